@@ -1,0 +1,6 @@
+//! LLVM IR in memory and as bitcode, without libLLVM.
+
+mod error;
+pub mod symtab;
+
+pub use error::{Error, Result};

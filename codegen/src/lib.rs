@@ -1,0 +1,1 @@
+//! Bitcode in, machine code out: the only code that knows libLLVM.

@@ -1,0 +1,48 @@
+//! The one door between the linker and link-time optimization.
+
+use ingot_bitcode::symtab::{Resolution, SymbolTable};
+use ingot_diagnostics::Result;
+
+/// Turns the bitcode files of a link into native objects.
+pub trait Optimizer: Sync {
+    /// Called at most once per link, and only if it has bitcode.
+    fn compile(&self, request: &Request<'_>) -> Result<Vec<Object>>;
+}
+
+pub struct Request<'a> {
+    /// The bitcode files that resolution chose, in command-line order.
+    pub inputs: Vec<Input<'a>>,
+    pub output: OutputKind,
+    /// The output will have no debug sections, so there is no need to compile any.
+    pub strip_debug: bool,
+    /// Names whose `__start_` or `__stop_` symbol is referenced; everything in those sections stays.
+    pub bounded_sections: Vec<&'a [u8]>,
+}
+
+pub struct Input<'a> {
+    /// The name for messages: `main.o` or `libfoo.a(bar.o)`.
+    pub name: String,
+    pub bytes: &'a [u8],
+    pub table: &'a SymbolTable<'a>,
+    /// One for each of `table.symbols`.
+    pub resolutions: Vec<Resolution>,
+    /// One for each of `table.comdats`: whether this file's copy of the group is the one kept.
+    pub comdats_kept: Vec<bool>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum OutputKind {
+    Executable,
+    PositionIndependentExecutable,
+    SharedLibrary,
+}
+
+/// A compiled partition.
+pub struct Object {
+    pub bytes: Vec<u8>,
+    /// The inputs whose code it holds, as indices into [`Request::inputs`].
+    pub inputs: Vec<usize>,
+    /// Defined symbols whose addresses the program may compare, so that safe code folding must leave them alone.
+    /// `None` means that any may be.
+    pub address_significant: Option<Vec<Box<[u8]>>>,
+}

@@ -1,0 +1,1 @@
+//! Whole-program analysis, optimization and partitioning. It knows no object format.

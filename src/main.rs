@@ -1,0 +1,3 @@
+//! The `ingot` command: arguments and wiring.
+
+fn main() {}
