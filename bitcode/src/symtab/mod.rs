@@ -2,7 +2,12 @@
 //!
 //! Reading a table decodes no function body, constant or metadata, and works on bitcode from LLVM 5 onwards.
 
+mod assembly;
+mod embedded;
 mod read;
+
+pub use crate::ir::Visibility;
+pub use assembly::identifiers as assembly_identifiers;
 
 use crate::Result;
 use std::borrow::Cow;
@@ -32,7 +37,7 @@ impl<'data> SymbolTable<'data> {
 
     /// The major version of the LLVM that wrote the file, if it says.
     pub fn llvm_version(&self) -> Option<u32> {
-        self.producer.strip_prefix("LLVM")?.split('.').next()?.parse().ok()
+        crate::read::llvm_version(&self.producer)
     }
 }
 
@@ -72,16 +77,8 @@ pub enum Kind {
     Function,
     Data,
     ThreadLocal,
-    /// A symbol of module-level assembly.
+    /// A symbol of module-level assembly, or an alias into the middle of something.
     Unknown,
-}
-
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-pub enum Visibility {
-    #[default]
-    Default,
-    Hidden,
-    Protected,
 }
 
 /// What symbol resolution found out about one [`Symbol`], defined or not.

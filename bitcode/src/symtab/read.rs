@@ -1,12 +1,89 @@
 //! Builds a symbol table from a file's global records.
 
-use super::SymbolTable;
-use crate::{Error, Result};
+use super::{Kind, Origin, State, Symbol, SymbolTable, embedded};
+use crate::Result;
+use crate::bitstream::codes::module;
+use crate::ir::{ComdatKind, Linkage, UnnamedAddr};
+use crate::read::{File, GlobalRecord, Outline};
+use rustc_hash::FxHashMap;
+use std::borrow::Cow;
 
 pub(super) fn symbol_table(bytes: &[u8]) -> Result<SymbolTable<'_>> {
-    Err(if super::is_bitcode(bytes) {
-        Error::unsupported("module blocks")
-    } else {
-        Error::malformed("no magic number")
-    })
+    let file = File::read(bytes)?;
+    let first = &file.modules[0];
+    let mut table =
+        SymbolTable { producer: first.producer.clone(), triple: first.triple.clone(), ..Default::default() };
+    let mut comdat_numbers = FxHashMap::default();
+    for (module, outline) in file.modules.iter().enumerate() {
+        for (index, global) in outline.globals.iter().enumerate() {
+            if global.linkage.is_local()
+                || global.name.starts_with(b"llvm.")
+                || outline.section(global) == Some(b"llvm.metadata")
+            {
+                continue;
+            }
+            let object = aliased_object(outline, global);
+            let comdat = object.comdat.map(|index| outline.comdats[index as usize]);
+            let comdat = comdat.filter(|&(_, kind)| kind != ComdatKind::NoDeduplicate).map(|(name, _)| {
+                *comdat_numbers.entry(name).or_insert_with(|| {
+                    table.comdats.push(name);
+                    table.comdats.len() as u32 - 1
+                })
+            });
+            let origin = Some(Origin { module: module as u32, global: index as u32 });
+            table.symbols.push(Symbol { comdat, origin, ..describe(outline, global, object) });
+        }
+    }
+    match embedded::Table::new(file.symbol_table, first.strings) {
+        Some(embedded) => {
+            table.dependent_libraries = embedded.dependent_libraries();
+            if file.modules.iter().any(|module| !module.asm.is_empty()) {
+                table.symbols.extend(embedded.assembly_symbols());
+            }
+        }
+        None => table.symbols.extend(file.modules.iter().flat_map(|module| super::assembly::symbols(&module.asm))),
+    }
+    Ok(table)
+}
+
+/// The function or variable that an alias names directly, or else the global itself.
+fn aliased_object<'a, 'data>(outline: &'a Outline<'data>, global: &'a GlobalRecord<'data>) -> &'a GlobalRecord<'data> {
+    let aliasee = |alias: &&GlobalRecord<'_>| match alias.code {
+        module::ALIAS => outline.globals.get(outline.fields(alias)[2] as usize),
+        _ => None,
+    };
+    std::iter::successors(Some(global), aliasee).take(outline.globals.len()).last().unwrap_or(global)
+}
+
+fn describe<'data>(outline: &Outline<'data>, global: &GlobalRecord<'data>, object: &GlobalRecord<'_>) -> Symbol<'data> {
+    let is_mutable = global.code == module::VARIABLE && outline.fields(global)[1] & 1 == 0;
+    Symbol {
+        name: object_file_name(global.name, &outline.data_layout),
+        state: match global.linkage {
+            Linkage::Common => State::Common,
+            Linkage::AvailableExternally => State::Undefined,
+            _ if global.is_definition => State::Defined,
+            _ => State::Undefined,
+        },
+        kind: match object.code {
+            _ if global.thread_local != 0 => Kind::ThreadLocal,
+            module::FUNCTION | module::IFUNC => Kind::Function,
+            module::VARIABLE => Kind::Data,
+            _ => Kind::Unknown,
+        },
+        weak: global.linkage.is_weak(),
+        visibility: global.visibility,
+        comdat: None,
+        omittable: global.linkage == Linkage::LinkOnceOdr
+            && (global.unnamed_addr == UnnamedAddr::Global || global.unnamed_addr == UnnamedAddr::Local && !is_mutable),
+        origin: None,
+    }
+}
+
+fn object_file_name<'data>(name: &'data [u8], data_layout: &str) -> Cow<'data, [u8]> {
+    match name {
+        [1, verbatim @ ..] => verbatim.into(),
+        _ if data_layout.contains("m:o") => [b"_", name].concat().into(),
+        _ => name.into(),
+    }
 }

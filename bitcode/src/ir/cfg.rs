@@ -1,0 +1,97 @@
+//! A snapshot of a body's control flow.
+
+use super::{BlockId, Body};
+
+/// A list of items for each of a dense range of keys, all in one array.
+pub struct Adjacency<T> {
+    starts: Vec<u32>,
+    items: Vec<T>,
+}
+
+impl<T: Copy> Adjacency<T> {
+    /// Each list keeps the order of `pairs`.
+    pub fn new(keys: usize, pairs: &[(u32, T)]) -> Self {
+        let mut starts = vec![0u32; keys + 1];
+        pairs.iter().for_each(|&(key, _)| starts[key as usize] += 1);
+        let mut total = 0;
+        for start in &mut starts {
+            total += *start;
+            *start = total;
+        }
+        let mut items: Vec<T> = pairs.iter().map(|&(_, item)| item).collect();
+        for &(key, item) in pairs.iter().rev() {
+            starts[key as usize] -= 1;
+            items[starts[key as usize] as usize] = item;
+        }
+        Self { starts, items }
+    }
+
+    #[inline]
+    pub fn of(&self, key: usize) -> &[T] {
+        &self.items[self.starts[key] as usize..self.starts[key + 1] as usize]
+    }
+}
+
+pub struct Cfg {
+    /// The reachable blocks in reverse postorder: each comes before its successors, back edges aside.
+    pub order: Vec<BlockId>,
+    ranks: Vec<u32>,
+    predecessors: Adjacency<BlockId>,
+}
+
+const UNREACHABLE: u32 = u32::MAX;
+
+impl Cfg {
+    pub fn new(body: &Body) -> Self {
+        let mut edges = Vec::with_capacity(body.blocks.len() * 2);
+        for block in body.block_ids() {
+            edges.extend(body.successors(block).map(|successor| (successor.0, block)));
+        }
+        let mut ranks = vec![UNREACHABLE; body.blocks.len()];
+        let mut order = Vec::with_capacity(body.blocks.len());
+        let mut stack = vec![(BlockId::ENTRY, body.successors(BlockId::ENTRY))];
+        ranks[0] = 0;
+        while let Some((block, successors)) = stack.last_mut() {
+            match successors.rfind(|successor| ranks[successor.index()] == UNREACHABLE) {
+                Some(next) => {
+                    ranks[next.index()] = 0;
+                    stack.push((next, body.successors(next)));
+                }
+                None => {
+                    order.push(*block);
+                    stack.pop();
+                }
+            }
+        }
+        order.reverse();
+        order.iter().enumerate().for_each(|(rank, block)| ranks[block.index()] = rank as u32);
+        Self { order, ranks, predecessors: Adjacency::new(body.blocks.len(), &edges) }
+    }
+
+    /// One entry per edge, unreachable predecessors included.
+    #[inline]
+    pub fn predecessors(&self, block: BlockId) -> &[BlockId] {
+        self.predecessors.of(block.index())
+    }
+
+    #[inline]
+    pub fn is_reachable(&self, block: BlockId) -> bool {
+        self.ranks[block.index()] != UNREACHABLE
+    }
+
+    /// The position in [`Self::order`].
+    #[inline]
+    pub fn rank(&self, block: BlockId) -> u32 {
+        self.ranks[block.index()]
+    }
+
+    pub fn block_capacity(&self) -> usize {
+        self.ranks.len()
+    }
+
+    /// Whether any reachable block can run again after itself.
+    pub fn has_cycle(&self) -> bool {
+        let goes_back = |from: BlockId, to| self.is_reachable(from) && self.rank(from) >= self.rank(to);
+        self.order.iter().any(|&block| self.predecessors(block).iter().any(|&from| goes_back(from, block)))
+    }
+}

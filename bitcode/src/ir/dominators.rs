@@ -1,0 +1,77 @@
+//! The dominator tree, by the iterative method of Cooper, Harvey and Kennedy.
+
+use super::{Adjacency, BlockId, Cfg};
+
+pub struct Dominators {
+    parents: Vec<Option<BlockId>>,
+    children: Adjacency<BlockId>,
+    /// Each block's preorder number, and the number after those of its whole subtree.
+    intervals: Vec<(u32, u32)>,
+}
+
+impl Dominators {
+    pub fn new(cfg: &Cfg) -> Self {
+        let by_rank = parents_by_rank(cfg);
+        let mut parents = vec![None; cfg.block_capacity()];
+        let mut edges = Vec::with_capacity(cfg.order.len());
+        let mut sizes = vec![1; cfg.order.len()];
+        for rank in (1..cfg.order.len()).rev() {
+            sizes[by_rank[rank] as usize] += sizes[rank];
+        }
+        let mut intervals = vec![(0, 0); cfg.block_capacity()];
+        let mut next_free = vec![1; cfg.order.len()];
+        intervals[0] = (0, sizes[0]);
+        for (rank, &block) in cfg.order.iter().enumerate().skip(1) {
+            let parent_rank = by_rank[rank] as usize;
+            let parent = cfg.order[parent_rank];
+            parents[block.index()] = Some(parent);
+            edges.push((parent.0, block));
+            let start = next_free[parent_rank];
+            intervals[block.index()] = (start, start + sizes[rank]);
+            next_free[parent_rank] += sizes[rank];
+            next_free[rank] = start + 1;
+        }
+        Self { parents, children: Adjacency::new(cfg.block_capacity(), &edges), intervals }
+    }
+
+    /// The immediate dominator; `None` for the entry and for unreachable blocks.
+    #[inline]
+    pub fn parent(&self, block: BlockId) -> Option<BlockId> {
+        self.parents[block.index()]
+    }
+
+    /// In reverse postorder.
+    pub fn children(&self, block: BlockId) -> &[BlockId] {
+        self.children.of(block.index())
+    }
+
+    /// Whether every path to `b` passes `a`. Both must be reachable; a block dominates itself.
+    #[inline]
+    pub fn dominates(&self, a: BlockId, b: BlockId) -> bool {
+        let (start, end) = self.intervals[a.index()];
+        (start..end).contains(&self.intervals[b.index()].0)
+    }
+}
+
+fn parents_by_rank(cfg: &Cfg) -> Vec<u32> {
+    const UNKNOWN: u32 = u32::MAX;
+    let mut parents = vec![UNKNOWN; cfg.order.len()];
+    parents[0] = 0;
+    let mut changed = true;
+    while std::mem::take(&mut changed) {
+        for (rank, &block) in cfg.order.iter().enumerate().skip(1) {
+            // Later predecessors first: the common ancestor then only climbs, once, up the tree.
+            let known = cfg.predecessors(block).iter().rev().map(|&from| cfg.rank(from));
+            let known = known.filter(|&from| parents.get(from as usize).is_some_and(|&parent| parent != UNKNOWN));
+            let common = known.reduce(|mut a, mut b| {
+                while a != b {
+                    if a > b { a = parents[a as usize] } else { b = parents[b as usize] }
+                }
+                a
+            });
+            let parent = common.unwrap_or(0);
+            changed |= std::mem::replace(&mut parents[rank], parent) != parent;
+        }
+    }
+    parents
+}

@@ -1,0 +1,263 @@
+//! Metadata: strings, constants, tuples and debug-info nodes.
+//!
+//! A debug-info node keeps the fields of its bitcode record as they are, except that references hold an [`MdId`].
+//! One table says which fields are references, and that is all that reading, writing and remapping need to know.
+
+use super::{ConstId, Context, Name};
+
+handle! {
+    /// A piece of metadata. Nodes that are neither distinct nor part of a cycle are interned.
+    MdId
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum Metadata {
+    String(Name),
+    Constant(ConstId),
+    Node(Node),
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Node {
+    pub kind: NodeKind,
+    pub distinct: bool,
+    /// A reference is stored as its id plus one, or zero for none.
+    pub(crate) fields: Box<[u64]>,
+}
+
+/// Declares the node kinds, each with its record code and one letter per field: `r` for a reference and `.` for a
+/// number. A final `*` repeats the letter before it any number of times.
+macro_rules! node_kinds {
+    ($($kind:ident = $code:literal $shape:literal,)*) => {
+        coded! { NodeKind, "metadata record" { $($kind = $code),* } }
+
+        impl NodeKind {
+            fn shape(self) -> &'static [u8] {
+                match self {
+                    $(Self::$kind => $shape.as_bytes(),)*
+                }
+            }
+        }
+    };
+}
+
+node_kinds! {
+    Tuple = 3 "r*",
+    Location = 7 "...rr...",
+    GenericDebug = 12 "...r*",
+    Subrange = 13 ".rrrr",
+    Enumerator = 14 "..r.*",
+    BasicType = 15 "..rr.....",
+    File = 16 ".rr.rr",
+    DerivedType = 17 "..rr.rrr.r.r.r.",
+    CompositeType = 18 "..rr.rrr.r.r.rrrrrrrrr.r.r",
+    SubroutineType = 19 "..r.",
+    CompileUnit = 20 "..rr.r.r.rrrrr.r....rr.",
+    Subprogram = 21 ".rrrr.r.r...rrrr.rrr.",
+    LexicalBlock = 22 ".rr..",
+    LexicalBlockFile = 23 ".rr.",
+    Namespace = 24 ".rr",
+    TemplateType = 25 ".rr.",
+    TemplateValue = 26 "..rr.r",
+    GlobalVariable = 27 ".rrrr.r..rr.r",
+    LocalVariable = 28 ".rrr.r...r",
+    Expression = 29 ".*",
+    ObjcProperty = 30 ".rr.rr.r",
+    ImportedEntity = 31 "..rr.rrr",
+    Module = 32 ".rrrrrr..",
+    Macro = 33 "...rr",
+    MacroFile = 34 "...rr",
+    GlobalVariableExpression = 37 ".rr",
+    Label = 40 ".rrr...",
+    StringType = 41 "..rrrrr..",
+    CommonBlock = 44 ".rrrr.",
+    GenericSubrange = 45 ".rrrr",
+    AssignId = 47 ".",
+    SubrangeType = 48 ".rr.rr..rrrrr",
+    FixedPointType = 49 "..rr.*",
+}
+
+/// Positions of the fields that passes read or change. Field 0 of a debug-info node holds format flags.
+pub mod field {
+    pub const LOCATION_LINE: usize = 1;
+    pub const LOCATION_COLUMN: usize = 2;
+    pub const LOCATION_SCOPE: usize = 3;
+    pub const LOCATION_INLINED_AT: usize = 4;
+    pub const LOCATION_IMPLICIT: usize = 5;
+    pub const LOCATION_ATOM_GROUP: usize = 6;
+    pub const LOCATION_ATOM_RANK: usize = 7;
+    /// The enclosing scope of a subprogram, lexical block, namespace, variable or label.
+    pub const SCOPE: usize = 1;
+    pub const TYPE_TAG: usize = 1;
+    pub const TYPE_NAME: usize = 2;
+    pub const TYPE_SCOPE: usize = 5;
+    pub const TYPE_BASE: usize = 6;
+    pub const TYPE_FLAGS: usize = 10;
+    pub const COMPOSITE_ELEMENTS: usize = 11;
+    pub const COMPOSITE_VTABLE_HOLDER: usize = 13;
+    pub const COMPOSITE_TEMPLATE_PARAMETERS: usize = 14;
+    pub const COMPOSITE_IDENTIFIER: usize = 15;
+    pub const COMPOSITE_DISCRIMINATOR: usize = 16;
+    pub const SUBROUTINE_CONVENTION: usize = 3;
+    pub const UNIT_LANGUAGE: usize = 1;
+    pub const UNIT_ENUMS: usize = 9;
+    pub const UNIT_RETAINED_TYPES: usize = 10;
+    pub const UNIT_GLOBALS: usize = 12;
+    pub const UNIT_IMPORTS: usize = 13;
+    pub const UNIT_MACROS: usize = 15;
+    pub const SUBPROGRAM_LINE: usize = 5;
+    pub const SUBPROGRAM_TYPE: usize = 6;
+    pub const SUBPROGRAM_UNIT: usize = 12;
+    pub const SUBPROGRAM_RETAINED_NODES: usize = 15;
+    pub const SUBPROGRAM_KEY_INSTRUCTIONS: usize = 20;
+    pub const VARIABLE_EXPRESSION_VARIABLE: usize = 1;
+    pub const VARIABLE_EXPRESSION_EXPRESSION: usize = 2;
+}
+
+impl NodeKind {
+    #[inline]
+    pub fn is_reference(self, index: usize) -> bool {
+        match self.shape() {
+            [letters @ .., b'*'] => letters[index.min(letters.len() - 1)] == b'r',
+            letters => letters.get(index) == Some(&b'r'),
+        }
+    }
+
+    /// Whether LLVM 22 knows every field of a record of this length.
+    pub(crate) fn allows_length(self, length: usize) -> bool {
+        self.shape().ends_with(b"*") || length <= self.shape().len()
+    }
+}
+
+fn encode(reference: Option<MdId>) -> u64 {
+    reference.map_or(0, |id| u64::from(id.0) + 1)
+}
+
+impl Node {
+    /// A node whose references are all absent; `numbers` has an entry for every field.
+    pub fn new(kind: NodeKind, numbers: &[u64]) -> Self {
+        Self { kind, distinct: false, fields: numbers.into() }
+    }
+
+    pub fn tuple(operands: impl IntoIterator<Item = Option<MdId>>) -> Self {
+        Self { kind: NodeKind::Tuple, distinct: false, fields: operands.into_iter().map(encode).collect() }
+    }
+
+    pub fn len(&self) -> usize {
+        self.fields.len()
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.fields.is_empty()
+    }
+
+    /// Zero if the record stops short of the field.
+    pub fn number(&self, index: usize) -> u64 {
+        self.fields.get(index).copied().unwrap_or(0)
+    }
+
+    pub fn reference(&self, index: usize) -> Option<MdId> {
+        self.number(index).checked_sub(1).filter(|_| self.kind.is_reference(index)).map(|id| MdId(id as u32))
+    }
+
+    /// Does nothing if the record stops short of the field.
+    pub fn set_number(&mut self, index: usize, value: u64) {
+        if let Some(field) = self.fields.get_mut(index) {
+            *field = value;
+        }
+    }
+
+    pub fn set_reference(&mut self, index: usize, reference: Option<MdId>) {
+        self.set_number(index, encode(reference));
+    }
+
+    pub fn references(&self) -> impl DoubleEndedIterator<Item = MdId> {
+        (0..self.len()).filter_map(|index| self.reference(index))
+    }
+
+    #[must_use]
+    pub fn map_references(&self, mut map: impl FnMut(MdId) -> Option<MdId>) -> Self {
+        let mut node = self.clone();
+        for index in 0..self.len() {
+            if let Some(reference) = self.reference(index) {
+                node.set_reference(index, map(reference));
+            }
+        }
+        node
+    }
+}
+
+impl Context {
+    #[inline]
+    pub fn metadata(&self, id: MdId) -> &Metadata {
+        self.metadata.get(id.0)
+    }
+
+    #[inline]
+    pub fn node(&self, id: MdId) -> Option<&Node> {
+        match self.metadata(id) {
+            Metadata::Node(node) => Some(node),
+            _ => None,
+        }
+    }
+
+    pub fn node_of_kind(&self, id: MdId, kind: NodeKind) -> Option<&Node> {
+        self.node(id).filter(|node| node.kind == kind)
+    }
+
+    /// The operands of a tuple that are present.
+    pub fn tuple_operands(&self, id: MdId) -> impl Iterator<Item = MdId> {
+        self.node_of_kind(id, NodeKind::Tuple).into_iter().flat_map(Node::references)
+    }
+
+    pub fn metadata_text(&self, id: MdId) -> Option<&[u8]> {
+        match *self.metadata(id) {
+            Metadata::String(name) => Some(self.text(name)),
+            _ => None,
+        }
+    }
+
+    pub fn metadata_constant(&self, id: MdId) -> Option<ConstId> {
+        match *self.metadata(id) {
+            Metadata::Constant(constant) => Some(constant),
+            _ => None,
+        }
+    }
+
+    pub fn metadata_int(&self, id: MdId) -> Option<u64> {
+        Some(self.as_int(self.metadata_constant(id)?)?.0 as u64)
+    }
+
+    pub fn string_metadata(&self, text: impl AsRef<[u8]>) -> MdId {
+        MdId(self.metadata.intern(Metadata::String(self.name(text))))
+    }
+
+    pub fn constant_metadata(&self, constant: ConstId) -> MdId {
+        MdId(self.metadata.intern(Metadata::Constant(constant)))
+    }
+
+    pub fn tuple(&self, operands: impl IntoIterator<Item = MdId>) -> MdId {
+        self.add_node(Node::tuple(operands.into_iter().map(Some)))
+    }
+
+    /// A distinct node gets a new id each time.
+    pub fn add_node(&self, node: Node) -> MdId {
+        if node.distinct { self.add_cyclic_node(|_| node) } else { MdId(self.metadata.intern(Metadata::Node(node))) }
+    }
+
+    /// Adds a node that may refer to itself.
+    pub fn add_cyclic_node(&self, make: impl FnOnce(MdId) -> Node) -> MdId {
+        let id = self.reserve_node();
+        self.fill_node(id, make(id));
+        id
+    }
+
+    /// An id to refer to now, and to give a node with [`Self::fill_node`] before anything looks at it.
+    pub fn reserve_node(&self) -> MdId {
+        MdId(self.metadata.reserve())
+    }
+
+    pub fn fill_node(&self, id: MdId, node: Node) {
+        self.metadata.fill(id.0, Metadata::Node(node));
+    }
+}

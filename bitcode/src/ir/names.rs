@@ -1,0 +1,48 @@
+//! Interned byte strings, with fixed handles for those that the IR gives a meaning to.
+
+handle! {
+    /// A string of any bytes, interned in a [`Context`](super::Context).
+    Name
+}
+
+macro_rules! well_known {
+    ($($name:ident = $text:literal,)*) => {
+        #[allow(non_camel_case_types, clippy::upper_case_acronyms)]
+        enum Position { $($name),* }
+
+        impl Name {
+            $(#[doc = concat!("`\"", $text, "\"`")] pub const $name: Self = Self(Position::$name as u32);)*
+        }
+
+        pub(super) const WELL_KNOWN: &[&str] = &[$($text),*];
+    };
+}
+
+well_known! {
+    EMPTY = "",
+    SINGLE_THREAD = "singlethread",
+    ACCESS_GROUP = "llvm.access.group",
+    ALIAS_SCOPE = "alias.scope",
+    ALIGN = "align",
+    ASSIGN_ID = "DIAssignID",
+    ASSOCIATED = "associated",
+    CALLEES = "callees",
+    DBG = "dbg",
+    DEREFERENCEABLE = "dereferenceable",
+    DEREFERENCEABLE_OR_NULL = "dereferenceable_or_null",
+    HEAP_ALLOC_SITE = "heapallocsite",
+    INVARIANT_GROUP = "invariant.group",
+    INVARIANT_LOAD = "invariant.load",
+    LOOP = "llvm.loop",
+    NO_ALIAS = "noalias",
+    NON_NULL = "nonnull",
+    NO_UNDEF = "noundef",
+    PROF = "prof",
+    RANGE = "range",
+    SECTION_PREFIX = "section_prefix",
+    SRCLOC = "srcloc",
+    TBAA = "tbaa",
+    TBAA_STRUCT = "tbaa.struct",
+    TYPE = "type",
+    VCALL_VISIBILITY = "vcall_visibility",
+}

@@ -1,0 +1,187 @@
+//! Types.
+
+use super::{Context, Name};
+
+handle! {
+    /// An interned [`Type`]: equal handles are equal types.
+    TypeId
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum Type {
+    Void,
+    Label,
+    Metadata,
+    Token,
+    Half,
+    BFloat,
+    Float,
+    Double,
+    X86Fp80,
+    Fp128,
+    PpcFp128,
+    X86Amx,
+    /// The width in bits.
+    Int(u32),
+    /// The address space.
+    Pointer(u32),
+    Array {
+        length: u64,
+        element: TypeId,
+    },
+    Vector {
+        length: u32,
+        element: TypeId,
+        scalable: bool,
+    },
+    Struct {
+        fields: Box<[TypeId]>,
+        packed: bool,
+        name: Option<StructName>,
+    },
+    Opaque(StructName),
+    Function {
+        result: TypeId,
+        parameters: Box<[TypeId]>,
+        variadic: bool,
+    },
+    Target {
+        name: Name,
+        types: Box<[TypeId]>,
+        integers: Box<[u64]>,
+    },
+}
+
+/// What keeps identified structs with equal fields apart.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum StructName {
+    Named(Name),
+    Numbered(u32),
+}
+
+pub(super) const WELL_KNOWN: [Type; 9] = [
+    Type::Void,
+    Type::Label,
+    Type::Metadata,
+    Type::Token,
+    Type::Int(1),
+    Type::Int(8),
+    Type::Int(32),
+    Type::Int(64),
+    Type::Pointer(0),
+];
+
+impl TypeId {
+    pub const VOID: Self = Self(0);
+    pub const LABEL: Self = Self(1);
+    pub const METADATA: Self = Self(2);
+    pub const TOKEN: Self = Self(3);
+    pub const I1: Self = Self(4);
+    pub const I8: Self = Self(5);
+    pub const I32: Self = Self(6);
+    pub const I64: Self = Self(7);
+    pub const PTR: Self = Self(8);
+}
+
+impl Type {
+    /// The width of a floating-point type.
+    pub fn float_bits(&self) -> Option<u32> {
+        match self {
+            Self::Half | Self::BFloat => Some(16),
+            Self::Float => Some(32),
+            Self::Double => Some(64),
+            Self::X86Fp80 => Some(80),
+            Self::Fp128 | Self::PpcFp128 => Some(128),
+            _ => None,
+        }
+    }
+
+    pub fn is_aggregate(&self) -> bool {
+        matches!(self, Self::Array { .. } | Self::Struct { .. })
+    }
+
+    /// The type of a member of a struct, array or vector.
+    pub fn member(&self, index: u64) -> Option<TypeId> {
+        match self {
+            Self::Struct { fields, .. } => fields.get(index as usize).copied(),
+            Self::Array { element, .. } | Self::Vector { element, .. } => Some(*element),
+            _ => None,
+        }
+    }
+
+    pub fn member_count(&self) -> u64 {
+        match self {
+            Self::Struct { fields, .. } => fields.len() as u64,
+            Self::Array { length, .. } => *length,
+            Self::Vector { length, .. } => (*length).into(),
+            _ => 0,
+        }
+    }
+
+    /// The types that this one is built from.
+    pub fn parts(&self) -> impl Iterator<Item = TypeId> {
+        let (first, rest): (Option<TypeId>, &[TypeId]) = match self {
+            Self::Array { element, .. } | Self::Vector { element, .. } => (Some(*element), &[]),
+            Self::Struct { fields: types, .. } | Self::Target { types, .. } => (None, types),
+            Self::Function { result, parameters, .. } => (Some(*result), parameters),
+            _ => (None, &[]),
+        };
+        first.into_iter().chain(rest.iter().copied())
+    }
+}
+
+impl Context {
+    pub fn intern_type(&self, ty: Type) -> TypeId {
+        TypeId(self.types.intern(ty))
+    }
+
+    #[inline]
+    pub fn ty(&self, id: TypeId) -> &Type {
+        self.types.get(id.0)
+    }
+
+    pub fn int_type(&self, bits: u32) -> TypeId {
+        self.intern_type(Type::Int(bits))
+    }
+
+    pub fn pointer_type(&self, address_space: u32) -> TypeId {
+        if address_space == 0 { TypeId::PTR } else { self.intern_type(Type::Pointer(address_space)) }
+    }
+
+    pub fn function_type(&self, result: TypeId, parameters: &[TypeId]) -> TypeId {
+        self.intern_type(Type::Function { result, parameters: parameters.into(), variadic: false })
+    }
+
+    /// The width of a scalar integer type.
+    #[inline]
+    pub fn int_bits(&self, id: TypeId) -> Option<u32> {
+        match self.ty(id) {
+            Type::Int(bits) => Some(*bits),
+            _ => None,
+        }
+    }
+
+    /// A vector's element type; any other type itself.
+    pub fn scalar_type(&self, id: TypeId) -> TypeId {
+        match self.ty(id) {
+            Type::Vector { element, .. } => *element,
+            _ => id,
+        }
+    }
+
+    /// `element`, or a vector of it if `shape` is a vector.
+    pub fn shaped_like(&self, shape: TypeId, element: TypeId) -> TypeId {
+        match *self.ty(shape) {
+            Type::Vector { length, scalable, .. } => self.intern_type(Type::Vector { length, element, scalable }),
+            _ => element,
+        }
+    }
+
+    /// The result, the parameters, and whether more arguments may follow.
+    pub fn signature(&self, id: TypeId) -> Option<(TypeId, &[TypeId], bool)> {
+        match self.ty(id) {
+            Type::Function { result, parameters, variadic } => Some((*result, parameters, *variadic)),
+            _ => None,
+        }
+    }
+}

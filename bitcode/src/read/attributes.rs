@@ -1,0 +1,89 @@
+//! Attribute groups, and the lists made of them.
+
+use super::fields::{Fields, bytes, lookup};
+use crate::bitstream::codes::attribute as code;
+use crate::bitstream::{Cursor, Record};
+use crate::ir::{Attr, Attribute, AttrsId, Context, Name, Slot, TypeId};
+use crate::{Error, Result};
+use rustc_hash::FxHashMap;
+
+/// More parameters than any function has; it bounds the size of a list.
+const MAX_PARAMETER: u32 = 1 << 20;
+
+/// The slot and the interned set of each group.
+pub(super) type Groups = FxHashMap<u64, (Slot, u32)>;
+
+pub(super) fn read_groups(context: &Context, mut cursor: Cursor<'_, '_>, types: &[TypeId]) -> Result<Groups> {
+    let (mut groups, mut record) = (Groups::default(), Record::default());
+    while cursor.next_record(&mut record)? {
+        if record.code != code::GROUP {
+            return Err(Error::unsupported(format!("attribute group record {}", record.code)));
+        }
+        let mut fields = Fields(&record.fields);
+        let id = fields.next()?;
+        let slot = match fields.next()? as u32 {
+            u32::MAX => Slot::Function,
+            0 => Slot::Result,
+            position @ ..=MAX_PARAMETER => Slot::Parameter(position - 1),
+            _ => return Err(Error::malformed("attributes of a parameter that cannot exist")),
+        };
+        let mut attributes = Vec::new();
+        while let Some(form) = fields.optional() {
+            attributes.push(read_attribute(context, form, &mut fields, types)?);
+        }
+        groups.insert(id, (slot, context.intern_attribute_set(attributes)));
+    }
+    Ok(groups)
+}
+
+fn read_attribute(context: &Context, form: u64, fields: &mut Fields<'_>, types: &[TypeId]) -> Result<Attribute> {
+    if let 3 | 4 = form {
+        let key = read_text(context, fields)?;
+        return Ok(Attribute::Text(key, if form == 4 { read_text(context, fields)? } else { Name::EMPTY }));
+    }
+    let kind = Attr::decode(fields.next()?)?;
+    let start = fields.0;
+    let consumed = |fields: &Fields<'_>| start[..start.len() - fields.0.len()].into();
+    Ok(match form {
+        0 => Attribute::Flag(kind),
+        1 => Attribute::Int(kind, fields.next()?),
+        6 => Attribute::Type(kind, lookup(types, fields.next()?, "type")?),
+        7 => {
+            let bits = fields.next()?;
+            skip_range(fields, bits)?;
+            Attribute::Range(kind, consumed(fields))
+        }
+        8 => {
+            let (count, bits) = (fields.next()?, fields.next()?);
+            (0..count).try_for_each(|_| skip_range(fields, bits))?;
+            Attribute::RangeList(kind, consumed(fields))
+        }
+        _ => return Err(Error::unsupported(format!("attribute form {form}"))),
+    })
+}
+
+fn read_text(context: &Context, fields: &mut Fields<'_>) -> Result<Name> {
+    let length = fields.0.iter().take_while(|&&field| field != 0).count();
+    let text = bytes(fields.take(length as u64)?);
+    fields.next()?;
+    Ok(context.name(text))
+}
+
+fn skip_range(fields: &mut Fields<'_>, bits: u64) -> Result<()> {
+    let words = if bits > 64 { fields.next().map(|counts| (counts >> 32) + (counts & 0xFFFF_FFFF))? } else { 2 };
+    fields.take(words).map(drop)
+}
+
+/// The result starts with the empty list, which is what the number zero means.
+pub(super) fn read_lists(context: &Context, mut cursor: Cursor<'_, '_>, groups: &Groups) -> Result<Vec<AttrsId>> {
+    let (mut lists, mut record) = (vec![AttrsId::NONE], Record::default());
+    while cursor.next_record(&mut record)? {
+        if record.code != code::LIST {
+            return Err(Error::unsupported(format!("attribute list record {}", record.code)));
+        }
+        let sets: Option<Vec<_>> = record.fields.iter().map(|id| groups.get(id).copied()).collect();
+        let sets = sets.ok_or_else(|| Error::malformed("reference to an undefined attribute group"))?;
+        lists.push(context.with_sets(AttrsId::NONE, sets));
+    }
+    Ok(lists)
+}

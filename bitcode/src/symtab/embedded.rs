@@ -1,0 +1,69 @@
+//! The symbol table that LLVM stores beside the IR.
+//!
+//! It is consulted only for what the global records cannot tell: the symbols of module-level assembly, which
+//! LLVM found with a real assembler, and the dependent libraries, which otherwise lie in metadata.
+
+use super::{Kind, State, Symbol, Visibility};
+
+/// The layout below has held from LLVM 13 on.
+const VERSION: usize = 3;
+const HEADER_WORDS: usize = 19;
+const SYMBOLS_AT: usize = 7;
+const LIBRARIES_AT: usize = 17;
+const SYMBOL_WORDS: usize = 6;
+
+const UNDEFINED: usize = 1 << 3;
+const WEAK: usize = 1 << 4;
+const COMMON: usize = 1 << 5;
+const GLOBAL: usize = 1 << 10;
+const FORMAT_SPECIFIC: usize = 1 << 11;
+
+pub(super) struct Table<'data> {
+    bytes: &'data [u8],
+    strings: &'data [u8],
+}
+
+fn word(bytes: &[u8], index: usize) -> usize {
+    u32::from_le_bytes(bytes.as_chunks().0[index]) as usize
+}
+
+impl<'data> Table<'data> {
+    pub fn new(bytes: &'data [u8], strings: &'data [u8]) -> Option<Self> {
+        (bytes.len() >= HEADER_WORDS * 4 && word(bytes, 0) == VERSION).then_some(Self { bytes, strings })
+    }
+
+    fn entries(&self, header_index: usize, words: usize) -> impl Iterator<Item = &'data [u8]> {
+        let start = self.bytes.get(word(self.bytes, header_index)..).unwrap_or_default();
+        start.chunks_exact(words * 4).take(word(self.bytes, header_index + 1))
+    }
+
+    fn string(&self, entry: &[u8]) -> Option<&'data [u8]> {
+        self.strings.get(word(entry, 0)..)?.get(..word(entry, 1))
+    }
+
+    pub fn dependent_libraries(&self) -> Vec<&'data [u8]> {
+        self.entries(LIBRARIES_AT, 2).filter_map(|entry| self.string(entry)).collect()
+    }
+
+    pub fn assembly_symbols(&self) -> impl Iterator<Item = Symbol<'data>> {
+        self.entries(SYMBOLS_AT, SYMBOL_WORDS).filter_map(|entry| {
+            let (has_ir_name, flags) = (word(entry, 3) != 0, word(entry, 5));
+            if has_ir_name || flags & (GLOBAL | FORMAT_SPECIFIC) != GLOBAL {
+                return None;
+            }
+            let state = match flags {
+                _ if flags & UNDEFINED != 0 => State::Undefined,
+                _ if flags & COMMON != 0 => State::Common,
+                _ => State::Defined,
+            };
+            Some(Symbol::of_assembly(self.string(entry)?.into(), state, flags & WEAK != 0))
+        })
+    }
+}
+
+impl<'data> Symbol<'data> {
+    pub(super) fn of_assembly(name: std::borrow::Cow<'data, [u8]>, state: State, weak: bool) -> Self {
+        let visibility = Visibility::Default;
+        Self { name, state, kind: Kind::Unknown, weak, visibility, comdat: None, omittable: false, origin: None }
+    }
+}

@@ -1,0 +1,67 @@
+//! The module's metadata blocks.
+
+use super::numbering::Numbering;
+use crate::bitstream::Sink;
+use crate::bitstream::codes::metadata as code;
+use crate::ir::{Metadata, Node, NodeKind, field};
+
+pub(super) fn write_kinds(sink: &mut Sink, numbering: &Numbering<'_>) {
+    for (number, &kind) in numbering.kinds.items.iter().enumerate() {
+        let name = numbering.context.text(kind).iter().map(|&byte| byte.into());
+        sink.record(code::KIND, &[number as u64].into_iter().chain(name).collect::<Vec<_>>());
+    }
+}
+
+pub(super) fn write(sink: &mut Sink, numbering: &Numbering<'_>) {
+    let context = numbering.context;
+    write_strings(sink, numbering);
+    let mut fields = Vec::new();
+    for &id in &numbering.nodes.items {
+        match *context.metadata(id) {
+            Metadata::Node(ref node) => write_node(sink, numbering, node, &mut fields),
+            Metadata::Constant(constant) => {
+                sink.record(code::VALUE, &[numbering.ty(context.constant(constant).ty), numbering.constant(constant)]);
+            }
+            Metadata::String(_) => unreachable!("strings are numbered apart from nodes"),
+        }
+    }
+    for (name, nodes) in &numbering.view.header.named_metadata {
+        sink.text_record(code::NAME, context.text(*name));
+        sink.record(code::NAMED, &nodes.iter().map(|&node| numbering.metadata(node)).collect::<Vec<_>>());
+    }
+    for (number, global) in numbering.globals.iter().enumerate() {
+        if global.body().is_none() && !global.attachments.is_empty() {
+            let fields = [number as u64].into_iter().chain(numbering.attachment_fields(&global.attachments));
+            sink.record(code::GLOBAL_ATTACHMENT, &fields.collect::<Vec<_>>());
+        }
+    }
+}
+
+fn write_strings(sink: &mut Sink, numbering: &Numbering<'_>) {
+    let strings = || numbering.strings.items.iter().filter_map(|&id| numbering.context.metadata_text(id));
+    if numbering.strings.items.is_empty() {
+        return;
+    }
+    let mut lengths = Sink::default();
+    strings().for_each(|text| lengths.vbr(text.len() as u64, 6));
+    let mut blob = lengths.finish();
+    let offset = blob.len() as u64;
+    strings().for_each(|text| blob.extend_from_slice(text));
+    sink.blob_record(code::STRINGS, &[numbering.strings.items.len() as u64, offset], &blob);
+}
+
+pub(super) fn write_node(sink: &mut Sink, numbering: &Numbering<'_>, node: &Node, fields: &mut Vec<u64>) {
+    fields.clear();
+    fields.extend((0..node.len()).map(|index| match node.reference(index) {
+        Some(id) => numbering.optional_metadata(id).map_or(0, |number| number + 1),
+        None => node.number(index),
+    }));
+    if node.kind == NodeKind::Tuple {
+        return sink.record(if node.distinct { code::DISTINCT_TUPLE } else { code::TUPLE }, fields);
+    }
+    fields[0] |= u64::from(node.distinct);
+    if let (NodeKind::Location, Some(scope)) = (node.kind, fields.get_mut(field::LOCATION_SCOPE)) {
+        *scope = scope.wrapping_sub(1);
+    }
+    sink.record(node.kind as u32, fields);
+}

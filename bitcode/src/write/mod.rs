@@ -1,0 +1,50 @@
+//! IR to bitcode.
+//!
+//! Everything is numbered in the order that a walk over the module first meets it, so the bytes depend on the
+//! module alone and never on interner ids. All constants and metadata nodes stand at module level.
+
+mod constants;
+mod function;
+mod instruction;
+mod metadata;
+mod module;
+mod numbering;
+mod tables;
+
+use crate::bitstream::Sink;
+use crate::bitstream::codes::{self, block, identification};
+use crate::ir::{Context, Global, GlobalId, Header, MdId, Module};
+use numbering::Numbering;
+
+/// Tells readers which dialect this is.
+const PRODUCER: &str = "LLVM22.1.0-ingot";
+
+/// A module to write, which may be a part of a larger one.
+pub struct View<'a> {
+    pub header: &'a Header,
+    /// Must include every global that their code and data refer to. Metadata keeps nothing alive: where it names
+    /// a global that is not here, it gets a null.
+    pub globals: Vec<(GlobalId, &'a Global)>,
+    /// Applied to every metadata reference, so that a part can carry trimmed copies of shared debug info.
+    pub substitute: &'a dyn Fn(MdId) -> MdId,
+}
+
+pub fn write_module(context: &Context, module: &Module) -> Vec<u8> {
+    let globals = module.ids().zip(&module.globals).collect();
+    write_view(context, &View { header: &module.header, globals, substitute: &|id| id })
+}
+
+/// # Panics
+/// If code or data refers to a global that the view lacks, or a body is not valid.
+pub fn write_view(context: &Context, view: &View<'_>) -> Vec<u8> {
+    let numbering = Numbering::new(context, view);
+    let mut sink = Sink::default();
+    sink.fixed(u32::from_le_bytes(*b"BC\xC0\xDE").into(), 32);
+    sink.block(block::IDENTIFICATION, |sink| {
+        sink.text_record(identification::PRODUCER, PRODUCER.as_bytes());
+        sink.record(identification::EPOCH, &[0]);
+    });
+    let strings = sink.block(block::MODULE, |sink| module::write(sink, &numbering));
+    sink.block(block::STRING_TABLE, |sink| sink.blob_record(codes::ENTRY, &[], &strings));
+    sink.finish()
+}
