@@ -1,1 +1,73 @@
 //! Bitcode in, machine code out: the only code that knows libLLVM.
+//!
+//! The library is loaded at run time and driven through its C API, so building Ingot needs no LLVM. A job is
+//! plain bytes in and out and has a context of its own, which lets any number of threads compile at once.
+
+mod api;
+mod elf;
+mod global;
+mod job;
+mod machine;
+mod messages;
+mod module;
+mod options;
+mod search;
+mod stages;
+
+pub use job::{CodeModel, Compiled, Job, OptLevel, Relocation, Stage};
+pub use search::Version;
+
+use api::Api;
+use ingot_diagnostics::Result;
+use machine::Machine;
+use module::{Module, ValueNames};
+use std::path::{Path, PathBuf};
+
+/// A loaded libLLVM. It stays in memory until the process ends.
+pub struct Llvm {
+    api: Api,
+    version: Version,
+    path: PathBuf,
+}
+
+impl Llvm {
+    /// Loads `explicit`, or else `$INGOT_LLVM`, the system's newest libLLVM, or the Rust toolchain's.
+    ///
+    /// `options` are LLVM's command-line options. They hold for the whole process, so call this before any job runs.
+    pub fn load(explicit: Option<&Path>, minimum_major: u32, options: &[String]) -> Result<Self> {
+        let llvm = search::find(explicit, minimum_major)?;
+        messages::install_fatal_error_handler(&llvm.api);
+        options::parse(&llvm, options)?;
+        Ok(llvm)
+    }
+
+    pub fn version(&self) -> Version {
+        self.version
+    }
+
+    pub fn path(&self) -> &Path {
+        &self.path
+    }
+
+    /// Optimizes one module and generates its code. LLVM recurses deeply: call this on a stack of 8 MiB or more.
+    pub fn compile(&self, job: &Job) -> Result<Compiled> {
+        let module = Module::read(&self.api, job.name, job.bitcode, ValueNames::Discard)?;
+        if job.verify {
+            module.verify()?;
+        }
+        let machine = Machine::new(self, &module, job)?;
+        for stage in job.stages {
+            stages::run(&module, &machine, stage)?;
+        }
+        if machine.writes_host_elf() {
+            elf::prepare(&module);
+        }
+        let object = machine.emit(&module)?;
+        Ok(Compiled { object, warnings: module.messages().take_warnings() })
+    }
+
+    /// Rewrites a module of any older LLVM in this LLVM's dialect.
+    pub fn upgrade(&self, name: &str, bitcode: &[u8]) -> Result<Vec<u8>> {
+        Ok(Module::read(&self.api, name, bitcode, ValueNames::Keep)?.write())
+    }
+}

@@ -1,0 +1,121 @@
+//! The target machine of one job: choosing its back end, and emitting code with it.
+
+use crate::api::{Api, BufferRef, MachineRef, TargetRef, c_string, copy_text};
+use crate::module::Module;
+use crate::{Job, Llvm};
+use ingot_diagnostics::Result;
+use std::ffi::c_int;
+use std::sync::{Mutex, PoisonError};
+
+const ASSEMBLY_FILE: c_int = 0;
+const OBJECT_FILE: c_int = 1;
+
+/// LLVM's name for each back end, and how its triples begin.
+const BACK_ENDS: &[(&str, &[&str])] = &[
+    ("X86", &["x86_64", "amd64", "i386", "i486", "i586", "i686"]),
+    ("AArch64", &["aarch64", "arm64"]),
+    ("RISCV", &["riscv"]),
+    ("PowerPC", &["powerpc", "ppc"]),
+    ("NVPTX", &["nvptx"]),
+    ("AMDGPU", &["amdgcn"]),
+];
+
+/// Parts of a triple that select an object format other than ELF.
+const NOT_ELF: &[&str] = &["apple", "darwin", "macho", "windows", "win32", "mingw", "cygwin", "uefi", "coff", "aix"];
+
+pub struct Machine<'a> {
+    api: &'a Api,
+    pub raw: MachineRef,
+    back_end: &'static str,
+    triple: String,
+}
+
+impl<'a> Machine<'a> {
+    /// Also gives the module this target's data layout, if it has none.
+    pub fn new(llvm: &'a Llvm, module: &Module, job: &Job) -> Result<Self> {
+        let api = &llvm.api;
+        let triple = module.triple();
+        let unsupported =
+            |reason: &str| module.messages().describe(&format!("cannot generate code for target '{triple}': {reason}"));
+        let &(back_end, _) = BACK_ENDS
+            .iter()
+            .find(|(_, prefixes)| prefixes.iter().any(|prefix| triple.starts_with(prefix)))
+            .ok_or_else(|| unsupported("Ingot does not know this architecture"))?;
+        let target = look_up_target(llvm, back_end, &triple).map_err(|reason| {
+            unsupported(&reason).remedy(format!("name a libLLVM with the {back_end} back end in --llvm-library"))
+        })?;
+        // SAFETY: the target is registered, LLVM copies each string, and the options and layout are ours to free.
+        unsafe {
+            let options = (api.LLVMCreateTargetMachineOptions)();
+            (api.LLVMTargetMachineOptionsSetCPU)(options, c_string(job.cpu).as_ptr());
+            (api.LLVMTargetMachineOptionsSetFeatures)(options, c_string(job.features).as_ptr());
+            (api.LLVMTargetMachineOptionsSetABI)(options, c_string(module.string_flag("target-abi")).as_ptr());
+            (api.LLVMTargetMachineOptionsSetCodeGenOptLevel)(options, job.opt_level);
+            (api.LLVMTargetMachineOptionsSetRelocMode)(options, job.relocation);
+            (api.LLVMTargetMachineOptionsSetCodeModel)(options, job.code_model);
+            let raw = (api.LLVMCreateTargetMachineWithOptions)(target, c_string(&triple).as_ptr(), options);
+            (api.LLVMDisposeTargetMachineOptions)(options);
+            let raw = raw.non_null().ok_or_else(|| unsupported("libLLVM has no code generator for it"))?;
+            if job.fast_isel {
+                (api.LLVMSetTargetMachineFastISel)(raw, 1);
+            }
+            if copy_text((api.LLVMGetDataLayoutStr)(module.raw)).is_empty() {
+                let layout = (api.LLVMCreateTargetDataLayout)(raw);
+                (api.LLVMSetModuleDataLayout)(module.raw, layout);
+                (api.LLVMDisposeTargetData)(layout);
+            }
+            Ok(Self { api, raw, back_end, triple })
+        }
+    }
+
+    /// Whether the output is an ELF object for a CPU. GPU back ends lower constructors in their own way.
+    pub fn writes_host_elf(&self) -> bool {
+        !matches!(self.back_end, "NVPTX" | "AMDGPU") && !NOT_ELF.iter().any(|part| self.triple.contains(part))
+    }
+
+    pub fn emit(&self, module: &Module) -> Result<Vec<u8>> {
+        let api = self.api;
+        let kind = if self.back_end == "NVPTX" { ASSEMBLY_FILE } else { OBJECT_FILE };
+        let (mut message, mut buffer) = (std::ptr::null_mut(), BufferRef::NULL);
+        // SAFETY: the machine and the module are live; the buffer and the message are ours.
+        let (status, output, message) = unsafe {
+            let status =
+                (api.LLVMTargetMachineEmitToMemoryBuffer)(self.raw, module.raw, kind, &mut message, &mut buffer);
+            (status, buffer.non_null().map(|buffer| api.take_buffer(buffer)), api.take_message(message))
+        };
+        module.messages().check()?;
+        output.filter(|_| status == 0).ok_or_else(|| module.messages().describe(&message).into())
+    }
+}
+
+impl Drop for Machine<'_> {
+    fn drop(&mut self) {
+        // SAFETY: the machine is ours, and no pass is running.
+        unsafe { (self.api.LLVMDisposeTargetMachine)(self.raw) }
+    }
+}
+
+/// Registers a back end on its first use, so that a link pays only for the one it needs.
+fn look_up_target(llvm: &Llvm, back_end: &str, triple: &str) -> std::result::Result<TargetRef, String> {
+    /// The addresses of the initializers that have run. The lock also guards LLVM's registry, which has none.
+    static INITIALIZED: Mutex<Vec<usize>> = Mutex::new(Vec::new());
+    let mut initialized = INITIALIZED.lock().unwrap_or_else(PoisonError::into_inner);
+    let api = &llvm.api;
+    // SAFETY: initializers take and return nothing, the lock is held, and the message is ours.
+    unsafe {
+        // NVPTX has no assembly parser, and a back end that is missing altogether fails the look-up below.
+        for part in ["TargetInfo", "Target", "TargetMC", "AsmPrinter", "AsmParser"] {
+            if let Ok(initialize) = api.library.get::<unsafe extern "C" fn()>(format!("LLVMInitialize{back_end}{part}"))
+                && !initialized.contains(&(*initialize as usize))
+            {
+                initialize();
+                initialized.push(*initialize as usize);
+            }
+        }
+        let (mut target, mut message) = (TargetRef::NULL, std::ptr::null_mut());
+        match (api.LLVMGetTargetFromTriple)(c_string(triple).as_ptr(), &mut target, &mut message) {
+            0 => Ok(target),
+            _ => Err(format!("{}: {}", llvm.path.display(), api.take_message(message))),
+        }
+    }
+}

@@ -1,0 +1,98 @@
+//! Turns what LLVM has to say into Ingot's diagnostics.
+//!
+//! LLVM reports most errors to a handler and then carries on as if it had succeeded, so every step ends with
+//! [`Messages::check`]. Its fatal errors cannot be survived at all.
+
+use crate::api::{Api, ContextRef, DiagnosticRef, copy_text};
+use ingot_diagnostics::{Diagnostic, Error, Result};
+use std::cell::RefCell;
+use std::ffi::{c_char, c_int, c_void};
+use std::io::Write as _;
+
+const SEVERITY_ERROR: c_int = 0;
+const SEVERITY_WARNING: c_int = 1;
+
+thread_local! {
+    /// The fatal-error handler takes no argument of ours, but runs on the thread that failed.
+    static CURRENT_JOB: RefCell<Option<String>> = const { RefCell::new(None) };
+}
+
+/// The errors and warnings of the job that this thread is running.
+pub struct Messages<'a> {
+    api: &'a Api,
+    job: &'a str,
+    errors: RefCell<Vec<Diagnostic>>,
+    warnings: RefCell<Vec<Diagnostic>>,
+}
+
+impl<'a> Messages<'a> {
+    /// # Safety
+    /// `context` is live, and is disposed of before the result is dropped.
+    pub unsafe fn listen(api: &'a Api, context: ContextRef, job: &'a str) -> Box<Self> {
+        CURRENT_JOB.set(Some(job.to_owned()));
+        let messages = Box::new(Self { api, job, errors: RefCell::default(), warnings: RefCell::default() });
+        // SAFETY: the box keeps its address for as long as the context can call the handler.
+        unsafe { (api.LLVMContextSetDiagnosticHandler)(context, record, (&raw const *messages).cast_mut().cast()) };
+        messages
+    }
+
+    /// A diagnostic that names the job, from text of any number of lines.
+    pub fn describe(&self, text: &str) -> Diagnostic {
+        describe(text, Some(self.job))
+    }
+
+    /// Fails if LLVM has reported errors.
+    pub fn check(&self) -> Result<()> {
+        Error::unless_empty(self.errors.take())
+    }
+
+    pub fn take_warnings(&self) -> Vec<Diagnostic> {
+        self.warnings.take()
+    }
+}
+
+impl Drop for Messages<'_> {
+    fn drop(&mut self) {
+        CURRENT_JOB.set(None);
+    }
+}
+
+fn describe(text: &str, job: Option<&str>) -> Diagnostic {
+    let mut lines = text.lines().filter(|line| !line.trim().is_empty());
+    let headline = Diagnostic::new(lines.next().unwrap_or("LLVM failed without saying why"));
+    let diagnostic = lines.fold(headline, Diagnostic::place);
+    job.into_iter().fold(diagnostic, |diagnostic, job| diagnostic.place(format!("in {job}")))
+}
+
+unsafe extern "C" fn record(info: DiagnosticRef, messages: *mut c_void) {
+    // SAFETY: `messages` is the pointer that `listen` registered, and `info` is live during this call.
+    unsafe {
+        let messages = &*messages.cast::<Messages>();
+        let api = messages.api;
+        let list = match (api.LLVMGetDiagInfoSeverity)(info) {
+            SEVERITY_ERROR => &messages.errors,
+            SEVERITY_WARNING => &messages.warnings,
+            _ => return,
+        };
+        list.borrow_mut().push(messages.describe(&api.take_message((api.LLVMGetDiagInfoDescription)(info))));
+    }
+}
+
+pub fn install_fatal_error_handler(api: &Api) {
+    // SAFETY: the handler has the type that LLVM expects, and never returns.
+    unsafe { (api.LLVMInstallFatalErrorHandler)(report_and_exit) }
+}
+
+unsafe extern "C" fn report_and_exit(reason: *const c_char) {
+    unsafe extern "C" {
+        safe fn _exit(status: c_int) -> !;
+    }
+    // SAFETY: LLVM passes a C string.
+    let text = format!("LLVM cannot continue: {}", unsafe { copy_text(reason) });
+    let error = Error::from(CURRENT_JOB.with_borrow(|job| describe(&text, job.as_deref())));
+    // The lock is never released, so a second failing thread cannot get half a message out.
+    let mut stderr = std::io::stderr().lock();
+    let _ = stderr.write_all(error.to_string().as_bytes());
+    // `exit` would run LLVM's static destructors under the feet of the other jobs.
+    _exit(1)
+}

@@ -1,0 +1,133 @@
+//! An LLVM module together with the context that owns it.
+
+use crate::api::{Api, ContextRef, ModuleRef, ValueRef, c_string, copy_bytes, copy_text};
+use crate::global::Global;
+use crate::messages::Messages;
+use ingot_diagnostics::Result;
+use std::ffi::c_int;
+
+const VERIFIER_RETURNS_STATUS: c_int = 2;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum ValueNames {
+    Keep,
+    Discard,
+}
+
+/// Both handles are live for as long as this is, which is what its users' `unsafe` blocks rely on.
+pub struct Module<'a> {
+    pub api: &'a Api,
+    pub context: ContextRef,
+    pub raw: ModuleRef,
+    messages: Box<Messages<'a>>,
+}
+
+impl<'a> Module<'a> {
+    pub fn read(api: &'a Api, name: &'a str, bitcode: &[u8], names: ValueNames) -> Result<Self> {
+        // SAFETY: `drop` disposes of the context before the messages. The reader finishes with the buffer, which
+        // only borrows `bitcode`, before it returns.
+        let module = unsafe {
+            let context = (api.LLVMContextCreate)();
+            (api.LLVMContextSetDiscardValueNames)(context, (names == ValueNames::Discard).into());
+            let messages = Messages::listen(api, context, name);
+            let buffer = (api.LLVMCreateMemoryBufferWithMemoryRange)(
+                bitcode.as_ptr(),
+                bitcode.len(),
+                c_string(name).as_ptr(),
+                0,
+            );
+            let mut raw = ModuleRef::NULL;
+            (api.LLVMParseBitcodeInContext2)(context, buffer, &mut raw);
+            (api.LLVMDisposeMemoryBuffer)(buffer);
+            Self { api, context, raw, messages }
+        };
+        module.messages.check().map_err(|mut error| {
+            error.0.iter_mut().for_each(|cause| cause.headline.insert_str(0, "LLVM cannot read the bitcode: "));
+            error
+        })?;
+        match module.raw.non_null() {
+            Some(_) => Ok(module),
+            None => Err(module.messages.describe("LLVM cannot read the bitcode").into()),
+        }
+    }
+
+    pub fn write(&self) -> Vec<u8> {
+        // SAFETY: the module is live, and the buffer is ours.
+        unsafe { self.api.take_buffer((self.api.LLVMWriteBitcodeToMemoryBuffer)(self.raw)) }
+    }
+
+    pub fn verify(&self) -> Result<()> {
+        let mut report = std::ptr::null_mut();
+        // SAFETY: the module is live, and the report is ours.
+        let (status, report) = unsafe {
+            let status = (self.api.LLVMVerifyModule)(self.raw, VERIFIER_RETURNS_STATUS, &mut report);
+            (status, self.api.take_message(report))
+        };
+        match status {
+            0 => Ok(()),
+            _ => Err(self.messages.describe(&format!("LLVM's verifier rejects the module: {report}")).into()),
+        }
+    }
+
+    pub fn messages(&self) -> &Messages<'a> {
+        &self.messages
+    }
+
+    pub fn triple(&self) -> String {
+        // SAFETY: the module is live.
+        unsafe { copy_text((self.api.LLVMGetTarget)(self.raw)) }
+    }
+
+    /// The value of a module flag; empty if there is none, or if it is not a string.
+    pub fn string_flag(&self, key: &str) -> Vec<u8> {
+        let api = self.api;
+        // SAFETY: the module is live, and `LLVMGetMDString` returns null for other kinds of metadata.
+        unsafe {
+            let Some(flag) = (api.LLVMGetModuleFlag)(self.raw, key.as_ptr(), key.len()).non_null() else {
+                return Vec::new();
+            };
+            let mut length = 0;
+            let start = (api.LLVMGetMDString)((api.LLVMMetadataAsValue)(self.context, flag), &mut length);
+            copy_bytes(start, length as usize)
+        }
+    }
+
+    pub fn append_assembly(&self, text: &[u8]) {
+        // SAFETY: the module is live, and LLVM copies the text.
+        unsafe { (self.api.LLVMAppendModuleInlineAsm)(self.raw, text.as_ptr(), text.len()) }
+    }
+
+    pub fn functions(&self) -> impl Iterator<Item = Global<'_>> {
+        self.list(self.api.LLVMGetFirstFunction, self.api.LLVMGetNextFunction)
+    }
+
+    /// Functions and variables: the globals that can have a section and a comdat.
+    pub fn objects(&self) -> impl Iterator<Item = Global<'_>> {
+        self.functions().chain(self.list(self.api.LLVMGetFirstGlobal, self.api.LLVMGetNextGlobal))
+    }
+
+    pub fn globals(&self) -> impl Iterator<Item = Global<'_>> {
+        self.objects()
+            .chain(self.list(self.api.LLVMGetFirstGlobalAlias, self.api.LLVMGetNextGlobalAlias))
+            .chain(self.list(self.api.LLVMGetFirstGlobalIFunc, self.api.LLVMGetNextGlobalIFunc))
+    }
+
+    fn list(
+        &self,
+        first: unsafe extern "C" fn(ModuleRef) -> ValueRef,
+        next: unsafe extern "C" fn(ValueRef) -> ValueRef,
+    ) -> impl Iterator<Item = Global<'_>> {
+        // SAFETY: the two functions walk one list of this module's globals, and no walker deletes any.
+        unsafe {
+            std::iter::successors(first(self.raw).non_null(), move |&global| next(global).non_null())
+                .map(|global| Global::new(self.api, global))
+        }
+    }
+}
+
+impl Drop for Module<'_> {
+    fn drop(&mut self) {
+        // SAFETY: nothing borrows the context any more. It takes its module with it.
+        unsafe { (self.api.LLVMContextDispose)(self.context) }
+    }
+}

@@ -1,0 +1,110 @@
+//! Finding a libLLVM that is new enough.
+
+use crate::Llvm;
+use crate::api::Api;
+use ingot_diagnostics::{Diagnostic, Result};
+use libloading::Library;
+use std::error::Error as _;
+use std::ffi::c_uint;
+use std::ops::RangeInclusive;
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
+use std::{env, fmt, fs};
+
+/// The releases to look for by name. Old ones are here so that an error can say what is installed.
+const SYSTEM_MAJORS: RangeInclusive<u32> = 11..=32;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Version {
+    pub major: u32,
+    pub minor: u32,
+    pub patch: u32,
+}
+
+impl fmt::Display for Version {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}.{}.{}", self.major, self.minor, self.patch)
+    }
+}
+
+pub fn find(explicit: Option<&Path>, minimum_major: u32) -> Result<Llvm> {
+    let from_environment = env::var_os("INGOT_LLVM").filter(|path| !path.is_empty()).map(PathBuf::from);
+    // A library that the user named is never replaced by another.
+    let candidates: Box<dyn Iterator<Item = Candidate>> = match explicit.map(Path::to_owned).or(from_environment) {
+        Some(path) => Box::new(std::iter::once(Candidate { path, major: None })),
+        None => Box::new(system_libraries().chain(std::iter::once_with(rust_toolchain_library).flatten())),
+    };
+    let mut error = Diagnostic::new(format!("cannot find libLLVM {minimum_major} or newer, which LTO needs"));
+    for candidate in candidates {
+        match candidate.open(minimum_major) {
+            Ok(llvm) => return Ok(llvm),
+            Err(reason) => error = error.place(format!("{} {reason}", candidate.path.display())),
+        }
+    }
+    let remedy = format!(
+        "install it (libllvm{minimum_major} on Debian, llvm-libs on Fedora, or a recent Rust toolchain), \
+         or name its file with --llvm-library or INGOT_LLVM"
+    );
+    Err(error.remedy(remedy).into())
+}
+
+struct Candidate {
+    path: PathBuf,
+    /// Known from the file's name, which saves loading a library only to reject it.
+    major: Option<u32>,
+}
+
+impl Candidate {
+    fn open(&self, minimum_major: u32) -> std::result::Result<Llvm, String> {
+        if let Some(major) = self.major.filter(|&major| major < minimum_major) {
+            return Err(format!("is version {major}"));
+        }
+        // SAFETY: loading runs the library's initializers, and libLLVM's only register its options.
+        let library = unsafe { Library::new(&self.path) }.map_err(|error| {
+            format!("cannot be loaded: {}", error.source().map_or_else(|| error.to_string(), ToString::to_string))
+        })?;
+        // libLLVM's global state does not survive unloading.
+        let library = Box::leak(Box::new(library));
+        let version = version_of(library).ok_or("is older than version 16, or is not libLLVM")?;
+        if version.major < minimum_major {
+            return Err(format!("is version {version}"));
+        }
+        let api = Api::resolve(library).map_err(|function| format!("is version {version} and lacks {function}"))?;
+        Ok(Llvm { api, version, path: self.path.clone() })
+    }
+}
+
+fn version_of(library: &Library) -> Option<Version> {
+    type GetVersion = unsafe extern "C" fn(*mut c_uint, *mut c_uint, *mut c_uint);
+    let mut version = Version::default();
+    // SAFETY: this is the function's type in LLVM's headers, and it only writes the three numbers.
+    unsafe {
+        library.get::<GetVersion>("LLVMGetVersion").ok()?(&mut version.major, &mut version.minor, &mut version.patch);
+    }
+    Some(version)
+}
+
+/// The system's libraries, newest first, found by their usual names: listing `/usr/lib` would take longer.
+fn system_libraries() -> impl Iterator<Item = Candidate> {
+    SYSTEM_MAJORS.rev().filter_map(|major| {
+        let folders = [
+            format!("/usr/lib/{}-linux-gnu", env::consts::ARCH),
+            "/usr/lib64".to_owned(),
+            format!("/usr/lib64/llvm{major}/lib64"),
+            "/usr/lib".to_owned(),
+            "/usr/local/lib".to_owned(),
+        ];
+        let names = [format!("libLLVM.so.{major}.1"), format!("libLLVM-{major}.so.1"), format!("libLLVM-{major}.so")];
+        let mut paths = folders.iter().flat_map(|folder| names.iter().map(move |name| Path::new(folder).join(name)));
+        paths.find(|path| path.is_file()).map(|path| Candidate { path, major: Some(major) })
+    })
+}
+
+fn rust_toolchain_library() -> Option<Candidate> {
+    let output = Command::new("rustc").args(["--print", "sysroot"]).stderr(Stdio::null()).output().ok()?;
+    let sysroot = String::from_utf8(output.stdout).ok().filter(|_| output.status.success())?;
+    // The `libLLVM-*.so` beside it is a linker script.
+    let entries = fs::read_dir(Path::new(sysroot.trim_end()).join("lib")).ok()?;
+    let library = entries.flatten().find(|entry| entry.file_name().to_string_lossy().starts_with("libLLVM.so."))?;
+    Some(Candidate { path: library.path(), major: None })
+}
