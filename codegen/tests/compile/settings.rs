@@ -104,10 +104,11 @@ fn mach_o_is_left_as_llvm_writes_it() {
 fn old_bitcode_is_upgraded() {
     let old = pipe("clang-14", &["-xc", "-O1", "-emit-llvm", "-c", "-o-", "-"], b"int get(int *p) { return *p; }");
     let records = |bitcode: &[u8]| String::from_utf8(pipe("llvm-bcanalyzer-22", &["-dump", "-"], bitcode)).unwrap();
-    assert!(!records(&old).contains("OPAQUE_POINTER") && records(&old).contains("LLVM14"));
+    let has_typed_pointers = |bitcode: &[u8]| records(bitcode).contains("<POINTER ");
+    assert!(has_typed_pointers(&old));
     for llvm in &*LIBRARIES {
         let new = llvm.upgrade("old.bc", &old).unwrap();
-        assert!(records(&new).contains("OPAQUE_POINTER"));
+        assert!(!has_typed_pointers(&new));
         assert!(String::from_utf8(pipe("llvm-dis-22", &[], &new)).unwrap().contains("@get(ptr"));
     }
 }
