@@ -1,0 +1,43 @@
+# The project's commands. Each installs what it needs on Debian 12; building Ingot itself needs only cargo.
+
+INGOT := $(abspath $(or $(CARGO_TARGET_DIR),target))/release/ingot
+
+# rustc links through the system's `cc`, which gcc provides.
+DEMO_PACKAGES := gcc libc6-dev binutils clang-22 llvm-22
+BENCH_PACKAGES := $(DEMO_PACKAGES) g++ lld-22 python3
+TEST_PACKAGES := $(BENCH_PACKAGES) clang-14 csmith gdb libclang-rt-22-dev libcsmith-dev
+LINT_PACKAGES := gcc git libc6-dev python3-venv shellcheck
+
+.PHONY: build demo test self-link lint bench test-tools lint-tools
+.NOTPARALLEL:
+
+build:
+	cargo build --release --locked
+
+demo:
+	@scripts/install-packages $(DEMO_PACKAGES)
+	@$(MAKE) --no-print-directory build
+	@examples/demo/run $(INGOT) target/demo
+
+test: test-tools lint-tools
+	cargo test --workspace --release --locked
+	@$(MAKE) --no-print-directory self-link
+
+self-link: test-tools build
+	scripts/self-link $(INGOT)
+
+lint: lint-tools
+	scripts/lint
+
+# For example: make bench BENCH_ARGS='lua zstd --links=1'
+bench:
+	@scripts/install-packages $(BENCH_PACKAGES)
+	@$(MAKE) --no-print-directory build
+	@bench/report $(INGOT) $(BENCH_ARGS)
+
+test-tools:
+	@scripts/install-packages $(TEST_PACKAGES)
+
+lint-tools:
+	@scripts/install-packages $(LINT_PACKAGES)
+	@scripts/install-linters
