@@ -2,7 +2,9 @@
 
 use crate::LIBRARIES;
 use ingot_codegen::Llvm;
+use std::env;
 use std::path::Path;
+use std::process::Command;
 
 fn error(explicit: Option<&Path>, minimum_major: u32, options: &[String]) -> String {
     Llvm::load(explicit, minimum_major, options).err().expect("loading should fail").to_string()
@@ -40,4 +42,19 @@ fn only_bad_options_are_errors() {
         assert!(text.contains("-no-such-option") && text.contains("-unroll-count=many"), "{text}");
         assert!(!text.contains("inline-threshold"), "{text}");
     }
+}
+
+/// The environment belongs to the whole process, so this test runs itself again as a child.
+#[test]
+fn the_environment_comes_between_the_flag_and_the_search() {
+    let missing = "missing/from-environment.so";
+    if env::var("INGOT_LLVM").is_ok_and(|path| path == missing) {
+        assert!(error(None, 22, &[]).contains(missing));
+        assert!(!error(Some(Path::new("missing/from-flag.so")), 22, &[]).contains(missing));
+        return;
+    }
+    let mut child = Command::new(env::current_exe().unwrap());
+    let output = child.arg("the_environment_comes_between").env("INGOT_LLVM", missing).output().unwrap();
+    let text = String::from_utf8_lossy(&output.stdout);
+    assert!(text.contains("ok. 1 passed"), "{text}");
 }
