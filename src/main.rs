@@ -1,10 +1,14 @@
 //! The `ingot` command: arguments and wiring.
 
+mod link;
 mod opt;
 
-fn main() {
-    if let Err(error) = opt::run(std::env::args_os().skip(1)) {
-        eprint!("{error}");
-        std::process::exit(1);
+use std::process::ExitCode;
+
+fn main() -> ExitCode {
+    let mut arguments = std::env::args_os().skip(1).peekable();
+    if arguments.peek().is_none_or(|first| first != "opt") {
+        return link::run(arguments);
     }
+    opt::run(arguments).map_or_else(|error| link::fail(error, 0), |()| ExitCode::SUCCESS)
 }

@@ -1,3 +1,34 @@
 //! Inputs, symbol resolution and output files. It sees symbols, never instructions.
 
+mod elf;
+mod ids;
+mod input;
 pub mod lto;
+mod options;
+mod output;
+mod resolve;
+mod script;
+mod storage;
+
+pub use input::embedded_bitcode;
+pub use options::{Options, Task};
+
+use ingot_diagnostics::{Reporter, Result};
+use storage::Storage;
+
+/// What `--version` prints first and `.comment` records.
+pub const IDENTITY: &str = concat!("ingot ", env!("CARGO_PKG_VERSION"));
+
+/// Runs one link on the current rayon pool. If it fails, the output file is as it was before.
+pub fn link(options: &Options, optimizer: &dyn lto::Optimizer, reporter: &Reporter) -> Result<()> {
+    let storage = Storage::default();
+    let loader = input::Loader::new(options, &storage, reporter);
+    let (files, loader) = reporter.phase("read inputs", || loader.load_command_line())?;
+    let resolved = reporter.phase("resolve symbols", || resolve::resolve(files, loader))?;
+    let resolved = resolved.compile_bitcode(optimizer, reporter)?;
+    resolved.trace();
+    reporter.phase("write ELF", || elf::link::<elf::X86_64>(&resolved, &storage, reporter))?;
+    options.release(resolved);
+    options.release(storage);
+    Ok(())
+}

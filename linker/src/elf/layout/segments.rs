@@ -1,0 +1,103 @@
+//! Groups the ordered output sections into segments. Their number is known before any address, as it must be: the
+//! program headers come first in the file.
+
+use super::{FILE_HEADER_SIZE, OutputSection, PROGRAM_HEADER_SIZE, Rank, Synthetic};
+use crate::options::Options;
+use object::elf::{self, PF_R, PF_W, PF_X};
+use std::ops::Range;
+
+#[derive(Default)]
+pub struct Segment {
+    pub kind: u32,
+    pub flags: u32,
+    pub offset: u64,
+    pub address: u64,
+    pub file_size: u64,
+    pub memory_size: u64,
+    pub alignment: u64,
+    /// Indices of output sections.
+    pub(super) sections: Range<usize>,
+}
+
+pub(super) fn plan(sections: &[OutputSection<'_>], options: &Options) -> Vec<Segment> {
+    let segment = |kind, flags, sections| Segment { kind, flags, sections, ..Segment::default() };
+    let spanning = |kind, flags, test: &dyn Fn(&OutputSection<'_>) -> bool| {
+        let (first, last) = (sections.iter().position(test)?, sections.iter().rposition(test)?);
+        Some(segment(kind, flags, first..last + 1))
+    };
+    let holding = |kind, flags, synthetic| spanning(kind, flags, &|section| section.synthetic == Some(synthetic));
+
+    let mut segments = vec![segment(elf::PT_PHDR, PF_R, 0..0)];
+    segments.extend(spanning(elf::PT_INTERP, PF_R, &|section| section.rank == Rank::Interpreter));
+    segments.extend(loads(sections, options));
+    segments.extend(spanning(elf::PT_TLS, PF_R, &|section| matches!(section.rank, Rank::TlsData | Rank::TlsZeros)));
+    segments.extend(holding(elf::PT_DYNAMIC, PF_R | PF_W, Synthetic::Dynamic));
+    segments.extend(spanning(elf::PT_GNU_RELRO, PF_R, &|section| options.relro && section.rank.is_relro()));
+    segments.extend(holding(elf::PT_GNU_EH_FRAME, PF_R, Synthetic::FrameIndex));
+    let stack_flags = PF_R | PF_W | if options.executable_stack { PF_X } else { 0 };
+    segments.push(Segment { memory_size: options.stack_size, ..segment(elf::PT_GNU_STACK, stack_flags, 0..0) });
+    // A reader of notes takes their padding from the segment's alignment.
+    let mut start = 0;
+    for run in sections.chunk_by(|a, b| a.rank == b.rank && a.alignment == b.alignment) {
+        segments.extend((run[0].rank == Rank::Note).then(|| segment(elf::PT_NOTE, PF_R, start..start + run.len())));
+        start += run.len();
+    }
+    segments.extend(holding(elf::PT_GNU_PROPERTY, PF_R, Synthetic::Properties));
+    segments
+}
+
+/// The first also holds the file's headers.
+fn loads(sections: &[OutputSection<'_>], options: &Options) -> Vec<Segment> {
+    let mut finished = Vec::new();
+    let mut current = Segment { kind: elf::PT_LOAD, flags: PF_R, ..Segment::default() };
+    let (mut in_relro, mut after_zeros) = (false, false);
+    for (index, section) in sections.iter().enumerate().take_while(|(_, section)| section.rank != Rank::Unloaded) {
+        let is_writable = section.has(elf::SHF_WRITE | elf::SHF_TLS);
+        let flags = PF_R | if is_writable { PF_W } else { 0 } | if section.has(elf::SHF_EXECINSTR) { PF_X } else { 0 };
+        let is_relro = options.relro && section.rank.is_relro();
+        let is_zeros = section.kind == elf::SHT_NOBITS;
+        if flags != current.flags || is_relro != in_relro || after_zeros && !is_zeros {
+            let next = Segment { kind: elf::PT_LOAD, flags, sections: index..index, ..Segment::default() };
+            finished.push(std::mem::replace(&mut current, next));
+        }
+        current.sections.end = index + 1;
+        (in_relro, after_zeros) = (is_relro, is_zeros && section.rank != Rank::TlsZeros);
+    }
+    finished.push(current);
+    finished
+}
+
+/// Derives each segment's extent from its sections, once they have addresses.
+pub(super) fn measure(segments: &mut [Segment], sections: &[OutputSection<'_>], base: u64, page_size: u64) {
+    let table_size = PROGRAM_HEADER_SIZE * segments.len() as u64;
+    let mut is_first_load = true;
+    for segment in segments {
+        let members = &sections[segment.sections.clone()];
+        if let Some(first) = members.first() {
+            (segment.offset, segment.address) = (first.offset, first.address);
+        }
+        segment.alignment = members.iter().map(|section| section.alignment).max().unwrap_or(0);
+        match segment.kind {
+            elf::PT_PHDR => {
+                (segment.offset, segment.address, segment.alignment) = (FILE_HEADER_SIZE, base + FILE_HEADER_SIZE, 8);
+                (segment.file_size, segment.memory_size) = (table_size, table_size);
+            }
+            elf::PT_LOAD if std::mem::take(&mut is_first_load) => {
+                (segment.offset, segment.address) = (0, base);
+                (segment.file_size, segment.memory_size) =
+                    (FILE_HEADER_SIZE + table_size, FILE_HEADER_SIZE + table_size);
+            }
+            elf::PT_GNU_RELRO => segment.alignment = 1,
+            _ => {}
+        }
+        if segment.kind == elf::PT_LOAD {
+            segment.alignment = segment.alignment.max(page_size);
+        }
+        for section in members.iter().filter(|section| section.rank != Rank::TlsZeros || segment.kind == elf::PT_TLS) {
+            segment.memory_size = section.end() - segment.address;
+            if section.kind != elf::SHT_NOBITS {
+                segment.file_size = segment.memory_size;
+            }
+        }
+    }
+}

@@ -1,0 +1,268 @@
+//! Gives every symbol its final home, type and binding, from what resolution chose.
+
+use super::{Object, Program, Role, Section};
+use crate::ids::{FileId, Id, ObjectId, SectionId, SymbolId, Table};
+use crate::input::{Home, Parsed, split_version};
+use crate::resolve::{Definition, Global, Resolved, Scope};
+use ingot_bitcode::symtab::{State, Visibility};
+use ingot_diagnostics::{Diagnostic, Error, Result, demangle};
+use object::{LittleEndian as LE, elf};
+use rayon::prelude::*;
+use std::collections::BTreeMap;
+
+#[derive(Clone, Copy, Default)]
+pub struct Symbol<'a> {
+    /// As its defining file spells it, which may include a version.
+    pub name: &'a [u8],
+    /// An offset in its section, an absolute value, or an index among its shared library's symbols.
+    pub value: u64,
+    pub size: u64,
+    pub place: Place,
+    pub kind: u8,
+    /// For a symbol that the output does not define, weak unless some reference is not.
+    pub binding: u8,
+    pub visibility: u8,
+    /// A native object uses it without defining it.
+    pub referenced: bool,
+    pub exported: bool,
+    /// Its address is found only at run time.
+    pub preemptible: bool,
+    /// For a global definition, its entry in `.gnu.version`; `VER_NDX_LOCAL` makes it local.
+    pub version: u16,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub enum Place {
+    #[default]
+    Undefined,
+    /// In a section that is not part of the link.
+    Discarded,
+    Absolute,
+    Section(SectionId),
+    Shared(FileId),
+    /// An index into [`Program::markers`].
+    Marker(u32),
+}
+
+impl Symbol<'_> {
+    pub(super) fn invalid() -> Self {
+        Self { name: b"<symbol index out of range>", place: Place::Discarded, ..Self::default() }
+    }
+
+    pub fn is_defined(&self) -> bool {
+        matches!(self.place, Place::Absolute | Place::Section(_) | Place::Marker(_))
+    }
+
+    /// Whether it is local in the output, as a hidden global becomes.
+    pub fn is_local(&self) -> bool {
+        self.is_defined() && self.version == elf::VER_NDX_LOCAL
+    }
+
+    /// Whether its value is the same wherever the output is loaded.
+    pub fn is_absolute(&self) -> bool {
+        matches!(self.place, Place::Absolute | Place::Undefined)
+    }
+
+    /// An ifunc whose resolver this output must run itself.
+    pub fn is_local_ifunc(&self) -> bool {
+        self.kind == elf::STT_GNU_IFUNC && !self.preemptible && self.is_defined()
+    }
+
+    pub(super) fn set_scope(&mut self, scope: Scope) {
+        (self.exported, self.preemptible, self.version) = (scope.exported, scope.preemptible, scope.version);
+    }
+}
+
+pub(super) fn read_locals<'a>(object: &Object<'a>, sections: &[Section<'_>], locals: &mut [Symbol<'a>]) -> Parsed<()> {
+    for (index, local) in locals.iter_mut().enumerate() {
+        *local = read(object, index, |section| sections[section].role)?;
+        local.binding = elf::STB_LOCAL;
+        if index == 0 {
+            local.place = Place::Absolute;
+        }
+    }
+    Ok(())
+}
+
+fn read<'a>(object: &Object<'a>, index: usize, role: impl Fn(usize) -> Role) -> Parsed<Symbol<'a>> {
+    let entry = &object.elf.symbols[index];
+    let place = match object.elf.home(index)? {
+        Home::Undefined | Home::Common => Place::Discarded,
+        Home::Absolute => Place::Absolute,
+        Home::Section(section) if role(section) == Role::Absent => Place::Discarded,
+        Home::Section(section) => Place::Section(object.section(section)),
+    };
+    Ok(Symbol {
+        name: if entry.st_type() == elf::STT_SECTION { &[] } else { object.elf.symbol_name(entry)? },
+        value: entry.st_value.get(LE),
+        size: entry.st_size.get(LE),
+        place,
+        kind: if entry.st_type() == elf::STT_COMMON { elf::STT_OBJECT } else { entry.st_type() },
+        binding: entry.st_bind(),
+        visibility: entry.st_visibility(),
+        ..Symbol::default()
+    })
+}
+
+/// The largest of a name's tentative definitions.
+#[derive(Default)]
+struct Common {
+    object: ObjectId,
+    size: u64,
+    alignment: u64,
+}
+
+impl<'a> Program<'a> {
+    pub(super) fn define_globals(&mut self) -> Result<()> {
+        let resolved = self.resolved;
+        let mut object_of: Table<FileId, ObjectId> = vec![ObjectId::default(); resolved.files.len()].into();
+        self.objects.entries().for_each(|(id, object)| object_of[object.file] = id);
+        let (objects, sections) = (&self.objects, &self.sections);
+        self.symbols.par_iter_mut().zip(resolved.names.globals.par_iter()).for_each(|(symbol, global)| {
+            *symbol = match global.definition {
+                Definition::Regular { file, index, .. } => {
+                    let object = &objects[object_of[file]];
+                    let role = |section| sections[object.section(section)].role;
+                    // This entry was read once already, when the file was parsed.
+                    let symbol = read(object, object.elf.first_global + index as usize, role).unwrap_or_default();
+                    with_scope(symbol, global, resolved)
+                }
+                _ => not_defined_here(global, resolved),
+            };
+        });
+        let commons = self.note_references();
+        self.allocate_commons(commons)?;
+        self.define_markers();
+        self.apply_assignments()?;
+        self.check_versions()
+    }
+
+    /// Records how the native objects use each name that they do not define, and gathers the commons.
+    fn note_references(&mut self) -> BTreeMap<SymbolId, Common> {
+        let mut commons = BTreeMap::<SymbolId, Common>::new();
+        for (id, object) in self.objects.entries() {
+            let first = object.elf.first_global;
+            for (index, (entry, &target)) in
+                object.elf.symbols[first..].iter().zip(&object.symbols[first..]).enumerate()
+            {
+                let (named, mention) = self.resolved.mention(object.file, index);
+                if mention.state == State::Common && self.symbols[named].place == Place::Discarded {
+                    let common = commons.entry(named).or_insert(Common { object: id, ..Common::default() });
+                    common.size = common.size.max(entry.st_size.get(LE));
+                    common.alignment = common.alignment.max(entry.st_value.get(LE));
+                }
+                if mention.state == State::Undefined || named != target {
+                    let symbol = &mut self.symbols[target];
+                    symbol.referenced = true;
+                    // A weak definition that went with its group leaves references that were never meant to be null.
+                    if matches!(symbol.place, Place::Undefined | Place::Shared(_))
+                        && (!mention.weak || mention.comdat.is_some())
+                    {
+                        symbol.binding = elf::STB_GLOBAL;
+                    }
+                    if symbol.place == Place::Undefined && entry.st_type() == elf::STT_TLS {
+                        symbol.kind = elf::STT_TLS;
+                    }
+                }
+            }
+        }
+        commons
+    }
+
+    fn allocate_commons(&mut self, commons: BTreeMap<SymbolId, Common>) -> Result<()> {
+        for (id, Common { object, size, alignment }) in commons {
+            let section = Section::common(object, size, alignment, self.symbols[id].kind == elf::STT_TLS)
+                .map_err(|defect| defect.in_file(self.resolved.files[self.objects[object].file].name()))?;
+            let symbol = &mut self.symbols[id];
+            (symbol.place, symbol.value, symbol.size) = (Place::Section(self.sections.add(section)), 0, size);
+        }
+        Ok(())
+    }
+
+    fn apply_assignments(&mut self) -> Result<()> {
+        let assignments = &self.options.assignments;
+        for (id, global) in self.resolved.names.globals.entries().filter(|_| !assignments.is_empty()) {
+            let Definition::Assigned(_) = global.definition else { continue };
+            let (mut base, mut offset) = (Some(id), 0_u64);
+            // A chain of assignments is no longer than their number, unless it is a loop.
+            for _ in 0..assignments.len() {
+                let Some(Definition::Assigned(index)) = base.map(|id| self.resolved.names[id].definition) else {
+                    break;
+                };
+                let assignment = &assignments[index as usize];
+                base = assignment.base.as_ref().and_then(|name| self.find(name));
+                offset = offset.wrapping_add(assignment.offset);
+            }
+            let base = base.map_or(Symbol { place: Place::Absolute, ..Symbol::default() }, |base| self.symbols[base]);
+            if !base.is_defined() {
+                let headline =
+                    format!("--defsym {} needs {}, which is not defined", demangle(global.name), demangle(base.name));
+                return Err(Diagnostic::new(headline).into());
+            }
+            let symbol = Symbol {
+                name: global.name,
+                value: base.value.wrapping_add(offset),
+                size: 0,
+                kind: if offset == 0 || base.kind == elf::STT_TLS { base.kind } else { elf::STT_NOTYPE },
+                binding: elf::STB_GLOBAL,
+                ..base
+            };
+            self.symbols[id] = with_scope(symbol, global, self.resolved);
+        }
+        Ok(())
+    }
+
+    /// An executable may carry `name@version` without defining the version; a library must define it.
+    fn check_versions(&self) -> Result<()> {
+        let exports = self.globals().map(|id| &self.symbols[SymbolId::at(id)]).filter(|symbol| symbol.exported);
+        let errors = exports.filter(|_| self.options.shared).filter_map(|symbol| {
+            let version = split_version(symbol.name).1?;
+            let version = version.strip_prefix(b"@").unwrap_or(version);
+            self.resolved.rules.version_index(version).is_none().then(|| {
+                Diagnostic::new(format!("{} has a version that is not defined", String::from_utf8_lossy(symbol.name)))
+                    .remedy(format!("add {} to the version script", String::from_utf8_lossy(version)))
+            })
+        });
+        Error::unless_empty(errors.collect())
+    }
+}
+
+fn with_scope<'a>(mut symbol: Symbol<'a>, global: &Global<'_>, resolved: &Resolved<'_>) -> Symbol<'a> {
+    symbol.visibility = visibility(global);
+    symbol.set_scope(resolved.scope(
+        global,
+        symbol.name,
+        symbol.kind == elf::STT_FUNC,
+        symbol.binding == elf::STB_WEAK,
+    ));
+    symbol
+}
+
+fn not_defined_here<'a>(global: &Global<'a>, resolved: &Resolved<'_>) -> Symbol<'a> {
+    let options = resolved.options;
+    let has_loader = options.shared || !options.no_interpreter && (options.pie || resolved.has_libraries());
+    let mut symbol = Symbol {
+        name: global.name,
+        binding: elf::STB_WEAK,
+        visibility: visibility(global),
+        preemptible: has_loader && global.visibility == Visibility::Default,
+        ..Symbol::default()
+    };
+    if let Definition::Shared { file, index } = global.definition
+        && let Some(library) = resolved.files[file].shared()
+    {
+        let entry = library.symbols[index as usize].elf;
+        (symbol.place, symbol.value, symbol.size) = (Place::Shared(file), index.into(), entry.st_size.get(LE));
+        symbol.kind = if entry.st_type() == elf::STT_GNU_IFUNC { elf::STT_FUNC } else { entry.st_type() };
+        symbol.preemptible = true;
+    }
+    symbol
+}
+
+fn visibility(global: &Global<'_>) -> u8 {
+    match global.visibility {
+        Visibility::Default => elf::STV_DEFAULT,
+        Visibility::Protected => elf::STV_PROTECTED,
+        Visibility::Hidden => elf::STV_HIDDEN,
+    }
+}

@@ -1,0 +1,205 @@
+//! Explains references that cannot be satisfied, in terms of the user's files and functions.
+
+use super::plan::Refusal;
+use crate::elf::arch::{Arch, Misfit};
+use crate::elf::program::{Place, Program, Relocation};
+use crate::ids::{FileId, Id, SectionId, SymbolId};
+use ingot_bitcode::symtab::State;
+use ingot_diagnostics::{Diagnostic, demangle};
+use object::elf;
+use rayon::prelude::*;
+use rustc_hash::FxHashMap;
+
+const MAX_PLACES: usize = 3;
+
+#[derive(Clone, Copy)]
+pub struct Failure {
+    pub section: SectionId,
+    pub relocation: Relocation,
+    pub refusal: Refusal,
+}
+
+/// One error for each symbol and cause, in order of first use: the undefined symbols, and all the rest.
+pub fn explain<A: Arch>(program: &Program<'_>, failures: &[Failure]) -> (Vec<Diagnostic>, Vec<Diagnostic>) {
+    let mut groups: Vec<Vec<Failure>> = Vec::new();
+    let mut positions = FxHashMap::default();
+    for failure in failures {
+        let position = *positions.entry((failure.relocation.symbol, failure.refusal as u8)).or_insert(groups.len());
+        groups.resize_with(groups.len().max(position + 1), Vec::new);
+        groups[position].push(*failure);
+    }
+    let shown = if program.options.error_limit == 0 || program.options.warn_unresolved {
+        usize::MAX
+    } else {
+        program.options.error_limit
+    };
+    let (undefined, refused): (Vec<_>, Vec<_>) = groups.into_iter().partition(|it| it[0].refusal == Refusal::Undefined);
+    let describe = |groups: Vec<Vec<Failure>>| {
+        // Finding places and hints takes a search, which is wasted on errors that will only be counted.
+        let errors = groups.par_iter().enumerate().map(|(index, group)| match index < shown {
+            true => Diagnostic { places: places(program, group), ..refusal::<A>(program, &group[0]) },
+            false => {
+                Diagnostic::new(format!("cannot refer to {}", program.describe_symbol(group[0].relocation.symbol)))
+            }
+        });
+        errors.collect()
+    };
+    (describe(undefined), describe(refused))
+}
+
+fn refusal<A: Arch>(program: &Program<'_>, failure: &Failure) -> Diagnostic {
+    let id = failure.relocation.symbol;
+    let name = program.describe_symbol(id);
+    let kind = A::relocation_name(failure.relocation.kind);
+    let (output, flag) =
+        if program.options.shared { ("a shared library", "-fPIC") } else { ("a PIE", "-fPIE, or link with -no-pie") };
+    let (headline, remedy) = match failure.refusal {
+        Refusal::Undefined => return undefined(program, id),
+        Refusal::UnknownType => (format!("unknown relocation {kind} against {name}"), "rebuild the object".into()),
+        Refusal::Discarded => (
+            format!("reference to {name}, which is in a discarded section"),
+            "check that every copy of an inline function or template is built from the same source".into(),
+        ),
+        Refusal::NotPositionIndependent => {
+            (format!("relocation {kind} against {name} cannot be used in {output}"), format!("recompile with {flag}"))
+        }
+        Refusal::ReadOnly => (
+            format!("relocation {kind} against {name} would have to change a read-only section at run time"),
+            "recompile with -fPIC, or pass -z notext".into(),
+        ),
+        Refusal::NoCopy => {
+            (format!("{name} needs a copy relocation, which -z nocopyreloc forbids"), "recompile with -fPIC".into())
+        }
+        Refusal::Protected => (
+            format!("{name} is protected in its shared library, so {kind} cannot reach it"),
+            "recompile with -fPIC".into(),
+        ),
+        Refusal::ThreadLocalMismatch => (
+            format!("{name} is thread-local in one file and not in another"),
+            "declare it the same way everywhere".into(),
+        ),
+        Refusal::LocalExecOutsideExecutable => (
+            format!("relocation {kind} against {name} works only within an executable"),
+            "recompile with -fPIC and without -ftls-model=local-exec".into(),
+        ),
+    };
+    Diagnostic::new(headline).remedy(remedy)
+}
+
+fn undefined(program: &Program<'_>, id: SymbolId) -> Diagnostic {
+    let symbol = &program.symbols[id];
+    let name = demangle(symbol.name);
+    let qualifier = match symbol.visibility {
+        elf::STV_DEFAULT => "",
+        elf::STV_PROTECTED => "protected ",
+        _ => "hidden ",
+    };
+    let remedy = if program.resolved.names[id].was_bitcode {
+        Some("LTO removed its definition before this use appeared; keep it with -Wl,-u".to_owned())
+    } else if name.contains("vtable for") || name.starts_with("{vtable") {
+        Some("define the class's first virtual function that is not inline".to_owned())
+    } else {
+        similar_definition(program, symbol.name, &name)
+    };
+    Diagnostic { remedy, ..Diagnostic::new(format!("undefined {qualifier}symbol: {name}")) }
+}
+
+/// Looks for a definition that differs by a typing slip or by `extern "C"`.
+fn similar_definition(program: &Program<'_>, wanted: &[u8], readable: &str) -> Option<String> {
+    let mangled_prefix = [format!("_Z{}", wanted.len()).as_bytes(), wanted].concat();
+    let c_name = readable.split_once('(').map(|(name, _)| name.as_bytes());
+    let mut defined = program
+        .globals()
+        .map(SymbolId::at)
+        .filter(|&id| program.symbols[id].place != Place::Undefined || program.resolved.names[id].was_bitcode);
+    defined.find_map(|id| {
+        let name = program.symbols[id].name;
+        let is_slip = || {
+            (wanted.len() > 4 && name != wanted && name.len().abs_diff(wanted.len()) <= 1)
+                && strsim::osa_distance(&String::from_utf8_lossy(name), &String::from_utf8_lossy(wanted)) == 1
+        };
+        if name.starts_with(&mangled_prefix) {
+            Some(format!("{} is defined in C++; did you mean to declare it extern \"C\"?", demangle(name)))
+        } else if Some(name) == c_name {
+            Some(format!("{} is defined in C; did you mean to declare it extern \"C\"?", demangle(name)))
+        } else {
+            is_slip().then(|| format!("did you mean {}?", demangle(name)))
+        }
+    })
+}
+
+fn places(program: &Program<'_>, failures: &[Failure]) -> Vec<String> {
+    let mut places: Vec<String> = Vec::new();
+    for (index, failure) in failures.iter().enumerate() {
+        if places.len() >= MAX_PLACES {
+            places.push(format!("referenced {} more times", failures.len() - index));
+            break;
+        }
+        for place in referrers(program, failure.section, &failure.relocation) {
+            if !places.contains(&place) {
+                places.push(place);
+            }
+        }
+    }
+    places
+}
+
+fn referrers(program: &Program<'_>, section: SectionId, relocation: &Relocation) -> Vec<String> {
+    let resolved = program.resolved;
+    let Some(object) = program.object_of(&program.sections[section]) else { return Vec::new() };
+    let enclosing = object.symbols().iter().map(|&id| &program.symbols[id]).find(|symbol| {
+        symbol.place == Place::Section(section)
+            && !symbol.name.is_empty()
+            && relocation.offset.wrapping_sub(symbol.value) < symbol.size
+    });
+    let within = match enclosing {
+        Some(symbol) => demangle(symbol.name),
+        None => format!("{}+{:#x}", String::from_utf8_lossy(program.sections[section].name), relocation.offset),
+    };
+    let line = |file: FileId| format!("referenced by {}, in {within}", resolved.files[file].name());
+    let Some(compiled) = &resolved.bindings[object.file].compiled else { return vec![line(object.file)] };
+
+    // Inlining moves a reference out of the file that made it, so the files that mention the name come first.
+    let defines_enclosing = |file: &FileId| {
+        let mut entries = resolved.files[*file].interface.symbols.iter();
+        entries.any(|entry| entry.state != State::Undefined && enclosing.is_some_and(|it| it.name == entry.name.bytes))
+    };
+    let users: Vec<FileId> =
+        resolved.users_of(relocation.symbol).filter(|&it| resolved.files[it].bitcode().is_some()).collect();
+    if let Some(file) = users.iter().copied().find(defines_enclosing) {
+        return vec![line(file)];
+    }
+    if users.is_empty() {
+        return vec![line(compiled.sources.iter().copied().find(defines_enclosing).unwrap_or(object.file))];
+    }
+    let nearby: Vec<FileId> = users.iter().copied().filter(|file| compiled.sources.contains(file)).collect();
+    let files = if nearby.is_empty() { users } else { nearby };
+    files.into_iter().take(MAX_PLACES).map(|file| format!("referenced by {}", resolved.files[file].name())).collect()
+}
+
+#[cold]
+pub fn misfit<A: Arch>(
+    program: &Program<'_>,
+    section: SectionId,
+    relocation: &Relocation,
+    misfit: Misfit,
+) -> Diagnostic {
+    let subject = format!(
+        "relocation {} against {}",
+        A::relocation_name(relocation.kind),
+        program.describe_symbol(relocation.symbol)
+    );
+    let error = match misfit {
+        Misfit::OutsideSection => {
+            Diagnostic::new(format!("{subject} lies outside its section")).remedy("rebuild the object")
+        }
+        Misfit::UnexpectedCode => {
+            Diagnostic::new(format!("{subject} is not on the code that the ABI prescribes for it"))
+        }
+        Misfit::Overflow { value, min, max } => {
+            Diagnostic::new(format!("{subject} is out of range: {value} is not in [{min}, {max}]"))
+                .remedy("a program larger than 2 GiB needs -mcmodel=medium or -mcmodel=large")
+        }
+    };
+    Diagnostic { places: referrers(program, section, relocation), ..error }
+}

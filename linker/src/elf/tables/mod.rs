@@ -1,0 +1,116 @@
+//! The contents of the sections that the linker makes, as far as they can be known without addresses. That is far
+//! enough to fix every size, so layout runs once.
+
+mod copies;
+mod dynamic;
+mod dynsym;
+mod frames;
+mod hash;
+mod notes;
+mod relocations;
+mod slots;
+mod symtab;
+mod versions;
+
+pub use dynamic::Value;
+pub use frames::FramePart;
+pub use notes::BUILD_ID_OFFSET;
+pub use relocations::{DynamicRelocation, PackedWord};
+pub use slots::{GotWord, PltEntry, RESERVED_PLT_SLOTS};
+
+use super::Kept;
+use super::arch::Arch;
+use super::layout::{OutputSection, Synthetic};
+use super::libraries::Libraries;
+use super::program::Program;
+use super::relocate::Scan;
+use ingot_diagnostics::Result;
+
+/// The size of an `Elf64_Sym` and of an `Elf64_Rela`.
+const ENTRY_SIZE: u64 = 24;
+
+pub struct Tables<'a> {
+    pub interpreter: Vec<u8>,
+    pub notes: notes::Notes,
+    pub slots: slots::Slots,
+    pub relocations: relocations::Relocations,
+    pub dynsym: dynsym::DynamicSymbols,
+    pub dynamic: Vec<(u32, Value)>,
+    pub frames: frames::FrameTable<'a>,
+    pub symtab: symtab::SymbolTable,
+}
+
+pub fn build<'a, A: Arch>(
+    program: &'a Program<'a>,
+    kept: &Kept,
+    libraries: &Libraries<'a>,
+    scan: Scan,
+    sections: &[OutputSection<'_>],
+) -> Result<Tables<'a>> {
+    let options = program.options;
+    let notes = notes::Notes::new::<A>(program);
+    let mut slots = slots::Slots::assign(program, &scan)?;
+    let relocations = relocations::Relocations::new(program, scan.dynamic, &mut slots, sections);
+    let mut dynsym =
+        dynsym::DynamicSymbols::new(program, libraries, &scan.needs, &slots, !relocations.packed.is_empty());
+    let dynamic = dynamic::entries(program, libraries, sections, &slots, &relocations, &mut dynsym);
+    let (frames, symtab) =
+        rayon::join(|| frames::FrameTable::new(program, kept), || symtab::SymbolTable::new(program, kept, &dynsym));
+    let default = (program.is_dynamic && !options.shared && !options.no_interpreter).then_some(A::INTERPRETER);
+    let path = options.interpreter.as_deref().filter(|_| program.is_dynamic).or(default);
+    let is_supplied = sections.iter().any(|section| section.name == b".interp");
+    let interpreter = path.filter(|_| !is_supplied).map_or(Vec::new(), |path| [path, b"\0"].concat());
+    Ok(Tables { interpreter, notes, slots, relocations, dynsym, dynamic, frames, symtab })
+}
+
+impl Tables<'_> {
+    /// The bytes of a section that depends on no address.
+    pub fn fixed_contents(&self, synthetic: Synthetic) -> &[u8] {
+        match synthetic {
+            Synthetic::Interpreter => &self.interpreter,
+            Synthetic::BuildId => &self.notes.build_id,
+            Synthetic::Properties => &self.notes.properties,
+            Synthetic::SymbolVersions => &self.dynsym.versions.of_symbols,
+            Synthetic::VersionDefinitions => &self.dynsym.versions.definitions,
+            Synthetic::VersionNeeds => &self.dynsym.versions.needs,
+            Synthetic::GnuHash => &self.dynsym.gnu_hash,
+            Synthetic::SysvHash => &self.dynsym.sysv_hash,
+            Synthetic::DynamicStrings => &self.dynsym.strings.bytes,
+            _ => &[],
+        }
+    }
+
+    /// The sizes of a section's parts; none if the output does not need the section.
+    pub fn parts<A: Arch>(&self, synthetic: Synthetic) -> Vec<u64> {
+        let Self { slots, relocations, symtab, .. } = self;
+        let times = |count: usize, size: u64| count as u64 * size;
+        let size = match synthetic {
+            Synthetic::Frames => return self.frames.parts.iter().map(FramePart::size).collect(),
+            Synthetic::Symbols => return symtab.batches().map(|batch| times(batch.len(), ENTRY_SIZE)).collect(),
+            Synthetic::SymbolSections => return symtab.batches().map(|batch| times(batch.len(), 4)).collect(),
+            Synthetic::SymbolNames => {
+                return symtab.name_offsets.windows(2).map(|pair| (pair[1] - pair[0]) as u64).collect();
+            }
+            Synthetic::Copies => return slots.copies.writable.parts(),
+            Synthetic::RelroCopies => return slots.copies.read_only.parts(),
+            Synthetic::DynamicSymbols if !self.dynamic.is_empty() => times(self.dynsym.symbols.len() + 1, ENTRY_SIZE),
+            Synthetic::Relocations => times(relocations.at_start.len(), ENTRY_SIZE),
+            Synthetic::PltRelocations => times(slots.plt.len(), ENTRY_SIZE),
+            Synthetic::PackedRelocations => times(relocations.packed.len(), 8),
+            Synthetic::FrameIndex => self.frames.index_size,
+            Synthetic::Plt if !slots.plt.is_empty() => {
+                A::plt_header_size(self.notes.features) + times(slots.plt.len(), A::PLT_ENTRY_SIZE)
+            }
+            Synthetic::Stubs => times(slots.stubs.len(), A::STUB_SIZE),
+            Synthetic::Dynamic => times(self.dynamic.len(), 16),
+            Synthetic::Got => times(slots.got.len(), 8),
+            Synthetic::GotPlt if slots.has_got_plt => times(RESERVED_PLT_SLOTS + slots.plt.len(), 8),
+            _ => self.fixed_contents(synthetic).len() as u64,
+        };
+        if size == 0 { Vec::new() } else { vec![size] }
+    }
+}
+
+fn put_u32s(bytes: &mut Vec<u8>, values: impl IntoIterator<Item = u32>) {
+    bytes.extend(values.into_iter().flat_map(u32::to_le_bytes));
+}

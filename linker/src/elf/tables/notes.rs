@@ -1,0 +1,64 @@
+//! The notes that the linker writes: the processor features that all inputs support, and the build id.
+
+use super::put_u32s;
+use crate::elf::arch::Arch;
+use crate::elf::program::{Object, Program};
+use crate::options::BuildId;
+use object::read::elf::SectionHeader;
+use object::{LittleEndian as LE, elf};
+
+/// Where a GNU note's contents start.
+pub const BUILD_ID_OFFSET: u64 = 16;
+
+pub struct Notes {
+    /// The output's bits of [`Arch::FEATURE_PROPERTY`].
+    pub features: u32,
+    pub properties: Vec<u8>,
+    /// With zeros in place of a hash.
+    pub build_id: Vec<u8>,
+}
+
+impl Notes {
+    pub fn new<A: Arch>(program: &Program<'_>) -> Self {
+        let mut shared_by_all = if program.objects.is_empty() { 0 } else { u32::MAX };
+        for object in program.objects.iter() {
+            if shared_by_all != 0 {
+                shared_by_all &= features::<A>(program, object).unwrap_or(0);
+            }
+        }
+        let features = shared_by_all | program.options.forced_features;
+        let mut property = Vec::new();
+        put_u32s(&mut property, [A::FEATURE_PROPERTY, 4, features, 0]);
+        let properties = if features == 0 { Vec::new() } else { gnu_note(elf::NT_GNU_PROPERTY_TYPE_0, &property) };
+        let build_id = match &program.options.build_id {
+            BuildId::None => Vec::new(),
+            BuildId::Hash(length) => gnu_note(elf::NT_GNU_BUILD_ID, &vec![0; *length]),
+            BuildId::Fixed(bytes) => gnu_note(elf::NT_GNU_BUILD_ID, bytes),
+        };
+        Self { features, properties, build_id }
+    }
+}
+
+/// A note that cannot be read promises nothing.
+fn features<A: Arch>(program: &Program<'_>, object: &Object<'_>) -> Option<u32> {
+    let index = object.sections().position(|section| program.sections[section].name == b".note.gnu.property")?;
+    let mut notes = object.elf.sections[index].notes(LE, object.elf.bytes).ok()??;
+    let mut features = 0;
+    while let Some(note) = notes.next().ok()? {
+        let Some(mut properties) = note.gnu_properties(LE) else { continue };
+        while let Some(property) = properties.next().ok()? {
+            if property.pr_type() == A::FEATURE_PROPERTY {
+                features |= property.data_u32(LE).ok()?;
+            }
+        }
+    }
+    Some(features)
+}
+
+fn gnu_note(kind: u32, contents: &[u8]) -> Vec<u8> {
+    let mut note = Vec::new();
+    put_u32s(&mut note, [4, contents.len() as u32, kind]);
+    note.extend(b"GNU\0".iter().chain(contents));
+    note.resize(note.len().next_multiple_of(4), 0);
+    note
+}

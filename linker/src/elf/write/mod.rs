@@ -1,0 +1,175 @@
+//! Writes the output. It is cut into blocks that threads fill in a small buffer, hash for the build id while they
+//! are still in the cache, and hand to the file. The cuts depend only on the layout, so the build id does too.
+
+mod frames;
+mod headers;
+mod image;
+mod linkage;
+mod symbols;
+
+pub use image::Image;
+
+use super::arch::Arch;
+use super::layout::{Chunk, Member, OutputSection, Synthetic};
+use super::relocate::{self, Destination};
+use super::tables::BUILD_ID_OFFSET;
+use crate::ids::SectionId;
+use crate::input::all_or_errors;
+use crate::options::BuildId;
+use crate::output::OutputFile;
+use ingot_diagnostics::{Diagnostic, Error, Result};
+use object::elf;
+use rayon::prelude::*;
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+use twox_hash::XxHash3_128;
+
+const BLOCK_SIZE: u64 = 256 << 10;
+
+/// Consecutive members of one section.
+struct Block<'a> {
+    section: &'a OutputSection<'a>,
+    members: &'a [Member],
+    /// Offsets in the section.
+    start: u64,
+    end: u64,
+}
+
+/// Returns the complete file, for the caller to commit.
+pub fn write<'a, A: Arch>(image: &Image<'a>) -> Result<OutputFile<'a>> {
+    let (options, layout) = (image.program.options, image.layout);
+    let file = OutputFile::create(&options.output, layout.file_size())?;
+    let put = |offset: u64, bytes: &[u8]| {
+        file.write_at(offset, bytes)?;
+        Ok((offset, if matches!(options.build_id, BuildId::Hash(_)) { XxHash3_128::oneshot(bytes) } else { 0 }))
+    };
+    let mut blocks: Vec<Block<'_>> = layout.sections.iter().flat_map(|section| cut(image, section)).collect();
+    // The largest go first, so that no thread is left alone with one at the end.
+    blocks.sort_by_key(|block| std::cmp::Reverse(block.end - block.start));
+    let next = AtomicUsize::new(0);
+    let workers = (0..rayon::current_num_threads()).into_par_iter().flat_map_iter(|_| {
+        let mut buffer = Vec::new();
+        let (blocks, next, put) = (&blocks, &next, &put);
+        std::iter::from_fn(move || {
+            let block = blocks.get(next.fetch_add(1, Relaxed))?;
+            let offset = block.section.offset + block.start;
+            Some((offset, fill::<A>(image, block, &mut buffer).and_then(|()| put(offset, &buffer))))
+        })
+    });
+    let mut results: Vec<_> = workers.collect();
+    results.sort_by_key(|&(offset, _)| offset);
+    let mut hashes = all_or_errors(results.into_par_iter().map(|(_, result)| result)).map_err(without_repeats)?;
+    hashes.push(put(0, &headers::file_and_program_headers::<A>(image))?);
+    hashes.push(put(layout.section_headers_offset, &headers::section_headers(image))?);
+
+    if let (BuildId::Hash(length), Some(note)) = (&options.build_id, layout.synthetic(Synthetic::BuildId)) {
+        let summary: Vec<u8> = hashes.iter().flat_map(|(_, hash)| hash.to_le_bytes()).collect();
+        let id = [0, 1].map(|seed| XxHash3_128::oneshot_with_seed(seed, &summary).to_le_bytes());
+        file.write_at(note.offset + BUILD_ID_OFFSET, &id.as_flattened()[..*length])?;
+    }
+    Ok(file)
+}
+
+/// A full disk fails every block in the same way.
+fn without_repeats(mut error: Error) -> Error {
+    error.0.dedup();
+    error
+}
+
+fn cut<'a>(image: &Image<'_>, section: &'a OutputSection<'a>) -> Vec<Block<'a>> {
+    let is_zeros = |member: &Member| matches!(member.chunk, Chunk::Input(id) if image.program.sections[id].kind == elf::SHT_NOBITS);
+    let mut blocks: Vec<Block<'a>> = Vec::new();
+    // Long runs of zeros are left as holes in the file.
+    let members =
+        section.members.iter().enumerate().filter(|(_, member)| section.kind != elf::SHT_NOBITS && !is_zeros(member));
+    let mut first = 0;
+    for (index, member) in members {
+        let end = member.offset + member.size;
+        match blocks.last_mut() {
+            Some(block) if end - block.start <= BLOCK_SIZE && first + block.members.len() == index => {
+                (block.members, block.end) = (&section.members[first..=index], end);
+            }
+            previous => {
+                // The gap before a block is its own to fill, if it is only padding.
+                let start = previous.map(|block| block.end).filter(|end| member.offset - end < BLOCK_SIZE);
+                first = index;
+                blocks.push(Block {
+                    section,
+                    members: &section.members[index..=index],
+                    start: start.unwrap_or(member.offset),
+                    end,
+                });
+            }
+        }
+    }
+    blocks
+}
+
+fn fill<A: Arch>(image: &Image<'_>, block: &Block<'_>, buffer: &mut Vec<u8>) -> Result<()> {
+    let padding = match block.section.name {
+        b".init" | b".fini" => A::NOP,
+        _ if block.section.has(elf::SHF_EXECINSTR) => A::TRAP,
+        _ => 0,
+    };
+    buffer.clear();
+    buffer.resize((block.end - block.start) as usize, padding);
+    let mut errors = Vec::new();
+    for member in block.members {
+        let out = &mut buffer[(member.offset - block.start) as usize..][..member.size as usize];
+        let address = block.section.address + member.offset;
+        match member.chunk {
+            Chunk::Input(id) => input::<A>(image, id, address, out, &mut errors),
+            Chunk::Synthetic(section, part) => synthetic::<A>(image, section, part, address, out, &mut errors),
+        }
+    }
+    Error::unless_empty(errors)
+}
+
+fn input<A: Arch>(image: &Image<'_>, id: SectionId, address: u64, out: &mut [u8], errors: &mut Vec<Diagnostic>) {
+    let section = &image.program.sections[id];
+    if let Some(pieces) = &section.pieces {
+        return image.kept.merged.write(section.data, pieces, out);
+    }
+    out.copy_from_slice(section.data);
+    let Some(object) = image.program.object_of(section) else { return };
+    let destination = Destination { bytes: out, address, section: id, start: 0, errors };
+    if section.has(elf::SHF_ALLOC) {
+        relocate::apply_loaded::<A>(image, object, section.relocations, destination);
+    } else {
+        relocate::apply_unloaded::<A>(image, object, destination);
+    }
+}
+
+fn synthetic<A: Arch>(
+    image: &Image<'_>,
+    section: Synthetic,
+    part: u32,
+    address: u64,
+    out: &mut [u8],
+    errors: &mut Vec<Diagnostic>,
+) {
+    match section {
+        Synthetic::Frames => frames::records::<A>(image, part, address, out, errors),
+        Synthetic::FrameIndex => errors.extend(frames::index(image, address, out).err()),
+        Synthetic::DynamicSymbols => symbols::dynamic_symbols(image, out),
+        Synthetic::Symbols => symbols::symbols(image, part, out),
+        Synthetic::SymbolSections => symbols::extended_indices(image, part, out),
+        Synthetic::SymbolNames => symbols::names(image, part, out),
+        Synthetic::Relocations => linkage::relocations::<A>(image, out),
+        Synthetic::PltRelocations => linkage::plt_relocations::<A>(image, out),
+        Synthetic::PackedRelocations => linkage::packed_relocations(image, out),
+        Synthetic::Plt => linkage::plt::<A>(image, out),
+        Synthetic::Stubs => linkage::stubs::<A>(image, out),
+        Synthetic::Got => linkage::got(image, out),
+        Synthetic::GotPlt => linkage::got_plt::<A>(image, out),
+        Synthetic::Dynamic => linkage::dynamic(image, out),
+        Synthetic::SectionNames => out.copy_from_slice(&image.layout.section_names),
+        _ => out.copy_from_slice(image.tables.fixed_contents(section)),
+    }
+}
+
+/// Fills `out` with values of one size.
+fn put_all<T: object::Pod>(out: &mut [u8], values: impl IntoIterator<Item = T>) {
+    for (place, value) in out.chunks_exact_mut(size_of::<T>()).zip(values) {
+        place.copy_from_slice(object::pod::bytes_of(&value));
+    }
+}

@@ -1,0 +1,66 @@
+//! Bitcode files, whether they stand alone or ride in a section of a native object.
+
+use super::{Contents, Defect, Entry, File, Interface, Name, Parsed, all_or_errors};
+use crate::storage::Storage;
+use ingot_bitcode::symtab::SymbolTable;
+use ingot_diagnostics::Result;
+use rayon::prelude::*;
+use std::borrow::Cow;
+
+/// Crates whose machine code is always used: code generation calls into them after optimization is over.
+const RUNTIME_CRATES: [&str; 3] = ["libcompiler_builtins", "libprofiler_builtins", "librustc_rt"];
+
+pub struct BitcodeFile<'data> {
+    pub bytes: &'data [u8],
+    pub table: SymbolTable<'data>,
+}
+
+impl<'data> BitcodeFile<'data> {
+    pub fn parse(bytes: &'data [u8], storage: &'data Storage) -> Parsed<(Self, Interface<'data>)> {
+        let table = SymbolTable::read(bytes).map_err(|error| match error {
+            ingot_bitcode::Error::Malformed(what) => Defect::Damaged(what.into()),
+            unsupported => Defect::Unsupported(unsupported.to_string()),
+        })?;
+        if !is_for_x86_64_elf(&table.triple) {
+            return Err(Defect::Foreign(table.triple));
+        }
+        let symbols = table.symbols.iter().map(|symbol| Entry {
+            name: Name::of_symbol(match &symbol.name {
+                Cow::Borrowed(name) => name,
+                Cow::Owned(name) => storage.keep(name.clone()),
+            }),
+            state: symbol.state,
+            weak: symbol.weak,
+            visibility: symbol.visibility,
+            comdat: symbol.comdat.filter(|&comdat| (comdat as usize) < table.comdats.len()),
+        });
+        let interface = Interface {
+            symbols: symbols.collect(),
+            comdats: table.comdats.iter().map(|name| Name::new(name)).collect(),
+            dependent_libraries: table.dependent_libraries.clone(),
+        };
+        Ok((Self { bytes, table }, interface))
+    }
+}
+
+/// A module without a triple takes that of the link.
+fn is_for_x86_64_elf(triple: &str) -> bool {
+    let other_format = ["apple", "darwin", "windows", "uefi", "x32"].iter().any(|part| triple.contains(part));
+    triple.is_empty() || (triple.starts_with("x86_64") || triple.starts_with("amd64")) && !other_format
+}
+
+/// Replaces each native member of a Rust library by the bitcode that rustc embedded in it.
+/// Returns whether there was any.
+pub fn adopt_rlib_bitcode<'data>(files: &mut [File<'data>], storage: &'data Storage) -> Result<bool> {
+    let is_eligible = |archive: &str| {
+        archive.ends_with(".rlib") && !RUNTIME_CRATES.iter().any(|runtime| archive.starts_with(runtime))
+    };
+    let members = files.par_iter_mut().filter(|file| file.origin.archive.as_deref().is_some_and(is_eligible));
+    let adopted = all_or_errors(members.map(|file| {
+        let Some(bytes) = file.object().and_then(|object| object.bitcode_in(b".llvmbc")) else { return Ok(false) };
+        let (bitcode, interface) = BitcodeFile::parse(bytes, storage).map_err(|defect| defect.in_file(file.name()))?;
+        (file.contents, file.interface) = (Contents::Bitcode(bitcode), interface);
+        Ok(true)
+    }))?;
+    Ok(adopted.contains(&true))
+}

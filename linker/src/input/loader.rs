@@ -1,0 +1,220 @@
+//! Turns the inputs of the command line into parsed files: a quick serial walk through archives and scripts fixes
+//! their order, then all files are parsed in parallel.
+
+use super::search::{SearchPath, as_path};
+use super::{BitcodeFile, Contents, Defect, File, Interface, ObjectFile, Origin, Parsed, SharedFile};
+use super::{all_or_errors, archive, object};
+use crate::options::{InputMode, Options, Source};
+use crate::script::{self, Command};
+use crate::storage::Storage;
+use ::object::{LittleEndian as LE, elf};
+use ingot_bitcode::symtab::is_bitcode;
+use ingot_diagnostics::{Diagnostic, Error, Reporter, Result};
+use rayon::prelude::*;
+use rustc_hash::FxHashSet;
+use std::os::unix::ffi::OsStrExt;
+use std::path::{Path, PathBuf};
+
+pub struct Loader<'data> {
+    pub options: &'data Options,
+    pub storage: &'data Storage,
+    /// Every file that was read, in order.
+    pub paths: Vec<PathBuf>,
+    reporter: &'data Reporter,
+    search: SearchPath<'data>,
+    lazy_archives: FxHashSet<PathBuf>,
+    open_scripts: Vec<PathBuf>,
+    pending: Vec<Unparsed<'data>>,
+    errors: Vec<Diagnostic>,
+}
+
+struct Unparsed<'data> {
+    origin: Origin,
+    bytes: &'data [u8],
+    default_soname: &'data [u8],
+    mode: InputMode,
+}
+
+/// How a file was named, which decides what a shared library without a soname is called.
+#[derive(Clone, Copy)]
+enum Named {
+    ByPath,
+    BySearch,
+}
+
+impl<'data> Loader<'data> {
+    pub fn new(options: &'data Options, storage: &'data Storage, reporter: &'data Reporter) -> Self {
+        Self {
+            options,
+            storage,
+            paths: Vec::new(),
+            reporter,
+            search: SearchPath::new(options),
+            lazy_archives: FxHashSet::default(),
+            open_scripts: Vec::new(),
+            pending: Vec::new(),
+            errors: Vec::new(),
+        }
+    }
+
+    pub fn load_command_line(mut self) -> Result<(Vec<File<'data>>, Self)> {
+        for input in &self.options.inputs {
+            let result = match &input.source {
+                Source::Path(path) => self.add_file(path, Named::ByPath, input.mode),
+                Source::Library(name) => self.add_library(name.as_bytes(), input.mode),
+            };
+            self.errors.extend(result.err().into_iter().flat_map(|error| error.0));
+        }
+        Ok((self.parse_pending()?, self))
+    }
+
+    pub fn load_dependent_library(&mut self, name: &[u8], user: &str) -> Result<Vec<File<'data>>> {
+        let static_only = self.options.inputs.last().is_some_and(|input| input.mode.static_only);
+        let path = self.search.dependent_library(name, static_only).ok_or_else(|| {
+            Diagnostic::new(format!("cannot find dependent library {}", String::from_utf8_lossy(name)))
+                .place(format!("named by {user}"))
+                .remedy("name its folder with -L, or pass --no-dependent-libraries")
+        })?;
+        self.add_file(&path, Named::BySearch, InputMode { static_only, ..InputMode::default() })?;
+        self.parse_pending()
+    }
+
+    pub fn open(&mut self, path: &Path) -> Result<&'data [u8]> {
+        self.paths.push(path.to_owned());
+        let cannot_open = |error| Diagnostic::new(format!("cannot open {}: {error}", path.display())).into();
+        self.storage.open(path).map_err(cannot_open)
+    }
+
+    fn add_library(&mut self, name: &[u8], mode: InputMode) -> Result<()> {
+        self.add_file(&self.search.library(name, mode.static_only)?, Named::BySearch, mode)
+    }
+
+    fn add_file(&mut self, path: &Path, named: Named, mode: InputMode) -> Result<()> {
+        // Members stay available for the whole link, so a second mention of an archive adds nothing.
+        if !mode.whole_archive && self.lazy_archives.contains(path) {
+            return Ok(());
+        }
+        let bytes = self.open(path)?;
+        let name = path.display().to_string();
+        if archive::is_archive(bytes) {
+            self.add_archive(path, bytes, mode)
+        } else if is_linkable(bytes) {
+            let soname = match named {
+                Named::ByPath => path.as_os_str(),
+                Named::BySearch => path.file_name().unwrap_or_default(),
+            };
+            let default_soname = self.storage.keep(soname.as_bytes().to_vec());
+            let origin = Origin { name, archive: None, lazy: mode.lazy };
+            self.pending.push(Unparsed { origin, bytes, default_soname, mode });
+            Ok(())
+        } else if bytes.iter().all(|byte| !byte.is_ascii_control() || byte.is_ascii_whitespace()) {
+            self.add_script(path, bytes, mode)
+        } else {
+            let headline = format!("{name} is {}, not an ELF object, bitcode, archive or script", describe(bytes));
+            Err(Diagnostic::new(headline).remedy("rebuild it for x86-64 Linux").into())
+        }
+    }
+
+    fn add_archive(&mut self, path: &Path, bytes: &'data [u8], mode: InputMode) -> Result<()> {
+        self.lazy_archives.insert(path.to_owned());
+        let archive = path.file_name().map(|name| name.to_string_lossy().into_owned());
+        for member in archive::members(bytes).map_err(|defect| defect.in_file(&path.display().to_string()))? {
+            let name = format!("{}({})", path.display(), member.name.display());
+            let bytes = match member.bytes {
+                Some(bytes) => bytes,
+                None => self.open(&path.with_file_name(member.name)).map_err(|error| mention(error, path))?,
+            };
+            if is_linkable(bytes) {
+                let origin = Origin { name, archive: archive.clone(), lazy: !mode.whole_archive };
+                self.pending.push(Unparsed { origin, bytes, default_soname: b"", mode });
+            } else if member.name.extension().is_some_and(|extension| extension == "o") {
+                self.reporter.warn(&Diagnostic::new(format!("skipping {name}, which is {}", describe(bytes))));
+            }
+        }
+        Ok(())
+    }
+
+    fn add_script(&mut self, script: &Path, text: &'data [u8], mode: InputMode) -> Result<()> {
+        let identity = script.canonicalize().unwrap_or_else(|_| script.to_owned());
+        if self.open_scripts.contains(&identity) {
+            return Err(Diagnostic::new(format!("linker script {} includes itself", script.display())).into());
+        }
+        let commands = script::parse_inputs(script, text)?;
+        self.open_scripts.push(identity);
+        let result = commands.into_iter().try_for_each(|command| match command {
+            Command::SearchDirectory(folder) => {
+                self.search.add(as_path(folder));
+                Ok(())
+            }
+            Command::Input { name, as_needed } => {
+                let mode = InputMode { as_needed: mode.as_needed || as_needed, ..mode };
+                match name.strip_prefix(b"-l") {
+                    Some(library) => self.add_library(library, mode),
+                    None => {
+                        let named = if name.contains(&b'/') { Named::ByPath } else { Named::BySearch };
+                        self.add_file(&self.search.script_input(name, script), named, mode)
+                    }
+                }
+            }
+        });
+        self.open_scripts.pop();
+        result.map_err(|error| mention(error, script))
+    }
+
+    fn parse_pending(&mut self) -> Result<Vec<File<'data>>> {
+        let pending = std::mem::take(&mut self.pending);
+        let files = all_or_errors(pending.into_par_iter().with_max_len(4).map(|unparsed| {
+            let (contents, interface) =
+                self.parse(&unparsed).map_err(|defect| defect.in_file(&unparsed.origin.name))?;
+            let lazy = unparsed.origin.lazy && !matches!(contents, Contents::Shared(_));
+            Ok(File { origin: Origin { lazy, ..unparsed.origin }, interface, contents })
+        }));
+        let mut errors = std::mem::take(&mut self.errors);
+        let files = files.map_err(|error| errors.extend(error.0)).unwrap_or_default();
+        Error::unless_empty(errors).map(|()| files)
+    }
+
+    fn parse(&self, file: &Unparsed<'data>) -> Parsed<(Contents<'data>, Interface<'data>)> {
+        let as_bitcode = |bytes| {
+            BitcodeFile::parse(bytes, self.storage).map(|(bitcode, interface)| (Contents::Bitcode(bitcode), interface))
+        };
+        if is_bitcode(file.bytes) {
+            return as_bitcode(file.bytes);
+        }
+        let unsupported = |what: &str| Err(Defect::Unsupported(what.to_owned()));
+        match object::header(file.bytes)?.e_type.get(LE) {
+            elf::ET_REL => {
+                let (object, interface) = ObjectFile::parse(file.bytes)?;
+                match self.options.fat_lto_objects.then(|| object.bitcode_in(b".llvm.lto")).flatten() {
+                    Some(bitcode) => as_bitcode(bitcode),
+                    None => Ok((Contents::Object(object), interface)),
+                }
+            }
+            elf::ET_DYN if file.origin.archive.is_some() => unsupported("it is a shared library inside an archive"),
+            elf::ET_DYN if file.mode.static_only => unsupported("it is a shared library, and -static is in force"),
+            elf::ET_DYN => {
+                let (shared, interface) = SharedFile::parse(file.bytes, file.default_soname, file.mode.as_needed)?;
+                Ok((Contents::Shared(shared), interface))
+            }
+            _ => unsupported("it is an executable or a core file, not an object or a shared library"),
+        }
+    }
+}
+
+fn is_linkable(bytes: &[u8]) -> bool {
+    bytes.starts_with(&elf::ELFMAG) || is_bitcode(bytes)
+}
+
+fn describe(bytes: &[u8]) -> &'static str {
+    match bytes {
+        [] => "empty",
+        [0xCE | 0xCF, 0xFA, 0xED, 0xFE, ..] | [0xCA, 0xFE, 0xBA, 0xBE, ..] => "a Mach-O file",
+        [b'M', b'Z', ..] | [0x64, 0x86 | 0xAA, ..] => "a Windows file",
+        [0, b'a', b's', b'm', ..] => "a WebAssembly file",
+        _ => "of an unknown format",
+    }
+}
+
+fn mention(error: Error, file: &Path) -> Error {
+    Error(error.0.into_iter().map(|diagnostic| diagnostic.place(format!("named by {}", file.display()))).collect())
+}

@@ -1,0 +1,163 @@
+//! Input files, parsed as far as symbol resolution needs and presented to it in one shape, whatever their format.
+
+mod archive;
+mod bitcode;
+mod loader;
+mod object;
+mod search;
+mod shared;
+
+pub use self::object::{Home, ObjectFile, Rela, embedded_bitcode};
+pub use bitcode::{BitcodeFile, adopt_rlib_bitcode};
+pub use loader::Loader;
+pub use shared::{SharedFile, SharedSymbol};
+
+use ingot_bitcode::symtab::{State, Visibility};
+use ingot_diagnostics::{Diagnostic, Error, Result};
+use rayon::prelude::*;
+use twox_hash::XxHash3_64;
+
+pub struct File<'data> {
+    pub origin: Origin,
+    pub interface: Interface<'data>,
+    pub contents: Contents<'data>,
+}
+
+/// Where a file came from.
+#[derive(Clone, Default)]
+pub struct Origin {
+    /// The name for messages: `main.o` or `libfoo.a(bar.o)`.
+    pub name: String,
+    /// The file name of the archive that holds it.
+    pub archive: Option<String>,
+    /// It joins the link only if it defines a name that is needed.
+    pub lazy: bool,
+}
+
+/// What a file offers to others and asks of them.
+#[derive(Default)]
+pub struct Interface<'data> {
+    /// The non-local symbols, in the order of the file's own table.
+    pub symbols: Vec<Entry<'data>>,
+    pub comdats: Vec<Name<'data>>,
+    pub dependent_libraries: Vec<&'data [u8]>,
+}
+
+pub enum Contents<'data> {
+    Object(ObjectFile<'data>),
+    Bitcode(BitcodeFile<'data>),
+    Shared(SharedFile<'data>),
+}
+
+/// One file's mention of a global name.
+#[derive(Clone, Copy)]
+pub struct Entry<'data> {
+    pub name: Name<'data>,
+    pub state: State,
+    pub weak: bool,
+    pub visibility: Visibility,
+    /// An index into [`Interface::comdats`].
+    pub comdat: Option<u32>,
+}
+
+/// A name with its hash, which is computed once, while files are parsed in parallel.
+#[derive(Clone, Copy)]
+pub struct Name<'data> {
+    pub bytes: &'data [u8],
+    pub hash: u64,
+}
+
+impl<'data> Name<'data> {
+    pub fn new(bytes: &'data [u8]) -> Self {
+        Self { bytes, hash: XxHash3_64::oneshot(bytes) }
+    }
+
+    /// The name that a symbol resolves under: `f@@V`, the default version of `f`, satisfies references to `f`.
+    fn of_symbol(bytes: &'data [u8]) -> Self {
+        match split_version(bytes) {
+            (base, Some([b'@', ..])) => Self::new(base),
+            _ => Self::new(bytes),
+        }
+    }
+}
+
+/// Splits `name@version`. A default version keeps its second `@`.
+pub fn split_version(name: &[u8]) -> (&[u8], Option<&[u8]>) {
+    match memchr::memchr(b'@', name) {
+        Some(at) if at > 0 => (&name[..at], Some(&name[at + 1..])),
+        _ => (name, None),
+    }
+}
+
+impl<'data> File<'data> {
+    pub fn name(&self) -> &str {
+        &self.origin.name
+    }
+
+    pub fn object(&self) -> Option<&ObjectFile<'data>> {
+        if let Contents::Object(object) = &self.contents { Some(object) } else { None }
+    }
+
+    pub fn bitcode(&self) -> Option<&BitcodeFile<'data>> {
+        if let Contents::Bitcode(bitcode) = &self.contents { Some(bitcode) } else { None }
+    }
+
+    pub fn shared(&self) -> Option<&SharedFile<'data>> {
+        if let Contents::Shared(shared) = &self.contents { Some(shared) } else { None }
+    }
+
+    /// Parses an object that the optimizer returned.
+    pub fn compiled(name: String, bytes: &'data [u8]) -> Result<Self> {
+        let (object, interface) = ObjectFile::parse(bytes).map_err(|defect| defect.in_file(&name))?;
+        Ok(Self { origin: Origin { name, ..Origin::default() }, interface, contents: Contents::Object(object) })
+    }
+}
+
+/// Why a file cannot be used.
+pub enum Defect {
+    Damaged(String),
+    /// It is for the named processor.
+    Foreign(String),
+    GccIr,
+    Unsupported(String),
+}
+
+pub type Parsed<T> = std::result::Result<T, Defect>;
+
+impl Defect {
+    pub fn in_file(self, name: &str) -> Error {
+        let (headline, remedy) = match self {
+            Self::Damaged(what) => (format!("{name} is truncated or damaged: {what}"), "rebuild it"),
+            Self::Foreign(target) => (
+                format!("{name} is for {target}, but the link is for x86-64"),
+                "rebuild it for x86-64, or check the library search path",
+            ),
+            Self::GccIr => (
+                format!("{name} holds GCC's LTO code, which only GCC can compile"),
+                "rebuild it with clang, without -flto, or with -ffat-lto-objects",
+            ),
+            Self::Unsupported(what) => return Diagnostic::new(format!("cannot link {name}: {what}")).into(),
+        };
+        Diagnostic::new(headline).remedy(remedy).into()
+    }
+}
+
+impl From<&str> for Defect {
+    fn from(what: &str) -> Self {
+        Self::Damaged(what.to_owned())
+    }
+}
+
+impl From<::object::read::Error> for Defect {
+    fn from(error: ::object::read::Error) -> Self {
+        Self::Damaged(error.to_string())
+    }
+}
+
+/// Runs jobs that may fail, and keeps either all their values or all their errors, in order.
+pub fn all_or_errors<T: Send>(jobs: impl ParallelIterator<Item = Result<T>>) -> Result<Vec<T>> {
+    let results: Vec<Result<T>> = jobs.collect();
+    let mut errors = Vec::new();
+    let values = results.into_iter().filter_map(|result| result.map_err(|error| errors.extend(error.0)).ok()).collect();
+    Error::unless_empty(errors).map(|()| values)
+}

@@ -1,0 +1,195 @@
+//! Relocatable ELF objects. Only the symbols and groups are read here, as most archive members are never loaded.
+
+use super::{Defect, Entry, Interface, Name, Parsed};
+use ingot_bitcode::symtab::{State, Visibility, is_bitcode};
+use object::read::elf::{FileHeader, SectionHeader as _, SectionTable, SymbolTable};
+use object::{LittleEndian as LE, SymbolIndex, U32, elf};
+
+pub type Header = elf::FileHeader64<LE>;
+pub type SectionHeader = elf::SectionHeader64<LE>;
+pub type Sym = elf::Sym64<LE>;
+pub type Rela = elf::Rela64<LE>;
+
+const SHT_LLVM_DEPENDENT_LIBRARIES: u32 = 0x6FFF_4C04;
+const SHN_X86_64_LCOMMON: u16 = 0xFF02;
+
+pub struct ObjectFile<'data> {
+    pub bytes: &'data [u8],
+    pub sections: &'data [SectionHeader],
+    pub symbols: &'data [Sym],
+    pub first_global: usize,
+    pub groups: Vec<Group<'data>>,
+    section_names: &'data [u8],
+    symbol_names: &'data [u8],
+    symbol_table: SymbolTable<'data, Header>,
+}
+
+/// Sections that are kept or dropped together.
+pub struct Group<'data> {
+    pub members: &'data [U32<LE>],
+    /// An index into [`Interface::comdats`], if the link keeps only one group of this name.
+    pub comdat: Option<u32>,
+}
+
+/// Where an object says that a symbol is.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Home {
+    Undefined,
+    Absolute,
+    Common,
+    Section(usize),
+}
+
+impl<'data> ObjectFile<'data> {
+    pub fn parse(bytes: &'data [u8]) -> Parsed<(Self, Interface<'data>)> {
+        let header = header(bytes)?;
+        let table = header.sections(LE, bytes)?;
+        let sections = table.iter().as_slice();
+        let symbol_table = table.symbols(LE, bytes, elf::SHT_SYMTAB)?;
+        let symbols = symbol_table.symbols();
+        let first_global = if symbols.is_empty() { 0 } else { table.section(symbol_table.section())?.sh_info(LE) };
+        if first_global as usize > symbols.len() {
+            return Err("the count of local symbols is too large".into());
+        }
+        let strings = |index: usize| sections.get(index).map_or(Ok(&[][..]), |section| section.data(LE, bytes));
+        let mut object = Self {
+            bytes,
+            sections,
+            symbols,
+            first_global: first_global as usize,
+            groups: Vec::new(),
+            section_names: strings(header.shstrndx(LE, bytes)? as usize)?,
+            symbol_names: strings(symbol_table.string_section().0)?,
+            symbol_table,
+        };
+        let mut interface = Interface::default();
+        object.read_groups_and_libraries(&mut interface)?;
+        interface.symbols = object.read_globals()?;
+        Ok((object, interface))
+    }
+
+    pub fn section_name(&self, section: &SectionHeader) -> Parsed<&'data [u8]> {
+        string_at(self.section_names, section.sh_name(LE))
+    }
+
+    pub fn symbol_name(&self, symbol: &Sym) -> Parsed<&'data [u8]> {
+        string_at(self.symbol_names, symbol.st_name.get(LE))
+    }
+
+    pub fn home(&self, index: usize) -> Parsed<Home> {
+        let symbol = self.symbols.get(index).ok_or("a symbol index is out of range")?;
+        let section = match symbol.st_shndx.get(LE) {
+            elf::SHN_UNDEF => return Ok(Home::Undefined),
+            elf::SHN_ABS => return Ok(Home::Absolute),
+            elf::SHN_COMMON | SHN_X86_64_LCOMMON => return Ok(Home::Common),
+            elf::SHN_XINDEX => self.symbol_table.shndx(LE, SymbolIndex(index)),
+            section => (section < elf::SHN_LORESERVE).then_some(section.into()),
+        };
+        let section = section.map(|section| section as usize).filter(|&section| section < self.sections.len());
+        Ok(Home::Section(section.ok_or("a symbol is in a section that does not exist")?))
+    }
+
+    /// The bitcode in the section of this name.
+    pub fn bitcode_in(&self, name: &[u8]) -> Option<&'data [u8]> {
+        let is_unloaded = |section: &&SectionHeader| section.sh_flags(LE) & u64::from(elf::SHF_EXECINSTR) == 0;
+        let mut candidates = self.sections.iter().rev().filter(is_unloaded);
+        let section = candidates.find(|section| self.section_name(section).is_ok_and(|found| found == name))?;
+        section.data(LE, self.bytes).ok().filter(|data| is_bitcode(data))
+    }
+
+    fn read_groups_and_libraries(&mut self, interface: &mut Interface<'data>) -> Parsed<()> {
+        for section in self.sections {
+            match section.sh_type(LE) {
+                elf::SHT_GROUP => {
+                    let words: &[U32<LE>] = section.data_as_array(LE, self.bytes)?;
+                    let (flags, members) = words.split_first().ok_or("a section group is empty")?;
+                    if members.iter().any(|member| member.get(LE) as usize >= self.sections.len()) {
+                        return Err("a group holds a section that does not exist".into());
+                    }
+                    let comdat = (flags.get(LE) & elf::GRP_COMDAT != 0).then_some(interface.comdats.len() as u32);
+                    if comdat.is_some() {
+                        interface.comdats.push(Name::new(self.signature(section.sh_info(LE) as usize)?));
+                    }
+                    self.groups.push(Group { members, comdat });
+                }
+                SHT_LLVM_DEPENDENT_LIBRARIES => {
+                    let names = section.data(LE, self.bytes)?.split(|&byte| byte == 0);
+                    interface.dependent_libraries.extend(names.filter(|name| !name.is_empty()));
+                }
+                _ => {}
+            }
+        }
+        Ok(())
+    }
+
+    fn signature(&self, symbol: usize) -> Parsed<&'data [u8]> {
+        match self.home(symbol)? {
+            Home::Section(section) if self.symbols[symbol].st_type() == elf::STT_SECTION => {
+                self.section_name(&self.sections[section])
+            }
+            _ => self.symbol_name(&self.symbols[symbol]),
+        }
+    }
+
+    fn read_globals(&self) -> Parsed<Vec<Entry<'data>>> {
+        let mut comdat_of = vec![None; if self.groups.is_empty() { 0 } else { self.sections.len() }];
+        for group in &self.groups {
+            group.members.iter().for_each(|member| comdat_of[member.get(LE) as usize] = group.comdat);
+        }
+        let mut entries = Vec::with_capacity(self.symbols.len() - self.first_global);
+        for (index, symbol) in self.symbols.iter().enumerate().skip(self.first_global) {
+            let name = self.symbol_name(symbol)?;
+            let (state, comdat) = match self.home(index)? {
+                Home::Undefined => (State::Undefined, None),
+                Home::Common if name == b"__gnu_lto_slim" => return Err(Defect::GccIr),
+                Home::Common => (State::Common, None),
+                Home::Absolute => (State::Defined, None),
+                Home::Section(section) => (State::Defined, comdat_of.get(section).copied().flatten()),
+            };
+            let weak = matches!(symbol.st_bind(), elf::STB_WEAK | elf::STB_GNU_UNIQUE);
+            entries.push(Entry { name: Name::of_symbol(name), state, weak, visibility: visibility(symbol), comdat });
+        }
+        Ok(entries)
+    }
+}
+
+/// The bitcode that an ELF object carries beside its machine code, from `-ffat-lto-objects` or from rustc.
+pub fn embedded_bitcode(bytes: &[u8]) -> Option<&[u8]> {
+    let sections: SectionTable<'_, Header> = Header::parse(bytes).ok()?.sections(LE, bytes).ok()?;
+    [&b".llvm.lto"[..], b".llvmbc"].into_iter().find_map(|name| {
+        let (_, section) = sections.section_by_name(LE, name)?;
+        section.data(LE, bytes).ok().filter(|data| is_bitcode(data))
+    })
+}
+
+/// The header of an ELF file, if the file is for the processor that is linked for.
+pub fn header(bytes: &[u8]) -> Parsed<&Header> {
+    let Some(&[_, _, _, _, class, order, .., first, second]) = bytes.first_chunk::<20>() else {
+        return Err("the ELF header is cut short".into());
+    };
+    let machine = u16::from_le_bytes(if order == elf::ELFDATA2MSB { [second, first] } else { [first, second] });
+    let target = match machine {
+        elf::EM_X86_64 if class == elf::ELFCLASS32 => "x32".to_owned(),
+        elf::EM_X86_64 => return Ok(Header::parse(bytes).and_then(|header| header.endian().map(|_| header))?),
+        elf::EM_386 => "i386".to_owned(),
+        elf::EM_AARCH64 => "AArch64".to_owned(),
+        elf::EM_ARM => "32-bit Arm".to_owned(),
+        elf::EM_RISCV => "RISC-V".to_owned(),
+        elf::EM_PPC | elf::EM_PPC64 => "PowerPC".to_owned(),
+        other => format!("ELF machine {other}"),
+    };
+    Err(Defect::Foreign(target))
+}
+
+pub fn string_at(table: &[u8], offset: u32) -> Parsed<&[u8]> {
+    let rest = table.get(offset as usize..).unwrap_or_default();
+    Ok(&rest[..memchr::memchr(0, rest).ok_or("a name lies outside its string table")?])
+}
+
+fn visibility(symbol: &Sym) -> Visibility {
+    match symbol.st_visibility() {
+        elf::STV_DEFAULT => Visibility::Default,
+        elf::STV_PROTECTED => Visibility::Protected,
+        _ => Visibility::Hidden,
+    }
+}

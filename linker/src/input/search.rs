@@ -1,0 +1,90 @@
+//! Finds the files that `-l`, scripts and `#pragma comment(lib)` name.
+
+use super::{Defect, object};
+use crate::options::Options;
+use ingot_diagnostics::{Diagnostic, Result};
+use std::ffi::OsStr;
+use std::fs::File;
+use std::io::Read;
+use std::os::unix::ffi::OsStrExt;
+use std::path::{Path, PathBuf};
+
+pub struct SearchPath<'a> {
+    folders: Vec<PathBuf>,
+    sysroot: Option<&'a Path>,
+}
+
+impl<'a> SearchPath<'a> {
+    pub fn new(options: &'a Options) -> Self {
+        let sysroot = options.sysroot.as_deref().filter(|root| !root.as_os_str().is_empty());
+        let mut search = Self { folders: Vec::new(), sysroot };
+        options.library_paths.iter().for_each(|folder| search.add(folder));
+        search
+    }
+
+    pub fn add(&mut self, folder: &Path) {
+        self.folders.push(self.expand_sysroot(folder));
+    }
+
+    /// The file for `-lNAME`.
+    pub fn library(&self, name: &[u8], static_only: bool) -> Result<PathBuf> {
+        let with_extension = |extension: &[u8]| [b"lib", name, extension].concat();
+        let candidates = match name.strip_prefix(b":") {
+            Some(exact) => vec![exact.to_vec()],
+            None if static_only => vec![with_extension(b".a")],
+            None => vec![with_extension(b".so"), with_extension(b".a")],
+        };
+        self.find(&candidates).ok_or_else(|| {
+            let wanted: Vec<_> = candidates.iter().map(|name| String::from_utf8_lossy(name)).collect();
+            let headline = format!("cannot find library -l{}", String::from_utf8_lossy(name));
+            let remedy = format!("install {}, or name its folder with -L", wanted.join(" or "));
+            Diagnostic::new(headline).remedy(remedy).into()
+        })
+    }
+
+    /// The file that a script's `INPUT` or `GROUP` names.
+    pub fn script_input(&self, name: &[u8], script: &Path) -> PathBuf {
+        let path = as_path(name);
+        let contains_script = |root: &&Path| match (script.canonicalize(), root.canonicalize()) {
+            (Ok(script), Ok(root)) => script.starts_with(root),
+            _ => false,
+        };
+        if let Ok(relative) = path.strip_prefix("/") {
+            return self.sysroot.filter(contains_script).map_or_else(|| path.to_owned(), |root| root.join(relative));
+        }
+        let nearby = [script.with_file_name(path), self.expand_sysroot(path)].into_iter().find(|path| path.is_file());
+        nearby.or_else(|| self.find(&[name.to_vec()])).unwrap_or_else(|| path.to_owned())
+    }
+
+    /// The file for a dependent library, which may be given by its short name, its file name or its path.
+    pub fn dependent_library(&self, name: &[u8], static_only: bool) -> Option<PathBuf> {
+        let as_given = || Some(as_path(name).to_owned()).filter(|path| path.is_file());
+        self.library(name, static_only).ok().or_else(|| self.find(&[name.to_vec()])).or_else(as_given)
+    }
+
+    /// Passes over libraries for other processors, as a multilib search path has them, unless there is no other.
+    fn find(&self, names: &[Vec<u8>]) -> Option<PathBuf> {
+        let paths = self.folders.iter().flat_map(|folder| names.iter().map(|name| folder.join(as_path(name))));
+        let mut existing = paths.filter(|path| path.is_file());
+        existing.clone().find(|path| !is_foreign(path)).or_else(|| existing.next())
+    }
+
+    fn expand_sysroot(&self, path: &Path) -> PathBuf {
+        let bytes = path.as_os_str().as_bytes();
+        match bytes.strip_prefix(b"=").or_else(|| bytes.strip_prefix(b"$SYSROOT")).map(as_path) {
+            Some(rest) => self.sysroot.unwrap_or(Path::new("/")).join(rest.strip_prefix("/").unwrap_or(rest)),
+            None => path.to_owned(),
+        }
+    }
+}
+
+fn is_foreign(path: &Path) -> bool {
+    let mut start = [0; 64];
+    File::open(path).and_then(|mut file| file.read_exact(&mut start)).is_ok()
+        && start.starts_with(&::object::elf::ELFMAG)
+        && matches!(object::header(&start), Err(Defect::Foreign(_)))
+}
+
+pub fn as_path(name: &[u8]) -> &Path {
+    Path::new(OsStr::from_bytes(name))
+}

@@ -1,0 +1,73 @@
+//! The keywords of `-z`.
+
+use super::Options;
+use super::values::{self, Outcome};
+use object::elf;
+
+type Switch = (&'static str, fn(&mut Options));
+type Setting = (&'static str, fn(&mut Options, &[u8]) -> Outcome);
+
+const SWITCHES: &[Switch] = &[
+    ("now", |o| o.bind_now = true),
+    ("lazy", |o| o.bind_now = false),
+    ("relro", |o| o.relro = true),
+    ("norelro", |o| o.relro = false),
+    ("execstack", |o| o.executable_stack = true),
+    ("noexecstack", |o| o.executable_stack = false),
+    ("defs", |o| o.allow_undefined = Some(false)),
+    ("undefs", |o| o.allow_undefined = Some(true)),
+    ("muldefs", |o| o.allow_multiple_definitions = true),
+    ("text", |o| o.text_relocations = false),
+    ("notext", |o| o.text_relocations = true),
+    ("textoff", |o| o.text_relocations = true),
+    ("copyreloc", |o| o.copy_relocations = true),
+    ("nocopyreloc", |o| o.copy_relocations = false),
+    ("separate-code", |o| o.separate_code = true),
+    ("noseparate-code", |o| o.separate_code = false),
+    ("start-stop-gc", |o| o.start_stop_gc = true),
+    ("nostart-stop-gc", |o| o.start_stop_gc = false),
+    ("pack-relative-relocs", |o| o.pack_relative_relocations = true),
+    ("nopack-relative-relocs", |o| o.pack_relative_relocations = false),
+    ("ibt", |o| o.forced_features |= elf::GNU_PROPERTY_X86_FEATURE_1_IBT),
+    ("force-ibt", |o| o.forced_features |= elf::GNU_PROPERTY_X86_FEATURE_1_IBT),
+    ("shstk", |o| o.forced_features |= elf::GNU_PROPERTY_X86_FEATURE_1_SHSTK),
+    ("origin", |o| {
+        o.dynamic_flags |= elf::DF_ORIGIN;
+        o.dynamic_flags_1 |= elf::DF_1_ORIGIN;
+    }),
+    ("global", |o| o.dynamic_flags_1 |= elf::DF_1_GLOBAL),
+    ("initfirst", |o| o.dynamic_flags_1 |= elf::DF_1_INITFIRST),
+    ("interpose", |o| o.dynamic_flags_1 |= elf::DF_1_INTERPOSE),
+    ("nodefaultlib", |o| o.dynamic_flags_1 |= elf::DF_1_NODEFLIB),
+    ("nodelete", |o| o.dynamic_flags_1 |= elf::DF_1_NODELETE),
+    ("nodlopen", |o| o.dynamic_flags_1 |= elf::DF_1_NOOPEN),
+    // These ask for what is always done.
+    ("combreloc", |_| {}),
+    ("nokeep-text-section-prefix", |_| {}),
+];
+
+const SETTINGS: &[Setting] = &[
+    ("max-page-size", |o, v| values::page_size(v).map(|size| o.max_page_size = Some(size))),
+    ("common-page-size", |o, v| values::page_size(v).map(|size| o.common_page_size = Some(size))),
+    ("stack-size", |o, v| values::number(v).map(|size| o.stack_size = size)),
+];
+
+pub fn names() -> impl Iterator<Item = &'static str> {
+    SWITCHES.iter().map(|&(name, _)| name).chain(SETTINGS.iter().map(|&(name, _)| name))
+}
+
+pub fn apply(options: &mut Options, keyword: &[u8]) -> Outcome {
+    let keyword = values::text(keyword)?;
+    if let Some((_, apply)) = SWITCHES.iter().find(|&&(name, _)| name == keyword) {
+        apply(options);
+        return Ok(());
+    }
+    let (key, value) = keyword.split_once('=').unwrap_or((keyword, ""));
+    if let Some((_, apply)) = SETTINGS.iter().find(|&&(name, _)| name == key) {
+        return apply(options, value.as_bytes());
+    }
+    Err(match values::nearest(key, names()) {
+        Some(known) => format!("unknown keyword `{keyword}`; did you mean `{known}`?"),
+        None => format!("keyword `{keyword}` is not supported"),
+    })
+}

@@ -1,0 +1,82 @@
+//! Replaces each `@file` argument with the words in that file.
+
+use ingot_diagnostics::{Diagnostic, Result};
+use std::ffi::{OsStr, OsString};
+use std::fs;
+use std::os::unix::ffi::{OsStrExt, OsStringExt};
+
+const MAX_NESTING: usize = 32;
+
+pub fn expand(arguments: impl IntoIterator<Item = OsString>) -> Result<Vec<Vec<u8>>> {
+    let mut words = Vec::new();
+    for argument in arguments {
+        expand_word(argument.into_vec(), 0, &mut words)?;
+    }
+    Ok(words)
+}
+
+fn expand_word(word: Vec<u8>, depth: usize, words: &mut Vec<Vec<u8>>) -> Result<()> {
+    let Some(path) = word.strip_prefix(b"@").map(OsStr::from_bytes) else {
+        words.push(word);
+        return Ok(());
+    };
+    if depth == MAX_NESTING {
+        return Err(Diagnostic::new(format!("response file {} includes itself", path.display())).into());
+    }
+    let text = fs::read(path)
+        .map_err(|error| Diagnostic::new(format!("cannot read response file {}: {error}", path.display())))?;
+    split(&decode(text)).into_iter().try_for_each(|word| expand_word(word, depth + 1, words))
+}
+
+/// Removes a byte order mark, and converts the UTF-16 that Windows tools write.
+fn decode(text: Vec<u8>) -> Vec<u8> {
+    let from_utf16 = |bytes: &[u8], unit: fn([u8; 2]) -> u16| {
+        let units: Vec<u16> = bytes.as_chunks().0.iter().copied().map(unit).collect();
+        String::from_utf16_lossy(&units).into_bytes()
+    };
+    match text.as_slice() {
+        [0xEF, 0xBB, 0xBF, rest @ ..] => rest.to_vec(),
+        [0xFF, 0xFE, rest @ ..] => from_utf16(rest, u16::from_le_bytes),
+        [0xFE, 0xFF, rest @ ..] => from_utf16(rest, u16::from_be_bytes),
+        _ => text,
+    }
+}
+
+/// Splits at white space, as GNU tools do: either quote groups, and a backslash escapes anywhere.
+fn split(text: &[u8]) -> Vec<Vec<u8>> {
+    let mut words = Vec::new();
+    let mut word: Option<Vec<u8>> = None;
+    let mut quote = None;
+    let mut bytes = text.iter().copied();
+    while let Some(byte) = bytes.next() {
+        match (byte, quote) {
+            (b'\\', _) => word.get_or_insert_default().push(bytes.next().unwrap_or(byte)),
+            (_, Some(open)) if byte == open => quote = None,
+            (b'"' | b'\'', None) => {
+                quote = Some(byte);
+                word.get_or_insert_default();
+            }
+            (_, None) if byte.is_ascii_whitespace() => words.extend(word.take()),
+            _ => word.get_or_insert_default().push(byte),
+        }
+    }
+    words.extend(word);
+    words
+}
+
+#[cfg(test)]
+mod tests {
+    use super::{decode, split};
+
+    #[test]
+    fn quotes_and_escapes_group_words() {
+        let words = split(b"a\r\n\"b c\" d\\ e 'f\"'g \"\"");
+        assert_eq!(words, [&b"a"[..], b"b c", b"d e", b"f\"g", b""]);
+    }
+
+    #[test]
+    fn byte_order_marks_select_the_encoding() {
+        assert_eq!(decode(b"\xEF\xBB\xBF-s".to_vec()), b"-s");
+        assert_eq!(decode(b"\xFF\xFE-\0s\0".to_vec()), b"-s");
+    }
+}

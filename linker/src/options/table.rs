@@ -1,0 +1,277 @@
+//! Every option: its names, its help and its effect. The parser, `--help` and spelling hints all read this table.
+
+use super::parse::Parser;
+use super::values::{self, Outcome, choice, number, path};
+use super::{Discard, Folding, Source, Strip, Symbolic, Task, keywords};
+use std::fmt::Write as _;
+
+pub struct Spec {
+    /// The names without dashes, separated by `|`, then after a space what to call the value.
+    usage: &'static str,
+    /// Empty for options that `--help` leaves out.
+    help: &'static str,
+    pub action: Action,
+}
+
+#[derive(Clone, Copy)]
+pub enum Action {
+    Flag(fn(&mut Parser)),
+    /// Takes any value.
+    Text(fn(&mut Parser, Vec<u8>)),
+    /// Takes a value that may be wrong.
+    Checked(fn(&mut Parser, &[u8]) -> Outcome),
+    /// Takes a value only after `=`.
+    Optional(fn(&mut Parser, Option<&[u8]>) -> Outcome),
+    /// Takes a value, and belongs to the optimizer.
+    Forward,
+    /// Other linkers know it and it would change their output, so ignoring it would be wrong.
+    Unsupported {
+        takes_value: bool,
+    },
+}
+
+impl Spec {
+    fn names(&self) -> impl Iterator<Item = &'static str> + use<> {
+        self.usage.split(' ').next().unwrap_or_default().split('|')
+    }
+
+    pub fn name(&self) -> &'static str {
+        self.names().next().unwrap_or_default()
+    }
+
+    pub fn needs_value(&self) -> bool {
+        !matches!(self.action, Flag(_) | Optional(_) | Unsupported { takes_value: false })
+    }
+}
+
+use Action::{Checked, Flag, Forward, Optional, Text, Unsupported};
+
+const fn spec(usage: &'static str, help: &'static str, action: Action) -> Spec {
+    Spec { usage, help, action }
+}
+
+#[rustfmt::skip]
+const INPUTS: &[Spec] = &[
+    spec("l|library NAME", "Link libNAME.so or libNAME.a; :FILE names the file exactly", Text(|p, v| p.add_input(Source::Library(path(v).into())))),
+    spec("L|library-path DIR", "Search DIR for libraries", Text(|p, v| p.options.library_paths.push(path(v)))),
+    spec("sysroot DIR", "Root for paths that start with =, and for scripts inside DIR", Text(|p, v| p.options.sysroot = Some(path(v)))),
+    spec("Bstatic|static|dn|non_shared", "Take only archives for later -l", Flag(|p| p.mode.static_only = true)),
+    spec("Bdynamic|dy|call_shared", "Prefer shared libraries for later -l (default)", Flag(|p| p.mode.static_only = false)),
+    spec("as-needed", "Depend on later shared libraries only if they are used", Flag(|p| p.mode.as_needed = true)),
+    spec("no-as-needed", "", Flag(|p| p.mode.as_needed = false)),
+    spec("whole-archive", "Load every member of later archives", Flag(|p| p.mode.whole_archive = true)),
+    spec("no-whole-archive", "", Flag(|p| p.mode.whole_archive = false)),
+    spec("start-lib", "Treat objects up to --end-lib as archive members", Flag(|p| p.mode.lazy = true)),
+    spec("end-lib", "", Flag(|p| p.mode.lazy = false)),
+    spec("push-state", "Save the settings above until --pop-state", Flag(|p| p.saved_modes.push(p.mode))),
+    spec("pop-state", "", Optional(|p, _| p.saved_modes.pop().map(|mode| p.mode = mode).ok_or("no --push-state before it".into()))),
+    spec("dependent-libraries", "", Flag(|p| p.options.dependent_libraries = true)),
+    spec("no-dependent-libraries", "Ignore libraries named by #pragma comment(lib)", Flag(|p| p.options.dependent_libraries = false)),
+    spec("m EMULATION", "The target: elf_x86_64", Checked(|_, v| choice(v, &[("elf_x86_64", ())]))),
+];
+
+#[rustfmt::skip]
+const SYMBOLS: &[Spec] = &[
+    spec("e|entry SYMBOL", "Start the program at SYMBOL or at an address (default _start)", Text(|p, v| p.options.entry = Some(v))),
+    spec("init SYMBOL", "The DT_INIT function (default _init)", Text(|p, v| p.options.init = v)),
+    spec("fini SYMBOL", "The DT_FINI function (default _fini)", Text(|p, v| p.options.fini = v)),
+    spec("u|undefined SYMBOL", "Load and keep the definition of SYMBOL", Text(|p, v| p.options.undefined.push(v))),
+    spec("require-defined SYMBOL", "The same, and fail if there is none", Text(|p, v| p.options.required.push(v))),
+    spec("wrap SYMBOL", "Send uses of SYMBOL to __wrap_SYMBOL, and of __real_SYMBOL to SYMBOL", Text(|p, v| p.options.wrapped.push(v))),
+    spec("defsym NAME=VALUE", "Define NAME as a number, or a symbol plus a number", Checked(|p, v| values::assignment(v).map(|a| p.options.assignments.push(a)))),
+    spec("allow-multiple-definition", "Keep the first of several definitions", Flag(|p| p.options.allow_multiple_definitions = true)),
+    spec("no-allow-multiple-definition", "", Flag(|p| p.options.allow_multiple_definitions = false)),
+    spec("no-undefined", "Report undefined symbols in a shared library too", Flag(|p| p.options.allow_undefined = Some(false))),
+    spec("allow-shlib-undefined", "Let shared libraries need names that nothing defines", Flag(|p| p.options.allow_library_undefined = Some(true))),
+    spec("no-allow-shlib-undefined", "", Flag(|p| p.options.allow_library_undefined = Some(false))),
+    spec("unresolved-symbols MODE", "report-all, ignore-all, ignore-in-object-files or ignore-in-shared-libs", Checked(unresolved_symbols)),
+    spec("warn-unresolved-symbols", "Make undefined symbols warnings", Flag(|p| p.options.warn_unresolved = true)),
+    spec("error-unresolved-symbols", "", Flag(|p| p.options.warn_unresolved = false)),
+    spec("E|export-dynamic", "Export every global symbol of an executable", Flag(|p| p.options.export_dynamic = true)),
+    spec("no-export-dynamic", "", Flag(|p| p.options.export_dynamic = false)),
+    spec("export-dynamic-symbol GLOB", "Export matching symbols, and keep them preemptible", Text(|p, v| p.options.exported_patterns.push(v))),
+    spec("dynamic-list FILE", "Export these symbols; in a shared library, bind all others locally", Text(|p, v| p.options.dynamic_lists.push(path(v)))),
+    spec("version-script FILE", "Assign versions to symbols, or make them local", Text(|p, v| p.options.version_scripts.push(path(v)))),
+    spec("undefined-version", "Let a version script name symbols that are not defined", Flag(|p| p.options.allow_undefined_version = true)),
+    spec("no-undefined-version", "", Flag(|p| p.options.allow_undefined_version = false)),
+    spec("exclude-libs NAMES", "Export nothing from these archives, or from ALL", Text(|p, v| p.options.excluded_libraries.extend(v.split(|b| b",:".contains(b)).map(Vec::from)))),
+    spec("Bsymbolic", "Bind a shared library's references to its own definitions", Flag(|p| p.options.symbolic = Symbolic::All)),
+    spec("Bsymbolic-functions", "The same for functions only", Flag(|p| p.options.symbolic = Symbolic::Functions)),
+    spec("Bsymbolic-non-weak", "The same for definitions that are not weak", Flag(|p| p.options.symbolic = Symbolic::Strong)),
+    spec("Bsymbolic-non-weak-functions", "The same for functions that are not weak", Flag(|p| p.options.symbolic = Symbolic::StrongFunctions)),
+    spec("Bno-symbolic", "", Flag(|p| p.options.symbolic = Symbolic::None)),
+];
+
+#[rustfmt::skip]
+const OUTPUT: &[Spec] = &[
+    spec("o|output FILE", "Write FILE (default a.out)", Text(|p, v| p.options.output = path(v))),
+    spec("pie|pic-executable", "Write a position-independent executable", Flag(|p| p.options.pie = true)),
+    spec("no-pie|no-pic-executable", "", Flag(|p| p.options.pie = false)),
+    spec("shared|Bshareable", "Write a shared library", Flag(|p| p.options.shared = true)),
+    spec("h|soname NAME", "The name by which programs will need the shared library", Text(|p, v| p.options.soname = Some(v))),
+    spec("I|dynamic-linker FILE", "The program interpreter", Text(|p, v| (p.options.interpreter, p.options.no_interpreter) = (Some(v), false))),
+    spec("no-dynamic-linker", "Name no interpreter, as for a static PIE", Flag(|p| (p.options.interpreter, p.options.no_interpreter) = (None, true))),
+    spec("R|rpath DIR", "Search DIR for libraries at run time", Text(|p, v| p.options.run_paths.push(v))),
+    spec("enable-new-dtags", "", Flag(|p| p.options.new_dynamic_tags = true)),
+    spec("disable-new-dtags", "Record -rpath as DT_RPATH, not DT_RUNPATH", Flag(|p| p.options.new_dynamic_tags = false)),
+    spec("hash-style STYLE", "gnu, sysv or both (default)", Checked(hash_style)),
+    spec("pack-dyn-relocs FORMAT", "relr or none (default)", Checked(|p, v| choice(v, &[("relr", true), ("none", false)]).map(|on| p.options.pack_relative_relocations = on))),
+    spec("gc-sections", "Remove sections that nothing uses", Flag(|p| p.options.gc_sections = true)),
+    spec("no-gc-sections", "", Flag(|p| p.options.gc_sections = false)),
+    spec("icf MODE", "Fold identical code: none, safe or all (default safe with bitcode, else none)", Checked(folding)),
+    spec("s|strip-all", "Leave out the symbol table and debug sections", Flag(|p| p.options.strip = Strip::All)),
+    spec("S|strip-debug", "Leave out debug sections", Flag(|p| if p.options.strip != Strip::All { p.options.strip = Strip::Debug })),
+    spec("x|discard-all", "Leave out all local symbols", Flag(|p| p.options.discard = Discard::All)),
+    spec("X|discard-locals", "Leave out local symbols that start with .L (default)", Flag(|p| p.options.discard = Discard::Temporaries)),
+    spec("discard-none", "Keep all local symbols", Flag(|p| p.options.discard = Discard::Nothing)),
+    spec("build-id", "Add a build id; =none, fast, md5, sha1 (default), uuid or 0xHEX", Optional(|p, v| values::build_id(v).map(|id| p.options.build_id = id))),
+    spec("eh-frame-hdr", "Add the lookup table for unwinding", Flag(|p| p.options.eh_frame_header = true)),
+    spec("no-eh-frame-hdr", "", Flag(|p| p.options.eh_frame_header = false)),
+    spec("relax", "", Flag(|p| p.options.relax = true)),
+    spec("no-relax", "Keep loads from the GOT as they are", Flag(|p| p.options.relax = false)),
+    spec("image-base ADDRESS", "The address of the first segment", Checked(image_base)),
+    spec("z KEYWORD", "One of the keywords below", Checked(|p, v| keywords::apply(&mut p.options, v))),
+];
+
+#[rustfmt::skip]
+const OPTIMIZER: &[Spec] = &[
+    spec("fat-lto-objects", "Use the bitcode of objects built with -ffat-lto-objects", Flag(|p| p.options.fat_lto_objects = true)),
+    spec("no-fat-lto-objects", "", Flag(|p| p.options.fat_lto_objects = false)),
+    spec("rlib-lto", "", Flag(|p| p.options.rlib_lto = true)),
+    spec("no-rlib-lto", "Use the machine code of Rust libraries, not their embedded bitcode", Flag(|p| p.options.rlib_lto = false)),
+    spec("llvm-library FILE", "The libLLVM to generate code with", Forward),
+    spec("plugin-opt OPTION", "An option in the spelling of LLVM's plugin", Forward),
+    spec("mllvm OPTION", "An option for libLLVM", Forward),
+    spec("thinlto-cache-dir DIR", "", Forward),
+    spec("thinlto-cache-policy POLICY", "", Forward),
+    spec("save-temps", "Keep the optimizer's intermediate files", Optional(|p, v| p.forward(&v.map_or(b"save-temps".into(), |v| [b"save-temps=", v].concat())))),
+];
+
+#[rustfmt::skip]
+const REPORTS: &[Spec] = &[
+    spec("threads N", "Use N threads (default: all cores)", Checked(threads)),
+    spec("no-threads", "", Flag(|p| p.options.threads = Some(1))),
+    spec("time", "Print the time of each phase", Flag(|p| p.options.time = true)),
+    spec("error-limit N", "Show at most N errors, or all for 0 (default 20)", Checked(|p, v| number(v).map(|n| p.options.error_limit = n as usize))),
+    spec("fatal-warnings", "Fail if there is a warning", Flag(|p| p.options.fatal_warnings = true)),
+    spec("no-fatal-warnings", "", Flag(|p| p.options.fatal_warnings = false)),
+    spec("t|trace", "Print the files that are loaded", Flag(|p| p.options.trace = true)),
+    spec("y|trace-symbol SYMBOL", "Print the files that define or use SYMBOL", Text(|p, v| p.options.traced_symbols.push(v))),
+    spec("print-gc-sections", "Print the sections that are removed", Flag(|p| p.options.print_gc_sections = true)),
+    spec("no-print-gc-sections", "", Flag(|p| p.options.print_gc_sections = false)),
+    spec("print-icf-sections", "Print the sections that are folded", Flag(|p| p.options.print_icf_sections = true)),
+    spec("Map FILE", "Write a link map", Text(|p, v| p.options.map = Some(path(v)))),
+    spec("M|print-map", "Print a link map", Flag(|p| p.options.map = Some("-".into()))),
+    spec("dependency-file FILE", "Write the files read as a rule for make", Text(|p, v| p.options.dependency_file = Some(path(v)))),
+    spec("v|V", "Print the version, then link if there are inputs", Flag(|p| p.announce_version = true)),
+    spec("version", "Print the version", Flag(|p| p.options.task = Task::PrintVersion)),
+    spec("help", "Print this text", Flag(|p| p.options.task = Task::PrintHelp)),
+];
+
+/// Options that ask for what always happens, or that tune another linker's messages or resource use.
+#[rustfmt::skip]
+const WITHOUT_EFFECT: &[Spec] = &[
+    spec("(|)|start-group|end-group|EL|g|nostdlib|no-copy-dt-needed-entries|no-add-needed|no-omagic|no-nmagic|rosegment", "", Flag(|_| {})),
+    spec("demangle|no-warn-mismatch|no-warn-search-mismatch|warn-once|no-warn-common|no-warn-backrefs|no-keep-memory", "", Flag(|_| {})),
+    spec("no-warn-execstack|no-warn-rwx-segments|no-color-diagnostics|no-mmap-output-file|reduce-memory-overheads", "", Flag(|_| {})),
+    spec("warn-common|warn-execstack|warn-rwx-segments|warn-shared-textrel|no-demangle|no-fortran-common|gnu-unique", "", Flag(|_| {})),
+    spec("color-diagnostics|sort-common", "", Optional(|_, _| Ok(()))),
+    spec("plugin|rpath-link", "", Text(|_, _| {})),
+    spec("O", "", Checked(|_, v| number(v).map(drop))),
+    spec("flavor", "", Checked(|_, v| choice(v, &[("gnu", ())]))),
+    spec("compress-debug-sections", "", Checked(|_, v| choice(v, &[("none", ())]))),
+    spec("b|format|oformat", "", Checked(|_, v| choice(v, &[("elf64-x86-64", ()), ("elf", ())]))),
+];
+
+#[rustfmt::skip]
+const UNSUPPORTED: &[Spec] = &[
+    spec("r|i|relocatable|q|emit-relocs|N|omagic|n|nmagic|EB|gdb-index|debug-names|cref|no-rosegment|execute-only", "", Unsupported { takes_value: false }),
+    spec("copy-dt-needed-entries|default-symver|noinhibit-exec|fortran-common|no-gnu-unique|unique", "", Unsupported { takes_value: false }),
+    spec("T|script|Ttext|Tdata|Tbss|Ttext-segment|section-start|sort-section|symbol-ordering-file|orphan-handling", "", Unsupported { takes_value: true }),
+    spec("just-symbols|retain-symbols-file|F|filter|f|auxiliary|undefined-glob|package-metadata|keep-unique", "", Unsupported { takes_value: true }),
+];
+
+const SECTIONS: [(&str, &[Spec]); 5] = [
+    ("Inputs", INPUTS),
+    ("Symbols", SYMBOLS),
+    ("Output", OUTPUT),
+    ("LTO", OPTIMIZER),
+    ("Running and reports", REPORTS),
+];
+
+fn unresolved_symbols(parser: &mut Parser, value: &[u8]) -> Outcome {
+    let modes = [
+        ("report-all", (false, false)),
+        ("ignore-all", (true, true)),
+        ("ignore-in-object-files", (true, false)),
+        ("ignore-in-shared-libs", (false, true)),
+    ];
+    let (objects, libraries) = choice(value, &modes)?;
+    (parser.options.allow_undefined, parser.options.allow_library_undefined) = (Some(objects), Some(libraries));
+    Ok(())
+}
+
+fn hash_style(parser: &mut Parser, value: &[u8]) -> Outcome {
+    let styles = [("gnu", (true, false)), ("sysv", (false, true)), ("both", (true, true))];
+    (parser.options.gnu_hash, parser.options.sysv_hash) = choice(value, &styles)?;
+    Ok(())
+}
+
+fn folding(parser: &mut Parser, value: &[u8]) -> Outcome {
+    let modes = [("none", Folding::None), ("safe", Folding::Safe), ("all", Folding::All)];
+    parser.options.folding = Some(choice(value, &modes)?);
+    Ok(())
+}
+
+fn image_base(parser: &mut Parser, value: &[u8]) -> Outcome {
+    let address = Some(number(value)?).filter(|address| address % 4096 == 0 && *address < 1 << 56);
+    parser.options.image_base = Some(address.ok_or("expected a multiple of the page size below 2^56")?);
+    Ok(())
+}
+
+fn threads(parser: &mut Parser, value: &[u8]) -> Outcome {
+    let count = Some(number(value)?).filter(|count| (1..=4096).contains(count));
+    parser.options.threads = Some(count.ok_or("expected a number from 1 to 4096")? as usize);
+    Ok(())
+}
+
+fn all() -> impl Iterator<Item = &'static Spec> {
+    SECTIONS.into_iter().flat_map(|(_, specs)| specs).chain(WITHOUT_EFFECT).chain(UNSUPPORTED)
+}
+
+pub fn named(name: &[u8]) -> Option<&'static Spec> {
+    all().find(|spec| spec.names().any(|known| known.as_bytes() == name))
+}
+
+pub fn long_names() -> impl Iterator<Item = &'static str> {
+    all().flat_map(Spec::names).filter(|name| name.len() > 1)
+}
+
+pub fn help() -> String {
+    let mut text = "Usage: ingot [options] file...\n".to_owned();
+    for (title, specs) in SECTIONS {
+        let _ = writeln!(text, "\n{title}:");
+        for spec in specs.iter().filter(|spec| !spec.help.is_empty()) {
+            let dashed = |name: &str| format!("{}{name}", if name.len() == 1 { "-" } else { "--" });
+            let names = spec.names().take(2).map(dashed).collect::<Vec<_>>().join(", ");
+            let value = spec.usage.split_once(' ').map_or("", |(_, value)| value);
+            let _ = writeln!(text, "  {:32} {}", format!("{names} {value}"), spec.help);
+        }
+    }
+    text.push_str("\nKeywords of -z:\n");
+    for line in keywords::names().collect::<Vec<_>>().chunks(7) {
+        let _ = writeln!(text, "  {}", line.join(" "));
+    }
+    // libtool looks for this line before it will build shared libraries.
+    text + "\ningot: supported targets: elf64-x86-64\n"
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn no_name_appears_twice() {
+        let mut names: Vec<&str> = super::all().flat_map(super::Spec::names).collect();
+        names.sort_unstable();
+        assert_eq!(names.windows(2).find(|pair| pair[0] == pair[1]), None);
+    }
+}

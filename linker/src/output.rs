@@ -1,0 +1,79 @@
+//! The output file, which appears whole or not at all.
+//!
+//! Threads hand over finished blocks with positioned writes. That needs less memory than a mapping of the whole
+//! file, takes no page faults, and turns a full disk into an error where a mapping would raise a signal.
+
+use ingot_diagnostics::{Diagnostic, Error, Result};
+use std::fs::{self, OpenOptions, Permissions};
+use std::io::{self, Write};
+use std::os::unix::fs::{FileExt, PermissionsExt};
+use std::path::Path;
+use std::sync::{Mutex, PoisonError};
+use tempfile::NamedTempFile;
+
+pub struct OutputFile<'a> {
+    path: &'a Path,
+    target: Target,
+}
+
+enum Target {
+    /// A new file beside the output. It is renamed on success and removed when dropped.
+    Temporary(NamedTempFile),
+    /// The contents for a device or pipe, which must be written in order and never replaced.
+    Buffer(Mutex<Vec<u8>>),
+}
+
+impl<'a> OutputFile<'a> {
+    pub fn create(path: &'a Path, size: u64) -> Result<Self> {
+        let target = match fs::metadata(path) {
+            Ok(metadata) if metadata.is_dir() => Err(io::ErrorKind::IsADirectory.into()),
+            Ok(metadata) if !metadata.is_file() => buffer(size),
+            _ => temporary_beside(path, size),
+        };
+        Ok(Self { path, target: target.map_err(|error| cannot_write(path, &error))? })
+    }
+
+    pub fn write_at(&self, offset: u64, bytes: &[u8]) -> Result<()> {
+        match &self.target {
+            Target::Temporary(file) => {
+                file.as_file().write_all_at(bytes, offset).map_err(|error| cannot_write(self.path, &error))
+            }
+            Target::Buffer(buffer) => {
+                let mut buffer = buffer.lock().unwrap_or_else(PoisonError::into_inner);
+                buffer[offset as usize..][..bytes.len()].copy_from_slice(bytes);
+                Ok(())
+            }
+        }
+    }
+
+    pub fn commit(self) -> Result<()> {
+        let result = match self.target {
+            Target::Temporary(file) => file.into_temp_path().persist(self.path).map_err(|failure| failure.error),
+            Target::Buffer(buffer) => {
+                let bytes = buffer.into_inner().unwrap_or_else(PoisonError::into_inner);
+                OpenOptions::new().write(true).open(self.path).and_then(|mut device| device.write_all(&bytes))
+            }
+        };
+        result.map_err(|error| cannot_write(self.path, &error))
+    }
+}
+
+fn temporary_beside(path: &Path, size: u64) -> io::Result<Target> {
+    let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
+    fs::metadata(folder)?;
+    let file =
+        tempfile::Builder::new().prefix(".ingot-").permissions(Permissions::from_mode(0o777)).tempfile_in(folder)?;
+    file.as_file().set_len(size)?;
+    Ok(Target::Temporary(file))
+}
+
+fn buffer(size: u64) -> io::Result<Target> {
+    let mut bytes = Vec::new();
+    bytes.try_reserve_exact(size as usize)?;
+    bytes.resize(size as usize, 0);
+    Ok(Target::Buffer(Mutex::new(bytes)))
+}
+
+pub fn cannot_write(path: &Path, error: &io::Error) -> Error {
+    Diagnostic::new(format!("cannot write {}: {error}", path.display())).into()
+}

@@ -1,0 +1,68 @@
+//! The options that mention symbols: `-u`, `-e`, `--defsym` and `--wrap`.
+
+use super::{Definition, Resolved};
+use crate::ids::SymbolId;
+use crate::input::Name;
+
+impl<'data> Resolved<'data> {
+    /// What must hold before any file is seen.
+    pub(super) fn apply_early_options(&mut self) {
+        let options = self.options;
+        for (index, assignment) in options.assignments.iter().enumerate() {
+            let symbol = self.keep(&assignment.name);
+            self.names[symbol].definition = Definition::Assigned(index as u32);
+            self.names[symbol].redefined = true;
+        }
+        for name in options.undefined.iter().chain(&options.required) {
+            let symbol = self.keep(name);
+            self.want(symbol);
+        }
+    }
+
+    /// What loads an archive member only if no other file has supplied the name.
+    pub(super) fn apply_late_options(&mut self) {
+        let options = self.options;
+        let bases = options.assignments.iter().filter_map(|assignment| assignment.base.as_deref());
+        for name in options.entry_name().into_iter().chain(bases) {
+            let symbol = self.keep(name);
+            self.want(symbol);
+        }
+        self.keep(&options.init);
+        self.keep(&options.fini);
+        // A wrapper's member may be the first to use another wrapped name.
+        loop {
+            let loaded = self.loaded.len();
+            options.wrapped.iter().for_each(|name| self.wrap(name));
+            if self.loaded.len() == loaded {
+                break;
+            }
+        }
+    }
+
+    /// As in lld, every reference is redirected, even one in the file that defines the name. Otherwise the result
+    /// would depend on how LTO cuts the program into objects.
+    pub(super) fn wrap(&mut self, name: &'data [u8]) {
+        let storage = self.loader.storage;
+        let [original, wrapper, real] =
+            [name, storage.keep([b"__wrap_", name].concat()), storage.keep([b"__real_", name].concat())]
+                .map(|name| self.names.intern(Name::new(name)));
+        if self.names[original].wanted || self.names[original].is_defined() {
+            self.want(wrapper);
+        }
+        if self.names[real].wanted {
+            self.want(original);
+        }
+        for symbol in [original, wrapper, real] {
+            self.names[symbol].visible_to_native = true;
+            self.names[symbol].redefined |= symbol != wrapper;
+        }
+        self.redirects.extend([(original, wrapper), (real, original)]);
+    }
+
+    fn keep(&mut self, name: &'data [u8]) -> SymbolId {
+        let symbol = self.names.intern(Name::new(name));
+        self.names[symbol].visible_to_native = true;
+        self.roots.push(symbol);
+        symbol
+    }
+}

@@ -1,0 +1,164 @@
+//! Tells the optimizer what resolution found, then resolves again with its objects in place of the bitcode.
+
+use super::names::Strength;
+use super::{Compiled, Definition, Resolved};
+use crate::ids::{FileId, SymbolId, Table};
+use crate::input::{BitcodeFile, File, all_or_errors};
+use crate::lto::{Input, Object, Optimizer, Request};
+use crate::options::Strip;
+use ingot_bitcode::symtab::{Kind, Resolution, State, Visibility};
+use ingot_diagnostics::{Error, Reporter, Result};
+use rayon::prelude::*;
+
+/// What all the bitcode files together say about a name.
+#[derive(Clone, Copy, Default)]
+struct Consensus {
+    first_common: Option<FileId>,
+    /// Some file declares it, or defines it in a way that other modules may rely on.
+    address_matters: bool,
+}
+
+impl<'data> Resolved<'data> {
+    /// Runs LTO if the link has bitcode. Afterwards every loaded file is a native object or a shared library.
+    pub fn compile_bitcode(mut self, optimizer: &dyn Optimizer, reporter: &Reporter) -> Result<Self> {
+        let Some(position) = self.loaded.iter().position(|&file| self.files[file].bitcode().is_some()) else {
+            return Ok(self);
+        };
+        // The optimizer needs one definition for each name, and its work would be wasted on a link that fails.
+        Error::unless_empty([self.duplicate_errors(), self.missing_name_errors()].concat())?;
+        self.hide_excluded_definitions();
+        let mut sources = self.loaded.clone();
+        sources.retain(|&file| self.files[file].bitcode().is_some());
+        sources.sort_unstable();
+        let objects = reporter.phase("LTO", || optimizer.compile(&self.request(&sources)))?;
+        reporter.phase("resolve again", || self.replace_bitcode(&sources, objects, position))?;
+        Ok(self)
+    }
+
+    fn request(&self, sources: &[FileId]) -> Request<'_> {
+        let consensus = self.consensus(sources);
+        let inputs = self.bitcode_files(sources).collect::<Vec<_>>().into_par_iter().map(|(file, bitcode)| Input {
+            name: self.files[file].name().to_owned(),
+            bytes: bitcode.bytes,
+            table: &bitcode.table,
+            resolutions: (0..bitcode.table.symbols.len()).map(|i| self.resolution(file, i, &consensus)).collect(),
+            comdats_kept: self.bindings[file].comdats_kept.clone(),
+        });
+        let bounds = self.names.globals.iter().filter(|global| global.referenced && !global.is_defined());
+        let mut bounded_sections: Vec<&[u8]> = bounds
+            .filter_map(|global| global.name.strip_prefix(b"__start_").or_else(|| global.name.strip_prefix(b"__stop_")))
+            .collect();
+        bounded_sections.sort_unstable();
+        bounded_sections.dedup();
+        Request {
+            inputs: inputs.collect(),
+            output: self.options.output_kind(),
+            strip_debug: self.options.strip != Strip::Nothing,
+            bounded_sections,
+        }
+    }
+
+    fn bitcode_files(&self, sources: &[FileId]) -> impl Iterator<Item = (FileId, &BitcodeFile<'data>)> {
+        sources.iter().filter_map(|&file| Some((file, self.files[file].bitcode()?)))
+    }
+
+    fn consensus(&self, sources: &[FileId]) -> Table<SymbolId, Consensus> {
+        let mut table: Table<SymbolId, Consensus> = vec![Consensus::default(); self.names.globals.len()].into();
+        for (file, bitcode) in self.bitcode_files(sources) {
+            for (symbol, &id) in bitcode.table.symbols.iter().zip(&self.bindings[file].symbols) {
+                table[id].address_matters |= !symbol.omittable;
+                if symbol.state == State::Common {
+                    table[id].first_common.get_or_insert(file);
+                }
+            }
+        }
+        table
+    }
+
+    fn resolution(&self, file: FileId, index: usize, consensus: &Table<SymbolId, Consensus>) -> Resolution {
+        let (id, entry) = self.mention(file, index);
+        let global = &self.names[id];
+        let (prevailing, scope) = match global.definition {
+            Definition::Regular { file: holder, index: held, strength } => {
+                let prevailing = match strength {
+                    Strength::Common => entry.state == State::Common && consensus[id].first_common == Some(file),
+                    _ => (holder, held as usize) == (file, index),
+                };
+                let (spelling, is_function) = self.describe_definition(holder, held as usize);
+                (prevailing, Some(self.scope(global, spelling, is_function, strength == Strength::Weak)))
+            }
+            Definition::Assigned(_) => (false, Some(self.scope(global, global.name, false, false))),
+            Definition::None | Definition::Lazy(_) | Definition::Shared { .. } => (false, None),
+        };
+        let omittable = !consensus[id].address_matters && !global.visible_to_native;
+        let may_be_absolute = match global.definition {
+            Definition::Regular { file, index, .. } => self.is_absolute(file, index),
+            _ => global.redefined,
+        };
+        // A reference that `--wrap` sends elsewhere may end in a shared library.
+        let stays_put = !may_be_absolute && (!global.redefined || global.visibility != Visibility::Default);
+        Resolution {
+            prevailing,
+            final_definition: stays_put && scope.is_some_and(|scope| !scope.preemptible),
+            visible_to_native: global.visible_to_native,
+            exported: scope.is_some_and(|scope| scope.exported && (scope.requested || !omittable)),
+            redefined: global.redefined,
+        }
+    }
+
+    /// The name as the defining file spells it, and whether it is a function.
+    fn describe_definition(&self, file: FileId, index: usize) -> (&[u8], bool) {
+        let file = &self.files[file];
+        if let Some(bitcode) = file.bitcode() {
+            let symbol = &bitcode.table.symbols[index];
+            return (&symbol.name, symbol.kind == Kind::Function);
+        }
+        let native = file.object().and_then(|object| {
+            let symbol = &object.symbols[object.first_global + index];
+            Some((object.symbol_name(symbol).ok()?, symbol.st_type() == object::elf::STT_FUNC))
+        });
+        native.unwrap_or((file.interface.symbols[index].name.bytes, false))
+    }
+
+    fn replace_bitcode(&mut self, sources: &[FileId], objects: Vec<Object>, position: usize) -> Result<()> {
+        let storage = self.loader.storage;
+        let parsed = all_or_errors(objects.into_par_iter().map(|Object { bytes, inputs, address_significant }| {
+            let sources: Vec<FileId> = inputs.iter().filter_map(|&input| sources.get(input).copied()).collect();
+            let file = File::compiled(self.name_of_compiled(&sources), storage.keep(bytes))?;
+            Ok((file, Compiled { sources, address_significant }))
+        }))?;
+
+        self.optimized = true;
+        self.loaded.retain(|&file| self.files[file].bitcode().is_none());
+        for global in self.names.globals.iter_mut() {
+            if matches!(global.definition, Definition::Regular { file, .. } if self.files[file].bitcode().is_some()) {
+                (global.definition, global.was_bitcode) = (Definition::None, true);
+            }
+        }
+        let later = self.loaded.split_off(position);
+        let mut compiled_files = Vec::new();
+        for (file, compiled) in parsed {
+            let file = self.register(file);
+            self.bindings[file].compiled = Some(compiled);
+            self.add_definitions(file);
+            compiled_files.push(file);
+        }
+        // Only now are all definitions in, so that a reference between two of the objects loads no archive member.
+        // Members that are loaded go before the later files, since the last of those ends `.init` and `.fini`.
+        compiled_files.into_iter().for_each(|file| self.add_references(file));
+        self.options.wrapped.iter().for_each(|name| self.wrap(name));
+        self.loaded.extend(later);
+        self.bind_versioned_references();
+        self.late_bitcode_errors()
+    }
+
+    /// Messages name the inputs that the user knows, never a partition.
+    fn name_of_compiled(&self, sources: &[FileId]) -> String {
+        match sources {
+            [] => "the code generated by LTO".to_owned(),
+            [only] => self.files[*only].name().to_owned(),
+            [first, second] => format!("{} or {}", self.files[*first].name(), self.files[*second].name()),
+            [first, others @ ..] => format!("{} or one of {} more", self.files[*first].name(), others.len()),
+        }
+    }
+}

@@ -1,0 +1,184 @@
+//! The rules by which one file's symbols change the table, and the depth-first loading of archive members.
+
+use super::Resolved;
+use super::names::{Definition, Strength};
+use crate::ids::{FileId, SymbolId};
+use crate::input::{Contents, Entry, Home};
+use ingot_bitcode::symtab::{State, Visibility};
+use object::{LittleEndian as LE, elf};
+
+impl<'data> Resolved<'data> {
+    /// Meets a file at its place on the command line.
+    pub(super) fn visit(&mut self, file: FileId) {
+        if !self.files[file].origin.lazy {
+            return self.load(file);
+        }
+        for index in 0..self.bindings[file].symbols.len() {
+            let symbol = self.bindings[file].symbols[index];
+            let global = &mut self.names[symbol];
+            if self.files[file].interface.symbols[index].state != State::Undefined
+                && global.definition == Definition::None
+            {
+                global.definition = Definition::Lazy(file);
+                if global.wanted {
+                    return self.want(symbol);
+                }
+            }
+        }
+    }
+
+    /// Makes a reference that is not weak, which loads the archive member that offers the name.
+    pub(super) fn want(&mut self, symbol: SymbolId) {
+        if let Some(member) = self.mark_wanted(symbol) {
+            self.load(member);
+        }
+    }
+
+    pub(super) fn load(&mut self, file: FileId) {
+        if self.add_definitions(file) {
+            self.add_references(file);
+        }
+    }
+
+    /// Returns false if the file has already joined, itself or under the same soname.
+    pub(super) fn add_definitions(&mut self, file: FileId) -> bool {
+        if self.bindings[file].loaded || self.repeats_library(file) {
+            return false;
+        }
+        self.loaded.push(file);
+        let binding = &mut self.bindings[file];
+        binding.loaded = true;
+        // The optimizer has already chosen among the copies of each group.
+        let keep_all = binding.compiled.is_some();
+        let comdats = self.files[file].interface.comdats.iter().map(|&name| {
+            let group = self.names.intern(name);
+            !std::mem::replace(&mut self.names[group].comdat_taken, true) || keep_all
+        });
+        binding.comdats_kept = comdats.collect();
+
+        let is_shared = self.files[file].shared().is_some();
+        let is_native = self.files[file].object().is_some();
+        for index in 0..self.bindings[file].symbols.len() {
+            let (symbol, entry) = self.mention(file, index);
+            let global = &mut self.names[symbol];
+            global.in_library |= is_shared;
+            global.visible_to_native |= is_native;
+            global.restrict(entry.visibility);
+            let may_import = global.visibility == Visibility::Default;
+            match global.definition {
+                Definition::Shared { .. } if !may_import => global.definition = Definition::None,
+                Definition::None | Definition::Lazy(_) if is_shared && may_import && entry.state == State::Defined => {
+                    global.definition = Definition::Shared { file, index: index as u32 };
+                }
+                _ => {}
+            }
+            if !is_shared && entry.state != State::Undefined {
+                self.define(symbol, file, index as u32, &entry);
+            }
+        }
+        true
+    }
+
+    /// Follows the file's references, and those of each member that they load, without recursion: chains of
+    /// members can be thousands long.
+    pub(super) fn add_references(&mut self, file: FileId) {
+        let mut stack = vec![(file, 0)];
+        while let Some((file, next)) = stack.last_mut() {
+            let (file, index) = (*file, *next);
+            if index == self.bindings[file].symbols.len() {
+                stack.pop();
+                continue;
+            }
+            *next += 1;
+            let (symbol, entry) = self.mention(file, index);
+            if entry.state != State::Undefined {
+                continue;
+            }
+            self.names[symbol].referenced = true;
+            // A library that asks for a version asks it of another library, never of an archive.
+            let versioned = self.files[file].shared().is_some_and(|it| it.symbols[index].version > elf::VER_NDX_GLOBAL);
+            if !entry.weak
+                && !versioned
+                && let Some(member) = self.mark_wanted(symbol)
+                && self.add_definitions(member)
+            {
+                stack.push((member, 0));
+            }
+        }
+    }
+
+    /// A symbol of a loaded file. A definition in a discarded group counts as a reference to the kept one.
+    pub fn mention(&self, file: FileId, index: usize) -> (SymbolId, Entry<'data>) {
+        let binding = &self.bindings[file];
+        let mut entry = self.files[file].interface.symbols[index];
+        if entry.comdat.is_some_and(|comdat| !binding.comdats_kept[comdat as usize]) {
+            entry.state = State::Undefined;
+        }
+        (binding.symbols[index], entry)
+    }
+
+    /// Returns the member to load, if there is one.
+    fn mark_wanted(&mut self, symbol: SymbolId) -> Option<FileId> {
+        let global = &mut self.names[symbol];
+        global.wanted = true;
+        let Definition::Lazy(member) = global.definition else { return None };
+        global.definition = Definition::None;
+        if self.optimized && self.files[member].bitcode().is_some() {
+            self.late_bitcode.push((symbol, member));
+            return None;
+        }
+        Some(member)
+    }
+
+    fn define(&mut self, symbol: SymbolId, file: FileId, index: u32, entry: &Entry<'_>) {
+        let strength = match entry.state {
+            State::Common => Strength::Common,
+            _ if entry.weak => Strength::Weak,
+            _ => Strength::Strong,
+        };
+        let replaces = match self.names[symbol].definition {
+            Definition::None | Definition::Lazy(_) | Definition::Shared { .. } => true,
+            Definition::Assigned(_) => false,
+            Definition::Regular { file: holder, index: held, strength: Strength::Strong } => {
+                let position = self.position(holder, held);
+                let same = position.is_some() && position == self.position(file, index);
+                if strength == Strength::Strong && !same && !self.options.allow_multiple_definitions {
+                    self.duplicates.push((symbol, holder, file));
+                }
+                false
+            }
+            // A native common holds the name, so that it outlives the bitcode's; their sizes are merged later.
+            Definition::Regular { file: holder, strength: Strength::Common, .. } if strength == Strength::Common => {
+                self.files[holder].bitcode().is_some() && self.files[file].bitcode().is_none()
+            }
+            Definition::Regular { strength: held, .. } => strength > held,
+        };
+        if replaces {
+            self.names[symbol].definition = Definition::Regular { file, index, strength };
+        }
+    }
+
+    /// Where a native definition is, so that two entries for one place, as `.symver` makes, do not clash.
+    fn position(&self, file: FileId, index: u32) -> Option<(Option<(FileId, usize)>, u64)> {
+        let object = self.files[file].object()?;
+        let index = object.first_global + index as usize;
+        let section = if let Home::Section(section) = object.home(index).ok()? { Some((file, section)) } else { None };
+        Some((section, object.symbols[index].st_value.get(LE)))
+    }
+
+    pub(super) fn is_absolute(&self, file: FileId, index: u32) -> bool {
+        let object = self.files[file].object();
+        object.is_some_and(|object| matches!(object.home(object.first_global + index as usize), Ok(Home::Absolute)))
+    }
+
+    /// Whether a library of this soname is already loaded. If so, any mention without `--as-needed` counts for it.
+    fn repeats_library(&mut self, file: FileId) -> bool {
+        let Some(library) = self.files[file].shared() else { return false };
+        let as_needed = library.as_needed;
+        let first = *self.sonames.entry(library.soname).or_insert(file);
+        if let Contents::Shared(library) = &mut self.files[first].contents {
+            library.as_needed &= as_needed;
+        }
+        first != file
+    }
+}

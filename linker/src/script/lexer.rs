@@ -1,0 +1,95 @@
+//! Cuts a script into words, quoted strings and punctuation, and places errors on a line.
+
+use ingot_diagnostics::{Diagnostic, Error, Result};
+use std::path::Path;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub struct Token<'a> {
+    pub text: &'a [u8],
+    pub quoted: bool,
+}
+
+#[derive(Clone)]
+pub struct Lexer<'a> {
+    path: &'a Path,
+    text: &'a [u8],
+    position: usize,
+    punctuation: &'static [u8],
+}
+
+impl<'a> Lexer<'a> {
+    pub fn new(path: &'a Path, text: &'a [u8], punctuation: &'static [u8]) -> Self {
+        Self { path, text, position: 0, punctuation }
+    }
+
+    pub fn at_end(&mut self) -> bool {
+        self.skip_blanks();
+        self.position == self.text.len()
+    }
+
+    pub fn token(&mut self) -> Result<Token<'a>> {
+        if self.at_end() {
+            return Err(self.error("unexpected end of file"));
+        }
+        let rest = &self.text[self.position..];
+        if let Some(inside) = rest.strip_prefix(b"\"") {
+            let length = memchr::memchr(b'"', inside).ok_or_else(|| self.error("a quote is never closed"))?;
+            self.position += length + 2;
+            return Ok(Token { text: &inside[..length], quoted: true });
+        }
+        let mut length = 0;
+        while let Some(byte) = rest.get(length) {
+            // The scope operator belongs to a C++ name even where a colon is punctuation.
+            if rest[length..].starts_with(b"::") {
+                length += 2;
+            } else if byte.is_ascii_whitespace() || self.punctuation.contains(byte) {
+                break;
+            } else {
+                length += 1;
+            }
+        }
+        self.position += length.max(1);
+        Ok(Token { text: &rest[..length.max(1)], quoted: false })
+    }
+
+    /// Consumes the next tokens if they are these.
+    pub fn take(&mut self, expected: &[&str]) -> bool {
+        let mut ahead = self.clone();
+        let found = expected.iter().all(|text| ahead.token().is_ok_and(|t| !t.quoted && t.text == text.as_bytes()));
+        if found {
+            *self = ahead;
+        }
+        found
+    }
+
+    pub fn expect(&mut self, expected: &str) -> Result<()> {
+        if self.take(&[expected]) { Ok(()) } else { Err(self.error(&format!("expected `{expected}`"))) }
+    }
+
+    /// The next token, which must not be punctuation.
+    pub fn word(&mut self) -> Result<Token<'a>> {
+        match self.token()? {
+            Token { text: [mark], quoted: false } if self.punctuation.contains(mark) => {
+                Err(self.error(&format!("unexpected `{}`", char::from(*mark))))
+            }
+            word => Ok(word),
+        }
+    }
+
+    pub fn error(&self, message: &str) -> Error {
+        let line = 1 + memchr::memchr_iter(b'\n', &self.text[..self.position]).count();
+        Diagnostic::new(format!("{}:{line}: {message}", self.path.display())).into()
+    }
+
+    fn skip_blanks(&mut self) {
+        loop {
+            let rest = &self.text[self.position..];
+            self.position += match rest {
+                [b'/', b'*', inside @ ..] => memchr::memmem::find(inside, b"*/").map_or(rest.len(), |end| end + 4),
+                [b'#', ..] => memchr::memchr(b'\n', rest).unwrap_or(rest.len()),
+                [blank, ..] if blank.is_ascii_whitespace() => 1,
+                _ => return,
+            };
+        }
+    }
+}

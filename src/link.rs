@@ -1,0 +1,64 @@
+//! The link command: joins the linker to the optimizer, and prints what they have to say.
+
+use ingot_diagnostics::{Diagnostic, Error, Reporter, Result};
+use ingot_linker_core::lto::{Object, Optimizer, Request};
+use ingot_linker_core::{IDENTITY, Options, Task};
+use std::ffi::OsString;
+use std::io::{self, Write};
+use std::process::ExitCode;
+
+/// libLLVM runs on the pool's threads and recurses deeply.
+const STACK_SIZE: usize = 64 << 20;
+
+pub fn run(arguments: impl Iterator<Item = OsString>) -> ExitCode {
+    let mut options = match Options::parse(arguments) {
+        Ok(options) => options,
+        Err(error) => return fail(error, 0),
+    };
+    options.exit_follows = true;
+    // A closed output stream is no reason to fail.
+    let _ = match options.task {
+        Task::Link => Ok(()),
+        Task::PrintHelp => io::stdout().write_all(Options::help().as_bytes()),
+        Task::PrintVersion | Task::PrintVersionAndLink => {
+            writeln!(io::stdout(), "{IDENTITY} (compatible with GNU linkers)")
+        }
+    };
+    if matches!(options.task, Task::PrintHelp | Task::PrintVersion) {
+        return ExitCode::SUCCESS;
+    }
+    let reporter = Reporter::default();
+    let result = reporter.phase("link", || link(&options, &reporter));
+    if options.time {
+        let _ = io::stderr().write_all(reporter.time_report().as_bytes());
+    }
+    result.map_or_else(|error| fail(error, options.error_limit), |()| ExitCode::SUCCESS)
+}
+
+fn link(options: &Options, reporter: &Reporter) -> Result<()> {
+    rayon::ThreadPoolBuilder::new()
+        .num_threads(options.threads.unwrap_or(0))
+        .stack_size(STACK_SIZE)
+        .build_global()
+        .map_err(|error| Diagnostic::new(format!("cannot start threads: {error}")).remedy("try a lower --threads"))?;
+    // Running inside the pool spares each parallel step a hand-over from this thread.
+    rayon::scope(|_| ingot_linker_core::link(options, &NoOptimizer, reporter))
+}
+
+/// Prints at most `limit` errors, or all for zero.
+pub fn fail(mut error: Error, limit: usize) -> ExitCode {
+    if limit != 0 && error.0.len() > limit {
+        let hidden = error.0.split_off(limit).len();
+        error.0.push(Diagnostic::new(format!("{hidden} more not shown")).remedy("--error-limit=0 shows all errors"));
+    }
+    let _ = io::stderr().write_all(error.to_string().as_bytes());
+    ExitCode::FAILURE
+}
+
+struct NoOptimizer;
+
+impl Optimizer for NoOptimizer {
+    fn compile(&self, _: &Request<'_>) -> Result<Vec<Object>> {
+        Err(Diagnostic::new("this build cannot compile bitcode").into())
+    }
+}
