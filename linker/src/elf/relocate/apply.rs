@@ -104,7 +104,8 @@ fn relaxation_target(image: &Image<'_>, relaxation: Relaxation, relocation: &Rel
     }
 }
 
-/// Relocates debug information and the like, where nothing goes through a table.
+/// Relocates debug information and the like, where nothing goes through a table. Removed code gets a tombstone;
+/// folded code gets the address of the survivor, so that a breakpoint in it still works.
 pub fn apply_unloaded<A: Arch>(image: &Image<'_>, object: &Object<'_>, out: Destination<'_>) {
     let section = &image.program.sections[out.section];
     // A pair of zeros would end one of these lists early.
@@ -113,12 +114,10 @@ pub fn apply_unloaded<A: Arch>(image: &Image<'_>, object: &Object<'_>, out: Dest
         b".debug_names" => u32::MAX.into(),
         _ => 0,
     };
-    // Only one function may claim an address range, but breakpoints should work in each that was folded into it.
-    let follows_folding = section.name == b".debug_line" || !section.name.starts_with(b".debug");
     for relocation in section.relocations.iter().map(|rela| object.decode(rela)) {
         let symbol = &image.program.symbols[relocation.symbol];
         let target = match symbol.place {
-            Place::Section(home) if follows_folding || image.kept.survivors[home] == home => {
+            Place::Section(home) => {
                 let within = if symbol.kind == elf::STT_SECTION { relocation.addend } else { 0 };
                 let address = image.locate(home, symbol.value.wrapping_add_signed(within));
                 address.map(|address| address.wrapping_add_signed(relocation.addend.wrapping_sub(within)))

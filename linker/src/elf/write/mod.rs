@@ -40,29 +40,29 @@ pub fn write<'a, A: Arch>(image: &Image<'a>) -> Result<OutputFile<'a>> {
     let file = OutputFile::create(&options.output, layout.file_size())?;
     let put = |offset: u64, bytes: &[u8]| {
         file.write_at(offset, bytes)?;
-        Ok((offset, if matches!(options.build_id, BuildId::Hash(_)) { XxHash3_128::oneshot(bytes) } else { 0 }))
+        Ok(if matches!(options.build_id, BuildId::Hash(_)) { XxHash3_128::oneshot(bytes) } else { 0 })
     };
-    let mut blocks: Vec<Block<'_>> = layout.sections.iter().flat_map(|section| cut(image, section)).collect();
+    let mut blocks: Vec<_> = layout.sections.iter().flat_map(|section| cut(image, section)).enumerate().collect();
     // The largest go first, so that no thread is left alone with one at the end.
-    blocks.sort_by_key(|block| std::cmp::Reverse(block.end - block.start));
+    blocks.sort_by_key(|(_, block)| std::cmp::Reverse(block.end - block.start));
     let next = AtomicUsize::new(0);
     let workers = (0..rayon::current_num_threads()).into_par_iter().flat_map_iter(|_| {
         let mut buffer = Vec::new();
         let (blocks, next, put) = (&blocks, &next, &put);
         std::iter::from_fn(move || {
-            let block = blocks.get(next.fetch_add(1, Relaxed))?;
+            let &(index, ref block) = blocks.get(next.fetch_add(1, Relaxed))?;
             let offset = block.section.offset + block.start;
-            Some((offset, fill::<A>(image, block, &mut buffer).and_then(|()| put(offset, &buffer))))
+            Some((index, fill::<A>(image, block, &mut buffer).and_then(|()| put(offset, &buffer))))
         })
     });
     let mut results: Vec<_> = workers.collect();
-    results.sort_by_key(|&(offset, _)| offset);
+    results.sort_by_key(|&(index, _)| index);
     let mut hashes = all_or_errors(results.into_par_iter().map(|(_, result)| result)).map_err(without_repeats)?;
     hashes.push(put(0, &headers::file_and_program_headers::<A>(image))?);
     hashes.push(put(layout.section_headers_offset, &headers::section_headers(image))?);
 
     if let (BuildId::Hash(length), Some(note)) = (&options.build_id, layout.synthetic(Synthetic::BuildId)) {
-        let summary: Vec<u8> = hashes.iter().flat_map(|(_, hash)| hash.to_le_bytes()).collect();
+        let summary: Vec<u8> = hashes.iter().flat_map(|hash| hash.to_le_bytes()).collect();
         let id = [0, 1].map(|seed| XxHash3_128::oneshot_with_seed(seed, &summary).to_le_bytes());
         file.write_at(note.offset + BUILD_ID_OFFSET, &id.as_flattened()[..*length])?;
     }

@@ -1,0 +1,16 @@
+# shellcheck shell=bash
+# A wrong option is named, with the likely spelling; one that is not implemented is never ignored.
+rejects() { fails "$INGOT" "${@:2}" && grep -Fq -- "$1" errors; }
+rejects "did you mean --gc-sections?" --gc-section a.o
+rejects "did you mean \`noexecstack\`?" -z noexecstak a.o
+rejects "option --emit-relocs is not supported" --emit-relocs a.o
+rejects "option -T is not supported" -T script a.o
+rejects "\`aarch64linux\` is not supported" -m aarch64linux a.o
+rejects "\`zlib\` is not supported" --compress-debug-sections=zlib a.o
+rejects "option -o needs a value" a.o -o
+rejects "invalid option --threads=0" --threads=0 a.o
+rejects "no --push-state" --pop-state a.o
+rejects "no input files" -o app
+rejects "cannot read response file absent" @absent
+echo @loop >loop
+rejects "includes itself" @loop
