@@ -25,6 +25,10 @@ pub fn link(options: &Options, optimizer: &dyn lto::Optimizer, reporter: &Report
     let loader = input::Loader::new(options, &storage, reporter);
     let (files, loader) = reporter.phase("read inputs", || loader.load_command_line())?;
     let resolved = reporter.phase("resolve symbols", || resolve::resolve(files, loader))?;
+    if resolved.has_bitcode() {
+        // A mistake in the output's path should not wait for LTO to finish.
+        output::OutputFile::create(&options.output, 0)?;
+    }
     let resolved = resolved.compile_bitcode(optimizer, reporter)?;
     resolved.trace();
     reporter.phase("write ELF", || elf::link::<elf::X86_64>(&resolved, &storage, reporter))?;

@@ -28,9 +28,20 @@ impl<'a> OutputFile<'a> {
         let target = match fs::metadata(path) {
             Ok(metadata) if metadata.is_dir() => Err(io::ErrorKind::IsADirectory.into()),
             Ok(metadata) if !metadata.is_file() => buffer(size),
+            // These are links to an open file, and only the system may replace them.
+            Ok(_) if path.is_symlink() && (path.starts_with("/dev") || path.starts_with("/proc")) => buffer(size),
             _ => temporary_beside(path, size),
         };
         Ok(Self { path, target: target.map_err(|error| cannot_write(path, &error))? })
+    }
+
+    /// Claims the disk space in one step. Writes then go faster, and ext4 has no reason to flush before the rename.
+    pub fn reserve(&self, size: u64) {
+        #[cfg(target_os = "linux")]
+        if let Target::Temporary(file) = &self.target {
+            // Where this fails for lack of space or support, the writes will tell which.
+            let _ = rustix::fs::fallocate(file, rustix::fs::FallocateFlags::empty(), 0, size);
+        }
     }
 
     pub fn write_at(&self, offset: u64, bytes: &[u8]) -> Result<()> {
@@ -51,7 +62,11 @@ impl<'a> OutputFile<'a> {
             Target::Temporary(file) => file.into_temp_path().persist(self.path).map_err(|failure| failure.error),
             Target::Buffer(buffer) => {
                 let bytes = buffer.into_inner().unwrap_or_else(PoisonError::into_inner);
-                OpenOptions::new().write(true).open(self.path).and_then(|mut device| device.write_all(&bytes))
+                OpenOptions::new()
+                    .write(true)
+                    .truncate(true)
+                    .open(self.path)
+                    .and_then(|mut device| device.write_all(&bytes))
             }
         };
         result.map_err(|error| cannot_write(self.path, &error))

@@ -3,6 +3,9 @@
 //! If such a function is itself bitcode, it must be loaded before LTO and survive it: afterwards is too late.
 
 use super::{Definition, Resolved};
+use crate::ids::SymbolId;
+use ingot_bitcode::symtab::State;
+use rustc_hash::FxHashSet;
 
 const RUNTIME: &str = "
     memcpy memmove memset memcmp bcmp mempcpy memchr bzero strlen wcslen strchr strcpy stpcpy
@@ -61,11 +64,28 @@ fn names() -> Vec<String> {
 
 impl Resolved<'_> {
     pub(super) fn load_libcall_bitcode(&mut self) {
-        for name in names() {
-            let Some(symbol) = self.names.find(name.as_bytes()) else { continue };
+        let libcalls: Vec<SymbolId> = names().iter().filter_map(|name| self.names.find(name.as_bytes())).collect();
+        for &symbol in &libcalls {
             self.names[symbol].visible_to_native = true;
             if matches!(self.names[symbol].definition, Definition::Lazy(file) if self.files[file].bitcode().is_some()) {
                 self.want(symbol);
+            }
+        }
+        self.keep_needs_of_native_members(libcalls);
+    }
+
+    /// A native member that a late call loads may in turn use bitcode, as Rust's `compiler_builtins` use the
+    /// personality routine of `std`.
+    fn keep_needs_of_native_members(&mut self, mut pending: Vec<SymbolId>) {
+        let mut seen = FxHashSet::default();
+        while let Some(symbol) = pending.pop() {
+            match self.names[symbol].definition {
+                Definition::Regular { .. } => self.names[symbol].visible_to_native = true,
+                Definition::Lazy(member) if self.files[member].object().is_some() && seen.insert(member) => {
+                    let mentions = self.bindings[member].symbols.iter().zip(&self.files[member].interface.symbols);
+                    pending.extend(mentions.filter(|(_, entry)| entry.state == State::Undefined).map(|(&id, _)| id));
+                }
+                _ => {}
             }
         }
     }

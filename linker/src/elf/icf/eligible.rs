@@ -24,7 +24,8 @@ pub fn sections(program: &Program<'_>, live: &Liveness, folding: Folding) -> Tab
     // Folding a section would leave what describes it, such as coverage data, pointing at another's code.
     for object in program.objects.iter() {
         for &(owner, companion) in &object.companions {
-            eligible[owner] &= !(live.sections[companion] && object.described_by(companion) == Some(owner));
+            let is_described = live.sections[companion] && object.described_by(companion) == Some(owner);
+            eligible[owner] &= !is_described || is_exception_table(&program.sections[companion]);
         }
     }
     eligible
@@ -36,8 +37,13 @@ fn is_constant(section: &Section<'_>) -> bool {
         && section.size > 0
         && section.pieces.is_none()
         && section.has(elf::SHF_ALLOC)
-        && !section.has(elf::SHF_LINK_ORDER | elf::SHF_GNU_RETAIN | elf::SHF_TLS)
+        && !section.has(elf::SHF_GNU_RETAIN | elf::SHF_TLS)
+        && (!section.has(elf::SHF_LINK_ORDER) || is_exception_table(section))
         && (is_ordinary && !section.has(elf::SHF_WRITE) || section.is_named(".data.rel.ro"))
+}
+
+fn is_exception_table(section: &Section<'_>) -> bool {
+    section.is_named(".gcc_except_table")
 }
 
 fn home(program: &Program<'_>, symbol: SymbolId) -> Option<SectionId> {
@@ -55,7 +61,7 @@ fn compared_by(program: &Program<'_>, object: &Object<'_>) -> Vec<SectionId> {
         return symbols.filter_map(|&symbol| home(program, symbol)).collect();
     }
     // The compiler did not say, so anything may be compared, except tables that no program can name.
-    let own = object.sections().filter(|&section| !program.sections[section].is_named(".gcc_except_table"));
+    let own = object.sections().filter(|&section| !is_exception_table(&program.sections[section]));
     own.chain(object.symbols()[object.elf.first_global..].iter().filter_map(|&symbol| home(program, symbol))).collect()
 }
 
@@ -80,10 +86,11 @@ fn compared_by_compiled(program: &Program<'_>, object: &Object<'_>, names: FxHas
     let is_nameless_and_free = |section: &Section<'_>| {
         let owner = [&b".rodata."[..], b".data.rel.ro."].iter().find_map(|prefix| section.name.strip_prefix(*prefix));
         let is_free = |owner: &[u8]| match owner.strip_prefix(b".L") {
+            Some(private) if private.starts_with(b"__unnamed_") => false,
             Some(private) => !names.contains(private) && !names.contains(owner),
             None => !section.relocations.is_empty() && !section.has(elf::SHF_WRITE),
         };
-        section.is_named(".gcc_except_table") || owner.is_some_and(is_free)
+        is_exception_table(section) || owner.is_some_and(is_free)
     };
     let unknown =
         object.sections().filter(|id| !vouched_for.contains(id) && !is_nameless_and_free(&program.sections[*id]));

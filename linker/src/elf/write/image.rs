@@ -131,7 +131,7 @@ impl<'a> Image<'a> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn place_byte(&self, section: SectionId, offset: u64) -> Placement {
         let (section, offset) = match &self.program.sections[section].pieces {
             None => (section, offset),

@@ -43,6 +43,11 @@ pub fn write<'a, A: Arch>(image: &Image<'a>) -> Result<OutputFile<'a>> {
         Ok(if matches!(options.build_id, BuildId::Hash(_)) { XxHash3_128::oneshot(bytes) } else { 0 })
     };
     let mut blocks: Vec<_> = layout.sections.iter().flat_map(|section| cut(image, section)).enumerate().collect();
+    let filled: u64 = blocks.iter().map(|(_, block)| block.end - block.start).sum();
+    // A file that is mostly holes stays sparse.
+    if filled > layout.file_size() / 2 {
+        file.reserve(layout.file_size());
+    }
     // The largest go first, so that no thread is left alone with one at the end.
     blocks.sort_by_key(|(_, block)| std::cmp::Reverse(block.end - block.start));
     let next = AtomicUsize::new(0);
