@@ -1,5 +1,6 @@
 //! Inputs, symbol resolution and output files. It sees symbols, never instructions.
 
+mod collect;
 mod elf;
 mod ids;
 mod input;

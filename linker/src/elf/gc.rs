@@ -28,19 +28,19 @@ pub fn mark(program: &Program<'_>) -> Liveness {
         };
     }
     let flags = |count| (0..count).map(|_| AtomicBool::new(false)).collect::<Vec<_>>();
-    let marker = Walk {
+    let walk = Walk {
         program,
         sections: flags(program.sections.len()).into(),
         pieces: flags(program.piece_count),
         imports: flags(program.globals().end).into(),
         bounded: bounded_sections(program),
     };
-    rayon::scope(|scope| marker.follow(marker.roots(), scope));
+    rayon::scope(|scope| walk.follow(walk.roots(), scope));
     let plain = |flags: &[AtomicBool]| flags.iter().map(|flag| flag.load(Relaxed)).collect::<Vec<_>>();
     Liveness {
-        sections: plain(&marker.sections).into(),
-        pieces: plain(&marker.pieces),
-        imports: plain(&marker.imports).into(),
+        sections: plain(&walk.sections).into(),
+        pieces: plain(&walk.pieces),
+        imports: plain(&walk.imports).into(),
     }
 }
 

@@ -7,6 +7,7 @@
 use super::gc::Liveness;
 use super::layout::output_name;
 use super::program::{Pieces, Program, Section};
+use crate::collect::group_by_key;
 use crate::ids::SectionId;
 use hashbrown::hash_table::{Entry, HashTable};
 use object::elf;
@@ -93,17 +94,12 @@ pub fn merge(program: &Program<'_>, live: &Liveness) -> Merged {
 
 /// Sections may share pieces if they go to the same output section and agree on the pieces' form.
 fn group<'a>(program: &'a Program<'a>, live: &Liveness) -> Vec<Vec<Member<'a>>> {
-    let mut groups: Vec<Vec<Member<'a>>> = Vec::new();
-    let mut positions = FxHashMap::default();
-    for (id, section) in program.sections.entries().filter(|&(id, _)| live.sections[id]) {
-        let Some(pieces) = &section.pieces else { continue };
+    let sections = program.sections.entries().filter(|&(id, _)| live.sections[id]);
+    let members = sections.filter_map(|(id, section)| Some(Member { id, section, pieces: section.pieces.as_ref()? }));
+    group_by_key(members, |Member { section, .. }| {
         let flags = section.flags & (elf::SHF_ALLOC | elf::SHF_STRINGS | elf::SHF_EXECINSTR | elf::SHF_TLS);
-        let key = (output_name(section), flags, section.entry_size, section.alignment_log2);
-        let position = *positions.entry(key).or_insert(groups.len());
-        groups.resize_with(groups.len().max(position + 1), Vec::new);
-        groups[position].push(Member { id, section, pieces });
-    }
-    groups
+        (output_name(section), flags, section.entry_size, section.alignment_log2)
+    })
 }
 
 fn find_first_copies(

@@ -59,17 +59,3 @@ pub fn link<'a, A: Arch>(resolved: &'a Resolved<'a>, storage: &'a Storage, repor
     options.release(program);
     Ok(())
 }
-
-/// Where parts of these lengths start when laid end to end, followed by their total length.
-fn running_totals(lengths: impl Iterator<Item = usize>) -> Vec<usize> {
-    let ends = lengths.scan(0, |total, length| {
-        *total += length;
-        Some(*total)
-    });
-    std::iter::once(0).chain(ends).collect()
-}
-
-/// Cuts a slice into consecutive parts of these lengths, for threads to fill.
-fn split_by_lengths<T>(mut slice: &mut [T], lengths: impl Iterator<Item = usize>) -> Vec<&mut [T]> {
-    lengths.map(|length| slice.split_off_mut(..length).unwrap_or_default()).collect()
-}

@@ -14,6 +14,7 @@ mod walk;
 pub use exports::Scope;
 pub use names::{Definition, Global};
 
+use crate::collect::group_by_key;
 use crate::ids::{FileId, Id, SymbolId, Table};
 use crate::input::{self, File, Loader};
 use crate::options::Options;
@@ -158,18 +159,17 @@ impl<'data> Resolved<'data> {
 
     /// One error for each name that has several strong definitions.
     pub fn duplicate_errors(&self) -> Vec<Diagnostic> {
-        let mut errors: Vec<Diagnostic> = Vec::new();
-        let mut positions = FxHashMap::default();
-        for &(symbol, first, second) in &self.duplicates {
-            let position = *positions.entry(symbol).or_insert_with(|| {
-                let headline = format!("duplicate symbol: {}", demangle(self.names[symbol].name));
-                let error = Diagnostic::new(headline).place(format!("defined in {}", self.files[first].name()));
-                errors.push(error.remedy("keep one definition, or make the others static, inline or weak"));
-                errors.len() - 1
-            });
-            errors[position].places.push(format!("defined in {}", self.files[second].name()));
-        }
-        errors
+        let clashes = group_by_key(self.duplicates.iter(), |(symbol, ..)| *symbol);
+        let errors = clashes.into_iter().map(|clashes| {
+            let &(symbol, first, _) = clashes[0];
+            let files = std::iter::once(first).chain(clashes.iter().map(|&&(.., other)| other));
+            Diagnostic {
+                headline: format!("duplicate symbol: {}", demangle(self.names[symbol].name)),
+                places: files.map(|file| format!("defined in {}", self.files[file].name())).collect(),
+                remedy: Some("keep one definition, or make the others static, inline or weak".into()),
+            }
+        });
+        errors.collect()
     }
 
     fn late_bitcode_errors(&self) -> Result<()> {

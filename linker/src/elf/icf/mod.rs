@@ -9,7 +9,7 @@
 mod eligible;
 
 use super::gc::Liveness;
-use super::layout::output_name;
+use super::layout::{output_name, temperature};
 use super::merge::Merged;
 use super::program::{Object, Place, Program, Record};
 use crate::ids::{Id, SectionId, Table};
@@ -66,7 +66,7 @@ pub fn fold(
         // The survivor must satisfy everyone's alignment, and should not drag hot code into the cold part.
         let rank = |&id: &SectionId| {
             let section = &program.sections[id];
-            (Reverse(section.alignment_log2), super::layout::temperature(section), id)
+            (Reverse(section.alignment_log2), temperature(section), id)
         };
         let survivor = group.iter().map(|member| member.section).min_by_key(rank).unwrap_or_default();
         group.iter().for_each(|member| classes[member.section] = survivor);

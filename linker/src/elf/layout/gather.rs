@@ -1,34 +1,19 @@
 //! Sorts the input sections into output sections, and orders them within each.
 
 use super::{Chunk, OutputSection, Rank, SHF_LARGE};
+use crate::collect::group_by_key;
 use crate::elf::Kept;
 use crate::elf::program::{Program, Section};
 use crate::ids::SectionId;
 use object::elf;
 use rayon::prelude::*;
-use rustc_hash::FxHashMap;
 use std::cmp::Reverse;
 
 /// A section named one of these, alone or followed by a dot and more, goes to the output section of that name.
-const FAMILIES: [&str; 18] = [
-    ".text",
-    ".rodata",
-    ".data.rel.ro",
-    ".data",
-    ".bss.rel.ro",
-    ".bss",
-    ".gcc_except_table",
-    ".tdata",
-    ".tbss",
-    ".init_array",
-    ".fini_array",
-    ".preinit_array",
-    ".ctors",
-    ".dtors",
-    ".ltext",
-    ".lrodata",
-    ".ldata",
-    ".lbss",
+#[rustfmt::skip]
+const FAMILIES: &[&str] = &[
+    ".text", ".rodata", ".data.rel.ro", ".data", ".bss.rel.ro", ".bss", ".gcc_except_table", ".tdata", ".tbss",
+    ".init_array", ".fini_array", ".preinit_array", ".ctors", ".dtors", ".ltext", ".lrodata", ".ldata", ".lbss",
 ];
 
 const OUTPUT_FLAGS: u32 = elf::SHF_ALLOC | elf::SHF_WRITE | elf::SHF_EXECINSTR | elf::SHF_TLS | SHF_LARGE;
@@ -64,21 +49,17 @@ pub fn temperature(section: &Section<'_>) -> Temperature {
 
 /// The output sections that inputs make up, in order of first appearance, with their members at their offsets.
 pub fn gather<'a>(program: &Program<'a>, kept: &Kept) -> Vec<OutputSection<'a>> {
-    let mut groups: Vec<(&[u8], Vec<SectionId>)> = Vec::new();
-    let mut positions = FxHashMap::default();
-    for (id, section) in program.sections.entries().filter(|&(id, _)| kept.is_emitted(id)) {
-        let name = output_name(section);
-        let position =
-            *positions.entry((name, section.flags & (elf::SHF_TLS | elf::SHF_ALLOC))).or_insert(groups.len());
-        groups.resize_with(groups.len().max(position + 1), || (name, Vec::new()));
-        groups[position].1.push(id);
-    }
-    groups.into_par_iter().map(|(name, members)| assemble(program, kept, name, members)).collect()
+    let groups = group_by_key(program.sections.ids().filter(|&id| kept.is_emitted(id)), |&id| {
+        let section = &program.sections[id];
+        (output_name(section), section.flags & (elf::SHF_TLS | elf::SHF_ALLOC))
+    });
+    groups.into_par_iter().map(|members| assemble(program, kept, members)).collect()
 }
 
-fn assemble<'a>(program: &Program<'a>, kept: &Kept, name: &'a [u8], mut members: Vec<SectionId>) -> OutputSection<'a> {
-    order(program, name, &mut members);
+fn assemble<'a>(program: &Program<'a>, kept: &Kept, mut members: Vec<SectionId>) -> OutputSection<'a> {
     let first = &program.sections[members[0]];
+    let name = output_name(first);
+    order(program, name, &mut members);
     let mut output = OutputSection {
         name,
         kind: first.kind,

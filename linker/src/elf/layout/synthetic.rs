@@ -6,7 +6,10 @@ use object::elf::*;
 const SHT_RELR: u32 = 19;
 
 macro_rules! synthetics {
-    ($($(#[$doc:meta])* $variant:ident: $name:literal, $kind:expr, $flags:expr, $alignment:expr, $entry_size:expr, $rank:ident;)*) => {
+    ($(
+        $(#[$doc:meta])*
+        $variant:ident: $name:literal, $kind:expr, $flags:expr, $alignment:expr, $entry_size:expr, $rank:ident;
+    )*) => {
         /// In the order that they take among sections of equal rank.
         #[derive(Clone, Copy, Debug, PartialEq, Eq)]
         pub enum Synthetic {
@@ -21,8 +24,8 @@ macro_rules! synthetics {
                 let (name, kind, flags, alignment, entry_size, rank): (&str, _, _, _, _, _) = match self {
                     $(Self::$variant => ($name, $kind, $flags, $alignment, $entry_size, Rank::$rank),)*
                 };
-                let name = name.as_bytes();
-                OutputSection { name, kind, flags, alignment, entry_size, rank, synthetic: Some(self), ..Default::default() }
+                let (name, synthetic) = (name.as_bytes(), Some(self));
+                OutputSection { name, kind, flags, alignment, entry_size, rank, synthetic, ..Default::default() }
             }
         }
     };

@@ -12,7 +12,7 @@ pub use pieces::Pieces;
 pub use sections::{Role, Section};
 pub use symbols::{Place, Symbol};
 
-use super::{running_totals, split_by_lengths};
+use crate::collect::{running_totals, split_by_lengths};
 use crate::ids::{FileId, Id, ObjectId, SectionId, SymbolId, Table};
 use crate::input::{ObjectFile, Rela, SharedFile, SharedSymbol, all_or_errors};
 use crate::options::Options;

@@ -1,6 +1,7 @@
 //! Explains references that cannot be satisfied, in terms of the user's files and functions.
 
 use super::plan::Refusal;
+use crate::collect::group_by_key;
 use crate::elf::arch::{Arch, Misfit};
 use crate::elf::program::{Place, Program, Relocation};
 use crate::ids::{FileId, Id, SectionId, SymbolId};
@@ -8,7 +9,6 @@ use ingot_bitcode::symtab::State;
 use ingot_diagnostics::{Diagnostic, demangle};
 use object::elf;
 use rayon::prelude::*;
-use rustc_hash::FxHashMap;
 
 const MAX_PLACES: usize = 3;
 
@@ -21,18 +21,9 @@ pub struct Failure {
 
 /// One error for each symbol and cause, in order of first use: the undefined symbols, and all the rest.
 pub fn explain<A: Arch>(program: &Program<'_>, failures: &[Failure]) -> (Vec<Diagnostic>, Vec<Diagnostic>) {
-    let mut groups: Vec<Vec<Failure>> = Vec::new();
-    let mut positions = FxHashMap::default();
-    for failure in failures {
-        let position = *positions.entry((failure.relocation.symbol, failure.refusal as u8)).or_insert(groups.len());
-        groups.resize_with(groups.len().max(position + 1), Vec::new);
-        groups[position].push(*failure);
-    }
-    let shown = if program.options.error_limit == 0 || program.options.warn_unresolved {
-        usize::MAX
-    } else {
-        program.options.error_limit
-    };
+    let groups = group_by_key(failures.iter().copied(), |failure| (failure.relocation.symbol, failure.refusal));
+    let options = program.options;
+    let shown = if options.error_limit == 0 || options.warn_unresolved { usize::MAX } else { options.error_limit };
     let (undefined, refused): (Vec<_>, Vec<_>) = groups.into_iter().partition(|it| it[0].refusal == Refusal::Undefined);
     let describe = |groups: Vec<Vec<Failure>>| {
         // Finding places and hints takes a search, which is wasted on errors that will only be counted.

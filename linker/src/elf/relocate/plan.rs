@@ -1,6 +1,7 @@
 //! Decides how one relocation of a loaded section is satisfied: at link time, through a table, or by the loader.
 
 use crate::elf::arch::{Arch, DynamicKind, Field, Formula, Relaxation};
+use crate::elf::layout::SHF_LARGE;
 use crate::elf::program::{Place, Program, Relocation, Section, Symbol};
 use object::elf;
 
@@ -35,7 +36,7 @@ pub enum Action {
 }
 
 /// Why a relocation cannot be satisfied.
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub enum Refusal {
     UnknownType,
     Undefined,
@@ -168,7 +169,7 @@ fn is_thread_local(program: &Program<'_>, symbol: &Symbol<'_>) -> bool {
 /// Whether code can reach it with a 32-bit distance, wherever the output is loaded.
 fn is_near(program: &Program<'_>, symbol: &Symbol<'_>) -> bool {
     match symbol.place {
-        Place::Section(section) => !program.sections[section].has(crate::elf::layout::SHF_LARGE),
+        Place::Section(section) => !program.sections[section].has(SHF_LARGE),
         _ => !symbol.is_absolute(),
     }
 }

@@ -63,39 +63,51 @@ pub fn entries(
         }
     }
 
-    let mut add_if = |condition: bool, more: &[(u32, Value)]| entries.extend(more.iter().filter(|_| condition));
     let (flags, flags_1) = flags(program, relocations);
-    add_if(flags != 0, &[(DT_FLAGS, Number(flags.into()))]);
-    add_if(flags_1 != 0, &[(DT_FLAGS_1, Number(flags_1.into()))]);
-    add_if(relocations.touch_text, &[(DT_TEXTREL, Number(0))]);
-    add_if(!options.shared, &[(DT_DEBUG, Number(0))]);
-
-    let (plain, packed, lazy) = (Synthetic::Relocations, Synthetic::PackedRelocations, Synthetic::PltRelocations);
-    add_if(
-        !relocations.at_start.is_empty(),
-        &[(DT_RELA, Address(plain)), (DT_RELASZ, Size(plain)), (DT_RELAENT, Number(ENTRY_SIZE))],
-    );
-    add_if(relocations.relative_count > 0, &[(DT_RELACOUNT, Number(relocations.relative_count as u64))]);
-    add_if(
-        !relocations.packed.is_empty(),
-        &[(DT_RELR, Address(packed)), (DT_RELRSZ, Size(packed)), (DT_RELRENT, Number(8))],
-    );
-    add_if(
-        !slots.plt.is_empty(),
-        &[(DT_JMPREL, Address(lazy)), (DT_PLTRELSZ, Size(lazy)), (DT_PLTREL, Number(DT_RELA.into()))],
-    );
-    add_if(!slots.plt.is_empty(), &[(DT_PLTGOT, Address(Synthetic::GotPlt))]);
-
-    add_if(true, &[(DT_SYMTAB, Address(Synthetic::DynamicSymbols)), (DT_SYMENT, Number(ENTRY_SIZE))]);
-    add_if(true, &[(DT_STRTAB, Address(Synthetic::DynamicStrings)), (DT_STRSZ, Size(Synthetic::DynamicStrings))]);
-    add_if(options.gnu_hash, &[(DT_GNU_HASH, Address(Synthetic::GnuHash))]);
-    add_if(options.sysv_hash, &[(DT_HASH, Address(Synthetic::SysvHash))]);
-    let (defined, needed) = (dynsym.versions.definition_count.into(), dynsym.versions.library_count.into());
-    add_if(defined + needed > 0, &[(DT_VERSYM, Address(Synthetic::SymbolVersions))]);
-    add_if(defined > 0, &[(DT_VERDEF, Address(Synthetic::VersionDefinitions)), (DT_VERDEFNUM, Number(defined))]);
-    add_if(needed > 0, &[(DT_VERNEED, Address(Synthetic::VersionNeeds)), (DT_VERNEEDNUM, Number(needed))]);
+    entries.extend((flags != 0).then_some((DT_FLAGS, Number(flags.into()))));
+    entries.extend((flags_1 != 0).then_some((DT_FLAGS_1, Number(flags_1.into()))));
+    entries.extend((!options.shared).then_some((DT_DEBUG, Number(0))));
+    add_relocation_tables(&mut entries, relocations, slots);
+    add_symbol_tables(&mut entries, dynsym);
     entries.push((DT_NULL, Number(0)));
     entries
+}
+
+fn add_relocation_tables(entries: &mut Vec<(u32, Value)>, relocations: &Relocations, slots: &Slots) {
+    if !relocations.at_start.is_empty() {
+        let table = Synthetic::Relocations;
+        entries.extend([(DT_RELA, Address(table)), (DT_RELASZ, Size(table)), (DT_RELAENT, Number(ENTRY_SIZE))]);
+    }
+    if relocations.relative_count > 0 {
+        entries.push((DT_RELACOUNT, Number(relocations.relative_count as u64)));
+    }
+    if !relocations.packed.is_empty() {
+        let table = Synthetic::PackedRelocations;
+        entries.extend([(DT_RELR, Address(table)), (DT_RELRSZ, Size(table)), (DT_RELRENT, Number(8))]);
+    }
+    if !slots.plt.is_empty() {
+        let table = Synthetic::PltRelocations;
+        entries.extend([(DT_JMPREL, Address(table)), (DT_PLTRELSZ, Size(table)), (DT_PLTREL, Number(DT_RELA.into()))]);
+        entries.push((DT_PLTGOT, Address(Synthetic::GotPlt)));
+    }
+    entries.extend(relocations.touch_text.then_some((DT_TEXTREL, Number(0))));
+}
+
+fn add_symbol_tables(entries: &mut Vec<(u32, Value)>, dynsym: &DynamicSymbols) {
+    entries.extend([(DT_SYMTAB, Address(Synthetic::DynamicSymbols)), (DT_SYMENT, Number(ENTRY_SIZE))]);
+    entries.extend([(DT_STRTAB, Address(Synthetic::DynamicStrings)), (DT_STRSZ, Size(Synthetic::DynamicStrings))]);
+    let versions = &dynsym.versions;
+    let optional = [
+        (DT_GNU_HASH, Synthetic::GnuHash, &dynsym.gnu_hash),
+        (DT_HASH, Synthetic::SysvHash, &dynsym.sysv_hash),
+        (DT_VERSYM, Synthetic::SymbolVersions, &versions.of_symbols),
+        (DT_VERDEF, Synthetic::VersionDefinitions, &versions.definitions),
+        (DT_VERNEED, Synthetic::VersionNeeds, &versions.needs),
+    ];
+    entries
+        .extend(optional.iter().filter(|(.., bytes)| !bytes.is_empty()).map(|&(tag, table, _)| (tag, Address(table))));
+    let counts = [(DT_VERDEFNUM, versions.definition_count), (DT_VERNEEDNUM, versions.library_count)];
+    entries.extend(counts.iter().filter(|&&(_, count)| count > 0).map(|&(tag, count)| (tag, Number(count.into()))));
 }
 
 fn flags(program: &Program<'_>, relocations: &Relocations) -> (u32, u32) {

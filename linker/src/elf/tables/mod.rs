@@ -47,7 +47,6 @@ pub fn build<'a, A: Arch>(
     scan: Scan,
     sections: &[OutputSection<'_>],
 ) -> Result<Tables<'a>> {
-    let options = program.options;
     let notes = notes::Notes::new::<A>(program);
     let mut slots = slots::Slots::assign(program, &scan)?;
     let relocations = relocations::Relocations::new(program, scan.dynamic, &mut slots, sections);
@@ -56,11 +55,15 @@ pub fn build<'a, A: Arch>(
     let dynamic = dynamic::entries(program, libraries, sections, &slots, &relocations, &mut dynsym);
     let (frames, symtab) =
         rayon::join(|| frames::FrameTable::new(program, kept), || symtab::SymbolTable::new(program, kept, &dynsym));
-    let default = (program.is_dynamic && !options.shared && !options.no_interpreter).then_some(A::INTERPRETER);
-    let path = options.interpreter.as_deref().filter(|_| program.is_dynamic).or(default);
-    let is_supplied = sections.iter().any(|section| section.name == b".interp");
-    let interpreter = path.filter(|_| !is_supplied).map_or(Vec::new(), |path| [path, b"\0"].concat());
+    let interpreter = interpreter::<A>(program, sections).map_or(Vec::new(), |path| [path, b"\0"].concat());
     Ok(Tables { interpreter, notes, slots, relocations, dynsym, dynamic, frames, symtab })
+}
+
+fn interpreter<'a, A: Arch>(program: &Program<'a>, sections: &[OutputSection<'_>]) -> Option<&'a [u8]> {
+    let options = program.options;
+    let is_supplied = sections.iter().any(|section| section.name == b".interp");
+    let is_wanted = program.is_dynamic && !options.shared && !options.no_interpreter && !is_supplied;
+    is_wanted.then(|| options.interpreter.as_deref().unwrap_or(A::INTERPRETER))
 }
 
 impl Tables<'_> {

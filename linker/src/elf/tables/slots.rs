@@ -81,7 +81,7 @@ impl Slots {
             slots.positions[id] = slots.assigned.len() as u32;
             slots.assigned.push(assigned);
         }
-        // Start-up code mentions the symbol without using it, which is no reason for a table.
+        // `_GLOBAL_OFFSET_TABLE_` must lie somewhere, but unless something counts from it, `.got` will do.
         let is_named = program.markers.contains(&Marker::GotBase) && slots.got.is_empty();
         slots.has_got_plt = !slots.plt.is_empty() || scan.uses_got_base || is_named;
         Ok(slots)

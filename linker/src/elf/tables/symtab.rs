@@ -1,8 +1,9 @@
 //! Chooses and orders the entries of `.symtab`, which debuggers and profilers read.
 
 use super::dynsym::DynamicSymbols;
+use crate::collect::running_totals;
+use crate::elf::Kept;
 use crate::elf::program::{Place, Program, Symbol};
-use crate::elf::{Kept, running_totals};
 use crate::ids::{Id, SymbolId};
 use crate::options::{Discard, Strip};
 use object::elf;

@@ -5,11 +5,12 @@ use crate::elf::arch::Arch;
 use crate::elf::layout::{
     FILE_HEADER_SIZE, OutputSection, PROGRAM_HEADER_SIZE, SECTION_HEADER_SIZE, Segment, Synthetic,
 };
+use crate::elf::program::Symbol;
 use object::{LittleEndian as LE, U16, U32, U64, elf, pod};
 
 pub fn file_and_program_headers<A: Arch>(image: &Image<'_>) -> Vec<u8> {
     let layout = image.layout;
-    let is_gnu_extension = |symbol: &crate::elf::program::Symbol<'_>| {
+    let is_gnu_extension = |symbol: &Symbol<'_>| {
         symbol.exported && (symbol.kind == elf::STT_GNU_IFUNC || symbol.binding == elf::STB_GNU_UNIQUE)
     };
     let needs_gnu = image.tables.dynsym.symbols.iter().any(|&(id, _)| is_gnu_extension(&image.program.symbols[id]));

@@ -20,6 +20,7 @@ use crate::output::OutputFile;
 use ingot_diagnostics::{Diagnostic, Error, Result};
 use object::elf;
 use rayon::prelude::*;
+use std::cmp::Reverse;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use twox_hash::XxHash3_128;
 
@@ -34,6 +35,12 @@ struct Block<'a> {
     end: u64,
 }
 
+impl Block<'_> {
+    fn size(&self) -> u64 {
+        self.end - self.start
+    }
+}
+
 /// Returns the complete file, for the caller to commit.
 pub fn write<'a, A: Arch>(image: &Image<'a>) -> Result<OutputFile<'a>> {
     let (options, layout) = (image.program.options, image.layout);
@@ -42,27 +49,15 @@ pub fn write<'a, A: Arch>(image: &Image<'a>) -> Result<OutputFile<'a>> {
         file.write_at(offset, bytes)?;
         Ok(if matches!(options.build_id, BuildId::Hash(_)) { XxHash3_128::oneshot(bytes) } else { 0 })
     };
-    let mut blocks: Vec<_> = layout.sections.iter().flat_map(|section| cut(image, section)).enumerate().collect();
-    let filled: u64 = blocks.iter().map(|(_, block)| block.end - block.start).sum();
+    let blocks: Vec<Block<'_>> = layout.sections.iter().flat_map(|section| cut(image, section)).collect();
     // A file that is mostly holes stays sparse.
-    if filled > layout.file_size() / 2 {
+    if blocks.iter().map(Block::size).sum::<u64>() > layout.file_size() / 2 {
         file.reserve(layout.file_size());
     }
-    // The largest go first, so that no thread is left alone with one at the end.
-    blocks.sort_by_key(|(_, block)| std::cmp::Reverse(block.end - block.start));
-    let next = AtomicUsize::new(0);
-    let workers = (0..rayon::current_num_threads()).into_par_iter().flat_map_iter(|_| {
-        let mut buffer = Vec::new();
-        let (blocks, next, put) = (&blocks, &next, &put);
-        std::iter::from_fn(move || {
-            let &(index, ref block) = blocks.get(next.fetch_add(1, Relaxed))?;
-            let offset = block.section.offset + block.start;
-            Some((index, fill::<A>(image, block, &mut buffer).and_then(|()| put(offset, &buffer))))
-        })
+    let results = largest_first(&blocks, |block, buffer| {
+        fill::<A>(image, block, buffer).and_then(|()| put(block.section.offset + block.start, buffer))
     });
-    let mut results: Vec<_> = workers.collect();
-    results.sort_by_key(|&(index, _)| index);
-    let mut hashes = all_or_errors(results.into_par_iter().map(|(_, result)| result)).map_err(without_repeats)?;
+    let mut hashes = all_or_errors(results.into_par_iter()).map_err(without_repeats)?;
     hashes.push(put(0, &headers::file_and_program_headers::<A>(image))?);
     hashes.push(put(layout.section_headers_offset, &headers::section_headers(image))?);
 
@@ -74,6 +69,23 @@ pub fn write<'a, A: Arch>(image: &Image<'a>) -> Result<OutputFile<'a>> {
     Ok(file)
 }
 
+/// Works through the blocks so that no thread is left alone with a large one at the end. Each thread reuses one
+/// buffer. The results come back in the order of the blocks.
+fn largest_first<T: Send>(blocks: &[Block<'_>], work: impl Fn(&Block<'_>, &mut Vec<u8>) -> T + Sync) -> Vec<T> {
+    let mut queue: Vec<usize> = (0..blocks.len()).collect();
+    queue.sort_by_key(|&index| Reverse(blocks[index].size()));
+    let next = AtomicUsize::new(0);
+    let (queue, next, work) = (&queue, &next, &work);
+    let workers = (0..rayon::current_num_threads()).into_par_iter().flat_map_iter(|_| {
+        let mut buffer = Vec::new();
+        let claimed = std::iter::from_fn(move || queue.get(next.fetch_add(1, Relaxed)));
+        claimed.map(move |&index| (index, work(&blocks[index], &mut buffer)))
+    });
+    let mut results: Vec<(usize, T)> = workers.collect();
+    results.sort_by_key(|&(index, _)| index);
+    results.into_iter().map(|(_, result)| result).collect()
+}
+
 /// A full disk fails every block in the same way.
 fn without_repeats(mut error: Error) -> Error {
     error.0.dedup();
@@ -81,7 +93,10 @@ fn without_repeats(mut error: Error) -> Error {
 }
 
 fn cut<'a>(image: &Image<'_>, section: &'a OutputSection<'a>) -> Vec<Block<'a>> {
-    let is_zeros = |member: &Member| matches!(member.chunk, Chunk::Input(id) if image.program.sections[id].kind == elf::SHT_NOBITS);
+    let is_zeros = |member: &Member| match member.chunk {
+        Chunk::Input(id) => image.program.sections[id].kind == elf::SHT_NOBITS,
+        Chunk::Synthetic(..) => false,
+    };
     let mut blocks: Vec<Block<'a>> = Vec::new();
     // Long runs of zeros are left as holes in the file.
     let members =
@@ -116,7 +131,7 @@ fn fill<A: Arch>(image: &Image<'_>, block: &Block<'_>, buffer: &mut Vec<u8>) -> 
         _ => 0,
     };
     buffer.clear();
-    buffer.resize((block.end - block.start) as usize, padding);
+    buffer.resize(block.size() as usize, padding);
     let mut errors = Vec::new();
     for member in block.members {
         let out = &mut buffer[(member.offset - block.start) as usize..][..member.size as usize];

@@ -1,0 +1,32 @@
+//! Small helpers for cutting and grouping work without making its order depend on threads or hashes.
+
+use rustc_hash::FxHashMap;
+use std::hash::Hash;
+
+/// Where parts of these lengths start when laid end to end, followed by their total length.
+pub fn running_totals(lengths: impl Iterator<Item = usize>) -> Vec<usize> {
+    let ends = lengths.scan(0, |total, length| {
+        *total += length;
+        Some(*total)
+    });
+    std::iter::once(0).chain(ends).collect()
+}
+
+/// Cuts a slice into consecutive parts of these lengths, for threads to fill.
+pub fn split_by_lengths<T>(mut slice: &mut [T], lengths: impl Iterator<Item = usize>) -> Vec<&mut [T]> {
+    lengths.map(|length| slice.split_off_mut(..length).unwrap_or_default()).collect()
+}
+
+/// Groups items by key. Groups come in order of their first item, and each keeps the order of its own.
+pub fn group_by_key<T, K: Hash + Eq>(items: impl Iterator<Item = T>, key: impl Fn(&T) -> K) -> Vec<Vec<T>> {
+    let mut groups: Vec<Vec<T>> = Vec::new();
+    let mut positions = FxHashMap::default();
+    for item in items {
+        let position = *positions.entry(key(&item)).or_insert_with(|| {
+            groups.push(Vec::new());
+            groups.len() - 1
+        });
+        groups[position].push(item);
+    }
+    groups
+}
