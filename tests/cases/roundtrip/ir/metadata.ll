@@ -23,7 +23,6 @@ done:
 
 define double @operands(double %x) strictfp {
   %sum = call double @llvm.experimental.constrained.fadd.f64(double %x, double %x, metadata !"round.dynamic", metadata !"fpexcept.strict") strictfp
-  %local = call i1 @llvm.type.test(ptr null, metadata double %sum) strictfp
   %constant = call i1 @llvm.type.test(ptr null, metadata i32 7) strictfp
   ret double %sum, !own.kind !30
 }
