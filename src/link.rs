@@ -1,7 +1,7 @@
 //! The link command: joins the linker to the optimizer, and prints what they have to say.
 
+use crate::optimizer::Optimizer;
 use ingot_diagnostics::{Diagnostic, Error, Reporter, Result};
-use ingot_linker_core::lto::{Object, Optimizer, Request};
 use ingot_linker_core::{IDENTITY, Options, Task};
 use std::ffi::OsString;
 use std::io::{self, Write};
@@ -36,13 +36,14 @@ pub fn run(arguments: impl Iterator<Item = OsString>) -> ExitCode {
 }
 
 fn link(options: &Options, reporter: &Reporter) -> Result<()> {
+    let optimizer = Optimizer::new(options, reporter)?;
     rayon::ThreadPoolBuilder::new()
         .num_threads(options.threads.unwrap_or(0))
         .stack_size(STACK_SIZE)
         .build_global()
         .map_err(|error| Diagnostic::new(format!("cannot start threads: {error}")).remedy("try a lower --threads"))?;
     // Running inside the pool spares each parallel step a hand-over from this thread.
-    rayon::scope(|_| ingot_linker_core::link(options, &NoOptimizer, reporter))
+    rayon::scope(|_| ingot_linker_core::link(options, &optimizer, reporter))
 }
 
 /// Prints at most `limit` errors, or all for zero.
@@ -53,12 +54,4 @@ pub fn fail(mut error: Error, limit: usize) -> ExitCode {
     }
     let _ = io::stderr().write_all(error.to_string().as_bytes());
     ExitCode::FAILURE
-}
-
-struct NoOptimizer;
-
-impl Optimizer for NoOptimizer {
-    fn compile(&self, _: &Request<'_>) -> Result<Vec<Object>> {
-        Err(Diagnostic::new("this build cannot compile bitcode").into())
-    }
 }

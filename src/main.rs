@@ -2,6 +2,8 @@
 
 mod link;
 mod opt;
+mod optimizer;
+mod progress;
 
 use std::process::ExitCode;
 

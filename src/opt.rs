@@ -4,6 +4,7 @@ use clap::{Parser, ValueEnum};
 use ingot_bitcode::ir::Context;
 use ingot_bitcode::{read, verify, write};
 use ingot_diagnostics::{Diagnostic, Result};
+use ingot_linker_core::{embedded_bitcode, write_file};
 use std::ffi::OsString;
 use std::fmt::Display;
 use std::path::PathBuf;
@@ -33,7 +34,7 @@ pub fn run(arguments: impl Iterator<Item = OsString>) -> Result<()> {
     let name = arguments.input.display();
     let unreadable = |cause: &dyn Display| Diagnostic::new(format!("cannot read {name}: {cause}"));
     let bytes = std::fs::read(&arguments.input).map_err(|error| unreadable(&error))?;
-    let file = read::File::read(&bytes).map_err(|error| unreadable(&error))?;
+    let file = read::File::read(embedded_bitcode(&bytes).unwrap_or(&bytes)).map_err(|error| unreadable(&error))?;
     let [outline] = &file.modules[..] else {
         return Err(unreadable(&"it holds several modules").remedy("take one out with llvm-modextract").into());
     };
@@ -45,7 +46,7 @@ pub fn run(arguments: impl Iterator<Item = OsString>) -> Result<()> {
         }
     }
     let Some(output) = arguments.output else { return Ok(()) };
-    std::fs::write(output, write::write_module(&context, &module)).map_err(|error| unreadable(&error).into())
+    write_file(&output, &write::write_module(&context, &module))
 }
 
 /// LLVM's tools take long options with one dash.

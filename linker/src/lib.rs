@@ -13,6 +13,7 @@ mod storage;
 
 pub use input::embedded_bitcode;
 pub use options::{Options, Task};
+pub use output::write_file;
 
 use ingot_diagnostics::{Reporter, Result};
 use storage::Storage;

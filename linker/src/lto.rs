@@ -42,7 +42,4 @@ pub struct Object {
     pub bytes: Vec<u8>,
     /// The inputs whose code it holds, as indices into [`Request::inputs`].
     pub inputs: Vec<usize>,
-    /// Defined symbols whose addresses the program may compare, so that safe code folding must leave them alone.
-    /// `None` means that any may be.
-    pub address_significant: Option<Vec<Box<[u8]>>>,
 }

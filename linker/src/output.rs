@@ -25,12 +25,16 @@ enum Target {
 
 impl<'a> OutputFile<'a> {
     pub fn create(path: &'a Path, size: u64) -> Result<Self> {
+        Self::with_mode(path, size, 0o777)
+    }
+
+    fn with_mode(path: &'a Path, size: u64, mode: u32) -> Result<Self> {
         let target = match fs::metadata(path) {
             Ok(metadata) if metadata.is_dir() => Err(io::ErrorKind::IsADirectory.into()),
             Ok(metadata) if !metadata.is_file() => buffer(size),
             // These are links to an open file, and only the system may replace them.
             Ok(_) if path.is_symlink() && (path.starts_with("/dev") || path.starts_with("/proc")) => buffer(size),
-            _ => temporary_beside(path, size),
+            _ => temporary_beside(path, size, mode),
         };
         Ok(Self { path, target: target.map_err(|error| cannot_write(path, &error))? })
     }
@@ -73,11 +77,11 @@ impl<'a> OutputFile<'a> {
     }
 }
 
-fn temporary_beside(path: &Path, size: u64) -> io::Result<Target> {
+fn temporary_beside(path: &Path, size: u64, mode: u32) -> io::Result<Target> {
     let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
     fs::metadata(folder)?;
     let file =
-        tempfile::Builder::new().prefix(".ingot-").permissions(Permissions::from_mode(0o777)).tempfile_in(folder)?;
+        tempfile::Builder::new().prefix(".ingot-").permissions(Permissions::from_mode(mode)).tempfile_in(folder)?;
     file.as_file().set_len(size)?;
     Ok(Target::Temporary(file))
 }
@@ -87,6 +91,13 @@ fn buffer(size: u64) -> io::Result<Target> {
     bytes.try_reserve_exact(size as usize)?;
     bytes.resize(size as usize, 0);
     Ok(Target::Buffer(Mutex::new(bytes)))
+}
+
+/// Writes a whole file, or leaves it as it was.
+pub fn write_file(path: &Path, bytes: &[u8]) -> Result<()> {
+    let file = OutputFile::with_mode(path, bytes.len() as u64, 0o666)?;
+    file.write_at(0, bytes)?;
+    file.commit()
 }
 
 pub fn cannot_write(path: &Path, error: &io::Error) -> Error {

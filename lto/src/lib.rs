@@ -1,1 +1,137 @@
-//! Whole-program analysis, optimization and partitioning. It knows no object format.
+//! Whole-program analysis, optimization and partitioning. It knows no object format and no libLLVM: bitcode and
+//! symbol resolutions go in, and small bitcode modules come out.
+
+mod analysis;
+mod config;
+mod inline;
+mod intrinsics;
+mod link;
+mod local;
+mod partition;
+mod program;
+mod session;
+mod whole;
+
+pub use config::{Config, Level};
+pub use partition::{Partition, Stage};
+
+use ingot_bitcode::ir::Context;
+use ingot_bitcode::symtab::{Resolution, SymbolTable};
+use ingot_diagnostics::{Diagnostic, Reporter, Result};
+use program::Program;
+use session::Session;
+
+/// The bitcode of one link.
+pub struct Request<'a> {
+    /// In command-line order.
+    pub inputs: Vec<Input<'a>>,
+    pub strip_debug: bool,
+    /// Sections that the program walks from `__start_` to `__stop_`, so that all in them must stay.
+    pub bounded_sections: &'a [&'a [u8]],
+}
+
+pub struct Input<'a> {
+    /// The name for messages.
+    pub name: &'a str,
+    /// In LLVM 22's dialect, if it is to be optimized with the rest. It may be an upgraded copy of the file that
+    /// `table` was read from.
+    pub bytes: &'a [u8],
+    pub table: &'a SymbolTable<'a>,
+    /// One for each of `table.symbols`.
+    pub resolutions: &'a [Resolution],
+    /// One for each of `table.comdats`.
+    pub comdats_kept: &'a [bool],
+}
+
+pub struct Output {
+    /// In the order in which their objects should be linked.
+    pub partitions: Vec<Partition>,
+    /// One line for each change, if [`Config::print_changes`] asks for them.
+    pub changes: Vec<String>,
+}
+
+pub fn optimize(request: &Request<'_>, config: &Config, reporter: &Reporter) -> Result<Output> {
+    let context = Context::default();
+    let mut session = Session::new(config, reporter);
+    let (mut program, opaque) = reporter.phase("load bitcode", || load(&context, request, &mut session))?;
+    run_passes(&mut program, &mut session)?;
+    let mut partitions = reporter.phase("partition", || partition::partition(&mut program, config));
+    partitions.extend(opaque.into_iter().map(|input| {
+        let bitcode = request.inputs[input].bytes.to_vec();
+        let (weight, stages) = (bitcode.len() as u64 / 16, partition::fallback_stages(config));
+        Partition { bitcode, inputs: vec![input], weight, stages, code_model: None }
+    }));
+    reporter.count("partitions", partitions.len());
+    Ok(Output { partitions, changes: session.log })
+}
+
+type Pass = fn(&mut Program<'_>, &mut Session<'_>);
+
+const REMOVE_DEAD: (&str, Pass) = ("remove dead globals", whole::remove_dead_globals);
+const VARIABLES: (&str, Pass) = ("optimize variables", whole::optimize_variables);
+const SIMPLIFY: (&str, Pass) = ("simplify", whole::simplify_functions);
+const CONSTANTS: (&str, Pass) = ("propagate constants", whole::propagate_constants);
+const ARGUMENTS: (&str, Pass) = ("remove dead arguments", whole::remove_dead_arguments);
+const ATTRIBUTES: (&str, Pass) = ("infer attributes", whole::infer_attributes);
+const MERGE: (&str, Pass) = ("merge identical", whole::merge_identical);
+
+/// First make the program as small as it can be, so that the inliner sees true sizes and true counts of callers.
+/// Then collect what inlining has exposed.
+const PIPELINE: &[(&str, Pass)] = &[
+    ("resolve aliases", whole::resolve_aliases),
+    REMOVE_DEAD,
+    ATTRIBUTES,
+    VARIABLES,
+    SIMPLIFY,
+    REMOVE_DEAD,
+    CONSTANTS,
+    ARGUMENTS,
+    MERGE,
+    REMOVE_DEAD,
+    ("inline", inline::inline_calls),
+    REMOVE_DEAD,
+    ATTRIBUTES,
+    VARIABLES,
+    SIMPLIFY,
+    CONSTANTS,
+    REMOVE_DEAD,
+    ARGUMENTS,
+    MERGE,
+    REMOVE_DEAD,
+];
+
+fn run_passes(program: &mut Program<'_>, session: &mut Session<'_>) -> Result<()> {
+    whole::check_type_tests(program)?;
+    session.run("lower type tests", program, whole::lower_type_tests)?;
+    let passes = if session.config.level == Level::O0 { &[REMOVE_DEAD] } else { PIPELINE };
+    passes.iter().try_for_each(|&(name, pass)| session.run(name, program, pass))
+}
+
+/// Returns the program, and the inputs that had to stay out of it. An unknown record may turn up only when a body
+/// is decoded, and leaving an input out changes what is alive, so loading then starts over.
+fn load<'c>(
+    context: &'c Context,
+    request: &Request<'_>,
+    session: &mut Session<'_>,
+) -> Result<(Program<'c>, Vec<usize>)> {
+    let mut opaque = vec![false; request.inputs.len()];
+    loop {
+        let failures = match link::load(context, request, &opaque, session) {
+            Ok(program) => return Ok((program, (0..opaque.len()).filter(|&input| opaque[input]).collect())),
+            Err(failures) => failures,
+        };
+        for link::Failure { input, error } in failures {
+            let problem = Diagnostic::new(format!("{}: {error}", request.inputs[input].name));
+            match error {
+                ingot_bitcode::Error::Malformed(_) => return Err(problem.remedy("compile it again").into()),
+                _ if session.config.no_fallback => {
+                    return Err(problem.remedy("without --no-lto-fallback, it is compiled by itself").into());
+                }
+                _ if std::mem::replace(&mut opaque[input], true) => {}
+                _ => session
+                    .reporter
+                    .warn(&problem.place("it is compiled by itself, without whole-program optimization")),
+            }
+        }
+    }
+}

@@ -92,6 +92,9 @@ pub mod field {
     pub const TYPE_NAME: usize = 2;
     pub const TYPE_SCOPE: usize = 5;
     pub const TYPE_BASE: usize = 6;
+    pub const TYPE_SIZE: usize = 7;
+    pub const BASIC_TYPE_SIZE: usize = 3;
+    pub const LOCAL_VARIABLE_TYPE: usize = 5;
     pub const TYPE_FLAGS: usize = 10;
     pub const COMPOSITE_ELEMENTS: usize = 11;
     pub const COMPOSITE_VTABLE_HOLDER: usize = 13;
@@ -100,6 +103,7 @@ pub mod field {
     pub const COMPOSITE_DISCRIMINATOR: usize = 16;
     pub const SUBROUTINE_CONVENTION: usize = 3;
     pub const UNIT_LANGUAGE: usize = 1;
+    pub const UNIT_EMISSION: usize = 8;
     pub const UNIT_ENUMS: usize = 9;
     pub const UNIT_RETAINED_TYPES: usize = 10;
     pub const UNIT_GLOBALS: usize = 12;
@@ -242,13 +246,18 @@ impl Context {
 
     /// A distinct node gets a new id each time.
     pub fn add_node(&self, node: Node) -> MdId {
-        if node.distinct { self.add_cyclic_node(|_| node) } else { MdId(self.metadata.intern(Metadata::Node(node))) }
+        if !node.distinct {
+            return MdId(self.metadata.intern(Metadata::Node(node)));
+        }
+        let id = self.reserve_node();
+        self.fill_node(id, node);
+        id
     }
 
-    /// Adds a node that may refer to itself.
-    pub fn add_cyclic_node(&self, make: impl FnOnce(MdId) -> Node) -> MdId {
+    /// A new distinct tuple whose first operand is itself, as loop ids and alias scopes are.
+    pub fn self_referential_tuple(&self, rest: &[MdId]) -> MdId {
         let id = self.reserve_node();
-        self.fill_node(id, make(id));
+        self.fill_node(id, Node { distinct: true, ..Node::tuple([&id].into_iter().chain(rest).copied().map(Some)) });
         id
     }
 

@@ -15,6 +15,9 @@ const SHARDS: usize = 64;
 
 type Chunk<T> = Box<[OnceLock<T>]>;
 
+/// Entries hold half of the hash beside the number, so that growing a table does not visit the values.
+type Shard = Mutex<HashTable<(u32, u32)>>;
+
 /// A sparse array whose slots are each written once.
 pub(crate) struct Slots<T>(Box<[OnceLock<Chunk<T>>]>);
 
@@ -36,8 +39,7 @@ impl<T> Slots<T> {
 pub(crate) struct Interner<T> {
     values: Slots<T>,
     count: AtomicU32,
-    /// Entries hold half of the hash, so that growing a table does not visit the values.
-    shards: Box<[Mutex<HashTable<(u32, u32)>>]>,
+    shards: Box<[Shard]>,
 }
 
 impl<T> Default for Interner<T> {

@@ -6,6 +6,7 @@ use crate::bitstream::codes::{self, block, identification, module};
 use crate::bitstream::{Block, BlockInfo, Cursor, Entry, Record};
 use crate::ir::{ComdatKind, Linkage, UnnamedAddr, Visibility};
 use crate::{Error, Result};
+use std::borrow::Cow;
 use std::ops::Range;
 
 /// The modules of one bitcode file. Most files have one.
@@ -42,8 +43,8 @@ pub struct GlobalRecord<'data> {
     pub is_definition: bool,
     /// An index into [`Outline::comdats`].
     pub comdat: Option<u32>,
-    pub(crate) visibility: Visibility,
-    pub(crate) unnamed_addr: UnnamedAddr,
+    pub visibility: Visibility,
+    pub unnamed_addr: UnnamedAddr,
     pub(crate) thread_local: u8,
     pub(crate) code: u32,
     fields: Range<usize>,
@@ -175,11 +176,20 @@ impl<'data> Outline<'data> {
         llvm_version(&self.producer)
     }
 
+    /// A global's name as it will stand in an object file.
+    pub fn symbol_name(&self, global: &GlobalRecord<'data>) -> Cow<'data, [u8]> {
+        match global.name {
+            [1, verbatim @ ..] => verbatim.into(),
+            name if self.data_layout.contains("m:o") && !name.starts_with(b"llvm.") => [b"_", name].concat().into(),
+            name => name.into(),
+        }
+    }
+
     pub(crate) fn fields(&self, global: &GlobalRecord<'_>) -> &[u64] {
         &self.fields[global.fields.clone()]
     }
 
-    pub(crate) fn section(&self, global: &GlobalRecord<'_>) -> Option<&[u8]> {
+    pub fn section(&self, global: &GlobalRecord<'_>) -> Option<&[u8]> {
         let number = field_or_zero(self.fields(global), GlobalFields::of(global.code).section) as usize;
         self.sections.get(number.checked_sub(1)?).map(Vec::as_slice)
     }

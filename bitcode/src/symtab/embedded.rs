@@ -64,6 +64,6 @@ impl<'data> Table<'data> {
 impl<'data> Symbol<'data> {
     pub(super) fn of_assembly(name: std::borrow::Cow<'data, [u8]>, state: State, weak: bool) -> Self {
         let visibility = Visibility::Default;
-        Self { name, state, kind: Kind::Unknown, weak, visibility, comdat: None, omittable: false, origin: None }
+        Self { name, state, kind: Kind::Unknown, weak, visibility, comdat: None, omittable: false }
     }
 }

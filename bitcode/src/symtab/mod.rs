@@ -5,9 +5,11 @@
 mod assembly;
 mod embedded;
 mod read;
+mod runtime;
 
 pub use crate::ir::Visibility;
 pub use assembly::identifiers as assembly_identifiers;
+pub use runtime::{is_runtime_function, runtime_functions};
 
 use crate::Result;
 use std::borrow::Cow;
@@ -53,15 +55,6 @@ pub struct Symbol<'data> {
     pub comdat: Option<u32>,
     /// Every user of this definition has a copy and ignores its address, so a shared library need not export it.
     pub omittable: bool,
-    /// The global that it stands for; `None` for a symbol of module-level assembly.
-    pub origin: Option<Origin>,
-}
-
-/// A global's position: its module in the file, and its index among that module's globals.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Origin {
-    pub module: u32,
-    pub global: u32,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -1,12 +1,11 @@
 //! Builds a symbol table from a file's global records.
 
-use super::{Kind, Origin, State, Symbol, SymbolTable, embedded};
+use super::{Kind, State, Symbol, SymbolTable, embedded};
 use crate::Result;
 use crate::bitstream::codes::module;
 use crate::ir::{ComdatKind, Linkage, UnnamedAddr};
 use crate::read::{File, GlobalRecord, Outline};
 use rustc_hash::FxHashMap;
-use std::borrow::Cow;
 
 pub(super) fn symbol_table(bytes: &[u8]) -> Result<SymbolTable<'_>> {
     let file = File::read(bytes)?;
@@ -14,8 +13,8 @@ pub(super) fn symbol_table(bytes: &[u8]) -> Result<SymbolTable<'_>> {
     let mut table =
         SymbolTable { producer: first.producer.clone(), triple: first.triple.clone(), ..Default::default() };
     let mut comdat_numbers = FxHashMap::default();
-    for (module, outline) in file.modules.iter().enumerate() {
-        for (index, global) in outline.globals.iter().enumerate() {
+    for outline in &file.modules {
+        for global in &outline.globals {
             if global.linkage.is_local()
                 || global.name.starts_with(b"llvm.")
                 || outline.section(global) == Some(b"llvm.metadata")
@@ -30,8 +29,7 @@ pub(super) fn symbol_table(bytes: &[u8]) -> Result<SymbolTable<'_>> {
                     table.comdats.len() as u32 - 1
                 })
             });
-            let origin = Some(Origin { module: module as u32, global: index as u32 });
-            table.symbols.push(Symbol { comdat, origin, ..describe(outline, global, object) });
+            table.symbols.push(Symbol { comdat, ..describe(outline, global, object) });
         }
     }
     match embedded::Table::new(file.symbol_table, first.strings) {
@@ -58,7 +56,7 @@ fn aliased_object<'a, 'data>(outline: &'a Outline<'data>, global: &'a GlobalReco
 fn describe<'data>(outline: &Outline<'data>, global: &GlobalRecord<'data>, object: &GlobalRecord<'_>) -> Symbol<'data> {
     let is_mutable = global.code == module::VARIABLE && outline.fields(global)[1] & 1 == 0;
     Symbol {
-        name: object_file_name(global.name, &outline.data_layout),
+        name: outline.symbol_name(global),
         state: match global.linkage {
             Linkage::Common => State::Common,
             Linkage::AvailableExternally => State::Undefined,
@@ -76,14 +74,5 @@ fn describe<'data>(outline: &Outline<'data>, global: &GlobalRecord<'data>, objec
         comdat: None,
         omittable: global.linkage == Linkage::LinkOnceOdr
             && (global.unnamed_addr == UnnamedAddr::Global || global.unnamed_addr == UnnamedAddr::Local && !is_mutable),
-        origin: None,
-    }
-}
-
-fn object_file_name<'data>(name: &'data [u8], data_layout: &str) -> Cow<'data, [u8]> {
-    match name {
-        [1, verbatim @ ..] => verbatim.into(),
-        _ if data_layout.contains("m:o") => [b"_", name].concat().into(),
-        _ => name.into(),
     }
 }

@@ -4,67 +4,13 @@
 
 use super::{Definition, Resolved};
 use crate::ids::SymbolId;
-use ingot_bitcode::symtab::State;
+use ingot_bitcode::symtab::{State, runtime_functions};
 use rustc_hash::FxHashSet;
-
-const RUNTIME: &str = "
-    memcpy memmove memset memcmp bcmp mempcpy memchr bzero strlen wcslen strchr strcpy stpcpy
-    __memcpy_chk __memmove_chk __memset_chk puts putchar fputs fputc fwrite calloc abort
-    __stack_chk_fail __stack_chk_guard __safestack_pointer_address __morestack __tls_get_addr __emutls_get_address
-    _Unwind_Resume __cxa_end_cleanup __cxa_atexit __rust_probestack __llvm_deoptimize __clear_cache
-    mcount __fentry__ __cyg_profile_func_enter __cyg_profile_func_exit __cyg_profile_func_enter_bare
-    fegetenv fesetenv fegetmode fesetmode __gnu_f2h_ieee __gnu_h2f_ieee
-    __atomic_load __atomic_store __atomic_exchange __atomic_compare_exchange";
-
-/// Each also has an `f`, an `l` and an `f128` form.
-const MATH: &str = "
-    acos asin atan atan2 cbrt ceil copysign cos cosh exp exp10 exp2 fabs fdim floor fma fmax fmaximum fmaximum_num
-    fmin fminimum fminimum_num fmod frexp ldexp llrint llround log log10 log2 lrint lround modf nearbyint pow rint
-    round roundeven sin sincos sinh sqrt tan tanh trunc";
-
-/// The compiler's helpers are named after machine modes, which replace the `#`.
-const INTEGER_HELPERS: &str = "
-    __ashl#3 __ashr#3 __lshr#3 __mul#3 __mulo#4 __div#3 __udiv#3 __mod#3 __umod#3 __divmod#4 __udivmod#4 __neg#2
-    __clz#2 __ctz#2 __popcount#2";
-const FLOAT_HELPERS: &str = "
-    __add#3 __sub#3 __mul#3 __div#3 __powi#2 __eq#2 __ne#2 __ge#2 __gt#2 __le#2 __lt#2 __unord#2";
-const INTEGER_MODES: [&str; 3] = ["si", "di", "ti"];
-const FLOAT_MODES: [&str; 6] = ["bf", "hf", "sf", "df", "xf", "tf"];
-
-/// Each has a form for every size in bytes.
-const ATOMICS: &str = "
-    __atomic_load __atomic_store __atomic_exchange __atomic_compare_exchange __atomic_fetch_add __atomic_fetch_sub
-    __atomic_fetch_and __atomic_fetch_or __atomic_fetch_xor __atomic_fetch_nand __sync_val_compare_and_swap
-    __sync_lock_test_and_set __sync_fetch_and_add __sync_fetch_and_sub __sync_fetch_and_and __sync_fetch_and_or
-    __sync_fetch_and_xor __sync_fetch_and_nand";
-
-fn names() -> Vec<String> {
-    let mut names: Vec<String> = RUNTIME.split_whitespace().map(String::from).collect();
-    for function in MATH.split_whitespace() {
-        names.extend(["", "f", "l", "f128"].map(|suffix| format!("{function}{suffix}")));
-    }
-    for function in ATOMICS.split_whitespace() {
-        names.extend([1, 2, 4, 8, 16].map(|size| format!("{function}_{size}")));
-    }
-    for mode in INTEGER_MODES {
-        names.extend(INTEGER_HELPERS.split_whitespace().map(|helper| helper.replace('#', mode)));
-    }
-    for (position, mode) in FLOAT_MODES.into_iter().enumerate() {
-        names.extend(FLOAT_HELPERS.split_whitespace().map(|helper| helper.replace('#', mode)));
-        for wider in &FLOAT_MODES[position + 1..] {
-            names.extend([format!("__extend{mode}{wider}2"), format!("__trunc{wider}{mode}2")]);
-        }
-        for integer in INTEGER_MODES {
-            names.extend(["__fix", "__fixuns"].map(|stem| format!("{stem}{mode}{integer}")));
-            names.extend(["__float", "__floatun"].map(|stem| format!("{stem}{integer}{mode}")));
-        }
-    }
-    names
-}
 
 impl Resolved<'_> {
     pub(super) fn load_libcall_bitcode(&mut self) {
-        let libcalls: Vec<SymbolId> = names().iter().filter_map(|name| self.names.find(name.as_bytes())).collect();
+        let libcalls: Vec<SymbolId> =
+            runtime_functions().iter().filter_map(|name| self.names.find(name.as_bytes())).collect();
         for &symbol in &libcalls {
             self.names[symbol].visible_to_native = true;
             if matches!(self.names[symbol].definition, Definition::Lazy(file) if self.files[file].bitcode().is_some()) {
@@ -87,17 +33,6 @@ impl Resolved<'_> {
                 }
                 _ => {}
             }
-        }
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    #[test]
-    fn families_expand_to_the_names_that_llvm_calls() {
-        let names = super::names();
-        for name in ["__udivti3", "__truncdfhf2", "__extendhfsf2", "__floatuntidf", "powf", "__atomic_load_16"] {
-            assert!(names.iter().any(|known| known == name), "{name}");
         }
     }
 }

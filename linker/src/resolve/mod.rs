@@ -60,7 +60,6 @@ pub struct Binding {
 pub struct Compiled {
     /// The bitcode files whose code it holds.
     pub sources: Vec<FileId>,
-    pub address_significant: Option<Vec<Box<[u8]>>>,
 }
 
 pub fn resolve<'data>(mut files: Vec<File<'data>>, loader: Loader<'data>) -> Result<Resolved<'data>> {

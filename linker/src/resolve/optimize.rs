@@ -122,10 +122,10 @@ impl<'data> Resolved<'data> {
 
     fn replace_bitcode(&mut self, sources: &[FileId], objects: Vec<Object>, position: usize) -> Result<()> {
         let storage = self.loader.storage;
-        let parsed = all_or_errors(objects.into_par_iter().map(|Object { bytes, inputs, address_significant }| {
+        let parsed = all_or_errors(objects.into_par_iter().map(|Object { bytes, inputs }| {
             let sources: Vec<FileId> = inputs.iter().filter_map(|&input| sources.get(input).copied()).collect();
             let file = File::compiled(self.name_of_compiled(&sources), storage.keep(bytes))?;
-            Ok((file, Compiled { sources, address_significant }))
+            Ok((file, Compiled { sources }))
         }))?;
 
         self.optimized = true;

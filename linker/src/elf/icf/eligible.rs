@@ -6,7 +6,6 @@ use crate::ids::{Id, SectionId, SymbolId, Table};
 use crate::options::Folding;
 use object::elf;
 use rayon::prelude::*;
-use rustc_hash::FxHashSet;
 
 const SHT_LLVM_ADDRSIG: u32 = 0x6FFF_4C03;
 
@@ -52,10 +51,6 @@ fn home(program: &Program<'_>, symbol: SymbolId) -> Option<SectionId> {
 
 /// The sections, its own or others', whose addresses an object may compare.
 fn compared_by(program: &Program<'_>, object: &Object<'_>) -> Vec<SectionId> {
-    let compiled = program.resolved.bindings[object.file].compiled.as_ref();
-    if let Some(names) = compiled.and_then(|compiled| compiled.address_significant.as_ref()) {
-        return compared_by_compiled(program, object, names.iter().map(AsRef::as_ref).collect());
-    }
     if let Some(table) = significance_table(program, object) {
         let symbols = leb128_numbers(table).filter_map(|index| object.symbols().get(index));
         return symbols.filter_map(|&symbol| home(program, symbol)).collect();
@@ -65,40 +60,6 @@ fn compared_by(program: &Program<'_>, object: &Object<'_>) -> Vec<SectionId> {
     own.chain(object.symbols()[object.elf.first_global..].iter().filter_map(|&symbol| home(program, symbol))).collect()
 }
 
-/// The optimizer speaks by name, and only for what it defines.
-fn compared_by_compiled(program: &Program<'_>, object: &Object<'_>, names: FxHashSet<&[u8]>) -> Vec<SectionId> {
-    let is_native = |section: SectionId| {
-        let owner = program.object_of(&program.sections[section]);
-        owner.is_some_and(|owner| program.resolved.bindings[owner.file].compiled.is_none())
-    };
-    let mut compared = Vec::new();
-    let mut vouched_for = FxHashSet::default();
-    for &id in object.symbols() {
-        let (symbol, Some(section)) = (&program.symbols[id], home(program, id)) else { continue };
-        let name = symbol.name.strip_prefix(b".L").unwrap_or(symbol.name);
-        if is_native(section) || names.contains(name) || names.contains(symbol.name) {
-            compared.push(section);
-        } else if !name.is_empty() {
-            vouched_for.insert(section);
-        }
-    }
-    // A private global leaves no symbol, but a section of its own is named after it. So is a function's jump table.
-    let is_nameless_and_free = |section: &Section<'_>| {
-        let owner = [&b".rodata."[..], b".data.rel.ro."].iter().find_map(|prefix| section.name.strip_prefix(*prefix));
-        let is_free = |owner: &[u8]| match owner.strip_prefix(b".L") {
-            Some(private) if private.starts_with(b"__unnamed_") => false,
-            Some(private) => !names.contains(private) && !names.contains(owner),
-            None => !section.relocations.is_empty() && !section.has(elf::SHF_WRITE),
-        };
-        is_exception_table(section) || owner.is_some_and(is_free)
-    };
-    let unknown =
-        object.sections().filter(|id| !vouched_for.contains(id) && !is_nameless_and_free(&program.sections[*id]));
-    compared.extend(unknown);
-    compared
-}
-
-/// Tools that reorder symbols without knowing `.llvm_addrsig` clear its link, which shows that it is stale.
 fn significance_table<'a>(program: &Program<'a>, object: &Object<'_>) -> Option<&'a [u8]> {
     let index = object.sections().position(|section| program.sections[section].kind == SHT_LLVM_ADDRSIG)?;
     (object.elf.sections[index].sh_link.get(object::LittleEndian) != 0)

@@ -1,0 +1,131 @@
+//! How often each function runs, as far as the call graph, the source's hints and a profile can tell.
+//!
+//! Calling a busy function cold costs run time, and the reverse costs only a little size. So a function is only
+//! as cold as its warmest caller, and one whose callers are unknown is never colder than it says itself.
+
+use super::{CallGraph, Frequencies, Rarity, Uses};
+use crate::program::Program;
+use ingot_bitcode::ir::{Attr, Body, Cfg, GlobalId, Name, Op};
+use rayon::prelude::*;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Heat {
+    /// It runs only when something has failed.
+    Failing,
+    /// It runs only on paths said or measured to be unlikely.
+    Cold,
+    /// No loop leads to it, so it runs a few times at most; its own loops may still be hot.
+    Once,
+    #[default]
+    Normal,
+    /// The source or the profile says so.
+    Hot,
+}
+
+impl Heat {
+    /// The heat of a block of a function of this heat.
+    pub fn at(self, rarity: Rarity, in_loop: bool) -> Self {
+        match rarity {
+            Rarity::Failing => Self::Failing,
+            Rarity::Unlikely => self.min(Self::Cold),
+            Rarity::Usual if in_loop && self == Self::Once => Self::Normal,
+            Rarity::Usual => self,
+        }
+    }
+}
+
+pub fn assign_heat(program: &mut Program<'_>, uses: &Uses, graph: &CallGraph) {
+    program.facts.iter_mut().for_each(|facts| facts.heat = Heat::Normal);
+    mark_failure_handlers(program, graph);
+    let sites: Vec<Vec<(GlobalId, Rarity, bool)>> =
+        (0..program.len()).into_par_iter().map(|index| call_sites(program, GlobalId::new(index))).collect();
+    let mut fixed = vec![false; program.len()];
+    let starts: Vec<GlobalId> =
+        program.constructors.iter().filter_map(|&(_, f)| program.context.as_global(f)).collect();
+    for &id in &graph.postorder {
+        let stated = stated_heat(program, id);
+        fixed[id.index()] = stated.is_some();
+        let from_outside = if uses.has_only_known_calls(program, id) { Heat::Failing } else { Heat::Normal };
+        program.facts_mut(id).heat = stated.unwrap_or(from_outside);
+    }
+    let main = graph
+        .postorder
+        .iter()
+        .copied()
+        .find(|&id| program.facts(id).root && program.context.text(program[id].name) == b"main");
+    for id in starts.into_iter().chain(main).filter(|&id| !fixed[id.index()] && !uses.is_address_taken(id)) {
+        program.facts_mut(id).heat = if graph.is_recursive(id) { Heat::Normal } else { Heat::Once };
+    }
+    let mut pending = graph.postorder.clone();
+    while let Some(caller) = pending.pop() {
+        for &(callee, rarity, in_loop) in &sites[caller.index()] {
+            let heat = program.facts(caller).heat.at(rarity, in_loop || graph.is_recursive(callee)).min(Heat::Normal);
+            if !fixed[callee.index()] && heat > program.facts(callee).heat {
+                program.facts_mut(callee).heat = heat;
+                pending.push(callee);
+            }
+        }
+    }
+}
+
+fn call_sites(program: &Program<'_>, id: GlobalId) -> Vec<(GlobalId, Rarity, bool)> {
+    let Some(body) = program[id].body() else { return Vec::new() };
+    let frequencies = Frequencies::new(program, body, &Cfg::new(body));
+    let mut sites = Vec::new();
+    for block in body.block_ids() {
+        let callees = body[block].insts.iter().filter_map(|&id| program.callee(body, id));
+        let callees = callees.filter(|&callee| program[callee].body().is_some());
+        sites.extend(callees.map(|callee| (callee, frequencies.rarity(block), frequencies.depth(block) > 0)));
+    }
+    sites.sort_unstable();
+    sites.dedup();
+    sites
+}
+
+fn stated_heat(program: &Program<'_>, id: GlobalId) -> Option<Heat> {
+    let (context, attributes) = (program.context, program.function_attributes(id));
+    // With a profile, the compiler records its verdict as a section prefix.
+    let prefix = program[id].attachment(Name::SECTION_PREFIX).and_then(|node| context.tuple_operands(node).nth(1));
+    match prefix.and_then(|prefix| context.metadata_text(prefix)) {
+        _ if program.facts(id).heat == Heat::Failing => Some(Heat::Failing),
+        Some(b"hot") => Some(Heat::Hot),
+        _ if attributes.has(Attr::Hot) => Some(Heat::Hot),
+        _ if attributes.has(Attr::Cold) => Some(Heat::Cold),
+        _ => program.entry_count(id).map(|count| if count == 0 { Heat::Cold } else { Heat::Normal }),
+    }
+}
+
+impl Program<'_> {
+    /// How often the profile saw a function called.
+    pub fn entry_count(&self, id: GlobalId) -> Option<u64> {
+        let count = self.context.tuple_operands(self[id].attachment(Name::PROF)?).nth(1)?;
+        self.context.metadata_int(count).filter(|&count| count != u64::MAX)
+    }
+}
+
+/// Not every function that never returns handles a failure: some end the program normally, and some are its
+/// main loop. This marks the ones that only throw, jump or abort.
+fn mark_failure_handlers(program: &mut Program<'_>, graph: &CallGraph) {
+    const NORMAL_ENDS: [&[u8]; 6] = [b"exit", b"_exit", b"_Exit", b"quick_exit", b"pthread_exit", b"thrd_exit"];
+    let never_returns = |program: &Program<'_>, id| program.function_attributes(id).has(Attr::NoReturn);
+    let external = program.live().filter(|&id| program[id].body().is_none() && never_returns(program, id));
+    let external: Vec<_> =
+        external.filter(|&id| !NORMAL_ENDS.contains(&program.context.text(program[id].name))).collect();
+    let mut defined: Vec<_> = graph.postorder.iter().copied().filter(|&id| never_returns(program, id)).collect();
+    external.iter().chain(&defined).for_each(|&id| program.facts_mut(id).heat = Heat::Failing);
+    // Handlers call each other in cycles, so all are assumed to be handlers until shown otherwise.
+    while let Some(at) = defined.iter().position(|&id| !only_fails(program, id)) {
+        program.facts_mut(defined.remove(at)).heat = Heat::Normal;
+    }
+}
+
+fn only_fails(program: &Program<'_>, id: GlobalId) -> bool {
+    let calls_only_handlers = |body: &Body| {
+        let ends = body.inst_ids().filter(|&id| matches!(body[id].op, Op::Call(_) | Op::Invoke(_)));
+        ends.filter(|&id| program.call_has(body, id, Attr::NoReturn))
+            .all(|id| program.callee(body, id).is_some_and(|callee| program.facts(callee).heat == Heat::Failing))
+    };
+    program.function_attributes(id).has(Attr::Cold)
+        || !program.facts(id).root
+            && program[id].body().is_some_and(|body| !Cfg::new(body).has_cycle() && calls_only_handlers(body))
+}

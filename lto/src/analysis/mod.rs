@@ -1,0 +1,17 @@
+//! Facts that passes work out from the IR, without changing it.
+
+mod calls;
+mod effects;
+mod frequency;
+mod heat;
+mod pointers;
+mod references;
+mod size;
+
+pub use calls::CallGraph;
+pub use effects::{Memory, ModRef, call_memory, is_captured_by, is_removable, may_unwind, parameter_access};
+pub use frequency::{Frequencies, Rarity};
+pub use heat::{Heat, assign_heat};
+pub use pointers::{Roots, constant_offset, split_address, strip_offsets};
+pub use references::{Uses, for_each_reference};
+pub use size::{body_size, call_size, instruction_size};

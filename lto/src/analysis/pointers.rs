@@ -1,0 +1,145 @@
+//! What pointers point into.
+
+use crate::intrinsics::Intrinsic;
+use crate::program::Program;
+use ingot_bitcode::ir::{Body, Cfg, ConstKind, Expression, Op, Type, TypeId, Value};
+
+/// The bytes that constant indices add to a pointer.
+pub fn constant_offset(program: &Program<'_>, source: TypeId, indices: impl Iterator<Item = Value>) -> Option<i64> {
+    let (context, layout) = (program.context, &program.layout);
+    let (mut offset, mut within) = (0i64, None);
+    for index in indices {
+        let index = i64::try_from(context.as_signed(index.as_constant()?)?).ok()?;
+        let ty = within.map_or(Some(source), |outer| context.ty(outer).member(index as u64))?;
+        let step = match within.map(|outer| (outer, context.ty(outer))) {
+            Some((outer, Type::Struct { .. })) => layout.of(context, outer)?.offsets[index as usize] as i64,
+            Some((_, Type::Vector { .. })) => return None,
+            _ => index.checked_mul(layout.size(context, ty)? as i64)?,
+        };
+        (offset, within) = (offset.checked_add(step)?, Some(ty));
+    }
+    // Narrower address spaces wrap; offsets this small mean the same in all of them.
+    i32::try_from(offset).ok().map(i64::from)
+}
+
+/// One step of address arithmetic: its pointer, and its offset if that is constant.
+fn step_back(program: &Program<'_>, body: &Body, pointer: Value) -> Option<(Value, Option<i64>)> {
+    match pointer {
+        Value::Inst(id) => match (body[id].op, body.operands(id)) {
+            (Op::Gep { source, .. }, [base, indices @ ..])
+                if matches!(program.context.ty(body[id].ty), Type::Pointer(_)) =>
+            {
+                Some((*base, constant_offset(program, source, indices.iter().copied())))
+            }
+            _ => None,
+        },
+        Value::Constant(id) => match &program.context.constant(id).kind {
+            ConstKind::Expression(Expression::Gep { source, .. }, operands) => {
+                Some((operands[0].into(), constant_offset(program, *source, operands[1..].iter().map(|&id| id.into()))))
+            }
+            _ => None,
+        },
+        _ => None,
+    }
+}
+
+/// Chains are short in practice; the limit also ends the cycles that unreachable code may hold.
+const MAX_STEPS: usize = 12;
+
+/// A pointer as another pointer plus a constant.
+pub fn split_address(program: &Program<'_>, body: &Body, mut pointer: Value) -> (Value, i64) {
+    let mut offset = 0;
+    for _ in 0..MAX_STEPS {
+        let Some((base, Some(step))) = step_back(program, body, pointer) else { break };
+        (pointer, offset) = (base, offset + step);
+    }
+    (pointer, offset)
+}
+
+/// The pointer that address arithmetic, constant or not, starts from.
+pub fn strip_offsets(program: &Program<'_>, body: &Body, pointer: Value) -> Value {
+    let steps = std::iter::successors(Some(pointer), |&pointer| Some(step_back(program, body, pointer)?.0));
+    steps.take(MAX_STEPS).last().unwrap_or(pointer)
+}
+
+/// A set of things that a pointer may be based on.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Roots(u64);
+
+impl Roots {
+    pub const NONE: Self = Self(0);
+    /// An alloca of this function.
+    pub const STACK: Self = Self(1 << 61);
+    pub const GLOBAL: Self = Self(1 << 62);
+    /// Loaded, returned by a call or made from an integer: anything whose address has escaped.
+    pub const UNKNOWN: Self = Self(1 << 63);
+    /// Later parameters share one bit.
+    pub const DISTINCT_PARAMETERS: u32 = 60;
+    pub const PARAMETERS: Self = Self((1 << 61) - 1);
+
+    pub fn parameter(index: u32) -> Self {
+        Self(1 << index.min(Self::DISTINCT_PARAMETERS))
+    }
+
+    #[must_use]
+    pub fn union(self, other: Self) -> Self {
+        Self(self.0 | other.0)
+    }
+
+    #[must_use]
+    pub fn without(self, other: Self) -> Self {
+        Self(self.0 & !other.0)
+    }
+
+    pub fn meets(self, other: Self) -> bool {
+        self.0 & other.0 != 0
+    }
+
+    /// The roots of one value, given those of the body's instructions.
+    pub fn of(program: &Program<'_>, instructions: &[Self], value: Value) -> Self {
+        match value {
+            Value::Inst(id) => instructions[id.index()],
+            Value::Argument(index) => Self::parameter(index),
+            Value::Constant(id) => match program.context.constant(id).kind {
+                ConstKind::Undef | ConstKind::Poison => Self::NONE,
+                _ => Self::GLOBAL,
+            },
+            _ => Self::NONE,
+        }
+    }
+
+    /// The operands whose roots an instruction's result inherits; `None` if it makes a pointer of its own.
+    pub fn forwarded<'b>(program: &Program<'_>, body: &'b Body, id: ingot_bitcode::ir::InstId) -> Option<&'b [Value]> {
+        let operands = body.operands(id);
+        matches!(program.context.ty(body[id].ty), Type::Pointer(_)).then_some(())?;
+        match body[id].op {
+            Op::Gep { .. } | Op::Freeze => Some(&operands[..1]),
+            Op::Select(_) => Some(&operands[1..]),
+            Op::Phi(_) => Some(operands),
+            Op::Call(_) if program.intrinsic(body, id) == Some(Intrinsic::ThreadLocalAddress) => Some(&operands[1..2]),
+            _ => None,
+        }
+    }
+
+    /// The roots of every instruction's result.
+    pub fn compute(program: &Program<'_>, body: &Body, cfg: &Cfg) -> Vec<Self> {
+        let mut roots = vec![Self::UNKNOWN; body.inst_capacity()];
+        let mut derived = Vec::new();
+        for &id in cfg.order.iter().flat_map(|&block| &body[block].insts) {
+            if let Some(sources) = Self::forwarded(program, body, id) {
+                roots[id.index()] = Self::NONE;
+                derived.push((id, sources));
+            } else if let Op::Alloca { .. } = body[id].op {
+                roots[id.index()] = Self::STACK;
+            }
+        }
+        let mut changed = true;
+        while std::mem::take(&mut changed) {
+            for &(id, sources) in &derived {
+                let all = sources.iter().fold(Self::NONE, |all, &source| all.union(Self::of(program, &roots, source)));
+                changed |= std::mem::replace(&mut roots[id.index()], all) != all;
+            }
+        }
+        roots
+    }
+}

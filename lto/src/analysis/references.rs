@@ -1,0 +1,76 @@
+//! Which globals refer to which.
+
+use crate::program::Program;
+use ingot_bitcode::ir::{Context, Global, GlobalId, Name, Op, Tail};
+use rayon::prelude::*;
+use std::sync::atomic::{AtomicBool, AtomicU32, Ordering::Relaxed};
+
+/// Visits the globals that one needs, some of them more than once. Debug info needs nothing.
+pub fn for_each_reference(context: &Context, global: &Global, mut visit: impl FnMut(GlobalId)) {
+    let associated = global.attachment(Name::ASSOCIATED).into_iter().flat_map(|node| context.tuple_operands(node));
+    for constant in global.constants().chain(associated.filter_map(|id| context.metadata_constant(id))) {
+        context.for_each_global_in(constant, &mut visit);
+    }
+    let Some(body) = global.body() else { return };
+    for id in body.inst_ids().filter(|&id| !body[id].op.is_debug()) {
+        for constant in body.operands(id).iter().filter_map(|value| value.as_constant()) {
+            context.for_each_global_in(constant, &mut visit);
+        }
+    }
+}
+
+/// How each function is used.
+pub struct Uses(Vec<Use>);
+
+#[derive(Default)]
+struct Use {
+    calls: AtomicU32,
+    address_taken: AtomicBool,
+    /// It has a caller that no pass may rewrite.
+    rigid: AtomicBool,
+}
+
+impl Uses {
+    pub fn new(program: &Program<'_>) -> Self {
+        let uses = Self(std::iter::repeat_with(Use::default).take(program.len()).collect());
+        let context = program.context;
+        let take_address = |id: GlobalId| uses.0[id.index()].address_taken.store(true, Relaxed);
+        program.live().collect::<Vec<_>>().par_iter().for_each(|&user| {
+            program[user].constants().for_each(|constant| context.for_each_global_in(constant, take_address));
+            let Some(body) = program[user].body() else { return };
+            for id in body.inst_ids().filter(|&id| !body[id].op.is_debug()) {
+                let callee = program.callee(body, id);
+                if let Some(callee) = callee {
+                    uses.0[callee.index()].calls.fetch_add(1, Relaxed);
+                }
+                // A guaranteed tail call ties the two signatures together.
+                if matches!(body[id].op, Op::Call(call) if call.tail == Tail::Must) {
+                    callee.into_iter().chain([user]).for_each(|id| uses.0[id.index()].rigid.store(true, Relaxed));
+                }
+                let operands = body.operands(id).iter().skip(callee.is_some().into());
+                operands
+                    .filter_map(|value| value.as_constant())
+                    .for_each(|used| context.for_each_global_in(used, take_address));
+            }
+        });
+        uses
+    }
+
+    pub fn calls(&self, id: GlobalId) -> u32 {
+        self.0[id.index()].calls.load(Relaxed)
+    }
+
+    /// Whether it has any use but direct calls.
+    pub fn is_address_taken(&self, id: GlobalId) -> bool {
+        self.0[id.index()].address_taken.load(Relaxed)
+    }
+
+    /// Whether the direct calls are all that can reach the function.
+    pub fn has_only_known_calls(&self, program: &Program<'_>, id: GlobalId) -> bool {
+        program.is_closed(id) && !self.is_address_taken(id)
+    }
+
+    pub fn is_in_guaranteed_tail_call(&self, id: GlobalId) -> bool {
+        self.0[id.index()].rigid.load(Relaxed)
+    }
+}

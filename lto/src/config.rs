@@ -1,0 +1,120 @@
+//! What the user can ask of link-time optimization, in the spellings of lld, clang and rustc.
+
+use ingot_diagnostics::{Diagnostic, Error, Result};
+use std::path::PathBuf;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Level {
+    /// Dead code is dropped, and nothing else is optimized.
+    O0,
+    /// Favours link time.
+    O1,
+    #[default]
+    O2,
+    /// Favours run time.
+    O3,
+    /// Favours size.
+    Os,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Config {
+    pub level: Level,
+    /// Runs the verifiers after every pass.
+    pub verify_each: bool,
+    /// Stops transforming after this many changes.
+    pub fuel: Option<u64>,
+    /// Makes a module that Ingot cannot model an error.
+    pub no_fallback: bool,
+    pub print_changes: bool,
+    pub save_temps: bool,
+    /// The user promises that no class of this program is derived from outside it.
+    pub whole_program_visibility: bool,
+    /// The CPU for functions that name none.
+    pub cpu: String,
+    pub llvm_library: Option<PathBuf>,
+    pub llvm_options: Vec<String>,
+}
+
+impl Config {
+    /// Each argument is `name` or `name=value`, without leading dashes.
+    pub fn parse(arguments: &[String]) -> Result<Self> {
+        let mut config = Self::default();
+        let mut explicit_level = None;
+        let mut errors = Vec::new();
+        for argument in arguments {
+            let outcome = match argument.strip_prefix("lto-O") {
+                Some(level) => parse_level(level).map(|level| explicit_level = Some(level)),
+                None => config.apply(argument),
+            };
+            errors.extend(outcome.err().map(|why| Diagnostic::new(format!("bad option --{argument}")).remedy(why)));
+        }
+        // Compiler drivers pass their own level as a plugin option; the user's word to the linker outranks it.
+        config.level = explicit_level.unwrap_or(config.level);
+        Error::unless_empty(errors).map(|()| config)
+    }
+
+    /// libLLVM's global options: Ingot's own, then the user's. `is_all_ours` says that libLLVM will read nothing
+    /// but LLVM 22's bitcode.
+    pub fn llvm_arguments(&self, is_all_ours: bool) -> Vec<String> {
+        // Reading a module with debug info otherwise runs the whole verifier on it.
+        let own = (is_all_ours && !self.verify_each).then_some("-disable-auto-upgrade-debug-info");
+        own.into_iter().map(String::from).chain(self.llvm_options.iter().cloned()).collect()
+    }
+
+    fn apply(&mut self, argument: &str) -> Outcome<()> {
+        match argument.split_once('=').map_or((argument, None), |(name, value)| (name, Some(value))) {
+            ("lto-verify-each", None) => self.verify_each = true,
+            ("lto-fuel", Some(count)) => self.fuel = Some(count.parse().map_err(|_| "give a number of changes")?),
+            ("no-lto-fallback", None) => self.no_fallback = true,
+            ("lto-fallback", None) => self.no_fallback = false,
+            ("lto-print-changes", None) => self.print_changes = true,
+            ("save-temps", None) => self.save_temps = true,
+            ("lto-whole-program-visibility", None) => self.whole_program_visibility = true,
+            ("no-lto-whole-program-visibility", None) => self.whole_program_visibility = false,
+            ("llvm-library", Some(path)) => self.llvm_library = Some(path.into()),
+            ("mllvm", Some(option)) => self.llvm_options.push(option.to_owned()),
+            ("plugin-opt", Some(option)) => self.apply_plugin_option(option)?,
+            // These tune how lld spends its time, and never what it writes.
+            ("thinlto-cache-dir" | "thinlto-cache-policy" | "thinlto-jobs" | "lto-partitions", Some(_)) => {}
+            ("no-lto-cache", None) => {}
+            _ => return Err("--help lists the options of link-time optimization"),
+        }
+        Ok(())
+    }
+
+    fn apply_plugin_option(&mut self, option: &str) -> Outcome<()> {
+        match option.split_once('=').map_or((option, ""), |parts| parts) {
+            ("mcpu", cpu) => cpu.clone_into(&mut self.cpu),
+            ("save-temps", "") => self.save_temps = true,
+            ("whole-program-visibility", "") => self.whole_program_visibility = true,
+            ("thinlto" | "jobs" | "lto-partitions" | "cache-dir" | "cache-policy", _) => {}
+            // Every definition gets a section of its own anyway, and the debug info suits any debugger.
+            ("-function-sections" | "-data-sections" | "-debugger-tune", _) => {}
+            // gcc names its own helpers on every link.
+            ("-fresolution" | "-pass-through", _) => {}
+            (helper, "") if helper.ends_with("lto-wrapper") => {}
+            ("-emulated-tls", "0") | ("-enable-tlsdesc", _) => {}
+            ("-emulated-tls", _) => return Err("libLLVM's C API cannot emulate TLS; drop -femulated-tls"),
+            ("dwo_dir", _) => return Err("libLLVM's C API cannot split DWARF; drop -gsplit-dwarf from the link"),
+            (level, "") if level.starts_with('O') => self.level = parse_level(&level[1..])?,
+            _ if option.starts_with('-') => self.llvm_options.push(option.to_owned()),
+            _ => return Err("Ingot does not implement this plugin option"),
+        }
+        Ok(())
+    }
+}
+
+/// The error is the remedy.
+type Outcome<T> = std::result::Result<T, &'static str>;
+
+fn parse_level(text: &str) -> Outcome<Level> {
+    match text {
+        "0" => Ok(Level::O0),
+        "1" => Ok(Level::O1),
+        "2" => Ok(Level::O2),
+        "3" => Ok(Level::O3),
+        "s" => Ok(Level::Os),
+        _ => Err("the levels are 0, 1, 2, 3 and s"),
+    }
+}

@@ -1,0 +1,224 @@
+//! How to inline: copies callees' bodies into a caller in place of the calls.
+//!
+//! The call instruction itself becomes the phi of the returned values, so its users need no rewriting. The result
+//! has stale phi entries and trivial phis, for the simplifier to remove.
+
+use super::compatibility::absorb_attributes;
+use super::debug::Relocator;
+use super::scopes;
+use super::unwind::{self, Handler};
+use crate::intrinsics::Intrinsic;
+use crate::local::{detach, retarget_phis};
+use crate::program::Program;
+use ingot_bitcode::ir::{
+    Alignment, Attr, BlockId, Body, Flags, Global, GlobalId, InstId, MdId, Name, Op, Slot, Tail, TypeId, Value,
+};
+use rustc_hash::FxHashMap;
+
+pub fn inline_sites(program: &Program<'_>, function: &mut Global, sites: &[(InstId, GlobalId)]) {
+    sites.iter().for_each(|&(_, callee)| absorb_attributes(program.context, function, &program[callee]));
+    let subprogram = function.attachment(Name::DBG);
+    let Some(body) = function.body_mut() else { return };
+    // An alloca that ended up outside the entry block would be dynamic.
+    let is_static =
+        |&id: &InstId| matches!(body[id].op, Op::Alloca { .. }) && body.operands(id)[0].as_constant().is_some();
+    let (allocas, code): (Vec<_>, Vec<_>) = body[BlockId::ENTRY].insts.iter().copied().partition(is_static);
+    body[BlockId::ENTRY].insts = code;
+    let blocks: Vec<BlockId> = body.block_ids().collect();
+    let mut splicer =
+        Splicer { program, body, subprogram, allocas, handlers: FxHashMap::default(), layout: Vec::new() };
+    let mut blocks_after: FxHashMap<BlockId, BlockId> = FxHashMap::default();
+    for &(site, _) in sites {
+        if let (Op::Invoke(_), Some(&Value::Block(pad))) = (splicer.body[site].op, splicer.body.operands(site).last()) {
+            let handler = splicer.handlers.entry(pad).or_insert_with(|| Handler::split(splicer.body, pad));
+            blocks_after.insert(pad, handler.rest);
+        }
+    }
+    let callees: FxHashMap<InstId, GlobalId> = sites.iter().copied().collect();
+    // Going backwards keeps earlier positions valid, and moves each instruction at most once.
+    for block in blocks.into_iter().flat_map(|block| [Some(block), blocks_after.get(&block).copied()]).flatten().rev() {
+        for position in (0..splicer.body[block].insts.len()).rev() {
+            if let Some(&callee) = callees.get(&splicer.body[block].insts[position]) {
+                splicer.inline(block, position, &program[callee]);
+            }
+        }
+        splicer.layout.push(block);
+    }
+    let Splicer { body, allocas, mut layout, .. } = splicer;
+    body[BlockId::ENTRY].insts.splice(..0, allocas);
+    layout.reverse();
+    body.reorder(&layout);
+}
+
+struct Splicer<'a> {
+    program: &'a Program<'a>,
+    body: &'a mut Body,
+    subprogram: Option<MdId>,
+    allocas: Vec<InstId>,
+    handlers: FxHashMap<BlockId, Handler>,
+    /// The blocks dealt with so far, last first.
+    layout: Vec<BlockId>,
+}
+
+/// The copy of one callee.
+pub struct Copy {
+    pub blocks: Vec<BlockId>,
+    /// The new id of each of the callee's instructions, unless it was left out.
+    pub insts: Vec<Option<InstId>>,
+}
+
+impl Splicer<'_> {
+    fn inline(&mut self, block: BlockId, position: usize, callee: &Global) {
+        let (program, site) = (self.program, self.body[block].insts[position]);
+        let (Some(source), Some(call)) = (callee.body(), self.body[site].op.call()) else { return };
+        let location = self.body[site].location;
+        let (after, pad) = self.cut_at(block, position);
+        let mut arguments = self.body.arguments(site).to_vec();
+        let mut slots = self.copy_by_value_arguments(block, site, callee, &mut arguments);
+        // A `tail` marker promises that the callee leaves this frame alone, which now holds what the callee's caller had.
+        let keeps_tail_calls = call.tail == Tail::Allowed && slots.is_empty();
+        let mut copy = self.copy_body(site, callee, source, &arguments, keeps_tail_calls);
+        scopes::add_scopes(program, self.body, block, site, callee, &copy);
+        slots.extend(self.hoist_allocas(block, source, &copy));
+        self.body.push(block, Op::Br, TypeId::VOID, &[copy.blocks[0].into()], location);
+        if let Some(pad) = pad {
+            copy.blocks = unwind::redirect(program, self.body, &self.handlers[&pad], block, &copy.blocks);
+        }
+        let mut returned = Vec::new();
+        for &exit in &copy.blocks {
+            let terminator = self.body.terminator(exit);
+            if self.body[terminator].op == Op::Ret {
+                returned.extend(self.body.operands(terminator).iter().flat_map(|&value| [value, exit.into()]));
+                self.body.rewrite(terminator, Op::Br, &[after.into()]);
+            }
+        }
+        let mut prologue = Vec::new();
+        if self.body[site].ty != TypeId::VOID {
+            self.body.rewrite(site, Op::Phi(Flags::NONE), &returned);
+            prologue.push(site);
+        }
+        prologue.extend(
+            slots.into_iter().map(|slot| program.declared.lifetime_end.call(self.body, &[slot.into()], location)),
+        );
+        self.body[after].insts.splice(..0, prologue);
+        self.layout.push(after);
+        self.layout.extend(copy.blocks.iter().rev());
+    }
+
+    /// Takes the call out and ends the block there. Returns where the callee shall return to, and unwind to.
+    fn cut_at(&mut self, block: BlockId, position: usize) -> (BlockId, Option<BlockId>) {
+        let site = self.body[block].insts[position];
+        let cut = match *self.body.operands(site) {
+            [.., Value::Block(normal), Value::Block(pad)] => {
+                let after = self.body.add_block();
+                self.body.push(after, Op::Br, TypeId::VOID, &[normal.into()], self.body[site].location);
+                retarget_phis(self.body, normal, block, after);
+                (after, Some(pad))
+            }
+            _ => (detach(self.body, block, position + 1), None),
+        };
+        self.body[block].insts.pop();
+        cut
+    }
+
+    fn start_lifetime(&mut self, block: BlockId, slot: InstId) {
+        let start = self.program.declared.lifetime_start.call(self.body, &[slot.into()], None);
+        self.body[block].insts.push(start);
+    }
+
+    fn copy_by_value_arguments(
+        &mut self,
+        block: BlockId,
+        site: InstId,
+        callee: &Global,
+        arguments: &mut [Value],
+    ) -> Vec<InstId> {
+        let (program, context) = (self.program, self.program.context);
+        let mut slots = Vec::new();
+        for (index, argument) in (0..).zip(arguments) {
+            let attributes = context.attributes(callee.attributes, Slot::Parameter(index));
+            let Some((element, layout)) =
+                attributes.type_of(Attr::ByVal).and_then(|ty| Some((ty, program.layout.of(context, ty)?)))
+            else {
+                continue;
+            };
+            let align = Alignment::of(attributes.int(Attr::Alignment).unwrap_or(1).max(layout.align));
+            let alloca = Op::Alloca { element, align, in_alloca: false, swift_error: false };
+            let slot = self.body.create(alloca, TypeId::PTR, &[context.int(TypeId::I32, 1).into()], None);
+            self.allocas.push(slot);
+            self.start_lifetime(block, slot);
+            let copy = program.declared.copy(context, self.body, [slot.into(), *argument], layout.size, align);
+            self.body[copy].location = self.body[site].location;
+            self.body[block].insts.push(copy);
+            *argument = slot.into();
+            slots.push(slot);
+        }
+        slots
+    }
+
+    fn copy_body(
+        &mut self,
+        site: InstId,
+        callee: &Global,
+        source: &Body,
+        arguments: &[Value],
+        keeps_tail_calls: bool,
+    ) -> Copy {
+        let mut relocator = Relocator::new(self.program.context, self.body, self.subprogram, site, callee);
+        let mut copy = Copy { blocks: Vec::new(), insts: vec![None; source.inst_capacity()] };
+        let mut blocks = vec![BlockId::ENTRY; source.blocks.len()];
+        for old_block in source.block_ids() {
+            let block = self.body.add_block();
+            blocks[old_block.index()] = *copy.blocks.push_mut(block);
+            for &old in source[old_block]
+                .insts
+                .iter()
+                .filter(|&&old| relocator.keeps_debug_info() || !source[old].op.is_debug())
+                .collect::<Vec<_>>()
+            {
+                let mut op = source[old].op;
+                if let Some(call) = op.call_mut().filter(|call| call.tail == Tail::Allowed && !keeps_tail_calls) {
+                    call.tail = Tail::None;
+                }
+                let new = self.body.push(block, op, source[old].ty, source.operands(old), None);
+                self.body.set_attachments(new, source.attachments(old));
+                relocator.relocate(self.body, new, source, old);
+                copy.insts[old.index()] = Some(new);
+            }
+        }
+        for &new in copy.insts.iter().flatten() {
+            for operand in self.body.operands_mut(new) {
+                *operand = match *operand {
+                    Value::Inst(old) => copy.insts[old.index()].map_or(*operand, Value::Inst),
+                    Value::Argument(index) => arguments[index as usize],
+                    Value::Block(old) => blocks[old.index()].into(),
+                    other => other,
+                };
+            }
+        }
+        copy
+    }
+
+    /// Moves the callee's allocas to the caller's entry. Those without lifetime markers get a start, so that
+    /// copies can share stack space, and are returned to get an end.
+    fn hoist_allocas(&mut self, block: BlockId, source: &Body, copy: &Copy) -> Vec<InstId> {
+        let (entry, body) = (copy.blocks[0], &*self.body);
+        let (mut slots, code): (Vec<_>, Vec<_>) =
+            body[entry].insts.iter().partition(|&&id| matches!(body[id].op, Op::Alloca { .. }));
+        if slots.is_empty() {
+            return slots;
+        }
+        self.allocas.extend(&slots);
+        let markers = source.inst_ids().filter(|&id| self.program.intrinsic(source, id) == Some(Intrinsic::Lifetime));
+        let marked: rustc_hash::FxHashSet<InstId> =
+            markers.filter_map(|id| copy.insts[source.arguments(id).first()?.as_inst()?.index()]).collect();
+        slots.retain(|slot| {
+            !marked.contains(slot)
+                && body[*slot].ty == TypeId::PTR
+                && !matches!(body[*slot].op, Op::Alloca { swift_error: true, .. })
+        });
+        self.body[entry].insts = code;
+        slots.iter().for_each(|&slot| self.start_lifetime(block, slot));
+        slots
+    }
+}

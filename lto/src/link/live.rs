@@ -1,0 +1,207 @@
+//! Decodes what the roots can reach, wave by wave, and gives each global the linkage that it has after this link.
+
+use super::symbols::Entry;
+use super::{Linker, Outcome, all};
+use crate::analysis::for_each_reference;
+use crate::intrinsics::Intrinsic;
+use crate::program::{Facts, Program};
+use ingot_bitcode::ir::{
+    AttrsId, Comdat, ComdatKind, ConstKind, Context, Function, Global, GlobalId, GlobalKind, Linkage, Name,
+    UnnamedAddr, Variable, Visibility,
+};
+use ingot_bitcode::{Error, verify};
+use rayon::prelude::*;
+use rustc_hash::FxHashMap;
+
+struct Loaded {
+    global: Global,
+    place: (u32, u32),
+    references: Vec<GlobalId>,
+    /// `None` if it has no inline assembly.
+    named_in_assembly: Option<Vec<GlobalId>>,
+}
+
+impl Linker<'_> {
+    pub(super) fn load_live(&self, program: &mut Program<'_>, roots: Vec<GlobalId>) -> Outcome<()> {
+        let groups = self.section_groups();
+        let mut wanted = roots;
+        while !wanted.is_empty() {
+            wanted.retain(|&id| !std::mem::replace(&mut program.facts_mut(id).live, true));
+            let wave = std::mem::take(&mut wanted);
+            let loaded = all(wave.par_iter().map(|&id| self.load_one(program, id)))?;
+            for (id, Loaded { mut global, place, references, named_in_assembly }) in wave.into_iter().zip(loaded) {
+                let has_module_asm = !self.units[place.0 as usize].outline.asm.is_empty();
+                let may_be_defined_there = |&used: &GlobalId| program.facts(used).pinned && !self.entry(used).defined;
+                let mut pinned =
+                    has_module_asm && (named_in_assembly.is_some() || references.iter().any(may_be_defined_there));
+                for &named in named_in_assembly.iter().flatten() {
+                    pinned |= self.tie_to_assembly(program, place.0, named, false);
+                }
+                let group = global.comdat.and_then(|_| groups.get(&(place.0, self.comdat_index(place)?)));
+                // The linker has chosen among copies already; a group now only holds sections together.
+                global.comdat =
+                    global.comdat.filter(|_| group.is_some()).map(|c| Comdat { kind: ComdatKind::NoDeduplicate, ..c });
+                wanted.extend(
+                    references.iter().chain(named_in_assembly.iter().flatten()).chain(group.into_iter().flatten()),
+                );
+                let facts = program.facts_mut(id);
+                facts.origin = place;
+                facts.pinned |= pinned;
+                program[id] = global;
+            }
+        }
+        let Program { context, module, facts, .. } = program;
+        let loaded = module.globals.par_iter_mut().zip(facts).zip(&self.symbols.entries);
+        loaded.filter(|((_, facts), entry)| facts.live && entry.record.is_some()).for_each(
+            |((global, facts), entry)| {
+                settle_linkage(context, global, facts, entry);
+            },
+        );
+        let live: Vec<GlobalId> = program.live().collect();
+        all(live.par_iter().map(|&id| {
+            let checked = verify::verify_references(program.context, &program.module, &program[id]);
+            checked.map_err(|fault| self.invalid(program.facts(id).origin.0, &fault))
+        }))
+        .map(drop)
+    }
+
+    fn entry(&self, id: GlobalId) -> &Entry {
+        &self.symbols.entries[id.index()]
+    }
+
+    fn invalid(&self, unit: u32, fault: &verify::Fault) -> Vec<super::Failure> {
+        self.failure(unit, Error::Malformed(fault.to_string().into()))
+    }
+
+    fn comdat_index(&self, (unit, index): (u32, u32)) -> Option<u32> {
+        self.units[unit as usize].outline.globals[index as usize].comdat
+    }
+
+    /// The members of each comdat that has one in a named section. Such a member may be found through its section
+    /// alone, as profile and sanitizer records are, so the group lives and dies as a whole.
+    fn section_groups(&self) -> FxHashMap<(u32, u32), Vec<GlobalId>> {
+        let mut groups: FxHashMap<_, Vec<_>> = FxHashMap::default();
+        for ((number, unit), ids) in (0..).zip(self.units).zip(&self.symbols.ids) {
+            let records = || unit.outline.globals.iter().zip(ids);
+            for (record, _) in
+                records().filter(|(record, _)| unit.outline.section(record).is_some_and(|s| !s.starts_with(b".text")))
+            {
+                groups.extend(record.comdat.map(|comdat| ((number, comdat), Vec::new())));
+            }
+            for (record, &id) in records() {
+                record
+                    .comdat
+                    .and_then(|comdat| groups.get_mut(&(number, comdat)))
+                    .into_iter()
+                    .for_each(|group| group.push(id));
+            }
+        }
+        groups
+    }
+
+    fn load_one(&self, program: &Program<'_>, id: GlobalId) -> Outcome<Loaded> {
+        let (context, entry) = (program.context, self.entry(id));
+        let place @ (unit, index) = entry.record.expect("only globals that a module mentions are referred to");
+        let mut global = self.read_global(place)?;
+        if entry.defined {
+            let reader = &self.readers[unit as usize];
+            reader.load_body(index as usize, &mut global).map_err(|error| self.failure(unit, error))?;
+            verify::verify_global(context, &global).map_err(|fault| self.invalid(unit, &fault))?;
+        } else {
+            make_declaration(context, &mut global);
+        }
+        if global.linkage == Linkage::Common {
+            for &other in &entry.commons {
+                let other = self.read_global(other)?;
+                let align = global.align.max(other.align);
+                if program.layout.size(context, other.value_type) > program.layout.size(context, global.value_type) {
+                    (global.value_type, global.kind) = (other.value_type, other.kind);
+                }
+                global.align = align;
+            }
+        }
+        let mut references = Vec::new();
+        for_each_reference(context, &global, |used| references.push(used));
+        references.sort_unstable();
+        references.dedup();
+        let named_in_assembly = inline_assembly(context, &global).map(|text| self.named_in_assembly(unit, &text));
+        Ok(Loaded { global, place, references, named_in_assembly })
+    }
+}
+
+fn inline_assembly(context: &Context, global: &Global) -> Option<Vec<u8>> {
+    let body = global.body()?;
+    let callees =
+        body.inst_ids().filter(|&id| body[id].op.call().is_some()).filter_map(|id| body.operands(id)[0].as_constant());
+    let texts = callees.filter_map(|callee| match &context.constant(callee).kind {
+        ConstKind::InlineAsm(asm) => Some(&asm.text[..]),
+        _ => None,
+    });
+    let texts: Vec<&[u8]> = texts.collect();
+    (!texts.is_empty()).then(|| texts.join(&b'\n'))
+}
+
+/// Strips a global down to what a user in another object may know of it.
+pub fn make_declaration(context: &Context, global: &mut Global) {
+    global.kind = match &global.kind {
+        GlobalKind::Function(function) => {
+            GlobalKind::Function(Function { convention: function.convention, ..Function::default() })
+        }
+        GlobalKind::Variable(variable) => GlobalKind::Variable(Variable { initializer: None, ..variable.clone() }),
+        _ => {
+            global.attributes = AttrsId::NONE;
+            match context.signature(global.value_type) {
+                Some(_) => GlobalKind::Function(Function::default()),
+                None => GlobalKind::Variable(Variable::default()),
+            }
+        }
+    };
+    // A declaration may describe itself for call-site debug info, but never with a definition's distinct node.
+    let is_function = global.function().is_some();
+    global.attachments.retain(|&(kind, node)| match kind {
+        Name::DBG => is_function && context.node(node).is_some_and(|node| !node.distinct),
+        _ => ![Name::PROF, Name::ASSOCIATED, Name::VCALL_VISIBILITY, Name::SECTION_PREFIX].contains(&kind),
+    });
+    global.comdat = None;
+    if global.linkage != Linkage::ExternalWeak {
+        global.linkage = Linkage::External;
+    }
+}
+
+fn settle_linkage(context: &Context, global: &mut Global, facts: &mut Facts, entry: &Entry) {
+    let resolution = entry.resolution;
+    facts.was_local = global.linkage.is_local();
+    facts.intrinsic = global.function().and_then(|_| Intrinsic::named(context.text(global.name)));
+    global.unnamed_addr = entry.unnamed_addr.unwrap_or(UnnamedAddr::None);
+    global.visibility = entry.visibility;
+    global.dso_local = (global.dso_local || resolution.final_definition) && !resolution.redefined;
+    if !entry.defined {
+        global.linkage = if entry.strongly_referenced { Linkage::External } else { Linkage::ExternalWeak };
+    } else if !facts.was_local && !entry.is_needed_outside() && facts.used.is_none() {
+        global.linkage = Linkage::Internal;
+    } else {
+        global.linkage = match global.linkage {
+            _ if resolution.redefined => Linkage::Weak,
+            // These may be dropped when unused, but the user is in another object.
+            Linkage::LinkOnce => Linkage::Weak,
+            Linkage::LinkOnceOdr => Linkage::WeakOdr,
+            other => other,
+        };
+    }
+    if global.linkage.is_local() {
+        (global.visibility, global.dll_storage) = (Visibility::Default, 0);
+        if global.unnamed_addr == UnnamedAddr::Local {
+            global.unnamed_addr = UnnamedAddr::Global;
+        }
+    }
+    global.dso_local |= global.linkage.is_local()
+        || global.visibility != Visibility::Default && global.linkage != Linkage::ExternalWeak;
+    facts.exact = entry.defined
+        && global.linkage != Linkage::Common
+        && (global.linkage.is_local() || resolution.final_definition && !resolution.redefined);
+    facts.immutable = global.variable().is_some_and(|variable| {
+        variable.constant
+            && !variable.externally_initialized
+            && (facts.exact || entry.defined && global.linkage.is_odr())
+    });
+}

@@ -1,0 +1,132 @@
+//! The globals that must stay whether or not any code uses them.
+
+use super::{Linker, Outcome};
+use crate::program::{Program, UsedList};
+use ingot_bitcode::Error;
+use ingot_bitcode::ir::{ConstId, GlobalId, Linkage};
+use ingot_bitcode::symtab::assembly_identifiers;
+
+/// The loader or the start-up code finds these sections by name, with no reference to them.
+const KEPT_SECTIONS: [&str; 8] =
+    [".init", ".fini", ".init_array", ".fini_array", ".preinit_array", ".ctors", ".dtors", ".note"];
+
+impl Linker<'_> {
+    pub(super) fn find_roots(&self, program: &mut Program<'_>) -> Outcome<Vec<GlobalId>> {
+        for (entry, facts) in self.symbols.entries.iter().zip(&mut program.facts) {
+            facts.root = entry.defined && entry.is_needed_outside();
+        }
+        for (number, unit) in (0..).zip(self.units) {
+            for (index, record) in (0..).zip(&unit.outline.globals) {
+                let id = self.symbols.ids[number as usize][index as usize];
+                if record.linkage == Linkage::Appending {
+                    self.read_list(program, record.name, (number, index))?;
+                } else if self.is_kept(number, id)
+                    && unit.outline.section(record).is_some_and(|s| self.keeps_section(s))
+                {
+                    mark_used(program, id, UsedList::Compiler);
+                }
+            }
+            for id in self.named_in_assembly(number, &unit.outline.asm) {
+                self.tie_to_assembly(program, number, id, true);
+            }
+        }
+        let roots = program.module.ids().filter(|&id| program.facts(id).root);
+        Ok(roots.chain(program.declared.globals()).collect())
+    }
+
+    /// Whether the link keeps this unit's definition of a global.
+    fn is_kept(&self, unit: u32, id: GlobalId) -> bool {
+        let entry = &self.symbols.entries[id.index()];
+        let Some((_, index)) = entry.record.filter(|&(home, _)| entry.defined && home == unit) else { return false };
+        let unit = &self.units[unit as usize];
+        let Some(comdat) = unit.outline.globals[index as usize].comdat else { return true };
+        let (input, name) = (&self.request.inputs[unit.input], unit.outline.comdats[comdat as usize].0);
+        // A non-local definition that prevails is in a kept group; only locals need the search.
+        !unit.outline.globals[index as usize].linkage.is_local()
+            || input.table.comdats.iter().zip(input.comdats_kept).all(|(known, &kept)| kept || *known != name)
+    }
+
+    fn keeps_section(&self, section: &[u8]) -> bool {
+        let is_or_under = |kept: &str| matches!(section.strip_prefix(kept.as_bytes()), Some([] | [b'.', ..]));
+        self.request.bounded_sections.contains(&section) || KEPT_SECTIONS.into_iter().any(is_or_under)
+    }
+
+    /// Takes in one of the arrays through which a module names its constructors and its kept globals.
+    fn read_list(&self, program: &mut Program<'_>, name: &[u8], place: (u32, u32)) -> Outcome<()> {
+        let context = program.context;
+        let members = |list: ConstId| context.constant(list).kind.operands();
+        let global_in = |constant| {
+            let mut found = None;
+            context.for_each_global_in(constant, |id| found = Some(id));
+            found
+        };
+        for &member in self.read_global(place)?.initializer().map_or(&[][..], members) {
+            match (name, members(member)) {
+                (b"llvm.used" | b"llvm.compiler.used", _) => {
+                    let list = if name == b"llvm.used" { UsedList::Linker } else { UsedList::Compiler };
+                    if let Some(id) = global_in(member).filter(|&id| self.is_kept(place.0, id)) {
+                        mark_used(program, id, list);
+                    }
+                }
+                (b"llvm.global_ctors" | b"llvm.global_dtors", &[priority, function, key]) => {
+                    // An entry with a key belongs to that global, and goes if another copy of it prevails.
+                    if let Some(id) = global_in(function)
+                        && global_in(key).is_none_or(|key| self.is_kept(place.0, key))
+                    {
+                        program.facts_mut(id).root = true;
+                        let is_constructor = name.ends_with(b"ctors");
+                        let list = if is_constructor { &mut program.constructors } else { &mut program.destructors };
+                        list.push((priority, function));
+                    }
+                }
+                (b"llvm.global_ctors" | b"llvm.global_dtors" | b"llvm.global.annotations", _) => {}
+                _ => {
+                    let what = format!("the appending global {}", String::from_utf8_lossy(name));
+                    return Err(self.failure(place.0, Error::Unsupported(what.into())));
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// The globals whose names occur in assembly text of a unit. Most words are mnemonics, and match nothing.
+    pub(super) fn named_in_assembly(&self, unit: u32, text: &[u8]) -> Vec<GlobalId> {
+        let words: rustc_hash::FxHashSet<&[u8]> = assembly_identifiers(text).collect();
+        if words.is_empty() {
+            return Vec::new();
+        }
+        let outline = &self.units[unit as usize].outline;
+        let own = outline.globals.iter().zip(&self.symbols.ids[unit as usize]);
+        let locals =
+            own.filter(|(record, _)| record.linkage.is_local() && words.contains(&*outline.symbol_name(record)));
+        let others = assembly_identifiers(text).filter_map(|word| self.symbols.find(word));
+        let all = locals.map(|(_, &id)| id).chain(others);
+        all.filter(|id| self.symbols.entries[id.index()].record.is_some()).collect()
+    }
+
+    /// Keeps a global that assembly text names, under that name. Returns whether the text must be in the same
+    /// object, as it must for a local. Module-level text may also alias, version or itself define the name.
+    pub(super) fn tie_to_assembly(
+        &self,
+        program: &mut Program<'_>,
+        unit: u32,
+        id: GlobalId,
+        module_level: bool,
+    ) -> bool {
+        let entry = &self.symbols.entries[id.index()];
+        let Some((home, index)) = entry.record else { return false };
+        let is_local = self.units[home as usize].outline.globals[index as usize].linkage.is_local();
+        let pinned = is_local || module_level && (home == unit || !entry.defined);
+        program.facts_mut(id).pinned |= pinned;
+        if entry.defined {
+            mark_used(program, id, UsedList::Compiler);
+        }
+        pinned
+    }
+}
+
+fn mark_used(program: &mut Program<'_>, id: GlobalId, list: UsedList) {
+    let facts = program.facts_mut(id);
+    facts.root = true;
+    facts.used = facts.used.max(Some(list));
+}

@@ -1,0 +1,158 @@
+//! Finds an existing value or a constant that an instruction is equal to. It never makes an instruction.
+
+use super::{fold, read_constant};
+use crate::analysis::{constant_offset, split_address};
+use crate::intrinsics::Intrinsic;
+use crate::program::Program;
+use ingot_bitcode::ir::{BinaryOp, Body, CastOp, ConstId, ConstKind, InstId, Op, Predicate, Type, TypeId, Value};
+use std::cmp::Ordering::Equal;
+
+/// `operands` stand in for the instruction's own, so that a caller can ask "what if".
+pub fn simplify_instruction(program: &Program<'_>, body: &Body, id: InstId, operands: &[Value]) -> Option<Value> {
+    let (context, ty) = (program.context, body[id].ty);
+    let question = Question { program, body };
+    match (body[id].op, operands) {
+        (Op::Binary(op, _), &[left, right]) => question.binary(op, ty, left, right),
+        (Op::Cast(op, _), &[value]) => question.cast(op, value, ty),
+        (Op::Compare(predicate, _), &[left, right]) if ty == TypeId::I1 => question.compare(predicate, left, right),
+        (Op::Select(_), &[condition, yes, no]) => match (condition, yes, no) {
+            (Value::Constant(ConstId::TRUE), ..) => Some(yes),
+            (Value::Constant(ConstId::FALSE), ..) => Some(no),
+            (_, Value::Constant(ConstId::TRUE), Value::Constant(ConstId::FALSE)) => Some(condition),
+            (_, Value::Constant(ConstId::TRUE), _) if no == condition => Some(condition),
+            _ => (yes == no).then_some(yes),
+        },
+        (Op::Freeze, &[value]) => question.int(value).map(|_| value),
+        (Op::Phi(_), _) => question.phi(id, operands),
+        (Op::Gep { source, .. }, &[base, ref indices @ ..]) if matches!(context.ty(ty), Type::Pointer(_)) => {
+            let unmoved = constant_offset(program, source, indices.iter().copied())? == 0;
+            if unmoved { Some(base) } else { fold::address(program, body, source, operands).map(Value::from) }
+        }
+        (Op::ExtractValue, &[aggregate, ref path @ ..]) => question.extract(aggregate, path),
+        (Op::Load(access), &[pointer @ Value::Constant(_)]) if access.is_plain() => {
+            let (base, offset) = split_address(program, body, pointer);
+            let global = program.as_global(base).filter(|&global| program.facts(global).immutable)?;
+            read_constant(program, program[global].initializer()?, offset.try_into().ok()?, ty).map(Value::from)
+        }
+        (Op::Call(_), [_, arguments @ ..]) => question.intrinsic(program.intrinsic(body, id)?, arguments),
+        _ => None,
+    }
+}
+
+struct Question<'a> {
+    program: &'a Program<'a>,
+    body: &'a Body,
+}
+
+impl Question<'_> {
+    fn int(&self, value: Value) -> Option<i128> {
+        self.program.context.as_signed(value.as_constant()?)
+    }
+
+    fn definition(&self, value: Value) -> Option<(Op, &[Value])> {
+        value.as_inst().map(|id| (self.body[id].op, self.body.operands(id)))
+    }
+
+    fn type_of(&self, value: Value) -> TypeId {
+        self.body.type_of(self.program.context, value)
+    }
+
+    fn binary(&self, op: BinaryOp, ty: TypeId, left: Value, right: Value) -> Option<Value> {
+        use BinaryOp::{AShr, Add, And, LShr, Mul, Or, SDiv, Shl, Sub, UDiv, Xor};
+        let context = self.program.context;
+        let (left, right) = match (left, right) {
+            (Value::Constant(a), Value::Constant(b)) => return fold::binary(context, op, a, b).map(Value::from),
+            (Value::Constant(_), _) if op.is_commutative() => (right, left),
+            _ => (left, right),
+        };
+        match (op, self.int(right)) {
+            (Add | Sub | Or | Xor | Shl | LShr | AShr, Some(0)) | (Mul | UDiv | SDiv, Some(1)) | (And, Some(-1)) => {
+                Some(left)
+            }
+            (Mul | And, Some(0)) | (Or, Some(-1)) => Some(right),
+            (And | Or, _) if left == right => Some(left),
+            (Sub | Xor, _) if left == right => Some(context.zero(ty).into()),
+            (Shl | LShr | AShr, _) if self.int(left) == Some(0) => Some(left),
+            (Sub | Xor, _) => match (op, self.definition(left)?) {
+                (Sub, (Op::Binary(Add, _), &[a, b])) | (Xor, (Op::Binary(Xor, _), &[a, b])) if b == right => Some(a),
+                _ => None,
+            },
+            _ => None,
+        }
+    }
+
+    fn cast(&self, op: CastOp, value: Value, to: TypeId) -> Option<Value> {
+        if let Value::Constant(constant) = value {
+            return fold::cast(self.program.context, op, constant, to).map(Value::from);
+        }
+        match (op, self.definition(value)?) {
+            (CastOp::Trunc, (Op::Cast(CastOp::ZExt | CastOp::SExt, _), &[original]))
+            | (CastOp::BitCast, (Op::Cast(CastOp::BitCast, _), &[original])) => {
+                (self.type_of(original) == to).then_some(original)
+            }
+            _ => None,
+        }
+    }
+
+    fn compare(&self, predicate: Predicate, left: Value, right: Value) -> Option<Value> {
+        let answer = |holds: bool| Value::from(ConstId::from_bool(holds));
+        if left == right {
+            return fold::holds(predicate, Equal, Equal).map(answer);
+        }
+        match (predicate, left, right.as_constant()?) {
+            (_, Value::Constant(left), right) => fold::compare(self.program, predicate, left, right).map(answer),
+            (Predicate::ULt | Predicate::UGe, ..) if self.int(right) == Some(0) => {
+                Some(answer(predicate == Predicate::UGe))
+            }
+            (Predicate::Eq | Predicate::Ne, _, ConstId::NULL) => {
+                matches!(self.definition(left)?.0, Op::Alloca { .. }).then(|| answer(predicate == Predicate::Ne))
+            }
+            (Predicate::Ne, ..) if self.int(right) == Some(0) => match self.definition(left)? {
+                (Op::Cast(CastOp::ZExt | CastOp::SExt, _), &[flag]) if self.type_of(flag) == TypeId::I1 => Some(flag),
+                _ => None,
+            },
+            _ => None,
+        }
+    }
+
+    fn phi(&self, id: InstId, operands: &[Value]) -> Option<Value> {
+        let is_poison = |value: &Value| {
+            value.as_constant().is_some_and(|id| self.program.context.constant(id).kind == ConstKind::Poison)
+        };
+        let values = || operands.iter().step_by(2).copied().filter(|&value| value != id.into());
+        let first = values().find(|value| !is_poison(value)).or_else(|| values().next())?;
+        // An instruction need not dominate the edges that bring poison, so only other values may stand in there.
+        values().all(|value| value == first || is_poison(&value) && first.as_inst().is_none()).then_some(first)
+    }
+
+    fn extract(&self, mut aggregate: Value, path: &[Value]) -> Option<Value> {
+        while let Some((Op::InsertValue, &[before, inserted, ref at @ ..])) = self.definition(aggregate) {
+            if at == path {
+                return Some(inserted);
+            }
+            aggregate = at.iter().zip(path).any(|(a, b)| a != b).then_some(before)?;
+        }
+        let member = path.iter().try_fold(aggregate.as_constant()?, |outer, step| match *step {
+            Value::Index(index) => fold::member(self.program.context, outer, index.into()),
+            _ => None,
+        });
+        member.map(Value::from)
+    }
+
+    fn intrinsic(&self, intrinsic: Intrinsic, arguments: &[Value]) -> Option<Value> {
+        let pick = |predicate| match *arguments {
+            [Value::Constant(a), Value::Constant(b)] => {
+                Some(arguments[usize::from(!fold::compare(self.program, predicate, a, b)?)])
+            }
+            _ => None,
+        };
+        match intrinsic {
+            Intrinsic::UMin => pick(Predicate::ULt),
+            Intrinsic::UMax => pick(Predicate::UGt),
+            Intrinsic::SMin => pick(Predicate::SLt),
+            Intrinsic::SMax => pick(Predicate::SGt),
+            Intrinsic::IsConstant => self.int(*arguments.first()?).map(|_| ConstId::TRUE.into()),
+            _ => None,
+        }
+    }
+}

@@ -1,0 +1,220 @@
+//! Gives each partition the debug info that it needs, and little more.
+//!
+//! Debug metadata is one graph per module, and a partition would repeat all that it reaches. So each gets a copy
+//! of its compile units whose lists are trimmed, and a C++ class is described in full only by the first partition
+//! that reaches it; the others declare it, and debuggers find the definition by name.
+
+use super::plan::{Part, Plan};
+use crate::program::Program;
+use ingot_bitcode::ir::{Context, MdId, Name, Node, NodeKind, field};
+use rayon::prelude::*;
+use rustc_hash::{FxHashMap, FxHashSet};
+
+const CLASS_TAGS: [u64; 3] = [0x02, 0x13, 0x17];
+const IMPORTED_MODULE_TAG: u64 = 0x3A;
+const FORWARD_DECLARATION: u64 = 1 << 2;
+const FULL_DEBUG: u64 = 1;
+
+pub struct DebugPlan {
+    reaches: Vec<Reach>,
+    /// The first partition with each compile unit. It carries the unit's lists.
+    unit_homes: FxHashMap<MdId, usize>,
+    /// The variable expressions of live variables, each of which goes with its variable.
+    attached: FxHashSet<MdId>,
+}
+
+/// What one partition's debug info leads to.
+#[derive(Default)]
+struct Reach {
+    seen: FxHashSet<MdId>,
+    units: Vec<MdId>,
+    /// Types with an identifier, which the walk does not enter by itself.
+    named_types: Vec<MdId>,
+    /// The definition that it keeps for each identifier.
+    definitions: FxHashMap<MdId, MdId>,
+    variables: Vec<MdId>,
+}
+
+/// The identifier of a type that all modules describe alike: one that is not local to a function.
+fn identifier(context: &Context, node: &Node) -> Option<MdId> {
+    let identifier = node.reference(field::COMPOSITE_IDENTIFIER).filter(|_| node.kind == NodeKind::CompositeType)?;
+    let mut scope = node.reference(field::TYPE_SCOPE);
+    for _ in 0..64 {
+        let Some(outer) = scope.and_then(|scope| context.node(scope)) else { return Some(identifier) };
+        scope = match outer.kind {
+            NodeKind::CompositeType => outer.reference(field::TYPE_SCOPE),
+            NodeKind::Subprogram | NodeKind::LexicalBlock | NodeKind::LexicalBlockFile => return None,
+            _ => None,
+        };
+    }
+    None
+}
+
+fn is_cxx_class(context: &Context, node: &Node) -> bool {
+    CLASS_TAGS.contains(&node.number(field::TYPE_TAG))
+        && node.reference(field::TYPE_NAME).is_some()
+        && node
+            .reference(field::COMPOSITE_IDENTIFIER)
+            .and_then(|name| context.metadata_text(name))
+            .is_some_and(|name| name.starts_with(b"_ZTS"))
+}
+
+fn is_definition(node: &Node) -> bool {
+    node.number(field::TYPE_FLAGS) & FORWARD_DECLARATION == 0
+}
+
+fn list(context: &Context, unit: MdId, field: usize) -> impl Iterator<Item = MdId> {
+    context.node(unit).and_then(|unit| unit.reference(field)).into_iter().flat_map(|list| context.tuple_operands(list))
+}
+
+/// `using namespace` decides how a debugger looks up names in every function of the unit.
+fn namespace_imports(context: &Context, unit: MdId) -> impl Iterator<Item = MdId> {
+    list(context, unit, field::UNIT_IMPORTS)
+        .filter(|&import| context.node(import).is_some_and(|node| node.number(field::TYPE_TAG) == IMPORTED_MODULE_TAG))
+}
+
+impl Reach {
+    fn of(program: &Program<'_>, part: &Part, owners: &FxHashMap<MdId, MdId>) -> Self {
+        let (context, mut reach) = (program.context, Self::default());
+        for global in part.definitions.iter().map(|&id| &program[id]) {
+            for &(_, node) in global.attachments.iter().filter(|(kind, _)| *kind == Name::DBG) {
+                reach.variables.extend(global.variable().map(|_| node));
+                owners.get(&node).into_iter().chain([&node]).for_each(|&root| reach.walk(context, root));
+            }
+            let Some(body) = global.body().filter(|_| global.attachment(Name::DBG).is_some()) else { continue };
+            for id in body.inst_ids() {
+                let location =
+                    body[id].location.into_iter().flat_map(|at| [Some(body[at].scope), body[at].inlined_at]).flatten();
+                let attached =
+                    [Name::LOOP, Name::HEAP_ALLOC_SITE].into_iter().filter_map(|kind| body.attachment(id, kind));
+                location
+                    .chain(attached)
+                    .chain(body.operands(id).iter().filter_map(|value| value.as_metadata()))
+                    .for_each(|root| reach.walk(context, root));
+            }
+        }
+        if !reach.units.is_empty() {
+            let declarations = part.imports.iter().filter(|&&id| !program[id].is_definition());
+            declarations.filter_map(|&id| program[id].attachment(Name::DBG)).for_each(|root| reach.walk(context, root));
+        }
+        reach
+    }
+
+    fn walk(&mut self, context: &Context, root: MdId) {
+        if !self.seen.contains(&root) {
+            self.walk_all(context, vec![root]);
+        }
+    }
+
+    fn walk_all(&mut self, context: &Context, mut pending: Vec<MdId>) {
+        while let Some(id) = pending.pop() {
+            match context.node(id).filter(|_| self.seen.insert(id)) {
+                Some(node) if node.kind == NodeKind::CompileUnit => {
+                    self.units.push(id);
+                    pending.extend(namespace_imports(context, id));
+                }
+                Some(node) if identifier(context, node).is_some() => self.named_types.push(id),
+                Some(node) => pending.extend(node.references()),
+                None => {}
+            }
+        }
+    }
+}
+
+impl DebugPlan {
+    pub fn new(program: &Program<'_>, plan: &Plan) -> Self {
+        let context = program.context;
+        let units_name = context.name("llvm.dbg.cu");
+        let units = program.sources.iter().flat_map(|source| source.header.named(units_name));
+        let owners: FxHashMap<MdId, MdId> = units
+            .flat_map(|&unit| list(context, unit, field::UNIT_GLOBALS).map(move |variable| (variable, unit)))
+            .collect();
+        let reaches: Vec<Reach> = plan.parts.par_iter().map(|part| Reach::of(program, part, &owners)).collect();
+        let attached = reaches.iter().flat_map(|reach| reach.variables.iter().copied()).collect();
+        let mut debug = Self { reaches: Vec::new(), unit_homes: FxHashMap::default(), attached };
+        let mut described = FxHashSet::default();
+        for (number, mut reach) in reaches.into_iter().enumerate() {
+            let (mut units_done, mut types_done) = (0, 0);
+            loop {
+                if let Some(&unit) = reach.units.get(units_done) {
+                    units_done += 1;
+                    if *debug.unit_homes.entry(unit).or_insert(number) == number {
+                        let lists = [field::UNIT_ENUMS, field::UNIT_RETAINED_TYPES, field::UNIT_IMPORTS]
+                            .into_iter()
+                            .flat_map(|at| list(context, unit, at));
+                        reach.walk_all(context, lists.chain(debug.loose_variables(context, unit)).collect());
+                    }
+                } else if let Some((id, node)) =
+                    reach.named_types.get(types_done).and_then(|&id| Some((id, context.node(id)?)))
+                {
+                    types_done += 1;
+                    let Some(name) = identifier(context, node) else { continue };
+                    if is_definition(node)
+                        && !reach.definitions.contains_key(&name)
+                        && (!is_cxx_class(context, node) || described.insert(name))
+                    {
+                        reach.definitions.insert(name, id);
+                        reach.walk_all(context, node.references().collect());
+                    } else if !reach.definitions.contains_key(&name) {
+                        reach.walk_all(context, declaration(node).references().collect());
+                    }
+                } else {
+                    break;
+                }
+            }
+            reach.seen = FxHashSet::default();
+            debug.reaches.push(reach);
+        }
+        debug
+    }
+
+    /// Constants, and variables that were optimized away.
+    fn loose_variables(&self, context: &Context, unit: MdId) -> impl Iterator<Item = MdId> {
+        list(context, unit, field::UNIT_GLOBALS).filter(|variable| !self.attached.contains(variable))
+    }
+
+    /// A partition's compile units, and the nodes that it has its own versions of.
+    pub fn view(&self, program: &Program<'_>, number: usize) -> (Vec<MdId>, FxHashMap<MdId, MdId>) {
+        let (context, reach) = (program.context, &self.reaches[number]);
+        let (mut substitutes, mut chosen) = (FxHashMap::default(), reach.definitions.clone());
+        let mut classes = Vec::new();
+        for (id, node) in reach.named_types.iter().filter_map(|&id| Some((id, context.node(id)?))) {
+            let Some(name) = identifier(context, node) else { continue };
+            let own = *chosen.entry(name).or_insert_with(|| context.add_node(declaration(node)));
+            substitutes.insert(id, own);
+            classes.extend((own == id && is_definition(node) && is_cxx_class(context, node)).then_some(id));
+        }
+        let variables: FxHashSet<MdId> = reach.variables.iter().copied().collect();
+        for (unit, node) in reach.units.iter().filter_map(|&unit| Some((unit, context.node(unit)?))) {
+            let (is_home, mut copy) = (self.unit_homes[&unit] == number, node.clone());
+            let mut set =
+                |at, members: Vec<MdId>| copy.set_reference(at, (!members.is_empty()).then(|| context.tuple(members)));
+            let at_home = |at| list(context, unit, at).filter(move |_| is_home);
+            let is_here =
+                |variable: &MdId| variables.contains(variable) || is_home && !self.attached.contains(variable);
+            // Other partitions rely on these definitions, even if no code here ends up needing them.
+            let retained =
+                if node.number(field::UNIT_EMISSION) == FULL_DEBUG { std::mem::take(&mut classes) } else { Vec::new() };
+            set(field::UNIT_GLOBALS, list(context, unit, field::UNIT_GLOBALS).filter(is_here).collect());
+            set(field::UNIT_RETAINED_TYPES, at_home(field::UNIT_RETAINED_TYPES).chain(retained).collect());
+            if !is_home {
+                set(field::UNIT_IMPORTS, namespace_imports(context, unit).collect());
+                set(field::UNIT_ENUMS, Vec::new());
+                set(field::UNIT_MACROS, Vec::new());
+            }
+            substitutes.insert(unit, context.add_node(copy));
+        }
+        (reach.units.clone(), substitutes)
+    }
+}
+
+fn declaration(definition: &Node) -> Node {
+    let mut node = definition.clone();
+    if is_definition(definition) {
+        node.distinct = false;
+        node.set_number(field::TYPE_FLAGS, node.number(field::TYPE_FLAGS) | FORWARD_DECLARATION);
+        let contents = [field::COMPOSITE_ELEMENTS, field::COMPOSITE_VTABLE_HOLDER, field::COMPOSITE_DISCRIMINATOR];
+        contents.into_iter().for_each(|at| node.set_reference(at, None));
+    }
+    node
+}

@@ -1,0 +1,190 @@
+//! Builds one partition's module and writes it as bitcode.
+
+use super::debug::DebugPlan;
+use super::names::Names;
+use super::plan::{Part, Plan};
+use super::{Partition, stages};
+use crate::config::Config;
+use crate::link::make_declaration;
+use crate::program::{Program, UsedList};
+use ingot_bitcode::ir::{
+    ConstId, ConstKind, Global, GlobalId, GlobalKind, Header, Linkage, Location, MdId, Name, Type, TypeId, Variable,
+    Visibility,
+};
+use ingot_bitcode::write::{View, write_view};
+
+/// Other partitions get a copy of a constant up to this size to look into, as for `strlen` or `memcpy`.
+const MAX_VISIBLE_CONSTANT: u64 = 128;
+/// Flags that describe a compile step or a summary, or that name globals all over the program.
+const DROPPED_FLAGS: [&[u8]; 5] =
+    [b"ThinLTO", b"EnableSplitLTOUnit", b"UnifiedLTO", b"CG Profile", b"Virtual Function Elim"];
+
+pub struct Extractor<'a> {
+    pub program: &'a Program<'a>,
+    pub config: &'a Config,
+    pub plan: &'a Plan,
+    pub names: &'a Names,
+    pub debug: &'a DebugPlan,
+}
+
+impl Extractor<'_> {
+    pub fn extract(&self, number: usize) -> Partition {
+        let (program, part) = (self.program, &self.plan.parts[number]);
+        let mut needs = stages::Needs::default();
+        let mut globals = Vec::with_capacity(part.definitions.len() + part.imports.len());
+        let mut extra = Vec::new();
+        for &id in &part.definitions {
+            let mut global = self.definition(id, &mut extra);
+            needs.mark(program, self.config, id, &mut global);
+            globals.push((id, global));
+        }
+        let (units, substitutes) = self.debug.view(program, number);
+        globals.extend(part.imports.iter().map(|&id| (id, self.import(id, !units.is_empty()))));
+        extra.extend(self.lists(part));
+        let header = self.header(part, units);
+        let ids = (program.len()..).map(GlobalId::new);
+        let globals = globals.iter().map(|(id, global)| (*id, global)).chain(ids.zip(&extra)).collect();
+        let substitute = |id: MdId| substitutes.get(&id).copied().unwrap_or(id);
+        let sources = part.definitions.iter().map(|&id| program.source(id)).chain([&program.sources[part.source]]);
+        let mut inputs: Vec<usize> = sources.map(|source| source.input).collect();
+        inputs.sort_unstable();
+        inputs.dedup();
+        Partition {
+            bitcode: write_view(program.context, &View { header: &header, globals, substitute: &substitute }),
+            inputs,
+            weight: part.weight,
+            stages: needs.stages(self.config),
+            code_model: program.module_flag(&program.sources[part.source], "Code Model"),
+        }
+    }
+
+    fn definition(&self, id: GlobalId, extra: &mut Vec<Global>) -> Global {
+        let mut global = self.program[id].clone();
+        global.attachments.retain(|(kind, _)| ![Name::TYPE, Name::VCALL_VISIBILITY].contains(kind));
+        locate_calls(&mut global);
+        let name = self.names.of(id);
+        if !self.names.is_shared(id) || !global.linkage.is_local() {
+            return Global { name, ..global };
+        }
+        let promoted = |global| Global { name, linkage: Linkage::External, visibility: Visibility::Hidden, ..global };
+        if !self.program.facts(id).pinned || name == global.name {
+            return promoted(global);
+        }
+        // Assembly text needs the old name, so the new one is an alias.
+        let alias = Global::new(name, global.value_type, GlobalKind::Alias(self.program.address(id)));
+        extra.push(promoted(Global {
+            address_space: global.address_space,
+            thread_local: global.thread_local,
+            dso_local: true,
+            ..alias
+        }));
+        global
+    }
+
+    fn import(&self, id: GlobalId, has_debug_info: bool) -> Global {
+        let (program, context, original) = (self.program, self.program.context, &self.program[id]);
+        let mut global = Global { name: self.names.of(id), ..original.clone() };
+        if global.linkage.is_local() {
+            global.visibility = Visibility::Hidden;
+        }
+        make_declaration(context, &mut global);
+        global.attachments.retain(|&(kind, _)| kind != Name::TYPE && (kind != Name::DBG || has_debug_info));
+        let is_small =
+            || program.layout.size(context, global.value_type).is_some_and(|size| size <= MAX_VISIBLE_CONSTANT);
+        let visible = original.initializer().filter(|_| program.facts(id).immutable && is_small()).filter(|&value| {
+            let mut is_plain = true;
+            context.for_each_global_in(value, |_| is_plain = false);
+            is_plain
+        });
+        if let (Some(_), Some(variable)) = (visible, global.variable_mut()) {
+            variable.initializer = visible;
+            global.linkage = Linkage::AvailableExternally;
+        }
+        global
+    }
+
+    /// The arrays that name constructors, destructors, and globals that must be kept.
+    fn lists(&self, part: &Part) -> impl Iterator<Item = Global> {
+        let (program, context) = (self.program, self.program.context);
+        let structors = |list: &[(ConstId, ConstId)]| -> Vec<ConstId> {
+            let entries = list.iter().filter(|_| part.has_structors).map(|&(priority, function)| {
+                let members = [priority, function, ConstId::NULL];
+                let fields = members.map(|member| context.constant(member).ty).into();
+                context.intern_constant(
+                    context.intern_type(Type::Struct { fields, packed: false, name: None }),
+                    ConstKind::Aggregate(members.into()),
+                )
+            });
+            entries.collect()
+        };
+        let used = |list| -> Vec<ConstId> {
+            let members = part.definitions.iter().filter(|&&id| program.facts(id).used == Some(list));
+            members.map(|&id| generic_address(program, id)).collect()
+        };
+        let lists = [
+            ("llvm.global_ctors", "", structors(&program.constructors)),
+            ("llvm.global_dtors", "", structors(&program.destructors)),
+            ("llvm.used", "llvm.metadata", used(UsedList::Linker)),
+            ("llvm.compiler.used", "llvm.metadata", used(UsedList::Compiler)),
+        ];
+        lists.into_iter().filter_map(|(name, section, members)| {
+            let ty = context.intern_type(Type::Array {
+                length: members.len() as u64,
+                element: context.constant(*members.first()?).ty,
+            });
+            let initializer = Some(context.intern_constant(ty, ConstKind::Aggregate(members.into())));
+            let array = Global::new(
+                context.name(name),
+                ty,
+                GlobalKind::Variable(Variable { initializer, ..Variable::default() }),
+            );
+            Some(Global { linkage: Linkage::Appending, section: context.name(section), ..array })
+        })
+    }
+
+    fn header(&self, part: &Part, units: Vec<MdId>) -> Header {
+        let (context, source) = (self.program.context, &self.program.sources[part.source].header);
+        let [flags, ident, commands] =
+            ["llvm.module.flags", "llvm.ident", "llvm.commandline"].map(|name| context.name(name));
+        let is_kept = |&flag: &MdId| {
+            let key = context.tuple_operands(flag).nth(1).and_then(|key| context.metadata_text(key));
+            key.is_some_and(|key| !DROPPED_FLAGS.contains(&key))
+        };
+        let named_metadata = [
+            (flags, source.named(flags).iter().copied().filter(is_kept).collect()),
+            (ident, source.named(ident).to_vec()),
+            (commands, source.named(commands).to_vec()),
+            (context.name("llvm.dbg.cu"), units),
+        ];
+        Header {
+            source_filename: source.source_filename.clone(),
+            triple: source.triple.clone(),
+            data_layout: source.data_layout.clone(),
+            asm: if part.has_module_asm { source.asm.clone() } else { Vec::new() },
+            named_metadata: named_metadata.into_iter().filter(|(_, nodes)| !nodes.is_empty()).collect(),
+            attachment_kinds: Vec::new(),
+        }
+    }
+}
+
+fn generic_address(program: &Program<'_>, id: GlobalId) -> ConstId {
+    use ingot_bitcode::ir::{CastOp, Expression};
+    match program.address(id) {
+        address if program[id].address_space == 0 => address,
+        address => program.context.intern_constant(
+            TypeId::PTR,
+            ConstKind::Expression(Expression::Cast(CastOp::AddrSpaceCast), [address].into()),
+        ),
+    }
+}
+
+/// LLVM requires a location on each call between functions with debug info, and linking makes new such pairs.
+fn locate_calls(function: &mut Global) {
+    let (Some(subprogram), Some(body)) = (function.attachment(Name::DBG), function.body()) else { return };
+    let unlocated: Vec<_> =
+        body.inst_ids().filter(|&id| body[id].location.is_none() && body[id].op.call().is_some()).collect();
+    if let Some(body) = (!unlocated.is_empty()).then(|| function.body_mut()).flatten() {
+        let nowhere = body.add_location(Location::artificial(subprogram));
+        unlocated.into_iter().for_each(|id| body[id].location = Some(nowhere));
+    }
+}

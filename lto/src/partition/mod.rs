@@ -1,0 +1,44 @@
+//! Cuts the optimized program into small modules that LLVM can compile independently.
+
+mod debug;
+mod extract;
+mod names;
+mod plan;
+mod stages;
+
+pub use stages::{Stage, fallback_stages};
+
+use crate::analysis::{CallGraph, Uses, assign_heat};
+use crate::config::Config;
+use crate::program::Program;
+use ingot_bitcode::ir::UnnamedAddr;
+use rayon::prelude::*;
+
+/// One module for code generation.
+pub struct Partition {
+    pub bitcode: Vec<u8>,
+    /// The inputs whose definitions it holds, as indices into the request's.
+    pub inputs: Vec<usize>,
+    /// Roughly how long it will take to compile, in no particular unit.
+    pub weight: u64,
+    /// What LLVM's optimizer still has to do.
+    pub stages: Vec<Stage>,
+    /// The value of the `Code Model` module flag.
+    pub code_model: Option<u64>,
+}
+
+pub fn partition(program: &mut Program<'_>, config: &Config) -> Vec<Partition> {
+    let uses = Uses::new(program);
+    assign_heat(program, &uses, &CallGraph::new(program));
+    for id in program.functions() {
+        // This lets the linker fold it with other code that compiles to the same bytes.
+        if uses.has_only_known_calls(program, id) {
+            program[id].unnamed_addr = UnnamedAddr::Global;
+        }
+    }
+    let plan = plan::Plan::new(program);
+    let names = names::Names::new(program, &plan);
+    let debug = debug::DebugPlan::new(program, &plan);
+    let extractor = extract::Extractor { program, config, plan: &plan, names: &names, debug: &debug };
+    (0..plan.parts.len()).into_par_iter().map(|part| extractor.extract(part)).collect()
+}

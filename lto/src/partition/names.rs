@@ -1,0 +1,65 @@
+//! The names under which partitions refer to each other.
+//!
+//! A definition that another partition uses becomes a hidden global. If its name was local to its module, it gets
+//! a suffix from that module's identity, in the `.llvm.N` form that demanglers and profilers know to drop.
+
+use super::plan::Plan;
+use crate::program::Program;
+use ingot_bitcode::ir::{GlobalId, Name};
+use ingot_bitcode::symtab::is_runtime_function;
+use rayon::prelude::*;
+use rustc_hash::FxHashMap;
+
+pub struct Names {
+    shared: Vec<bool>,
+    names: Vec<Name>,
+}
+
+impl Names {
+    pub fn new(program: &Program<'_>, plan: &Plan) -> Self {
+        let mut shared = vec![false; program.len()];
+        plan.parts.iter().flat_map(|part| &part.imports).for_each(|id| shared[id.index()] = true);
+        let renamed = plan.parts.par_iter().flat_map_iter(|part| {
+            let mut counts: FxHashMap<Name, u32> = FxHashMap::default();
+            part.definitions
+                .iter()
+                .chain(&part.imports)
+                .for_each(|&id| *counts.entry(program[id].name).or_default() += 1);
+            let needs_suffix = |&id: &GlobalId| {
+                let name = program[id].name;
+                // A call that LLVM invents must not bind to another module's static function of that name.
+                let is_taken =
+                    counts[&name] > 1 || name == Name::EMPTY || is_runtime_function(program.context.text(name));
+                program.facts(id).was_local && (shared[id.index()] || is_taken && !program.facts(id).pinned)
+            };
+            part.definitions
+                .iter()
+                .copied()
+                .filter(needs_suffix)
+                .map(|id| (id, with_suffix(program, id)))
+                .collect::<Vec<_>>()
+        });
+        let mut names: Vec<Name> = program.module.globals.iter().map(|global| global.name).collect();
+        renamed.collect::<Vec<_>>().into_iter().for_each(|(id, name)| names[id.index()] = name);
+        Self { shared, names }
+    }
+
+    /// Whether a partition other than its own uses the global.
+    pub fn is_shared(&self, id: GlobalId) -> bool {
+        self.shared[id.index()]
+    }
+
+    pub fn of(&self, id: GlobalId) -> Name {
+        self.names[id.index()]
+    }
+}
+
+fn with_suffix(program: &Program<'_>, id: GlobalId) -> Name {
+    let stem = match program.context.text(program[id].name) {
+        [] => format!("anon.{}", program.facts(id).origin.1).into_bytes(),
+        // The assembler would keep such a name out of the symbol table.
+        [1, b'.', b'L', rest @ ..] | [b'.', b'L', rest @ ..] => [b"local.", rest].concat(),
+        name => name.to_vec(),
+    };
+    program.context.name([stem, format!(".llvm.{}", program.source(id).identity).into_bytes()].concat())
+}

@@ -1,0 +1,208 @@
+//! Decides which definitions go into which partition.
+//!
+//! Definitions keep their source order, so the output is laid out much as it is without LTO. Whether the sequence
+//! is cut after a definition depends on its name's hash and its own size, not on a running total, so an edit moves
+//! no boundary but its neighbours'. Nothing depends on the number of threads.
+
+use crate::analysis::{body_size, for_each_reference};
+use crate::program::Program;
+use ingot_bitcode::ir::{ConstKind, Expression, GlobalId, GlobalKind, Name};
+use rayon::prelude::*;
+use rustc_hash::FxHashMap;
+
+/// The average weight of a partition. A job has a fixed cost of about a hundred.
+const TARGET_WEIGHT: u64 = 3000;
+/// Each partition repeats some of the debug info, so there are fewer of them.
+const DEBUG_FACTOR: u64 = 2;
+
+pub struct Plan {
+    pub parts: Vec<Part>,
+}
+
+#[derive(Default)]
+pub struct Part {
+    pub definitions: Vec<GlobalId>,
+    /// What the definitions use and other objects define, in order of id.
+    pub imports: Vec<GlobalId>,
+    /// The module whose flags it takes.
+    pub source: usize,
+    pub has_module_asm: bool,
+    /// It lists all constructors and destructors, so that they run in input order.
+    pub has_structors: bool,
+    pub weight: u64,
+}
+
+/// Definitions that must share a partition.
+#[derive(Default)]
+struct Group {
+    members: Vec<GlobalId>,
+    weight: u64,
+}
+
+impl Plan {
+    pub fn new(program: &Program<'_>) -> Self {
+        let mut definitions: Vec<GlobalId> = program.live().filter(|&id| program[id].is_definition()).collect();
+        definitions.sort_by_key(|&id| program.facts(id).origin);
+        let references: Vec<Vec<GlobalId>> =
+            (0..program.len()).into_par_iter().map(|id| references(program, GlobalId::new(id))).collect();
+        let mut parts = cut(program, groups(program, &definitions, &references));
+        let structors = || program.constructors.iter().chain(&program.destructors).map(|&(_, function)| function);
+        let mut starters = Vec::new();
+        structors().for_each(|function| program.context.for_each_global_in(function, |id| starters.push(id)));
+        if let Some(&first) = starters.first() {
+            let source = program.facts(first).origin.0 as usize;
+            parts.push(Part { source, has_structors: true, imports: starters, ..Part::default() });
+        }
+        let mut homes = vec![None; program.len()];
+        parts
+            .iter()
+            .enumerate()
+            .for_each(|(number, part)| part.definitions.iter().for_each(|id| homes[id.index()] = Some(number)));
+        parts.par_iter_mut().enumerate().for_each(|(number, part)| {
+            let used = part.definitions.iter().flat_map(|id| &references[id.index()]);
+            part.imports.extend(used.filter(|id| homes[id.index()] != Some(number)));
+            part.imports.sort_unstable();
+            part.imports.dedup();
+        });
+        Self { parts }
+    }
+}
+
+fn references(program: &Program<'_>, id: GlobalId) -> Vec<GlobalId> {
+    let mut used = Vec::new();
+    for_each_reference(program.context, &program[id], |id| used.push(id));
+    used.sort_unstable();
+    used.dedup();
+    used
+}
+
+fn weight(program: &Program<'_>, id: GlobalId) -> u64 {
+    const PER_FUNCTION: u64 = 12;
+    program[id].body().map_or(1, |body| PER_FUNCTION + u64::from(body_size(program, body)))
+}
+
+/// Disjoint sets whose leader is always the side that was joined to.
+struct Leaders(Vec<GlobalId>);
+
+impl Leaders {
+    fn find(&mut self, mut id: GlobalId) -> GlobalId {
+        while self.0[id.index()] != id {
+            self.0[id.index()] = self.0[self.0[id.index()].index()];
+            id = self.0[id.index()];
+        }
+        id
+    }
+
+    fn join(&mut self, follower: GlobalId, leader: GlobalId) {
+        let follower = self.find(follower);
+        self.0[follower.index()] = self.find(leader);
+    }
+}
+
+/// In the source order of their leaders.
+fn groups(program: &Program<'_>, definitions: &[GlobalId], references: &[Vec<GlobalId>]) -> Vec<Group> {
+    let mut leaders = Leaders(program.module.ids().collect());
+    let mut first_in_comdat: FxHashMap<Name, GlobalId> = FxHashMap::default();
+    let mut first_pinned: FxHashMap<u32, GlobalId> = FxHashMap::default();
+    let mut placed = vec![false; program.len()];
+    let ties: Vec<Vec<GlobalId>> =
+        definitions.par_iter().map(|&id| ties(program, id, &references[id.index()])).collect();
+    for (&id, ties) in definitions.iter().zip(ties) {
+        let (global, facts) = (&program[id], program.facts(id));
+        let comdat_leader = global.comdat.map(|comdat| *first_in_comdat.entry(comdat.name).or_insert(id));
+        let pinned_leader = facts.pinned.then(|| *first_pinned.entry(facts.origin.0).or_insert(id));
+        ties.into_iter().chain(comdat_leader).chain(pinned_leader).for_each(|other| leaders.join(id, other));
+    }
+    // Data follows its first user in its own module. It can then stay local, and LLVM can see into it.
+    let mut is_bound = vec![false; program.len()];
+    definitions.iter().for_each(|&id| is_bound[leaders.find(id).index()] |= leaders.find(id) != id);
+    let mut pending: Vec<GlobalId> =
+        definitions.iter().rev().copied().filter(|&id| program[id].body().is_some()).collect();
+    while let Some(user) = pending.pop() {
+        for &used in &references[user.index()] {
+            let is_free = program[used].initializer().is_some()
+                && program[used].section == Name::EMPTY
+                && !program.facts(used).pinned;
+            let is_alone = !is_bound[used.index()] && leaders.find(used) == used;
+            if is_free
+                && is_alone
+                && program.facts(used).origin.0 == program.facts(user).origin.0
+                && !std::mem::replace(&mut placed[used.index()], true)
+            {
+                leaders.join(used, user);
+                pending.push(used);
+            }
+        }
+    }
+    let weights: Vec<u64> = definitions.par_iter().map(|&id| weight(program, id)).collect();
+    let mut groups: FxHashMap<GlobalId, Group> = FxHashMap::default();
+    for (&id, weight) in definitions.iter().zip(weights) {
+        let group = groups.entry(leaders.find(id)).or_default();
+        group.members.push(id);
+        group.weight += weight;
+    }
+    definitions.iter().filter_map(|id| groups.remove(id)).collect()
+}
+
+/// The definitions that one must be assembled together with.
+fn ties(program: &Program<'_>, id: GlobalId, references: &[GlobalId]) -> Vec<GlobalId> {
+    let (context, global) = (program.context, &program[id]);
+    let defined = references.iter().copied().filter(|&used| program[used].is_definition());
+    if matches!(global.kind, GlobalKind::Alias(_) | GlobalKind::IFunc(_))
+        || global.attachment(Name::ASSOCIATED).is_some()
+    {
+        return defined.collect();
+    }
+    let has_labels =
+        |used: GlobalId| program[used].body().is_some_and(|body| body.blocks.iter().any(|block| block.label.is_some()));
+    let mut ties = Vec::new();
+    if defined.filter(|&used| used != id).any(has_labels) {
+        let in_body = global.body().into_iter().flat_map(|body| body.inst_ids().flat_map(|id| body.operands(id)));
+        for constant in global.constants().chain(in_body.filter_map(|value| value.as_constant())) {
+            context.walk_constant(constant, |part| {
+                if let ConstKind::Expression(Expression::BlockAddress(_), function) = &part.kind {
+                    ties.extend(context.as_global(function[0]));
+                }
+            });
+        }
+    }
+    ties
+}
+
+fn cut(program: &Program<'_>, groups: Vec<Group>) -> Vec<Part> {
+    let context = program.context;
+    let (flags, units) = (context.name("llvm.module.flags"), context.name("llvm.dbg.cu"));
+    let same_flags =
+        |a: usize, b: usize| a == b || program.sources[a].header.named(flags) == program.sources[b].header.named(flags);
+    // Module-level assembly gets a partition to itself and what is pinned to it, so its state reaches nothing else.
+    let with_asm = program.sources.iter().enumerate().filter(|(_, source)| !source.header.asm.is_empty());
+    let mut pinned: std::collections::BTreeMap<usize, Part> =
+        with_asm.map(|(source, _)| (source, Part { source, has_module_asm: true, ..Part::default() })).collect();
+    let mut parts: Vec<Part> = Vec::new();
+    let mut is_open = false;
+    for group in groups {
+        let pin = group.members.iter().find(|&&id| program.facts(id).pinned);
+        let first =
+            *pin.or(group.members.iter().find(|&&id| program[id].body().is_some())).unwrap_or(&group.members[0]);
+        let source = program.facts(first).origin.0 as usize;
+        let part = if pin.is_some() {
+            pinned.entry(source).or_insert(Part { source, ..Part::default() })
+        } else {
+            let target = crate::inline::knob("PART", TARGET_WEIGHT as u32) as u64
+                * if program.sources[source].header.named(units).is_empty() { 1 } else { DEBUG_FACTOR };
+            let continues = is_open
+                && parts
+                    .last()
+                    .is_some_and(|last| same_flags(last.source, source) && last.weight + group.weight <= 2 * target);
+            is_open = twox_hash::XxHash3_64::oneshot(context.text(program[first].name)) % target >= group.weight;
+            parts.extend((!continues).then_some(Part { source, ..Part::default() }));
+            let last = parts.len() - 1;
+            &mut parts[last]
+        };
+        part.definitions.extend(group.members);
+        part.weight += group.weight;
+    }
+    parts.extend(pinned.into_values());
+    parts.sort_by_key(|part| part.source);
+    parts
+}

@@ -1,0 +1,191 @@
+//! Removes parameters and results that nothing uses, or that only flow into other such ones.
+
+use super::nodes::{Nodes, propagate};
+use crate::analysis::Uses;
+use crate::local;
+use crate::program::Program;
+use crate::session::Session;
+use ingot_bitcode::ir::{Attr, AttrsId, Body, Flags, Global, GlobalId, InstId, Name, Op, Slot, TypeId, Value};
+use rayon::prelude::*;
+
+/// These name parameters by position, or tie them to a particular register or stack slot.
+const RIGID_FUNCTIONS: [Attr; 2] = [Attr::AllocSize, Attr::AllocKind];
+const RIGID_PARAMETERS: [Attr; 5] =
+    [Attr::InAlloca, Attr::Preallocated, Attr::SwiftError, Attr::SwiftAsync, Attr::SwiftSelf];
+
+pub fn remove_dead_arguments(program: &mut Program<'_>, session: &mut Session<'_>) {
+    let (uses, nodes, functions) = (Uses::new(program), Nodes::new(program), program.functions());
+    let needs: Vec<Needs> = functions.par_iter().map(|&id| Needs::of(program, &nodes, id)).collect();
+    let mut needed = vec![false; nodes.count()];
+    needs.iter().flat_map(|needs| &needs.direct).for_each(|&node| needed[node] = true);
+    let edges: Vec<_> = needs.into_iter().flat_map(|needs| needs.edges).collect();
+    let span = |id| nodes.result(id)..nodes.parameters(id).end;
+    functions.iter().filter(|&&id| !is_flexible(program, &uses, id)).for_each(|&id| needed[span(id)].fill(true));
+    for &id in &functions {
+        needed[nodes.result(id)] |=
+            program.context.signature(program[id].value_type).is_some_and(|(ty, ..)| ty == TypeId::VOID);
+    }
+    propagate(&mut needed, &edges, |a, b| a | b);
+    // A function that gets no fuel keeps all that it has, and so needs all that flows there.
+    for &id in &functions {
+        if needed[span(id)].contains(&false) && !session.may_change(program, id) {
+            needed[span(id)].fill(true);
+        }
+    }
+    propagate(&mut needed, &edges, |a, b| a | b);
+    let plan = Plan { nodes: &nodes, needed };
+    let rewritten: Vec<_> = functions.par_iter().filter_map(|&id| Some((id, plan.rewrite(program, id)?))).collect();
+    for (id, function) in rewritten {
+        if function.value_type != program[id].value_type {
+            program.facts_mut(id).new_signature = true;
+            session.note("signatures trimmed", || format!("trimmed the signature of {}", program.display_name(id)));
+        }
+        program[id] = function;
+    }
+}
+
+fn is_flexible(program: &Program<'_>, uses: &Uses, id: GlobalId) -> bool {
+    let mut slots = program.context.attribute_slots(program[id].attributes);
+    uses.has_only_known_calls(program, id)
+        && !uses.is_in_guaranteed_tail_call(id)
+        && program.transparent_body(id).is_some()
+        && program.context.signature(program[id].value_type).is_some_and(|(.., variadic)| !variadic)
+        && !slots.any(|(_, set)| set.has_any(&RIGID_FUNCTIONS) || set.has_any(&RIGID_PARAMETERS))
+}
+
+#[derive(Default)]
+struct Needs {
+    direct: Vec<usize>,
+    /// If the first is needed, so is the second.
+    edges: Vec<(usize, usize)>,
+}
+
+impl Needs {
+    fn of(program: &Program<'_>, nodes: &Nodes, function: GlobalId) -> Self {
+        let mut needs = Self::default();
+        let Some(body) = program[function].body() else { return needs };
+        let defined_callee = |id| program.callee(body, id).filter(|&callee| program[callee].body().is_some());
+        for id in body.inst_ids().filter(|&id| !body[id].op.is_debug()) {
+            for (position, &operand) in body.operands(id).iter().enumerate() {
+                let source = match operand {
+                    Value::Argument(index) => nodes.parameter(function, index as usize),
+                    Value::Inst(call) => defined_callee(call).map(|callee| nodes.result(callee)),
+                    _ => None,
+                };
+                let Some(source) = source else { continue };
+                let target = match body[id].op {
+                    Op::Ret => Some(nodes.result(function)),
+                    _ => defined_callee(id).and_then(|callee| nodes.parameter(callee, position - 1)),
+                };
+                match target {
+                    Some(target) => needs.edges.push((target, source)),
+                    None => needs.direct.push(source),
+                }
+            }
+        }
+        needs
+    }
+}
+
+struct Plan<'a> {
+    nodes: &'a Nodes,
+    needed: Vec<bool>,
+}
+
+/// What is left of one function's signature.
+#[derive(Clone, Copy)]
+struct Trim<'a> {
+    result: bool,
+    parameters: &'a [bool],
+}
+
+impl Trim<'_> {
+    fn keep<T: Copy>(self, items: &[T]) -> Vec<T> {
+        items.iter().zip(self.parameters).filter(|(_, kept)| **kept).map(|(item, _)| *item).collect()
+    }
+
+    fn new_index(self, index: u32) -> Option<u32> {
+        let (kept, before) = self.parameters.get(..=index as usize)?.split_last()?;
+        kept.then(|| before.iter().filter(|&&kept| kept).count() as u32)
+    }
+
+    fn signature(self, program: &Program<'_>, old: TypeId) -> TypeId {
+        let Some((result, parameters, _)) = program.context.signature(old) else { return old };
+        program.context.function_type(if self.result { result } else { TypeId::VOID }, &self.keep(parameters))
+    }
+
+    fn attributes(self, program: &Program<'_>, old: AttrsId) -> AttrsId {
+        program.context.intern_attributes(program.context.attribute_slots(old).filter_map(|(slot, set)| {
+            let slot = match slot {
+                Slot::Parameter(index) => Slot::Parameter(self.new_index(index)?),
+                _ => (self.result || slot == Slot::Function).then_some(slot)?,
+            };
+            Some((
+                slot,
+                set.all().iter().filter(|a| self.result || a.kind() != Some(Attr::Returned)).cloned().collect(),
+            ))
+        }))
+    }
+}
+
+impl Plan<'_> {
+    fn trim(&self, program: &Program<'_>, id: GlobalId) -> Option<Trim<'_>> {
+        program[id].body()?;
+        let trim =
+            Trim { result: self.needed[self.nodes.result(id)], parameters: &self.needed[self.nodes.parameters(id)] };
+        (!trim.result || trim.parameters.contains(&false)).then_some(trim)
+    }
+
+    fn rewrite(&self, program: &Program<'_>, id: GlobalId) -> Option<Global> {
+        let (context, old, own) = (program.context, program[id].body()?, self.trim(program, id));
+        let calls: Vec<_> =
+            old.inst_ids().filter_map(|id| Some((id, self.trim(program, program.callee(old, id)?)?))).collect();
+        let mut function = (own.is_some() || !calls.is_empty()).then(|| program[id].clone())?;
+        if let Some(trim) = own {
+            function.value_type = trim.signature(program, function.value_type);
+            function.attributes = trim.attributes(program, function.attributes);
+        }
+        let body = function.body_mut()?;
+        calls.into_iter().for_each(|(call, trim)| trim_call(program, body, call, trim));
+        if let Some(trim) = own {
+            body.parameters = trim.keep(&old.parameters).into();
+            old.inst_ids()
+                .filter(|&id| !trim.result && old[id].op == Op::Ret)
+                .for_each(|id| body.set_operands(id, &[]));
+        }
+        // What is gone can still be named by debug records, and by them alone.
+        for (id, position) in
+            old.inst_ids().flat_map(|id| (0..old.operands(id).len()).map(move |position| (id, position)))
+        {
+            let Some(&value) = body.operands(id).get(position) else { continue };
+            let new = match (value, own) {
+                (Value::Argument(index), Some(trim)) => trim.new_index(index).map(Value::Argument),
+                (Value::Inst(used), _) if body[used].ty == TypeId::VOID => None,
+                _ => continue,
+            };
+            body.operands_mut(id)[position] = new.unwrap_or_else(|| context.poison(old.type_of(context, value)).into());
+        }
+        if program.transparent_body(id).is_some() {
+            local::remove_dead(program, body);
+        }
+        Some(function)
+    }
+}
+
+fn trim_call(program: &Program<'_>, body: &mut Body, id: InstId, trim: Trim<'_>) {
+    let (callee, rest) = body.operands(id).split_at(1);
+    let operands = [callee, &trim.keep(rest), &rest[trim.parameters.len()..]].concat();
+    body.set_operands(id, &operands);
+    if let Some(call) = body[id].op.call_mut() {
+        call.signature = trim.signature(program, call.signature);
+        call.attributes = trim.attributes(program, call.attributes);
+        call.flags = if trim.result { call.flags } else { Flags::NONE };
+    }
+    if !trim.result {
+        body[id].ty = TypeId::VOID;
+        let about_the_call =
+            |(kind, _): &(Name, _)| [Name::PROF, Name::ALIAS_SCOPE, Name::NO_ALIAS, Name::SRCLOC].contains(kind);
+        let kept: Vec<_> = body.attachments(id).iter().copied().filter(about_the_call).collect();
+        body.set_attachments(id, &kept);
+    }
+}

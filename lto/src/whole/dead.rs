@@ -1,0 +1,37 @@
+//! Removes the functions and data that other passes have left without users.
+
+use crate::analysis::for_each_reference;
+use crate::link::placeholder;
+use crate::program::Program;
+use crate::session::Session;
+use ingot_bitcode::ir::{GlobalId, Name};
+use rayon::prelude::*;
+use rustc_hash::FxHashMap;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+
+pub fn remove_dead_globals(program: &mut Program<'_>, session: &mut Session<'_>) {
+    let mut groups: FxHashMap<Name, Vec<GlobalId>> = FxHashMap::default();
+    for id in program.live() {
+        program[id].comdat.into_iter().for_each(|comdat| groups.entry(comdat.name).or_default().push(id));
+    }
+    let reached: Vec<AtomicBool> = std::iter::repeat_with(AtomicBool::default).take(program.len()).collect();
+    let is_new = |id: &GlobalId| !reached[id.index()].load(Relaxed) && !reached[id.index()].swap(true, Relaxed);
+    let roots = program.live().filter(|&id| program.facts(id).root).chain(program.declared.globals());
+    let mut wave: Vec<GlobalId> = roots.filter(is_new).collect();
+    while !wave.is_empty() {
+        let next = wave.par_iter().flat_map_iter(|&id| {
+            let group = program[id].comdat.into_iter().flat_map(|comdat| &groups[&comdat.name]);
+            let mut found: Vec<GlobalId> = group.copied().filter(is_new).collect();
+            for_each_reference(program.context, &program[id], |used| found.extend(Some(used).filter(is_new)));
+            found
+        });
+        wave = next.collect();
+    }
+    for id in program.module.ids().filter(|id| !reached[id.index()].load(Relaxed)) {
+        if program[id].is_definition() {
+            session.note("definitions removed", || format!("removed {}", program.display_name(id)));
+        }
+        program[id] = placeholder();
+        program.facts_mut(id).live = false;
+    }
+}

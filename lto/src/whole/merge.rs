@@ -1,0 +1,154 @@
+//! Merges identical functions and identical constants, before any time is spent on compiling them twice.
+//!
+//! Globals that look alike start in one class, and a class is split until its members refer to the same classes.
+//! Starting from "equal" is what lets recursive functions, and vtables with their methods, merge.
+
+use super::fingerprint::fingerprint;
+use super::substitute::substitute;
+use crate::analysis::{Uses, body_size};
+use crate::program::Program;
+use crate::session::Session;
+use ingot_bitcode::ir::{Attr, Body, Call, GlobalId, Name, Op, Slot, Tail, TypeId, UnnamedAddr, Value};
+use rayon::prelude::*;
+use rustc_hash::FxHashMap;
+use std::hash::{Hash, Hasher};
+use std::sync::Arc;
+
+/// A chain of look-alikes longer than this is split for good, which keeps the pass linear.
+const MAX_ROUNDS: usize = 32;
+/// A smaller function costs less than a jump to its twin would.
+const MIN_SIZE_FOR_THUNK: u32 = 12;
+
+struct Member {
+    id: GlobalId,
+    references: Vec<GlobalId>,
+}
+
+pub fn merge_identical(program: &mut Program<'_>, session: &mut Session<'_>) {
+    let uses = Uses::new(program);
+    let mut candidates: Vec<GlobalId> = program.live().filter(|&id| is_candidate(program, id)).collect();
+    let mut replaceable = vec![false; program.len()];
+    for &id in &candidates {
+        let address_is_free = program[id].unnamed_addr == UnnamedAddr::Global || !uses.is_address_taken(id);
+        replaceable[id.index()] = program.is_closed(id) && address_is_free;
+    }
+    // The first of a class survives, so one that must keep its address goes first.
+    candidates.sort_by_key(|&id| (replaceable[id.index()], program.facts(id).origin));
+    let mut targets = vec![None; program.len()];
+    for class in refine(program.len(), look_alikes(program, &replaceable, candidates)) {
+        let survivor = class[0].id;
+        for twin in class[1..].iter().map(|member| member.id) {
+            if !(replaceable[twin.index()] || suits_thunk(program, twin)) || !session.may_change(program, twin) {
+                continue;
+            }
+            let counter = if program[twin].function().is_some() { "functions merged" } else { "constants merged" };
+            session.note(counter, || {
+                format!("merged {} into {}", program.display_name(twin), program.display_name(survivor))
+            });
+            if replaceable[twin.index()] {
+                program[survivor].align = program[survivor].align.max(program[twin].align);
+                program.facts_mut(survivor).reshaped |= program.facts(twin).reshaped;
+                targets[twin.index()] = Some(survivor);
+            } else {
+                make_thunk(program, twin, survivor);
+            }
+        }
+    }
+    substitute(program, &targets);
+}
+
+fn is_candidate(program: &Program<'_>, id: GlobalId) -> bool {
+    let (global, facts) = (&program[id], program.facts(id));
+    let mergeable = match global.function() {
+        Some(function) => {
+            let has_labels = |body: &Body| body.blocks.iter().any(|block| block.label.is_some());
+            function.prefix.is_none()
+                && function.prologue.is_none()
+                && !program.function_attributes(id).has(Attr::NoMerge)
+                && program.exact_body(id).is_some_and(|body| !has_labels(body))
+        }
+        // An unstated alignment is the type's own, which cannot be compared with a stated one.
+        None => {
+            facts.immutable
+                && facts.exact
+                && global.thread_local == 0
+                && global.section == Name::EMPTY
+                && global.align.bytes().is_some()
+        }
+    };
+    mergeable && !facts.pinned && facts.used.is_none() && global.comdat.is_none()
+}
+
+/// Keeps the order of the items, and of the groups' first members. Groups of one are dropped.
+fn group_by<T, K: Hash + Eq>(items: impl IntoIterator<Item = (K, T)>) -> Vec<Vec<T>> {
+    let (mut numbers, mut groups) = (FxHashMap::default(), Vec::<Vec<T>>::new());
+    for (key, item) in items {
+        let number = *numbers.entry(key).or_insert(groups.len());
+        groups.resize_with(groups.len().max(number + 1), Vec::new);
+        groups[number].push(item);
+    }
+    groups.retain(|group| group.len() > 1);
+    groups
+}
+
+/// Hashes find the likely twins without keeping every fingerprint; comparing the bytes then confirms them.
+fn look_alikes(program: &Program<'_>, replaceable: &[bool], candidates: Vec<GlobalId>) -> Vec<Vec<Member>> {
+    let hashed: Vec<(u64, GlobalId)> =
+        candidates.into_par_iter().map(|id| (fingerprint(program, replaceable, id).finish(), id)).collect();
+    let confirm = |group: Vec<GlobalId>| {
+        group_by(group.into_iter().map(|id| {
+            let print = fingerprint(program, replaceable, id);
+            (print.bytes, Member { id, references: print.references })
+        }))
+    };
+    group_by(hashed).into_par_iter().flat_map_iter(confirm).collect()
+}
+
+fn refine(globals: usize, mut classes: Vec<Vec<Member>>) -> Vec<Vec<Member>> {
+    for round in 0.. {
+        let mut leaders: Vec<GlobalId> = (0..globals).map(GlobalId::new).collect();
+        for class in classes.iter().filter(|_| round < MAX_ROUNDS) {
+            class.iter().for_each(|member| leaders[member.id.index()] = class[0].id);
+        }
+        let shape = |classes: &[Vec<Member>]| (classes.len(), classes.iter().map(Vec::len).sum::<usize>());
+        let before = shape(&classes);
+        let keyed =
+            |member: Member| (member.references.iter().map(|id| leaders[id.index()]).collect::<Vec<_>>(), member);
+        classes = classes.into_iter().flat_map(|class| group_by(class.into_iter().map(keyed))).collect();
+        if shape(&classes) == before {
+            break;
+        }
+    }
+    classes
+}
+
+fn suits_thunk(program: &Program<'_>, id: GlobalId) -> bool {
+    let passed_in_memory = [Attr::ByVal, Attr::InAlloca, Attr::Preallocated];
+    program[id].body().is_some_and(|body| body_size(program, body) >= MIN_SIZE_FOR_THUNK)
+        && program[id].function().is_some_and(|function| [Call::C, Call::FAST].contains(&function.convention))
+        && program.context.signature(program[id].value_type).is_some_and(|(.., variadic)| !variadic)
+        && !program
+            .context
+            .attribute_slots(program[id].attributes)
+            .any(|(_, set)| set.has_any(&passed_in_memory) || set.has(Attr::ReturnsTwice))
+}
+
+/// Keeps a function's address, but lets its twin do the work.
+fn make_thunk(program: &mut Program<'_>, thunk: GlobalId, target: GlobalId) {
+    let (context, callee) = (program.context, program.address(target));
+    let global = &mut program[thunk];
+    let (signature, attributes) =
+        (global.value_type, context.edit_attributes(global.attributes, Slot::Function, Vec::clear));
+    global.attachments.retain(|&(kind, _)| kind != Name::DBG);
+    let (Some((result, parameters, _)), Some(function)) = (context.signature(signature), global.function_mut()) else {
+        return;
+    };
+    let mut body = Body::new(parameters);
+    let entry = body.add_block();
+    let operands: Vec<Value> =
+        [callee.into()].into_iter().chain((0..parameters.len() as u32).map(Value::Argument)).collect();
+    let call = Call { attributes, convention: function.convention, tail: Tail::Allowed, ..Call::plain(signature) };
+    let returned = [body.push(entry, Op::Call(call), result, &operands, None).into()];
+    body.push(entry, Op::Ret, TypeId::VOID, &returned[..usize::from(result != TypeId::VOID)], None);
+    (function.body, function.personality) = (Some(Arc::new(body)), None);
+}

@@ -1,0 +1,39 @@
+//! Passes that need to see the whole program. Each gathers facts from all functions in parallel, decides on one
+//! thread, and rewrites in parallel again.
+
+mod arguments;
+mod attributes;
+mod constants;
+mod dead;
+mod fingerprint;
+mod merge;
+mod nodes;
+mod parameters;
+mod substitute;
+mod type_tests;
+mod variables;
+mod virtual_tables;
+
+pub use arguments::remove_dead_arguments;
+pub use attributes::infer_attributes;
+pub use constants::propagate_constants;
+pub use dead::remove_dead_globals;
+pub use merge::merge_identical;
+pub use substitute::resolve_aliases;
+pub use type_tests::{check_type_tests, lower_type_tests};
+pub use variables::optimize_variables;
+
+use crate::local;
+use crate::program::Program;
+use crate::session::Session;
+
+/// Simplifies every function with what is now known about the others.
+pub fn simplify_functions(program: &mut Program<'_>, session: &mut Session<'_>) {
+    let functions = program.functions();
+    let changed = session.update(program, &functions, |program, id| {
+        program.transparent_body(id)?;
+        let mut function = program[id].clone();
+        local::simplify(program, &mut function).then_some((function, ()))
+    });
+    session.reporter.count("functions simplified", changed.len());
+}

@@ -1,0 +1,200 @@
+//! Type tests, which clang emits for `-fwhole-program-vtables` and for control-flow integrity.
+//!
+//! They can only be answered with every vtable in view, and code generation cannot handle them, so this pass runs
+//! at every level. A test that is only assumed serves to make virtual calls direct. One that is checked becomes a
+//! comparison with each address of the type, so no check is ever dropped.
+
+use super::dead::remove_dead_globals;
+use super::virtual_tables::{Hierarchy, SlotUse};
+use crate::analysis::split_address;
+use crate::config::Level;
+use crate::intrinsics::Intrinsic;
+use crate::local::Replacements;
+use crate::program::Program;
+use crate::session::Session;
+use ingot_bitcode::ir::{
+    Access, Alignment, BinaryOp, Body, Cfg, ConstId, Dominators, Flags, Global, GlobalId, InstId, MdId, Op, Predicate,
+    TypeId, Value,
+};
+use ingot_diagnostics::{Diagnostic, Result};
+use rayon::prelude::*;
+use rustc_hash::FxHashSet;
+
+const TESTS: [Intrinsic; 3] = [Intrinsic::TypeTest, Intrinsic::PublicTypeTest, Intrinsic::CheckedLoad];
+
+/// Refuses the kinds of check that this pass cannot keep.
+pub fn check_type_tests(program: &Program<'_>) -> Result<()> {
+    let relative =
+        program.live().any(|id| program.context.text(program[id].name) == b"llvm.type.checked.load.relative");
+    let cross_library = program.sources.iter().any(|source| program.module_flag(source, "Cross-DSO CFI") > Some(0));
+    let flag = match (relative, cross_library) {
+        (true, _) => "-fexperimental-relative-c++-abi-vtables",
+        (_, true) => "-fsanitize-cfi-cross-dso",
+        _ => return Ok(()),
+    };
+    Err(Diagnostic::new(format!("cannot keep the type checks of code built with {flag}"))
+        .remedy("compile without that flag")
+        .into())
+}
+
+pub fn lower_type_tests(program: &mut Program<'_>, session: &mut Session<'_>) {
+    if !program.live().any(|id| program.facts(id).intrinsic.is_some_and(|intrinsic| TESTS.contains(&intrinsic))) {
+        return;
+    }
+    let (visibility, optimize) = (session.config.whole_program_visibility, session.config.level != Level::O0);
+    let has_vtables = |source: usize| {
+        program.live().any(|id| {
+            program.facts(id).origin.0 as usize == source
+                && program[id].attachment(ingot_bitcode::ir::Name::TYPE).is_some()
+        })
+    };
+    let flags: Vec<_> =
+        program.sources.iter().map(|source| program.module_flag(source, "Virtual Function Elim")).collect();
+    let all_calls_are_checked = flags.contains(&Some(1))
+        && (0..flags.len()).all(|at| flags[at] == Some(1) || flags[at].is_none() && !has_vtables(at));
+    // A slot that only dead functions load is unused too, so this goes on until nothing more dies.
+    while optimize
+        && all_calls_are_checked
+        && Hierarchy::new(program, visibility).clear_unused_slots(program, session, &used_slots(program))
+    {
+        remove_dead_globals(program, session);
+    }
+    let (hierarchy, functions) = (Hierarchy::new(program, visibility), program.functions());
+    if optimize {
+        for (id, calls) in session.update(program, &functions, |program, id| devirtualize(program, &hierarchy, id)) {
+            (0..calls).for_each(|_| {
+                session.note("virtual calls made direct", || {
+                    format!("made a virtual call in {} direct", program.display_name(id))
+                })
+            });
+        }
+    }
+    let lowered: Vec<_> = functions.par_iter().filter_map(|&id| Some((id, lower(program, &hierarchy, id)?))).collect();
+    for (id, function) in lowered {
+        program[id] = function;
+        program.facts_mut(id).reshaped = true;
+    }
+}
+
+struct Test {
+    id: InstId,
+    kind: Intrinsic,
+    pointer: Value,
+    /// The offset of a checked load.
+    offset: Option<Value>,
+    ty: MdId,
+}
+
+fn tests_in(program: &Program<'_>, body: &Body) -> Vec<Test> {
+    let tests = body.inst_ids().filter_map(|id| {
+        let kind = program.intrinsic(body, id).filter(|kind| TESTS.contains(kind))?;
+        let &[pointer, ref offset @ .., Value::Metadata(ty)] = body.arguments(id) else { return None };
+        Some(Test { id, kind, pointer, offset: offset.first().copied(), ty })
+    });
+    tests.collect()
+}
+
+impl Test {
+    fn constant_offset(&self, program: &Program<'_>) -> Option<i64> {
+        program.context.as_signed(self.offset?.as_constant()?).map(|offset| offset as i64)
+    }
+}
+
+fn used_slots(program: &Program<'_>) -> FxHashSet<SlotUse> {
+    let bodies = program.module.globals.iter().filter_map(Global::body);
+    // Checks that only trap also keep every slot, as the load that follows them is an ordinary one.
+    let tests = bodies.flat_map(|body| tests_in(program, body));
+    tests.map(|test| (test.ty, test.constant_offset(program))).collect()
+}
+
+fn devirtualize(program: &Program<'_>, hierarchy: &Hierarchy, id: GlobalId) -> Option<(Global, usize)> {
+    let body = program.transparent_body(id)?;
+    let tests = Some(tests_in(program, body)).filter(|tests| !tests.is_empty())?;
+    let cfg = Cfg::new(body);
+    let dominators = Dominators::new(&cfg);
+    let mut places = vec![None; body.inst_capacity()];
+    cfg.order.iter().for_each(|&block| {
+        body[block].insts.iter().enumerate().for_each(|(at, id)| places[id.index()] = Some((block, at)))
+    });
+    let precedes = |a: InstId, b: InstId| {
+        places[a.index()]
+            .zip(places[b.index()])
+            .is_some_and(|(a, b)| if a.0 == b.0 { a.1 < b.1 } else { dominators.dominates(a.0, b.0) })
+    };
+    let assumptions = body.inst_ids().filter(|&id| program.intrinsic(body, id) == Some(Intrinsic::Assume));
+    let assumed: Vec<(InstId, &Test)> = assumptions
+        .filter_map(|id| Some((id, tests.iter().find(|test| body.arguments(id) == [test.id.into()])?)))
+        .collect();
+    let target_of = |call: InstId| {
+        let loaded = body[call].op.call().and(body.operands(call).first())?.as_inst()?;
+        match (body[loaded].op, body.operands(loaded)) {
+            (Op::Load(_), &[slot]) => {
+                let (vtable, offset) = split_address(program, body, slot);
+                let mut known = assumed.iter().filter(|&&(at, test)| test.pointer == vtable && precedes(at, call));
+                known.find_map(|(_, test)| hierarchy.only_target(program, test.ty, offset))
+            }
+            (Op::ExtractValue, &[Value::Inst(checked), Value::Index(0)]) => {
+                let test = tests.iter().find(|test| test.id == checked)?;
+                hierarchy.only_target(program, test.ty, test.constant_offset(program)?)
+            }
+            _ => None,
+        }
+    };
+    let calls: Vec<(InstId, ConstId)> = body.inst_ids().filter_map(|call| Some((call, target_of(call)?))).collect();
+    let mut function = (!calls.is_empty()).then(|| program[id].clone())?;
+    for &(call, target) in &calls {
+        function.body_mut()?.operands_mut(call)[0] = target.into();
+    }
+    Some((function, calls.len()))
+}
+
+fn lower(program: &Program<'_>, hierarchy: &Hierarchy, id: GlobalId) -> Option<Global> {
+    let (context, old) = (program.context, program[id].body()?);
+    let tests = Some(tests_in(program, old)).filter(|tests| !tests.is_empty())?;
+    let mut checked = FxHashSet::default();
+    for user in old
+        .inst_ids()
+        .filter(|&user| !old[user].op.is_debug() && program.intrinsic(old, user) != Some(Intrinsic::Assume))
+    {
+        if !matches!((old[user].op, old.operands(user)), (Op::ExtractValue, [_, Value::Index(0)])) {
+            checked.extend(old.operands(user).iter().filter_map(|value| value.as_inst()));
+        }
+    }
+    let mut function = program[id].clone();
+    let body = function.body_mut()?;
+    let mut replacements = Replacements::new(body);
+    for block in old.block_ids() {
+        body[block].insts.clear();
+        for &id in &old[block].insts {
+            let Some(test) = tests.iter().find(|test| test.id == id) else {
+                body[block].insts.push(id);
+                continue;
+            };
+            let mut emit =
+                |op, ty, operands: &[Value]| Value::Inst(body.push(block, op, ty, operands, old[id].location));
+            let byte_offset = Op::Gep { source: TypeId::I8, flags: Flags::NONE };
+            let is_checked = test.kind != Intrinsic::PublicTypeTest && checked.contains(&id);
+            let mut result: Value = ConstId::from_bool(!is_checked).into();
+            for &(member, offset) in hierarchy.members(test.ty).iter().filter(|_| is_checked) {
+                let address = emit(
+                    byte_offset,
+                    TypeId::PTR,
+                    &[program.address(member).into(), context.int(TypeId::I64, offset.into()).into()],
+                );
+                let is_member = emit(Op::Compare(Predicate::Eq, Flags::NONE), TypeId::I1, &[test.pointer, address]);
+                result = emit(Op::Binary(BinaryOp::Or, Flags::NONE), TypeId::I1, &[result, is_member]);
+            }
+            if let Some(offset) = test.offset {
+                let slot = emit(byte_offset, TypeId::PTR, &[test.pointer, offset]);
+                let align = Alignment::of((program.layout.pointer_bits(0) / 8).into());
+                let target = emit(Op::Load(Access::plain(align)), TypeId::PTR, &[slot]);
+                let half =
+                    emit(Op::InsertValue, old[id].ty, &[context.poison(old[id].ty).into(), target, Value::Index(0)]);
+                result = emit(Op::InsertValue, old[id].ty, &[half, result, Value::Index(1)]);
+            }
+            replacements.set(id, result);
+        }
+    }
+    replacements.apply(body);
+    Some(function)
+}

@@ -1,0 +1,145 @@
+//! Joins the linker's request to whole-program optimization, and its partitions to code generation.
+
+use crate::progress::Progress;
+use ingot_bitcode::read::DIALECT;
+use ingot_codegen::{CodeModel, Job, Llvm, OptLevel, Relocation, Stage};
+use ingot_diagnostics::{Error, Reporter, Result};
+use ingot_linker_core::lto::{self, Object, OutputKind, Request};
+use ingot_linker_core::{Options, write_file};
+use ingot_lto::{Config, Level, Partition};
+use rayon::prelude::*;
+use std::borrow::Cow;
+use std::io::Write;
+use std::path::Path;
+
+pub struct Optimizer<'a> {
+    config: Config,
+    output: &'a Path,
+    reporter: &'a Reporter,
+}
+
+impl lto::Optimizer for Optimizer<'_> {
+    fn compile(&self, request: &Request<'_>) -> Result<Vec<Object>> {
+        let progress = Progress::start();
+        let llvm = self.reporter.phase("load libLLVM", || self.load_llvm(request))?;
+        let bitcode = request.inputs.par_iter().map(|input| match input.table.llvm_version() {
+            Some(..DIALECT) | None => llvm.upgrade(&input.name, input.bytes).map(Cow::Owned),
+            Some(_) => Ok(Cow::Borrowed(input.bytes)),
+        });
+        let bitcode = all_or_errors(bitcode.collect())?;
+        let inputs = request.inputs.iter().zip(&bitcode).map(|(input, bytes)| ingot_lto::Input {
+            name: &input.name,
+            bytes,
+            table: input.table,
+            resolutions: &input.resolutions,
+            comdats_kept: &input.comdats_kept,
+        });
+        let (strip_debug, bounded_sections) = (request.strip_debug, &request.bounded_sections[..]);
+        let program = ingot_lto::Request { inputs: inputs.collect(), strip_debug, bounded_sections };
+        let optimized =
+            self.reporter.phase("optimize", || ingot_lto::optimize(&program, &self.config, self.reporter))?;
+        // A closed output stream is no reason to fail a link.
+        let _ = optimized.changes.iter().try_for_each(|change| writeln!(std::io::stdout(), "{change}"));
+        self.reporter.phase("generate code", || self.generate(&llvm, request, optimized.partitions, &progress))
+    }
+}
+
+impl<'a> Optimizer<'a> {
+    pub fn new(options: &'a Options, reporter: &'a Reporter) -> Result<Self> {
+        Ok(Self { config: Config::parse(&options.lto_arguments)?, output: &options.output, reporter })
+    }
+
+    fn load_llvm(&self, request: &Request<'_>) -> Result<Llvm> {
+        let version = |input: &lto::Input<'_>| input.table.llvm_version().unwrap_or(0);
+        let newest = request.inputs.iter().filter(|input| version(input) > DIALECT).max_by_key(|input| version(input));
+        let is_all_ours = request.inputs.iter().all(|input| version(input) == DIALECT);
+        let options = self.config.llvm_arguments(is_all_ours);
+        Llvm::load(self.config.llvm_library.as_deref(), newest.map_or(DIALECT, version), &options).map_err(
+            |mut error| {
+                let cause = newest.map(|input| format!("{} was written by {}", input.name, input.table.producer));
+                error.0.iter_mut().for_each(|diagnostic| diagnostic.places.extend(cause.clone()));
+                error
+            },
+        )
+    }
+
+    fn generate(
+        &self,
+        llvm: &Llvm,
+        request: &Request<'_>,
+        partitions: Vec<Partition>,
+        progress: &Progress,
+    ) -> Result<Vec<Object>> {
+        progress.expect(partitions.iter().map(|partition| partition.weight).sum());
+        let mut queue: Vec<(usize, Partition)> = partitions.into_iter().enumerate().collect();
+        // The biggest go first and each thread takes one at a time, so that all finish together.
+        queue.sort_by_key(|(_, partition)| std::cmp::Reverse(partition.weight));
+        let compiled = queue.into_iter().par_bridge().map(|(number, partition)| {
+            let compiled = self.compile_partition(llvm, request, number, &partition);
+            progress.advance(partition.weight);
+            (number, compiled.map(|compiled| (compiled, partition.inputs)))
+        });
+        let mut compiled: Vec<_> = compiled.collect();
+        compiled.sort_by_key(|&(number, _)| number);
+        let compiled = all_or_errors(compiled.into_iter().map(|(_, compiled)| compiled).collect())?;
+        let objects = compiled.into_iter().map(|(compiled, inputs)| {
+            compiled.warnings.iter().for_each(|warning| self.reporter.warn(warning));
+            Object { bytes: compiled.object, inputs }
+        });
+        Ok(objects.collect())
+    }
+
+    fn compile_partition(
+        &self,
+        llvm: &Llvm,
+        request: &Request<'_>,
+        number: usize,
+        partition: &Partition,
+    ) -> Result<ingot_codegen::Compiled> {
+        self.save(number, "bc", &partition.bitcode)?;
+        let names: Vec<&str> = partition.inputs.iter().map(|&input| &*request.inputs[input].name).collect();
+        let stages = partition
+            .stages
+            .iter()
+            .map(|stage| Stage { pipeline: stage.pipeline.clone(), only: stage.only.map(String::from) });
+        let compiled = llvm.compile(&Job {
+            name: &names.join(", "),
+            bitcode: &partition.bitcode,
+            cpu: &self.config.cpu,
+            features: "",
+            relocation: if request.output == OutputKind::Executable { Relocation::Static } else { Relocation::Pic },
+            code_model: match partition.code_model {
+                Some(0) => CodeModel::Tiny,
+                Some(1) => CodeModel::Small,
+                Some(2) => CodeModel::Kernel,
+                Some(3) => CodeModel::Medium,
+                Some(4) => CodeModel::Large,
+                _ => CodeModel::Default,
+            },
+            opt_level: match self.config.level {
+                Level::O0 => OptLevel::O0,
+                Level::O1 => OptLevel::O1,
+                Level::O2 | Level::Os => OptLevel::O2,
+                Level::O3 => OptLevel::O3,
+            },
+            fast_isel: matches!(self.config.level, Level::O0 | Level::O1),
+            verify: self.config.verify_each,
+            stages: &stages.collect::<Vec<_>>(),
+        })?;
+        self.save(number, "o", &compiled.object)?;
+        Ok(compiled)
+    }
+
+    /// Keeps an intermediate file beside the output, if asked to.
+    fn save(&self, number: usize, extension: &str, bytes: &[u8]) -> Result<()> {
+        let mut path = self.output.as_os_str().to_owned();
+        path.push(format!(".lto.{number}.{extension}"));
+        if self.config.save_temps { write_file(path.as_ref(), bytes) } else { Ok(()) }
+    }
+}
+
+fn all_or_errors<T>(results: Vec<Result<T>>) -> Result<Vec<T>> {
+    let mut errors = Vec::new();
+    let values = results.into_iter().filter_map(|result| result.map_err(|error| errors.extend(error.0)).ok()).collect();
+    Error::unless_empty(errors).map(|()| values)
+}

@@ -1,0 +1,59 @@
+//! A progress bar for long links. It appears only on a terminal, and only once the link has taken a while.
+
+use indicatif::{ProgressBar, ProgressDrawTarget, ProgressFinish, ProgressStyle};
+use std::io::IsTerminal;
+use std::sync::mpsc::{self, RecvTimeoutError, Sender};
+use std::time::Duration;
+
+const QUIET_TIME: Duration = Duration::from_secs(2);
+const REFRESH: Duration = Duration::from_millis(100);
+
+/// Dropping it clears the bar.
+pub struct Progress {
+    bar: ProgressBar,
+    /// Dropped to wake the thread that draws.
+    drawer: Option<(Sender<()>, std::thread::JoinHandle<()>)>,
+}
+
+impl Progress {
+    pub fn start() -> Self {
+        let style = ProgressStyle::with_template("ingot: {msg} [{wide_bar}] {percent}%")
+            .map(|style| style.progress_chars("=> "));
+        let bar = ProgressBar::hidden().with_message("optimizing").with_finish(ProgressFinish::AndClear);
+        bar.set_length(1);
+        let drawer = style.ok().filter(|_| std::io::stderr().is_terminal()).and_then(|style| {
+            let (bar, (stop, stopped)) = (bar.clone().with_style(style), mpsc::channel());
+            let thread = std::thread::Builder::new().spawn(move || {
+                let mut wait = QUIET_TIME;
+                while stopped.recv_timeout(wait) == Err(RecvTimeoutError::Timeout) {
+                    if std::mem::replace(&mut wait, REFRESH) == QUIET_TIME {
+                        bar.set_draw_target(ProgressDrawTarget::stderr());
+                    }
+                    bar.tick();
+                }
+            });
+            Some((stop, thread.ok()?))
+        });
+        Self { bar, drawer }
+    }
+
+    /// Starts code generation, which has this much to do.
+    pub fn expect(&self, work: u64) {
+        self.bar.set_message("generating code");
+        self.bar.set_length(work);
+    }
+
+    pub fn advance(&self, work: u64) {
+        self.bar.inc(work);
+    }
+}
+
+impl Drop for Progress {
+    fn drop(&mut self) {
+        if let Some((stop, thread)) = self.drawer.take() {
+            drop(stop);
+            let _ = thread.join();
+        }
+        self.bar.finish_and_clear();
+    }
+}
