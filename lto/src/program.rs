@@ -138,7 +138,18 @@ impl Program<'_> {
 
     /// The body, if what it does is what every call of the function does.
     pub fn exact_body(&self, id: GlobalId) -> Option<&Body> {
-        self.transparent_body(id).filter(|_| self.facts(id).exact)
+        self.transparent_body(id)
+            .filter(|_| self.facts(id).exact && !self.function_attributes(id).has(Attr::ReturnsTwice))
+    }
+
+    /// Whether a constant means the same in every function. An address does not if it is a thread's own, or a
+    /// label that only its module's assembly defines.
+    pub fn is_portable(&self, constant: ConstId) -> bool {
+        let mut is_portable = true;
+        self.context.for_each_global_in(constant, |id| {
+            is_portable &= self[id].thread_local == 0 && (self[id].is_definition() || !self.facts(id).pinned);
+        });
+        is_portable
     }
 
     #[inline]

@@ -194,6 +194,12 @@ impl<'data> Outline<'data> {
         self.sections.get(number.checked_sub(1)?).map(Vec::as_slice)
     }
 
+    /// The index of the global that an alias or ifunc names, unless it names an expression.
+    pub fn target(&self, record: &GlobalRecord<'_>) -> Option<u32> {
+        let target = matches!(record.code, module::ALIAS | module::IFUNC).then(|| self.fields(record)[2])?;
+        (target < self.globals.len() as u64).then_some(target as u32)
+    }
+
     pub(crate) fn string(&self, offset: u64, size: u64) -> Result<&'data [u8]> {
         let name = self.strings.get(offset as usize..).and_then(|rest| rest.get(..size as usize));
         name.ok_or_else(|| Error::malformed("a name lies outside the string table"))

@@ -13,5 +13,5 @@ pub use effects::{Memory, ModRef, call_memory, is_captured_by, is_removable, may
 pub use frequency::{Frequencies, Rarity};
 pub use heat::{Heat, assign_heat};
 pub use pointers::{Roots, constant_offset, split_address, strip_offsets};
-pub use references::{Uses, for_each_reference};
+pub use references::{Uses, for_each_reference, inline_assembly};
 pub use size::{body_size, call_size, instruction_size};

@@ -1,7 +1,7 @@
 //! Which globals refer to which.
 
 use crate::program::Program;
-use ingot_bitcode::ir::{Context, Global, GlobalId, Name, Op, Tail};
+use ingot_bitcode::ir::{ConstKind, Context, Global, GlobalId, Name, Op, Tail};
 use rayon::prelude::*;
 use std::sync::atomic::{AtomicBool, AtomicU32, Ordering::Relaxed};
 
@@ -17,6 +17,19 @@ pub fn for_each_reference(context: &Context, global: &Global, mut visit: impl Fn
             context.for_each_global_in(constant, &mut visit);
         }
     }
+}
+
+/// All of a function's inline assembly; `None` if it has none.
+pub fn inline_assembly(context: &Context, global: &Global) -> Option<Vec<u8>> {
+    let body = global.body()?;
+    let callees =
+        body.inst_ids().filter(|&id| body[id].op.call().is_some()).filter_map(|id| body.operands(id)[0].as_constant());
+    let texts = callees.filter_map(|callee| match &context.constant(callee).kind {
+        ConstKind::InlineAsm(asm) => Some(&asm.text[..]),
+        _ => None,
+    });
+    let texts: Vec<&[u8]> = texts.collect();
+    (!texts.is_empty()).then(|| texts.join(&b'\n'))
 }
 
 /// How each function is used.

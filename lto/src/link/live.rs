@@ -2,7 +2,7 @@
 
 use super::symbols::Entry;
 use super::{Linker, Outcome, all};
-use crate::analysis::for_each_reference;
+use crate::analysis::{for_each_reference, inline_assembly};
 use crate::intrinsics::Intrinsic;
 use crate::program::{Facts, Program};
 use ingot_bitcode::ir::{
@@ -57,12 +57,31 @@ impl Linker<'_> {
                 settle_linkage(context, global, facts, entry);
             },
         );
+        self.gather_function_types(program)?;
         let live: Vec<GlobalId> = program.live().collect();
         all(live.par_iter().map(|&id| {
             let checked = verify::verify_references(program.context, &program.module, &program[id]);
             checked.map_err(|fault| self.invalid(program.facts(id).origin.0, &fault))
         }))
         .map(drop)
+    }
+
+    /// Checks of indirect calls accept a function under the types that any checked module gives it, and the record
+    /// that was loaded may be another module's, or keep them with a body that was left out.
+    fn gather_function_types(&self, program: &mut Program<'_>) -> Outcome<()> {
+        for (unit, ids) in (0..).zip(&self.symbols.ids) {
+            if program.module_flag(&program.sources[unit as usize], "CFI Canonical Jump Tables").is_none() {
+                continue;
+            }
+            for (index, &id) in (0..).zip(ids) {
+                if program[id].function().is_some() && program[id].attachment(Name::TYPE).is_none() {
+                    let (mut mention, reader) = (self.read_global((unit, index))?, &self.readers[unit as usize]);
+                    reader.load_body(index as usize, &mut mention).map_err(|error| self.failure(unit, error))?;
+                    program[id].attachments.extend(mention.attachments.iter().filter(|(kind, _)| *kind == Name::TYPE));
+                }
+            }
+        }
+        Ok(())
     }
 
     fn entry(&self, id: GlobalId) -> &Entry {
@@ -110,6 +129,14 @@ impl Linker<'_> {
         } else {
             make_declaration(context, &mut global);
         }
+        if entry.is_private_copy {
+            (global.linkage, global.comdat) = (Linkage::Internal, None);
+        }
+        if let Some(own) = entry.own_target {
+            for target in global.constants_mut() {
+                *target = context.intern_constant(context.constant(*target).ty, ConstKind::Global(own));
+            }
+        }
         if global.linkage == Linkage::Common {
             for &other in &entry.commons {
                 let other = self.read_global(other)?;
@@ -127,18 +154,6 @@ impl Linker<'_> {
         let named_in_assembly = inline_assembly(context, &global).map(|text| self.named_in_assembly(unit, &text));
         Ok(Loaded { global, place, references, named_in_assembly })
     }
-}
-
-fn inline_assembly(context: &Context, global: &Global) -> Option<Vec<u8>> {
-    let body = global.body()?;
-    let callees =
-        body.inst_ids().filter(|&id| body[id].op.call().is_some()).filter_map(|id| body.operands(id)[0].as_constant());
-    let texts = callees.filter_map(|callee| match &context.constant(callee).kind {
-        ConstKind::InlineAsm(asm) => Some(&asm.text[..]),
-        _ => None,
-    });
-    let texts: Vec<&[u8]> = texts.collect();
-    (!texts.is_empty()).then(|| texts.join(&b'\n'))
 }
 
 /// Strips a global down to what a user in another object may know of it.

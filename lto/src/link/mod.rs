@@ -10,10 +10,11 @@ use crate::intrinsics::{Declared, Intrinsic};
 use crate::program::{Facts, Program, Source};
 use crate::session::Session;
 use crate::{Input, Request};
-use ingot_bitcode::ir::{Context, DataLayout, Global, GlobalKind, Module, Name, TypeId, Variable};
+use ingot_bitcode::ir::{Context, DataLayout, Global, GlobalId, GlobalKind, Module, Name, TypeId, Variable};
 use ingot_bitcode::read::{File, ModuleReader, Options, Outline};
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
+use std::sync::OnceLock;
 use symbols::Symbols;
 
 /// Why an input could not join the program.
@@ -28,6 +29,10 @@ type Outcome<T> = Result<T, Vec<Failure>>;
 struct Unit<'a> {
     input: usize,
     outline: Outline<'a>,
+    /// Its locals by name, which only assembly text needs.
+    locals: OnceLock<FxHashMap<Box<[u8]>, GlobalId>>,
+    /// For each comdat of the outline, whether the link chose another input's copy.
+    lost_comdats: OnceLock<Vec<bool>>,
 }
 
 /// Keeps all failures, in an order that does not depend on the threads.
@@ -82,7 +87,7 @@ pub fn load<'c>(
     reporter.phase("decode live code", || linker.load_live(&mut program, roots))?;
     for (entry, _) in symbols.entries.iter().zip(&program.facts).filter(|(entry, facts)| entry.defined && !facts.live) {
         let record = entry.record.map(|(unit, index)| &units[unit as usize].outline.globals[index as usize]);
-        if let Some(record) = record.filter(|record| !record.name.starts_with(b"llvm.")) {
+        if let Some(record) = record.filter(|record| !entry.is_private_copy && !record.name.starts_with(b"llvm.")) {
             session
                 .note("definitions never decoded", || format!("removed {}", ingot_diagnostics::demangle(record.name)));
         }
@@ -118,7 +123,9 @@ fn outline<'a>(inputs: &[Input<'a>], opaque: &[bool]) -> Outcome<Vec<Unit<'a>>> 
         false => File::read(file.bytes).map(|file| file.modules).map_err(|error| vec![Failure { input, error }]),
     }))?;
     let units = files.into_iter().enumerate().flat_map(|(input, modules)| modules.into_iter().map(move |m| (input, m)));
-    Ok(units.map(|(input, outline)| Unit { input, outline }).collect())
+    Ok(units
+        .map(|(input, outline)| Unit { input, outline, locals: OnceLock::new(), lost_comdats: OnceLock::new() })
+        .collect())
 }
 
 fn sources(units: &[Unit<'_>], readers: &[ModuleReader<'_>]) -> Vec<Source> {

@@ -5,6 +5,7 @@ use crate::program::{Program, UsedList};
 use ingot_bitcode::Error;
 use ingot_bitcode::ir::{ConstId, GlobalId, Linkage};
 use ingot_bitcode::symtab::assembly_identifiers;
+use rustc_hash::FxHashSet;
 
 /// The loader or the start-up code finds these sections by name, with no reference to them.
 const KEPT_SECTIONS: [&str; 8] =
@@ -40,10 +41,15 @@ impl Linker<'_> {
         let Some((_, index)) = entry.record.filter(|&(home, _)| entry.defined && home == unit) else { return false };
         let unit = &self.units[unit as usize];
         let Some(comdat) = unit.outline.globals[index as usize].comdat else { return true };
-        let (input, name) = (&self.request.inputs[unit.input], unit.outline.comdats[comdat as usize].0);
+        let find_lost = || {
+            let input = &self.request.inputs[unit.input];
+            let comdats = input.table.comdats.iter().zip(input.comdats_kept);
+            let lost: FxHashSet<&[u8]> = comdats.filter(|(_, kept)| !**kept).map(|(name, _)| &name[..]).collect();
+            unit.outline.comdats.iter().map(|(name, _)| lost.contains(name)).collect()
+        };
         // A non-local definition that prevails is in a kept group; only locals need the search.
         !unit.outline.globals[index as usize].linkage.is_local()
-            || input.table.comdats.iter().zip(input.comdats_kept).all(|(known, &kept)| kept || *known != name)
+            || !unit.lost_comdats.get_or_init(find_lost)[comdat as usize]
     }
 
     fn keeps_section(&self, section: &[u8]) -> bool {
@@ -91,16 +97,14 @@ impl Linker<'_> {
 
     /// The globals whose names occur in assembly text of a unit. Most words are mnemonics, and match nothing.
     pub(super) fn named_in_assembly(&self, unit: u32, text: &[u8]) -> Vec<GlobalId> {
-        let words: rustc_hash::FxHashSet<&[u8]> = assembly_identifiers(text).collect();
-        if words.is_empty() {
-            return Vec::new();
-        }
-        let outline = &self.units[unit as usize].outline;
-        let own = outline.globals.iter().zip(&self.symbols.ids[unit as usize]);
-        let locals =
-            own.filter(|(record, _)| record.linkage.is_local() && words.contains(&*outline.symbol_name(record)));
-        let others = assembly_identifiers(text).filter_map(|word| self.symbols.find(word));
-        let all = locals.map(|(_, &id)| id).chain(others);
+        let (unit, ids) = (&self.units[unit as usize], &self.symbols.ids[unit as usize]);
+        let list_locals = || {
+            let locals = unit.outline.globals.iter().zip(ids).filter(|(record, _)| record.linkage.is_local());
+            locals.map(|(record, &id)| (unit.outline.symbol_name(record).into(), id)).collect()
+        };
+        let all = assembly_identifiers(text).filter_map(|word| {
+            unit.locals.get_or_init(list_locals).get(word).copied().or_else(|| self.symbols.find(word))
+        });
         all.filter(|id| self.symbols.entries[id.index()].record.is_some()).collect()
     }
 

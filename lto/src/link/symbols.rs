@@ -28,7 +28,13 @@ pub struct Entry {
     pub visibility: Visibility,
     /// The least that any module promises about the address.
     pub unnamed_addr: Option<UnnamedAddr>,
+    /// It is an overridden definition, which lives on as a local because an alias names it.
+    pub is_private_copy: bool,
+    /// The private copy that this alias or ifunc must name instead of the symbol.
+    pub own_target: Option<GlobalId>,
     prevailing_input: Option<usize>,
+    /// The prevailing definition is in an input that is compiled by itself.
+    prevails_apart: bool,
 }
 
 impl Entry {
@@ -41,6 +47,14 @@ impl Entry {
         let defines = record.is_definition && record.linkage != Linkage::AvailableExternally;
         if defines && !self.defined && (is_own || self.prevailing_input == Some(input)) {
             (self.record, self.defined) = (Some(place), true);
+        }
+        // That input may inline its copy of an inline function and drop it, so the program keeps one of its own.
+        if defines
+            && !self.defined
+            && self.prevails_apart
+            && (record.linkage.is_odr() || record.linkage == Linkage::LinkOnce)
+        {
+            (self.record, self.defined, self.resolution.final_definition) = (Some(place), true, false);
         }
         self.record.get_or_insert(place);
         if record.linkage == Linkage::Common {
@@ -66,7 +80,7 @@ impl<'a> Symbols<'a> {
                 let id = symbols.named(Cow::Borrowed(&symbol.name));
                 let entry = &mut symbols.entries[id.index()];
                 if resolution.prevailing {
-                    entry.prevailing_input = Some(index);
+                    (entry.prevailing_input, entry.prevails_apart) = (Some(index), opaque[index]);
                 }
                 entry.resolution.final_definition |= resolution.final_definition;
                 entry.resolution.visible_to_native |= resolution.visible_to_native || opaque[index];
@@ -86,7 +100,35 @@ impl<'a> Symbols<'a> {
             let ids = ids.collect();
             symbols.ids.push(ids);
         }
+        (0..).zip(units).for_each(|(number, unit)| symbols.keep_overridden_targets(number, unit));
         symbols
+    }
+
+    /// An alias names a place in its own file, whichever definition of the target's name prevails.
+    fn keep_overridden_targets(&mut self, number: u32, unit: &Unit<'_>) {
+        let (globals, ids) = (&unit.outline.globals, &self.ids[number as usize]);
+        let prevails = |entries: &[Entry], index: u32| {
+            let entry = &entries[ids[index as usize].index()];
+            entry.defined && entry.record == Some((number, index))
+        };
+        let target_of = |index: u32| unit.outline.target(&globals[index as usize]);
+        let aliases =
+            (0..globals.len() as u32).filter(|&index| target_of(index).is_some() && prevails(&self.entries, index));
+        let mut pending: Vec<(u32, GlobalId)> = aliases.map(|index| (index, ids[index as usize])).collect();
+        let mut copies = FxHashMap::default();
+        while let Some((index, id)) = pending.pop() {
+            let is_overridden =
+                |&target: &u32| globals[target as usize].is_definition && !prevails(&self.entries, target);
+            let Some(target) = target_of(index).filter(is_overridden) else { continue };
+            let copy = *copies.entry(target).or_insert_with(|| {
+                let copy = new_entry(&mut self.entries);
+                self.entries[copy.index()] =
+                    Entry { record: Some((number, target)), defined: true, is_private_copy: true, ..Entry::default() };
+                pending.push((target, copy));
+                copy
+            });
+            self.entries[id.index()].own_target = Some(copy);
+        }
     }
 
     pub fn declare(&mut self, name: &'static [u8]) -> GlobalId {

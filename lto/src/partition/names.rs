@@ -4,11 +4,12 @@
 //! a suffix from that module's identity, in the `.llvm.N` form that demanglers and profilers know to drop.
 
 use super::plan::Plan;
+use crate::analysis::inline_assembly;
 use crate::program::Program;
 use ingot_bitcode::ir::{GlobalId, Name};
-use ingot_bitcode::symtab::is_runtime_function;
+use ingot_bitcode::symtab::{assembly_identifiers, is_runtime_function};
 use rayon::prelude::*;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 pub struct Names {
     shared: Vec<bool>,
@@ -25,11 +26,15 @@ impl Names {
                 .iter()
                 .chain(&part.imports)
                 .for_each(|&id| *counts.entry(program[id].name).or_default() += 1);
+            // Inline assembly that is not pinned means the global of a name, and never another module's static.
+            let texts: Vec<Vec<u8>> =
+                part.definitions.iter().filter_map(|&id| inline_assembly(program.context, &program[id])).collect();
+            let words: FxHashSet<&[u8]> = texts.iter().flat_map(|text| assembly_identifiers(text)).collect();
             let needs_suffix = |&id: &GlobalId| {
-                let name = program[id].name;
+                let (name, text) = (program[id].name, program.context.text(program[id].name));
                 // A call that LLVM invents must not bind to another module's static function of that name.
                 let is_taken =
-                    counts[&name] > 1 || name == Name::EMPTY || is_runtime_function(program.context.text(name));
+                    counts[&name] > 1 || name == Name::EMPTY || is_runtime_function(text) || words.contains(text);
                 program.facts(id).was_local && (shared[id.index()] || is_taken && !program.facts(id).pinned)
             };
             part.definitions

@@ -132,11 +132,9 @@ fn state_of(program: &Program<'_>, constant: ConstId) -> State {
     if matches!(program.context.constant(constant).kind, ConstKind::Undef | ConstKind::Poison) {
         return State::Unset;
     }
-    let mut means_the_same_anywhere = true;
-    program.context.walk_constant(constant, |part| match part.kind {
-        ConstKind::Global(id) if program[id].thread_local != 0 => means_the_same_anywhere = false,
-        ConstKind::Expression(Expression::BlockAddress(_), _) => means_the_same_anywhere = false,
-        _ => {}
+    let mut means_the_same_anywhere = program.is_portable(constant);
+    program.context.walk_constant(constant, |part| {
+        means_the_same_anywhere &= !matches!(part.kind, ConstKind::Expression(Expression::BlockAddress(_), _));
     });
     if means_the_same_anywhere { State::Constant(constant) } else { State::Varying }
 }
