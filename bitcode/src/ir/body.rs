@@ -224,7 +224,7 @@ impl Body {
     /// Takes amortized constant time when one instruction grows again and again.
     pub fn extend_operands(&mut self, id: InstId, more: &[Value]) {
         let range = self[id].operands.range();
-        if range.end != self.operands.len() {
+        if range.end != self.operands.len() && !more.is_empty() {
             self[id].operands.start = self.operands.len() as u32;
             self.operands.extend_from_within(range);
         }

@@ -25,6 +25,8 @@ impl Handler {
             let new = body.push(pad, inst.op, inst.ty, &operands, inst.location);
             body.rewrite(old, Op::Phi(Flags::NONE), &[new.into(), pad.into()]);
         }
+        // A pad may unwind to itself, and that edge now leaves from the second half.
+        retarget_phis(body, pad, pad, rest);
         let landing = body.terminator(pad);
         body.push(pad, Op::Br, ingot_bitcode::ir::TypeId::VOID, &[rest.into()], body[landing].location);
         body[rest].insts.splice(..0, heads);

@@ -56,15 +56,11 @@ pub fn retarget_phis(body: &mut Body, block: BlockId, old: BlockId, new: BlockId
 pub fn detach(body: &mut Body, block: BlockId, position: usize) -> BlockId {
     let rest = body.add_block();
     body[rest].insts = body[block].insts.split_off(position);
-    take_over_edges(body, block, rest);
-    rest
-}
-
-fn take_over_edges(body: &mut Body, old: BlockId, new: BlockId) {
-    let mut successors: SmallVec<[BlockId; 4]> = body.successors(new).collect();
+    let mut successors: SmallVec<[BlockId; 4]> = body.successors(rest).collect();
     successors.sort_unstable();
     successors.dedup();
-    successors.into_iter().for_each(|successor| retarget_phis(body, successor, old, new));
+    successors.into_iter().for_each(|successor| retarget_phis(body, successor, block, rest));
+    rest
 }
 
 pub fn fold_branches(program: &Program<'_>, body: &mut Body) -> bool {
@@ -130,15 +126,14 @@ fn stop_at_noreturn(program: &Program<'_>, body: &mut Body, block: BlockId) -> b
 }
 
 /// Joins each block with a successor that has no other predecessor. The phis must be up to date.
-pub fn merge_blocks(body: &mut Body) -> bool {
-    let mut entries = vec![0u32; body.blocks.len()];
-    body.block_ids().flat_map(|block| body.successors(block)).for_each(|target| entries[target.index()] += 1);
+pub fn merge_blocks(body: &mut Body, cfg: &Cfg) -> bool {
     let mut gone = Replacements::new(body);
-    for block in (0..body.blocks.len()).map(BlockId::new) {
-        let mut last = None;
+    let mut absorbers = vec![None; body.blocks.len()];
+    // In this order a chain is absorbed from its head, so each instruction moves once.
+    for &block in &cfg.order {
         while let Some(&jump) = body[block].insts.last()
             && let (Op::Br, &[Value::Block(next)]) = (body[jump].op, body.operands(jump))
-            && entries[next.index()] == 1
+            && cfg.predecessors(next).len() == 1
             && next != block
             && body[next].label.is_none()
         {
@@ -146,11 +141,12 @@ pub fn merge_blocks(body: &mut Body) -> bool {
             gone.delete(jump);
             let moved = std::mem::take(&mut body[next].insts);
             body[block].insts.extend(moved);
-            last = Some(next);
+            absorbers[next.index()] = Some(block);
         }
-        if let Some(last) = last {
-            take_over_edges(body, last, block);
-        }
+    }
+    // Only phis can still name an absorbed block.
+    for operand in body.all_operands_mut() {
+        *operand = operand.as_block().and_then(|block| absorbers[block.index()]).map_or(*operand, Value::Block);
     }
     gone.apply(body)
 }

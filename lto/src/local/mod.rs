@@ -20,7 +20,7 @@ pub use memory::read_constant;
 pub use replace::Replacements;
 
 use crate::program::Program;
-use ingot_bitcode::ir::{Body, Cfg, Dominators, Global};
+use ingot_bitcode::ir::{Body, Dominators, Global};
 
 /// Each round works on what the one before exposed; later ones rarely find anything.
 const MAX_ROUNDS: usize = 4;
@@ -46,13 +46,13 @@ pub fn simplify(program: &Program<'_>, function: &mut Global) -> bool {
 }
 
 fn round(program: &Program<'_>, body: &mut Body) -> bool {
-    let (cfg, pruned): (Cfg, bool) = control::prune(program, body);
+    let (mut cfg, pruned) = control::prune(program, body);
     let dominators = Dominators::new(&cfg);
     let mut changed = pruned | split::split_allocas(program, body, &cfg, &dominators);
     changed |= redundancy::remove_redundancy(program, body, &cfg, &dominators);
     if control::fold_branches(program, body) {
-        control::prune(program, body);
+        (cfg, _) = control::prune(program, body);
         changed = true;
     }
-    changed | control::merge_blocks(body)
+    changed | control::merge_blocks(body, &cfg)
 }

@@ -14,6 +14,7 @@ const CLASS_TAGS: [u64; 3] = [0x02, 0x13, 0x17];
 const IMPORTED_MODULE_TAG: u64 = 0x3A;
 const FORWARD_DECLARATION: u64 = 1 << 2;
 const FULL_DEBUG: u64 = 1;
+const NO_CALL: u64 = 3;
 
 pub struct DebugPlan {
     reaches: Vec<Reach>,
@@ -33,6 +34,8 @@ struct Reach {
     /// The definition that it keeps for each identifier.
     definitions: FxHashMap<MdId, MdId>,
     variables: Vec<MdId>,
+    /// The subprograms of functions that no longer have their source's signature.
+    trimmed: Vec<MdId>,
 }
 
 /// The identifier of a type that all modules describe alike: one that is not local to a function.
@@ -76,7 +79,8 @@ fn namespace_imports(context: &Context, unit: MdId) -> impl Iterator<Item = MdId
 impl Reach {
     fn of(program: &Program<'_>, part: &Part, owners: &FxHashMap<MdId, MdId>) -> Self {
         let (context, mut reach) = (program.context, Self::default());
-        for global in part.definitions.iter().map(|&id| &program[id]) {
+        for (global, facts) in part.definitions.iter().map(|&id| (&program[id], program.facts(id))) {
+            reach.trimmed.extend(global.attachment(Name::DBG).filter(|_| facts.new_signature));
             for &(_, node) in global.attachments.iter().filter(|(kind, _)| *kind == Name::DBG) {
                 reach.variables.extend(global.variable().map(|_| node));
                 owners.get(&node).into_iter().chain([&node]).for_each(|&root| reach.walk(context, root));
@@ -204,6 +208,7 @@ impl DebugPlan {
             }
             substitutes.insert(unit, context.add_node(copy));
         }
+        substitutes.extend(reach.trimmed.iter().filter_map(|&id| Some((id, uncallable(context, id)?))));
         (reach.units.clone(), substitutes)
     }
 }
@@ -217,4 +222,13 @@ fn declaration(definition: &Node) -> Node {
         contents.into_iter().for_each(|at| node.set_reference(at, None));
     }
     node
+}
+
+/// A copy of a subprogram that tells debuggers neither to call it nor to show its result.
+fn uncallable(context: &Context, subprogram: MdId) -> Option<MdId> {
+    let mut subprogram = context.node(subprogram)?.clone();
+    let mut signature = context.node(subprogram.reference(field::SUBPROGRAM_TYPE)?)?.clone();
+    signature.set_number(field::SUBROUTINE_CONVENTION, NO_CALL);
+    subprogram.set_reference(field::SUBPROGRAM_TYPE, Some(context.add_node(signature)));
+    Some(context.add_node(subprogram))
 }

@@ -120,10 +120,9 @@ impl Trim<'_> {
                 Slot::Parameter(index) => Slot::Parameter(self.new_index(index)?),
                 _ => (self.result || slot == Slot::Function).then_some(slot)?,
             };
-            Some((
-                slot,
-                set.all().iter().filter(|a| self.result || a.kind() != Some(Attr::Returned)).cloned().collect(),
-            ))
+            // A call has the attributes of its own file's declaration, which may be rigid where the definition is not.
+            let is_void = |kind| RIGID_FUNCTIONS.contains(&kind) || kind == Attr::Returned && !self.result;
+            Some((slot, set.all().iter().filter(|a| !a.kind().is_some_and(is_void)).cloned().collect()))
         }))
     }
 }

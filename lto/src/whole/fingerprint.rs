@@ -91,7 +91,13 @@ impl Printer<'_> {
     }
 
     fn attachments(&mut self, attachments: &[Attachment]) {
-        for &(kind, node) in attachments.iter().filter(|(kind, _)| !IGNORED.contains(kind)) {
+        let context = self.program.context;
+        // Debug info gives a loop an id just to say where it is.
+        let is_location = |operand| context.node_of_kind(operand, NodeKind::Location).is_some();
+        let is_ignored = |kind, node| {
+            IGNORED.contains(&kind) || kind == Name::LOOP && context.tuple_operands(node).skip(1).all(is_location)
+        };
+        for &(kind, node) in attachments.iter().filter(|&&(kind, node)| !is_ignored(kind, node)) {
             (6u8, kind).hash(&mut self.out);
             if STRUCTURAL.contains(&kind) { self.structure(node, 0) } else { (7u8, node).hash(&mut self.out) }
         }

@@ -13,12 +13,13 @@ use crate::local::Replacements;
 use crate::program::Program;
 use crate::session::Session;
 use ingot_bitcode::ir::{
-    Access, Alignment, BinaryOp, Body, Cfg, ConstId, Dominators, Flags, Global, GlobalId, InstId, MdId, Op, Predicate,
-    TypeId, Value,
+    Access, Alignment, BinaryOp, Body, Cfg, ConstId, Dominators, Flags, Global, GlobalId, InstId, MdId, Name, Op,
+    Predicate, TypeId, Value,
 };
 use ingot_diagnostics::{Diagnostic, Result};
 use rayon::prelude::*;
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
+use std::collections::BTreeMap;
 
 const TESTS: [Intrinsic; 3] = [Intrinsic::TypeTest, Intrinsic::PublicTypeTest, Intrinsic::CheckedLoad];
 
@@ -42,16 +43,12 @@ pub fn lower_type_tests(program: &mut Program<'_>, session: &mut Session<'_>) {
         return;
     }
     let (visibility, optimize) = (session.config.whole_program_visibility, session.config.level != Level::O0);
-    let has_vtables = |source: usize| {
-        program.live().any(|id| {
-            program.facts(id).origin.0 as usize == source
-                && program[id].attachment(ingot_bitcode::ir::Name::TYPE).is_some()
-        })
-    };
+    let typed = program.live().filter(|&id| program[id].attachment(Name::TYPE).is_some());
+    let with_vtables: FxHashSet<usize> = typed.map(|id| program.facts(id).origin.0 as usize).collect();
     let flags: Vec<_> =
         program.sources.iter().map(|source| program.module_flag(source, "Virtual Function Elim")).collect();
     let all_calls_are_checked = flags.contains(&Some(1))
-        && (0..flags.len()).all(|at| flags[at] == Some(1) || flags[at].is_none() && !has_vtables(at));
+        && (0..flags.len()).all(|at| flags[at] == Some(1) || flags[at].is_none() && !with_vtables.contains(&at));
     // A slot that only dead functions load is unused too, so this goes on until nothing more dies.
     while optimize
         && all_calls_are_checked
@@ -77,7 +74,6 @@ pub fn lower_type_tests(program: &mut Program<'_>, session: &mut Session<'_>) {
 }
 
 struct Test {
-    id: InstId,
     kind: Intrinsic,
     pointer: Value,
     /// The offset of a checked load.
@@ -85,11 +81,11 @@ struct Test {
     ty: MdId,
 }
 
-fn tests_in(program: &Program<'_>, body: &Body) -> Vec<Test> {
+fn tests_in(program: &Program<'_>, body: &Body) -> BTreeMap<InstId, Test> {
     let tests = body.inst_ids().filter_map(|id| {
         let kind = program.intrinsic(body, id).filter(|kind| TESTS.contains(kind))?;
         let &[pointer, ref offset @ .., Value::Metadata(ty)] = body.arguments(id) else { return None };
-        Some(Test { id, kind, pointer, offset: offset.first().copied(), ty })
+        Some((id, Test { kind, pointer, offset: offset.first().copied(), ty }))
     });
     tests.collect()
 }
@@ -103,7 +99,7 @@ impl Test {
 fn used_slots(program: &Program<'_>) -> FxHashSet<SlotUse> {
     let bodies = program.module.globals.iter().filter_map(Global::body);
     // Checks that only trap also keep every slot, as the load that follows them is an ordinary one.
-    let tests = bodies.flat_map(|body| tests_in(program, body));
+    let tests = bodies.flat_map(|body| tests_in(program, body).into_values());
     tests.map(|test| (test.ty, test.constant_offset(program))).collect()
 }
 
@@ -122,19 +118,20 @@ fn devirtualize(program: &Program<'_>, hierarchy: &Hierarchy, id: GlobalId) -> O
             .is_some_and(|(a, b)| if a.0 == b.0 { a.1 < b.1 } else { dominators.dominates(a.0, b.0) })
     };
     let assumptions = body.inst_ids().filter(|&id| program.intrinsic(body, id) == Some(Intrinsic::Assume));
-    let assumed: Vec<(InstId, &Test)> = assumptions
-        .filter_map(|id| Some((id, tests.iter().find(|test| body.arguments(id) == [test.id.into()])?)))
-        .collect();
+    let mut assumed: FxHashMap<Value, Vec<(InstId, MdId)>> = FxHashMap::default();
+    for (id, test) in assumptions.filter_map(|id| Some((id, tests.get(&body.arguments(id).first()?.as_inst()?)?))) {
+        assumed.entry(test.pointer).or_default().push((id, test.ty));
+    }
     let target_of = |call: InstId| {
         let loaded = body[call].op.call().and(body.operands(call).first())?.as_inst()?;
         match (body[loaded].op, body.operands(loaded)) {
             (Op::Load(_), &[slot]) => {
                 let (vtable, offset) = split_address(program, body, slot);
-                let mut known = assumed.iter().filter(|&&(at, test)| test.pointer == vtable && precedes(at, call));
-                known.find_map(|(_, test)| hierarchy.only_target(program, test.ty, offset))
+                let mut known = assumed.get(&vtable)?.iter().filter(|&&(at, _)| precedes(at, call));
+                known.find_map(|&(_, ty)| hierarchy.only_target(program, ty, offset))
             }
             (Op::ExtractValue, &[Value::Inst(checked), Value::Index(0)]) => {
-                let test = tests.iter().find(|test| test.id == checked)?;
+                let test = tests.get(&checked)?;
                 hierarchy.only_target(program, test.ty, test.constant_offset(program)?)
             }
             _ => None,
@@ -148,25 +145,31 @@ fn devirtualize(program: &Program<'_>, hierarchy: &Hierarchy, id: GlobalId) -> O
     Some((function, calls.len()))
 }
 
+/// The results that decide something, as opposed to being assumed, even by way of phis.
+fn checked_values(program: &Program<'_>, body: &Body) -> FxHashSet<InstId> {
+    let decides = |&user: &InstId| match (body[user].op, body.operands(user)) {
+        (Op::Debug(_) | Op::Phi(_), _) | (Op::ExtractValue, [_, Value::Index(0)]) => false,
+        _ => program.intrinsic(body, user) != Some(Intrinsic::Assume),
+    };
+    let (mut checked, mut users) = (FxHashSet::default(), body.inst_ids().filter(decides).collect::<Vec<_>>());
+    while let Some(user) = users.pop() {
+        let operands = body.operands(user).iter().filter_map(|value| value.as_inst());
+        users.extend(operands.filter(|&used| checked.insert(used) && body[used].op.is_phi()));
+    }
+    checked
+}
+
 fn lower(program: &Program<'_>, hierarchy: &Hierarchy, id: GlobalId) -> Option<Global> {
     let (context, old) = (program.context, program[id].body()?);
     let tests = Some(tests_in(program, old)).filter(|tests| !tests.is_empty())?;
-    let mut checked = FxHashSet::default();
-    for user in old
-        .inst_ids()
-        .filter(|&user| !old[user].op.is_debug() && program.intrinsic(old, user) != Some(Intrinsic::Assume))
-    {
-        if !matches!((old[user].op, old.operands(user)), (Op::ExtractValue, [_, Value::Index(0)])) {
-            checked.extend(old.operands(user).iter().filter_map(|value| value.as_inst()));
-        }
-    }
+    let checked = checked_values(program, old);
     let mut function = program[id].clone();
     let body = function.body_mut()?;
     let mut replacements = Replacements::new(body);
     for block in old.block_ids() {
         body[block].insts.clear();
         for &id in &old[block].insts {
-            let Some(test) = tests.iter().find(|test| test.id == id) else {
+            let Some(test) = tests.get(&id) else {
                 body[block].insts.push(id);
                 continue;
             };

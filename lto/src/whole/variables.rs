@@ -1,6 +1,6 @@
 //! Variables that are never changed become constants; stores to those that are never read go away.
 
-use crate::analysis::{is_captured_by, parameter_access, split_address, strip_offsets};
+use crate::analysis::{is_captured_by, parameter_access, split_address};
 use crate::intrinsics::Intrinsic;
 use crate::local::{self, read_constant};
 use crate::program::Program;
@@ -95,7 +95,7 @@ impl Survey<'_> {
         for (position, &operand) in body.operands(id).iter().enumerate() {
             let target = match operand {
                 Value::Inst(pointer) => self.targets[pointer.index()],
-                Value::Constant(constant) => program.as_global(strip_offsets(program, body, operand)).or_else(|| {
+                Value::Constant(constant) => program.as_global(split_address(program, body, operand).0).or_else(|| {
                     program.context.for_each_global_in(constant, |id| self.usage[id.index()].store(ESCAPED, Relaxed));
                     None
                 }),
