@@ -41,3 +41,32 @@ fails() {
     [ "$status" = 1 ]
     if grep -Eq 'panicked|due to signal' errors; then return 1; fi
 }
+
+# files: writes the files given on standard input, each after a line `--- NAME`.
+files() { awk '/^--- / { name = $2; next } { print >name }'; }
+
+# optimized EXPECTED ARGUMENT...: the C or C++ program built from the arguments at -O2 prints EXPECTED without LTO,
+# and with thin and full bitcode. The last build stays: ./app, its partitions, and the list ./changes.
+optimized() {
+    local expected=$1 language=cc form
+    shift
+    if [[ $* == *.cpp* ]]; then language=cxx; fi
+    $language -O2 "$@" -fno-lto -fuse-ld=lld -o native
+    prints "$expected" ./native
+    for form in thin full; do
+        rm -f app.lto.*
+        $language "${INGOT_FLAGS[@]}" -O2 -flto=$form -Wl,--lto-print-changes,--save-temps "$@" -o app >changes
+        prints "$expected" ./app
+    done
+}
+
+# changed PATTERN, unchanged PATTERN: a line of ./changes does (or none does) match as a whole.
+changed() { has "^($1)\$" cat changes; }
+unchanged() { lacks "^($1)\$" cat changes; }
+
+# ir [FUNCTION]: the IR that libLLVM was given for ./app, or for one function of it, which must be there.
+ir() {
+    local partition
+    for partition in app.lto.*.bc; do llvm-dis-22 "$partition" -o -; done >.ir
+    if [ $# = 0 ]; then cat .ir; else sed -En "/^define .*@$1(\.llvm\.[0-9]+)?\(/,/^}/p" .ir | grep .; fi
+}
