@@ -53,7 +53,8 @@ impl<'a> Optimizer<'a> {
         let version = |input: &lto::Input<'_>| input.table.llvm_version().unwrap_or(0);
         let newest = request.inputs.iter().filter(|input| version(input) > DIALECT).max_by_key(|input| version(input));
         let is_all_ours = request.inputs.iter().all(|input| version(input) == DIALECT);
-        let options = self.config.llvm_arguments(is_all_ours);
+        let is_x86 = request.inputs.iter().all(|input| input.table.triple.starts_with("x86_64"));
+ let options = self.config.llvm_arguments(is_all_ours, is_x86);
         Llvm::load(self.config.llvm_library.as_deref(), newest.map_or(DIALECT, version), &options).map_err(
             |mut error| {
                 let cause = newest.map(|input| format!("{} was written by {}", input.name, input.table.producer));
@@ -101,7 +102,7 @@ impl<'a> Optimizer<'a> {
         let stages = partition
             .stages
             .iter()
-            .map(|stage| Stage { pipeline: stage.pipeline.clone(), only: stage.only.map(String::from) });
+            .map(|stage| Stage { pipeline: stage.pipeline.clone(), only: stage.only.clone(), follow_up: stage.follow_up.clone() });
         let compiled = llvm.compile(&Job {
             name: &names.join(", "),
             bitcode: &partition.bitcode,

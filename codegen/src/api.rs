@@ -22,7 +22,7 @@ macro_rules! handles {
 }
 
 handles! {
-    AttributeRef BufferRef ComdatRef ContextRef DiagnosticRef ErrorRef LayoutRef MachineOptionsRef MachineRef
+    AttributeRef BlockRef BufferRef ComdatRef ContextRef DiagnosticRef ErrorRef LayoutRef MachineOptionsRef MachineRef
     MetadataRef ModuleRef PassOptionsRef TargetRef TypeRef UseRef ValueRef
 }
 
@@ -83,6 +83,10 @@ functions! {
     LLVMAppendModuleInlineAsm(ModuleRef, *const u8, usize);
 
     LLVMGetFirstFunction(ModuleRef) -> ValueRef;
+    LLVMGetFirstBasicBlock(ValueRef) -> BlockRef;
+    LLVMGetNextBasicBlock(BlockRef) -> BlockRef;
+    LLVMGetFirstInstruction(BlockRef) -> ValueRef;
+    LLVMGetNextInstruction(ValueRef) -> ValueRef;
     LLVMGetNextFunction(ValueRef) -> ValueRef;
     LLVMGetFirstGlobal(ModuleRef) -> ValueRef;
     LLVMGetNextGlobal(ValueRef) -> ValueRef;

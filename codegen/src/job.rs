@@ -23,12 +23,15 @@ pub struct Job<'a> {
 }
 
 /// One run of LLVM's optimizer.
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Stage {
     /// As `opt -passes=` takes it.
     pub pipeline: String,
     /// Limits function and loop passes to the functions that carry this string attribute.
     pub only: Option<String>,
+    /// A pipeline to run afterwards on the functions that the first made longer or shorter. It may be empty, and
+    /// must be if the first can delete functions.
+    pub follow_up: String,
 }
 
 /// The values are those of `LLVMRelocMode`.

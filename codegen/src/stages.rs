@@ -4,12 +4,14 @@
 //! others while it runs. That costs less than building a pass pipeline for each function.
 
 use crate::Stage;
-use crate::api::{c_string, copy_text};
+use crate::api::{ValueRef, c_string, copy_text};
 use crate::global::Global;
 use crate::machine::Machine;
 use crate::module::Module;
 use ingot_diagnostics::Result;
+use std::collections::HashMap;
 use std::ffi::c_uint;
+use std::iter::successors;
 
 const FUNCTION_ATTRIBUTES: c_uint = c_uint::MAX;
 
@@ -17,18 +19,38 @@ const FUNCTION_ATTRIBUTES: c_uint = c_uint::MAX;
 const PAUSED: &str = "ingot-paused";
 
 pub fn run(module: &Module, machine: &Machine, stage: &Stage) -> Result<()> {
-    let Some(wanted) = &stage.only else {
-        return run_pipeline(module, machine, &stage.pipeline);
-    };
+    let is_chosen = |function| stage.only.as_ref().is_none_or(|wanted| has_attribute(module, function, wanted));
+    if stage.follow_up.is_empty() {
+        return run_on(module, machine, &stage.pipeline, is_chosen);
+    }
+    let chosen = module.functions().filter(|&function| is_chosen(function));
+    let lengths: HashMap<ValueRef, usize> = chosen.map(|function| (function.raw, length(module, function))).collect();
+    run_on(module, machine, &stage.pipeline, is_chosen)?;
+    let has_changed = |function: Global| lengths.get(&function.raw).is_some_and(|&old| old != length(module, function));
+    run_on(module, machine, &stage.follow_up, has_changed)
+}
+
+fn run_on<'m>(module: &'m Module, machine: &Machine, pipeline: &str, is_chosen: impl Fn(Global<'m>) -> bool) -> Result<()> {
     let definitions = module.functions().filter(|function| !function.is_declaration());
-    let (chosen, others): (Vec<_>, Vec<_>) = definitions.partition(|&function| has_attribute(module, function, wanted));
-    if chosen.is_empty() {
+    let (chosen, others): (Vec<_>, Vec<_>) = definitions.partition(|&function| is_chosen(function));
+    if chosen.is_empty() && !others.is_empty() {
         return Ok(());
     }
     pause(module, &others);
-    run_pipeline(module, machine, &stage.pipeline)?;
+    run_pipeline(module, machine, pipeline)?;
     resume(module);
     Ok(())
+}
+
+/// The number of instructions.
+fn length(module: &Module, function: Global) -> usize {
+    let api = module.api;
+    // SAFETY: `function` is a live function, and nothing changes it meanwhile.
+    unsafe {
+        let blocks = successors((api.LLVMGetFirstBasicBlock)(function.raw).non_null(), |&block| (api.LLVMGetNextBasicBlock)(block).non_null());
+        let instructions = |block| successors((api.LLVMGetFirstInstruction)(block).non_null(), |&one| (api.LLVMGetNextInstruction)(one).non_null());
+        blocks.flat_map(instructions).count()
+    }
 }
 
 fn run_pipeline(module: &Module, machine: &Machine, pipeline: &str) -> Result<()> {

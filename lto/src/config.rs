@@ -56,10 +56,15 @@ impl Config {
 
     /// libLLVM's global options: Ingot's own, then the user's. `is_all_ours` says that libLLVM will read nothing
     /// but LLVM 22's bitcode.
-    pub fn llvm_arguments(&self, is_all_ours: bool) -> Vec<String> {
+    pub fn llvm_arguments(&self, is_all_ours: bool, is_x86: bool) -> Vec<String> {
         // Reading a module with debug info otherwise runs the whole verifier on it.
-        let own = (is_all_ours && !self.verify_each).then_some("-disable-auto-upgrade-debug-info");
-        own.into_iter().map(String::from).chain(self.llvm_options.iter().cloned()).collect()
+        let skip_verifier = (is_all_ours && !self.verify_each).then_some("-disable-auto-upgrade-debug-info");
+        // Out-of-order CPUs schedule for themselves.
+        let skip_scheduler = (is_x86 && self.level != Level::O3).then_some("-enable-misched=false");
+        let name = |option: &str| option.trim_start_matches('-').split('=').next().map(String::from);
+        let own = skip_verifier.into_iter().chain(skip_scheduler);
+        let own = own.filter(|own| self.llvm_options.iter().all(|given| name(given) != name(own)));
+        own.map(String::from).chain(self.llvm_options.iter().cloned()).collect()
     }
 
     fn apply(&mut self, argument: &str) -> Outcome<()> {

@@ -50,6 +50,8 @@ pub struct Facts {
     /// A function whose parameters or result are no longer those of its source.
     pub new_signature: bool,
     pub heat: Heat,
+    /// A guess at how often a function runs for each call that enters the program or goes through a pointer.
+    pub activity: f32,
     pub intrinsic: Option<Intrinsic>,
 }
 

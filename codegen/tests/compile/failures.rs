@@ -32,7 +32,7 @@ fn invalid_ir() {
 
 #[test]
 fn unknown_pass() {
-    let stages = [Stage { pipeline: "polish".into(), only: None }];
+    let stages = [Stage { pipeline: "polish".into(), ..Stage::default() }];
     assert_fails(&Job { stages: &stages, ..job(&assemble("")) }, "unknown pass name 'polish'");
 }
 

@@ -63,6 +63,13 @@ impl Frequencies {
         self.counts[block.index()]
     }
 
+    /// As [`Self::count`], except that any usual block of a loop counts as busy: the cases of an interpreter's
+    /// `switch` each have a small share, and there is no telling which ones matter.
+    pub fn intensity(&self, block: BlockId) -> f32 {
+        let is_busy = self.depth(block) > 0 && self.rarity(block) == Rarity::Usual;
+        self.count(block).max(if is_busy { 1.0 } else { 0.0 })
+    }
+
     /// Passes a block's rarity on to its successors, and returns how its runs divide among them.
     fn spread_rarity(&mut self, program: &Program<'_>, body: &Body, fates: &[Rarity], block: BlockId) -> Shares {
         let terminator = body.terminator(block);
@@ -154,7 +161,7 @@ fn call_rarity(program: &Program<'_>, body: &Body, id: InstId) -> Rarity {
 }
 
 /// The blocks of each loop in reverse postorder, outer loops first. The target of any edge that goes back is a header.
-fn find_loops(cfg: &Cfg) -> Vec<Vec<BlockId>> {
+pub fn find_loops(cfg: &Cfg) -> Vec<Vec<BlockId>> {
     let mut loops = Vec::new();
     let mut marks = vec![None; cfg.block_capacity()];
     let mut depths = vec![0; cfg.block_capacity()];

@@ -34,11 +34,15 @@ impl Heat {
     }
 }
 
+/// Guesses multiply along a chain of calls, and beyond this they would say nothing more.
+const MAX_ACTIVITY: f32 = 16.0;
+
 pub fn assign_heat(program: &mut Program<'_>, uses: &Uses, graph: &CallGraph) {
     program.facts.iter_mut().for_each(|facts| facts.heat = Heat::Normal);
     mark_failure_handlers(program, graph);
-    let sites: Vec<Vec<(GlobalId, Rarity, bool)>> =
+    let sites: Vec<Vec<Site>> =
         (0..program.len()).into_par_iter().map(|index| call_sites(program, GlobalId::new(index))).collect();
+    assign_activity(program, uses, graph, &sites);
     let mut fixed = vec![false; program.len()];
     let starts: Vec<GlobalId> =
         program.constructors.iter().filter_map(|&(_, f)| program.context.as_global(f)).collect();
@@ -58,7 +62,7 @@ pub fn assign_heat(program: &mut Program<'_>, uses: &Uses, graph: &CallGraph) {
     }
     let mut pending = graph.postorder.clone();
     while let Some(caller) = pending.pop() {
-        for &(callee, rarity, in_loop) in &sites[caller.index()] {
+        for &Site { callee, rarity, in_loop, .. } in &sites[caller.index()] {
             let heat = program.facts(caller).heat.at(rarity, in_loop || graph.is_recursive(callee)).min(Heat::Normal);
             if !fixed[callee.index()] && heat > program.facts(callee).heat {
                 program.facts_mut(callee).heat = heat;
@@ -68,18 +72,40 @@ pub fn assign_heat(program: &mut Program<'_>, uses: &Uses, graph: &CallGraph) {
     }
 }
 
-fn call_sites(program: &Program<'_>, id: GlobalId) -> Vec<(GlobalId, Rarity, bool)> {
+struct Site {
+    callee: GlobalId,
+    rarity: Rarity,
+    in_loop: bool,
+    intensity: f32,
+}
+
+fn call_sites(program: &Program<'_>, id: GlobalId) -> Vec<Site> {
     let Some(body) = program[id].body() else { return Vec::new() };
     let frequencies = Frequencies::new(program, body, &Cfg::new(body));
     let mut sites = Vec::new();
     for block in body.block_ids() {
+        let (rarity, in_loop, intensity) = (frequencies.rarity(block), frequencies.depth(block) > 0, frequencies.intensity(block));
         let callees = body[block].insts.iter().filter_map(|&id| program.callee(body, id));
         let callees = callees.filter(|&callee| program[callee].body().is_some());
-        sites.extend(callees.map(|callee| (callee, frequencies.rarity(block), frequencies.depth(block) > 0)));
+        sites.extend(callees.map(|callee| Site { callee, rarity, in_loop, intensity }));
     }
-    sites.sort_unstable();
-    sites.dedup();
     sites
+}
+
+/// Carries loops down the call graph: what a loop calls is as busy as the loop. Edges that close a cycle are left out.
+fn assign_activity(program: &mut Program<'_>, uses: &Uses, graph: &CallGraph, sites: &[Vec<Site>]) {
+    for &id in &graph.postorder {
+        program.facts_mut(id).activity = if uses.has_only_known_calls(program, id) { 0.0 } else { 1.0 };
+    }
+    let mut done = vec![false; program.len()];
+    for &caller in graph.postorder.iter().rev() {
+        done[caller.index()] = true;
+        let activity = program.facts(caller).activity;
+        for site in sites[caller.index()].iter().filter(|site| !done[site.callee.index()]) {
+            let callee = &mut program.facts_mut(site.callee).activity;
+            *callee = (*callee + activity * site.intensity).min(MAX_ACTIVITY);
+        }
+    }
 }
 
 fn stated_heat(program: &Program<'_>, id: GlobalId) -> Option<Heat> {

@@ -10,7 +10,7 @@ mod size;
 
 pub use calls::CallGraph;
 pub use effects::{Memory, ModRef, call_memory, is_captured_by, is_removable, may_unwind, parameter_access};
-pub use frequency::{Frequencies, Rarity};
+pub use frequency::{Frequencies, Rarity, find_loops};
 pub use heat::{Heat, assign_heat};
 pub use pointers::{Roots, constant_offset, split_address, strip_offsets};
 pub use references::{Uses, for_each_reference};

@@ -177,13 +177,16 @@ impl Policy<'_> {
         let base = match program.entry_count(caller.id).map(|calls| calls as f32 * count) {
             Some(..1.0) => 0,
             Some(HOT_COUNT..) => 120,
-            // A loop of its own dwarfs the cost of calling.
-            _ if summary.has_loop => knob("LOOPY", 2),
-            _ if caller.frequencies.depth(block) > 0 && count >= 1.0 || heat == Heat::Hot => knob("HOTLOOP", 30),
-            _ if caller.frequencies.depth(block) > 0 => knob("LOOP", 12),
-            _ if count >= 0.5 => knob("LIKELY", 6),
-            _ => knob("BASE", 2),
+            _ if heat == Heat::Hot => knob("HOT", 40),
+            _ => match caller.frequencies.intensity(block) * program.facts(caller.id).activity.max(0.5) {
+                8.0.. => knob("HOT", 40),
+                2.0.. => knob("WARM", 20),
+                0.5.. => knob("LIKELY", 6),
+                _ => knob("BASE", 1),
+            },
         };
+        // A loop of its own makes the cost of the call matter less.
+        let base = if summary.has_loop { base / 2 } else { base };
         match self.level {
             Level::O1 => base / 4,
             Level::O3 => base * 4,

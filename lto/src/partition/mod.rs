@@ -4,6 +4,7 @@ mod debug;
 mod extract;
 mod names;
 mod plan;
+mod shape;
 mod stages;
 
 pub use stages::{Stage, fallback_stages};

@@ -4,57 +4,85 @@
 //! clean-up, and one without loops needs no loop passes. Each function is marked with the stages that can matter
 //! to it, and LLVM skips it in the others.
 
+use super::shape::Shape;
 use crate::analysis::Heat;
 use crate::config::{Config, Level};
 use crate::inline::knob;
 use crate::intrinsics::Intrinsic;
 use crate::program::Program;
-use ingot_bitcode::ir::{Attr, Attribute, Cfg, Global, GlobalId, Name, Slot};
+use ingot_bitcode::ir::{Attr, Attribute, Global, GlobalId, Name, Slot};
 
 /// One run of LLVM's optimizer.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Stage {
     /// As `opt -passes=` takes it.
     pub pipeline: String,
     /// Limits it to the functions with this string attribute.
-    pub only: Option<&'static str>,
+    pub only: Option<String>,
+    /// To run afterwards on the functions whose length it changed; may be empty.
+    pub follow_up: String,
 }
 
 #[derive(Clone, Copy, PartialEq)]
 enum Step {
     CleanUp,
     CleanUpLoops,
-    Loops,
-    Vectors,
+    RotateLoops,
+    VectorizeLoops,
+    UnrollLoops,
+    VectorizeBlocks,
     Finish,
 }
 
-const STEPS: [Step; 5] = [Step::CleanUp, Step::CleanUpLoops, Step::Loops, Step::Vectors, Step::Finish];
+const COMBINE: &str = "instcombine<no-verify-fixpoint>";
 
 impl Step {
-    fn marker(self) -> &'static str {
-        ["ingot-clean-up", "ingot-clean-up-loops", "ingot-loops", "ingot-vectors", "ingot-finish"][self as usize]
+    const ALL: [Self; 7] = [
+        Self::CleanUp,
+        Self::CleanUpLoops,
+        Self::RotateLoops,
+        Self::VectorizeLoops,
+        Self::UnrollLoops,
+        Self::VectorizeBlocks,
+        Self::Finish,
+    ];
+
+    fn marker(self) -> String {
+        format!("ingot-step-{}", self as u8)
     }
 
-    fn passes(self, _level: Level) -> String {
-        if let Ok(passes) = std::env::var(format!("P_{}", self as usize)) {
-            return passes;
+    fn passes(self, level: Level) -> &'static [&'static str] {
+        match (self, level) {
+            (Self::CleanUp, Level::O1) => &["sroa", COMBINE, "simplifycfg"],
+            (Self::CleanUp, Level::O3) => &["sroa", COMBINE, "simplifycfg,jump-threading,correlated-propagation,reassociate,gvn,sccp,memcpyopt,dse,adce", COMBINE],
+            (Self::CleanUp, _) => &["sroa", COMBINE, "simplifycfg,jump-threading,gvn,memcpyopt,dse"],
+            (Self::CleanUpLoops, Level::O3) => &["loop-mssa(loop-rotate,licm,simple-loop-unswitch<nontrivial>),loop(loop-idiom,indvars,loop-deletion)"],
+            (Self::CleanUpLoops, _) => &["loop-mssa(loop-rotate,licm)"],
+            (Self::RotateLoops, _) => &["loop(loop-rotate)"],
+            (Self::VectorizeLoops, _) => &["inject-tli-mappings,loop-vectorize"],
+            (Self::UnrollLoops, Level::O3) => &["loop-unroll<O3>"],
+            (Self::UnrollLoops, _) => &["loop-unroll<O2;no-runtime>"],
+            (Self::VectorizeBlocks, _) => &["slp-vectorizer,vector-combine"],
+            (Self::Finish, _) => &["simplifycfg<switch-to-lookup;hoist-common-insts;sink-common-insts;no-keep-loops>", "div-rem-pairs,tailcallelim"],
         }
-        match self {
-            Self::CleanUp => "sroa,instcombine<no-verify-fixpoint>,simplifycfg,jump-threading,gvn,memcpyopt,dse,adce",
-            Self::CleanUpLoops => "loop-mssa(loop-rotate,licm),loop(indvars,loop-deletion)",
-            Self::Loops => "loop(loop-rotate,loop-deletion),inject-tli-mappings,loop-vectorize,loop-unroll<O2;no-runtime>,instcombine<no-verify-fixpoint>",
-            Self::Vectors => "slp-vectorizer,vector-combine",
-            Self::Finish => "simplifycfg<switch-to-lookup;hoist-common-insts;sink-common-insts;no-keep-loops>,div-rem-pairs,tailcallelim",
-        }
-        .to_owned()
+    }
+
+    fn stage(self, level: Level) -> Stage {
+        let passes = std::env::var(format!("P_{}", self as usize)).unwrap_or(self.passes(level).join(","));
+        let follow_up = match self {
+            Self::VectorizeLoops => format!("function({COMBINE})"),
+            // Unrolling can make the indices into a local array constant.
+            Self::UnrollLoops => format!("function(sroa<preserve-cfg>,{COMBINE})"),
+            _ => String::new(),
+        };
+        Stage { pipeline: format!("function({passes})"), only: Some(self.marker()), follow_up }
     }
 }
 
 /// What the functions of one partition need.
 #[derive(Default)]
 pub struct Needs {
-    steps: [bool; STEPS.len()],
+    steps: [bool; Step::ALL.len()],
     coroutines: bool,
 }
 
@@ -69,7 +97,8 @@ impl Needs {
         {
             return;
         }
-        let has_loop = Cfg::new(body).has_cycle();
+        let shape = Shape::of(program, body);
+ let has_loop = shape.has_loop;
         let heat = if facts.heat == Heat::Once && has_loop { Heat::Normal } else { facts.heat };
         let size: &[Attr] = match heat {
             Heat::Failing => &[Attr::Cold, Attr::OptimizeForSize, Attr::MinSize],
@@ -84,16 +113,19 @@ impl Needs {
             Heat::Hot => &[Attr::Hot],
         };
         let reshaped = facts.reshaped || is_coroutine;
+        let (is_warm, level) = (heat >= Heat::Normal, config.level);
         let wanted = |step: &Step| match step {
             Step::CleanUp => reshaped,
-            Step::CleanUpLoops => reshaped && has_loop && heat >= Heat::Normal,
-            Step::Loops => has_loop && heat >= Heat::Normal,
-            Step::Vectors => heat >= Heat::Normal,
+            Step::CleanUpLoops => is_warm && has_loop && (reshaped && level != Level::O1 || level == Level::O3),
+            Step::RotateLoops => is_warm && has_loop,
+            Step::VectorizeLoops => is_warm && shape.has_plain_loop,
+            Step::UnrollLoops => is_warm && shape.has_plain_loop && level != Level::O1,
+            Step::VectorizeBlocks => is_warm && (shape.has_parallel_work && level != Level::O1 || level == Level::O3),
             Step::Finish => true,
         };
         global.attributes = context.edit_attributes(global.attributes, Slot::Function, |attributes| {
             attributes.extend(size.iter().map(|&attribute| Attribute::Flag(attribute)));
-            for step in STEPS.into_iter().filter(wanted) {
+            for step in Step::ALL.into_iter().filter(wanted) {
                 self.steps[step as usize] = true;
                 attributes.push(Attribute::Text(context.name(step.marker()), Name::EMPTY));
             }
@@ -102,17 +134,14 @@ impl Needs {
 
     pub fn stages(&self, config: &Config) -> Vec<Stage> {
         let coroutines =
-            self.coroutines.then(|| Stage { pipeline: "coro-early,cgscc(coro-split),coro-cleanup".into(), only: None });
-        let steps = STEPS.into_iter().filter(|&step| self.steps[step as usize]);
-        let steps = steps.map(|step| Stage {
-            pipeline: format!("function({})", step.passes(config.level)),
-            only: Some(step.marker()),
-        });
+            self.coroutines.then(|| Stage { pipeline: "coro-early,cgscc(coro-split),coro-cleanup".into(), ..Stage::default() });
+        let steps = Step::ALL.into_iter().filter(|&step| self.steps[step as usize]);
+        let steps = steps.map(|step| step.stage(config.level));
         coroutines.into_iter().chain(steps).collect()
     }
 }
 
 /// For a module that Ingot cannot model: what its compiler would have run without LTO.
 pub fn fallback_stages(config: &Config) -> Vec<Stage> {
-    vec![Stage { pipeline: format!("default<{:?}>", config.level), only: None }]
+    vec![Stage { pipeline: format!("default<{:?}>", config.level), ..Stage::default() }]
 }

@@ -1,0 +1,58 @@
+//! What a function offers LLVM's vectorizers and unroller. They are slow to find that there is nothing.
+
+use crate::analysis::find_loops;
+use crate::program::Program;
+use ingot_bitcode::ir::{BlockId, Body, Cfg, InstId, Name, Op};
+
+/// A block with fewer operations of one kind has nothing worth packing into vectors.
+const MIN_FLOAT_OPERATIONS: usize = 2;
+const MIN_INTEGER_OPERATIONS: usize = 4;
+/// A loop with more blocks is too branchy to vectorize, and too large to unroll.
+const MAX_PLAIN_LOOP_BLOCKS: usize = 12;
+
+pub struct Shape {
+    pub has_loop: bool,
+    /// It has a small loop without calls, or one that a pragma speaks of.
+    pub has_plain_loop: bool,
+    /// Some block does the same arithmetic several times, or will once a loop is unrolled.
+    pub has_parallel_work: bool,
+}
+
+impl Shape {
+    pub fn of(program: &Program<'_>, body: &Body) -> Self {
+        let loops = find_loops(&Cfg::new(body));
+        let is_real_call = |id: InstId| body[id].op.call().is_some() && program.intrinsic(body, id).is_none();
+        let is_plain = |blocks: &&Vec<BlockId>| {
+            blocks.len() <= MAX_PLAIN_LOOP_BLOCKS && !blocks.iter().flat_map(|&block| &body[block].insts).any(|&id| is_real_call(id))
+                || blocks.iter().any(|&block| has_pragma(program, body, body.terminator(block)))
+        };
+        let mut plain = loops.iter().filter(is_plain).flatten().peekable();
+        Self {
+            has_loop: !loops.is_empty(),
+            has_plain_loop: plain.peek().is_some(),
+            has_parallel_work: plain.any(|&block| repeats_work(program, body, block, 2))
+                || body.block_ids().any(|block| repeats_work(program, body, block, 1)),
+        }
+    }
+}
+
+fn has_pragma(program: &Program<'_>, body: &Body, terminator: InstId) -> bool {
+    let context = program.context;
+    let hints = body.attachment(terminator, Name::LOOP).into_iter().flat_map(|id| context.tuple_operands(id));
+    let mut names = hints.filter_map(|hint| context.metadata_text(context.tuple_operands(hint).next()?));
+    names.any(|name| [&b".enable"[..], b".count", b".full", b".width"].iter().any(|ending| name.ends_with(ending)))
+}
+
+fn repeats_work(program: &Program<'_>, body: &Body, block: BlockId, copies: usize) -> bool {
+    let (mut float, mut integer) = (0, [0; 16]);
+    for &id in &body[block].insts {
+        let is_float = || program.context.ty(body[id].ty).float_bits().is_some();
+        match body[id].op {
+            Op::Binary(op, _) if !op.is_float() => integer[op as usize] += copies,
+            Op::Binary(..) | Op::FNeg(_) | Op::Cast(..) | Op::Call(_) if is_float() => float += copies,
+            Op::InsertElement | Op::Shuffle => float += copies,
+            _ => {}
+        }
+    }
+    float >= MIN_FLOAT_OPERATIONS || integer.into_iter().any(|count| count >= MIN_INTEGER_OPERATIONS)
+}
