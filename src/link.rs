@@ -1,14 +1,12 @@
 //! The link command: joins the linker to the optimizer, and prints what they have to say.
 
 use crate::optimizer::Optimizer;
+use crate::workers::{STACK_SIZE, cannot_start};
 use ingot_diagnostics::{Diagnostic, Error, Reporter, Result};
 use ingot_linker_core::{IDENTITY, Options, Task};
 use std::ffi::OsString;
 use std::io::{self, Write};
 use std::process::ExitCode;
-
-/// libLLVM runs on the pool's threads and recurses deeply.
-const STACK_SIZE: usize = 64 << 20;
 
 pub fn run(arguments: impl Iterator<Item = OsString>) -> ExitCode {
     let mut options = match Options::parse(arguments) {
@@ -41,7 +39,7 @@ fn link(options: &Options, reporter: &Reporter) -> Result<()> {
         .num_threads(options.threads.unwrap_or(0))
         .stack_size(STACK_SIZE)
         .build_global()
-        .map_err(|error| Diagnostic::new(format!("cannot start threads: {error}")).remedy("try a lower --threads"))?;
+        .map_err(cannot_start)?;
     // Running inside the pool spares each parallel step a hand-over from this thread.
     rayon::scope(|_| ingot_linker_core::link(options, &optimizer, reporter))
 }

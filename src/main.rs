@@ -4,6 +4,7 @@ mod link;
 mod opt;
 mod optimizer;
 mod progress;
+mod workers;
 
 use std::process::ExitCode;
 

@@ -1,6 +1,7 @@
 //! Joins the linker's request to whole-program optimization, and its partitions to code generation.
 
 use crate::progress::Progress;
+use crate::workers;
 use ingot_bitcode::read::DIALECT;
 use ingot_codegen::{CodeModel, Job, Llvm, OptLevel, Relocation, Stage};
 use ingot_diagnostics::{Error, Reporter, Result};
@@ -21,10 +22,12 @@ pub struct Optimizer<'a> {
 impl lto::Optimizer for Optimizer<'_> {
     fn compile(&self, request: &Request<'_>) -> Result<Vec<Object>> {
         let progress = Progress::start();
-        let llvm = self.reporter.phase("load libLLVM", || self.load_llvm(request))?;
-        let bitcode = request.inputs.par_iter().map(|input| match input.table.llvm_version() {
-            Some(..DIALECT) | None => llvm.upgrade(&input.name, input.bytes).map(Cow::Owned),
-            Some(_) => Ok(Cow::Borrowed(input.bytes)),
+        let load_llvm = || self.reporter.phase("load libLLVM", || self.load_llvm(request));
+        // Loading it late keeps its pages out of the optimizer's peak of memory.
+        let early = (!is_all_ours(request)).then(load_llvm).transpose()?;
+        let bitcode = request.inputs.par_iter().map(|input| match (input.table.llvm_version(), &early) {
+            (Some(..DIALECT) | None, Some(llvm)) => llvm.upgrade(&input.name, input.bytes).map(Cow::Owned),
+            _ => Ok(Cow::Borrowed(input.bytes)),
         });
         let bitcode = all_or_errors(bitcode.collect())?;
         let inputs = request.inputs.iter().zip(&bitcode).map(|(input, bytes)| ingot_lto::Input {
@@ -40,6 +43,7 @@ impl lto::Optimizer for Optimizer<'_> {
             self.reporter.phase("optimize", || ingot_lto::optimize(&program, &self.config, self.reporter))?;
         // A closed output stream is no reason to fail a link.
         let _ = optimized.changes.iter().try_for_each(|change| writeln!(std::io::stdout(), "{change}"));
+        let llvm = early.map_or_else(load_llvm, Ok)?;
         self.reporter.phase("generate code", || self.generate(&llvm, request, optimized.partitions, &progress))
     }
 }
@@ -52,9 +56,8 @@ impl<'a> Optimizer<'a> {
     fn load_llvm(&self, request: &Request<'_>) -> Result<Llvm> {
         let version = |input: &lto::Input<'_>| input.table.llvm_version().unwrap_or(0);
         let newest = request.inputs.iter().filter(|input| version(input) > DIALECT).max_by_key(|input| version(input));
-        let is_all_ours = request.inputs.iter().all(|input| version(input) == DIALECT);
         let is_x86 = request.inputs.iter().all(|input| input.table.triple.starts_with("x86_64"));
- let options = self.config.llvm_arguments(is_all_ours, is_x86);
+        let options = self.config.llvm_arguments(is_all_ours(request), is_x86);
         Llvm::load(self.config.llvm_library.as_deref(), newest.map_or(DIALECT, version), &options).map_err(
             |mut error| {
                 let cause = newest.map(|input| format!("{} was written by {}", input.name, input.table.producer));
@@ -72,17 +75,16 @@ impl<'a> Optimizer<'a> {
         progress: &Progress,
     ) -> Result<Vec<Object>> {
         progress.expect(partitions.iter().map(|partition| partition.weight).sum());
-        let mut queue: Vec<(usize, Partition)> = partitions.into_iter().enumerate().collect();
-        // The biggest go first and each thread takes one at a time, so that all finish together.
-        queue.sort_by_key(|(_, partition)| std::cmp::Reverse(partition.weight));
-        let compiled = queue.into_iter().par_bridge().map(|(number, partition)| {
-            let compiled = self.compile_partition(llvm, request, number, &partition);
-            progress.advance(partition.weight);
-            (number, compiled.map(|compiled| (compiled, partition.inputs)))
-        });
-        let mut compiled: Vec<_> = compiled.collect();
-        compiled.sort_by_key(|&(number, _)| number);
-        let compiled = all_or_errors(compiled.into_iter().map(|(_, compiled)| compiled).collect())?;
+        let compiled = workers::run_biggest_first(
+            partitions,
+            |partition| partition.weight,
+            |number, partition| {
+                let compiled = self.compile_partition(llvm, request, number, &partition);
+                progress.advance(partition.weight);
+                compiled.map(|compiled| (compiled, partition.inputs))
+            },
+        )?;
+        let compiled = all_or_errors(compiled)?;
         let objects = compiled.into_iter().map(|(compiled, inputs)| {
             compiled.warnings.iter().for_each(|warning| self.reporter.warn(warning));
             Object { bytes: compiled.object, inputs }
@@ -99,10 +101,11 @@ impl<'a> Optimizer<'a> {
     ) -> Result<ingot_codegen::Compiled> {
         self.save(number, "bc", &partition.bitcode)?;
         let names: Vec<&str> = partition.inputs.iter().map(|&input| &*request.inputs[input].name).collect();
-        let stages = partition
-            .stages
-            .iter()
-            .map(|stage| Stage { pipeline: stage.pipeline.clone(), only: stage.only.clone(), follow_up: stage.follow_up.clone() });
+        let stages = partition.stages.iter().map(|stage| Stage {
+            pipeline: stage.pipeline.clone(),
+            only: stage.only.clone(),
+            follow_up: stage.follow_up.clone(),
+        });
         let compiled = llvm.compile(&Job {
             name: &names.join(", "),
             bitcode: &partition.bitcode,
@@ -137,6 +140,10 @@ impl<'a> Optimizer<'a> {
         path.push(format!(".lto.{number}.{extension}"));
         if self.config.save_temps { write_file(path.as_ref(), bytes) } else { Ok(()) }
     }
+}
+
+fn is_all_ours(request: &Request<'_>) -> bool {
+    request.inputs.iter().all(|input| input.table.llvm_version() == Some(DIALECT))
 }
 
 fn all_or_errors<T>(results: Vec<Result<T>>) -> Result<Vec<T>> {

@@ -177,9 +177,9 @@ impl Policy<'_> {
         let base = match program.entry_count(caller.id).map(|calls| calls as f32 * count) {
             Some(..1.0) => 0,
             Some(HOT_COUNT..) => 120,
-            _ if heat == Heat::Hot => knob("HOT", 40),
+            _ if heat == Heat::Hot => knob("HOT", 90),
             _ => match caller.frequencies.intensity(block) * program.facts(caller.id).activity.max(0.5) {
-                8.0.. => knob("HOT", 40),
+                8.0.. => knob("HOT", 90),
                 2.0.. => knob("WARM", 20),
                 0.5.. => knob("LIKELY", 6),
                 _ => knob("BASE", 1),
