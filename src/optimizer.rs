@@ -54,7 +54,7 @@ impl<'a> Optimizer<'a> {
         let newest = request.inputs.iter().filter(|input| version(input) > DIALECT).max_by_key(|input| version(input));
         let is_all_ours = request.inputs.iter().all(|input| version(input) == DIALECT);
         let is_x86 = request.inputs.iter().all(|input| input.table.triple.starts_with("x86_64"));
- let options = self.config.llvm_arguments(is_all_ours, is_x86);
+        let options = self.config.llvm_arguments(is_all_ours, is_x86);
         Llvm::load(self.config.llvm_library.as_deref(), newest.map_or(DIALECT, version), &options).map_err(
             |mut error| {
                 let cause = newest.map(|input| format!("{} was written by {}", input.name, input.table.producer));
@@ -99,10 +99,11 @@ impl<'a> Optimizer<'a> {
     ) -> Result<ingot_codegen::Compiled> {
         self.save(number, "bc", &partition.bitcode)?;
         let names: Vec<&str> = partition.inputs.iter().map(|&input| &*request.inputs[input].name).collect();
-        let stages = partition
-            .stages
-            .iter()
-            .map(|stage| Stage { pipeline: stage.pipeline.clone(), only: stage.only.clone(), follow_up: stage.follow_up.clone() });
+        let stages = partition.stages.iter().map(|stage| Stage {
+            pipeline: stage.pipeline.clone(),
+            only: stage.only.clone(),
+            follow_up: stage.follow_up.clone(),
+        });
         let compiled = llvm.compile(&Job {
             name: &names.join(", "),
             bitcode: &partition.bitcode,

@@ -30,7 +30,12 @@ pub fn run(module: &Module, machine: &Machine, stage: &Stage) -> Result<()> {
     run_on(module, machine, &stage.follow_up, has_changed)
 }
 
-fn run_on<'m>(module: &'m Module, machine: &Machine, pipeline: &str, is_chosen: impl Fn(Global<'m>) -> bool) -> Result<()> {
+fn run_on<'m>(
+    module: &'m Module,
+    machine: &Machine,
+    pipeline: &str,
+    is_chosen: impl Fn(Global<'m>) -> bool,
+) -> Result<()> {
     let definitions = module.functions().filter(|function| !function.is_declaration());
     let (chosen, others): (Vec<_>, Vec<_>) = definitions.partition(|&function| is_chosen(function));
     if chosen.is_empty() && !others.is_empty() {
@@ -47,8 +52,14 @@ fn length(module: &Module, function: Global) -> usize {
     let api = module.api;
     // SAFETY: `function` is a live function, and nothing changes it meanwhile.
     unsafe {
-        let blocks = successors((api.LLVMGetFirstBasicBlock)(function.raw).non_null(), |&block| (api.LLVMGetNextBasicBlock)(block).non_null());
-        let instructions = |block| successors((api.LLVMGetFirstInstruction)(block).non_null(), |&one| (api.LLVMGetNextInstruction)(one).non_null());
+        let blocks = successors((api.LLVMGetFirstBasicBlock)(function.raw).non_null(), |&block| {
+            (api.LLVMGetNextBasicBlock)(block).non_null()
+        });
+        let instructions = |block| {
+            successors((api.LLVMGetFirstInstruction)(block).non_null(), |&one| {
+                (api.LLVMGetNextInstruction)(one).non_null()
+            })
+        };
         blocks.flat_map(instructions).count()
     }
 }

@@ -17,7 +17,11 @@ fn a_stage_touches_only_the_functions_with_its_attribute() {
         "define i32 @marked(i32 %x) \"clean\" {body}\ndefine i32 @plain(i32 %x) {body}\n\
          define i32 @pinned(i32 %x) noinline optnone {body}"
     ));
-    let stage = |pipeline: &str, only: Option<&str>| Stage { pipeline: pipeline.into(), only: only.map(String::from), ..Stage::default() };
+    let stage = |pipeline: &str, only: Option<&str>| Stage {
+        pipeline: pipeline.into(),
+        only: only.map(String::from),
+        ..Stage::default()
+    };
     for llvm in &*LIBRARIES {
         let compile = |stages: &[Stage]| {
             let object = llvm.compile(&Job { stages, ..job(&bitcode) }).unwrap().object;

@@ -84,7 +84,8 @@ fn call_sites(program: &Program<'_>, id: GlobalId) -> Vec<Site> {
     let frequencies = Frequencies::new(program, body, &Cfg::new(body));
     let mut sites = Vec::new();
     for block in body.block_ids() {
-        let (rarity, in_loop, intensity) = (frequencies.rarity(block), frequencies.depth(block) > 0, frequencies.intensity(block));
+        let (rarity, in_loop, intensity) =
+            (frequencies.rarity(block), frequencies.depth(block) > 0, frequencies.intensity(block));
         let callees = body[block].insts.iter().filter_map(|&id| program.callee(body, id));
         let callees = callees.filter(|&callee| program[callee].body().is_some());
         sites.extend(callees.map(|callee| Site { callee, rarity, in_loop, intensity }));

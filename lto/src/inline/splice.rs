@@ -44,7 +44,8 @@ pub fn inline_sites(program: &Program<'_>, function: &mut Global, sites: &[(Inst
         }
         splicer.layout.push(block);
     }
-    let Splicer { body, allocas, mut layout, .. } = splicer;
+    let Splicer { body, allocas, handlers, mut layout, .. } = splicer;
+    handlers.into_values().for_each(|handler| handler.finish(body));
     body[BlockId::ENTRY].insts.splice(..0, allocas);
     layout.reverse();
     body.reorder(&layout);
@@ -81,8 +82,8 @@ impl Splicer<'_> {
         scopes::add_scopes(program, self.body, block, site, callee, &copy);
         slots.extend(self.hoist_allocas(block, source, &copy));
         self.body.push(block, Op::Br, TypeId::VOID, &[copy.blocks[0].into()], location);
-        if let Some(pad) = pad {
-            copy.blocks = unwind::redirect(program, self.body, &self.handlers[&pad], block, &copy.blocks);
+        if let Some(handler) = pad.and_then(|pad| self.handlers.get_mut(&pad)) {
+            copy.blocks = unwind::redirect(program, self.body, handler, block, &copy.blocks);
         }
         let mut returned = Vec::new();
         for &exit in &copy.blocks {

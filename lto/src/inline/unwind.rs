@@ -4,6 +4,7 @@ use crate::analysis::may_unwind;
 use crate::local::{detach, retarget_phis};
 use crate::program::Program;
 use ingot_bitcode::ir::{BlockId, Body, Flags, InstId, Name, Op, Tail, Value};
+use rustc_hash::FxHashMap;
 
 /// A landing pad split in two, because only unwinding may enter a pad, while an inlined `resume` must branch.
 pub struct Handler {
@@ -11,6 +12,11 @@ pub struct Handler {
     /// The code after the `landingpad`. It starts with a phi for each phi of the pad, then one for the exception.
     pub rest: BlockId,
     landing: InstId,
+    /// The new edges into each half: the block of the invoke that was inlined, and the block that each leaves.
+    invokes: Vec<(BlockId, BlockId)>,
+    resumes: Vec<(BlockId, BlockId)>,
+    /// The new entries of the exception's phi.
+    exceptions: Vec<Value>,
 }
 
 impl Handler {
@@ -30,7 +36,21 @@ impl Handler {
         let landing = body.terminator(pad);
         body.push(pad, Op::Br, ingot_bitcode::ir::TypeId::VOID, &[rest.into()], body[landing].location);
         body[rest].insts.splice(..0, heads);
-        Self { pad, rest, landing }
+        Self { pad, rest, landing, invokes: Vec::new(), resumes: Vec::new(), exceptions: Vec::new() }
+    }
+
+    /// Gives the phis their new edges. Doing so once for all sites keeps a pad that many share from taking
+    /// quadratic time.
+    pub fn finish(self, body: &mut Body) {
+        let phis = body.phis(self.pad).to_vec();
+        for (position, &phi) in phis.iter().enumerate() {
+            let values: FxHashMap<BlockId, Value> = body.incoming(phi).map(|(value, from)| (from, value)).collect();
+            for (phi, edges) in [(phi, &self.invokes), (body[self.rest].insts[position], &self.resumes)] {
+                let entries = edges.iter().flat_map(|(site, from)| [values[site], (*from).into()]);
+                body.extend_operands(phi, &entries.collect::<Vec<_>>());
+            }
+        }
+        body.extend_operands(body[self.rest].insts[phis.len()], &self.exceptions);
     }
 }
 
@@ -38,7 +58,7 @@ impl Handler {
 pub fn redirect(
     program: &Program<'_>,
     body: &mut Body,
-    handler: &Handler,
+    handler: &mut Handler,
     site: BlockId,
     blocks: &[BlockId],
 ) -> Vec<BlockId> {
@@ -79,17 +99,10 @@ pub fn redirect(
                 .for_each(|target| retarget_phis(body, target, first, block));
         }
     }
-    let phis = body.phis(handler.pad).to_vec();
-    for (position, &phi) in phis.iter().enumerate() {
-        let Some((value, _)) = body.incoming(phi).find(|&(_, from)| from == site) else { continue };
-        body.extend_operands(phi, &invokes.iter().flat_map(|&from| [value, from.into()]).collect::<Vec<_>>());
-        body.extend_operands(
-            body[handler.rest].insts[position],
-            &resumes.iter().flat_map(|&(_, from)| [value, from.into()]).collect::<Vec<_>>(),
-        );
-    }
+    handler.invokes.extend(invokes.into_iter().map(|from| (site, from)));
     for (resume, from) in resumes {
-        body.extend_operands(body[handler.rest].insts[phis.len()], &[body.operands(resume)[0], from.into()]);
+        handler.resumes.push((site, from));
+        handler.exceptions.extend([body.operands(resume)[0], from.into()]);
         body.rewrite(resume, Op::Br, &[handler.rest.into()]);
     }
     layout

@@ -23,7 +23,8 @@ impl Shape {
         let loops = find_loops(&Cfg::new(body));
         let is_real_call = |id: InstId| body[id].op.call().is_some() && program.intrinsic(body, id).is_none();
         let is_plain = |blocks: &&Vec<BlockId>| {
-            blocks.len() <= MAX_PLAIN_LOOP_BLOCKS && !blocks.iter().flat_map(|&block| &body[block].insts).any(|&id| is_real_call(id))
+            blocks.len() <= MAX_PLAIN_LOOP_BLOCKS
+                && !blocks.iter().flat_map(|&block| &body[block].insts).any(|&id| is_real_call(id))
                 || blocks.iter().any(|&block| has_pragma(program, body, body.terminator(block)))
         };
         let mut plain = loops.iter().filter(is_plain).flatten().peekable();

@@ -54,16 +54,26 @@ impl Step {
     fn passes(self, level: Level) -> &'static [&'static str] {
         match (self, level) {
             (Self::CleanUp, Level::O1) => &["sroa", COMBINE, "simplifycfg"],
-            (Self::CleanUp, Level::O3) => &["sroa", COMBINE, "simplifycfg,jump-threading,correlated-propagation,reassociate,gvn,sccp,memcpyopt,dse,adce", COMBINE],
+            (Self::CleanUp, Level::O3) => &[
+                "sroa",
+                COMBINE,
+                "simplifycfg,jump-threading,correlated-propagation,reassociate,gvn,sccp,memcpyopt,dse,adce",
+                COMBINE,
+            ],
             (Self::CleanUp, _) => &["sroa", COMBINE, "simplifycfg,jump-threading,gvn,memcpyopt,dse"],
-            (Self::CleanUpLoops, Level::O3) => &["loop-mssa(loop-rotate,licm,simple-loop-unswitch<nontrivial>),loop(loop-idiom,indvars,loop-deletion)"],
+            (Self::CleanUpLoops, Level::O3) => {
+                &["loop-mssa(loop-rotate,licm,simple-loop-unswitch<nontrivial>),loop(loop-idiom,indvars,loop-deletion)"]
+            }
             (Self::CleanUpLoops, _) => &["loop-mssa(loop-rotate,licm)"],
             (Self::RotateLoops, _) => &["loop(loop-rotate)"],
             (Self::VectorizeLoops, _) => &["inject-tli-mappings,loop-vectorize"],
             (Self::UnrollLoops, Level::O3) => &["loop-unroll<O3>"],
             (Self::UnrollLoops, _) => &["loop-unroll<O2;no-runtime>"],
             (Self::VectorizeBlocks, _) => &["slp-vectorizer,vector-combine"],
-            (Self::Finish, _) => &["simplifycfg<switch-to-lookup;hoist-common-insts;sink-common-insts;no-keep-loops>", "div-rem-pairs,tailcallelim"],
+            (Self::Finish, _) => &[
+                "simplifycfg<switch-to-lookup;hoist-common-insts;sink-common-insts;no-keep-loops>",
+                "div-rem-pairs,tailcallelim",
+            ],
         }
     }
 
@@ -98,7 +108,7 @@ impl Needs {
             return;
         }
         let shape = Shape::of(program, body);
- let has_loop = shape.has_loop;
+        let has_loop = shape.has_loop;
         let heat = if facts.heat == Heat::Once && has_loop { Heat::Normal } else { facts.heat };
         let size: &[Attr] = match heat {
             Heat::Failing => &[Attr::Cold, Attr::OptimizeForSize, Attr::MinSize],
@@ -133,8 +143,9 @@ impl Needs {
     }
 
     pub fn stages(&self, config: &Config) -> Vec<Stage> {
-        let coroutines =
-            self.coroutines.then(|| Stage { pipeline: "coro-early,cgscc(coro-split),coro-cleanup".into(), ..Stage::default() });
+        let coroutines = self
+            .coroutines
+            .then(|| Stage { pipeline: "coro-early,cgscc(coro-split),coro-cleanup".into(), ..Stage::default() });
         let steps = Step::ALL.into_iter().filter(|&step| self.steps[step as usize]);
         let steps = steps.map(|step| step.stage(config.level));
         coroutines.into_iter().chain(steps).collect()
