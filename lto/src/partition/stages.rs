@@ -57,14 +57,14 @@ impl Step {
 
     fn passes(self, level: Level) -> &'static [&'static str] {
         match (self, level) {
-            (Self::CleanUp, Level::O1) => &["sroa", COMBINE, "simplifycfg"],
-            (Self::CleanUp, _) => &["sroa", COMBINE, "simplifycfg,jump-threading,memcpyopt"],
+            (Self::CleanUp, Level::O1) => &["sroa", COMBINE, "lower-constant-intrinsics,simplifycfg"],
+            (Self::CleanUp, _) => &["sroa", COMBINE, "lower-constant-intrinsics,simplifycfg,jump-threading,memcpyopt"],
             (Self::CleanUpMemory, Level::O3) => &["correlated-propagation,reassociate,gvn,sccp,dse,adce", COMBINE],
             (Self::CleanUpMemory, _) => &["gvn,dse"],
             (Self::CleanUpLoops, Level::O3) => {
                 &["loop-mssa(loop-rotate,licm,simple-loop-unswitch<nontrivial>),loop(loop-idiom,indvars,loop-deletion)"]
             }
-            (Self::CleanUpLoops, _) => &["loop-mssa(loop-rotate,licm)"],
+            (Self::CleanUpLoops, _) => &["loop-mssa(loop-rotate,licm),loop(loop-idiom,indvars,loop-deletion)"],
             (Self::RotateLoops, _) => &["loop(loop-rotate)"],
             (Self::VectorizeLoops, _) => &["inject-tli-mappings,loop-vectorize"],
             (Self::UnrollLoops, Level::O3) => &["loop-unroll<O3>"],
@@ -100,7 +100,8 @@ impl Needs {
     /// Marks a function with its stages, and with how small its code should be.
     pub fn mark(&mut self, program: &Program<'_>, config: &Config, id: GlobalId, global: &mut Global) {
         let (context, facts, Some(body)) = (program.context, program.facts(id), program[id].body()) else { return };
-        let is_coroutine = body.inst_ids().any(|id| program.intrinsic(body, id) == Some(Intrinsic::Coroutine));
+        let calls = |wanted| body.inst_ids().any(|id| program.intrinsic(body, id) == Some(wanted));
+        let is_coroutine = calls(Intrinsic::Coroutine);
         self.coroutines |= is_coroutine;
         if config.level == Level::O0
             || program.function_attributes(id).has_any(&[Attr::OptimizeNone, Attr::Naked, Attr::OptimizeForDebugging])
@@ -114,21 +115,21 @@ impl Needs {
             Heat::Failing => &[Attr::Cold, Attr::OptimizeForSize, Attr::MinSize],
             Heat::Cold => &[Attr::Cold, Attr::OptimizeForSize],
             Heat::Once => &[Attr::OptimizeForSize, Attr::MinSize],
-            Heat::Normal
-                if config.level == Level::Os || knob("OPTSIZE", 0) == 2 || knob("OPTSIZE", 0) == 1 && !has_loop =>
-            {
+            Heat::Normal if config.level == Level::Os || facts.activity < knob("OPTSIZE", 0) as f32 && !has_loop => {
                 &[Attr::OptimizeForSize]
             }
             Heat::Normal => &[],
             Heat::Hot => &[Attr::Hot],
         };
-        let reshaped = facts.reshaped || is_coroutine;
+        let reshaped = facts.reshaped || is_coroutine || calls(Intrinsic::IsConstant) || calls(Intrinsic::ObjectSize);
         let (is_warm, level) = (heat >= Heat::Normal, config.level);
         let is_busy = shape.has_plain_loop || facts.activity >= BUSY || heat == Heat::Hot;
         let wanted = |step: &Step| match step {
             Step::CleanUp => reshaped,
             Step::CleanUpMemory => reshaped && is_warm && (is_busy && level != Level::O1 || level == Level::O3),
-            Step::CleanUpLoops => is_warm && has_loop && (reshaped && level != Level::O1 || level == Level::O3),
+            Step::CleanUpLoops => {
+                is_warm && has_loop && (reshaped && is_busy && level != Level::O1 || level == Level::O3)
+            }
             Step::RotateLoops => is_warm && has_loop,
             Step::VectorizeLoops => is_warm && shape.has_plain_loop,
             Step::UnrollLoops => is_warm && shape.has_plain_loop && level != Level::O1,
@@ -150,7 +151,10 @@ impl Needs {
             .then(|| Stage { pipeline: "coro-early,cgscc(coro-split),coro-cleanup".into(), ..Stage::default() });
         let steps = Step::ALL.into_iter().filter(|&step| self.steps[step as usize]);
         let steps = steps.map(|step| step.stage(config.level));
-        coroutines.into_iter().chain(steps).collect()
+        // Offsets in place of pointers halve a switch's table and spare it relocations.
+        let tables = self.steps[Step::Finish as usize]
+            .then(|| Stage { pipeline: "rel-lookup-table-converter".into(), ..Stage::default() });
+        coroutines.into_iter().chain(steps).chain(tables).collect()
     }
 }
 
