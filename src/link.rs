@@ -17,7 +17,7 @@ pub fn run(arguments: impl Iterator<Item = OsString>) -> ExitCode {
     // A closed output stream is no reason to fail.
     let _ = match options.task {
         Task::Link => Ok(()),
-        Task::PrintHelp => io::stdout().write_all(Options::help().as_bytes()),
+        Task::PrintHelp => io::stdout().write_all(Options::help(ingot_lto::Config::HELP).as_bytes()),
         Task::PrintVersion | Task::PrintVersionAndLink => {
             writeln!(io::stdout(), "{IDENTITY} (compatible with GNU linkers)")
         }

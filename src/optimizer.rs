@@ -4,7 +4,7 @@ use crate::progress::Progress;
 use crate::workers;
 use ingot_bitcode::read::DIALECT;
 use ingot_codegen::{CodeModel, Job, Llvm, OptLevel, Relocation, Stage};
-use ingot_diagnostics::{Error, Reporter, Result};
+use ingot_diagnostics::{Diagnostic, Error, Reporter, Result};
 use ingot_linker_core::lto::{self, Object, OutputKind, Request};
 use ingot_linker_core::{Options, write_file};
 use ingot_lto::{Config, Level, Partition};
@@ -21,6 +21,10 @@ pub struct Optimizer<'a> {
 
 impl lto::Optimizer for Optimizer<'_> {
     fn compile(&self, request: &Request<'_>) -> Result<Vec<Object>> {
+        if self.config.split_dwarf && !request.strip_debug {
+            let warning = Diagnostic::new("libLLVM's C API cannot split DWARF, so all debug info stays in the output");
+            self.reporter.warn(&warning.remedy("drop -gsplit-dwarf from the link"));
+        }
         let progress = Progress::start();
         let load_llvm = || self.reporter.phase("load libLLVM", || self.load_llvm(request));
         // Loading it late keeps its pages out of the optimizer's peak of memory.

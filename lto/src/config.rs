@@ -34,9 +34,21 @@ pub struct Config {
     pub cpu: String,
     pub llvm_library: Option<PathBuf>,
     pub llvm_options: Vec<String>,
+    /// The user asked for `.dwo` files, which cannot be written.
+    pub split_dwarf: bool,
 }
 
 impl Config {
+    /// The usage and meaning of each option.
+    pub const HELP: &[(&str, &str)] = &[
+        ("--lto-O0 ... --lto-O3, --lto-Os", "O1 favours link time, O3 run time and Os size (default O2)"),
+        ("--lto-whole-program-visibility", "Promise that no class is derived from outside the link"),
+        ("--no-lto-fallback", "Fail on bitcode that cannot join whole-program optimization"),
+        ("--lto-print-changes", "Print what is inlined, removed, merged and made constant"),
+        ("--lto-verify-each", "Verify the IR after every pass"),
+        ("--lto-fuel=N", "Stop transforming after N changes"),
+    ];
+
     /// Each argument is `name` or `name=value`, without leading dashes.
     pub fn parse(arguments: &[String]) -> Result<Self> {
         let mut config = Self::default();
@@ -101,7 +113,7 @@ impl Config {
             (helper, "") if helper.ends_with("lto-wrapper") => {}
             ("-emulated-tls", "0") | ("-enable-tlsdesc", _) => {}
             ("-emulated-tls", _) => return Err("libLLVM's C API cannot emulate TLS; drop -femulated-tls"),
-            ("dwo_dir", _) => return Err("libLLVM's C API cannot split DWARF; drop -gsplit-dwarf from the link"),
+            ("dwo_dir", _) => self.split_dwarf = true,
             (level, "") if level.starts_with('O') => self.level = parse_level(&level[1..])?,
             _ if option.starts_with('-') => self.llvm_options.push(option.to_owned()),
             _ => return Err("Ingot does not implement this plugin option"),

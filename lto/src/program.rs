@@ -41,6 +41,8 @@ pub struct Facts {
     pub exact: bool,
     /// Its name was local to its module, so another global may have it too.
     pub was_local: bool,
+    /// It was an inline function or a template, so every module that uses it had a copy.
+    pub was_odr: bool,
     /// Assembly text ties it to its module: it must stay in that module's partition, under its own name.
     pub pinned: bool,
     /// A variable that keeps its initial value.

@@ -191,9 +191,9 @@ impl Options {
         parse::parse(response::expand(arguments)?)
     }
 
-    /// The text that `--help` prints.
-    pub fn help() -> String {
-        table::help()
+    /// The text that `--help` prints, given the usage and meaning of each option that the optimizer interprets.
+    pub fn help(optimizer_options: &[(&str, &str)]) -> String {
+        table::help(optimizer_options)
     }
 
     fn initial() -> Self {

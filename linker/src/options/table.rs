@@ -191,11 +191,13 @@ const UNSUPPORTED: &[Spec] = &[
     spec("just-symbols|retain-symbols-file|F|filter|f|auxiliary|undefined-glob|package-metadata|keep-unique", "", Unsupported { takes_value: true }),
 ];
 
+const OPTIMIZER_TITLE: &str = "LTO";
+
 const SECTIONS: [(&str, &[Spec]); 5] = [
     ("Inputs", INPUTS),
     ("Symbols", SYMBOLS),
     ("Output", OUTPUT),
-    ("LTO", OPTIMIZER),
+    (OPTIMIZER_TITLE, OPTIMIZER),
     ("Running and reports", REPORTS),
 ];
 
@@ -247,7 +249,8 @@ pub fn long_names() -> impl Iterator<Item = &'static str> {
     all().flat_map(Spec::names).filter(|name| name.len() > 1)
 }
 
-pub fn help() -> String {
+pub fn help(optimizer_options: &[(&str, &str)]) -> String {
+    let row = |usage: &str, help: &str| format!("  {usage:32} {help}\n");
     let mut text = "Usage: ingot [options] file...\n".to_owned();
     for (title, specs) in SECTIONS {
         let _ = writeln!(text, "\n{title}:");
@@ -255,7 +258,10 @@ pub fn help() -> String {
             let dashed = |name: &str| format!("{}{name}", if name.len() == 1 { "-" } else { "--" });
             let names = spec.names().take(2).map(dashed).collect::<Vec<_>>().join(", ");
             let value = spec.usage.split_once(' ').map_or("", |(_, value)| value);
-            let _ = writeln!(text, "  {:32} {}", format!("{names} {value}"), spec.help);
+            text += &row(&format!("{names} {value}"), spec.help);
+        }
+        if title == OPTIMIZER_TITLE {
+            text.extend(optimizer_options.iter().map(|(usage, help)| row(usage, help)));
         }
     }
     text.push_str("\nKeywords of -z:\n");

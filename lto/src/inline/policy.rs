@@ -140,7 +140,7 @@ impl Policy<'_> {
             return Some(summary.size);
         }
         let allowance = if caller.size < knob("CALLER", MAX_CALLER_SIZE) * 2 {
-            self.allowance(program, caller, block, heat, summary)
+            self.allowance(program, caller, block, heat, callee, summary)
         } else {
             0
         };
@@ -164,7 +164,7 @@ impl Policy<'_> {
         caller: &Caller<'_>,
         block: BlockId,
         heat: Heat,
-        summary: Summary,
+ callee: GlobalId,       summary: Summary,
     ) -> u32 {
         let attributes = program.context.attributes(caller.function.attributes, ingot_bitcode::ir::Slot::Function);
         if heat <= Heat::Once || attributes.has(Attr::MinSize) {
@@ -185,6 +185,10 @@ impl Policy<'_> {
                 _ => knob("BASE", 1),
             },
         };
+        // The compiler had such a callee before it and declined, and nothing has changed since.
+        let facts = program.facts(callee);
+        let was_declined = caller.is_original && !facts.reshaped && (facts.was_odr || facts.origin.0 == program.facts(caller.id).origin.0);
+        let base = if was_declined && self.level != Level::O3 { base.min(knob("DECLINED", 20)) } else { base };
         // A loop of its own makes the cost of the call matter less.
         let base = if summary.has_loop { base / 2 } else { base };
         match self.level {

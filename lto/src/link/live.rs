@@ -186,6 +186,7 @@ pub fn make_declaration(context: &Context, global: &mut Global) {
 fn settle_linkage(context: &Context, global: &mut Global, facts: &mut Facts, entry: &Entry) {
     let resolution = entry.resolution;
     facts.was_local = global.linkage.is_local();
+    facts.was_odr = global.linkage.is_odr();
     facts.intrinsic = global.function().and_then(|_| Intrinsic::named(context.text(global.name)));
     global.unnamed_addr = entry.unnamed_addr.unwrap_or(UnnamedAddr::None);
     global.visibility = entry.visibility;
