@@ -57,15 +57,23 @@ fn parents_by_rank(cfg: &Cfg) -> Vec<u32> {
     const UNKNOWN: u32 = u32::MAX;
     let mut parents = vec![UNKNOWN; cfg.order.len()];
     parents[0] = 0;
+    let (mut climbed, mut visit) = (vec![0usize; cfg.order.len()], 0);
     let mut changed = true;
     while std::mem::take(&mut changed) {
         for (rank, &block) in cfg.order.iter().enumerate().skip(1) {
-            // Later predecessors first: the common ancestor then only climbs, once, up the tree.
-            let known = cfg.predecessors(block).iter().rev().map(|&from| cfg.rank(from));
+            visit += 1;
+            let known = cfg.predecessors(block).iter().map(|&from| cfg.rank(from));
             let known = known.filter(|&from| parents.get(from as usize).is_some_and(|&parent| parent != UNKNOWN));
             let common = known.reduce(|mut a, mut b| {
                 while a != b {
-                    if a > b { a = parents[a as usize] } else { b = parents[b as usize] }
+                    if a > b {
+                        a = parents[a as usize]
+                    } else if std::mem::replace(&mut climbed[b as usize], visit) == visit {
+                        // An earlier predecessor came this way. Going on would be quadratic in a join of thousands.
+                        break;
+                    } else {
+                        b = parents[b as usize]
+                    }
                 }
                 a
             });
