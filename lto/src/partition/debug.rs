@@ -85,7 +85,8 @@ impl Reach {
                 reach.variables.extend(global.variable().map(|_| node));
                 owners.get(&node).into_iter().chain([&node]).for_each(|&root| reach.walk(context, root));
             }
-            let Some(body) = global.body().filter(|_| global.attachment(Name::DBG).is_some()) else { continue };
+            // A `nodebug` function has no subprogram, but keeps the locations of what its compiler inlined.
+            let Some(body) = global.body().filter(|body| !body.locations().is_empty()) else { continue };
             for id in body.inst_ids() {
                 let location =
                     body[id].location.into_iter().flat_map(|at| [Some(body[at].scope), body[at].inlined_at]).flatten();
