@@ -104,7 +104,7 @@ fn assign_activity(program: &mut Program<'_>, uses: &Uses, graph: &CallGraph, si
         let activity = program.facts(caller).activity;
         for site in sites[caller.index()].iter().filter(|site| !done[site.callee.index()]) {
             let callee = &mut program.facts_mut(site.callee).activity;
-            *callee = (*callee + activity * site.intensity).min(MAX_ACTIVITY);
+            *callee = (*callee + activity * site.intensity).min(crate::inline::knob("CAP", MAX_ACTIVITY as u32) as f32);
         }
     }
 }
