@@ -108,6 +108,8 @@ impl Config {
             ("thinlto" | "jobs" | "lto-partitions" | "cache-dir" | "cache-policy", _) => {}
             // Every definition gets a section of its own anyway, and the debug info suits any debugger.
             ("-function-sections" | "-data-sections" | "-debugger-tune", _) => {}
+            // clang names every profile here, in case it has context-sensitive counts. Its ordinary ones are in the IR.
+            ("cs-profile-path", _) => {}
             // gcc names its own helpers on every link.
             ("-fresolution" | "-pass-through", _) => {}
             (helper, "") if helper.ends_with("lto-wrapper") => {}

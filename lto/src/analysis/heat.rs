@@ -35,7 +35,7 @@ impl Heat {
 }
 
 /// Guesses multiply along a chain of calls, and beyond this they would say nothing more.
-const MAX_ACTIVITY: f32 = 16.0;
+const MAX_ACTIVITY: f32 = 64.0;
 
 pub fn assign_heat(program: &mut Program<'_>, uses: &Uses, graph: &CallGraph) {
     program.facts.iter_mut().for_each(|facts| facts.heat = Heat::Normal);
@@ -104,7 +104,7 @@ fn assign_activity(program: &mut Program<'_>, uses: &Uses, graph: &CallGraph, si
         let activity = program.facts(caller).activity;
         for site in sites[caller.index()].iter().filter(|site| !done[site.callee.index()]) {
             let callee = &mut program.facts_mut(site.callee).activity;
-            *callee = (*callee + activity * site.intensity).min(crate::inline::knob("CAP", MAX_ACTIVITY as u32) as f32);
+            *callee = (*callee + activity * site.intensity).min(MAX_ACTIVITY);
         }
     }
 }

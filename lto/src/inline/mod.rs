@@ -19,7 +19,6 @@ use crate::program::Program;
 use crate::session::Session;
 use ingot_bitcode::ir::{Global, GlobalId};
 use policy::Policy;
-pub use policy::knob;
 use rayon::prelude::*;
 use summary::Summary;
 

@@ -12,21 +12,25 @@ use crate::config::Level;
 use crate::program::Program;
 use ingot_bitcode::ir::{Attr, BlockId, Body, Cfg, Global, GlobalId, InstId, Op, Tail, Value};
 
-pub fn knob(name: &str, default: u32) -> u32 {
-    static KNOBS: std::sync::OnceLock<std::collections::HashMap<String, u32>> = std::sync::OnceLock::new();
-    let knobs = KNOBS.get_or_init(|| {
-        std::env::vars().filter_map(|(k, v)| Some((k.strip_prefix("K_")?.to_owned(), v.parse().ok()?))).collect()
-    });
-    knobs.get(name).copied().unwrap_or(default)
-}
+// Sizes are in instructions.
 
-/// Beyond this size a function takes in only calls that shrink it: LLVM's time grows faster than function size.
+/// Beyond this size a function takes in no more large callees: LLVM's time grows faster than function size.
 const MAX_CALLER_SIZE: u32 = 3000;
+/// The largest callee that moves into its only caller, if the two are equally warm and if they are not.
+const MAX_MOVED: u32 = 400;
+const MAX_MOVED_ACROSS_HEAT: u32 = 12;
+/// How much larger than the call a callee may be, by the call's expected runs for each entry into the program.
+const ALLOWANCES: [(f32, u32); 4] = [(8.0, 90), (2.0, 40), (0.5, 12), (0.0, 1)];
+/// The allowance of a call that the profile counts this often.
+const HOT_COUNT: f32 = 10_000.0;
+const HOT_ALLOWANCE: u32 = 120;
+/// The most that is allowed a callee which the compiler could have inlined, and did not.
+const DECLINED_ALLOWANCE: u32 = 20;
+/// A stack slot whose address no longer escapes can live in registers.
+const SLOT_BONUS: u32 = 2;
 /// The stack that a caller takes on for one callee. Every level of a recursive function pays it.
 const MAX_STACK: u64 = 4096;
 const MAX_RECURSIVE_STACK: u64 = 256;
-/// A profile count from which a call is worth the largest allowance.
-const HOT_COUNT: f32 = 10_000.0;
 
 pub struct Policy<'a> {
     pub level: Level,
@@ -37,12 +41,20 @@ pub struct Policy<'a> {
 
 struct Caller<'a> {
     id: GlobalId,
-    function: &'a Global,
     body: &'a Body,
     frequencies: Frequencies,
     size: u32,
     /// The counts of calls still hold for its calls, as none of them is a copy.
     is_original: bool,
+}
+
+/// A call that could be inlined.
+#[derive(Clone, Copy)]
+struct Site {
+    block: BlockId,
+    call: InstId,
+    callee: GlobalId,
+    summary: Summary,
 }
 
 impl Policy<'_> {
@@ -55,44 +67,32 @@ impl Policy<'_> {
         is_original: bool,
     ) -> Vec<(InstId, GlobalId)> {
         let Some(body) = function.body() else { return Vec::new() };
-        let mut candidates = Vec::new();
-        for block in body.block_ids() {
-            candidates.extend(
-                body[block]
-                    .insts
-                    .iter()
-                    .filter_map(|&call| Some((block, call, self.candidate(program, id, body, call)?))),
-            );
-        }
-        if candidates.is_empty() {
+        let insts = body.block_ids().flat_map(|block| body[block].insts.iter().map(move |&call| (block, call)));
+        let mut sites: Vec<Site> =
+            insts.filter_map(|(block, call)| self.site(program, id, body, block, call)).collect();
+        if sites.is_empty() {
             return Vec::new();
         }
         let frequencies = Frequencies::new(program, body, &Cfg::new(body));
         // The hottest calls get the first claim on the caller's room to grow.
-        candidates.sort_by(|a, b| frequencies.count(b.0).total_cmp(&frequencies.count(a.0)));
-        let mut caller = Caller { id, function, body, frequencies, size: body_size(program, body), is_original };
+        sites.sort_by(|a, b| frequencies.count(b.block).total_cmp(&frequencies.count(a.block)));
+        let mut caller = Caller { id, body, frequencies, size: body_size(program, body), is_original };
         let mut personality = function.function().and_then(|function| function.personality);
-        let chosen = candidates.into_iter().filter_map(|(block, call, (callee, summary))| {
-            let size = self.judge(program, &caller, block, call, callee, summary)?;
-            let needed = program[callee].function()?.personality;
+        let chosen = sites.into_iter().filter_map(|site| {
+            let (size, callee) = (self.judge(program, &caller, site)?, &program[site.callee]);
+            let needed = callee.function()?.personality;
             let is_possible = personality.zip(needed).is_none_or(|(a, b)| a == b)
-                && are_compatible(program, function, &program[callee], summary);
+                && are_compatible(program, function, callee, site.summary);
             is_possible.then(|| {
                 personality = personality.or(needed);
                 caller.size += size;
-                (call, callee)
+                (site.call, site.callee)
             })
         });
         chosen.collect()
     }
 
-    fn candidate(
-        &self,
-        program: &Program<'_>,
-        caller: GlobalId,
-        body: &Body,
-        id: InstId,
-    ) -> Option<(GlobalId, Summary)> {
+    fn site(&self, program: &Program<'_>, caller: GlobalId, body: &Body, block: BlockId, id: InstId) -> Option<Site> {
         let (Op::Call(call) | Op::Invoke(call)) = body[id].op else { return None };
         let callee = program.callee(body, id).filter(|&callee| callee != caller)?;
         let summary = self.summaries[callee.index()]?;
@@ -105,92 +105,74 @@ impl Policy<'_> {
             || body.has_bundles(id)
             || program.call_has(body, id, Attr::NoInline)
             || body.operands(id).last().is_some_and(unwinds_to_funclet);
-        (!is_refused).then_some((callee, summary))
+        (!is_refused).then_some(Site { block, call: id, callee, summary })
     }
 
     /// The size that the call would add, if it should be inlined.
-    fn judge(
-        &self,
-        program: &Program<'_>,
-        caller: &Caller<'_>,
-        block: BlockId,
-        call: InstId,
-        callee: GlobalId,
-        summary: Summary,
-    ) -> Option<u32> {
+    fn judge(&self, program: &Program<'_>, caller: &Caller<'_>, site: Site) -> Option<u32> {
+        let Site { block, call, callee, summary } = site;
         if program.call_has(caller.body, call, Attr::AlwaysInline) {
             return Some(summary.size);
         }
-        let max_stack = if self.graph.is_recursive(caller.id) { MAX_RECURSIVE_STACK } else { MAX_STACK };
-        if summary.stack_bytes > max_stack {
+        if summary.stack_bytes > if self.graph.is_recursive(caller.id) { MAX_RECURSIVE_STACK } else { MAX_STACK } {
             return None;
         }
         let heat =
             program.facts(caller.id).heat.at(caller.frequencies.rarity(block), caller.frequencies.depth(block) > 0);
-        let has_room = caller.size + summary.size <= knob("CALLER", MAX_CALLER_SIZE);
-        let is_last_call =
-            caller.is_original && self.uses.calls(callee) == 1 && self.uses.has_only_known_calls(program, callee);
-        // A cold callee would bring its register needs into a warm caller, and lose its own smaller code.
-        let is_in_its_place =
-            heat >= program.facts(caller.id).heat && program.facts(callee).heat >= heat.min(Heat::Once);
-        if is_last_call
-            && has_room
-            && summary.size <= if is_in_its_place { knob("LAST", 400) } else { knob("LASTCOLD", 12) }
-        {
-            return Some(summary.size);
-        }
-        let allowance = if caller.size < knob("CALLER", MAX_CALLER_SIZE) * 2 {
-            self.allowance(program, caller, block, heat, callee, summary)
-        } else {
-            0
-        };
         let arguments = caller.body.arguments(call);
-        // A stack slot whose address no longer escapes can live in registers.
         let is_slot =
             |value: &&Value| value.as_inst().is_some_and(|id| matches!(caller.body[id].op, Op::Alloca { .. }));
-        let slots = if allowance > 0 { arguments.iter().filter(is_slot).count() as u32 } else { 0 };
-        let limit = call_size(caller.body, call) + allowance + knob("SLOT", 2) * slots;
-        if summary.size <= limit {
+        let limit = call_size(caller.body, call)
+            + match self.allowance(program, caller, site, heat) {
+                0 => 0,
+                allowance => allowance + SLOT_BONUS * arguments.iter().filter(is_slot).count() as u32,
+            };
+        if summary.size <= limit || self.should_move(program, caller, site, heat) {
             return Some(summary.size);
         }
         arguments.iter().find_map(|argument| argument.as_constant())?;
         size_with_arguments(program, program[callee].body()?, arguments, limit)
     }
 
+    /// Whether this is the callee's only call, so that inlining moves its code rather than copying it.
+    fn should_move(&self, program: &Program<'_>, caller: &Caller<'_>, site: Site, heat: Heat) -> bool {
+        // A cold callee would bring its register needs into a warm caller, and lose its own smaller code.
+        let is_as_warm =
+            heat >= program.facts(caller.id).heat && program.facts(site.callee).heat >= heat.min(Heat::Once);
+        caller.is_original
+            && self.uses.calls(site.callee) == 1
+            && self.uses.has_only_known_calls(program, site.callee)
+            && caller.size + site.summary.size <= MAX_CALLER_SIZE
+            && site.summary.size <= if is_as_warm { MAX_MOVED } else { MAX_MOVED_ACROSS_HEAT }
+    }
+
     /// How much larger than the call the callee may be.
-    fn allowance(
-        &self,
-        program: &Program<'_>,
-        caller: &Caller<'_>,
-        block: BlockId,
-        heat: Heat,
- callee: GlobalId,       summary: Summary,
-    ) -> u32 {
-        let attributes = program.context.attributes(caller.function.attributes, ingot_bitcode::ir::Slot::Function);
-        if heat <= Heat::Once || attributes.has(Attr::MinSize) {
+    fn allowance(&self, program: &Program<'_>, caller: &Caller<'_>, site: Site, heat: Heat) -> u32 {
+        let attributes = program.function_attributes(caller.id);
+        if heat <= Heat::Once || attributes.has(Attr::MinSize) || caller.size >= 2 * MAX_CALLER_SIZE {
             return 0;
         }
         if self.level == Level::Os || attributes.has(Attr::OptimizeForSize) {
             return 1;
         }
-        let count = caller.frequencies.count(block);
-        let base = match program.entry_count(caller.id).map(|calls| calls as f32 * count) {
-            Some(..1.0) => 0,
-            Some(HOT_COUNT..) => 120,
-            _ if heat == Heat::Hot => knob("HOT", 90),
-            _ => match caller.frequencies.intensity(block) * program.facts(caller.id).activity.max(0.5) {
-                8.0.. => knob("HOT", 90),
-                2.0.. => knob("WARM", 20),
-                0.5.. => knob("LIKELY", 6),
-                _ => knob("BASE", 1),
-            },
+        let (ours, theirs) = (program.facts(caller.id), program.facts(site.callee));
+        let runs = if heat == Heat::Hot {
+            f32::INFINITY
+        } else {
+            caller.frequencies.intensity(site.block) * ours.activity.max(0.5)
         };
-        // The compiler had such a callee before it and declined, and nothing has changed since.
-        let facts = program.facts(callee);
-        let was_declined = caller.is_original && !facts.reshaped && (facts.was_odr || facts.origin.0 == program.facts(caller.id).origin.0);
-        let base = if was_declined && self.level != Level::O3 { base.min(knob("DECLINED", 20)) } else { base };
+        let guess = ALLOWANCES.into_iter().find(|&(least, _)| runs >= least).map_or(0, |(_, allowance)| allowance);
+        let was_declined =
+            caller.is_original && !theirs.reshaped && (theirs.was_odr || theirs.origin.0 == ours.origin.0);
+        let base = match program.entry_count(caller.id).map(|calls| calls as f32 * caller.frequencies.count(site.block))
+        {
+            Some(..1.0) => 0,
+            Some(HOT_COUNT..) => HOT_ALLOWANCE,
+            _ if was_declined && self.level != Level::O3 => guess.min(DECLINED_ALLOWANCE),
+            _ => guess,
+        };
         // A loop of its own makes the cost of the call matter less.
-        let base = if summary.has_loop { base / 2 } else { base };
+        let base = if site.summary.has_loop { base / 2 } else { base };
         match self.level {
             Level::O1 => base / 4,
             Level::O3 => base * 4,

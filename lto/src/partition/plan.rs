@@ -12,8 +12,6 @@ use rustc_hash::FxHashMap;
 
 /// The average weight of a partition. A job has a fixed cost of about a hundred.
 const TARGET_WEIGHT: u64 = 3000;
-/// Each partition repeats some of the debug info, so there are fewer of them.
-const DEBUG_FACTOR: u64 = 2;
 
 pub struct Plan {
     pub parts: Vec<Part>,
@@ -171,7 +169,7 @@ fn ties(program: &Program<'_>, id: GlobalId, references: &[GlobalId]) -> Vec<Glo
 
 fn cut(program: &Program<'_>, groups: Vec<Group>) -> Vec<Part> {
     let context = program.context;
-    let (flags, units) = (context.name("llvm.module.flags"), context.name("llvm.dbg.cu"));
+    let flags = context.name("llvm.module.flags");
     let same_flags =
         |a: usize, b: usize| a == b || program.sources[a].header.named(flags) == program.sources[b].header.named(flags);
     // Module-level assembly gets a partition to itself and what is pinned to it, so its state reaches nothing else.
@@ -188,13 +186,11 @@ fn cut(program: &Program<'_>, groups: Vec<Group>) -> Vec<Part> {
         let part = if pin.is_some() {
             pinned.entry(source).or_insert(Part { source, ..Part::default() })
         } else {
-            let target = crate::inline::knob("PART", TARGET_WEIGHT as u32) as u64
-                * if program.sources[source].header.named(units).is_empty() { 1 } else { DEBUG_FACTOR };
             let continues = is_open
-                && parts
-                    .last()
-                    .is_some_and(|last| same_flags(last.source, source) && last.weight + group.weight <= 2 * target);
-            is_open = twox_hash::XxHash3_64::oneshot(context.text(program[first].name)) % target >= group.weight;
+                && parts.last().is_some_and(|last| {
+                    same_flags(last.source, source) && last.weight + group.weight <= 2 * TARGET_WEIGHT
+                });
+            is_open = twox_hash::XxHash3_64::oneshot(context.text(program[first].name)) % TARGET_WEIGHT >= group.weight;
             parts.extend((!continues).then_some(Part { source, ..Part::default() }));
             let last = parts.len() - 1;
             &mut parts[last]

@@ -7,7 +7,6 @@
 use super::shape::Shape;
 use crate::analysis::Heat;
 use crate::config::{Config, Level};
-use crate::inline::knob;
 use crate::intrinsics::Intrinsic;
 use crate::program::Program;
 use ingot_bitcode::ir::{Attr, Attribute, Global, GlobalId, Name, Slot};
@@ -78,7 +77,7 @@ impl Step {
     }
 
     fn stage(self, level: Level) -> Stage {
-        let passes = std::env::var(format!("P_{}", self as usize)).unwrap_or(self.passes(level).join(","));
+        let passes = self.passes(level).join(",");
         let follow_up = match self {
             Self::VectorizeLoops => format!("function({COMBINE})"),
             // Unrolling can make the indices into a local array constant.
@@ -115,9 +114,7 @@ impl Needs {
             Heat::Failing => &[Attr::Cold, Attr::OptimizeForSize, Attr::MinSize],
             Heat::Cold => &[Attr::Cold, Attr::OptimizeForSize],
             Heat::Once => &[Attr::OptimizeForSize, Attr::MinSize],
-            Heat::Normal if config.level == Level::Os || facts.activity < knob("OPTSIZE", 0) as f32 && !has_loop => {
-                &[Attr::OptimizeForSize]
-            }
+            Heat::Normal if config.level == Level::Os => &[Attr::OptimizeForSize],
             Heat::Normal => &[],
             Heat::Hot => &[Attr::Hot],
         };
