@@ -47,6 +47,7 @@ impl lto::Optimizer for Optimizer<'_> {
             self.reporter.phase("optimize", || ingot_lto::optimize(&program, &self.config, self.reporter))?;
         // A closed output stream is no reason to fail a link.
         let _ = optimized.changes.iter().try_for_each(|change| writeln!(std::io::stdout(), "{change}"));
+        workers::release_free_memory();
         let llvm = early.map_or_else(load_llvm, Ok)?;
         self.reporter.phase("generate code", || self.generate(&llvm, request, optimized.partitions, &progress))
     }

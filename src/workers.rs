@@ -17,7 +17,6 @@ pub fn run_biggest_first<J: Send, R: Send>(
     weight: impl Fn(&J) -> u64,
     work: impl Fn(usize, J) -> R + Sync,
 ) -> Result<Vec<R>> {
-    release_free_memory();
     let threads = rayon::current_num_threads().min(jobs.len());
     let mut jobs: Vec<(usize, J)> = jobs.into_iter().enumerate().collect();
     jobs.sort_by_key(|(_, job)| weight(job));
@@ -41,7 +40,7 @@ pub fn cannot_start(error: impl std::fmt::Display) -> Diagnostic {
 }
 
 /// Hands the old heaps' pages back to the system, since the new threads will not reuse them.
-fn release_free_memory() {
+pub fn release_free_memory() {
     #[cfg(all(target_os = "linux", target_env = "gnu"))]
     {
         unsafe extern "C" {

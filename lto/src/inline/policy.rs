@@ -20,7 +20,7 @@ const MAX_CALLER_SIZE: u32 = 3000;
 const MAX_MOVED: u32 = 400;
 const MAX_MOVED_ACROSS_HEAT: u32 = 12;
 /// How much larger than the call a callee may be, by the call's expected runs for each entry into the program.
-const ALLOWANCES: [(f32, u32); 4] = [(8.0, 90), (2.0, 40), (0.5, 12), (0.0, 1)];
+const ALLOWANCES: [(f32, u32); 4] = [(8.0, 90), (2.0, 20), (0.5, 6), (0.0, 1)];
 /// The allowance of a call that the profile counts this often.
 const HOT_COUNT: f32 = 10_000.0;
 const HOT_ALLOWANCE: u32 = 120;

@@ -27,6 +27,6 @@ for form in thin full; do
     has "Block counts: \[1\]" counts rare
 done
 cxx -O2 -flto=thin -fprofile-use=counts.profdata -Werror -c main.cpp library.cpp
-link_cxx main.o library.o -Wl,--save-temps -o app
+link_cxx -O2 -flto=thin -fprofile-use=counts.profdata main.o library.o -Wl,--save-temps -o app
 prints 1667 ./app
 has function_entry_count ir
