@@ -249,7 +249,6 @@ pub struct Call {
 impl Call {
     pub const C: u16 = 0;
     pub const FAST: u16 = 8;
-    pub const COLD: u16 = 9;
 
     pub fn plain(signature: TypeId) -> Self {
         Self { signature, attributes: AttrsId::NONE, convention: Self::C, tail: Tail::None, flags: Flags::NONE }
@@ -271,8 +270,6 @@ pub struct Flags(pub u8);
 
 impl Flags {
     pub const NONE: Self = Self(0);
-    pub const NO_UNSIGNED_WRAP: Self = Self(1);
-    pub const NO_SIGNED_WRAP: Self = Self(2);
     /// `inbounds`, with the `nusw` that it implies.
     pub const IN_BOUNDS: Self = Self(3);
 

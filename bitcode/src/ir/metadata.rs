@@ -98,24 +98,16 @@ pub mod field {
     pub const TYPE_FLAGS: usize = 10;
     pub const COMPOSITE_ELEMENTS: usize = 11;
     pub const COMPOSITE_VTABLE_HOLDER: usize = 13;
-    pub const COMPOSITE_TEMPLATE_PARAMETERS: usize = 14;
     pub const COMPOSITE_IDENTIFIER: usize = 15;
     pub const COMPOSITE_DISCRIMINATOR: usize = 16;
     pub const SUBROUTINE_CONVENTION: usize = 3;
-    pub const UNIT_LANGUAGE: usize = 1;
     pub const UNIT_EMISSION: usize = 8;
     pub const UNIT_ENUMS: usize = 9;
     pub const UNIT_RETAINED_TYPES: usize = 10;
     pub const UNIT_GLOBALS: usize = 12;
     pub const UNIT_IMPORTS: usize = 13;
     pub const UNIT_MACROS: usize = 15;
-    pub const SUBPROGRAM_LINE: usize = 5;
     pub const SUBPROGRAM_TYPE: usize = 6;
-    pub const SUBPROGRAM_UNIT: usize = 12;
-    pub const SUBPROGRAM_RETAINED_NODES: usize = 15;
-    pub const SUBPROGRAM_KEY_INSTRUCTIONS: usize = 20;
-    pub const VARIABLE_EXPRESSION_VARIABLE: usize = 1;
-    pub const VARIABLE_EXPRESSION_EXPRESSION: usize = 2;
 }
 
 impl NodeKind {
@@ -177,17 +169,6 @@ impl Node {
 
     pub fn references(&self) -> impl DoubleEndedIterator<Item = MdId> {
         (0..self.len()).filter_map(|index| self.reference(index))
-    }
-
-    #[must_use]
-    pub fn map_references(&self, mut map: impl FnMut(MdId) -> Option<MdId>) -> Self {
-        let mut node = self.clone();
-        for index in 0..self.len() {
-            if let Some(reference) = self.reference(index) {
-                node.set_reference(index, map(reference));
-            }
-        }
-        node
     }
 }
 

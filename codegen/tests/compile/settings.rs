@@ -38,6 +38,24 @@ fn a_stage_touches_only_the_functions_with_its_attribute() {
 }
 
 #[test]
+fn a_follow_up_touches_only_the_functions_that_the_stage_changed() {
+    let spill = "%slot = alloca i32\n store i32 %x, ptr %slot\n %y = load i32, ptr %slot\n ret i32 %y";
+    let bitcode = assemble(&format!(
+        "define i32 @changed(i32 %x) {{\n %dead = add i32 %x, 1\n {spill}\n}}\ndefine i32 @same(i32 %x) {{\n {spill}\n}}"
+    ));
+    for llvm in &*LIBRARIES {
+        let compile = |follow_up: &str| {
+            let stages = [Stage { pipeline: "dce".into(), only: None, follow_up: follow_up.into() }];
+            let object = llvm.compile(&Job { stages: &stages, ..job(&bitcode) }).unwrap().object;
+            ["changed", "same"].map(|function| code(&object, function).len())
+        };
+        let ([changed_before, same_before], [changed, same]) = (compile(""), compile("sroa"));
+        assert!(changed < changed_before);
+        assert_eq!(same, same_before);
+    }
+}
+
+#[test]
 fn machine_settings_change_the_code() {
     let bitcode = assemble(
         "@g = dso_local global [9 x i32] zeroinitializer

@@ -168,14 +168,14 @@ impl Policy<'_> {
         {
             Some(..1.0) => 0,
             Some(HOT_COUNT..) => HOT_ALLOWANCE,
-            _ if was_declined && self.level != Level::O3 => guess.min(DECLINED_ALLOWANCE),
+            _ if was_declined => guess.min(DECLINED_ALLOWANCE),
             _ => guess,
         };
         // A loop of its own makes the cost of the call matter less.
         let base = if site.summary.has_loop { base / 2 } else { base };
         match self.level {
             Level::O1 => base / 4,
-            Level::O3 => base * 4,
+            Level::O3 => base * 2,
             _ => base,
         }
     }

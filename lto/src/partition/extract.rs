@@ -19,6 +19,9 @@ const MAX_VISIBLE_CONSTANT: u64 = 128;
 const DROPPED_FLAGS: [&[u8]; 5] =
     [b"ThinLTO", b"EnableSplitLTOUnit", b"UnifiedLTO", b"CG Profile", b"Virtual Function Elim"];
 
+/// Named metadata that each partition has its own version of, or that the compiler or the linker has acted on.
+const SETTLED_METADATA: [&[u8]; 4] = [b"llvm.module.flags", b"llvm.dbg.cu", b"llvm.dependent-libraries", b"llvm.gcov"];
+
 pub struct Extractor<'a> {
     pub program: &'a Program<'a>,
     pub config: &'a Config,
@@ -144,18 +147,18 @@ impl Extractor<'_> {
 
     fn header(&self, part: &Part, units: Vec<MdId>) -> Header {
         let (context, source) = (self.program.context, &self.program.sources[part.source].header);
-        let [flags, ident, commands] =
-            ["llvm.module.flags", "llvm.ident", "llvm.commandline"].map(|name| context.name(name));
+        let flags = context.name("llvm.module.flags");
         let is_kept = |&flag: &MdId| {
             let key = context.tuple_operands(flag).nth(1).and_then(|key| context.metadata_text(key));
             key.is_some_and(|key| !DROPPED_FLAGS.contains(&key))
         };
-        let named_metadata = [
+        let mut named_metadata = vec![
             (flags, source.named(flags).iter().copied().filter(is_kept).collect()),
-            (ident, source.named(ident).to_vec()),
-            (commands, source.named(commands).to_vec()),
             (context.name("llvm.dbg.cu"), units),
         ];
+        // A name that comes twice has the nodes of both.
+        let carried = part.introduces.iter().flat_map(|&source| &self.program.sources[source].header.named_metadata);
+        named_metadata.extend(carried.filter(|(name, _)| !SETTLED_METADATA.contains(&context.text(*name))).cloned());
         Header {
             source_filename: source.source_filename.clone(),
             triple: source.triple.clone(),

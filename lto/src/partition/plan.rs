@@ -24,6 +24,8 @@ pub struct Part {
     pub imports: Vec<GlobalId>,
     /// The module whose flags it takes.
     pub source: usize,
+    /// The modules that it is the first to hold anything of. It carries their named metadata.
+    pub introduces: Vec<usize>,
     pub has_module_asm: bool,
     /// It lists all constructors and destructors, so that they run in input order.
     pub has_structors: bool,
@@ -50,6 +52,11 @@ impl Plan {
         if let Some(&first) = starters.first() {
             let source = program.facts(first).origin.0 as usize;
             parts.push(Part { source, has_structors: true, imports: starters, ..Part::default() });
+        }
+        let mut is_introduced = vec![false; program.sources.len()];
+        for part in &mut parts {
+            let sources = part.definitions.iter().map(|&id| program.facts(id).origin.0 as usize).chain([part.source]);
+            part.introduces = sources.filter(|&source| !std::mem::replace(&mut is_introduced[source], true)).collect();
         }
         let mut homes = vec![None; program.len()];
         parts

@@ -119,18 +119,16 @@ impl Needs {
             Heat::Hot => &[Attr::Hot],
         };
         let reshaped = facts.reshaped || is_coroutine || calls(Intrinsic::IsConstant) || calls(Intrinsic::ObjectSize);
-        let (is_warm, level) = (heat >= Heat::Normal, config.level);
+        let (is_warm, is_thorough) = (heat >= Heat::Normal, config.level != Level::O1);
         let is_busy = shape.has_plain_loop || facts.activity >= BUSY || heat == Heat::Hot;
         let wanted = |step: &Step| match step {
             Step::CleanUp => reshaped,
-            Step::CleanUpMemory => reshaped && is_warm && (is_busy && level != Level::O1 || level == Level::O3),
-            Step::CleanUpLoops => {
-                is_warm && has_loop && (reshaped && is_busy && level != Level::O1 || level == Level::O3)
-            }
+            Step::CleanUpMemory => reshaped && is_warm && is_busy && is_thorough,
+            Step::CleanUpLoops => reshaped && is_warm && is_busy && is_thorough && has_loop,
             Step::RotateLoops => is_warm && has_loop,
             Step::VectorizeLoops => is_warm && shape.has_plain_loop,
-            Step::UnrollLoops => is_warm && shape.has_plain_loop && level != Level::O1,
-            Step::VectorizeBlocks => is_warm && (shape.has_parallel_work && level != Level::O1 || level == Level::O3),
+            Step::UnrollLoops => is_warm && shape.has_plain_loop && is_thorough,
+            Step::VectorizeBlocks => is_warm && shape.has_parallel_work && is_thorough,
             Step::Finish => true,
         };
         global.attributes = context.edit_attributes(global.attributes, Slot::Function, |attributes| {
