@@ -3,7 +3,7 @@
 echo 'int main(void) { return 0; }' >main.c
 cc -O2 -flto -c main.c
 
-link_c -O2 -flto main.o -o quiet 2>errors
+(set +x && link_c -O2 -flto main.o -o quiet 2>errors)
 prints '' cat errors
 
 # The link cannot finish before something reads this pipe.
