@@ -33,7 +33,7 @@ impl lto::Optimizer for Optimizer<'_> {
             (Some(..DIALECT) | None, Some(llvm)) => llvm.upgrade(&input.name, input.bytes).map(Cow::Owned),
             _ => Ok(Cow::Borrowed(input.bytes)),
         });
-        let bitcode = all_or_errors(bitcode.collect())?;
+        let bitcode = Error::gather(bitcode.collect::<Vec<_>>())?;
         let inputs = request.inputs.iter().zip(&bitcode).map(|(input, bytes)| ingot_lto::Input {
             name: &input.name,
             bytes,
@@ -89,7 +89,7 @@ impl<'a> Optimizer<'a> {
                 compiled.map(|compiled| (compiled, partition.inputs))
             },
         )?;
-        let compiled = all_or_errors(compiled)?;
+        let compiled = Error::gather(compiled)?;
         let objects = compiled.into_iter().map(|(compiled, inputs)| {
             compiled.warnings.iter().for_each(|warning| self.reporter.warn(warning));
             Object { bytes: compiled.object, inputs }
@@ -149,10 +149,4 @@ impl<'a> Optimizer<'a> {
 
 fn is_all_ours(request: &Request<'_>) -> bool {
     request.inputs.iter().all(|input| input.table.llvm_version() == Some(DIALECT))
-}
-
-fn all_or_errors<T>(results: Vec<Result<T>>) -> Result<Vec<T>> {
-    let mut errors = Vec::new();
-    let values = results.into_iter().filter_map(|result| result.map_err(|error| errors.extend(error.0)).ok()).collect();
-    Error::unless_empty(errors).map(|()| values)
 }

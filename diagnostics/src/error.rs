@@ -50,6 +50,14 @@ pub struct Error(pub Vec<Diagnostic>);
 pub type Result<T> = std::result::Result<T, Error>;
 
 impl Error {
+    /// All the values, or else all the errors, in order.
+    pub fn gather<T>(results: impl IntoIterator<Item = Result<T>>) -> Result<Vec<T>> {
+        let mut errors = Vec::new();
+        let values = results.into_iter().filter_map(|result| result.map_err(|error| errors.extend(error.0)).ok());
+        let values = values.collect();
+        Self::unless_empty(errors).map(|()| values)
+    }
+
     /// Succeeds if there is nothing to report.
     pub fn unless_empty(diagnostics: Vec<Diagnostic>) -> Result<()> {
         if diagnostics.is_empty() { Ok(()) } else { Err(Self(diagnostics)) }

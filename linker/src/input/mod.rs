@@ -156,8 +156,5 @@ impl From<::object::read::Error> for Defect {
 
 /// Runs jobs that may fail, and keeps either all their values or all their errors, in order.
 pub fn all_or_errors<T: Send>(jobs: impl ParallelIterator<Item = Result<T>>) -> Result<Vec<T>> {
-    let results: Vec<Result<T>> = jobs.collect();
-    let mut errors = Vec::new();
-    let values = results.into_iter().filter_map(|result| result.map_err(|error| errors.extend(error.0)).ok()).collect();
-    Error::unless_empty(errors).map(|()| values)
+    Error::gather(jobs.collect::<Vec<_>>())
 }

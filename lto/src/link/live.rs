@@ -137,6 +137,18 @@ impl Linker<'_> {
                 *target = context.intern_constant(context.constant(*target).ty, ConstKind::Global(own));
             }
         }
+        if let GlobalKind::Alias(target) = global.kind
+            && context.as_global(target).is_none()
+        {
+            let mut is_own = true;
+            context.for_each_global_in(target, |id| {
+                is_own &= self.entry(id).defined && self.entry(id).record.is_some_and(|(home, _)| home == unit);
+            });
+            if !is_own {
+                let what = "an alias into the middle of a definition that another file overrides";
+                return Err(self.failure(unit, Error::Unsupported(what.into())));
+            }
+        }
         if global.linkage == Linkage::Common {
             for &other in &entry.commons {
                 let other = self.read_global(other)?;
