@@ -5,7 +5,7 @@ INGOT := $(abspath $(or $(CARGO_TARGET_DIR),target))/release/ingot
 # rustc links through the system's `cc`, which gcc provides.
 DEMO_PACKAGES := gcc libc6-dev binutils clang-22 llvm-22
 BENCH_PACKAGES := $(DEMO_PACKAGES) g++ lld-22 python3
-TEST_PACKAGES := $(BENCH_PACKAGES) clang-14 csmith gdb libclang-rt-22-dev libcsmith-dev
+TEST_PACKAGES := $(BENCH_PACKAGES) $(shell cat tests/packages/*.txt)
 LINT_PACKAGES := gcc git libc6-dev python3-venv shellcheck
 
 .PHONY: build demo test self-link lint bench test-tools lint-tools

@@ -1,7 +1,7 @@
 //! The link command: joins the linker to the optimizer, and prints what they have to say.
 
 use crate::optimizer::Optimizer;
-use crate::workers::{STACK_SIZE, cannot_start};
+use ingot_backend::Backend;
 use ingot_diagnostics::{Diagnostic, Error, Reporter, Result};
 use ingot_linker_core::{IDENTITY, Options, Task};
 use std::ffi::OsString;
@@ -17,7 +17,7 @@ pub fn run(arguments: impl Iterator<Item = OsString>) -> ExitCode {
     // A closed output stream is no reason to fail.
     let _ = match options.task {
         Task::Link => Ok(()),
-        Task::PrintHelp => io::stdout().write_all(Options::help(ingot_lto::Config::HELP).as_bytes()),
+        Task::PrintHelp => io::stdout().write_all(Options::help(&ingot_backend::help()).as_bytes()),
         Task::PrintVersion | Task::PrintVersionAndLink => {
             writeln!(io::stdout(), "{IDENTITY} (compatible with GNU linkers)")
         }
@@ -34,12 +34,8 @@ pub fn run(arguments: impl Iterator<Item = OsString>) -> ExitCode {
 }
 
 fn link(options: &Options, reporter: &Reporter) -> Result<()> {
-    let optimizer = Optimizer::new(options, reporter)?;
-    rayon::ThreadPoolBuilder::new()
-        .num_threads(options.threads.unwrap_or(0))
-        .stack_size(STACK_SIZE)
-        .build_global()
-        .map_err(cannot_start)?;
+    let optimizer = Optimizer(Backend::new(&options.lto_arguments, &options.output, reporter)?);
+    optimizer.0.start_threads(options.threads)?;
     // Running inside the pool spares each parallel step a hand-over from this thread.
     rayon::scope(|_| ingot_linker_core::link(options, &optimizer, reporter))
 }

@@ -1,152 +1,27 @@
-//! Joins the linker's request to whole-program optimization, and its partitions to code generation.
+//! Hands the linker's request to the back end. Neither knows the other's types.
 
-use crate::progress::Progress;
-use crate::workers;
-use ingot_bitcode::read::DIALECT;
-use ingot_codegen::{CodeModel, Job, Llvm, OptLevel, Relocation, Stage};
-use ingot_diagnostics::{Diagnostic, Error, Reporter, Result};
+use ingot_backend::{Backend, Relocation};
+use ingot_diagnostics::Result;
 use ingot_linker_core::lto::{self, Object, OutputKind, Request};
-use ingot_linker_core::{Options, write_file};
-use ingot_lto::{Config, Level, Partition};
-use rayon::prelude::*;
-use std::borrow::Cow;
-use std::io::Write;
-use std::path::Path;
 
-pub struct Optimizer<'a> {
-    config: Config,
-    output: &'a Path,
-    reporter: &'a Reporter,
-}
+pub struct Optimizer<'a>(pub Backend<'a>);
 
 impl lto::Optimizer for Optimizer<'_> {
     fn compile(&self, request: &Request<'_>) -> Result<Vec<Object>> {
-        if self.config.split_dwarf && !request.strip_debug {
-            let warning = Diagnostic::new("libLLVM's C API cannot split DWARF, so all debug info stays in the output");
-            self.reporter.warn(&warning.remedy("drop -gsplit-dwarf from the link"));
-        }
-        let progress = Progress::start();
-        let load_llvm = || self.reporter.phase("load libLLVM", || self.load_llvm(request));
-        // Loading it late keeps its pages out of the optimizer's peak of memory.
-        let early = (!is_all_ours(request)).then(load_llvm).transpose()?;
-        let bitcode = request.inputs.par_iter().map(|input| match (input.table.llvm_version(), &early) {
-            (Some(..DIALECT) | None, Some(llvm)) => llvm.upgrade(&input.name, input.bytes).map(Cow::Owned),
-            _ => Ok(Cow::Borrowed(input.bytes)),
-        });
-        let bitcode = Error::gather(bitcode.collect::<Vec<_>>())?;
-        let inputs = request.inputs.iter().zip(&bitcode).map(|(input, bytes)| ingot_lto::Input {
+        let inputs = request.inputs.iter().map(|input| ingot_backend::Input {
             name: &input.name,
-            bytes,
+            bytes: input.bytes,
             table: input.table,
             resolutions: &input.resolutions,
             comdats_kept: &input.comdats_kept,
         });
-        let (strip_debug, bounded_sections) = (request.strip_debug, &request.bounded_sections[..]);
-        let program = ingot_lto::Request { inputs: inputs.collect(), strip_debug, bounded_sections };
-        let optimized =
-            self.reporter.phase("optimize", || ingot_lto::optimize(&program, &self.config, self.reporter))?;
-        // A closed output stream is no reason to fail a link.
-        let _ = optimized.changes.iter().try_for_each(|change| writeln!(std::io::stdout(), "{change}"));
-        workers::release_free_memory();
-        let llvm = early.map_or_else(load_llvm, Ok)?;
-        self.reporter.phase("generate code", || self.generate(&llvm, request, optimized.partitions, &progress))
+        let program = ingot_backend::Request {
+            inputs: inputs.collect(),
+            strip_debug: request.strip_debug,
+            bounded_sections: &request.bounded_sections,
+        };
+        let relocation = if request.output == OutputKind::Executable { Relocation::Static } else { Relocation::Pic };
+        let objects = self.0.compile(&program, relocation)?;
+        Ok(objects.into_iter().map(|object| Object { bytes: object.bytes, inputs: object.inputs }).collect())
     }
-}
-
-impl<'a> Optimizer<'a> {
-    pub fn new(options: &'a Options, reporter: &'a Reporter) -> Result<Self> {
-        Ok(Self { config: Config::parse(&options.lto_arguments)?, output: &options.output, reporter })
-    }
-
-    fn load_llvm(&self, request: &Request<'_>) -> Result<Llvm> {
-        let version = |input: &lto::Input<'_>| input.table.llvm_version().unwrap_or(0);
-        let newest = request.inputs.iter().filter(|input| version(input) > DIALECT).max_by_key(|input| version(input));
-        let is_x86 = request.inputs.iter().all(|input| input.table.triple.starts_with("x86_64"));
-        let options = self.config.llvm_arguments(is_all_ours(request), is_x86);
-        Llvm::load(self.config.llvm_library.as_deref(), newest.map_or(DIALECT, version), &options).map_err(
-            |mut error| {
-                let cause = newest.map(|input| format!("{} was written by {}", input.name, input.table.producer));
-                error.0.iter_mut().for_each(|diagnostic| diagnostic.places.extend(cause.clone()));
-                error
-            },
-        )
-    }
-
-    fn generate(
-        &self,
-        llvm: &Llvm,
-        request: &Request<'_>,
-        partitions: Vec<Partition>,
-        progress: &Progress,
-    ) -> Result<Vec<Object>> {
-        progress.expect(partitions.iter().map(|partition| partition.weight).sum());
-        let compiled = workers::run_biggest_first(
-            partitions,
-            |partition| partition.weight,
-            |number, partition| {
-                let compiled = self.compile_partition(llvm, request, number, &partition);
-                progress.advance(partition.weight);
-                compiled.map(|compiled| (compiled, partition.inputs))
-            },
-        )?;
-        let compiled = Error::gather(compiled)?;
-        let objects = compiled.into_iter().map(|(compiled, inputs)| {
-            compiled.warnings.iter().for_each(|warning| self.reporter.warn(warning));
-            Object { bytes: compiled.object, inputs }
-        });
-        Ok(objects.collect())
-    }
-
-    fn compile_partition(
-        &self,
-        llvm: &Llvm,
-        request: &Request<'_>,
-        number: usize,
-        partition: &Partition,
-    ) -> Result<ingot_codegen::Compiled> {
-        self.save(number, "bc", &partition.bitcode)?;
-        let names: Vec<&str> = partition.inputs.iter().map(|&input| &*request.inputs[input].name).collect();
-        let stages = partition.stages.iter().map(|stage| Stage {
-            pipeline: stage.pipeline.clone(),
-            only: stage.only.clone(),
-            follow_up: stage.follow_up.clone(),
-        });
-        let compiled = llvm.compile(&Job {
-            name: &names.join(", "),
-            bitcode: &partition.bitcode,
-            cpu: &self.config.cpu,
-            features: "",
-            relocation: if request.output == OutputKind::Executable { Relocation::Static } else { Relocation::Pic },
-            code_model: match partition.code_model {
-                Some(0) => CodeModel::Tiny,
-                Some(1) => CodeModel::Small,
-                Some(2) => CodeModel::Kernel,
-                Some(3) => CodeModel::Medium,
-                Some(4) => CodeModel::Large,
-                _ => CodeModel::Default,
-            },
-            opt_level: match self.config.level {
-                Level::O0 => OptLevel::O0,
-                Level::O1 => OptLevel::O1,
-                Level::O2 | Level::Os => OptLevel::O2,
-                Level::O3 => OptLevel::O3,
-            },
-            fast_isel: matches!(self.config.level, Level::O0 | Level::O1),
-            verify: self.config.verify_each,
-            stages: &stages.collect::<Vec<_>>(),
-        })?;
-        self.save(number, "o", &compiled.object)?;
-        Ok(compiled)
-    }
-
-    /// Keeps an intermediate file beside the output, if asked to.
-    fn save(&self, number: usize, extension: &str, bytes: &[u8]) -> Result<()> {
-        let mut path = self.output.as_os_str().to_owned();
-        path.push(format!(".lto.{number}.{extension}"));
-        if self.config.save_temps { write_file(path.as_ref(), bytes) } else { Ok(()) }
-    }
-}
-
-fn is_all_ours(request: &Request<'_>) -> bool {
-    request.inputs.iter().all(|input| input.table.llvm_version() == Some(DIALECT))
 }

@@ -6,17 +6,14 @@ mod ids;
 mod input;
 pub mod lto;
 mod options;
-mod output;
 mod resolve;
 mod script;
-mod storage;
 
-pub use input::embedded_bitcode;
+pub use input::{archive, embedded_bitcode};
 pub use options::{Options, Task};
-pub use output::write_file;
 
 use ingot_diagnostics::{Reporter, Result};
-use storage::Storage;
+use ingot_files::{OutputFile, Storage};
 
 /// What `--version` prints first and `.comment` records.
 pub const IDENTITY: &str = concat!("ingot ", env!("CARGO_PKG_VERSION"));
@@ -29,7 +26,7 @@ pub fn link(options: &Options, optimizer: &dyn lto::Optimizer, reporter: &Report
     let resolved = reporter.phase("resolve symbols", || resolve::resolve(files, loader))?;
     if resolved.has_bitcode() {
         // A mistake in the output's path should not wait for LTO to finish.
-        output::OutputFile::create(&options.output, 0)?;
+        OutputFile::create(&options.output, 0)?;
     }
     let resolved = resolved.compile_bitcode(optimizer, reporter)?;
     resolved.trace();

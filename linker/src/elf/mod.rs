@@ -16,9 +16,9 @@ pub use arch::X86_64;
 
 use crate::ids::{SectionId, Table};
 use crate::resolve::Resolved;
-use crate::storage::Storage;
 use arch::Arch;
 use ingot_diagnostics::{Diagnostic, Reporter, Result};
+use ingot_files::Storage;
 use program::Program;
 
 /// Which parts of the inputs reach the output.

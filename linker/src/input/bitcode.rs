@@ -1,9 +1,9 @@
 //! Bitcode files, whether they stand alone or ride in a section of a native object.
 
 use super::{Contents, Defect, Entry, File, Interface, Name, Parsed, all_or_errors};
-use crate::storage::Storage;
 use ingot_bitcode::symtab::SymbolTable;
 use ingot_diagnostics::Result;
+use ingot_files::Storage;
 use rayon::prelude::*;
 use std::borrow::Cow;
 

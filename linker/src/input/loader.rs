@@ -6,10 +6,10 @@ use super::{BitcodeFile, Contents, Defect, File, Interface, ObjectFile, Origin, 
 use super::{all_or_errors, archive, object};
 use crate::options::{InputMode, Options, Source};
 use crate::script::{self, Command};
-use crate::storage::Storage;
 use ::object::{LittleEndian as LE, elf};
 use ingot_bitcode::symtab::is_bitcode;
 use ingot_diagnostics::{Diagnostic, Error, Reporter, Result};
+use ingot_files::Storage;
 use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 use std::os::unix::ffi::OsStrExt;

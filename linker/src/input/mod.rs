@@ -1,6 +1,6 @@
 //! Input files, parsed as far as symbol resolution needs and presented to it in one shape, whatever their format.
 
-mod archive;
+pub mod archive;
 mod bitcode;
 mod loader;
 mod object;

@@ -2,7 +2,6 @@
 
 mod keywords;
 mod parse;
-mod response;
 mod table;
 mod values;
 
@@ -188,7 +187,7 @@ pub enum BuildId {
 impl Options {
     /// Parses the arguments that follow the command's name.
     pub fn parse(arguments: impl IntoIterator<Item = OsString>) -> Result<Self> {
-        parse::parse(response::expand(arguments)?)
+        parse::parse(ingot_files::response::expand(arguments)?)
     }
 
     /// The text that `--help` prints, given the usage and meaning of each option that the optimizer interprets.

@@ -2,7 +2,7 @@
 
 use super::sections::{Role, Section, keep_relocations};
 use crate::input::{Defect, Home, ObjectFile, Parsed, Rela};
-use crate::storage::Storage;
+use ingot_files::Storage;
 use object::LittleEndian as LE;
 
 #[derive(Default)]

@@ -5,7 +5,7 @@ use crate::ids::{ObjectId, SectionId};
 use crate::input::{Defect, Parsed, Rela};
 use crate::options::Strip;
 use crate::resolve::Resolved;
-use crate::storage::Storage;
+use ingot_files::Storage;
 use object::read::elf::SectionHeader as _;
 use object::{LittleEndian as LE, elf, pod};
 use std::io::Read;

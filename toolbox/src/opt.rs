@@ -4,7 +4,8 @@ use clap::{Parser, ValueEnum};
 use ingot_bitcode::ir::Context;
 use ingot_bitcode::{read, verify, write};
 use ingot_diagnostics::{Diagnostic, Result};
-use ingot_linker_core::{embedded_bitcode, write_file};
+use ingot_files::write_file;
+use ingot_linker_core::embedded_bitcode;
 use std::ffi::OsString;
 use std::fmt::Display;
 use std::path::PathBuf;
@@ -12,7 +13,7 @@ use std::path::PathBuf;
 /// Reads LLVM 22 bitcode into Ingot's IR, runs passes on it, and writes it back.
 #[derive(Parser)]
 #[command(name = "ingot opt", bin_name = "ingot opt")]
-struct Arguments {
+pub struct Arguments {
     /// A bitcode file, or an ELF object with embedded bitcode
     input: PathBuf,
     /// The bitcode file to write; without it, nothing is written

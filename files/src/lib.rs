@@ -1,0 +1,8 @@
+//! How every tool reads and writes files: mapped inputs, outputs that appear whole or not at all, response files.
+
+mod output;
+pub mod response;
+mod storage;
+
+pub use output::{OutputFile, cannot_write, write_file};
+pub use storage::Storage;
