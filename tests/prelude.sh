@@ -1,6 +1,7 @@
 # shellcheck shell=bash
 # What every script under cases/ starts with. A script fails at its first failing command.
 set -euo pipefail
+export INGOT_CACHE_DIR=$PWD/.cache
 
 cc() { clang-22 "$@"; }
 cxx() { clang++-22 "$@"; }

@@ -28,6 +28,14 @@ pub struct Partition {
     pub code_model: Option<u64>,
 }
 
+impl Partition {
+    /// A whole input that Ingot cannot model.
+    pub fn unmodelled(input: usize, bitcode: &[u8], config: &Config) -> Self {
+        let (weight, stages) = (bitcode.len() as u64 / 16, fallback_stages(config));
+        Self { bitcode: bitcode.to_vec(), inputs: vec![input], weight, stages, code_model: None }
+    }
+}
+
 pub fn partition(program: &mut Program<'_>, config: &Config) -> Vec<Partition> {
     let uses = Uses::new(program);
     assign_heat(program, &uses, &CallGraph::new(program));
