@@ -41,6 +41,11 @@ impl Llvm {
         Ok(llvm)
     }
 
+    /// The file that [`Llvm::load`] will try first, found without loading anything.
+    pub fn locate(explicit: Option<&Path>, minimum_major: u32) -> Option<PathBuf> {
+        search::locate(explicit, minimum_major)
+    }
+
     pub fn version(&self) -> Version {
         self.version
     }

@@ -27,25 +27,33 @@ impl fmt::Display for Version {
     }
 }
 
+pub fn locate(explicit: Option<&Path>, minimum_major: u32) -> Option<PathBuf> {
+    let may_serve = |candidate: &Candidate| candidate.major.is_none_or(|major| major >= minimum_major);
+    candidates(explicit).find(may_serve).map(|found| found.path)
+}
+
 pub fn find(explicit: Option<&Path>, minimum_major: u32) -> Result<Llvm> {
-    let from_environment = env::var_os("INGOT_LLVM").filter(|path| !path.is_empty()).map(PathBuf::from);
-    // A library that the user named is never replaced by another.
-    let candidates: Box<dyn Iterator<Item = Candidate>> = match explicit.map(Path::to_owned).or(from_environment) {
-        Some(path) => Box::new(std::iter::once(Candidate { path, major: None })),
-        None => Box::new(system_libraries().chain(std::iter::once_with(rust_toolchain_library).flatten())),
-    };
     let mut error = Diagnostic::new(format!("cannot find libLLVM {minimum_major} or newer, which LTO needs"));
-    for candidate in candidates {
+    for candidate in candidates(explicit) {
         match candidate.open(minimum_major) {
             Ok(llvm) => return Ok(llvm),
             Err(reason) => error = error.place(format!("{} {reason}", candidate.path.display())),
         }
     }
     let remedy = format!(
-        "install it (libllvm{minimum_major} on Debian, llvm-libs on Fedora, or a recent Rust toolchain), \
-         or name its file with --llvm-library or INGOT_LLVM"
+        "install it (libllvm{minimum_major} on Debian, llvm-libs on Fedora, llvm in Homebrew, \
+         or a recent Rust toolchain), or name its file with --llvm-library or INGOT_LLVM"
     );
     Err(error.remedy(remedy).into())
+}
+
+/// A library that the user named is never replaced by another.
+fn candidates(explicit: Option<&Path>) -> Box<dyn Iterator<Item = Candidate>> {
+    let from_environment = env::var_os("INGOT_LLVM").filter(|path| !path.is_empty()).map(PathBuf::from);
+    match explicit.map(Path::to_owned).or(from_environment) {
+        Some(path) => Box::new(std::iter::once(Candidate { path, major: None })),
+        None => Box::new(system_libraries().chain(std::iter::once_with(rust_toolchain_library).flatten())),
+    }
 }
 
 struct Candidate {
@@ -87,17 +95,29 @@ fn version_of(library: &Library) -> Option<Version> {
 /// The system's libraries, newest first, found by their usual names: listing `/usr/lib` would take longer.
 fn system_libraries() -> impl Iterator<Item = Candidate> {
     SYSTEM_MAJORS.rev().filter_map(|major| {
-        let folders = [
-            format!("/usr/lib/{}-linux-gnu", env::consts::ARCH),
-            "/usr/lib64".to_owned(),
-            format!("/usr/lib64/llvm{major}/lib64"),
-            "/usr/lib".to_owned(),
-            "/usr/local/lib".to_owned(),
-        ];
-        let names = [format!("libLLVM.so.{major}.1"), format!("libLLVM-{major}.so.1"), format!("libLLVM-{major}.so")];
-        let mut paths = folders.iter().flat_map(|folder| names.iter().map(move |name| Path::new(folder).join(name)));
-        paths.find(|path| path.is_file()).map(|path| Candidate { path, major: Some(major) })
+        let paths = if cfg!(target_os = "macos") { macos_paths(major) } else { linux_paths(major) };
+        paths.into_iter().find(|path| path.is_file()).map(|path| Candidate { path, major: Some(major) })
     })
+}
+
+fn linux_paths(major: u32) -> Vec<PathBuf> {
+    let folders = [
+        format!("/usr/lib/{}-linux-gnu", env::consts::ARCH),
+        "/usr/lib64".to_owned(),
+        format!("/usr/lib64/llvm{major}/lib64"),
+        "/usr/lib".to_owned(),
+        "/usr/local/lib".to_owned(),
+    ];
+    let names = [format!("libLLVM.so.{major}.1"), format!("libLLVM-{major}.so.1"), format!("libLLVM-{major}.so")];
+    folders.iter().flat_map(|folder| names.iter().map(move |name| Path::new(folder).join(name))).collect()
+}
+
+/// Homebrew's, on either processor, and MacPorts'. Xcode has no libLLVM.
+fn macos_paths(major: u32) -> Vec<PathBuf> {
+    let homebrew = ["/opt/homebrew", "/usr/local"].into_iter().flat_map(|prefix| {
+        [format!("{prefix}/opt/llvm@{major}/lib/libLLVM.dylib"), format!("{prefix}/opt/llvm/lib/libLLVM-{major}.dylib")]
+    });
+    homebrew.chain([format!("/opt/local/libexec/llvm-{major}/lib/libLLVM.dylib")]).map(PathBuf::from).collect()
 }
 
 fn rust_toolchain_library() -> Option<Candidate> {
@@ -105,6 +125,7 @@ fn rust_toolchain_library() -> Option<Candidate> {
     let sysroot = String::from_utf8(output.stdout).ok().filter(|_| output.status.success())?;
     // The `libLLVM-*.so` beside it is a linker script.
     let entries = fs::read_dir(Path::new(sysroot.trim_end()).join("lib")).ok()?;
-    let library = entries.flatten().find(|entry| entry.file_name().to_string_lossy().starts_with("libLLVM.so."))?;
+    let is_library = |name: &str| name.starts_with("libLLVM.so.") || name == "libLLVM.dylib";
+    let library = entries.flatten().find(|entry| is_library(&entry.file_name().to_string_lossy()))?;
     Some(Candidate { path: library.path(), major: None })
 }
