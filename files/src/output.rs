@@ -28,7 +28,17 @@ impl<'a> OutputFile<'a> {
         Self::with_mode(path, size, 0o777)
     }
 
-    fn with_mode(path: &'a Path, size: u64, mode: u32) -> Result<Self> {
+    /// A plain file that takes the place of whatever has its name: a link or a device is never written through.
+    pub fn plain(path: &'a Path, size: u64, mode: u32) -> Result<Self> {
+        Ok(Self { path, target: temporary_beside(path, size, mode).map_err(|error| cannot_write(path, &error))? })
+    }
+
+    /// The new file, for setting its dates and permissions. A device or pipe has none.
+    pub fn file(&self) -> Option<&fs::File> {
+        if let Target::Temporary(file) = &self.target { Some(file.as_file()) } else { None }
+    }
+
+    pub fn with_mode(path: &'a Path, size: u64, mode: u32) -> Result<Self> {
         let target = match fs::metadata(path) {
             Ok(metadata) if metadata.is_dir() => Err(io::ErrorKind::IsADirectory.into()),
             Ok(metadata) if !metadata.is_file() => buffer(size),

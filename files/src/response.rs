@@ -4,8 +4,9 @@ use ingot_diagnostics::{Diagnostic, Result};
 use std::ffi::{OsStr, OsString};
 use std::fs;
 use std::os::unix::ffi::{OsStrExt, OsStringExt};
+use std::path::Path;
 
-const MAX_NESTING: usize = 32;
+pub const MAX_NESTING: usize = 32;
 
 pub fn expand(arguments: impl IntoIterator<Item = OsString>) -> Result<Vec<Vec<u8>>> {
     let mut words = Vec::new();
@@ -23,13 +24,18 @@ fn expand_word(word: Vec<u8>, depth: usize, words: &mut Vec<Vec<u8>>) -> Result<
     if depth == MAX_NESTING {
         return Err(Diagnostic::new(format!("response file {} includes itself", path.display())).into());
     }
+    read(path.as_ref())?.into_iter().try_for_each(|word| expand_word(word, depth + 1, words))
+}
+
+/// The words of one response file, as they stand.
+pub fn read(path: &Path) -> Result<Vec<Vec<u8>>> {
     let text = fs::read(path)
         .map_err(|error| Diagnostic::new(format!("cannot read response file {}: {error}", path.display())))?;
-    split(&decode(text)).into_iter().try_for_each(|word| expand_word(word, depth + 1, words))
+    Ok(split(&decode(text)))
 }
 
 /// Removes a byte order mark, and converts the UTF-16 that Windows tools write.
-fn decode(text: Vec<u8>) -> Vec<u8> {
+pub fn decode(text: Vec<u8>) -> Vec<u8> {
     let from_utf16 = |bytes: &[u8], unit: fn([u8; 2]) -> u16| {
         let units: Vec<u16> = bytes.as_chunks().0.iter().copied().map(unit).collect();
         String::from_utf16_lossy(&units).into_bytes()
