@@ -1,9 +1,11 @@
 //! What every part of Ingot uses to talk to the user: errors, warnings, readable names and timings.
 
 mod error;
+pub mod ledger;
 mod names;
 mod reporter;
+pub mod trace;
 
 pub use error::{Diagnostic, Error, Result};
-pub use names::demangle;
-pub use reporter::Reporter;
+pub use names::{NameFilter, demangle};
+pub use reporter::{Reporter, Span};

@@ -17,6 +17,43 @@ pub fn demangle(name: &[u8]) -> String {
     text.into_owned()
 }
 
+/// The symbols that options such as `--why-live` ask about.
+#[derive(Clone, Debug, Default)]
+pub struct NameFilter(Vec<(String, Option<glob::Pattern>)>);
+
+impl NameFilter {
+    /// Text that is no valid glob, such as `operator[]`, still matches itself.
+    pub fn add(&mut self, pattern: &str) {
+        // The glob crate reads `**` as a run of folders.
+        let mut characters: Vec<char> = pattern.chars().collect();
+        characters.dedup_by(|a, b| *a == '*' && *b == '*');
+        self.0.push((pattern.to_owned(), glob::Pattern::new(&String::from_iter(characters)).ok()));
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
+    /// Tries the name as it is, demangled, and demangled without its parameters.
+    pub fn matches(&self, name: &[u8]) -> bool {
+        let fits = |name: &str| {
+            self.0.iter().any(|(text, glob)| text == name || glob.as_ref().is_some_and(|glob| glob.matches(name)))
+        };
+        !self.is_empty() && {
+            let readable = demangle(name);
+            fits(&String::from_utf8_lossy(name))
+                || fits(&readable)
+                || readable.match_indices('(').any(|(end, _)| end > 0 && fits(&readable[..end]))
+        }
+    }
+}
+
+impl std::fmt::Display for NameFilter {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.write_str(&self.0.iter().map(|(text, _)| &text[..]).collect::<Vec<_>>().join(" or "))
+    }
+}
+
 #[cfg(test)]
 mod tests {
     use super::demangle;

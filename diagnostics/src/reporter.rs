@@ -1,30 +1,55 @@
-//! Warnings, and the phase times and counts that `--time` prints.
+//! Warnings, the phase times and counts that `--time` prints, and what the explanations of a link are made from.
 
 use crate::Diagnostic;
+use crate::ledger::Definition;
+use crate::trace::{Event, thread_number};
 use std::fmt::Write as _;
 use std::io::Write as _;
-use std::sync::atomic::{AtomicUsize, Ordering};
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
+use std::sync::{Mutex, MutexGuard, OnceLock, PoisonError};
 use std::time::{Duration, Instant};
 
 /// Shared by all phases and threads of one run.
-#[derive(Default)]
 pub struct Reporter {
+    origin: Instant,
     warnings: AtomicUsize,
+    is_tracing: AtomicBool,
     log: Mutex<Log>,
+    ledger: OnceLock<Vec<Definition>>,
 }
 
 #[derive(Default)]
 struct Log {
     depth: usize,
     phases: Vec<Phase>,
+    spans: Vec<Event>,
     counts: Vec<(&'static str, u64)>,
+    remarks: Vec<String>,
 }
 
 struct Phase {
-    name: &'static str,
+    event: Event,
     depth: usize,
-    elapsed: Duration,
+    is_over: bool,
+}
+
+/// Work of one thread, which ends when this is dropped.
+pub struct Span<'a>(Option<(&'a Reporter, Event)>);
+
+impl Drop for Span<'_> {
+    fn drop(&mut self) {
+        if let Some((reporter, event)) = self.0.take() {
+            let event = reporter.until_now(event);
+            reporter.log().spans.push(event);
+        }
+    }
+}
+
+impl Default for Reporter {
+    fn default() -> Self {
+        let (warnings, is_tracing, log, ledger) = Default::default();
+        Self { origin: Instant::now(), warnings, is_tracing, log, ledger }
+    }
 }
 
 impl Reporter {
@@ -44,15 +69,38 @@ impl Reporter {
             let mut log = self.log();
             let depth = log.depth;
             log.depth += 1;
-            log.phases.push(Phase { name, depth, elapsed: Duration::ZERO });
+            log.phases.push(Phase { event: self.begin(name, String::new()), depth, is_over: false });
             log.phases.len() - 1
         };
-        let start = Instant::now();
         let result = work();
         let mut log = self.log();
         log.depth -= 1;
-        log.phases[index].elapsed = start.elapsed();
+        let phase = &mut log.phases[index];
+        (phase.event, phase.is_over) = (self.until_now(phase.event.clone()), true);
         result
+    }
+
+    /// Makes [`Self::span`] record from now on.
+    pub fn start_tracing(&self) {
+        self.is_tracing.store(true, Ordering::Relaxed);
+    }
+
+    /// Times a job on any thread, for the timeline. It costs nothing unless tracing has started.
+    #[must_use]
+    pub fn span(&self, name: &'static str, detail: impl FnOnce() -> String) -> Span<'_> {
+        Span(self.is_tracing.load(Ordering::Relaxed).then(|| (self, self.begin(name, detail()))))
+    }
+
+    /// All phases and spans by their start. A phase that is still going on ends now.
+    pub fn timeline(&self) -> Vec<Event> {
+        let log = self.log();
+        let phases = log.phases.iter().map(|phase| match phase.is_over {
+            true => phase.event.clone(),
+            false => self.until_now(phase.event.clone()),
+        });
+        let mut events: Vec<Event> = phases.chain(log.spans.iter().cloned()).collect();
+        events.sort_by_key(|event| event.start);
+        events
     }
 
     /// Adds to a named figure, such as the number of calls inlined.
@@ -64,17 +112,45 @@ impl Reporter {
         }
     }
 
+    /// Each figure, in the order in which they were first counted.
+    pub fn counts(&self) -> Vec<(&'static str, u64)> {
+        self.log().counts.clone()
+    }
+
+    /// Adds a line of text to the end of what `--time` prints.
+    pub fn remark(&self, line: String) {
+        self.log().remarks.push(line);
+    }
+
+    /// Takes the optimizer's account of the link. It runs once, so a second account is ignored.
+    pub fn set_ledger(&self, definitions: Vec<Definition>) {
+        let _ = self.ledger.set(definitions);
+    }
+
+    /// Empty unless the optimizer has run and was asked to explain itself.
+    pub fn ledger(&self) -> &[Definition] {
+        self.ledger.get().map_or(&[], Vec::as_slice)
+    }
+
     /// The text that `--time` prints.
     pub fn time_report(&self) -> String {
         let log = self.log();
         let mut text = String::new();
-        for Phase { name, depth, elapsed } in &log.phases {
+        for Phase { event: Event { name, elapsed, .. }, depth, .. } in &log.phases {
             let _ = writeln!(text, "{:10.1} ms  {:indent$}{name}", elapsed.as_secs_f64() * 1e3, "", indent = depth * 2);
         }
         for (name, total) in &log.counts {
             let _ = writeln!(text, "{total:10}     {name}");
         }
-        text
+        log.remarks.iter().fold(text, |text, remark| text + remark + "\n")
+    }
+
+    fn begin(&self, name: &'static str, detail: String) -> Event {
+        Event { name, detail, thread: thread_number(), start: self.origin.elapsed(), elapsed: Duration::ZERO }
+    }
+
+    fn until_now(&self, event: Event) -> Event {
+        Event { elapsed: self.origin.elapsed() - event.start, ..event }
     }
 
     fn log(&self) -> MutexGuard<'_, Log> {

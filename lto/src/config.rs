@@ -1,6 +1,7 @@
 //! What the user can ask of link-time optimization, in the spellings of lld, clang and rustc.
 
-use ingot_diagnostics::{Diagnostic, Error, Result};
+use crate::pipeline::Pipeline;
+use ingot_diagnostics::{Diagnostic, Error, NameFilter, Result};
 use std::path::PathBuf;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -27,6 +28,12 @@ pub struct Config {
     /// Makes a module that Ingot cannot model an error.
     pub no_fallback: bool,
     pub print_changes: bool,
+    /// The callees whose calls the inliner explains.
+    pub why_inline: NameFilter,
+    /// Leaves an account of every definition in the reporter, for the linker's explanations.
+    pub explain: bool,
+    /// Replaces the level's passes.
+    pub pipeline: Option<Pipeline>,
     pub save_temps: bool,
     /// The user promises that no class of this program is derived from outside it.
     pub whole_program_visibility: bool,
@@ -45,6 +52,7 @@ impl Config {
         ("--lto-whole-program-visibility", "Promise that no class is derived from outside the link"),
         ("--no-lto-fallback", "Fail on bitcode that cannot join whole-program optimization"),
         ("--lto-print-changes", "Print what is inlined, removed, merged and made constant"),
+        ("--lto-passes=A,B,...", "Run these passes instead of the level's; `ingot opt --list-passes` lists them"),
         ("--lto-verify-each", "Verify the IR after every pass"),
         ("--lto-fuel=N", "Stop transforming after N changes"),
     ];
@@ -64,6 +72,21 @@ impl Config {
         // Compiler drivers pass their own level as a plugin option; the user's word to the linker outranks it.
         config.level = explicit_level.unwrap_or(config.level);
         Error::unless_empty(errors).map(|()| config)
+    }
+
+    /// Whether running the passes does more than turn these options and the inputs into partitions: it prints or
+    /// explains something, or may run code that is not Ingot's.
+    pub fn observes_passes(&self) -> bool {
+        self.print_changes
+            || self.explain
+            || self.fuel.is_some()
+            || !self.why_inline.is_empty()
+            || self.pipeline.is_some()
+    }
+
+    /// The passes that the link will run, for the caller to add its own.
+    pub fn pipeline_mut(&mut self) -> &mut Pipeline {
+        self.pipeline.get_or_insert_with(|| Pipeline::standard(self.level))
     }
 
     /// libLLVM's global options: Ingot's own, then the user's. `is_all_ours` says that libLLVM will read nothing
@@ -86,6 +109,11 @@ impl Config {
             ("no-lto-fallback", None) => self.no_fallback = true,
             ("lto-fallback", None) => self.no_fallback = false,
             ("lto-print-changes", None) => self.print_changes = true,
+            ("why-inline", Some(pattern)) => self.why_inline.add(pattern),
+            ("lto-explain", None) => self.explain = true,
+            ("lto-passes", Some(names)) => {
+                self.pipeline = Some(Pipeline::parse(names).map_err(|_| "`ingot opt --list-passes` lists the passes")?);
+            }
             ("save-temps", None) => self.save_temps = true,
             ("lto-whole-program-visibility", None) => self.whole_program_visibility = true,
             ("no-lto-whole-program-visibility", None) => self.whole_program_visibility = false,

@@ -3,23 +3,26 @@
 
 mod analysis;
 mod config;
+mod explain;
 mod inline;
 mod intrinsics;
 mod link;
 mod local;
 mod partition;
+mod pipeline;
 mod program;
 mod session;
 mod whole;
 
 pub use config::{Config, Level};
 pub use partition::{Partition, Stage};
+pub use pipeline::{BUILTINS, Builtin, Pass, Pipeline};
+pub use program::{Facts, Program};
+pub use session::Session;
 
 use ingot_bitcode::ir::Context;
 use ingot_bitcode::symtab::{Resolution, SymbolTable};
 use ingot_diagnostics::{Diagnostic, Reporter, Result};
-use program::Program;
-use session::Session;
 
 /// The bitcode of one link.
 pub struct Request<'a> {
@@ -46,7 +49,7 @@ pub struct Input<'a> {
 pub struct Output {
     /// In the order in which their objects should be linked.
     pub partitions: Vec<Partition>,
-    /// One line for each change, if [`Config::print_changes`] asks for them.
+    /// The lines that [`Config::print_changes`] and [`Config::why_inline`] ask for.
     pub changes: Vec<String>,
 }
 
@@ -54,7 +57,11 @@ pub fn optimize(request: &Request<'_>, config: &Config, reporter: &Reporter) -> 
     let context = Context::default();
     let mut session = Session::new(config, reporter);
     let (mut program, opaque) = reporter.phase("load bitcode", || load(&context, request, &mut session))?;
+    if config.explain {
+        session.ledger = explain::Ledger::open(&program, &request.inputs);
+    }
     run_passes(&mut program, &mut session)?;
+    reporter.set_ledger(std::mem::take(&mut session.ledger).close(&program));
     let mut partitions = reporter.phase("partition", || partition::partition(&mut program, config));
     partitions.extend(opaque.into_iter().map(|input| {
         let bitcode = request.inputs[input].bytes.to_vec();
@@ -65,46 +72,14 @@ pub fn optimize(request: &Request<'_>, config: &Config, reporter: &Reporter) -> 
     Ok(Output { partitions, changes: session.log })
 }
 
-type Pass = fn(&mut Program<'_>, &mut Session<'_>);
-
-const REMOVE_DEAD: (&str, Pass) = ("remove dead globals", whole::remove_dead_globals);
-const VARIABLES: (&str, Pass) = ("optimize variables", whole::optimize_variables);
-const SIMPLIFY: (&str, Pass) = ("simplify", whole::simplify_functions);
-const CONSTANTS: (&str, Pass) = ("propagate constants", whole::propagate_constants);
-const ARGUMENTS: (&str, Pass) = ("remove dead arguments", whole::remove_dead_arguments);
-const ATTRIBUTES: (&str, Pass) = ("infer attributes", whole::infer_attributes);
-const MERGE: (&str, Pass) = ("merge identical", whole::merge_identical);
-
-/// First make the program as small as it can be, so that the inliner sees true sizes and true counts of callers.
-/// Then collect what inlining has exposed.
-const PIPELINE: &[(&str, Pass)] = &[
-    ("resolve aliases", whole::resolve_aliases),
-    REMOVE_DEAD,
-    ATTRIBUTES,
-    VARIABLES,
-    SIMPLIFY,
-    REMOVE_DEAD,
-    CONSTANTS,
-    ARGUMENTS,
-    MERGE,
-    REMOVE_DEAD,
-    ("inline", inline::inline_calls),
-    REMOVE_DEAD,
-    ATTRIBUTES,
-    VARIABLES,
-    SIMPLIFY,
-    CONSTANTS,
-    REMOVE_DEAD,
-    ARGUMENTS,
-    MERGE,
-    REMOVE_DEAD,
-];
-
 fn run_passes(program: &mut Program<'_>, session: &mut Session<'_>) -> Result<()> {
     whole::check_type_tests(program)?;
-    session.run("lower type tests", program, whole::lower_type_tests)?;
-    let passes = if session.config.level == Level::O0 { &[REMOVE_DEAD] } else { PIPELINE };
-    passes.iter().try_for_each(|&(name, pass)| session.run(name, program, pass))
+    session.run("lower type tests", program, |program, session| {
+        whole::lower_type_tests(program, session);
+        Ok(())
+    })?;
+    let pipeline = session.config.pipeline.clone().unwrap_or_else(|| Pipeline::standard(session.config.level));
+    pipeline.passes().try_for_each(|pass| session.run_pass(pass, program))
 }
 
 /// Returns the program, and the inputs that had to stay out of it. An unknown record may turn up only when a body

@@ -2,34 +2,47 @@
 
 use crate::analysis::for_each_reference;
 use crate::config::Config;
+use crate::explain::Ledger;
+use crate::pipeline::Pass;
 use crate::program::Program;
 use ingot_bitcode::ir::{Global, GlobalId};
 use ingot_bitcode::verify;
 use ingot_diagnostics::{Diagnostic, Reporter, Result};
 use rayon::prelude::*;
 
+/// One run of a pipeline, as its passes see it.
 pub struct Session<'a> {
     pub config: &'a Config,
     pub reporter: &'a Reporter,
-    /// What `--lto-print-changes` prints.
+    /// Lines for standard output, such as those of `--lto-print-changes`.
     pub log: Vec<String>,
+    /// It ignores all entries unless the link is to be explained.
+    pub(crate) ledger: Ledger,
     fuel: Option<u64>,
     pass: &'static str,
 }
 
 impl<'a> Session<'a> {
     pub fn new(config: &'a Config, reporter: &'a Reporter) -> Self {
-        Self { config, reporter, log: Vec::new(), fuel: config.fuel, pass: "" }
+        Self { config, reporter, log: Vec::new(), ledger: Ledger::default(), fuel: config.fuel, pass: "" }
     }
 
-    pub fn run(
+    /// Times a pass, and verifies its result if the options say so.
+    pub fn run_pass(&mut self, pass: &dyn Pass, program: &mut Program<'_>) -> Result<()> {
+        self.run(pass.name(), program, |program, session| pass.run(program, session))
+    }
+
+    pub(crate) fn run(
         &mut self,
         name: &'static str,
         program: &mut Program<'_>,
-        pass: impl FnOnce(&mut Program<'_>, &mut Self),
+        pass: impl FnOnce(&mut Program<'_>, &mut Self) -> Result<()>,
     ) -> Result<()> {
-        self.pass = name;
-        self.reporter.phase(name, || pass(program, self));
+        // A fault that `verify` finds is that of the pass before it.
+        if name != "verify" {
+            self.pass = name;
+        }
+        self.reporter.phase(name, || pass(program, self))?;
         if self.config.verify_each { self.verify(program) } else { Ok(()) }
     }
 
@@ -61,7 +74,9 @@ impl<'a> Session<'a> {
         ids: &[GlobalId],
         change: impl Fn(&Program<'_>, GlobalId) -> Option<(Global, T)> + Sync,
     ) -> Vec<(GlobalId, T)> {
-        let changed: Vec<_> = ids.par_iter().filter_map(|&id| Some((id, change(program, id)?))).collect();
+        let span = || self.reporter.span(self.pass, String::new);
+        let changed = ids.par_iter().map_init(span, |_, &id| Some((id, change(program, id)?)));
+        let changed: Vec<_> = changed.flatten_iter().collect();
         let mut done = Vec::with_capacity(changed.len());
         for (id, (global, result)) in changed {
             if self.may_change(program, id) {
@@ -72,7 +87,7 @@ impl<'a> Session<'a> {
         done
     }
 
-    fn verify(&self, program: &Program<'_>) -> Result<()> {
+    pub(crate) fn verify(&self, program: &Program<'_>) -> Result<()> {
         let context = program.context;
         let problem = program.live().collect::<Vec<_>>().par_iter().find_map_first(|&id| {
             let global = &program[id];
@@ -88,7 +103,8 @@ impl<'a> Session<'a> {
         });
         problem.map_or(Ok(()), |problem| {
             let headline = format!("internal error: the pass \"{}\" broke the program", self.pass);
-            Err(Diagnostic::new(headline).place(problem).remedy("please report this; --lto-O0 avoids it").into())
+            let remedy = "please report this to its author; --lto-passes can leave it out";
+            Err(Diagnostic::new(headline).place(problem).remedy(remedy).into())
         })
     }
 }

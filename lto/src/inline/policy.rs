@@ -6,7 +6,8 @@
 
 use super::compatibility::are_compatible;
 use super::estimate::size_with_arguments;
-use super::summary::Summary;
+use super::summary::{Possible, Summary, refuse_if};
+use super::verdict::Verdict;
 use crate::analysis::{CallGraph, Frequencies, Heat, Uses, body_size, call_size};
 use crate::config::Level;
 use crate::program::Program;
@@ -36,7 +37,7 @@ pub struct Policy<'a> {
     pub level: Level,
     pub uses: &'a Uses,
     pub graph: &'a CallGraph,
-    pub summaries: &'a [Option<Summary>],
+    pub summaries: &'a [Possible<Summary>],
 }
 
 struct Caller<'a> {
@@ -58,80 +59,100 @@ struct Site {
 }
 
 impl Policy<'_> {
-    /// The calls of a function to inline, each with its callee.
-    pub fn choose(
-        &self,
-        program: &Program<'_>,
-        id: GlobalId,
-        function: &Global,
-        is_original: bool,
-    ) -> Vec<(InstId, GlobalId)> {
+    /// Decides on each direct call of a function.
+    pub fn decide(&self, program: &Program<'_>, id: GlobalId, function: &Global, is_original: bool) -> Vec<Verdict> {
         let Some(body) = function.body() else { return Vec::new() };
-        let insts = body.block_ids().flat_map(|block| body[block].insts.iter().map(move |&call| (block, call)));
-        let mut sites: Vec<Site> =
-            insts.filter_map(|(block, call)| self.site(program, id, body, block, call)).collect();
+        let (mut sites, mut verdicts) = (Vec::new(), Vec::new());
+        for (block, call) in body.block_ids().flat_map(|block| body[block].insts.iter().map(move |&id| (block, id))) {
+            let Some(callee) = program.callee(body, call) else { continue };
+            match self.summary_for(program, id, body, call, callee) {
+                Ok(summary) => sites.push(Site { block, call, callee, summary }),
+                Err(reason) => verdicts.push(Verdict::refusal(call, callee, reason)),
+            }
+        }
         if sites.is_empty() {
-            return Vec::new();
+            return verdicts;
         }
         let frequencies = Frequencies::new(program, body, &Cfg::new(body));
         // The hottest calls get the first claim on the caller's room to grow.
         sites.sort_by(|a, b| frequencies.count(b.block).total_cmp(&frequencies.count(a.block)));
         let mut caller = Caller { id, body, frequencies, size: body_size(program, body), is_original };
         let mut personality = function.function().and_then(|function| function.personality);
-        let chosen = sites.into_iter().filter_map(|site| {
-            let (size, callee) = (self.judge(program, &caller, site)?, &program[site.callee]);
-            let needed = callee.function()?.personality;
-            let is_possible = personality.zip(needed).is_none_or(|(a, b)| a == b)
-                && are_compatible(program, function, callee, site.summary);
-            is_possible.then(|| {
-                personality = personality.or(needed);
-                caller.size += size;
-                (site.call, site.callee)
-            })
-        });
-        chosen.collect()
+        verdicts.extend(sites.into_iter().map(|site| {
+            let (verdict, callee) = (self.judge(program, &caller, site), &program[site.callee]);
+            let needed = callee.function().and_then(|callee| callee.personality);
+            if !verdict.is_inlined {
+                return verdict;
+            }
+            if personality.zip(needed).is_some_and(|(ours, theirs)| ours != theirs) {
+                return verdict.overruled("the two handle exceptions in different ways");
+            }
+            if !are_compatible(program, function, callee, site.summary) {
+                return verdict.overruled("the two were compiled for different CPU features or with different options");
+            }
+            personality = personality.or(needed);
+            caller.size += verdict.cost();
+            verdict
+        }));
+        verdicts
     }
 
-    fn site(&self, program: &Program<'_>, caller: GlobalId, body: &Body, block: BlockId, id: InstId) -> Option<Site> {
-        let (Op::Call(call) | Op::Invoke(call)) = body[id].op else { return None };
-        let callee = program.callee(body, id).filter(|&callee| callee != caller)?;
+    fn summary_for(
+        &self,
+        program: &Program<'_>,
+        caller: GlobalId,
+        body: &Body,
+        id: InstId,
+        callee: GlobalId,
+    ) -> Possible<Summary> {
         let summary = self.summaries[callee.index()]?;
+        let (Op::Call(call) | Op::Invoke(call)) = body[id].op else { return Err("the call is a callbr") };
         let unwinds_to_funclet = |&target: &Value| {
             target.as_block().is_some_and(|pad| {
                 body[pad].insts.iter().any(|&id| matches!(body[id].op, Op::CatchSwitch { .. } | Op::CleanupPad))
             })
         };
-        let is_refused = call.tail == Tail::Must
-            || body.has_bundles(id)
-            || program.call_has(body, id, Attr::NoInline)
-            || body.operands(id).last().is_some_and(unwinds_to_funclet);
-        (!is_refused).then_some(Site { block, call: id, callee, summary })
+        refuse_if(callee == caller, "it calls itself")?;
+        refuse_if(call.tail == Tail::Must, "the call is a guaranteed tail call")?;
+        refuse_if(body.has_bundles(id), "the call has an operand bundle")?;
+        refuse_if(program.call_has(body, id, Attr::NoInline), "the call is noinline")?;
+        refuse_if(body.operands(id).last().is_some_and(unwinds_to_funclet), "the call unwinds to a Windows handler")?;
+        Ok(summary)
     }
 
-    /// The size that the call would add, if it should be inlined.
-    fn judge(&self, program: &Program<'_>, caller: &Caller<'_>, site: Site) -> Option<u32> {
+    fn judge(&self, program: &Program<'_>, caller: &Caller<'_>, site: Site) -> Verdict {
         let Site { block, call, callee, summary } = site;
-        if program.call_has(caller.body, call, Attr::AlwaysInline) {
-            return Some(summary.size);
-        }
-        if summary.stack_bytes > if self.graph.is_recursive(caller.id) { MAX_RECURSIVE_STACK } else { MAX_STACK } {
-            return None;
-        }
         let heat =
             program.facts(caller.id).heat.at(caller.frequencies.rarity(block), caller.frequencies.depth(block) > 0);
         let arguments = caller.body.arguments(call);
         let is_slot =
             |value: &&Value| value.as_inst().is_some_and(|id| matches!(caller.body[id].op, Op::Alloca { .. }));
-        let limit = call_size(caller.body, call)
-            + match self.allowance(program, caller, site, heat) {
-                0 => 0,
-                allowance => allowance + SLOT_BONUS * arguments.iter().filter(is_slot).count() as u32,
-            };
-        if summary.size <= limit || self.should_move(program, caller, site, heat) {
-            return Some(summary.size);
-        }
-        arguments.iter().find_map(|argument| argument.as_constant())?;
-        size_with_arguments(program, program[callee].body()?, arguments, limit)
+        let allowance = match self.allowance(program, caller, site, heat) {
+            0 => 0,
+            allowance => allowance + SLOT_BONUS * arguments.iter().filter(is_slot).count() as u32,
+        };
+        let limit = call_size(caller.body, call) + allowance;
+        let folded = || {
+            arguments.iter().find_map(|argument| argument.as_constant())?;
+            size_with_arguments(program, program[callee].body()?, arguments, limit)
+        };
+        let stack_limit = if self.graph.is_recursive(caller.id) { MAX_RECURSIVE_STACK } else { MAX_STACK };
+        let (is_inlined, cost, reason) = if program.call_has(caller.body, call, Attr::AlwaysInline) {
+            (true, summary.size, "it is always_inline")
+        } else if summary.stack_bytes > stack_limit {
+            (false, summary.size, "its stack frame is too large")
+        } else if summary.size <= limit {
+            (true, summary.size, "it is small enough")
+        } else if self.should_move(program, caller, site, heat) {
+            (true, summary.size, "this is its only call")
+        } else if let Some(size) = folded() {
+            (true, size, "it is small enough with these constant arguments")
+        } else if heat <= Heat::Once {
+            (false, summary.size, "it is larger than the call, which is cold or runs once")
+        } else {
+            (false, summary.size, "it is too large")
+        };
+        Verdict { call, callee, is_inlined, reason, cost_and_threshold: Some((cost, limit)) }
     }
 
     /// Whether this is the callee's only call, so that inlining moves its code rather than copying it.

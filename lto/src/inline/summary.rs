@@ -5,6 +5,9 @@ use crate::intrinsics::Intrinsic;
 use crate::program::Program;
 use ingot_bitcode::ir::{Attr, BlockId, Body, Cfg, GlobalId, InstId, Op, Slot, Tail, Type, TypeId};
 
+/// The error is a reason not to inline.
+pub type Possible<T> = Result<T, &'static str>;
+
 #[derive(Clone, Copy)]
 pub struct Summary {
     pub size: u32,
@@ -15,33 +18,35 @@ pub struct Summary {
 }
 
 impl Summary {
-    /// `None` if the function can never be inlined.
-    pub fn of(program: &Program<'_>, id: GlobalId) -> Option<Self> {
+    /// The error says why the function can never be inlined.
+    pub fn of(program: &Program<'_>, id: GlobalId) -> Possible<Self> {
         let (context, global, facts) = (program.context, &program[id], program.facts(id));
-        let (body, function) = (program.transparent_body(id)?, global.function()?);
+        let function = global.function().filter(|_| global.is_definition()).ok_or("its code is not in the bitcode")?;
+        let body = program.transparent_body(id).ok_or("it is optnone (compiled at -O0), naked or a coroutine")?;
+        let attributes = program.function_attributes(id);
         let special_parameters = [Attr::InAlloca, Attr::Preallocated, Attr::SwiftError];
         let has_odd_copy = |(index, &ty): (u32, &TypeId)| {
             let copied = context.attributes(global.attributes, Slot::Parameter(index)).type_of(Attr::ByVal);
             copied.is_some_and(|copied| ty != TypeId::PTR || program.layout.size(context, copied).is_none())
         };
-        let refused = !(facts.exact || global.linkage.is_odr())
-            || facts.pinned
-            || function.prologue.is_some()
-            || program.function_attributes(id).has_any(&[Attr::NoInline, Attr::ReturnsTwice])
-            || context.signature(global.value_type)?.2
-            || context.attribute_slots(global.attributes).any(|(_, set)| set.has_any(&special_parameters))
-            || (0..).zip(&body.parameters).any(has_odd_copy);
-        let mut summary = (!refused).then(|| Self {
-            size: body_size(program, body),
-            stack_bytes: 0,
-            has_loop: Cfg::new(body).has_cycle(),
-            passes_vectors: false,
-        })?;
+        refuse_if(attributes.has(Attr::NoInline), "it is noinline")?;
+        refuse_if(!facts.exact && !global.linkage.is_odr(), "another definition may replace it")?;
+        refuse_if(facts.pinned, "assembly text ties it to its file")?;
+        refuse_if(function.prologue.is_some(), "it has prologue data")?;
+        refuse_if(attributes.has(Attr::ReturnsTwice), "it returns twice")?;
+        refuse_if(context.signature(global.value_type).is_none_or(|(.., variadic)| variadic), "it is variadic")?;
+        refuse_if(
+            context.attribute_slots(global.attributes).any(|(_, set)| set.has_any(&special_parameters))
+                || (0..).zip(&body.parameters).any(has_odd_copy),
+            "a parameter is passed in a special way",
+        )?;
+        let has_loop = Cfg::new(body).has_cycle();
+        let mut summary = Self { size: body_size(program, body), stack_bytes: 0, has_loop, passes_vectors: false };
         for block in body.block_ids() {
-            body[block].label.is_none().then_some(())?;
+            refuse_if(body[block].label.is_some(), "the address of one of its labels is taken")?;
             body[block].insts.iter().try_for_each(|&inst| summary.add(program, id, body, block, inst))?;
         }
-        Some(summary)
+        Ok(summary)
     }
 
     fn add(
@@ -51,18 +56,17 @@ impl Summary {
         body: &Body,
         block: BlockId,
         id: InstId,
-    ) -> Option<()> {
+    ) -> Possible<()> {
         let context = program.context;
         match body[id].op {
-            Op::IndirectBr | Op::CallBr(_) | Op::CatchSwitch { .. } | Op::CleanupPad => return None,
+            Op::IndirectBr | Op::CallBr(_) => return Err("it has a computed goto or an asm goto"),
+            Op::CatchSwitch { .. } | Op::CleanupPad => return Err("it uses Windows exception handling"),
             // A dynamic alloca would grow the caller's frame on every trip round a loop.
             Op::Alloca { element, in_alloca, .. } => {
-                let count = context
-                    .as_int(body.operands(id)[0].as_constant().filter(|_| block == BlockId::ENTRY && !in_alloca)?)?
-                    .0;
-                self.stack_bytes = self
-                    .stack_bytes
-                    .saturating_add(program.layout.size(context, element)?.saturating_mul(count as u64));
+                let count = body.operands(id)[0].as_constant().filter(|_| block == BlockId::ENTRY && !in_alloca);
+                let fixed = count.and_then(|count| context.as_int(count)).zip(program.layout.size(context, element));
+                let ((count, _), size) = fixed.ok_or("it allocates stack space at run time")?;
+                self.stack_bytes = self.stack_bytes.saturating_add(size.saturating_mul(count as u64));
             }
             Op::Call(call) | Op::Invoke(call) => {
                 let intrinsic = program.intrinsic(body, id);
@@ -71,15 +75,20 @@ impl Summary {
                     || program
                         .call_attributes(body, id, Slot::Function)
                         .any(|set| set.has_any(&[Attr::ReturnsTwice, Attr::NoDuplicate]));
+                refuse_if(is_bound_to_frame, "one of its calls needs its own frame, as setjmp does")?;
                 let has_foreign_bundle = body.has_bundles(id) && intrinsic != Some(Intrinsic::Assume);
-                (!is_bound_to_frame && !has_foreign_bundle && program.callee(body, id) != Some(function))
-                    .then_some(())?;
+                refuse_if(has_foreign_bundle, "one of its calls has an operand bundle")?;
+                refuse_if(program.callee(body, id) == Some(function), "it calls itself")?;
                 self.passes_vectors |= intrinsic.is_none() && holds_vector(program, call.signature);
             }
             _ => {}
         }
-        Some(())
+        Ok(())
     }
+}
+
+pub fn refuse_if(condition: bool, reason: &'static str) -> Possible<()> {
+    if condition { Err(reason) } else { Ok(()) }
 }
 
 fn holds_vector(program: &Program<'_>, ty: TypeId) -> bool {

@@ -76,6 +76,9 @@ impl Question<'_> {
             (Shl | LShr | AShr, _) if self.int(left) == Some(0) => Some(left),
             (Sub | Xor, _) => match (op, self.definition(left)?) {
                 (Sub, (Op::Binary(Add, _), &[a, b])) | (Xor, (Op::Binary(Xor, _), &[a, b])) if b == right => Some(a),
+                (Sub, (Op::Binary(Add, _), &[a, b])) | (Xor, (Op::Binary(Xor, _), &[a, b])) if a == right => Some(b),
+                (Sub, (Op::Binary(Mul, _), &[a, b] | &[b, a])) if a == right && self.int(b) == Some(2) => Some(a),
+                (Sub, (Op::Binary(Shl, _), &[a, b])) if a == right && self.int(b) == Some(1) => Some(a),
                 _ => None,
             },
             _ => None,

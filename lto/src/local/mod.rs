@@ -12,6 +12,7 @@ mod promote;
 mod redundancy;
 mod replace;
 mod split;
+pub mod step;
 
 pub use control::{detach, retarget_phis};
 pub use dead::remove_dead;

@@ -1,0 +1,80 @@
+//! Keeps account of what becomes of each definition, when the link is to be explained.
+
+use crate::Input;
+use crate::analysis::body_size;
+use crate::program::Program;
+use ingot_bitcode::ir::GlobalId;
+use ingot_bitcode::symtab::State;
+use ingot_diagnostics::ledger::{Definition, Fate};
+use rustc_hash::{FxHashMap, FxHashSet};
+
+#[derive(Default)]
+pub struct Ledger {
+    definitions: Vec<Definition>,
+    positions: FxHashMap<GlobalId, usize>,
+}
+
+impl Ledger {
+    /// Starts from the program as it was loaded.
+    pub fn open(program: &Program<'_>, inputs: &[Input<'_>]) -> Self {
+        let mut ledger = Self::default();
+        let mut loaded = FxHashSet::default();
+        for id in program.live().filter(|&id| program[id].is_definition()) {
+            let (name, input) = (program.context.text(program[id].name), program.source(id).input);
+            let name = name.strip_prefix(b"\x01").unwrap_or(name);
+            let data =
+                program[id].variable().and_then(|_| program.layout.size(program.context, program[id].value_type));
+            loaded.insert((input, name));
+            ledger.positions.insert(id, ledger.definitions.len());
+            ledger.definitions.push(Definition {
+                name: name.to_vec(),
+                input: inputs[input].name.to_owned(),
+                fate: Fate::Removed,
+                size_before: size(program, id),
+                data_bytes: data.unwrap_or(0),
+                ..Definition::default()
+            });
+        }
+        for (number, input) in inputs.iter().enumerate() {
+            let symbols = input.table.symbols.iter().zip(input.resolutions);
+            let defined =
+                symbols.filter(|(symbol, resolution)| resolution.prevailing && symbol.state != State::Undefined);
+            let unreached = defined.filter(|(symbol, _)| !loaded.contains(&(number, &symbol.name[..])));
+            ledger.definitions.extend(unreached.map(|(symbol, _)| Definition {
+                name: symbol.name.to_vec(),
+                input: input.name.to_owned(),
+                ..Definition::default()
+            }));
+        }
+        ledger
+    }
+
+    pub fn inlined(&mut self, callee: GlobalId, caller: GlobalId, size: u32) {
+        if let (Some(&callee), Some(&caller)) = (self.positions.get(&callee), self.positions.get(&caller)) {
+            self.definitions[callee].inlined_into.push(caller);
+            self.definitions[callee].inlined_size += u64::from(size);
+        }
+    }
+
+    pub fn merged(&mut self, twin: GlobalId, survivor: GlobalId) {
+        if let (Some(&twin), Some(&survivor)) = (self.positions.get(&twin), self.positions.get(&survivor)) {
+            self.definitions[twin].fate = Fate::Merged(survivor);
+        }
+    }
+
+    /// Ends with the program as the passes left it.
+    pub fn close(mut self, program: &Program<'_>) -> Vec<Definition> {
+        for (&id, &position) in self.positions.iter().filter(|(id, _)| program.facts(**id).live) {
+            let definition = &mut self.definitions[position];
+            definition.size_after = size(program, id);
+            if definition.fate == Fate::Removed {
+                definition.fate = Fate::Kept;
+            }
+        }
+        self.definitions
+    }
+}
+
+fn size(program: &Program<'_>, id: GlobalId) -> u32 {
+    program[id].body().map_or(0, |body| body_size(program, body))
+}
