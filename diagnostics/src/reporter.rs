@@ -5,14 +5,13 @@ use crate::ledger::Definition;
 use crate::trace::{Event, thread_number};
 use std::fmt::Write as _;
 use std::io::Write as _;
-use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Mutex, MutexGuard, OnceLock, PoisonError};
 use std::time::{Duration, Instant};
 
 /// Shared by all phases and threads of one run.
 pub struct Reporter {
     origin: Instant,
-    warnings: AtomicUsize,
     is_tracing: AtomicBool,
     log: Mutex<Log>,
     ledger: OnceLock<Vec<Definition>>,
@@ -25,6 +24,7 @@ struct Log {
     spans: Vec<Event>,
     counts: Vec<(&'static str, u64)>,
     remarks: Vec<String>,
+    warnings: Vec<Diagnostic>,
 }
 
 struct Phase {
@@ -47,20 +47,25 @@ impl Drop for Span<'_> {
 
 impl Default for Reporter {
     fn default() -> Self {
-        let (warnings, is_tracing, log, ledger) = Default::default();
-        Self { origin: Instant::now(), warnings, is_tracing, log, ledger }
+        let (is_tracing, log, ledger) = Default::default();
+        Self { origin: Instant::now(), is_tracing, log, ledger }
     }
 }
 
 impl Reporter {
     pub fn warn(&self, warning: &Diagnostic) {
-        self.warnings.fetch_add(1, Ordering::Relaxed);
+        self.log().warnings.push(warning.clone());
         // A closed standard error is no reason to fail a link.
         let _ = writeln!(std::io::stderr(), "ingot: warning: {warning}");
     }
 
     pub fn warning_count(&self) -> usize {
-        self.warnings.load(Ordering::Relaxed)
+        self.log().warnings.len()
+    }
+
+    /// The warnings after the first `count`.
+    pub fn warnings_after(&self, count: usize) -> Vec<Diagnostic> {
+        self.log().warnings.iter().skip(count).cloned().collect()
     }
 
     /// Times one phase. Phases nest, and are started by one thread at a time.

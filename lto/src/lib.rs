@@ -63,11 +63,8 @@ pub fn optimize(request: &Request<'_>, config: &Config, reporter: &Reporter) -> 
     run_passes(&mut program, &mut session)?;
     reporter.set_ledger(std::mem::take(&mut session.ledger).close(&program));
     let mut partitions = reporter.phase("partition", || partition::partition(&mut program, config));
-    partitions.extend(opaque.into_iter().map(|input| {
-        let bitcode = request.inputs[input].bytes.to_vec();
-        let (weight, stages) = (bitcode.len() as u64 / 16, partition::fallback_stages(config));
-        Partition { bitcode, inputs: vec![input], weight, stages, code_model: None }
-    }));
+    partitions
+        .extend(opaque.into_iter().map(|input| Partition::unmodelled(input, request.inputs[input].bytes, config)));
     reporter.count("partitions", partitions.len());
     Ok(Output { partitions, changes: session.log })
 }

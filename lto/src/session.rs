@@ -66,6 +66,13 @@ impl<'a> Session<'a> {
         }
     }
 
+    /// Notes that a definition gives way to an identical one.
+    pub fn note_merge(&mut self, program: &Program<'_>, twin: GlobalId, survivor: GlobalId) {
+        self.ledger.merged(twin, survivor);
+        let counter = if program[twin].function().is_some() { "functions merged" } else { "constants merged" };
+        self.note(counter, || format!("merged {} into {}", program.display_name(twin), program.display_name(survivor)));
+    }
+
     /// Works out new versions of some globals in parallel, all from the program as it is now, and then puts in
     /// those that there is fuel for. Returns them, each with what `change` had to say.
     pub fn update<T: Send>(
