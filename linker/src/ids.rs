@@ -8,13 +8,14 @@ pub trait Id: Copy {
     fn index(self) -> usize;
 }
 
+#[macro_export]
 macro_rules! id {
     ($(#[$doc:meta])* $name:ident) => {
         $(#[$doc])*
         #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
         pub struct $name(pub u32);
 
-        impl Id for $name {
+        impl $crate::ids::Id for $name {
             fn at(index: usize) -> Self {
                 Self(index as u32)
             }

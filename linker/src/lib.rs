@@ -1,16 +1,20 @@
 //! Inputs, symbol resolution and output files. It sees symbols, never instructions.
 
-mod collect;
+pub mod collect;
 mod elf;
-mod ids;
+pub mod hints;
+pub mod ids;
 mod input;
 pub mod lto;
+mod machine;
 mod options;
 mod resolve;
 mod script;
 
-pub use input::{archive, embedded_bitcode};
+pub use input::{Defect, Parsed, all_or_errors, archive, embedded_bitcode, is_optimizable_rlib};
+pub use machine::Machine;
 pub use options::{Options, Task};
+pub use script::{Matcher, Pattern};
 
 use ingot_diagnostics::{Reporter, Result};
 use ingot_files::{OutputFile, Storage};
@@ -30,7 +34,7 @@ pub fn link(options: &Options, optimizer: &dyn lto::Optimizer, reporter: &Report
     }
     let resolved = resolved.compile_bitcode(optimizer, reporter)?;
     resolved.trace();
-    reporter.phase("write ELF", || elf::link::<elf::X86_64>(&resolved, &storage, reporter))?;
+    reporter.phase("write ELF", || elf::link(&resolved, &storage, reporter))?;
     options.release(resolved);
     options.release(storage);
     Ok(())

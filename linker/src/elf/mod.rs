@@ -10,11 +10,11 @@ mod program;
 mod relocate;
 mod report;
 mod tables;
+mod veneers;
 mod write;
 
-pub use arch::X86_64;
-
 use crate::ids::{SectionId, Table};
+use crate::machine::Machine;
 use crate::resolve::Resolved;
 use arch::Arch;
 use ingot_diagnostics::{Diagnostic, Reporter, Result};
@@ -35,7 +35,14 @@ impl Kept {
     }
 }
 
-pub fn link<'a, A: Arch>(resolved: &'a Resolved<'a>, storage: &'a Storage, reporter: &Reporter) -> Result<()> {
+pub fn link<'a>(resolved: &'a Resolved<'a>, storage: &'a Storage, reporter: &Reporter) -> Result<()> {
+    match resolved.loader.machine() {
+        Machine::X86_64 => link_for::<arch::X86_64>(resolved, storage, reporter),
+        Machine::AArch64 => link_for::<arch::AArch64>(resolved, storage, reporter),
+    }
+}
+
+fn link_for<'a, A: Arch>(resolved: &'a Resolved<'a>, storage: &'a Storage, reporter: &Reporter) -> Result<()> {
     let options = resolved.options;
     let mut program = reporter.phase("read sections", || Program::build(resolved, storage))?;
     let live = reporter.phase("mark live sections", || gc::mark(&program));
@@ -46,8 +53,10 @@ pub fn link<'a, A: Arch>(resolved: &'a Resolved<'a>, storage: &'a Storage, repor
     let scan = reporter.phase("scan relocations", || relocate::scan::<A>(&program, &kept, &libraries, reporter))?;
     let sections = reporter.phase("group sections", || layout::gather(&program, &kept));
     let tables = reporter.phase("build tables", || tables::build::<A>(&program, &kept, &libraries, scan, &sections))?;
-    let layout = reporter.phase("assign addresses", || layout::place::<A>(&program, &kept, &tables, sections))?;
-    let image = write::Image::new::<A>(&program, &kept, &tables, &layout, reporter);
+    let layout = reporter.phase("assign addresses", || lay_out::<A>(&program, &kept, &tables, sections))?;
+    let image = write::Image::new::<A>(&program, &kept, &tables, &layout);
+    image.warn_of_missing_entry(reporter);
+    tables::report_missing_features::<A>(&program, reporter)?;
     if options.fatal_warnings && reporter.warning_count() > 0 {
         return Err(Diagnostic::new("warnings are errors under --fatal-warnings").into());
     }
@@ -58,4 +67,23 @@ pub fn link<'a, A: Arch>(resolved: &'a Resolved<'a>, storage: &'a Storage, repor
     options.release((layout, tables, kept));
     options.release(program);
     Ok(())
+}
+
+fn lay_out<'a, A: Arch>(
+    program: &Program<'a>,
+    kept: &Kept,
+    tables: &tables::Tables<'_>,
+    sections: Vec<layout::OutputSection<'a>>,
+) -> Result<layout::Layout<'a>> {
+    let mut veneers = veneers::Veneers::default();
+    if !A::HAS_VENEERS {
+        return layout::place::<A>(program, kept, tables, sections, veneers);
+    }
+    loop {
+        let layout = layout::place::<A>(program, kept, tables, sections.clone(), veneers)?;
+        match veneers::extend(&write::Image::new::<A>(program, kept, tables, &layout)) {
+            Some(more) => veneers = more,
+            None => return Ok(layout),
+        }
+    }
 }

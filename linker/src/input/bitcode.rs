@@ -1,6 +1,7 @@
 //! Bitcode files, whether they stand alone or ride in a section of a native object.
 
-use super::{Contents, Defect, Entry, File, Interface, Name, Parsed, all_or_errors};
+use super::{Contents, Defect, Entry, File, Interface, Loader, Name, Parsed, all_or_errors};
+use crate::machine::Machine;
 use ingot_bitcode::symtab::SymbolTable;
 use ingot_diagnostics::Result;
 use ingot_files::Storage;
@@ -16,13 +17,14 @@ pub struct BitcodeFile<'data> {
 }
 
 impl<'data> BitcodeFile<'data> {
-    pub fn parse(bytes: &'data [u8], storage: &'data Storage) -> Parsed<(Self, Interface<'data>)> {
+    pub fn parse(bytes: &'data [u8], wanted: Machine, storage: &'data Storage) -> Parsed<(Self, Interface<'data>)> {
         let table = SymbolTable::read(bytes).map_err(|error| match error {
             ingot_bitcode::Error::Malformed(what) => Defect::Damaged(what.into()),
             unsupported => Defect::Unsupported(unsupported.to_string()),
         })?;
-        if !is_for_x86_64_elf(&table.triple) {
-            return Err(Defect::Foreign(table.triple));
+        // A module without a triple takes that of the link.
+        if !table.triple.is_empty() && Machine::of_triple(&table.triple) != Some(wanted) {
+            return Err(Defect::Foreign { found: table.triple, wanted });
         }
         let symbols = table.symbols.iter().map(|symbol| Entry {
             name: Name::of_symbol(match &symbol.name {
@@ -43,22 +45,19 @@ impl<'data> BitcodeFile<'data> {
     }
 }
 
-/// A module without a triple takes that of the link.
-fn is_for_x86_64_elf(triple: &str) -> bool {
-    let other_format = ["apple", "darwin", "windows", "uefi", "x32"].iter().any(|part| triple.contains(part));
-    triple.is_empty() || (triple.starts_with("x86_64") || triple.starts_with("amd64")) && !other_format
+pub fn is_optimizable_rlib(archive_file_name: &str) -> bool {
+    archive_file_name.ends_with(".rlib") && !RUNTIME_CRATES.iter().any(|runtime| archive_file_name.starts_with(runtime))
 }
 
 /// Replaces each native member of a Rust library by the bitcode that rustc embedded in it.
 /// Returns whether there was any.
-pub fn adopt_rlib_bitcode<'data>(files: &mut [File<'data>], storage: &'data Storage) -> Result<bool> {
-    let is_eligible = |archive: &str| {
-        archive.ends_with(".rlib") && !RUNTIME_CRATES.iter().any(|runtime| archive.starts_with(runtime))
-    };
-    let members = files.par_iter_mut().filter(|file| file.origin.archive.as_deref().is_some_and(is_eligible));
+pub fn adopt_rlib_bitcode<'data>(files: &mut [File<'data>], loader: &Loader<'data>) -> Result<bool> {
+    let (machine, storage) = (loader.machine(), loader.storage);
+    let members = files.par_iter_mut().filter(|file| file.origin.archive.as_deref().is_some_and(is_optimizable_rlib));
     let adopted = all_or_errors(members.map(|file| {
         let Some(bytes) = file.object().and_then(|object| object.bitcode_in(b".llvmbc")) else { return Ok(false) };
-        let (bitcode, interface) = BitcodeFile::parse(bytes, storage).map_err(|defect| defect.in_file(file.name()))?;
+        let (bitcode, interface) =
+            BitcodeFile::parse(bytes, machine, storage).map_err(|defect| defect.in_file(file.name()))?;
         (file.contents, file.interface) = (Contents::Bitcode(bitcode), interface);
         Ok(true)
     }))?;

@@ -4,10 +4,11 @@
 use super::search::{SearchPath, as_path};
 use super::{BitcodeFile, Contents, Defect, File, Interface, ObjectFile, Origin, Parsed, SharedFile};
 use super::{all_or_errors, archive, object};
+use crate::machine::Machine;
 use crate::options::{InputMode, Options, Source};
 use crate::script::{self, Command};
 use ::object::{LittleEndian as LE, elf};
-use ingot_bitcode::symtab::is_bitcode;
+use ingot_bitcode::symtab::{SymbolTable, is_bitcode};
 use ingot_diagnostics::{Diagnostic, Error, Reporter, Result};
 use ingot_files::Storage;
 use rayon::prelude::*;
@@ -85,6 +86,19 @@ impl<'data> Loader<'data> {
         self.storage.open(path).map_err(cannot_open)
     }
 
+    pub fn machine(&self) -> Machine {
+        self.search.machine.unwrap_or_default()
+    }
+
+    /// Without `-m`, the first input decides which processor the link is for.
+    fn enqueue(&mut self, file: Unparsed<'data>) {
+        self.search.machine = self.search.machine.or_else(|| match is_bitcode(file.bytes) {
+            true => Machine::of_triple(&SymbolTable::read(file.bytes).ok()?.triple),
+            false => Machine::of_elf(file.bytes.first_chunk()?).ok(),
+        });
+        self.pending.push(file);
+    }
+
     fn add_library(&mut self, name: &[u8], mode: InputMode) -> Result<()> {
         self.add_file(&self.search.library(name, mode.static_only)?, Named::BySearch, mode)
     }
@@ -105,13 +119,13 @@ impl<'data> Loader<'data> {
             };
             let default_soname = self.storage.keep(soname.as_bytes().to_vec());
             let origin = Origin { name, archive: None, lazy: mode.lazy };
-            self.pending.push(Unparsed { origin, bytes, default_soname, mode });
+            self.enqueue(Unparsed { origin, bytes, default_soname, mode });
             Ok(())
         } else if bytes.iter().all(|byte| !byte.is_ascii_control() || byte.is_ascii_whitespace()) {
             self.add_script(path, bytes, mode)
         } else {
             let headline = format!("{name} is {}, not an ELF object, bitcode, archive or script", describe(bytes));
-            Err(Diagnostic::new(headline).remedy("rebuild it for x86-64 Linux").into())
+            Err(Diagnostic::new(headline).remedy(format!("rebuild it for {} Linux", self.machine().name())).into())
         }
     }
 
@@ -126,7 +140,7 @@ impl<'data> Loader<'data> {
             };
             if is_linkable(bytes) {
                 let origin = Origin { name, archive: archive.clone(), lazy: !mode.whole_archive };
-                self.pending.push(Unparsed { origin, bytes, default_soname: b"", mode });
+                self.enqueue(Unparsed { origin, bytes, default_soname: b"", mode });
             } else if member.name.extension().is_some_and(|extension| extension == "o") {
                 self.reporter.warn(&Diagnostic::new(format!("skipping {name}, which is {}", describe(bytes))));
             }
@@ -176,12 +190,14 @@ impl<'data> Loader<'data> {
 
     fn parse(&self, file: &Unparsed<'data>) -> Parsed<(Contents<'data>, Interface<'data>)> {
         let as_bitcode = |bytes| {
-            BitcodeFile::parse(bytes, self.storage).map(|(bitcode, interface)| (Contents::Bitcode(bitcode), interface))
+            BitcodeFile::parse(bytes, self.machine(), self.storage)
+                .map(|(bitcode, interface)| (Contents::Bitcode(bitcode), interface))
         };
         if is_bitcode(file.bytes) {
             return as_bitcode(file.bytes);
         }
         let unsupported = |what: &str| Err(Defect::Unsupported(what.to_owned()));
+        object::check_machine(file.bytes, self.machine())?;
         match object::header(file.bytes)?.e_type.get(LE) {
             elf::ET_REL => {
                 let (object, interface) = ObjectFile::parse(file.bytes)?;

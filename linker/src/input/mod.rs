@@ -8,10 +8,11 @@ mod search;
 mod shared;
 
 pub use self::object::{Home, ObjectFile, Rela, embedded_bitcode};
-pub use bitcode::{BitcodeFile, adopt_rlib_bitcode};
+pub use bitcode::{BitcodeFile, adopt_rlib_bitcode, is_optimizable_rlib};
 pub use loader::Loader;
 pub use shared::{SharedFile, SharedSymbol};
 
+use crate::machine::Machine;
 use ingot_bitcode::symtab::{State, Visibility};
 use ingot_diagnostics::{Diagnostic, Error, Result};
 use rayon::prelude::*;
@@ -116,8 +117,11 @@ impl<'data> File<'data> {
 /// Why a file cannot be used.
 pub enum Defect {
     Damaged(String),
-    /// It is for the named processor.
-    Foreign(String),
+    /// It is for another processor.
+    Foreign {
+        found: String,
+        wanted: Machine,
+    },
     GccIr,
     Unsupported(String),
 }
@@ -128,10 +132,12 @@ impl Defect {
     pub fn in_file(self, name: &str) -> Error {
         let (headline, remedy) = match self {
             Self::Damaged(what) => (format!("{name} is truncated or damaged: {what}"), "rebuild it"),
-            Self::Foreign(target) => (
-                format!("{name} is for {target}, but the link is for x86-64"),
-                "rebuild it for x86-64, or check the library search path",
-            ),
+            Self::Foreign { found, wanted } => {
+                let error = Diagnostic::new(format!("{name} is for {found}, but the link is for {}", wanted.name()));
+                return error
+                    .remedy(format!("rebuild it for {}, or check the library search path", wanted.name()))
+                    .into();
+            }
             Self::GccIr => (
                 format!("{name} holds GCC's LTO code, which only GCC can compile"),
                 "rebuild it with clang, without -flto, or with -ffat-lto-objects",

@@ -1,6 +1,7 @@
 //! Relocatable ELF objects. Only the symbols and groups are read here, as most archive members are never loaded.
 
 use super::{Defect, Entry, Interface, Name, Parsed};
+use crate::machine::Machine;
 use ingot_bitcode::symtab::{State, Visibility, is_bitcode};
 use object::read::elf::{FileHeader, SectionHeader as _, SectionTable, SymbolTable};
 use object::{LittleEndian as LE, SymbolIndex, U32, elf};
@@ -162,23 +163,16 @@ pub fn embedded_bitcode(bytes: &[u8]) -> Option<&[u8]> {
     })
 }
 
-/// The header of an ELF file, if the file is for the processor that is linked for.
 pub fn header(bytes: &[u8]) -> Parsed<&Header> {
-    let Some(&[_, _, _, _, class, order, .., first, second]) = bytes.first_chunk::<20>() else {
-        return Err("the ELF header is cut short".into());
-    };
-    let machine = u16::from_le_bytes(if order == elf::ELFDATA2MSB { [second, first] } else { [first, second] });
-    let target = match machine {
-        elf::EM_X86_64 if class == elf::ELFCLASS32 => "x32".to_owned(),
-        elf::EM_X86_64 => return Ok(Header::parse(bytes).and_then(|header| header.endian().map(|_| header))?),
-        elf::EM_386 => "i386".to_owned(),
-        elf::EM_AARCH64 => "AArch64".to_owned(),
-        elf::EM_ARM => "32-bit Arm".to_owned(),
-        elf::EM_RISCV => "RISC-V".to_owned(),
-        elf::EM_PPC | elf::EM_PPC64 => "PowerPC".to_owned(),
-        other => format!("ELF machine {other}"),
-    };
-    Err(Defect::Foreign(target))
+    Ok(Header::parse(bytes).and_then(|header| header.endian().map(|_| header))?)
+}
+
+/// Fails unless an ELF file is for the processor of the link.
+pub fn check_machine(bytes: &[u8], wanted: Machine) -> Parsed<()> {
+    match Machine::of_elf(bytes.first_chunk().ok_or("the ELF header is cut short")?) {
+        Ok(found) if found == wanted => Ok(()),
+        found => Err(Defect::Foreign { found: found.map_or_else(|name| name, |it| it.name().into()), wanted }),
+    }
 }
 
 pub fn string_at(table: &[u8], offset: u32) -> Parsed<&[u8]> {

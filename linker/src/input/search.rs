@@ -1,6 +1,6 @@
 //! Finds the files that `-l`, scripts and `#pragma comment(lib)` name.
 
-use super::{Defect, object};
+use crate::machine::Machine;
 use crate::options::Options;
 use ingot_diagnostics::{Diagnostic, Result};
 use std::ffi::OsStr;
@@ -12,12 +12,14 @@ use std::path::{Path, PathBuf};
 pub struct SearchPath<'a> {
     folders: Vec<PathBuf>,
     sysroot: Option<&'a Path>,
+    /// The processor of the link, once an option or an input has shown it.
+    pub machine: Option<Machine>,
 }
 
 impl<'a> SearchPath<'a> {
     pub fn new(options: &'a Options) -> Self {
         let sysroot = options.sysroot.as_deref().filter(|root| !root.as_os_str().is_empty());
-        let mut search = Self { folders: Vec::new(), sysroot };
+        let mut search = Self { folders: Vec::new(), sysroot, machine: options.machine };
         options.library_paths.iter().for_each(|folder| search.add(folder));
         search
     }
@@ -66,7 +68,7 @@ impl<'a> SearchPath<'a> {
     fn find(&self, names: &[Vec<u8>]) -> Option<PathBuf> {
         let paths = self.folders.iter().flat_map(|folder| names.iter().map(|name| folder.join(as_path(name))));
         let mut existing = paths.filter(|path| path.is_file());
-        existing.clone().find(|path| !is_foreign(path)).or_else(|| existing.next())
+        existing.clone().find(|path| !is_foreign(path, self.machine)).or_else(|| existing.next())
     }
 
     fn expand_sysroot(&self, path: &Path) -> PathBuf {
@@ -78,11 +80,11 @@ impl<'a> SearchPath<'a> {
     }
 }
 
-fn is_foreign(path: &Path) -> bool {
-    let mut start = [0; 64];
+fn is_foreign(path: &Path, wanted: Option<Machine>) -> bool {
+    let mut start = [0; 20];
     File::open(path).and_then(|mut file| file.read_exact(&mut start)).is_ok()
         && start.starts_with(&::object::elf::ELFMAG)
-        && matches!(object::header(&start), Err(Defect::Foreign(_)))
+        && !Machine::of_elf(&start).is_ok_and(|found| wanted.is_none_or(|wanted| wanted == found))
 }
 
 pub fn as_path(name: &[u8]) -> &Path {

@@ -1,8 +1,11 @@
 //! The keywords of `-z`.
 
-use super::Options;
 use super::values::{self, Outcome};
+use super::{Options, Severity};
 use object::elf;
+
+const BTI: u32 = elf::GNU_PROPERTY_AARCH64_FEATURE_1_BTI;
+const GCS: u32 = 4;
 
 type Switch = (&'static str, fn(&mut Options));
 type Setting = (&'static str, fn(&mut Options, &[u8]) -> Outcome);
@@ -31,6 +34,14 @@ const SWITCHES: &[Switch] = &[
     ("ibt", |o| o.forced_features |= elf::GNU_PROPERTY_X86_FEATURE_1_IBT),
     ("force-ibt", |o| o.forced_features |= elf::GNU_PROPERTY_X86_FEATURE_1_IBT),
     ("shstk", |o| o.forced_features |= elf::GNU_PROPERTY_X86_FEATURE_1_SHSTK),
+    ("force-bti", |o| {
+        o.forced_features |= BTI;
+        o.feature_reports.insert(0, (BTI, "BTI", Severity::Warning));
+    }),
+    ("pac-plt", |o| {
+        o.forced_features |= elf::GNU_PROPERTY_AARCH64_FEATURE_1_PAC;
+        o.signed_plt = true;
+    }),
     ("origin", |o| {
         o.dynamic_flags |= elf::DF_ORIGIN;
         o.dynamic_flags_1 |= elf::DF_1_ORIGIN;
@@ -50,7 +61,24 @@ const SETTINGS: &[Setting] = &[
     ("max-page-size", |o, v| values::page_size(v).map(|size| o.max_page_size = Some(size))),
     ("common-page-size", |o, v| values::page_size(v).map(|size| o.common_page_size = Some(size))),
     ("stack-size", |o, v| values::number(v).map(|size| o.stack_size = size)),
+    ("bti-report", |o, v| report(o, v, BTI, "BTI")),
+    ("gcs-report", |o, v| report(o, v, GCS, "GCS")),
+    ("cet-report", |o, v| {
+        report(o, v, elf::GNU_PROPERTY_X86_FEATURE_1_IBT, "IBT")?;
+        report(o, v, elf::GNU_PROPERTY_X86_FEATURE_1_SHSTK, "SHSTK")
+    }),
+    ("gcs", |o, v| {
+        let (forced, denied) = values::choice(v, &[("implicit", (0, 0)), ("always", (GCS, 0)), ("never", (0, GCS))])?;
+        (o.forced_features, o.denied_features) = (o.forced_features & !GCS | forced, denied);
+        Ok(())
+    }),
 ];
+
+fn report(options: &mut Options, value: &[u8], feature: u32, name: &'static str) -> Outcome {
+    let levels = [("none", Severity::Ignore), ("warning", Severity::Warning), ("error", Severity::Error)];
+    options.feature_reports.push((feature, name, values::choice(value, &levels)?));
+    Ok(())
+}
 
 pub fn names() -> impl Iterator<Item = &'static str> {
     SWITCHES.iter().map(|&(name, _)| name).chain(SETTINGS.iter().map(|&(name, _)| name))

@@ -8,7 +8,8 @@ mod values;
 pub(crate) use values::number;
 
 use crate::lto::OutputKind;
-use ingot_diagnostics::Result;
+use crate::machine::Machine;
+use ingot_diagnostics::{Diagnostic, Error, Reporter, Result};
 use std::ffi::OsString;
 use std::path::PathBuf;
 
@@ -36,6 +37,7 @@ pub struct Options {
     /// The process ends after the link, so freeing memory would only waste time.
     pub exit_follows: bool,
 
+    pub(crate) machine: Option<Machine>,
     pub(crate) inputs: Vec<InputSpec>,
     pub(crate) library_paths: Vec<PathBuf>,
     pub(crate) sysroot: Option<PathBuf>,
@@ -96,8 +98,13 @@ pub struct Options {
     pub(crate) max_page_size: Option<u64>,
     pub(crate) common_page_size: Option<u64>,
     pub(crate) image_base: Option<u64>,
-    /// Bits of the processor's feature property to claim even where an input does not.
+    /// Bits of the processor's feature property to claim even where an input does not, and never to claim.
     pub(crate) forced_features: u32,
+    pub(crate) denied_features: u32,
+    /// Bits of that property whose absence from an input is reported, each with its name.
+    pub(crate) feature_reports: Vec<(u32, &'static str, Severity)>,
+    pub(crate) signed_plt: bool,
+    pub(crate) fix_erratum_843419: bool,
 
     pub(crate) fatal_warnings: bool,
     pub(crate) trace: bool,
@@ -173,6 +180,25 @@ pub enum Discard {
     #[default]
     Temporaries,
     All,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Severity {
+    #[default]
+    Ignore,
+    Warning,
+    Error,
+}
+
+impl Severity {
+    pub(crate) fn report(self, problems: Vec<Diagnostic>, reporter: &Reporter) -> Result<()> {
+        match self {
+            Self::Ignore => {}
+            Self::Warning => problems.iter().for_each(|problem| reporter.warn(problem)),
+            Self::Error => Error::unless_empty(problems)?,
+        }
+        Ok(())
+    }
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]

@@ -3,6 +3,7 @@
 use super::parse::Parser;
 use super::values::{self, Outcome, choice, number, path};
 use super::{Discard, Folding, Source, Strip, Symbolic, Task, keywords};
+use crate::machine::Machine;
 use std::fmt::Write as _;
 
 pub struct Spec {
@@ -67,7 +68,7 @@ const INPUTS: &[Spec] = &[
     spec("pop-state", "", Optional(|p, _| p.saved_modes.pop().map(|mode| p.mode = mode).ok_or("no --push-state before it".into()))),
     spec("dependent-libraries", "", Flag(|p| p.options.dependent_libraries = true)),
     spec("no-dependent-libraries", "Ignore libraries named by #pragma comment(lib)", Flag(|p| p.options.dependent_libraries = false)),
-    spec("m EMULATION", "The target: elf_x86_64", Checked(|_, v| choice(v, &[("elf_x86_64", ())]))),
+    spec("m EMULATION", "elf_x86_64 or aarch64linux (default: as the first input)", Checked(|p, v| choice(v, Machine::EMULATIONS).map(|it| p.options.machine = Some(it)))),
 ];
 
 #[rustfmt::skip]
@@ -129,6 +130,8 @@ const OUTPUT: &[Spec] = &[
     spec("no-eh-frame-hdr", "", Flag(|p| p.options.eh_frame_header = false)),
     spec("relax", "", Flag(|p| p.options.relax = true)),
     spec("no-relax", "Keep loads from the GOT as they are", Flag(|p| p.options.relax = false)),
+    spec("fix-cortex-a53-843419", "Work around that erratum of AArch64 processors", Flag(|p| p.options.fix_erratum_843419 = true)),
+    spec("no-fix-cortex-a53-843419", "", Flag(|p| p.options.fix_erratum_843419 = false)),
     spec("image-base ADDRESS", "The address of the first segment", Checked(image_base)),
     spec("z KEYWORD", "One of the keywords below", Checked(|p, v| keywords::apply(&mut p.options, v))),
 ];
@@ -140,6 +143,7 @@ const OPTIMIZER: &[Spec] = &[
     spec("rlib-lto", "", Flag(|p| p.options.rlib_lto = true)),
     spec("no-rlib-lto", "Use the machine code of Rust libraries, not their embedded bitcode", Flag(|p| p.options.rlib_lto = false)),
     spec("llvm-library FILE", "The libLLVM to generate code with", Forward),
+    spec("why-inline GLOB", "Explain why each call of these functions is inlined or not", Forward),
     spec("plugin-opt OPTION", "An option in the spelling of LLVM's plugin", Forward),
     spec("mllvm OPTION", "An option for libLLVM", Forward),
     spec("thinlto-cache-dir DIR", "", Forward),
@@ -269,7 +273,7 @@ pub fn help(optimizer_options: &[(&str, &str)]) -> String {
         let _ = writeln!(text, "  {}", line.join(" "));
     }
     // libtool looks for this line before it will build shared libraries.
-    text + "\ningot: supported targets: elf64-x86-64\n"
+    text + "\ningot: supported targets: elf64-x86-64 elf64-littleaarch64\n"
 }
 
 #[cfg(test)]

@@ -63,10 +63,10 @@ pub struct Compiled {
 }
 
 pub fn resolve<'data>(mut files: Vec<File<'data>>, loader: Loader<'data>) -> Result<Resolved<'data>> {
-    let (options, storage) = (loader.options, loader.storage);
+    let options = loader.options;
     let surely_has_bitcode = files.iter().any(|file| !file.origin.lazy && file.bitcode().is_some());
     if options.rlib_lto && surely_has_bitcode {
-        input::adopt_rlib_bitcode(&mut files, storage)?;
+        input::adopt_rlib_bitcode(&mut files, &loader)?;
     }
     let mut resolved = Resolved::walk(files, loader)?;
     // Whether an archive's bitcode is loaded shows only now. If it is, Rust's libraries change their form, and
@@ -74,7 +74,7 @@ pub fn resolve<'data>(mut files: Vec<File<'data>>, loader: Loader<'data>) -> Res
     if options.rlib_lto
         && !surely_has_bitcode
         && resolved.has_bitcode()
-        && input::adopt_rlib_bitcode(&mut resolved.files, storage)?
+        && input::adopt_rlib_bitcode(&mut resolved.files, &resolved.loader)?
     {
         resolved = Resolved::walk(std::mem::take(&mut resolved.files), resolved.loader)?;
     }

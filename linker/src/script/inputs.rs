@@ -20,7 +20,9 @@ pub fn parse_inputs<'a>(path: &'a Path, text: &'a [u8]) -> Result<Vec<Command<'a
             b"SEARCH_DIR" => commands.extend(arguments(&mut lexer)?.into_iter().map(Command::SearchDirectory)),
             b"OUTPUT_ARCH" => drop(arguments(&mut lexer)?),
             b"OUTPUT_FORMAT" => {
-                if let Some(format) = arguments(&mut lexer)?.first().filter(|format| **format != b"elf64-x86-64") {
+                if let Some(format) = arguments(&mut lexer)?.first().filter(|format| {
+                    !crate::machine::Machine::FORMATS.iter().any(|(name, _)| name.as_bytes() == **format)
+                }) {
                     return Err(lexer.error(&format!("the script is for {}, not x86-64", format.escape_ascii())));
                 }
             }

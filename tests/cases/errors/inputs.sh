@@ -7,7 +7,7 @@ grep -q "cannot find library -lnothing" errors
 
 for lto in -fno-lto -flto; do
     cc --target=aarch64-linux-gnu $lto -c main.c -o arm.o
-    rejects "but the link is for x86-64" arm.o
+    rejects "but the link is for x86-64" -m elf_x86_64 arm.o
     cc $lto -c main.c
     head -c 300 main.o >cut.o
     rejects "cut.o is truncated or damaged" cut.o

@@ -1,7 +1,30 @@
 //! What the ELF writer needs to know about a processor. The rest of it reasons only in these terms.
 
+/// Implements [`Arch::describe`] and [`Arch::relocation_name`] from one table.
+macro_rules! relocations {
+    ($($name:ident => $formula:ident, $field:expr;)*) => {
+        #[inline]
+        fn describe(relocation: u32) -> Option<(Formula, Field)> {
+            use Field::*;
+            match relocation {
+                $($name => Some((Formula::$formula, $field)),)*
+                _ => None,
+            }
+        }
+
+        fn relocation_name(relocation: u32) -> String {
+            match relocation {
+                $($name => stringify!($name).to_owned(),)*
+                _ => format!("type {relocation}"),
+            }
+        }
+    };
+}
+
+pub mod aarch64;
 mod x86_64;
 
+pub use aarch64::AArch64;
 pub use x86_64::X86_64;
 
 pub trait Arch {
@@ -14,11 +37,16 @@ pub trait Arch {
     /// Fills the gaps between functions.
     const TRAP: u8;
     /// Fills the gaps in `.init` and `.fini`, which execution runs through.
-    const NOP: u8;
+    const NOP: [u8; 4];
     /// The GNU property whose bits hold for the output only if they hold for every input.
     const FEATURE_PROPERTY: u32;
-    const PLT_ENTRY_SIZE: u64;
     const STUB_SIZE: u64;
+    /// `_GLOBAL_OFFSET_TABLE_` is the start of `.got.plt`, not of `.got`.
+    const GOT_BASE_IS_PLT_SLOTS: bool;
+    /// An executable's calls to `__tls_get_addr` are replaced.
+    const RELAXES_TLS_CALLS: bool;
+    /// Branches have a short reach, and may need the help of [`super::veneers`].
+    const HAS_VENEERS: bool;
 
     fn describe(relocation: u32) -> Option<(Formula, Field)>;
     fn relocation_name(relocation: u32) -> String;
@@ -33,21 +61,33 @@ pub trait Arch {
     /// The address, as the TLS template is laid out, that the thread pointer corresponds to.
     fn thread_pointer(start: u64, size: u64, alignment: u64) -> u64;
 
-    fn plt_header_size(features: u32) -> u64;
+    fn plt_header_size(style: PltStyle) -> u64;
+    fn plt_entry_size(style: PltStyle) -> u64;
+    /// The tags of `.dynamic` that tell the loader about the PLT's code.
+    fn plt_tags(_style: PltStyle) -> Vec<u32> {
+        Vec::new()
+    }
     fn write_plt_header(code: &mut [u8], plt: &Plt);
     /// Writes the entry at `address`, which jumps through the word at `slot`.
     fn write_plt_entry(code: &mut [u8], plt: &Plt, index: u32, address: u64, slot: u64);
     /// What the entry's slot holds until the function is first called.
     fn lazy_target(plt: &Plt, entry_address: u64) -> u64;
     /// Writes a jump through a GOT word that is filled before the program starts.
-    fn write_stub(code: &mut [u8], address: u64, slot: u64);
+    fn write_stub(code: &mut [u8], plt: &Plt, address: u64, slot: u64);
 }
 
 pub struct Plt {
     pub address: u64,
     pub got_plt: u64,
+    pub style: PltStyle,
+}
+
+#[derive(Clone, Copy)]
+pub struct PltStyle {
     /// The output's bits of [`Arch::FEATURE_PROPERTY`].
     pub features: u32,
+    /// Entries authenticate the pointers in their slots.
+    pub signed: bool,
 }
 
 /// A relocation in the output.
@@ -81,6 +121,8 @@ pub enum Formula {
     GotEntry,
     /// The GOT word that holds S, + A - GOT
     GotEntryFromGotBase,
+    /// The same, from the start of the GOT's page.
+    GotEntryFromGotPage,
     Size,
     GeneralDynamic,
     LocalDynamic,
@@ -111,6 +153,7 @@ pub enum Field {
     Unsigned(u8),
     /// Read as signed by some and as unsigned by others.
     Either(u8),
+    Instruction(aarch64::Immediate),
 }
 
 /// Why a relocation could not be applied.
@@ -118,13 +161,16 @@ pub enum Field {
 pub enum Misfit {
     OutsideSection,
     Overflow { value: i64, min: i64, max: i64 },
+    Misaligned { alignment: u64 },
     UnexpectedCode,
 }
 
 impl Field {
+    /// `address` is that of the field.
     #[inline]
-    pub fn write(self, bytes: &mut [u8], offset: usize, value: u64) -> Result<(), Misfit> {
+    pub fn write(self, bytes: &mut [u8], offset: usize, value: u64, address: u64) -> Result<(), Misfit> {
         let (width, min, max) = match self {
+            Self::Instruction(immediate) => return immediate.write(bytes, offset, value, address),
             Self::Word => (8, i64::MIN, i64::MAX),
             Self::Signed(width) => (width, -1 << (8 * width - 1), (1 << (8 * width - 1)) - 1),
             Self::Unsigned(width) => (width, 0, (1 << (8 * width)) - 1),

@@ -1,6 +1,6 @@
 //! Relocations, relaxations and PLT code of the x86-64 psABI.
 
-use super::{Arch, DynamicKind, Field, Formula, Misfit, Plt, Relaxation, Site};
+use super::{Arch, DynamicKind, Field, Formula, Misfit, Plt, PltStyle, Relaxation, Site};
 use object::elf::{self, *};
 
 pub struct X86_64;
@@ -10,26 +10,6 @@ const R_X86_64_CODE_4_GOTPCRELX: u32 = 43;
 const R_X86_64_CODE_4_GOTTPOFF: u32 = 44;
 const R_X86_64_CODE_4_GOTPC32_TLSDESC: u32 = 45;
 const R_X86_64_CODE_6_GOTTPOFF: u32 = 50;
-
-macro_rules! relocations {
-    ($($name:ident => $formula:ident, $field:expr;)*) => {
-        #[inline]
-        fn describe(relocation: u32) -> Option<(Formula, Field)> {
-            use Field::*;
-            match relocation {
-                $($name => Some((Formula::$formula, $field)),)*
-                _ => None,
-            }
-        }
-
-        fn relocation_name(relocation: u32) -> String {
-            match relocation {
-                $($name => stringify!($name).to_owned(),)*
-                _ => format!("type {relocation}"),
-            }
-        }
-    };
-}
 
 const ENDBR64: [u8; 4] = [0xF3, 0x0F, 0x1E, 0xFA];
 const PUSH_FROM_RIP: [u8; 2] = [0xFF, 0x35];
@@ -48,10 +28,12 @@ impl Arch for X86_64 {
     const IMAGE_BASE: u64 = 0x20_0000;
     const INTERPRETER: &[u8] = b"/lib64/ld-linux-x86-64.so.2";
     const TRAP: u8 = 0xCC;
-    const NOP: u8 = 0x90;
+    const NOP: [u8; 4] = [0x90; 4];
     const FEATURE_PROPERTY: u32 = elf::GNU_PROPERTY_X86_FEATURE_1_AND;
-    const PLT_ENTRY_SIZE: u64 = 16;
     const STUB_SIZE: u64 = 8;
+    const GOT_BASE_IS_PLT_SLOTS: bool = true;
+    const RELAXES_TLS_CALLS: bool = true;
+    const HAS_VENEERS: bool = false;
 
     relocations! {
         R_X86_64_NONE => None, Word;
@@ -135,7 +117,7 @@ impl Arch for X86_64 {
                 // A prefix that changes nothing keeps the length of a direct call or jump equal to the indirect one's.
                 let replacement = match *instruction {
                     [0xFF, 0x15] => [0x67, 0xE8],
-                    [0xFF, 0x25] => [Self::NOP, 0xE9],
+                    [0xFF, 0x25] => [Self::NOP[0], 0xE9],
                     _ => [LEA, instruction[1]],
                 };
                 instruction.copy_from_slice(&replacement);
@@ -169,25 +151,29 @@ impl Arch for X86_64 {
                 sequence[..9].copy_from_slice(&LOAD_THREAD_POINTER);
                 sequence[9..12].copy_from_slice(&instruction);
                 fill_with_nops(&mut sequence[16..]);
-                return Field::Signed(4).write(sequence, 12, value);
+                return Field::Signed(4).write(sequence, 12, value, 0);
             }
         };
-        Field::Signed(4).write(site.code, site.offset, value)
+        Field::Signed(4).write(site.code, site.offset, value, site.address)
     }
 
     fn thread_pointer(start: u64, size: u64, alignment: u64) -> u64 {
         start + size.next_multiple_of(alignment)
     }
 
-    fn plt_header_size(features: u32) -> u64 {
-        if tracks_branches(features) { 32 } else { 16 }
+    fn plt_header_size(style: PltStyle) -> u64 {
+        if tracks_branches(style) { 32 } else { 16 }
+    }
+
+    fn plt_entry_size(_: PltStyle) -> u64 {
+        16
     }
 
     // With indirect branch tracking, the slot cannot point into the middle of an entry. There the entry passes its
     // index in %r11, which no call preserves, and the slot starts out pointing at the header.
     fn write_plt_header(code: &mut [u8], plt: &Plt) {
         let mut out = Assembler { code, address: plt.address, length: 0 };
-        if tracks_branches(plt.features) {
+        if tracks_branches(plt.style) {
             out.emit(&ENDBR64).emit(&[0x41, 0x53]);
         }
         out.emit(&PUSH_FROM_RIP).displacement(plt.got_plt + 8).emit(&JUMP_FROM_RIP).displacement(plt.got_plt + 16);
@@ -195,7 +181,7 @@ impl Arch for X86_64 {
 
     fn write_plt_entry(code: &mut [u8], plt: &Plt, index: u32, address: u64, slot: u64) {
         let mut out = Assembler { code, address, length: 0 };
-        if tracks_branches(plt.features) {
+        if tracks_branches(plt.style) {
             out.emit(&ENDBR64).emit(&[0x41, 0xBB]).emit(&index.to_le_bytes()).emit(&JUMP_FROM_RIP).displacement(slot);
         } else {
             out.emit(&JUMP_FROM_RIP).displacement(slot);
@@ -204,16 +190,16 @@ impl Arch for X86_64 {
     }
 
     fn lazy_target(plt: &Plt, entry_address: u64) -> u64 {
-        if tracks_branches(plt.features) { plt.address } else { entry_address + 6 }
+        if tracks_branches(plt.style) { plt.address } else { entry_address + 6 }
     }
 
-    fn write_stub(code: &mut [u8], address: u64, slot: u64) {
+    fn write_stub(code: &mut [u8], _: &Plt, address: u64, slot: u64) {
         Assembler { code, address, length: 0 }.emit(&JUMP_FROM_RIP).displacement(slot);
     }
 }
 
-fn tracks_branches(features: u32) -> bool {
-    features & elf::GNU_PROPERTY_X86_FEATURE_1_IBT != 0
+fn tracks_branches(style: PltStyle) -> bool {
+    style.features & elf::GNU_PROPERTY_X86_FEATURE_1_IBT != 0
 }
 
 struct Assembler<'a> {

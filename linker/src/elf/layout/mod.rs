@@ -10,6 +10,7 @@ pub use place::place;
 pub use segments::Segment;
 pub use synthetic::Synthetic;
 
+use super::veneers::Veneers;
 use crate::ids::{SectionId, Table};
 use object::elf;
 
@@ -31,6 +32,7 @@ pub struct Layout<'a> {
     pub thread_pointer: u64,
     pub section_names: Vec<u8>,
     pub section_headers_offset: u64,
+    pub veneers: Veneers,
     synthetics: [Option<u32>; Synthetic::COUNT],
 }
 
@@ -42,7 +44,7 @@ pub struct Placement {
     pub header: u32,
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct OutputSection<'a> {
     pub name: &'a [u8],
     pub kind: u32,

@@ -9,6 +9,7 @@ use crate::elf::Kept;
 use crate::elf::arch::Arch;
 use crate::elf::program::{Program, Role};
 use crate::elf::tables::Tables;
+use crate::elf::veneers::Veneers;
 use crate::options::Options;
 use ingot_diagnostics::{Diagnostic, Result};
 use object::elf;
@@ -19,9 +20,17 @@ pub fn place<'a, A: Arch>(
     program: &Program<'a>,
     kept: &Kept,
     tables: &Tables<'_>,
-    inputs: Vec<OutputSection<'a>>,
+    mut inputs: Vec<OutputSection<'a>>,
+    veneers: Veneers,
 ) -> Result<Layout<'a>> {
     let options = program.options;
+    for section in inputs.iter_mut().filter(|section| !veneers.is_empty() && section.has(elf::SHF_EXECINSTR)) {
+        section.size = 0;
+        for member in std::mem::take(&mut section.members) {
+            let Chunk::Input(id) = member.chunk else { continue };
+            section.append(member.chunk, veneers.extended_size(id, member.size), program.sections[id].alignment());
+        }
+    }
     let mut sections = ordered::<A>(options, tables, inputs);
     let section_names = name_sections(&mut sections);
     if sections.iter().fold(0_u64, |total, section| total.saturating_add(section.size)) > ADDRESS_SPACE {
@@ -47,6 +56,7 @@ pub fn place<'a, A: Arch>(
         synthetics: [None; Synthetic::COUNT],
         sections,
         segments,
+        veneers,
     };
     layout.record_placements(program, kept);
     Ok(layout)

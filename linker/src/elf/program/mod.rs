@@ -13,6 +13,7 @@ pub use sections::{Role, Section};
 pub use symbols::{Place, Symbol};
 
 use crate::collect::{running_totals, split_by_lengths};
+use crate::elf::arch::aarch64::STO_VARIANT_PCS;
 use crate::ids::{FileId, Id, ObjectId, SectionId, SymbolId, Table};
 use crate::input::{ObjectFile, Rela, SharedFile, SharedSymbol, all_or_errors};
 use crate::options::Options;
@@ -21,6 +22,7 @@ use ingot_diagnostics::{Result, demangle};
 use ingot_files::Storage;
 use object::{LittleEndian as LE, elf};
 use rayon::prelude::*;
+use rustc_hash::FxHashSet;
 use std::ops::Range;
 
 pub struct Program<'a> {
@@ -35,6 +37,8 @@ pub struct Program<'a> {
     pub piece_count: usize,
     /// The output has a dynamic section.
     pub is_dynamic: bool,
+    /// The functions that objects mark as passing values in registers that lazy binding would overwrite.
+    variant_calls: FxHashSet<SymbolId>,
 }
 
 pub struct Object<'a> {
@@ -129,6 +133,7 @@ impl<'a> Program<'a> {
             symbols: symbols.into(),
             markers: Vec::new(),
             piece_count: 0,
+            variant_calls: FxHashSet::default(),
             is_dynamic: resolved.has_libraries() || options.is_position_independent(),
         };
         program.sections.add(Section::comment(storage));
@@ -162,6 +167,16 @@ impl<'a> Program<'a> {
         let Place::Shared(file) = symbol.place else { return None };
         let library = self.resolved.files[file].shared()?;
         Some((library, &library.symbols[symbol.value as usize]))
+    }
+
+    pub fn has_variant_calling_convention(&self, id: SymbolId) -> bool {
+        self.variant_calls.contains(&id)
+            || self.import(&self.symbols[id]).is_some_and(|(_, it)| it.elf.st_other & STO_VARIANT_PCS != 0)
+    }
+
+    /// Whether a call may lead to an address that is simply given, as that of a routine in ROM is.
+    pub fn may_call_outside_code(&self) -> bool {
+        self.symbols.iter().take(self.globals().end).any(|symbol| symbol.place == Place::Absolute)
     }
 
     pub fn file_name(&self, section: &Section<'_>) -> &'a str {

@@ -1,6 +1,7 @@
 //! Gives every symbol its final home, type and binding, from what resolution chose.
 
 use super::{Object, Program, Role, Section};
+use crate::elf::arch::aarch64::STO_VARIANT_PCS;
 use crate::ids::{FileId, Id, ObjectId, SectionId, SymbolId, Table};
 use crate::input::{Home, Parsed, split_version};
 use crate::resolve::{Definition, Global, Resolved, Scope};
@@ -61,6 +62,11 @@ impl Symbol<'_> {
     /// Whether its value is the same wherever the output is loaded.
     pub fn is_absolute(&self) -> bool {
         matches!(self.place, Place::Absolute | Place::Undefined)
+    }
+
+    /// Whether nothing defines it, now or at run time.
+    pub fn is_null(&self) -> bool {
+        self.place == Place::Undefined && !self.preemptible
     }
 
     /// An ifunc whose resolver this output must run itself.
@@ -145,6 +151,9 @@ impl<'a> Program<'a> {
             for (index, (entry, &target)) in
                 object.elf.symbols[first..].iter().zip(&object.symbols[first..]).enumerate()
             {
+                if entry.st_other & STO_VARIANT_PCS != 0 {
+                    self.variant_calls.insert(target);
+                }
                 let (named, mention) = self.resolved.mention(object.file, index);
                 if mention.state == State::Common && self.symbols[named].place == Place::Discarded {
                     let common = commons.entry(named).or_insert(Common { object: id, ..Common::default() });

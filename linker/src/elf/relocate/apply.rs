@@ -4,6 +4,7 @@ use super::errors;
 use super::plan::{Action, Subject, plan};
 use crate::elf::arch::{Arch, DynamicKind, Field, Formula, Misfit, Relaxation, Site};
 use crate::elf::program::{Object, Place, Relocation, Role};
+use crate::elf::veneers;
 use crate::elf::write::Image;
 use crate::ids::SectionId;
 use crate::input::Rela;
@@ -33,14 +34,21 @@ pub fn apply_loaded<A: Arch>(image: &Image<'_>, object: &Object<'_>, relocations
         let result = match plan::<A>(image.program, subject, &relocation) {
             // The scan has reported what is refused.
             Ok((Action::Nothing, _)) | Err(_) => Ok(()),
+            Ok((Action::Write(Formula::Call, field @ Field::Instruction(_)), _)) if A::HAS_VENEERS => {
+                let target = branch_target(image, out.section, &relocation, address);
+                field.write(out.bytes, offset as usize, target.wrapping_sub(address), address)
+            }
             Ok((Action::Write(formula, field), _)) => {
-                field.write(out.bytes, offset as usize, evaluate(image, formula, &relocation, address))
+                field.write(out.bytes, offset as usize, evaluate(image, formula, &relocation, address), address)
             }
             // A packed relative relocation has no addend but the word itself.
-            Ok((Action::Defer(DynamicKind::Relative), _)) => {
-                Field::Word.write(out.bytes, offset as usize, image.target(relocation.symbol, relocation.addend))
-            }
-            Ok((Action::Defer(_), _)) => Field::Word.write(out.bytes, offset as usize, 0),
+            Ok((Action::Defer(DynamicKind::Relative), _)) => Field::Word.write(
+                out.bytes,
+                offset as usize,
+                image.target(relocation.symbol, relocation.addend),
+                address,
+            ),
+            Ok((Action::Defer(_), _)) => Field::Word.write(out.bytes, offset as usize, 0, address),
             Ok((Action::Relax(relaxation), _)) => {
                 let site = Site {
                     code: out.bytes,
@@ -65,10 +73,7 @@ fn evaluate(image: &Image<'_>, formula: Formula, relocation: &Relocation, place:
     let Relocation { symbol, addend, .. } = *relocation;
     let slots = || image.tables.slots.of(symbol);
     let word = |index| image.got_word(index).wrapping_add_signed(addend);
-    let callee = || match image.program.symbols[symbol].preemptible {
-        true => image.plt_entry(slots().plt).wrapping_add_signed(addend),
-        false => image.target(symbol, addend),
-    };
+    let callee = || image.callee(symbol, addend);
     let (value, base) = match formula {
         Formula::None | Formula::DescriptorCall => (0, 0),
         Formula::Absolute => (image.target(symbol, addend), 0),
@@ -79,6 +84,7 @@ fn evaluate(image: &Image<'_>, formula: Formula, relocation: &Relocation, place:
         Formula::GotBase => (image.got_base.wrapping_add_signed(addend), place),
         Formula::GotEntry => (word(slots().address), place),
         Formula::GotEntryFromGotBase => (word(slots().address), image.got_base),
+        Formula::GotEntryFromGotPage => (word(slots().address), image.got_base & !0xFFF),
         Formula::Size => (image.program.symbols[symbol].size.wrapping_add_signed(addend), 0),
         Formula::GeneralDynamic => (word(slots().module_and_offset), place),
         Formula::LocalDynamic => (word(image.tables.slots.own_module), place),
@@ -88,6 +94,16 @@ fn evaluate(image: &Image<'_>, formula: Formula, relocation: &Relocation, place:
         Formula::ModuleOffset => (image.target(symbol, addend), image.layout.tls_start),
     };
     value.wrapping_sub(base)
+}
+
+/// A branch to an absent weak function goes to the next instruction, and one that is too short to a thunk.
+fn branch_target(image: &Image<'_>, section: SectionId, relocation: &Relocation, place: u64) -> u64 {
+    let callee = image.callee(relocation.symbol, relocation.addend);
+    match image.program.symbols[relocation.symbol].is_null() {
+        true => place.wrapping_add(4),
+        false if veneers::reaches(place, callee) => callee,
+        false => image.layout.veneers.thunk_for(section, relocation.offset).map_or(callee, |it| it.address(image)),
+    }
 }
 
 fn relaxation_target(image: &Image<'_>, relaxation: Relaxation, relocation: &Relocation) -> u64 {
@@ -127,7 +143,7 @@ pub fn apply_unloaded<A: Arch>(image: &Image<'_>, object: &Object<'_>, out: Dest
         };
         let offset = relocation.offset as usize;
         let mut write = |field: Field, base: u64| {
-            field.write(out.bytes, offset, target.map_or(tombstone, |target| target.wrapping_sub(base)))
+            field.write(out.bytes, offset, target.map_or(tombstone, |target| target.wrapping_sub(base)), 0)
         };
         let result = match A::describe(relocation.kind) {
             Some((Formula::Absolute, field)) => write(field, 0),
@@ -137,7 +153,7 @@ pub fn apply_unloaded<A: Arch>(image: &Image<'_>, object: &Object<'_>, out: Dest
             }
             Some((Formula::FromGotBase, field)) => write(field, image.got_base),
             Some((Formula::Size, field)) => {
-                field.write(out.bytes, offset, symbol.size.wrapping_add_signed(relocation.addend))
+                field.write(out.bytes, offset, symbol.size.wrapping_add_signed(relocation.addend), 0)
             }
             Some((Formula::None, _)) => Ok(()),
             _ => Err(Misfit::UnexpectedCode),

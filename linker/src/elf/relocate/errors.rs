@@ -85,38 +85,11 @@ fn undefined(program: &Program<'_>, id: SymbolId) -> Diagnostic {
         elf::STV_PROTECTED => "protected ",
         _ => "hidden ",
     };
-    let remedy = if program.resolved.names[id].was_bitcode {
-        Some("LTO removed its definition before this use appeared; keep it with -Wl,-u".to_owned())
-    } else if name.contains("vtable for") || name.starts_with("{vtable") {
-        Some("define the class's first virtual function that is not inline".to_owned())
-    } else {
-        similar_definition(program, symbol.name, &name)
-    };
+    let is_defined =
+        |&id: &SymbolId| program.symbols[id].place != Place::Undefined || program.resolved.names[id].was_bitcode;
+    let defined = program.globals().map(SymbolId::at).filter(is_defined).map(|id| program.symbols[id].name);
+    let remedy = crate::hints::undefined_remedy(symbol.name, program.resolved.names[id].was_bitcode, defined);
     Diagnostic { remedy, ..Diagnostic::new(format!("undefined {qualifier}symbol: {name}")) }
-}
-
-/// Looks for a definition that differs by a typing slip or by `extern "C"`.
-fn similar_definition(program: &Program<'_>, wanted: &[u8], readable: &str) -> Option<String> {
-    let mangled_prefix = [format!("_Z{}", wanted.len()).as_bytes(), wanted].concat();
-    let c_name = readable.split_once('(').map(|(name, _)| name.as_bytes());
-    let mut defined = program
-        .globals()
-        .map(SymbolId::at)
-        .filter(|&id| program.symbols[id].place != Place::Undefined || program.resolved.names[id].was_bitcode);
-    defined.find_map(|id| {
-        let name = program.symbols[id].name;
-        let is_slip = || {
-            (wanted.len() > 4 && name != wanted && name.len().abs_diff(wanted.len()) <= 1)
-                && strsim::osa_distance(&String::from_utf8_lossy(name), &String::from_utf8_lossy(wanted)) == 1
-        };
-        if name.starts_with(&mangled_prefix) {
-            Some(format!("{} is defined in C++; did you mean to declare it extern \"C\"?", demangle(name)))
-        } else if Some(name) == c_name {
-            Some(format!("{} is defined in C; did you mean to declare it extern \"C\"?", demangle(name)))
-        } else {
-            is_slip().then(|| format!("did you mean {}?", demangle(name)))
-        }
-    })
 }
 
 fn places(program: &Program<'_>, failures: &[Failure]) -> Vec<String> {
@@ -186,6 +159,10 @@ pub fn misfit<A: Arch>(
         }
         Misfit::UnexpectedCode => {
             Diagnostic::new(format!("{subject} is not on the code that the ABI prescribes for it"))
+        }
+        Misfit::Misaligned { alignment } => {
+            Diagnostic::new(format!("{subject} needs an alignment of {alignment} bytes"))
+                .remedy("give the definition the type and alignment that its users declare")
         }
         Misfit::Overflow { value, min, max } => {
             Diagnostic::new(format!("{subject} is out of range: {value} is not in [{min}, {max}]"))

@@ -87,7 +87,7 @@ pub fn plan<A: Arch>(program: &Program<'_>, subject: Subject<'_>, relocation: &R
         Formula::GotEntry if !symbol.preemptible && is_near(program, symbol) && can_bypass_got() => {
             Ok((Action::Relax(Relaxation::BypassGot), Needs::NOTHING))
         }
-        Formula::GotEntry | Formula::GotEntryFromGotBase => write(Needs::GOT),
+        Formula::GotEntry | Formula::GotEntryFromGotBase | Formula::GotEntryFromGotPage => write(Needs::GOT),
         Formula::Absolute | Formula::PcRelative | Formula::FromGotBase => {
             direct(program, subject, symbol, formula, field)
         }
@@ -101,13 +101,17 @@ pub fn plan<A: Arch>(program: &Program<'_>, subject: Subject<'_>, relocation: &R
             }
             _ => Err(Refusal::LocalExecOutsideExecutable),
         },
-        _ if options.shared => match formula {
-            Formula::GeneralDynamic => write(Needs::MODULE_AND_OFFSET),
-            Formula::LocalDynamic => write(Needs::OWN_MODULE),
-            Formula::Descriptor => write(Needs::DESCRIPTOR),
-            Formula::DescriptorCall => Ok((Action::Nothing, Needs::NOTHING)),
-            _ => write(Needs::NOTHING),
-        },
+        _ if options.shared
+            || !A::RELAXES_TLS_CALLS && !matches!(formula, Formula::Descriptor | Formula::DescriptorCall) =>
+        {
+            match formula {
+                Formula::GeneralDynamic => write(Needs::MODULE_AND_OFFSET),
+                Formula::LocalDynamic => write(Needs::OWN_MODULE),
+                Formula::Descriptor => write(Needs::DESCRIPTOR),
+                Formula::DescriptorCall => Ok((Action::Nothing, Needs::NOTHING)),
+                _ => write(Needs::NOTHING),
+            }
+        }
         _ => Ok(relax_for_executable(formula, field, is_imported(symbol))),
     }
 }
@@ -169,7 +173,8 @@ fn is_thread_local(program: &Program<'_>, symbol: &Symbol<'_>) -> bool {
 /// Whether code can reach it with a 32-bit distance, wherever the output is loaded.
 fn is_near(program: &Program<'_>, symbol: &Symbol<'_>) -> bool {
     match symbol.place {
-        Place::Section(section) => !program.sections[section].has(SHF_LARGE),
+        // HWASan keeps a tag in the top bits of a symbol's value.
+        Place::Section(section) => !program.sections[section].has(SHF_LARGE) && symbol.value >> 32 == 0,
         _ => !symbol.is_absolute(),
     }
 }

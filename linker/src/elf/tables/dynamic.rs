@@ -5,6 +5,7 @@ use super::dynsym::DynamicSymbols;
 use super::relocations::Relocations;
 use super::slots::Slots;
 use crate::elf::arch::DynamicKind;
+use crate::elf::arch::aarch64::DT_VARIANT_PCS;
 use crate::elf::layout::{OutputSection, Synthetic};
 use crate::elf::libraries::Libraries;
 use crate::elf::program::Program;
@@ -39,6 +40,7 @@ pub fn entries(
     slots: &Slots,
     relocations: &Relocations,
     dynsym: &mut DynamicSymbols,
+    plt_tags: &[u32],
 ) -> Vec<(u32, Value)> {
     let options = program.options;
     let mut entries = Vec::new();
@@ -69,6 +71,10 @@ pub fn entries(
     entries.extend((!options.shared).then_some((DT_DEBUG, Number(0))));
     add_relocation_tables(&mut entries, relocations, slots);
     add_symbol_tables(&mut entries, dynsym);
+    entries.extend(plt_tags.iter().map(|&tag| (tag, Number(0))));
+    if slots.plt.iter().any(|&symbol| program.has_variant_calling_convention(symbol)) {
+        entries.push((DT_VARIANT_PCS, Number(0)));
+    }
     entries.push((DT_NULL, Number(0)));
     entries
 }

@@ -14,7 +14,7 @@ mod versions;
 
 pub use dynamic::Value;
 pub use frames::FramePart;
-pub use notes::BUILD_ID_OFFSET;
+pub use notes::{BUILD_ID_OFFSET, report_missing_features};
 pub use relocations::{DynamicRelocation, PackedWord};
 pub use slots::{GotWord, PltEntry, RESERVED_PLT_SLOTS};
 
@@ -52,7 +52,8 @@ pub fn build<'a, A: Arch>(
     let relocations = relocations::Relocations::new(program, scan.dynamic, &mut slots, sections);
     let mut dynsym =
         dynsym::DynamicSymbols::new(program, libraries, &scan.needs, &slots, !relocations.packed.is_empty());
-    let dynamic = dynamic::entries(program, libraries, sections, &slots, &relocations, &mut dynsym);
+    let plt_tags = A::plt_tags(notes.plt_style);
+    let dynamic = dynamic::entries(program, libraries, sections, &slots, &relocations, &mut dynsym, &plt_tags);
     let (frames, symtab) =
         rayon::join(|| frames::FrameTable::new(program, kept), || symtab::SymbolTable::new(program, kept, &dynsym));
     let interpreter = interpreter::<A>(program, sections).map_or(Vec::new(), |path| [path, b"\0"].concat());
@@ -102,7 +103,8 @@ impl Tables<'_> {
             Synthetic::PackedRelocations => times(relocations.packed.len(), 8),
             Synthetic::FrameIndex => self.frames.index_size,
             Synthetic::Plt if !slots.plt.is_empty() => {
-                A::plt_header_size(self.notes.features) + times(slots.plt.len(), A::PLT_ENTRY_SIZE)
+                A::plt_header_size(self.notes.plt_style)
+                    + times(slots.plt.len(), A::plt_entry_size(self.notes.plt_style))
             }
             Synthetic::Stubs => times(slots.stubs.len(), A::STUB_SIZE),
             Synthetic::Dynamic => times(self.dynamic.len(), 16),

@@ -1,9 +1,10 @@
 //! The notes that the linker writes: the processor features that all inputs support, and the build id.
 
 use super::put_u32s;
-use crate::elf::arch::Arch;
+use crate::elf::arch::{Arch, PltStyle};
 use crate::elf::program::{Object, Program};
 use crate::options::BuildId;
+use ingot_diagnostics::{Diagnostic, Reporter, Result};
 use object::read::elf::SectionHeader;
 use object::{LittleEndian as LE, elf};
 
@@ -11,8 +12,7 @@ use object::{LittleEndian as LE, elf};
 pub const BUILD_ID_OFFSET: u64 = 16;
 
 pub struct Notes {
-    /// The output's bits of [`Arch::FEATURE_PROPERTY`].
-    pub features: u32,
+    pub plt_style: PltStyle,
     pub properties: Vec<u8>,
     /// With zeros in place of a hash.
     pub build_id: Vec<u8>,
@@ -26,7 +26,7 @@ impl Notes {
                 shared_by_all &= features::<A>(program, object).unwrap_or(0);
             }
         }
-        let features = shared_by_all | program.options.forced_features;
+        let features = (shared_by_all | program.options.forced_features) & !program.options.denied_features;
         let mut property = Vec::new();
         put_u32s(&mut property, [A::FEATURE_PROPERTY, 4, features, 0]);
         let properties = if features == 0 { Vec::new() } else { gnu_note(elf::NT_GNU_PROPERTY_TYPE_0, &property) };
@@ -35,8 +35,22 @@ impl Notes {
             BuildId::Hash(length) => gnu_note(elf::NT_GNU_BUILD_ID, &vec![0; *length]),
             BuildId::Fixed(bytes) => gnu_note(elf::NT_GNU_BUILD_ID, bytes),
         };
-        Self { features, properties, build_id }
+        Self { plt_style: PltStyle { features, signed: program.options.signed_plt }, properties, build_id }
     }
+}
+
+/// Names the inputs that lack a feature, as options such as `-z bti-report` ask. The last word on each one counts.
+pub fn report_missing_features<A: Arch>(program: &Program<'_>, reporter: &Reporter) -> Result<()> {
+    let mut settled = 0;
+    for &(feature, name, severity) in program.options.feature_reports.iter().rev() {
+        let lacks = |object: &&Object<'_>| (features::<A>(program, object).unwrap_or(0) | settled) & feature == 0;
+        let problems = program.objects.iter().filter(lacks).map(|object| {
+            Diagnostic::new(format!("{} is not marked as built for {name}", program.resolved.files[object.file].name()))
+        });
+        severity.report(problems.collect(), reporter)?;
+        settled |= feature;
+    }
+    Ok(())
 }
 
 /// A note that cannot be read promises nothing.

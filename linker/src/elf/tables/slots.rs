@@ -58,6 +58,8 @@ pub enum PltEntry {
 #[derive(Clone, Copy)]
 pub enum GotWord {
     Zero,
+    /// The number of the executable's TLS block, which is always the first.
+    ExecutableModule,
     Address(SymbolId),
     ThreadPointerOffset(SymbolId),
     ModuleOffset(SymbolId),
@@ -71,7 +73,7 @@ impl Slots {
             ..Self::default()
         };
         if scan.needs.iter().any(|(_, needs)| needs.has(Needs::OWN_MODULE)) {
-            slots.own_module = slots.word(GotWord::Zero, Some(DynamicKind::Module), None);
+            slots.own_module = slots.module_word(program, None);
             slots.word(GotWord::Zero, None, None);
         }
         let (ifuncs, others): (Vec<_>, Vec<_>) =
@@ -101,7 +103,10 @@ impl Slots {
         }
         // A stub cannot be canonical: the loader would fill its GOT word with the address of the stub itself.
         slots.canonical = symbol.is_local_ifunc() || needs.has(Needs::FIXED_ADDRESS) && is_function;
-        let has_stub = needs.has(Needs::PLT) && !slots.canonical && (options.bind_now || needs.has(Needs::GOT));
+        let has_stub = needs.has(Needs::PLT)
+            && !slots.canonical
+            && !options.signed_plt
+            && (options.bind_now || needs.has(Needs::GOT));
         if needs.has(Needs::GOT) || has_stub {
             slots.address = if symbol.preemptible {
                 self.word(GotWord::Zero, Some(DynamicKind::GotEntry), Some(id))
@@ -124,8 +129,7 @@ impl Slots {
             };
         }
         if needs.has(Needs::MODULE_AND_OFFSET) {
-            slots.module_and_offset =
-                self.word(GotWord::Zero, Some(DynamicKind::Module), symbol.preemptible.then_some(id));
+            slots.module_and_offset = self.module_word(program, symbol.preemptible.then_some(id));
             match symbol.preemptible {
                 true => self.word(GotWord::Zero, Some(DynamicKind::ModuleOffset), Some(id)),
                 false => self.word(GotWord::ModuleOffset(id), None, None),
@@ -136,6 +140,13 @@ impl Slots {
             self.word(GotWord::Zero, None, None);
         }
         Ok(slots)
+    }
+
+    fn module_word(&mut self, program: &Program<'_>, import: Option<SymbolId>) -> u32 {
+        match program.options.shared || import.is_some() {
+            true => self.word(GotWord::Zero, Some(DynamicKind::Module), import),
+            false => self.word(GotWord::ExecutableModule, None, None),
+        }
     }
 
     fn word(&mut self, contents: GotWord, kind: Option<DynamicKind>, symbol: Option<SymbolId>) -> u32 {

@@ -27,7 +27,7 @@ pub fn file_and_program_headers<A: Arch>(image: &Image<'_>) -> Vec<u8> {
         e_type: U16::new(LE, if image.program.options.is_position_independent() { elf::ET_DYN } else { elf::ET_EXEC }),
         e_machine: U16::new(LE, A::MACHINE),
         e_version: U32::new(LE, elf::EV_CURRENT.into()),
-        e_entry: U64::new(LE, image.entry),
+        e_entry: U64::new(LE, image.entry().unwrap_or(0)),
         e_phoff: U64::new(LE, FILE_HEADER_SIZE),
         e_shoff: U64::new(LE, layout.section_headers_offset),
         e_flags: U32::new(LE, 0),

@@ -18,7 +18,6 @@ pub struct Image<'a> {
     pub plt: Plt,
     /// The value of `_GLOBAL_OFFSET_TABLE_`.
     pub got_base: u64,
-    pub entry: u64,
     got: u64,
     /// The address of the first full PLT entry and of the first stub, each with the size of one.
     plt_entries: (u64, u64),
@@ -33,29 +32,26 @@ impl<'a> Image<'a> {
         kept: &'a Kept,
         tables: &'a Tables<'a>,
         layout: &'a Layout<'a>,
-        reporter: &Reporter,
     ) -> Self {
-        let features = tables.notes.features;
+        let style = tables.notes.plt_style;
         let plt =
-            Plt { address: layout.address_of(Synthetic::Plt), got_plt: layout.address_of(Synthetic::GotPlt), features };
+            Plt { address: layout.address_of(Synthetic::Plt), got_plt: layout.address_of(Synthetic::GotPlt), style };
         let mut image = Self {
             program,
             kept,
             tables,
             layout,
-            got_base: locate_marker(program, layout, Marker::GotBase).address,
-            entry: 0,
+            got_base: locate_marker::<A>(program, layout, Marker::GotBase).address,
             got: layout.address_of(Synthetic::Got),
-            plt_entries: (plt.address + A::plt_header_size(features), A::PLT_ENTRY_SIZE),
+            plt_entries: (plt.address + A::plt_header_size(style), A::plt_entry_size(style)),
             stubs: (layout.address_of(Synthetic::Stubs), A::STUB_SIZE),
             plt,
-            markers: program.markers.iter().map(|&marker| locate_marker(program, layout, marker)).collect(),
+            markers: program.markers.iter().map(|&marker| locate_marker::<A>(program, layout, marker)).collect(),
             addresses: Table::default(),
         };
         let addresses =
             (0..program.symbols.len()).into_par_iter().map(|index| image.placement(SymbolId::at(index)).address);
         image.addresses = addresses.collect::<Vec<_>>().into();
-        image.entry = image.find_entry(reporter);
         image
     }
 
@@ -74,6 +70,15 @@ impl<'a> Image<'a> {
                 self.locate(section, symbol.value.wrapping_add_signed(addend)).unwrap_or(0)
             }
             _ => self.addresses[id].wrapping_add_signed(addend),
+        }
+    }
+
+    /// Where a call goes.
+    #[inline]
+    pub fn callee(&self, symbol: SymbolId, addend: i64) -> u64 {
+        match self.program.symbols[symbol].preemptible {
+            true => self.plt_entry(self.tables.slots.of(symbol).plt).wrapping_add_signed(addend),
+            false => self.target(symbol, addend),
         }
     }
 
@@ -144,18 +149,21 @@ impl<'a> Image<'a> {
         Placement { address: address.wrapping_add(offset), header }
     }
 
-    fn find_entry(&self, reporter: &Reporter) -> u64 {
-        let Some(name) = self.program.options.entry_name() else { return 0 };
+    pub fn entry(&self) -> Option<u64> {
+        let name = self.program.options.entry_name()?;
         let symbol = self.program.find(name).filter(|&id| self.program.symbols[id].is_defined());
-        symbol.map(|id| self.address(id)).or_else(|| crate::options::number(name).ok()).unwrap_or_else(|| {
+        symbol.map(|id| self.address(id)).or_else(|| crate::options::number(name).ok())
+    }
+
+    pub fn warn_of_missing_entry(&self, reporter: &Reporter) {
+        if let Some(name) = self.program.options.entry_name().filter(|_| self.entry().is_none()) {
             let warning = Diagnostic::new(format!("cannot find the entry point {}", demangle(name)));
             reporter.warn(&warning.remedy("define it, or name another with -e"));
-            0
-        })
+        }
     }
 }
 
-fn locate_marker(program: &Program<'_>, layout: &Layout<'_>, marker: Marker<'_>) -> Placement {
+fn locate_marker<A: Arch>(program: &Program<'_>, layout: &Layout<'_>, marker: Marker<'_>) -> Placement {
     let start = |(header, section): (u32, &OutputSection<'_>)| Placement { address: section.address, header };
     let end = |(header, section): (u32, &OutputSection<'_>)| Placement { address: section.end(), header };
     let loaded = || (1..).zip(&layout.sections).filter(|(_, it)| !matches!(it.rank, Rank::Unloaded | Rank::TlsZeros));
@@ -164,7 +172,15 @@ fn locate_marker(program: &Program<'_>, layout: &Layout<'_>, marker: Marker<'_>)
         Marker::FileHeader => None,
         Marker::Start(name) => layout.named(name).map(start),
         Marker::End(name) => layout.named(name).map(end),
-        Marker::GotBase => layout.named(b".got.plt").or_else(|| layout.named(b".got")).map(start),
+        Marker::GotBase => {
+            let order = if A::GOT_BASE_IS_PLT_SLOTS {
+                [Synthetic::GotPlt, Synthetic::Got]
+            } else {
+                [Synthetic::Got, Synthetic::GotPlt]
+            };
+            let table = order.into_iter().find(|&table| layout.header_of(table) != 0);
+            table.map(|table| Placement { address: layout.address_of(table), header: layout.header_of(table) })
+        }
         Marker::EndOfCode => loaded().filter(|(_, section)| section.rank <= Rank::Code).last().map(end),
         Marker::EndOfData => end_of_data(),
         Marker::StartOfZeros => {
@@ -172,7 +188,8 @@ fn locate_marker(program: &Program<'_>, layout: &Layout<'_>, marker: Marker<'_>)
         }
         Marker::EndOfImage => loaded().last().map(end),
         Marker::TlsBase => {
-            let address = if program.options.shared { layout.tls_start } else { layout.thread_pointer };
+            let address =
+                if program.options.shared || !A::RELAXES_TLS_CALLS { layout.tls_start } else { layout.thread_pointer };
             (1..)
                 .zip(&layout.sections)
                 .find(|(_, it)| it.has(elf::SHF_TLS))

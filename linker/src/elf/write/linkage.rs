@@ -9,6 +9,7 @@ use object::{I64, LittleEndian as LE, U64, elf};
 pub fn got(image: &Image<'_>, out: &mut [u8]) {
     let words = image.tables.slots.got.iter().map(|&word| match word {
         GotWord::Zero => 0,
+        GotWord::ExecutableModule => 1,
         GotWord::Address(symbol) => image.address(symbol),
         GotWord::ThreadPointerOffset(symbol) => image.thread_pointer_offset(symbol),
         GotWord::ModuleOffset(symbol) => image.address(symbol).wrapping_sub(image.layout.tls_start),
@@ -23,16 +24,16 @@ pub fn got_plt<A: Arch>(image: &Image<'_>, out: &mut [u8]) {
 }
 
 pub fn plt<A: Arch>(image: &Image<'_>, out: &mut [u8]) {
-    let (header, entries) = out.split_at_mut(A::plt_header_size(image.plt.features) as usize);
+    let (header, entries) = out.split_at_mut(A::plt_header_size(image.plt.style) as usize);
     A::write_plt_header(header, &image.plt);
-    for (index, code) in (0..).zip(entries.chunks_mut(A::PLT_ENTRY_SIZE as usize)) {
+    for (index, code) in (0..).zip(entries.chunks_mut(A::plt_entry_size(image.plt.style) as usize)) {
         A::write_plt_entry(code, &image.plt, index, image.plt_entry(PltEntry::Full(index)), plt_slot(image, index));
     }
 }
 
 pub fn stubs<A: Arch>(image: &Image<'_>, out: &mut [u8]) {
     for ((index, code), &word) in (0..).zip(out.chunks_mut(A::STUB_SIZE as usize)).zip(&image.tables.slots.stubs) {
-        A::write_stub(code, image.plt_entry(PltEntry::Stub(index)), image.got_word(word));
+        A::write_stub(code, &image.plt, image.plt_entry(PltEntry::Stub(index)), image.got_word(word));
     }
 }
 

@@ -6,6 +6,7 @@ mod headers;
 mod image;
 mod linkage;
 mod symbols;
+mod veneers;
 
 pub use image::Image;
 
@@ -125,13 +126,11 @@ fn cut<'a>(image: &Image<'_>, section: &'a OutputSection<'a>) -> Vec<Block<'a>> 
 }
 
 fn fill<A: Arch>(image: &Image<'_>, block: &Block<'_>, buffer: &mut Vec<u8>) -> Result<()> {
-    let padding = match block.section.name {
-        b".init" | b".fini" => A::NOP,
-        _ if block.section.has(elf::SHF_EXECINSTR) => A::TRAP,
-        _ => 0,
-    };
     buffer.clear();
-    buffer.resize(block.size() as usize, padding);
+    match block.section.name {
+        b".init" | b".fini" => buffer.extend((block.start..block.end).map(|offset| A::NOP[offset as usize % 4])),
+        _ => buffer.resize(block.size() as usize, if block.section.has(elf::SHF_EXECINSTR) { A::TRAP } else { 0 }),
+    }
     let mut errors = Vec::new();
     for member in block.members {
         let out = &mut buffer[(member.offset - block.start) as usize..][..member.size as usize];
@@ -149,13 +148,17 @@ fn input<A: Arch>(image: &Image<'_>, id: SectionId, address: u64, out: &mut [u8]
     if let Some(pieces) = &section.pieces {
         return image.kept.merged.write(section.data, pieces, out);
     }
-    out.copy_from_slice(section.data);
+    let bytes = &mut out[..section.data.len()];
+    bytes.copy_from_slice(section.data);
     let Some(object) = image.program.object_of(section) else { return };
-    let destination = Destination { bytes: out, address, section: id, start: 0, errors };
+    let destination = Destination { bytes, address, section: id, start: 0, errors };
     if section.has(elf::SHF_ALLOC) {
         relocate::apply_loaded::<A>(image, object, section.relocations, destination);
     } else {
         relocate::apply_unloaded::<A>(image, object, destination);
+    }
+    if A::HAS_VENEERS && !image.layout.veneers.is_empty() {
+        veneers::finish_section(image, id, address, out, errors);
     }
 }
 

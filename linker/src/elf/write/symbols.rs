@@ -2,6 +2,7 @@
 
 use super::headers::short_index;
 use super::{Image, put_all};
+use crate::elf::arch::aarch64::STO_VARIANT_PCS;
 use crate::elf::layout::Placement;
 use crate::elf::program::Place;
 use crate::ids::SymbolId;
@@ -66,10 +67,11 @@ fn entry(image: &Image<'_>, id: SymbolId, name: u32, placement: Placement) -> el
         Some((_, import)) if image.tables.slots.copies.places.contains_key(&id) => import.elf.st_bind(),
         _ => symbol.binding,
     };
+    let convention = if image.program.has_variant_calling_convention(id) { STO_VARIANT_PCS } else { 0 };
     elf::Sym64 {
         st_name: U32::new(LE, name),
         st_info: binding << 4 | symbol.kind,
-        st_other: symbol.visibility,
+        st_other: symbol.visibility | convention,
         st_shndx: U16::new(LE, section),
         st_value: U64::new(LE, placement.address.wrapping_sub(base)),
         st_size: U64::new(LE, if is_here || symbol.is_defined() { symbol.size } else { 0 }),

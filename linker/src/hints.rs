@@ -1,0 +1,42 @@
+//! Guesses at why a name is undefined, for any object format.
+
+use ingot_diagnostics::demangle;
+
+/// What to try when nothing defines `wanted`. Names are without a platform's leading underscore.
+pub fn undefined_remedy<'a>(
+    wanted: &[u8],
+    was_bitcode: bool,
+    defined: impl Iterator<Item = &'a [u8]>,
+) -> Option<String> {
+    let readable = demangle(wanted);
+    if was_bitcode {
+        Some("LTO removed its definition before this use appeared; keep it with -Wl,-u".to_owned())
+    } else if readable.contains("vtable for") || readable.starts_with("{vtable") {
+        Some("define the class's first virtual function that is not inline".to_owned())
+    } else {
+        similar_definition(wanted, &readable, defined)
+    }
+}
+
+/// Looks for a definition that differs by a typing slip or by `extern "C"`.
+fn similar_definition<'a>(
+    wanted: &[u8],
+    readable: &str,
+    mut defined: impl Iterator<Item = &'a [u8]>,
+) -> Option<String> {
+    let mangled_prefix = [format!("_Z{}", wanted.len()).as_bytes(), wanted].concat();
+    let c_name = readable.split_once('(').map(|(name, _)| name.as_bytes());
+    defined.find_map(|name| {
+        let is_slip = || {
+            (wanted.len() > 4 && name != wanted && name.len().abs_diff(wanted.len()) <= 1)
+                && strsim::osa_distance(&String::from_utf8_lossy(name), &String::from_utf8_lossy(wanted)) == 1
+        };
+        if name.starts_with(&mangled_prefix) {
+            Some(format!("{} is defined in C++; did you mean to declare it extern \"C\"?", demangle(name)))
+        } else if Some(name) == c_name {
+            Some(format!("{} is defined in C; did you mean to declare it extern \"C\"?", demangle(name)))
+        } else {
+            is_slip().then(|| format!("did you mean {}?", demangle(name)))
+        }
+    })
+}
