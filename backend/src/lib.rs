@@ -1,23 +1,34 @@
 //! Bitcode in, native objects out: joins whole-program optimization to code generation, for every linker front end.
+//!
+//! The cache works at two levels. A link whose bitcode and resolutions are unchanged gets its objects back at once.
+//! Any other runs the optimizer, and compiles only the partitions that come out different.
 
+mod cache;
 mod command;
+mod generate;
+mod key;
+mod library;
+mod link;
 mod progress;
-mod workers;
+mod reasons;
+mod record;
+mod remote;
+mod schedule;
+mod settings;
+mod task;
+mod units;
 
 pub use command::{commands, run};
 pub use ingot_codegen::Relocation;
 pub use ingot_lto::{Input, Request};
 
-use ingot_bitcode::read::DIALECT;
-use ingot_codegen::{CodeModel, Job, Llvm, OptLevel, Stage};
-use ingot_diagnostics::{Diagnostic, Error, Reporter, Result};
-use ingot_files::write_file;
-use ingot_lto::{Config, Level, Partition};
-use progress::Progress;
-use rayon::prelude::*;
-use std::borrow::Cow;
-use std::io::Write;
+use cache::Cache;
+use ingot_diagnostics::{Diagnostic, Reporter, Result};
+use ingot_lto::Config;
+use schedule::{Tokens, Workers};
+use settings::Settings;
 use std::path::Path;
+use std::sync::OnceLock;
 
 /// A compiled partition.
 pub struct Object {
@@ -28,25 +39,39 @@ pub struct Object {
 
 /// The usage and meaning of each option that [`Backend::new`] takes.
 pub fn help() -> Vec<(&'static str, &'static str)> {
-    Config::HELP.to_vec()
+    [Config::HELP, Settings::HELP].concat()
 }
 
+/// Dropping it returns the jobserver's tokens.
 pub struct Backend<'a> {
     config: Config,
+    settings: Settings,
     output: &'a Path,
     reporter: &'a Reporter,
+    tokens: Option<Tokens>,
+    /// How many threads the user allows, which may be more than the jobserver does.
+    wanted_threads: OnceLock<usize>,
 }
 
 impl<'a> Backend<'a> {
     /// Each argument is `name` or `name=value`, without leading dashes. `output` names the files of `--save-temps`.
     pub fn new(arguments: &[String], output: &'a Path, reporter: &'a Reporter) -> Result<Self> {
-        Ok(Self { config: Config::parse(arguments)?, output, reporter })
+        let (settings, others) = Settings::extract(arguments)?;
+        let (config, tokens) = (Config::parse(&others)?, Tokens::from_environment());
+        Ok(Self { config, settings, output, reporter, tokens, wanted_threads: OnceLock::new() })
     }
 
-    /// Starts rayon's global pool, by default with a thread for each core.
+    pub fn config_mut(&mut self) -> &mut Config {
+        &mut self.config
+    }
+
+    /// Starts rayon's global pool: by default a thread for each core, and no more than the jobserver has tokens for.
     pub fn start_threads(&self, threads: Option<usize>) -> Result<()> {
-        let pool = rayon::ThreadPoolBuilder::new().num_threads(threads.unwrap_or(0)).stack_size(workers::STACK_SIZE);
-        Ok(pool.build_global().map_err(workers::cannot_start)?)
+        let cores = || std::thread::available_parallelism().map_or(1, usize::from);
+        let wanted = *self.wanted_threads.get_or_init(|| threads.filter(|&count| count != 0).unwrap_or_else(cores));
+        let granted = self.tokens.as_ref().map_or(wanted, |tokens| 1 + tokens.hold_free(wanted - 1));
+        let pool = rayon::ThreadPoolBuilder::new().num_threads(granted).stack_size(schedule::STACK_SIZE);
+        Ok(pool.build_global().map_err(schedule::cannot_start)?)
     }
 
     pub fn compile(&self, request: &Request<'_>, relocation: Relocation) -> Result<Vec<Object>> {
@@ -54,118 +79,21 @@ impl<'a> Backend<'a> {
             let warning = Diagnostic::new("libLLVM's C API cannot split DWARF, so all debug info stays in the output");
             self.reporter.warn(&warning.remedy("drop -gsplit-dwarf from the link"));
         }
-        let progress = Progress::start();
-        let load_llvm = || self.reporter.phase("load libLLVM", || self.load_llvm(request));
-        // Loading it late keeps its pages out of the optimizer's peak of memory.
-        let early = (!is_all_ours(request)).then(load_llvm).transpose()?;
-        let bitcode = request.inputs.par_iter().map(|input| match (input.table.llvm_version(), &early) {
-            (Some(..DIALECT) | None, Some(llvm)) => llvm.upgrade(input.name, input.bytes).map(Cow::Owned),
-            _ => Ok(Cow::Borrowed(input.bytes)),
-        });
-        let bitcode = Error::gather(bitcode.collect::<Vec<_>>())?;
-        let inputs = request.inputs.iter().zip(&bitcode).map(|(input, bytes)| Input { bytes, ..*input });
-        let program = Request { inputs: inputs.collect(), ..*request };
-        let optimized =
-            self.reporter.phase("optimize", || ingot_lto::optimize(&program, &self.config, self.reporter))?;
-        // A closed output stream is no reason to fail a link.
-        let _ = optimized.changes.iter().try_for_each(|change| writeln!(std::io::stdout(), "{change}"));
-        workers::release_free_memory();
-        let llvm = early.map_or_else(load_llvm, Ok)?;
-        self.reporter
-            .phase("generate code", || self.generate(&llvm, request, relocation, optimized.partitions, &progress))
+        let cache = Cache::open(&self.settings, self.reporter);
+        let objects = link::Link::new(self, request, relocation, cache.as_ref()).run();
+        cache.into_iter().for_each(|cache| cache.close(&self.settings.cache_policy, self.reporter));
+        objects
     }
 
-    fn load_llvm(&self, request: &Request<'_>) -> Result<Llvm> {
-        let version = |input: &Input<'_>| input.table.llvm_version().unwrap_or(0);
-        let newest = request.inputs.iter().filter(|input| version(input) > DIALECT).max_by_key(|input| version(input));
-        let is_x86 = request.inputs.iter().all(|input| input.table.triple.starts_with("x86_64"));
-        let options = self.config.llvm_arguments(is_all_ours(request), is_x86);
-        Llvm::load(self.config.llvm_library.as_deref(), newest.map_or(DIALECT, version), &options).map_err(
-            |mut error| {
-                let cause = newest.map(|input| format!("{} was written by {}", input.name, input.table.producer));
-                error.0.iter_mut().for_each(|diagnostic| diagnostic.places.extend(cause.clone()));
-                error
-            },
-        )
+    fn workers(&self) -> Workers<'_> {
+        let pool = rayon::current_num_threads();
+        let most = self.settings.jobs.or(self.wanted_threads.get().copied()).unwrap_or(pool);
+        Workers {
+            granted: if self.tokens.is_some() { pool } else { most },
+            most,
+            tokens: self.tokens.as_ref(),
+            memory_budget: self.settings.memory_budget,
+            reporter: self.reporter,
+        }
     }
-
-    fn generate(
-        &self,
-        llvm: &Llvm,
-        request: &Request<'_>,
-        relocation: Relocation,
-        partitions: Vec<Partition>,
-        progress: &Progress,
-    ) -> Result<Vec<Object>> {
-        progress.expect(partitions.iter().map(|partition| partition.weight).sum());
-        let compiled = workers::run_biggest_first(
-            partitions,
-            |partition| partition.weight,
-            |number, partition| {
-                let compiled = self.compile_partition(llvm, request, relocation, number, &partition);
-                progress.advance(partition.weight);
-                compiled.map(|compiled| (compiled, partition.inputs))
-            },
-        )?;
-        let compiled = Error::gather(compiled)?;
-        let objects = compiled.into_iter().map(|(compiled, inputs)| {
-            compiled.warnings.iter().for_each(|warning| self.reporter.warn(warning));
-            Object { bytes: compiled.object, inputs }
-        });
-        Ok(objects.collect())
-    }
-
-    fn compile_partition(
-        &self,
-        llvm: &Llvm,
-        request: &Request<'_>,
-        relocation: Relocation,
-        number: usize,
-        partition: &Partition,
-    ) -> Result<ingot_codegen::Compiled> {
-        self.save(number, "bc", &partition.bitcode)?;
-        let names: Vec<&str> = partition.inputs.iter().map(|&input| request.inputs[input].name).collect();
-        let stages = partition.stages.iter().map(|stage| Stage {
-            pipeline: stage.pipeline.clone(),
-            only: stage.only.clone(),
-            follow_up: stage.follow_up.clone(),
-        });
-        let compiled = llvm.compile(&Job {
-            name: &names.join(", "),
-            bitcode: &partition.bitcode,
-            cpu: &self.config.cpu,
-            features: "",
-            relocation,
-            code_model: match partition.code_model {
-                Some(0) => CodeModel::Tiny,
-                Some(1) => CodeModel::Small,
-                Some(2) => CodeModel::Kernel,
-                Some(3) => CodeModel::Medium,
-                Some(4) => CodeModel::Large,
-                _ => CodeModel::Default,
-            },
-            opt_level: match self.config.level {
-                Level::O0 => OptLevel::O0,
-                Level::O1 => OptLevel::O1,
-                Level::O2 | Level::Os => OptLevel::O2,
-                Level::O3 => OptLevel::O3,
-            },
-            fast_isel: matches!(self.config.level, Level::O0 | Level::O1),
-            verify: self.config.verify_each,
-            stages: &stages.collect::<Vec<_>>(),
-        })?;
-        self.save(number, "o", &compiled.object)?;
-        Ok(compiled)
-    }
-
-    /// Keeps an intermediate file beside the output, if asked to.
-    fn save(&self, number: usize, extension: &str, bytes: &[u8]) -> Result<()> {
-        let mut path = self.output.as_os_str().to_owned();
-        path.push(format!(".lto.{number}.{extension}"));
-        if self.config.save_temps { write_file(path.as_ref(), bytes) } else { Ok(()) }
-    }
-}
-
-fn is_all_ours(request: &Request<'_>) -> bool {
-    request.inputs.iter().all(|input| input.table.llvm_version() == Some(DIALECT))
 }

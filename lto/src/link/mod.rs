@@ -10,7 +10,7 @@ use crate::intrinsics::{Declared, Intrinsic};
 use crate::program::{Facts, Program, Source};
 use crate::session::Session;
 use crate::{Input, Request};
-use ingot_bitcode::ir::{Context, DataLayout, Global, GlobalId, GlobalKind, Module, Name, TypeId, Variable};
+use ingot_bitcode::ir::{Context, DataLayout, Global, GlobalId, GlobalKind, Header, Module, Name, TypeId, Variable};
 use ingot_bitcode::read::{File, ModuleReader, Options, Outline};
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
@@ -131,10 +131,15 @@ fn outline<'a>(inputs: &[Input<'a>], opaque: &[bool]) -> Outcome<Vec<Unit<'a>>> 
 fn sources(units: &[Unit<'_>], readers: &[ModuleReader<'_>]) -> Vec<Source> {
     let mut namesakes: FxHashMap<&[u8], u64> = FxHashMap::default();
     let sources = units.iter().zip(readers).map(|(unit, reader)| {
-        let name = &unit.outline.source_filename[..];
+        // The folder would make the same code differ between checkouts.
+        let name = unit.outline.source_filename.rsplit(|&byte| byte == b'/').next().unwrap_or_default();
         let ordinal = namesakes.entry(name).and_modify(|count| *count += 1).or_default();
         let identity = twox_hash::XxHash3_64::oneshot_with_seed(*ordinal, name);
-        Source { input: unit.input, header: reader.header().clone(), identity }
+        Source {
+            input: unit.input,
+            header: Header { source_filename: name.into(), ..reader.header().clone() },
+            identity,
+        }
     });
     sources.collect()
 }

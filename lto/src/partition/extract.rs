@@ -4,6 +4,7 @@ use super::debug::DebugPlan;
 use super::names::Names;
 use super::plan::{Part, Plan};
 use super::{Partition, stages};
+use crate::analysis::inline_assembly;
 use crate::config::Config;
 use crate::link::make_declaration;
 use crate::program::{Program, UsedList};
@@ -52,7 +53,9 @@ impl Extractor<'_> {
         let mut inputs: Vec<usize> = sources.map(|source| source.input).collect();
         inputs.sort_unstable();
         inputs.dedup();
+        let inline = part.definitions.iter().filter_map(|&id| inline_assembly(program.context, &program[id]));
         Partition {
+            is_self_contained: !inline.chain([header.asm.clone()]).any(|text| includes_file(&text)),
             bitcode: write_view(program.context, &View { header: &header, globals, substitute: &substitute }),
             inputs,
             weight: part.weight,
@@ -168,6 +171,11 @@ impl Extractor<'_> {
             attachment_kinds: Vec::new(),
         }
     }
+}
+
+fn includes_file(assembly: &[u8]) -> bool {
+    let has = |word: &[u8]| assembly.windows(word.len()).any(|window| window.eq_ignore_ascii_case(word));
+    has(b".incbin") || has(b".include")
 }
 
 fn generic_address(program: &Program<'_>, id: GlobalId) -> ConstId {

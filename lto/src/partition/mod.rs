@@ -26,13 +26,22 @@ pub struct Partition {
     pub stages: Vec<Stage>,
     /// The value of the `Code Model` module flag.
     pub code_model: Option<u64>,
+    /// Its code depends on nothing else: it has no assembly that includes a file.
+    pub is_self_contained: bool,
 }
 
 impl Partition {
     /// A whole input that Ingot cannot model.
     pub fn unmodelled(input: usize, bitcode: &[u8], config: &Config) -> Self {
         let (weight, stages) = (bitcode.len() as u64 / 16, fallback_stages(config));
-        Self { bitcode: bitcode.to_vec(), inputs: vec![input], weight, stages, code_model: None }
+        Self {
+            bitcode: bitcode.to_vec(),
+            inputs: vec![input],
+            weight,
+            stages,
+            code_model: None,
+            is_self_contained: false,
+        }
     }
 }
 

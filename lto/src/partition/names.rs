@@ -29,7 +29,10 @@ impl Names {
             // Inline assembly that is not pinned means the global of a name, and never another module's static.
             let texts: Vec<Vec<u8>> =
                 part.definitions.iter().filter_map(|&id| inline_assembly(program.context, &program[id])).collect();
-            let words: FxHashSet<&[u8]> = texts.iter().flat_map(|text| assembly_identifiers(text)).collect();
+            let words = texts.iter().flat_map(|text| assembly_identifiers(text));
+            // Some targets put an underscore before each name.
+            let words: FxHashSet<&[u8]> =
+                words.flat_map(|word| [word, word.strip_prefix(b"_").unwrap_or(word)]).collect();
             let needs_suffix = |&id: &GlobalId| {
                 let (name, text) = (program[id].name, program.context.text(program[id].name));
                 // A call that LLVM invents must not bind to another module's static function of that name.
@@ -63,7 +66,9 @@ fn with_suffix(program: &Program<'_>, id: GlobalId) -> Name {
     let stem = match program.context.text(program[id].name) {
         [] => format!("anon.{}", program.facts(id).origin.1).into_bytes(),
         // The assembler would keep such a name out of the symbol table.
-        [1, b'.', b'L', rest @ ..] | [b'.', b'L', rest @ ..] => [b"local.", rest].concat(),
+        [1, b'.', b'L', rest @ ..] | [b'.', b'L', rest @ ..] | [1, b'L' | b'l', rest @ ..] => {
+            [b"local.", rest].concat()
+        }
         name => name.to_vec(),
     };
     program.context.name([stem, format!(".llvm.{}", program.source(id).identity).into_bytes()].concat())

@@ -41,10 +41,7 @@ pub fn merge_identical(program: &mut Program<'_>, session: &mut Session<'_>) {
             if !(replaceable[twin.index()] || suits_thunk(program, twin)) || !session.may_change(program, twin) {
                 continue;
             }
-            let counter = if program[twin].function().is_some() { "functions merged" } else { "constants merged" };
-            session.note(counter, || {
-                format!("merged {} into {}", program.display_name(twin), program.display_name(survivor))
-            });
+            session.note_merge(program, twin, survivor);
             if replaceable[twin.index()] {
                 program[survivor].align = program[survivor].align.max(program[twin].align);
                 program.facts_mut(survivor).reshaped |= program.facts(twin).reshaped;

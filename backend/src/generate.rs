@@ -1,0 +1,116 @@
+//! Gets each partition's object: from the cache, from other machines, or from libLLVM here.
+
+use crate::key::Key;
+use crate::link::Link;
+use crate::reasons::Reasons;
+use crate::schedule::{self, Cost};
+use crate::task::Task;
+use crate::{Object, remote};
+use ingot_codegen::Compiled;
+use ingot_diagnostics::{Error, Result};
+use ingot_files::write_file;
+use ingot_lto::Partition;
+use rayon::prelude::*;
+
+/// A partition on its way to being an object.
+struct Slot {
+    key: Key,
+    inputs: Vec<usize>,
+    is_self_contained: bool,
+    /// Present until the partition is compiled, or handed to the threads that will.
+    task: Option<Task>,
+    compiled: Option<Result<Compiled>>,
+}
+
+impl Link<'_> {
+    /// Returns each object with its key.
+    pub fn generate(&self, partitions: Vec<Partition>, reasons: Option<&Reasons>) -> Result<Vec<(Key, Object)>> {
+        let reporter = self.backend.reporter;
+        let slots =
+            partitions.into_par_iter().enumerate().map(|(number, partition)| self.look_up(number, partition, reasons));
+        let mut slots = Error::gather(reporter.phase("look for partitions", || slots.collect::<Vec<_>>()))?;
+        if self.backend.settings.distribution.distributor.is_some() {
+            reporter.phase("distribute", || self.compile_remotely(&mut slots));
+        }
+        self.compile_locally(&mut slots)?;
+        Error::gather(slots.into_iter().enumerate().map(|(number, slot)| {
+            let compiled = slot.compiled.expect("every task has been run")?;
+            compiled.warnings.iter().for_each(|warning| reporter.warn(warning));
+            self.save(number, "o", &compiled.object)?;
+            Ok((slot.key, Object { bytes: compiled.object, inputs: slot.inputs }))
+        }))
+    }
+
+    fn look_up(&self, number: usize, partition: Partition, reasons: Option<&Reasons>) -> Result<Slot> {
+        let names: Vec<&str> = partition.inputs.iter().map(|&input| self.request.inputs[input].name).collect();
+        let (inputs, is_self_contained) = (partition.inputs.clone(), partition.is_self_contained);
+        let task = Task::new(names.join(", "), partition);
+        self.save(number, "bc", task.bitcode())?;
+        let cache = self.cache();
+        let key = task.key(cache.map_or_else(Key::of_ingot, |(_, tools)| tools), &self.target);
+        let mut slot = Slot { key, inputs, is_self_contained, task: Some(task), compiled: None };
+        let Some(((cache, _), reasons)) = cache.zip(reasons) else { return Ok(slot) };
+        let outcome = match cache.read(key) {
+            _ if !is_self_contained => "partitions rebuilt: their assembly may read other files",
+            Ok(object) => {
+                (slot.task, slot.compiled) = (None, Some(Ok(Compiled { object, warnings: Vec::new() })));
+                "partitions reused"
+            }
+            Err(miss) => reasons.of(miss, key, &slot.inputs),
+        };
+        self.backend.reporter.count(outcome, 1);
+        Ok(slot)
+    }
+
+    fn compile_remotely(&self, slots: &mut [Slot]) {
+        let wanted: Vec<&mut Slot> =
+            slots.iter_mut().filter(|slot| slot.task.is_some() && slot.is_self_contained).collect();
+        let tasks: Vec<&Task> = wanted.iter().flat_map(|slot| &slot.task).collect();
+        let results = remote::distribute(self, &tasks);
+        for (slot, compiled) in wanted.into_iter().zip(results).filter_map(|(slot, compiled)| Some((slot, compiled?))) {
+            self.backend.reporter.count("partitions compiled by the distributor", 1);
+            slot.task = None;
+            self.finish(slot, Ok(compiled));
+        }
+    }
+
+    fn compile_locally(&self, slots: &mut [Slot]) -> Result<()> {
+        let jobs = slots.iter_mut().filter_map(|slot| {
+            let task = slot.task.take()?;
+            Some((Cost { weight: task.weight, memory: task.memory() }, (task, slot)))
+        });
+        let jobs: Vec<_> = jobs.collect();
+        if jobs.is_empty() {
+            return Ok(());
+        }
+        // In this order, libLLVM's pages stay out of the optimizer's peak of memory.
+        schedule::release_free_memory();
+        let llvm = self.library.load()?;
+        self.progress.expect(jobs.iter().map(|(cost, _)| cost.weight).sum());
+        let compile = |(task, slot): (Task, &mut Slot)| {
+            let _span = self.backend.reporter.span("compile partition", || task.name.clone());
+            self.finish(slot, task.compile(llvm, &self.target));
+            self.progress.advance(task.weight);
+        };
+        self.backend.reporter.phase("generate code", || self.backend.workers().run(jobs, compile)).map(drop)
+    }
+
+    /// Stores the object at once, so that an interrupted link loses little. Warnings must be seen again, so an object
+    /// with any is not stored.
+    fn finish(&self, slot: &mut Slot, compiled: Result<Compiled>) {
+        if let (Some((cache, _)), Ok(compiled)) = (self.cache(), &compiled)
+            && slot.is_self_contained
+            && compiled.warnings.is_empty()
+        {
+            cache.write(slot.key, &compiled.object);
+        }
+        slot.compiled = Some(compiled);
+    }
+
+    /// Keeps an intermediate file beside the output, if asked to.
+    fn save(&self, number: usize, extension: &str, bytes: &[u8]) -> Result<()> {
+        let mut path = self.backend.output.as_os_str().to_owned();
+        path.push(format!(".lto.{number}.{extension}"));
+        if self.backend.config.save_temps { write_file(path.as_ref(), bytes) } else { Ok(()) }
+    }
+}

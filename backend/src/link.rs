@@ -1,0 +1,117 @@
+//! One link's way from bitcode to objects.
+
+use crate::cache::Cache;
+use crate::key::Key;
+use crate::library::Library;
+use crate::progress::Progress;
+use crate::reasons::Reasons;
+use crate::record::{self, Fingerprint, Record, Warning};
+use crate::task::Target;
+use crate::{Backend, Object};
+use ingot_bitcode::read::DIALECT;
+use ingot_codegen::Relocation;
+use ingot_diagnostics::{Error, Result};
+use ingot_lto::{Input, Partition, Request};
+use rayon::prelude::*;
+use std::borrow::Cow;
+use std::io::Write;
+
+pub struct Link<'a> {
+    pub backend: &'a Backend<'a>,
+    pub request: &'a Request<'a>,
+    pub library: Library<'a>,
+    pub target: Target,
+    pub progress: Progress,
+    cache: Option<&'a Cache>,
+}
+
+impl<'a> Link<'a> {
+    pub fn new(
+        backend: &'a Backend<'a>,
+        request: &'a Request<'a>,
+        relocation: Relocation,
+        cache: Option<&'a Cache>,
+    ) -> Self {
+        let library = Library::new(request, &backend.config, backend.reporter);
+        let target = Target::new(&backend.config, relocation, library.options.clone());
+        Self { backend, request, library, target, progress: Progress::start(), cache }
+    }
+
+    pub fn run(&self) -> Result<Vec<Object>> {
+        let Backend { config, reporter, output, .. } = self.backend;
+        let fingerprint = self.cache().map(|(_, tools)| {
+            reporter.phase("hash inputs", || Fingerprint::new(tools, self.request, config, &self.target))
+        });
+        if let Some(objects) = fingerprint.as_ref().and_then(|fingerprint| self.replay(fingerprint)) {
+            return Ok(objects);
+        }
+        let earlier_warnings = reporter.warning_count();
+        let partitions = self.optimize()?;
+        let warnings = reporter.warnings_after(earlier_warnings).into_iter().map(Warning::from).collect();
+        let reasons = fingerprint.as_ref().zip(self.cache()).map(|(fingerprint, (cache, _))| {
+            Reasons::new(fingerprint, Record::latest(cache, output), self.request, reporter)
+        });
+        let objects = self.generate(partitions, reasons.as_ref())?;
+        match fingerprint.zip(self.cache()) {
+            Some((fingerprint, (cache, _))) => {
+                let objects = objects.iter().map(|(key, object)| (*key, object.inputs.clone())).collect();
+                Record { fingerprint, objects, warnings, names: record::names(self.request) }.write(cache, output);
+            }
+            None if self.cache.is_some() => {
+                reporter.remark("cache: libLLVM's file is not known; give its path with --llvm-library".into());
+            }
+            None => {}
+        }
+        Ok(objects.into_iter().map(|(_, object)| object).collect())
+    }
+
+    /// The cache, and the key that stands for Ingot and libLLVM in it.
+    pub fn cache(&self) -> Option<(&'a Cache, Key)> {
+        Some((self.cache?, self.library.tools()?))
+    }
+
+    fn replay(&self, fingerprint: &Fingerprint) -> Option<Vec<Object>> {
+        let Backend { config, reporter, output, .. } = self.backend;
+        let cache = self.cache.filter(|_| !config.observes_passes() && !config.save_temps)?;
+        let objects =
+            reporter.phase("look for the whole link", || fingerprint.replay(cache, self.request, reporter))?;
+        fingerprint.make_latest(cache, output);
+        reporter.count("partitions reused", objects.len());
+        reporter.remark("cache: the same bitcode was linked before, so the optimizer did not run".into());
+        Some(objects)
+    }
+
+    fn optimize(&self) -> Result<Vec<Partition>> {
+        let Backend { config, reporter, .. } = self.backend;
+        let bitcode =
+            Error::gather(self.request.inputs.par_iter().map(|input| self.upgrade(input)).collect::<Vec<_>>());
+        let bitcode = bitcode.map_err(|mut error| {
+            // Without libLLVM, every old input fails alike.
+            error.0.dedup();
+            error
+        })?;
+        let inputs = self.request.inputs.iter().zip(&bitcode).map(|(input, bytes)| Input { bytes, ..*input });
+        let program = Request { inputs: inputs.collect(), ..*self.request };
+        let optimized = reporter.phase("optimize", || ingot_lto::optimize(&program, config, reporter))?;
+        // A closed output stream is no reason to fail a link.
+        let _ = optimized.changes.iter().try_for_each(|change| writeln!(std::io::stdout(), "{change}"));
+        Ok(optimized.partitions)
+    }
+
+    /// An input's bitcode, in Ingot's dialect unless it is newer.
+    fn upgrade(&self, input: &Input<'a>) -> Result<Cow<'a, [u8]>> {
+        if input.table.llvm_version() >= Some(DIALECT) {
+            return Ok(Cow::Borrowed(input.bytes));
+        }
+        let contents = Key::of_bytes(input.bytes);
+        let entry =
+            || self.cache().map(|(cache, tools)| (cache, Key::of(("upgrade", tools, &self.library.options, contents))));
+        if let Some(bytes) = entry().and_then(|(cache, key)| cache.read(key).ok()) {
+            self.backend.reporter.count("upgrades of old bitcode reused", 1);
+            return Ok(Cow::Owned(bytes));
+        }
+        let bytes = self.library.load()?.upgrade(input.name, input.bytes)?;
+        entry().into_iter().for_each(|(cache, key)| cache.write(key, &bytes));
+        Ok(Cow::Owned(bytes))
+    }
+}

@@ -1,0 +1,9 @@
+//! Shares the machine: how many threads run, and which job each may start.
+
+mod memory;
+mod tokens;
+mod workers;
+
+pub use memory::release_free_memory;
+pub use tokens::Tokens;
+pub use workers::{Cost, STACK_SIZE, Workers, cannot_start};

@@ -1,0 +1,57 @@
+//! The client side of the jobserver of make, ninja and cargo.
+//!
+//! A process may run one thread; each further one needs a token. The link takes the tokens that are free when it
+//! starts, for all of its phases. Code generation also takes those that come free while it runs.
+
+use jobserver::{Acquired, Client, HelperThread};
+use std::sync::Mutex;
+use std::sync::mpsc::{self, Receiver};
+use std::time::Duration;
+
+/// A token that looked free may go to another job first.
+const RACE_WAIT: Duration = Duration::from_millis(20);
+
+pub struct Tokens {
+    client: Client,
+    held: Mutex<Vec<Acquired>>,
+}
+
+/// Tokens on order. Dropping it cancels those that have not come.
+pub struct Order {
+    arrivals: Receiver<Acquired>,
+    _reader: HelperThread,
+}
+
+impl Tokens {
+    /// `None` if no jobserver is within reach. Call it before opening any file.
+    pub fn from_environment() -> Option<Self> {
+        // SAFETY: the descriptors that the environment names are checked to be open pipes, and so cannot be files
+        // that this process opened for itself.
+        let client = unsafe { Client::from_env_ext(true) }.client.ok()?;
+        Some(Self { client, held: Mutex::default() })
+    }
+
+    /// Takes at most `wanted` tokens that are free now, until `self` is dropped. Returns how many.
+    pub fn hold_free(&self, wanted: usize) -> usize {
+        let count = self.client.available().unwrap_or(0).min(wanted);
+        let (Some(order), Ok(mut held)) = (self.order(count), self.held.lock()) else { return 0 };
+        held.extend(std::iter::from_fn(|| order.next(RACE_WAIT)).take(count));
+        held.len()
+    }
+
+    pub fn order(&self, count: usize) -> Option<Order> {
+        (count != 0).then_some(())?;
+        let (sender, arrivals) = mpsc::channel();
+        // A token that nobody waits for any more is dropped, which returns it.
+        let deliver = move |token: std::io::Result<Acquired>| _ = token.map(|token| sender.send(token));
+        let reader = self.client.clone().into_helper_thread(deliver).ok()?;
+        (0..count).for_each(|_| reader.request_token());
+        Some(Order { arrivals, _reader: reader })
+    }
+}
+
+impl Order {
+    pub fn next(&self, wait: Duration) -> Option<Acquired> {
+        self.arrivals.recv_timeout(wait).ok()
+    }
+}

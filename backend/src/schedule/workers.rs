@@ -1,0 +1,114 @@
+//! The threads that libLLVM runs on.
+//!
+//! They are new threads, not rayon's, because glibc then gives each a new heap. The optimizer's heaps are full of
+//! holes by now, and allocating from those makes libLLVM markedly slower.
+
+use super::{Tokens, memory};
+use ingot_diagnostics::{Diagnostic, Reporter, Result};
+use std::sync::{Condvar, Mutex, MutexGuard, PoisonError};
+use std::thread;
+use std::time::Duration;
+
+/// libLLVM recurses deeply.
+pub const STACK_SIZE: usize = 64 << 20;
+/// How long to wait for a token before checking that there is still a job for it.
+const TOKEN_WAIT: Duration = Duration::from_millis(10);
+
+#[derive(Clone, Copy)]
+pub struct Cost {
+    pub weight: u64,
+    /// In bytes.
+    pub memory: u64,
+}
+
+pub struct Workers<'a> {
+    /// The threads that may run without asking.
+    pub granted: usize,
+    /// The most that may run, given tokens.
+    pub most: usize,
+    pub tokens: Option<&'a Tokens>,
+    pub memory_budget: Option<u64>,
+    pub reporter: &'a Reporter,
+}
+
+impl Workers<'_> {
+    /// Runs `work` on each job, and returns the results in no particular order. The biggest jobs start first and each
+    /// thread takes one at a time, so that all threads finish together.
+    pub fn run<J: Send, R: Send>(&self, mut jobs: Vec<(Cost, J)>, work: impl Fn(J) -> R + Sync) -> Result<Vec<R>> {
+        let most = self.most.min(jobs.len());
+        let granted = self.granted.min(most);
+        jobs.sort_by_key(|(cost, _)| cost.weight);
+        let queue = Queue::new(jobs, self.memory_budget);
+        let drain = || std::iter::from_fn(|| queue.run_next(&work)).collect::<Vec<_>>();
+        let results = thread::scope(|scope| -> Result<Vec<_>> {
+            let spawn = |token| {
+                let run = move || (drain(), drop(token)).0;
+                thread::Builder::new().stack_size(STACK_SIZE).spawn_scoped(scope, run).map_err(cannot_start)
+            };
+            let mut workers = (0..granted).map(|_| spawn(None)).collect::<std::result::Result<Vec<_>, _>>()?;
+            if let Some(order) = self.tokens.and_then(|tokens| tokens.order(most - granted)) {
+                while workers.len() < most && !queue.state().waiting.is_empty() {
+                    workers.extend(order.next(TOKEN_WAIT).map(|token| spawn(Some(token))).transpose()?);
+                }
+            }
+            let join = |worker: thread::ScopedJoinHandle<'_, _>| worker.join();
+            Ok(workers.into_iter().flat_map(|w| join(w).unwrap_or_else(|p| std::panic::resume_unwind(p))).collect())
+        })?;
+        self.reporter.count("partitions compiled at once, at most", queue.state().most_running);
+        Ok(results)
+    }
+}
+
+struct Queue<J> {
+    state: Mutex<State<J>>,
+    finished: Condvar,
+    budget: u64,
+}
+
+struct State<J> {
+    /// The next job is last.
+    waiting: Vec<(Cost, J)>,
+    running: usize,
+    most_running: usize,
+    reserved_memory: u64,
+}
+
+impl<J> Queue<J> {
+    fn new(waiting: Vec<(Cost, J)>, budget: Option<u64>) -> Self {
+        let state = Mutex::new(State { waiting, running: 0, most_running: 0, reserved_memory: 0 });
+        Self { state, finished: Condvar::new(), budget: budget.unwrap_or(u64::MAX) }
+    }
+
+    /// Waits until a job fits in memory beside the running ones. Alone, any job may run.
+    fn run_next<R>(&self, work: impl Fn(J) -> R) -> Option<R> {
+        let mut state = self.state();
+        let (cost, job) = loop {
+            state.waiting.first()?;
+            // Other processes come and go, so this is asked for each job.
+            let limit = memory::available().map_or(self.budget, |available| available.min(self.budget));
+            let fits = |(cost, _): &(Cost, J)| state.running == 0 || state.reserved_memory + cost.memory <= limit;
+            match state.waiting.iter().rposition(fits) {
+                Some(position) => break state.waiting.remove(position),
+                None => state = self.finished.wait(state).unwrap_or_else(PoisonError::into_inner),
+            }
+        };
+        state.running += 1;
+        state.most_running = state.most_running.max(state.running);
+        state.reserved_memory += cost.memory;
+        drop(state);
+        let result = work(job);
+        let mut state = self.state();
+        state.running -= 1;
+        state.reserved_memory -= cost.memory;
+        self.finished.notify_all();
+        Some(result)
+    }
+
+    fn state(&self) -> MutexGuard<'_, State<J>> {
+        self.state.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+pub fn cannot_start(error: impl std::fmt::Display) -> Diagnostic {
+    Diagnostic::new(format!("cannot start threads: {error}")).remedy("try a lower --threads")
+}

@@ -1,0 +1,91 @@
+//! A partition's compilation as plain data, which can be hashed into a cache key or sent to another machine.
+
+use crate::key::Key;
+use ingot_codegen::{CodeModel, Compiled, Job, Llvm, OptLevel, Relocation, Stage};
+use ingot_diagnostics::Result;
+use ingot_lto::{Config, Level, Partition};
+use serde::{Deserialize, Serialize};
+
+/// What is the same for all partitions of a link.
+#[derive(Clone, Hash, Serialize, Deserialize)]
+pub struct Target {
+    cpu: String,
+    is_position_independent: bool,
+    opt_level: u8,
+    verify: bool,
+    pub llvm_options: Vec<String>,
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct Task {
+    /// For messages only.
+    pub name: String,
+    bitcode: Vec<u8>,
+    /// The fields of each [`Stage`].
+    stages: Vec<(String, Option<String>, String)>,
+    code_model: Option<u64>,
+    pub weight: u64,
+}
+
+impl Target {
+    pub fn new(config: &Config, relocation: Relocation, llvm_options: Vec<String>) -> Self {
+        let opt_level = match config.level {
+            Level::O0 => 0,
+            Level::O1 => 1,
+            Level::O2 | Level::Os => 2,
+            Level::O3 => 3,
+        };
+        let is_position_independent = relocation == Relocation::Pic;
+        Self { cpu: config.cpu.clone(), is_position_independent, opt_level, verify: config.verify_each, llvm_options }
+    }
+}
+
+impl Task {
+    pub fn new(name: String, partition: Partition) -> Self {
+        let stages = partition.stages.into_iter().map(|stage| (stage.pipeline, stage.only, stage.follow_up)).collect();
+        Self { name, bitcode: partition.bitcode, stages, code_model: partition.code_model, weight: partition.weight }
+    }
+
+    pub fn bitcode(&self) -> &[u8] {
+        &self.bitcode
+    }
+
+    /// `tools` stands for Ingot and libLLVM.
+    pub fn key(&self, tools: Key, target: &Target) -> Key {
+        let Self { bitcode, stages, code_model, name: _, weight: _ } = self;
+        Key::of(("object", tools, target, Key::of_bytes(bitcode), stages, code_model))
+    }
+
+    /// A generous guess at the bytes that libLLVM will need.
+    pub fn memory(&self) -> u64 {
+        (4 << 20) + 2048 * self.weight + 32 * self.bitcode.len() as u64
+    }
+
+    pub fn compile(&self, llvm: &Llvm, target: &Target) -> Result<Compiled> {
+        let stages = self.stages.iter().cloned().map(|(pipeline, only, follow_up)| Stage { pipeline, only, follow_up });
+        llvm.compile(&Job {
+            name: &self.name,
+            bitcode: &self.bitcode,
+            cpu: &target.cpu,
+            relocation: if target.is_position_independent { Relocation::Pic } else { Relocation::Static },
+            code_model: match self.code_model {
+                Some(0) => CodeModel::Tiny,
+                Some(1) => CodeModel::Small,
+                Some(2) => CodeModel::Kernel,
+                Some(3) => CodeModel::Medium,
+                Some(4) => CodeModel::Large,
+                _ => CodeModel::Default,
+            },
+            opt_level: match target.opt_level {
+                0 => OptLevel::O0,
+                1 => OptLevel::O1,
+                2 => OptLevel::O2,
+                _ => OptLevel::O3,
+            },
+            fast_isel: target.opt_level < 2,
+            verify: target.verify,
+            stages: &stages.collect::<Vec<_>>(),
+            ..Job::default()
+        })
+    }
+}

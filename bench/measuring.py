@@ -1,0 +1,35 @@
+"""Timing a command, and printing figures as Markdown."""
+
+import os
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Iterable
+from dataclasses import dataclass
+from pathlib import Path
+
+
+@dataclass
+class Cost:
+    wall: float
+    cpu: float
+    peak_mb: float
+    output: bytes
+
+
+def measure(command: list[str], cwd: Path) -> Cost:
+    with tempfile.TemporaryFile() as output:
+        start = time.perf_counter()
+        _, status, usage = os.wait4(subprocess.Popen(command, cwd=cwd, stdout=output).pid, 0)
+        wall = time.perf_counter() - start
+        if status:
+            sys.exit(f"failed with status {status}: {' '.join(command)[:300]}")
+        output.seek(0)
+        return Cost(wall, usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024, output.read())
+
+
+def print_table(heading: list[str], rows: Iterable[list[str]]) -> None:
+    for row in [heading, ["---", *["---:"] * (len(heading) - 1)], *rows]:
+        print(f"| {' | '.join(row)} |")
+    print()
