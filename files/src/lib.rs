@@ -4,5 +4,5 @@ mod output;
 pub mod response;
 mod storage;
 
-pub use output::{OutputFile, cannot_write, write_file};
+pub use output::{OutputFile, cannot_write, print, write_file};
 pub use storage::Storage;

@@ -113,3 +113,14 @@ pub fn write_file(path: &Path, bytes: &[u8]) -> Result<()> {
 pub fn cannot_write(path: &Path, error: &io::Error) -> Error {
     Diagnostic::new(format!("cannot write {}: {error}", path.display())).into()
 }
+
+/// Writes to standard output. A reader that has seen enough, as `head` has, is no error.
+pub fn print(bytes: &[u8]) -> Result<()> {
+    let mut output = io::stdout().lock();
+    match output.write_all(bytes).and_then(|()| output.flush()) {
+        Err(error) if error.kind() != io::ErrorKind::BrokenPipe => {
+            Err(cannot_write("to standard output".as_ref(), &error))
+        }
+        _ => Ok(()),
+    }
+}
