@@ -45,10 +45,11 @@ impl<'data> Table<'data> {
         self.entries(LIBRARIES_AT, 2).filter_map(|entry| self.string(entry)).collect()
     }
 
-    pub fn assembly_symbols(&self) -> impl Iterator<Item = Symbol<'data>> {
+    /// Each symbol, and whether it is local.
+    pub fn assembly_symbols(&self) -> impl Iterator<Item = (Symbol<'data>, bool)> {
         self.entries(SYMBOLS_AT, SYMBOL_WORDS).filter_map(|entry| {
             let (has_ir_name, flags) = (word(entry, 3) != 0, word(entry, 5));
-            if has_ir_name || flags & (GLOBAL | FORMAT_SPECIFIC) != GLOBAL {
+            if has_ir_name || flags & FORMAT_SPECIFIC != 0 {
                 return None;
             }
             let state = match flags {
@@ -56,7 +57,7 @@ impl<'data> Table<'data> {
                 _ if flags & COMMON != 0 => State::Common,
                 _ => State::Defined,
             };
-            Some(Symbol::of_assembly(self.string(entry)?.into(), state, flags & WEAK != 0))
+            Some((Symbol::of_assembly(self.string(entry)?.into(), state, flags & WEAK != 0), flags & GLOBAL == 0))
         })
     }
 }

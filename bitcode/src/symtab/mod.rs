@@ -4,11 +4,13 @@
 
 mod assembly;
 mod embedded;
+mod listing;
 mod read;
 mod runtime;
 
 pub use crate::ir::Visibility;
 pub use assembly::identifiers as assembly_identifiers;
+pub use listing::{Listed, Listing};
 pub use runtime::{is_runtime_function, runtime_functions};
 
 use crate::Result;

@@ -15,10 +15,7 @@ pub(super) fn symbol_table(bytes: &[u8]) -> Result<SymbolTable<'_>> {
     let mut comdat_numbers = FxHashMap::default();
     for outline in &file.modules {
         for global in &outline.globals {
-            if global.linkage.is_local()
-                || global.name.starts_with(b"llvm.")
-                || outline.section(global) == Some(b"llvm.metadata")
-            {
+            if global.linkage.is_local() || is_for_llvm_only(outline, global) {
                 continue;
             }
             let object = aliased_object(outline, global);
@@ -36,7 +33,9 @@ pub(super) fn symbol_table(bytes: &[u8]) -> Result<SymbolTable<'_>> {
         Some(embedded) => {
             table.dependent_libraries = embedded.dependent_libraries();
             if file.modules.iter().any(|module| !module.asm.is_empty()) {
-                table.symbols.extend(embedded.assembly_symbols());
+                table
+                    .symbols
+                    .extend(embedded.assembly_symbols().filter_map(|(symbol, local)| (!local).then_some(symbol)));
             }
         }
         None => table.symbols.extend(file.modules.iter().flat_map(|module| super::assembly::symbols(&module.asm))),
@@ -44,8 +43,19 @@ pub(super) fn symbol_table(bytes: &[u8]) -> Result<SymbolTable<'_>> {
     Ok(table)
 }
 
+pub(super) fn is_for_llvm_only(outline: &Outline<'_>, global: &GlobalRecord<'_>) -> bool {
+    global.name.starts_with(b"llvm.") || outline.section(global) == Some(b"llvm.metadata")
+}
+
+pub(super) fn is_constant(outline: &Outline<'_>, global: &GlobalRecord<'_>) -> bool {
+    global.code == module::VARIABLE && outline.fields(global)[1] & 1 != 0
+}
+
 /// The function or variable that an alias names directly, or else the global itself.
-fn aliased_object<'a, 'data>(outline: &'a Outline<'data>, global: &'a GlobalRecord<'data>) -> &'a GlobalRecord<'data> {
+pub(super) fn aliased_object<'a, 'data>(
+    outline: &'a Outline<'data>,
+    global: &'a GlobalRecord<'data>,
+) -> &'a GlobalRecord<'data> {
     let aliasee = |alias: &&GlobalRecord<'_>| match alias.code {
         module::ALIAS => outline.globals.get(outline.fields(alias)[2] as usize),
         _ => None,
@@ -53,8 +63,12 @@ fn aliased_object<'a, 'data>(outline: &'a Outline<'data>, global: &'a GlobalReco
     std::iter::successors(Some(global), aliasee).take(outline.globals.len()).last().unwrap_or(global)
 }
 
-fn describe<'data>(outline: &Outline<'data>, global: &GlobalRecord<'data>, object: &GlobalRecord<'_>) -> Symbol<'data> {
-    let is_mutable = global.code == module::VARIABLE && outline.fields(global)[1] & 1 == 0;
+pub(super) fn describe<'data>(
+    outline: &Outline<'data>,
+    global: &GlobalRecord<'data>,
+    object: &GlobalRecord<'_>,
+) -> Symbol<'data> {
+    let is_mutable = global.code == module::VARIABLE && !is_constant(outline, global);
     Symbol {
         name: outline.symbol_name(global),
         state: match global.linkage {

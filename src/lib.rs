@@ -1,0 +1,57 @@
+//! The `ingot` command as a library: arguments and wiring.
+
+mod commands;
+pub mod link;
+mod link_macho;
+mod manual;
+mod optimizer;
+mod setup;
+
+pub use {ingot_bitcode as bitcode, ingot_diagnostics as diagnostics, ingot_lto as lto};
+
+use ingot_diagnostics::Result;
+use ingot_frontend::{Support, become_command, cc, names, rustc};
+use std::ffi::OsString;
+use std::path::{Path, PathBuf};
+use std::process::ExitCode;
+
+/// Does what `ingot` does. The first argument is the program's name, which may choose the tool.
+pub fn run(arguments: impl IntoIterator<Item = OsString>) -> ExitCode {
+    let mut arguments = arguments.into_iter();
+    let program = PathBuf::from(arguments.next().unwrap_or_default());
+    let mut arguments: Vec<OsString> = arguments.collect();
+    let support = Support::new(ingot_plugin::LIBRARY);
+    let result = match file_name(&program) {
+        "ld64.ingot" => return link_macho::run(arguments),
+        "ld" | "ld.ingot" | names::LINKER => return link_any(arguments),
+        names::PLUGIN_LINKER => link_with_plugin(arguments, &support),
+        names::RUSTC => rustc::rustc_command(&arguments, &support)
+            .and_then(|command| command.map_or(Ok(()), |command| Err(become_command(command)))),
+        names::RUSTDOC => rustc::rustdoc_command(&arguments, &support).and_then(|command| Err(become_command(command))),
+        name => {
+            let tool = name.strip_prefix("ingot-").unwrap_or(name);
+            if setup::ONE_WORD_TOOLS.contains(&tool) {
+                arguments.insert(0, tool.into());
+            }
+            match commands::run(&arguments, &support) {
+                Some(result) => result,
+                None => return link_any(arguments),
+            }
+        }
+    };
+    result.map_or_else(|error| link::fail(error, 0), |()| ExitCode::SUCCESS)
+}
+
+fn file_name(path: &Path) -> &str {
+    path.file_name().and_then(|name| name.to_str()).unwrap_or_default()
+}
+
+fn link_any(arguments: Vec<OsString>) -> ExitCode {
+    if ingot_macho::is_selected(&arguments) { link_macho::run(arguments) } else { link::run(arguments.into_iter()) }
+}
+
+fn link_with_plugin(arguments: Vec<OsString>, support: &Support) -> Result<()> {
+    let mut host = cc::plugin_host()?;
+    host.args(ingot_plugin::with_our_plugin(arguments, &support.plugin()?)?);
+    Err(become_command(host))
+}

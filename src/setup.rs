@@ -1,0 +1,55 @@
+//! `ingot setup`: the rest of an installation, which `cargo install` cannot make. It installs nothing but programs,
+//! and no program whose name has a `.` or a `+`.
+
+use crate::manual;
+use clap_complete::Shell;
+use ingot_diagnostics::{Diagnostic, Result};
+use ingot_files::{cannot_write, write_file};
+use ingot_frontend::{Support, link};
+use std::fs;
+use std::path::PathBuf;
+
+/// The commands that also run as `ingot-NAME`, for build systems that want one word for a tool.
+pub const ONE_WORD_TOOLS: [&str; 5] = ["cc", "c++", "ar", "ranlib", "nm"];
+const OTHER_NAMES: [&str; 3] = ["ingot", "ld.ingot", "ld64.ingot"];
+
+const COMPLETIONS: [(Shell, &str); 3] = [
+    (Shell::Bash, "share/bash-completion/completions/ingot"),
+    (Shell::Zsh, "share/zsh/site-functions/_ingot"),
+    (Shell::Fish, "share/fish/vendor_completions.d/ingot.fish"),
+];
+
+/// Returns what to tell the user.
+pub fn install(prefix: Option<PathBuf>, support: &Support) -> Result<String> {
+    let prefix = prefix.map_or_else(own_prefix, Ok)?;
+    let prefix = fs::create_dir_all(&prefix)
+        .and_then(|()| prefix.canonicalize())
+        .map_err(|error| cannot_write(&prefix, &error))?;
+    let names: Vec<String> =
+        ONE_WORD_TOOLS.map(|tool| format!("ingot-{tool}")).into_iter().chain(OTHER_NAMES.map(String::from)).collect();
+    let links: Vec<PathBuf> = names.iter().map(|name| prefix.join("bin").join(name)).collect();
+    let executable = Support::executable()?;
+    if let Some(file) = links
+        .iter()
+        .find(|path| path.exists() && !path.is_symlink() && path.canonicalize().ok().as_ref() != Some(&executable))
+    {
+        let error = Diagnostic::new(format!("{} exists, and is not a link", file.display()));
+        return Err(error.remedy("remove it, or name another prefix").into());
+    }
+    links.iter().try_for_each(|path| link(path, &prefix))?;
+    support.install(&prefix)?;
+    let completions = COMPLETIONS.map(|(shell, name)| (name, manual::completions(shell)));
+    for (name, contents) in completions.into_iter().chain([("share/man/man1/ingot.1", manual::page().into_bytes())]) {
+        let path = prefix.join(name);
+        fs::create_dir_all(path.with_file_name("")).map_err(|error| cannot_write(&path, &error))?;
+        write_file(&path, &contents)?;
+    }
+    Ok(format!("Installed in {}: {}, the plugin, the manual and completions\n", prefix.display(), names.join(", ")))
+}
+
+fn own_prefix() -> Result<PathBuf> {
+    let executable = Support::executable()?;
+    let prefix = executable.parent().filter(|folder| folder.ends_with("bin")).and_then(|folder| folder.parent());
+    let error = Diagnostic::new(format!("{} is not in a folder named bin", executable.display()));
+    prefix.map(PathBuf::from).ok_or_else(|| error.remedy("name a prefix, as in `ingot setup ~/.local`").into())
+}
