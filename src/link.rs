@@ -4,11 +4,21 @@ use crate::optimizer::Optimizer;
 use ingot_backend::Backend;
 use ingot_diagnostics::{Diagnostic, Error, Reporter, Result};
 use ingot_linker_core::{IDENTITY, Options, Task};
+use ingot_lto::Config;
 use std::ffi::OsString;
 use std::io::{self, Write};
 use std::process::ExitCode;
 
+/// Links as the `ingot` command does, with its arguments, messages and exit status.
 pub fn run(arguments: impl Iterator<Item = OsString>) -> ExitCode {
+    run_with(arguments, |_| Ok(()))
+}
+
+/// As [`run`], after `configure` has changed the optimizer's settings, for example to add a pass.
+pub fn run_with(
+    arguments: impl Iterator<Item = OsString>,
+    configure: impl FnOnce(&mut Config) -> Result<()>,
+) -> ExitCode {
     let mut options = match Options::parse(arguments) {
         Ok(options) => options,
         Err(error) => return fail(error, 0),
@@ -26,15 +36,16 @@ pub fn run(arguments: impl Iterator<Item = OsString>) -> ExitCode {
         return ExitCode::SUCCESS;
     }
     let reporter = Reporter::default();
-    let result = reporter.phase("link", || link(&options, &reporter));
+    let result = reporter.phase("link", || link(&options, configure, &reporter));
     if options.time {
         let _ = io::stderr().write_all(reporter.time_report().as_bytes());
     }
     result.map_or_else(|error| fail(error, options.error_limit), |()| ExitCode::SUCCESS)
 }
 
-fn link(options: &Options, reporter: &Reporter) -> Result<()> {
-    let optimizer = Optimizer(Backend::new(&options.lto_arguments, &options.output, reporter)?);
+fn link(options: &Options, configure: impl FnOnce(&mut Config) -> Result<()>, reporter: &Reporter) -> Result<()> {
+    let mut optimizer = Optimizer(Backend::new(&options.lto_arguments, &options.output, reporter)?);
+    configure(optimizer.0.config_mut())?;
     optimizer.0.start_threads(options.threads)?;
     // Running inside the pool spares each parallel step a hand-over from this thread.
     rayon::scope(|_| ingot_linker_core::link(options, &optimizer, reporter))

@@ -1,4 +1,4 @@
-//! Guesses at why a name is undefined, for any object format.
+//! Guesses at what the user meant, for any object format.
 
 use ingot_diagnostics::demangle;
 
@@ -39,4 +39,10 @@ fn similar_definition<'a>(
             is_slip().then(|| format!("did you mean {}?", demangle(name)))
         }
     })
+}
+
+/// The known word that a misspelt one was most likely meant to be.
+pub fn nearest<'a>(word: &str, known: impl Iterator<Item = &'a str>) -> Option<&'a str> {
+    let (distance, name) = known.map(|name| (strsim::damerau_levenshtein(word, name), name)).min()?;
+    (distance <= word.len().div_ceil(4)).then_some(name)
 }

@@ -7,13 +7,13 @@ use crate::global::{Global, linkage};
 use crate::module::Module;
 use std::ffi::CStr;
 
-const DEFAULT_PRIORITY: u64 = 65535;
+pub const DEFAULT_PRIORITY: u64 = 65535;
 
-struct Entry<'a> {
-    priority: u64,
-    function: ValueRef,
+pub struct Entry<'a> {
+    pub priority: u64,
+    pub function: ValueRef,
     /// The entry counts only if the linker keeps this module's copy of the key.
-    key: Option<Global<'a>>,
+    pub key: Option<Global<'a>>,
 }
 
 pub fn lower(module: &Module) {
@@ -27,7 +27,7 @@ pub fn lower(module: &Module) {
 }
 
 /// Deletes the list and returns what was in it.
-fn take_entries<'a>(module: &'a Module, name: &CStr) -> Vec<Entry<'a>> {
+pub fn take_entries<'a>(module: &'a Module, name: &CStr) -> Vec<Entry<'a>> {
     let api = module.api;
     let mut entries = Vec::new();
     // SAFETY: in valid IR the list is an unused array of `{ i32, ptr, ptr }`. The constants in it outlive it.
@@ -53,7 +53,7 @@ fn take_entries<'a>(module: &'a Module, name: &CStr) -> Vec<Entry<'a>> {
 }
 
 /// LLVM emits variables in the order of their creation, and takes a section's type from its name.
-fn add_slot(module: &Module, entry: &Entry, section: &str) {
+pub fn add_slot(module: &Module, entry: &Entry, section: &str) {
     let api = module.api;
     let section = match entry.priority {
         DEFAULT_PRIORITY.. => section.to_owned(),

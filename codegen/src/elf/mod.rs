@@ -4,7 +4,7 @@
 //! them can be had by changing the IR after optimization instead.
 
 mod address_significance;
-mod constructors;
+pub mod constructors;
 mod sections;
 
 use crate::module::Module;

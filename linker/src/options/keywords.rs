@@ -94,7 +94,7 @@ pub fn apply(options: &mut Options, keyword: &[u8]) -> Outcome {
     if let Some((_, apply)) = SETTINGS.iter().find(|&&(name, _)| name == key) {
         return apply(options, value.as_bytes());
     }
-    Err(match values::nearest(key, names()) {
+    Err(match crate::hints::nearest(key, names()) {
         Some(known) => format!("unknown keyword `{keyword}`; did you mean `{known}`?"),
         None => format!("keyword `{keyword}` is not supported"),
     })

@@ -124,7 +124,7 @@ fn invalid(option: &str, why: &str) -> Error {
 
 fn unknown(word: &str) -> Diagnostic {
     let name = word.trim_start_matches('-').split('=').next().unwrap_or_default();
-    let remedy = match values::nearest(name, table::long_names()) {
+    let remedy = match crate::hints::nearest(name, table::long_names()) {
         Some(known) => format!("did you mean --{known}?"),
         None => "`ingot --help` lists the options".to_owned(),
     };

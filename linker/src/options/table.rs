@@ -255,7 +255,7 @@ pub fn long_names() -> impl Iterator<Item = &'static str> {
 
 pub fn help(optimizer_options: &[(&str, &str)]) -> String {
     let row = |usage: &str, help: &str| format!("  {usage:32} {help}\n");
-    let mut text = "Usage: ingot [options] file...\n       ingot opt --help\n".to_owned();
+    let mut text = "Usage: ingot [options] file...\n".to_owned();
     for (title, specs) in SECTIONS {
         let _ = writeln!(text, "\n{title}:");
         for spec in specs.iter().filter(|spec| !spec.help.is_empty()) {

@@ -78,9 +78,3 @@ pub fn assignment(value: &[u8]) -> Outcome<Assignment> {
         (negative, rest) = (tail.starts_with('-'), &tail[1..]);
     }
 }
-
-/// The known word that a misspelt one was most likely meant to be.
-pub fn nearest<'a>(word: &str, known: impl Iterator<Item = &'a str>) -> Option<&'a str> {
-    let (distance, name) = known.map(|name| (strsim::damerau_levenshtein(word, name), name)).min()?;
-    (distance <= word.len().div_ceil(4)).then_some(name)
-}
