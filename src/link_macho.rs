@@ -1,9 +1,39 @@
 //! The link command for ld64's command line.
 
-use ingot_diagnostics::Diagnostic;
+use crate::link::fail;
+use crate::optimizer::Optimizer;
+use ingot_backend::Backend;
+use ingot_diagnostics::{Reporter, Result};
+use ingot_linker_core::IDENTITY;
+use ingot_macho::{Options, Task};
 use std::ffi::OsString;
+use std::io::{self, Write};
 use std::process::ExitCode;
 
-pub fn run(_arguments: Vec<OsString>) -> ExitCode {
-    crate::link::fail(Diagnostic::new("Ingot cannot write Mach-O files").into(), 0)
+pub fn run(arguments: Vec<OsString>) -> ExitCode {
+    let options = match Options::parse(arguments) {
+        Ok(options) => options,
+        Err(error) => return fail(error, 0),
+    };
+    // A closed output stream is no reason to fail. Build systems look for ld64's version on standard error.
+    let _ = match options.task {
+        Task::Link => Ok(()),
+        Task::PrintHelp => io::stdout().write_all(Options::help(&ingot_backend::help()).as_bytes()),
+        Task::PrintVersion | Task::PrintVersionAndLink => writeln!(io::stderr(), "{IDENTITY} (compatible with ld64)"),
+    };
+    if matches!(options.task, Task::PrintHelp | Task::PrintVersion) {
+        return ExitCode::SUCCESS;
+    }
+    let reporter = Reporter::default();
+    let result = reporter.phase("link", || link(&options, &reporter));
+    if options.time {
+        let _ = io::stderr().write_all(reporter.time_report().as_bytes());
+    }
+    result.map_or_else(|error| fail(error, options.error_limit), |()| ExitCode::SUCCESS)
+}
+
+fn link(options: &Options, reporter: &Reporter) -> Result<()> {
+    let optimizer = Optimizer(Backend::new(&options.lto_arguments, &options.output, reporter)?);
+    optimizer.0.start_threads(options.threads)?;
+    rayon::scope(|_| ingot_macho::link(options, &optimizer, reporter))
 }

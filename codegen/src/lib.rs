@@ -8,6 +8,7 @@ mod elf;
 mod global;
 mod job;
 mod machine;
+mod macho;
 mod messages;
 mod module;
 mod options;
@@ -66,6 +67,8 @@ impl Llvm {
         }
         if machine.writes_host_elf() {
             elf::prepare(&module);
+        } else if macho::is_format_of(&module) {
+            macho::prepare(&module, &machine)?;
         }
         let object = machine.emit(&module)?;
         Ok(Compiled { object, warnings: module.messages().take_warnings() })
