@@ -12,10 +12,12 @@
 //! ```
 
 mod bitstream;
+pub mod build;
 mod error;
 pub mod ir;
 pub mod read;
 pub mod symtab;
+pub mod text;
 pub mod verify;
 pub mod write;
 

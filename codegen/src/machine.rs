@@ -1,10 +1,10 @@
 //! The target machine of one job: choosing its back end, and emitting code with it.
 
 use crate::api::{Api, BufferRef, MachineRef, TargetRef, c_string, copy_text};
-use crate::module::Module;
-use crate::{Job, Llvm};
+use crate::module::{Module, ValueNames};
+use crate::{Compiled, Job, Llvm};
 use ingot_diagnostics::Result;
-use std::ffi::c_int;
+use std::ffi::{CStr, c_int};
 use std::sync::{Mutex, PoisonError};
 
 const ASSEMBLY_FILE: c_int = 0;
@@ -44,12 +44,19 @@ impl<'a> Machine<'a> {
         let target = look_up_target(llvm, back_end, &triple).map_err(|reason| {
             unsupported(&reason).remedy(format!("name a libLLVM with the {back_end} back end in --llvm-library"))
         })?;
+        let abi = module.string_flag("target-abi");
+        // Module-level assembly has no attributes, and needs at least the registers that RISC-V's ABI uses.
+        let features = match (back_end, job.features, abi.last()) {
+            ("RISCV", "", Some(b'd')) => "+d",
+            ("RISCV", "", Some(b'f')) => "+f",
+            _ => job.features,
+        };
         // SAFETY: the target is registered, LLVM copies each string, and the options and layout are ours to free.
         unsafe {
             let options = (api.LLVMCreateTargetMachineOptions)();
             (api.LLVMTargetMachineOptionsSetCPU)(options, c_string(job.cpu).as_ptr());
-            (api.LLVMTargetMachineOptionsSetFeatures)(options, c_string(job.features).as_ptr());
-            (api.LLVMTargetMachineOptionsSetABI)(options, c_string(module.string_flag("target-abi")).as_ptr());
+            (api.LLVMTargetMachineOptionsSetFeatures)(options, c_string(features).as_ptr());
+            (api.LLVMTargetMachineOptionsSetABI)(options, c_string(&abi).as_ptr());
             (api.LLVMTargetMachineOptionsSetCodeGenOptLevel)(options, job.opt_level);
             (api.LLVMTargetMachineOptionsSetRelocMode)(options, job.relocation);
             (api.LLVMTargetMachineOptionsSetCodeModel)(options, job.code_model);
@@ -74,8 +81,11 @@ impl<'a> Machine<'a> {
     }
 
     pub fn emit(&self, module: &Module) -> Result<Vec<u8>> {
+        self.emit_as(module, if self.back_end == "NVPTX" { ASSEMBLY_FILE } else { OBJECT_FILE })
+    }
+
+    fn emit_as(&self, module: &Module, kind: c_int) -> Result<Vec<u8>> {
         let api = self.api;
-        let kind = if self.back_end == "NVPTX" { ASSEMBLY_FILE } else { OBJECT_FILE };
         let (mut message, mut buffer) = (std::ptr::null_mut(), BufferRef::NULL);
         // SAFETY: the machine and the module are live; the buffer and the message are ours.
         let (status, output, message) = unsafe {
@@ -85,6 +95,45 @@ impl<'a> Machine<'a> {
         };
         module.messages().check()?;
         output.filter(|_| status == 0).ok_or_else(|| module.messages().describe(&message).into())
+    }
+}
+
+/// For tools that work on one module, outside a link.
+impl Llvm {
+    /// Checks a module with LLVM's verifier.
+    pub fn verify(&self, name: &str, bitcode: &[u8]) -> Result<()> {
+        Module::read(&self.api, name, bitcode, ValueNames::Discard)?.verify()
+    }
+
+    /// The data layout of a job's module; that of its target if it states none.
+    pub fn data_layout(&self, job: &Job) -> Result<String> {
+        let module = Module::read(&self.api, job.name, job.bitcode, ValueNames::Discard)?;
+        Machine::new(self, &module, job)?;
+        // SAFETY: the module is live.
+        Ok(unsafe { copy_text((self.api.LLVMGetDataLayoutStr)(module.raw)) })
+    }
+
+    /// Verifies a module and generates its code as it is, as an object or as assembly text.
+    pub fn translate(&self, job: &Job, as_assembly: bool) -> Result<Compiled> {
+        let module = Module::read(&self.api, job.name, job.bitcode, ValueNames::Keep)?;
+        module.verify()?;
+        let machine = Machine::new(self, &module, job)?;
+        if machine.back_end == "NVPTX" && !as_assembly {
+            return Err(module
+                .messages()
+                .describe("NVPTX has no objects, only PTX text")
+                .remedy("ask for assembly")
+                .into());
+        }
+        // SAFETY: the module is live.
+        let has =
+            |list: &CStr| unsafe { (self.api.LLVMGetNamedGlobal)(module.raw, list.as_ptr()) }.non_null().is_some();
+        // Left alone, LLVM would put these into `.ctors` and `.dtors`, which today's start-up code does not run.
+        if machine.writes_host_elf() && (has(c"llvm.global_ctors") || has(c"llvm.global_dtors")) {
+            crate::elf::prepare(&module);
+        }
+        let object = machine.emit_as(&module, if as_assembly { ASSEMBLY_FILE } else { OBJECT_FILE })?;
+        Ok(Compiled { object, warnings: module.messages().take_warnings() })
     }
 }
 

@@ -48,6 +48,14 @@ impl NameFilter {
     }
 }
 
+impl<S: AsRef<str>> FromIterator<S> for NameFilter {
+    fn from_iter<I: IntoIterator<Item = S>>(patterns: I) -> Self {
+        let mut filter = Self::default();
+        patterns.into_iter().for_each(|pattern| filter.add(pattern.as_ref()));
+        filter
+    }
+}
+
 impl std::fmt::Display for NameFilter {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         f.write_str(&self.0.iter().map(|(text, _)| &text[..]).collect::<Vec<_>>().join(" or "))

@@ -12,13 +12,16 @@ mod partition;
 mod pipeline;
 mod program;
 mod session;
+mod standalone;
 mod whole;
 
+pub use analysis::for_each_reference;
 pub use config::{Config, Level};
 pub use partition::{Partition, Stage};
 pub use pipeline::{BUILTINS, Builtin, Pass, Pipeline};
 pub use program::{Facts, Program};
 pub use session::Session;
+pub use standalone::Standalone;
 
 use ingot_bitcode::ir::Context;
 use ingot_bitcode::symtab::{Resolution, SymbolTable};

@@ -94,7 +94,8 @@ impl<'a> Session<'a> {
         done
     }
 
-    pub(crate) fn verify(&self, program: &Program<'_>) -> Result<()> {
+    /// Checks the whole program, and blames the last pass for any fault.
+    pub fn verify(&self, program: &Program<'_>) -> Result<()> {
         let context = program.context;
         let problem = program.live().collect::<Vec<_>>().par_iter().find_map_first(|&id| {
             let global = &program[id];

@@ -1,17 +1,73 @@
 //! The subcommands that work on IR.
 
+mod cfg;
+mod convert;
+mod input;
+mod llc;
+mod merge;
 mod opt;
+mod output;
+mod reduce;
 
-use clap::CommandFactory;
-use ingot_diagnostics::Result;
+use clap::{CommandFactory, Parser};
+use ingot_diagnostics::{Diagnostic, Result};
 use std::ffi::OsString;
+
+/// libLLVM and the walks over constants recurse deeply.
+const STACK_SIZE: usize = 64 << 20;
+
+#[derive(Parser)]
+#[command(name = "ingot", bin_name = "ingot")]
+enum Tool {
+    /// Turn LLVM IR from text into bitcode
+    As(convert::Arguments),
+    /// Turn LLVM IR from bitcode into text
+    Dis(convert::Arguments),
+    /// Run Ingot's passes on one module
+    Opt(opt::Arguments),
+    /// Compile one module to assembly or to an object
+    Llc(llc::Arguments),
+    /// Join several modules into one
+    Merge(merge::Arguments),
+    /// Draw control-flow graphs or the call graph
+    Cfg(cfg::Arguments),
+    /// Shrink a module for as long as a test finds it interesting
+    Reduce(reduce::Arguments),
+}
 
 /// Each subcommand's name and options, for help, completions and the manual.
 pub fn commands() -> Vec<clap::Command> {
-    vec![opt::Arguments::command().name("opt")]
+    Tool::command().get_subcommands().cloned().collect()
 }
 
 /// Runs one of [`commands`]. The first argument is its name.
 pub fn run(arguments: Vec<OsString>) -> Result<()> {
-    opt::run(arguments.into_iter())
+    let tool = Tool::parse_from(std::iter::once("ingot".into()).chain(with_two_dashes(arguments)));
+    let pool = rayon::ThreadPoolBuilder::new().stack_size(STACK_SIZE).build();
+    pool.map_err(|error| Diagnostic::new(format!("cannot start threads: {error}")))?.install(|| match tool {
+        Tool::As(arguments) => convert::assemble(&arguments),
+        Tool::Dis(arguments) => convert::disassemble(&arguments),
+        Tool::Opt(arguments) => opt::run(&arguments),
+        Tool::Llc(arguments) => llc::run(&arguments),
+        Tool::Merge(arguments) => merge::run(&arguments),
+        Tool::Cfg(arguments) => cfg::run(&arguments),
+        Tool::Reduce(arguments) => reduce::run(&arguments),
+    })
+}
+
+/// LLVM's tools take long options with one dash.
+fn with_two_dashes(arguments: Vec<OsString>) -> impl Iterator<Item = OsString> {
+    let tools = Tool::command();
+    let options =
+        arguments.first().and_then(|name| tools.find_subcommand(name)).into_iter().flat_map(|it| it.get_arguments());
+    let names =
+        options.flat_map(|option| option.get_long().into_iter().chain(option.get_all_aliases().unwrap_or_default()));
+    let short_forms: Vec<String> = names.chain(["help"]).map(|name| format!("-{name}")).collect();
+    arguments.into_iter().map(move |argument| {
+        let name = argument.as_encoded_bytes().split(|&byte| byte == b'=').next();
+        match short_forms.iter().any(|form| Some(form.as_bytes()) == name) {
+            true => ["-".into(), argument].into_iter().collect(),
+            false => argument,
+        }
+    })
 }

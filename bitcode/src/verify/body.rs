@@ -9,18 +9,16 @@ use rustc_hash::FxHashSet;
 /// An instruction's block and its position there.
 type Place = Option<(BlockId, usize)>;
 
-pub(super) fn check(context: &Context, global: &Global, body: &Body) -> Check {
+/// Leaves the instruction at fault, if there is one, in `culprit`.
+pub(super) fn check(context: &Context, global: &Global, body: &Body, culprit: &mut Option<InstId>) -> Check {
     let signature = context.signature(global.value_type);
     let (result, ..) =
         signature.filter(|(_, parameters, _)| **parameters == *body.parameters).ok_or("wrong parameters")?;
     require(body.blocks.first().is_some_and(|entry| !entry.insts.is_empty()), "there is no entry block")?;
     let places = places(body)?;
-    let each = |check: &dyn Fn(BlockId, InstId) -> Check| {
+    let mut each = |check: &dyn Fn(BlockId, InstId) -> Check| {
         let mut all = body.block_ids().flat_map(|block| body[block].insts.iter().map(move |&id| (block, id)));
-        all.try_for_each(|(block, id)| {
-            check(block, id)
-                .map_err(|problem| format!("{problem}: {:?} {:?} in block {}", body[id].op, body.operands(id), block.0))
-        })
+        all.try_for_each(|(block, id)| check(block, id).inspect_err(|_| *culprit = Some(id)))
     };
     each(&|_, id| {
         check_operands_exist(body, &places, id)?;

@@ -6,7 +6,9 @@
 mod body;
 mod types;
 
-use crate::ir::{ConstId, ConstKind, Context, Expression, Global, GlobalKind, Linkage, Module, Visibility};
+pub(crate) use types::cast_fits;
+
+use crate::ir::{ConstId, ConstKind, Context, Expression, Global, GlobalKind, InstId, Linkage, Module, Visibility};
 use rayon::prelude::*;
 use std::fmt;
 
@@ -15,11 +17,13 @@ use std::fmt;
 pub struct Fault {
     pub global: Box<[u8]>,
     pub problem: String,
+    pub instruction: Option<InstId>,
 }
 
 impl fmt::Display for Fault {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "invalid IR in {}: {}", String::from_utf8_lossy(&self.global), self.problem)
+        write!(f, "invalid IR in {}: {}", String::from_utf8_lossy(&self.global), self.problem)?;
+        self.instruction.map_or(Ok(()), |id| write!(f, ", at instruction {}", id.0))
     }
 }
 
@@ -41,8 +45,10 @@ pub fn verify_module(context: &Context, module: &Module) -> Result<(), Fault> {
 
 /// Checks one global by itself, with its body.
 pub fn verify_global(context: &Context, global: &Global) -> Result<(), Fault> {
-    let body = || global.body().map_or(Ok(()), |body| body::check(context, global, body));
-    check_properties(context, global).and_then(|()| body()).map_err(|problem| fault(context, global, problem))
+    let mut instruction = None;
+    let checked = check_properties(context, global)
+        .and_then(|()| global.body().map_or(Ok(()), |body| body::check(context, global, body, &mut instruction)));
+    checked.map_err(|problem| Fault { instruction, ..fault(context, global, problem) })
 }
 
 /// Checks that the globals and blocks which one global names exist.
@@ -53,7 +59,7 @@ pub fn verify_references(context: &Context, module: &Module, global: &Global) ->
 }
 
 fn fault(context: &Context, global: &Global, problem: String) -> Fault {
-    Fault { global: context.text(global.name).into(), problem }
+    Fault { global: context.text(global.name).into(), problem, instruction: None }
 }
 
 fn check_properties(context: &Context, global: &Global) -> Check {

@@ -105,7 +105,7 @@ fn member_at(context: &Context, aggregate: TypeId, path: &[Value]) -> Option<Typ
     })
 }
 
-fn cast_fits(context: &Context, op: CastOp, from: TypeId, to: TypeId) -> bool {
+pub(crate) fn cast_fits(context: &Context, op: CastOp, from: TypeId, to: TypeId) -> bool {
     let (a, b) = (context.ty(context.scalar_type(from)), context.ty(context.scalar_type(to)));
     let same_shape = context.shaped_like(from, context.scalar_type(to)) == to;
     let (a_float, b_float) = (a.float_bits(), b.float_bits());

@@ -1,0 +1,145 @@
+//! Makes IR from scratch, for front ends.
+//!
+//! Values carry their kind in their Rust type, so that adding a pointer or branching on a float does not compile.
+//! Widths and signatures are checked by [`ModuleBuilder::finish`].
+//!
+//! ```
+//! use ingot_bitcode::build::{Int, ModuleBuilder, Ty};
+//! use ingot_bitcode::ir::{BinaryOp, Context};
+//!
+//! let context = Context::default();
+//! let mut module = ModuleBuilder::for_host(&context, "square.src");
+//! let square = module.declare("square", Ty::I64, &[Ty::I64.erase()]);
+//! let mut body = module.define(square);
+//! let x = body.parameter::<Int>(0).expect("the first parameter is an integer");
+//! let product = body.int_op(BinaryOp::Mul, x, x);
+//! body.ret(product);
+//! body.finish();
+//! let text = ingot_bitcode::text::print_module(&context, &module.finish()?);
+//! assert!(text.contains("mul i64 %0, %0"));
+//! # Ok::<(), ingot_bitcode::verify::Fault>(())
+//! ```
+//!
+//! ```compile_fail
+//! # use ingot_bitcode::{build::*, ir::*};
+//! # let context = Context::default();
+//! # let mut module = ModuleBuilder::for_host(&context, "wrong.src");
+//! # let function = module.declare("wrong", Ty::I64, &[]);
+//! # let mut body = module.define(function);
+//! let slot = body.alloca(Ty::I64);
+//! body.int_op(BinaryOp::Add, slot, slot);
+//! ```
+
+#![deny(missing_docs)]
+
+mod function;
+mod kinds;
+
+pub use function::FunctionBuilder;
+pub use kinds::{Any, Bool, Float, Func, Int, Kind, Ptr, Ty, Val, Void};
+
+use crate::ir::{
+    ConstId, ConstKind, Context, DataLayout, Function, Global, GlobalId, GlobalKind, Header, Linkage, Module, Type,
+    TypeId, UnnamedAddr, Variable,
+};
+use crate::verify::{Fault, verify_module};
+
+/// The triple and the data layout of the machine that this was compiled for.
+pub const HOST: (&str, &str) = match (cfg!(target_arch = "aarch64"), cfg!(target_os = "macos")) {
+    (true, true) => {
+        ("arm64-apple-macosx11.0.0", "e-m:o-p270:32:32-p271:32:32-p272:64:64-i64:64-i128:128-n32:64-S128-Fn32")
+    }
+    (false, true) => {
+        ("x86_64-apple-macosx11.0.0", "e-m:o-p270:32:32-p271:32:32-p272:64:64-i64:64-i128:128-f80:128-n8:16:32:64-S128")
+    }
+    (true, false) => AARCH64_LINUX,
+    (false, false) => X86_64_LINUX,
+};
+/// A triple and its data layout.
+pub const X86_64_LINUX: (&str, &str) =
+    ("x86_64-unknown-linux-gnu", "e-m:e-p270:32:32-p271:32:32-p272:64:64-i64:64-i128:128-f80:128-n8:16:32:64-S128");
+/// A triple and its data layout.
+pub const AARCH64_LINUX: (&str, &str) = (
+    "aarch64-unknown-linux-gnu",
+    "e-m:e-p270:32:32-p271:32:32-p272:64:64-i8:8:32-i16:16:32-i64:64-i128:128-n32:64-S128-Fn32",
+);
+
+/// A module in the making.
+pub struct ModuleBuilder<'c> {
+    context: &'c Context,
+    module: Module,
+    layout: DataLayout,
+}
+
+impl<'c> ModuleBuilder<'c> {
+    /// An empty module for a triple and its data layout.
+    pub fn new(context: &'c Context, source_filename: &str, (triple, data_layout): (&str, &str)) -> Self {
+        let (source_filename, triple) = (source_filename.into(), triple.into());
+        let header = Header { source_filename, triple, data_layout: data_layout.into(), ..Header::default() };
+        Self { context, module: Module { header, globals: Vec::new() }, layout: DataLayout::parse(data_layout) }
+    }
+
+    /// An empty module for [`HOST`].
+    pub fn for_host(context: &'c Context, source_filename: &str) -> Self {
+        Self::new(context, source_filename, HOST)
+    }
+
+    /// Adds an external function, which [`Self::define`] can give a body.
+    pub fn declare<R>(&mut self, name: &str, result: Ty<R>, parameters: &[Ty<Any>]) -> Func<R> {
+        self.add_function(name, result, parameters, false)
+    }
+
+    /// Adds an external function that takes more arguments after its parameters, as `printf` does.
+    pub fn declare_variadic<R>(&mut self, name: &str, result: Ty<R>, parameters: &[Ty<Any>]) -> Func<R> {
+        self.add_function(name, result, parameters, true)
+    }
+
+    fn add_function<R>(&mut self, name: &str, result: Ty<R>, parameters: &[Ty<Any>], variadic: bool) -> Func<R> {
+        let parameters = parameters.iter().map(|ty| ty.id()).collect();
+        let signature = self.context.intern_type(Type::Function { result: result.id(), parameters, variadic });
+        let global = Global::new(self.context.name(name), signature, GlobalKind::Function(Function::default()));
+        Func { id: self.module.add(global), result }
+    }
+
+    /// Starts a function's body, at its entry block.
+    pub fn define<R>(&mut self, function: Func<R>) -> FunctionBuilder<'_, 'c, R> {
+        FunctionBuilder::new(self, function)
+    }
+
+    /// Adds a variable that other modules can use, and gives its address.
+    pub fn variable(&mut self, name: &str, initializer: ConstId) -> Val<Ptr> {
+        self.add_variable(name, initializer, false)
+    }
+
+    /// Adds constant bytes with a NUL after them, and gives their address.
+    pub fn c_string(&mut self, text: impl AsRef<[u8]>) -> Val<Ptr> {
+        let bytes = [text.as_ref(), &[0]].concat();
+        let ty = self.context.intern_type(Type::Array { length: bytes.len() as u64, element: TypeId::I8 });
+        self.add_variable("", self.context.intern_constant(ty, ConstKind::Data(bytes.into())), true)
+    }
+
+    fn add_variable(&mut self, name: &str, initializer: ConstId, is_literal: bool) -> Val<Ptr> {
+        let variable = Variable { initializer: Some(initializer), constant: is_literal, ..Variable::default() };
+        let ty = self.context.constant(initializer).ty;
+        let mut global = Global::new(self.context.name(name), ty, GlobalKind::Variable(variable));
+        if is_literal {
+            (global.linkage, global.unnamed_addr, global.dso_local) = (Linkage::Private, UnnamedAddr::Global, true);
+        }
+        Val::new(self.context.address_of(self.module.add(global), 0).into())
+    }
+
+    /// A global's linkage, attributes and other properties.
+    pub fn global_mut(&mut self, id: GlobalId) -> &mut Global {
+        &mut self.module[id]
+    }
+
+    /// The module, if it is valid.
+    pub fn finish(self) -> Result<Module, Fault> {
+        let mut names = rustc_hash::FxHashSet::default();
+        let mut texts = self.module.globals.iter().map(|global| self.context.text(global.name));
+        if let Some(name) = texts.find(|name| !name.is_empty() && !names.insert(*name)) {
+            return Err(Fault { global: name.into(), problem: "two globals have this name".into(), instruction: None });
+        }
+        verify_module(self.context, &self.module).map(|()| self.module)
+    }
+}

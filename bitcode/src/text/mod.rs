@@ -1,0 +1,27 @@
+//! IR as text, in the syntax of LLVM 22.
+//!
+//! ```
+//! use ingot_bitcode::{ir::Context, text};
+//!
+//! let context = Context::default();
+//! let module = text::parse(&context, b"define i32* @same(i32* %p) { ret i32* %p }", &text::Defaults::default())?;
+//! assert!(text::print_module(&context, &module).contains("define ptr @same(ptr %p) {\n  ret ptr %p\n}"));
+//! # Ok::<(), text::SyntaxError>(())
+//! ```
+//!
+//! The printer and the parser share their vocabulary: `words`, `dwarf`, and the debug-info fields in `nodes`.
+
+mod dwarf;
+mod nodes;
+mod numbers;
+mod parse;
+mod print;
+mod words;
+
+pub use parse::{Defaults, SyntaxError, looks_like_ir, parse};
+pub use print::{BlockText, Printer, print_module};
+
+/// The number that a data layout gives after a letter, as `A5` does for the address space of the stack.
+fn layout_number(data_layout: &str, letter: char) -> u32 {
+    data_layout.split('-').find_map(|part| part.strip_prefix(letter)?.parse().ok()).unwrap_or(0)
+}

@@ -1,0 +1,177 @@
+//! The graph of metadata.
+//!
+//! Nodes refer forward and form cycles, so they are first read as drafts that refer to each other by position, and
+//! then built operands first. A node on a cycle gets an id of its own instead of being interned.
+
+use super::Parser;
+use super::error::{Result, fail};
+use super::lexer::{Id, Kind, Token};
+use crate::ir::{Attachment, MdId, Node, NodeKind};
+use rustc_hash::FxHashMap;
+
+/// An operand of a draft.
+#[derive(Clone, Copy)]
+pub enum Operand {
+    Built(MdId),
+    Draft(usize),
+}
+
+/// A node, with some of its references still to be filled in.
+pub struct Draft {
+    pub node: Node,
+    pub references: Vec<(usize, usize)>,
+}
+
+impl Draft {
+    pub fn new(kind: NodeKind, numbers: &[u64]) -> Self {
+        Self { node: Node::new(kind, numbers), references: Vec::new() }
+    }
+
+    pub fn set(&mut self, at: usize, operand: Option<Operand>) {
+        match operand {
+            Some(Operand::Built(id)) => self.node.set_reference(at, Some(id)),
+            Some(Operand::Draft(position)) => self.references.push((at, position)),
+            None => {}
+        }
+    }
+}
+
+struct Entry<'a> {
+    first_use: Token<'a>,
+    draft: Option<Draft>,
+    id: Option<MdId>,
+    is_visited: bool,
+}
+
+#[derive(Default)]
+pub struct Graph<'a> {
+    entries: Vec<Entry<'a>>,
+    numbered: FxHashMap<Id<'a>, usize>,
+    /// How many of the entries have been built.
+    built: usize,
+}
+
+impl<'a> Graph<'a> {
+    fn add(&mut self, first_use: Token<'a>, draft: Option<Draft>) -> usize {
+        self.entries.push(Entry { first_use, draft, id: None, is_visited: false });
+        self.entries.len() - 1
+    }
+
+    fn position(&mut self, name: Token<'a>) -> usize {
+        self.numbered.get(&name.id()).copied().unwrap_or_else(|| {
+            self.numbered.insert(name.id(), self.entries.len());
+            self.add(name, None)
+        })
+    }
+}
+
+impl Parser<'_> {
+    pub fn node_definition(&mut self) -> Result<()> {
+        let name = self.advance();
+        self.advance();
+        let (position, draft) = (self.graph.position(name), self.draft()?);
+        self.graph.entries[position].draft.replace(draft).map_or(Ok(()), |_| self.defined_twice(name))
+    }
+
+    fn draft(&mut self) -> Result<Draft> {
+        let distinct = self.eat("distinct");
+        let mut draft = match self.token.kind == Kind::MetadataName {
+            true => self.nested(Self::debug_node)?,
+            false if self.eat("!") => self.nested(|parser| parser.operands(Draft::new(NodeKind::Tuple, &[])))?,
+            false => return self.expected("a metadata node"),
+        };
+        draft.node.distinct = distinct;
+        Ok(draft)
+    }
+
+    /// Adds the operands between braces to the end of a node.
+    pub fn operands(&mut self, mut draft: Draft) -> Result<Draft> {
+        self.expect("{")?;
+        let (first, operands) = (draft.node.len(), self.list("}", Self::metadata_operand)?);
+        draft.node.fields = draft.node.fields.iter().copied().chain(operands.iter().map(|_| 0)).collect();
+        (first..).zip(operands).for_each(|(at, operand)| draft.set(at, operand));
+        Ok(draft)
+    }
+
+    /// `None` for `null`.
+    pub fn metadata_operand(&mut self) -> Result<Option<Operand>> {
+        let (context, token) = (self.context, self.token);
+        Ok(Some(match token.kind {
+            _ if self.eat("null") => return Ok(None),
+            Kind::MetadataNumber => {
+                self.advance();
+                Operand::Draft(self.graph.position(token))
+            }
+            _ if token.is("!") && self.peek().kind == Kind::String && self.eat("!") => {
+                Operand::Built(context.string_metadata(self.string()?))
+            }
+            _ if token.kind == Kind::MetadataName || token.is("!") || token.is("distinct") => {
+                let draft = self.draft()?;
+                Operand::Draft(self.graph.add(token, Some(draft)))
+            }
+            _ => Operand::Built(context.constant_metadata(self.typed_constant()?)),
+        }))
+    }
+
+    /// Builds all drafts that have been read since the last call.
+    pub fn build_nodes(&mut self) -> Result<()> {
+        let (context, first) = (self.context, self.graph.built);
+        if let Some(missing) = self.graph.entries[first..].iter().find(|entry| entry.draft.is_none()) {
+            return self.undefined(missing.first_use);
+        }
+        let entries = &mut self.graph.entries;
+        for entry in entries[first..].iter_mut().filter(|it| it.draft.as_ref().is_some_and(|it| it.node.distinct)) {
+            entry.id = Some(context.reserve_node());
+        }
+        let mut pending: Vec<usize> = (first..entries.len()).collect();
+        while let Some(position) = pending.pop() {
+            let Some(mut draft) = entries[position].draft.take() else { continue };
+            if !std::mem::replace(&mut entries[position].is_visited, true) {
+                let operands = draft.references.iter().map(|&(_, operand)| operand);
+                pending.push(position);
+                pending.extend(operands.filter(|&it| entries[it].id.is_none() && !entries[it].is_visited));
+                entries[position].draft = Some(draft);
+                continue;
+            }
+            for (at, operand) in draft.references {
+                draft.node.set_reference(at, Some(*entries[operand].id.get_or_insert_with(|| context.reserve_node())));
+            }
+            match entries[position].id {
+                Some(reserved) => context.fill_node(reserved, draft.node),
+                None => entries[position].id = Some(context.add_node(draft.node)),
+            }
+        }
+        self.graph.built = entries.len();
+        Ok(())
+    }
+
+    /// Any metadata, once all numbered nodes have been built.
+    pub fn metadata(&mut self) -> Result<MdId> {
+        let at = self.token.start;
+        let id = match self.metadata_operand()? {
+            Some(Operand::Draft(position)) => self.build_nodes().map(|()| self.graph.entries[position].id)?,
+            Some(Operand::Built(id)) => Some(id),
+            None => None,
+        };
+        id.map_or_else(|| fail(at, "metadata cannot be null here"), Ok)
+    }
+
+    pub fn node(&mut self) -> Result<MdId> {
+        let (at, id) = (self.token.start, self.metadata()?);
+        if self.context.node(id).is_some() { Ok(id) } else { fail(at, "expected a metadata node") }
+    }
+
+    pub fn attachment(&mut self) -> Result<Attachment> {
+        let kind = self.context.name(self.take(Kind::MetadataName, "an attachment such as `!dbg !0`")?.unescaped());
+        let next = self.attachment_ranks.len();
+        self.attachment_ranks.entry(kind).or_insert_with(|| {
+            self.header.attachment_kinds.push(kind);
+            next
+        });
+        Ok((kind, self.node()?))
+    }
+
+    pub fn sort_attachments(&self, attachments: &mut [Attachment]) {
+        attachments.sort_by_key(|(kind, _)| self.attachment_ranks[kind]);
+    }
+}
