@@ -4,7 +4,7 @@ use crate::api::{Api, BufferRef, MachineRef, TargetRef, c_string, copy_text};
 use crate::module::{Module, ValueNames};
 use crate::{Compiled, Job, Llvm};
 use ingot_diagnostics::Result;
-use std::ffi::{CStr, c_int};
+use std::ffi::c_int;
 use std::sync::{Mutex, PoisonError};
 
 const ASSEMBLY_FILE: c_int = 0;
@@ -125,12 +125,9 @@ impl Llvm {
                 .remedy("ask for assembly")
                 .into());
         }
-        // SAFETY: the module is live.
-        let has =
-            |list: &CStr| unsafe { (self.api.LLVMGetNamedGlobal)(module.raw, list.as_ptr()) }.non_null().is_some();
-        // Left alone, LLVM would put these into `.ctors` and `.dtors`, which today's start-up code does not run.
-        if machine.writes_host_elf() && (has(c"llvm.global_ctors") || has(c"llvm.global_dtors")) {
-            crate::elf::prepare(&module);
+        // Left alone, LLVM would put constructors into `.ctors`, which today's start-up code does not run.
+        if machine.writes_host_elf() {
+            crate::elf::constructors::lower(&module);
         }
         let object = machine.emit_as(&module, if as_assembly { ASSEMBLY_FILE } else { OBJECT_FILE })?;
         Ok(Compiled { object, warnings: module.messages().take_warnings() })

@@ -27,6 +27,7 @@ pub struct Config {
     pub fuel: Option<u64>,
     /// Makes a module that Ingot cannot model an error.
     pub no_fallback: bool,
+    pub no_mismatch_warnings: bool,
     pub print_changes: bool,
     /// The callees whose calls the inliner explains.
     pub why_inline: NameFilter,
@@ -107,6 +108,7 @@ impl Config {
             ("lto-verify-each", None) => self.verify_each = true,
             ("lto-fuel", Some(count)) => self.fuel = Some(count.parse().map_err(|_| "give a number of changes")?),
             ("no-lto-fallback", None) => self.no_fallback = true,
+            ("no-warn-mismatch", None) => self.no_mismatch_warnings = true,
             ("lto-fallback", None) => self.no_fallback = false,
             ("lto-print-changes", None) => self.print_changes = true,
             ("why-inline", Some(pattern)) => self.why_inline.add(pattern),

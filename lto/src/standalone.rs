@@ -50,6 +50,24 @@ impl<'c> Standalone<'c> {
     }
 }
 
+/// For passes that add to the program.
+impl Program<'_> {
+    /// The live global that goes by a name in all modules.
+    pub fn find(&self, name: impl AsRef<[u8]>) -> Option<GlobalId> {
+        let name = self.context.name(name);
+        self.live().find(|&id| self[id].name == name && !self.facts(id).was_local)
+    }
+
+    /// Adds a declaration or a local definition, which counts as coming from the same file as `beside`.
+    pub fn add(&mut self, mut global: Global, beside: GlobalId) -> GlobalId {
+        global.dso_local |= global.linkage.is_local();
+        // No record of that file has so high a position, and names are made from it.
+        let origin = (self.facts(beside).origin.0, (1 << 31) + self.len() as u32);
+        self.facts.push(Facts { origin, ..facts_of(self.context, 0, &global) });
+        self.module.add(global)
+    }
+}
+
 fn facts_of(context: &Context, index: u32, global: &Global) -> Facts {
     let (linkage, is_defined) = (global.linkage, global.is_definition());
     let may_be_dropped = linkage.is_local()

@@ -30,7 +30,8 @@ impl Input {
             false => std::fs::read(path).map(|bytes| input.bytes = bytes),
         };
         read.map_err(|error| input.unreadable(&error))?;
-        Ok(input)
+        // PowerShell saves text as UTF-16.
+        Ok(Self { bytes: ingot_files::response::decode(input.bytes), ..input })
     }
 
     pub fn is_text(&self) -> bool {

@@ -5,8 +5,8 @@ use ingot_bitcode::ir::{Context, Global, GlobalId, Header, Module};
 use ingot_bitcode::text::Printer;
 use ingot_bitcode::write::{View, write_view};
 use ingot_diagnostics::{Diagnostic, Result};
-use ingot_files::{cannot_write, write_file};
-use std::io::{ErrorKind, IsTerminal, Write};
+use ingot_files::{print, write_file};
+use std::io::IsTerminal;
 use std::path::{Path, PathBuf};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -49,14 +49,9 @@ pub fn write(path: &Path, bytes: &[u8]) -> Result<()> {
     if path != Path::new(STANDARD_STREAM) {
         return write_file(path, bytes);
     }
-    let mut stream = std::io::stdout().lock();
-    if stream.is_terminal() && bytes.contains(&0) {
+    if std::io::stdout().is_terminal() && bytes.contains(&0) {
         let refusal = Diagnostic::new("the output is binary, and standard output is a terminal");
         return Err(refusal.remedy("name a file with -o, or ask for text").into());
     }
-    match stream.write_all(bytes).and_then(|()| stream.flush()) {
-        // A reader such as `head` has all that it wants.
-        Err(error) if error.kind() != ErrorKind::BrokenPipe => Err(cannot_write(Path::new("standard output"), &error)),
-        _ => Ok(()),
-    }
+    print(bytes)
 }

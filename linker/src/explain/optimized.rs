@@ -1,0 +1,48 @@
+//! Adds what the optimizer did away with, which no object shows any more.
+
+use super::{File, Graph, Node, Relation, State};
+use ingot_diagnostics::ledger::{Definition, Fate};
+use rustc_hash::FxHashMap;
+
+pub fn add_definitions(graph: &mut Graph, ledger: &[Definition]) {
+    let mut files: FxHashMap<String, usize> = graph.files.iter().map(|file| file.name.clone()).zip(0..).collect();
+    let mut gone = Vec::new();
+    for (position, definition) in ledger.iter().enumerate() {
+        let state = match definition.fate {
+            _ if graph.definitions.contains_key(&position) => continue,
+            // Literals have no name that anyone would look for.
+            _ if matches!(definition.name[..], [] | [b'.', ..]) => continue,
+            Fate::Merged(_) => State::Merged,
+            _ if !definition.inlined_into.is_empty() => State::Inlined,
+            // Private data is there, but has no symbol.
+            Fate::Kept => continue,
+            Fate::Unreached | Fate::Removed => State::Removed,
+        };
+        let file = *files.entry(definition.input.clone()).or_insert_with(|| {
+            graph.files.push(File { name: definition.input.clone(), library: None });
+            graph.files.len() - 1
+        });
+        let node = graph.add(Node { name: definition.name.clone(), file, state, ..Node::default() });
+        graph.definitions.insert(position, node);
+        gone.push((node, definition));
+    }
+    for (node, definition) in gone {
+        let survivor =
+            if let Fate::Merged(survivor) = definition.fate { Some((survivor, Relation::Merged)) } else { None };
+        for (host, relation) in
+            survivor.into_iter().chain(definition.inlined_into.iter().map(|&it| (it, Relation::Inlined)))
+        {
+            if let Some(&host) = graph.definitions.get(&host) {
+                graph.nodes[host].edges.push((node, relation));
+            }
+        }
+    }
+}
+
+/// Bytes of code for each unit of the optimizer's sizes, as measured on the functions that it kept.
+pub fn bytes_per_unit(graph: &Graph, ledger: &[Definition]) -> f64 {
+    let kept = graph.definitions.iter().map(|(&position, &node)| (graph.nodes[node].size, ledger[position].size_after));
+    let kept = kept.filter(|&(bytes, units)| bytes > 0 && units > 0);
+    let (bytes, units) = kept.fold((0, 0), |all, (bytes, units)| (all.0 + bytes, all.1 + u64::from(units)));
+    bytes as f64 / units.max(1) as f64
+}

@@ -1,0 +1,88 @@
+//! `--lto-report`: the graph and the timeline as JSON, alone or inside a page that draws them.
+
+use super::graph::readable;
+use super::optimized::bytes_per_unit;
+use super::{Graph, Node, State};
+use crate::options::Options;
+use ingot_diagnostics::Reporter;
+use ingot_diagnostics::ledger::{Definition, Fate};
+use rayon::prelude::*;
+use serde_json::{Value, json};
+use std::path::Path;
+
+pub fn render(graph: &Graph, options: &Options, reporter: &Reporter, path: &Path) -> String {
+    let data = data(graph, options, reporter).to_string();
+    if path.extension().is_some_and(|extension| extension == "json") {
+        return data + "\n";
+    }
+    // In JSON this character occurs only inside strings, and without it no name can end the script element.
+    let data = data.replace('<', "\\u003c");
+    let (page, style) = (include_str!("page/page.html"), include_str!("page/page.css"));
+    let scripts = [include_str!("page/treemap.js"), include_str!("page/timeline.js"), include_str!("page/page.js")];
+    let data = format!("<script type=\"application/json\" id=\"data\">{data}</script>");
+    format!("{page}<style>\n{style}</style>\n{data}\n<script>\n{}</script>\n", scripts.concat())
+}
+
+fn data(graph: &Graph, options: &Options, reporter: &Reporter) -> Value {
+    let files = graph.files.iter().map(|file| json!({"name": file.name, "library": file.library}));
+    let timeline = reporter.timeline().into_iter().map(|event| {
+        let (start, duration) = (event.start.as_micros() as u64, event.elapsed.as_micros() as u64);
+        json!({"name": event.name, "detail": event.detail, "thread": event.thread, "start": start, "duration": duration})
+    });
+    let mut data = json!({
+        "version": 1,
+        "output": options.output.to_string_lossy(),
+        "size": bytes_in(graph, State::Live),
+        "savings": savings(graph, reporter.ledger()),
+        "counts": reporter.counts().into_iter().map(|(name, count)| (name, json!(count))).collect::<Value>(),
+        "files": files.collect::<Value>(),
+        "timeline": timeline.collect::<Value>(),
+    });
+    data["symbols"] = graph.nodes.par_iter().map(symbol).collect::<Vec<_>>().into();
+    data
+}
+
+fn symbol(node: &Node) -> Value {
+    let (name, state) = (readable(&node.name), node.state.word());
+    let mut symbol =
+        json!({"name": name, "file": node.file, "section": node.section, "size": node.size, "state": state});
+    if name.as_bytes() != node.name {
+        symbol["symbol"] = String::from_utf8_lossy(&node.name).into();
+    }
+    if !node.aliases.is_empty() {
+        symbol["aliases"] = node.aliases.iter().map(|alias| readable(alias)).collect();
+    }
+    if let Some((parent, _)) = node.parent {
+        symbol["parent"] = parent.into();
+    }
+    if let Some(reason) = node.parent.map(|(_, relation)| relation.phrase()).or(node.root) {
+        symbol["reason"] = reason.into();
+    }
+    symbol
+}
+
+fn bytes_in(graph: &Graph, state: State) -> u64 {
+    graph.nodes.iter().filter(|node| node.state == state).map(|node| node.size).sum()
+}
+
+/// Code that the optimizer dropped or copied never had a size of its own, so its bytes are an estimate.
+fn savings(graph: &Graph, ledger: &[Definition]) -> Value {
+    let scale = bytes_per_unit(graph, ledger);
+    let estimate = |units: u64| (units as f64 * scale).round() as u64;
+    let saving = |state, more_bytes: u64, is_counted: fn(&&Definition) -> bool| {
+        let definitions = || ledger.iter().filter(is_counted);
+        json!({
+            "symbols": graph.nodes.iter().filter(|node| node.state == state).count(),
+            "bytes": bytes_in(graph, state) + more_bytes + definitions().map(|it| it.data_bytes).sum::<u64>(),
+            "estimated_bytes": estimate(definitions().map(|it| u64::from(it.size_before - it.size_after.min(it.size_before))).sum()),
+        })
+    };
+    json!({
+        "removed": saving(State::Removed, 0, |it| it.fate == Fate::Removed && it.inlined_into.is_empty()),
+        "merged": saving(State::Merged, graph.merged_constants, |it| matches!(it.fate, Fate::Merged(_))),
+        "inlined": {
+            "calls": ledger.iter().map(|it| it.inlined_into.len()).sum::<usize>(),
+            "estimated_bytes": estimate(ledger.iter().map(|it| it.inlined_size).sum()),
+        },
+    })
+}
