@@ -15,7 +15,7 @@ pub struct Request<'a> {
     pub output: OutputKind,
     /// The output will have no debug sections, so there is no need to compile any.
     pub strip_debug: bool,
-    /// Names whose `__start_` or `__stop_` symbol is referenced; everything in those sections stays.
+    /// Sections in which everything stays: those with `__start_` or `__stop_` users, and those that a script keeps.
     pub bounded_sections: Vec<&'a [u8]>,
 }
 

@@ -5,7 +5,6 @@
 //! on that division, neither does the output. A loaded string that ends another string is stored inside it.
 
 use super::gc::Liveness;
-use super::layout::output_name;
 use super::program::{Pieces, Program, Section};
 use crate::collect::group_by_key;
 use crate::ids::SectionId;
@@ -96,9 +95,9 @@ pub fn merge(program: &Program<'_>, live: &Liveness) -> Merged {
 fn group<'a>(program: &'a Program<'a>, live: &Liveness) -> Vec<Vec<Member<'a>>> {
     let sections = program.sections.entries().filter(|&(id, _)| live.sections[id]);
     let members = sections.filter_map(|(id, section)| Some(Member { id, section, pieces: section.pieces.as_ref()? }));
-    group_by_key(members, |Member { section, .. }| {
+    group_by_key(members, |&Member { id, section, .. }| {
         let flags = section.flags & (elf::SHF_ALLOC | elf::SHF_STRINGS | elf::SHF_EXECINSTR | elf::SHF_TLS);
-        (output_name(section), flags, section.entry_size, section.alignment_log2)
+        (program.rule_of(id), program.output_name(section), flags, section.entry_size, section.alignment_log2)
     })
 }
 

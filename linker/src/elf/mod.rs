@@ -1,4 +1,4 @@
-//! Turns resolved native objects into an ELF executable or shared library.
+//! Turns resolved native objects into an ELF executable, shared library or object.
 
 mod arch;
 mod gc;
@@ -51,9 +51,14 @@ fn link_for<'a, A: Arch>(resolved: &'a Resolved<'a>, storage: &'a Storage, repor
     let survivors = reporter.phase("fold identical code", || icf::fold(&program, &live, &merged, reporter));
     let kept = Kept { live, merged, survivors };
     let scan = reporter.phase("scan relocations", || relocate::scan::<A>(&program, &kept, &libraries, reporter))?;
-    let sections = reporter.phase("group sections", || layout::gather(&program, &kept));
+    let sections = reporter.phase("group sections", || layout::gather(&program, &kept, reporter))?;
     let tables = reporter.phase("build tables", || tables::build::<A>(&program, &kept, &libraries, scan, &sections))?;
-    let layout = reporter.phase("assign addresses", || lay_out::<A>(&program, &kept, &tables, sections))?;
+    let mut layout = reporter.phase("assign addresses", || lay_out::<A>(&program, &kept, &tables, sections))?;
+    if let Some(format) = options.compression {
+        let image = write::Image::new::<A>(&program, &kept, &tables, &layout);
+        let packed = reporter.phase("compress debug sections", || write::compress::<A>(&image, format))?;
+        layout.pack(packed);
+    }
     let image = write::Image::new::<A>(&program, &kept, &tables, &layout);
     image.warn_of_missing_entry(reporter);
     tables::report_missing_features::<A>(&program, reporter)?;

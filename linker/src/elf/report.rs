@@ -4,6 +4,7 @@ use super::layout::Chunk;
 use super::program::{Place, Role};
 use super::write::Image;
 use crate::ids::{SectionId, SymbolId};
+use ingot_bitcode::symtab::State;
 use ingot_diagnostics::{Result, demangle};
 use ingot_files::cannot_write;
 use object::elf;
@@ -23,8 +24,13 @@ pub fn print_requested(image: &Image<'_>) -> Result<()> {
     if options.print_icf_sections {
         emit(Path::new(STANDARD_OUTPUT), folded_sections(image).as_bytes())?;
     }
-    if let Some(path) = &options.map {
-        emit(path, map(image).as_bytes())?;
+    let references = if options.cross_references { cross_references(image) } else { String::new() };
+    match &options.map {
+        Some(path) => emit(path, (map(image) + &references).as_bytes())?,
+        None => emit(Path::new(STANDARD_OUTPUT), references.as_bytes())?,
+    }
+    if options.print_memory_usage {
+        emit(Path::new(STANDARD_OUTPUT), memory_usage(image).as_bytes())?;
     }
     if let Some(path) = &options.dependency_file {
         emit(path, &dependencies(&options.output, &image.program.resolved.loader.paths))?;
@@ -57,17 +63,31 @@ fn folded_sections(image: &Image<'_>) -> String {
 fn map(image: &Image<'_>) -> String {
     let program = image.program;
     let mut symbols = FxHashMap::<SectionId, Vec<(u64, SymbolId)>>::default();
+    let mut computed = FxHashMap::<u32, Vec<(u64, SymbolId)>>::default();
     for (id, symbol) in program.symbols.entries().filter(|(_, it)| !it.name.is_empty() && !it.name.starts_with(b".L")) {
         if let Place::Section(section) = symbol.place
             && let Some(address) = image.locate(section, symbol.value)
         {
             symbols.entry(image.kept.survivors[section]).or_default().push((address, id));
+        } else if matches!(symbol.place, Place::Computed { .. }) {
+            computed.entry(image.definition(id).header).or_default().push((image.address(id), id));
         }
     }
     let mut text = format!("{:>16} {:>10} {:>5} Out     In      Symbol\n", "Address", "Size", "Align");
-    for section in &image.layout.sections {
+    let list = |text: &mut String, address: u64, id: SymbolId| {
+        let symbol = &program.symbols[id];
+        let line = program.target(id, 0).and_then(|(section, offset)| program.source_line(section, offset));
+        let line = line.filter(|_| symbol.kind == elf::STT_FUNC).map(|line| format!(" at {line}")).unwrap_or_default();
+        let _ = writeln!(text, "{address:16x} {:10x} {:21} {}{line}", symbol.size, "", program.describe_symbol(id));
+    };
+    for (header, section) in (1..).zip(&image.layout.sections) {
         let name = String::from_utf8_lossy(section.name);
-        let _ = writeln!(text, "{:16x} {:10x} {:5} {name}", section.address, section.size, section.alignment);
+        let loaded =
+            if section.load_offset == 0 { String::new() } else { format!(", loaded at {:x}", section.load_address()) };
+        let _ = writeln!(text, "{:16x} {:10x} {:5} {name}{loaded}", section.address, section.size, section.alignment);
+        let mut computed: Vec<_> = computed.remove(&header).unwrap_or_default();
+        computed.sort_unstable();
+        computed.into_iter().for_each(|(address, id)| list(&mut text, address, id));
         for member in &section.members {
             let Chunk::Input(id) = member.chunk else { continue };
             let (address, alignment) = (section.address + member.offset, program.sections[id].alignment());
@@ -79,10 +99,42 @@ fn map(image: &Image<'_>) -> String {
             );
             let mut inside = symbols.remove(&id).filter(|_| section.has(elf::SHF_ALLOC)).unwrap_or_default();
             inside.sort_unstable();
-            for (address, symbol) in inside.into_iter().map(|(address, id)| (address, &program.symbols[id])) {
-                let _ = writeln!(text, "{address:16x} {:10x} {:21} {}", symbol.size, "", demangle(symbol.name));
-            }
+            inside.into_iter().for_each(|(address, id)| list(&mut text, address, id));
         }
+    }
+    text
+}
+
+/// Each global, with the file that defines it and then those that use it.
+fn cross_references(image: &Image<'_>) -> String {
+    let resolved = image.program.resolved;
+    let mut mentions = Vec::new();
+    for (file, binding) in resolved.bindings.entries().filter(|(_, it)| it.loaded && it.compiled.is_none()) {
+        let is_library = resolved.files[file].shared().is_some();
+        let all = (0..binding.symbols.len()).map(|index| resolved.mention(file, index));
+        mentions.extend(
+            all.map(|(id, entry)| (resolved.names[id].name, entry.state == State::Undefined, is_library, file)),
+        );
+    }
+    mentions.sort_unstable();
+    let mut text = format!("\nCross Reference Table\n\n{:49} File\n", "Symbol");
+    for files in
+        mentions.chunk_by(|a, b| a.0 == b.0).filter(|files| files.iter().any(|&(_, _, is_library, _)| !is_library))
+    {
+        let mut name = demangle(files[0].0);
+        for &(.., file) in files {
+            let _ = writeln!(text, "{:49} {}", std::mem::take(&mut name), resolved.files[file].name());
+        }
+    }
+    text
+}
+
+fn memory_usage(image: &Image<'_>) -> String {
+    let mut text = format!("{:>16} {:>12} {:>12} {:>8}\n", "Memory region", "Used", "Size", "Share");
+    for region in &image.layout.regions {
+        let used = region.next.wrapping_sub(region.origin);
+        let (name, share) = (String::from_utf8_lossy(region.name), 100.0 * used as f64 / region.length.max(1) as f64);
+        let _ = writeln!(text, "{name:>15}: {used:10} B {:10} B {share:7.2}%", region.length);
     }
     text
 }

@@ -7,6 +7,7 @@ use ingot_diagnostics::Result;
 use ingot_files::Storage;
 use rayon::prelude::*;
 use std::borrow::Cow;
+use std::sync::OnceLock;
 
 /// Crates whose machine code is always used: code generation calls into them after optimization is over.
 const RUNTIME_CRATES: [&str; 3] = ["libcompiler_builtins", "libprofiler_builtins", "librustc_rt"];
@@ -14,6 +15,15 @@ const RUNTIME_CRATES: [&str; 3] = ["libcompiler_builtins", "libprofiler_builtins
 pub struct BitcodeFile<'data> {
     pub bytes: &'data [u8],
     pub table: SymbolTable<'data>,
+    definitions: OnceLock<Vec<Defined>>,
+}
+
+/// A function or variable, local or not.
+pub struct Defined {
+    pub name: Vec<u8>,
+    pub is_local: bool,
+    /// The section that its source names for it.
+    pub section: Option<Vec<u8>>,
 }
 
 impl<'data> BitcodeFile<'data> {
@@ -41,7 +51,22 @@ impl<'data> BitcodeFile<'data> {
             comdats: table.comdats.iter().map(|name| Name::new(name)).collect(),
             dependent_libraries: table.dependent_libraries.clone(),
         };
-        Ok((Self { bytes, table }, interface))
+        Ok((Self { bytes, table, definitions: OnceLock::new() }, interface))
+    }
+
+    /// Only scripts and reports need these, so they are read on demand. The optimizer reports a file that is damaged.
+    pub fn definitions(&self) -> &[Defined] {
+        self.definitions.get_or_init(|| {
+            let modules = ingot_bitcode::read::File::read(self.bytes).map(|file| file.modules).unwrap_or_default();
+            let all = modules.iter().flat_map(|module| {
+                module.globals.iter().filter(|global| global.is_definition).map(|global| Defined {
+                    name: module.symbol_name(global).into_owned(),
+                    is_local: global.linkage.is_local(),
+                    section: module.section(global).map(Vec::from),
+                })
+            });
+            all.collect()
+        })
     }
 }
 

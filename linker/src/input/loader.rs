@@ -3,10 +3,10 @@
 
 use super::search::{SearchPath, as_path};
 use super::{BitcodeFile, Contents, Defect, File, Interface, ObjectFile, Origin, Parsed, SharedFile};
-use super::{all_or_errors, archive, object};
+use super::{all_or_errors, archive, object, raw};
 use crate::machine::Machine;
 use crate::options::{InputMode, Options, Source};
-use crate::script::{self, Command};
+use crate::script::{Command, Parser, Script};
 use ::object::{LittleEndian as LE, elf};
 use ingot_bitcode::symtab::{SymbolTable, is_bitcode};
 use ingot_diagnostics::{Diagnostic, Error, Reporter, Result};
@@ -21,6 +21,7 @@ pub struct Loader<'data> {
     pub storage: &'data Storage,
     /// Every file that was read, in order.
     pub paths: Vec<PathBuf>,
+    pub script: Script<'data>,
     reporter: &'data Reporter,
     search: SearchPath<'data>,
     lazy_archives: FxHashSet<PathBuf>,
@@ -49,6 +50,7 @@ impl<'data> Loader<'data> {
             options,
             storage,
             paths: Vec::new(),
+            script: Script::default(),
             reporter,
             search: SearchPath::new(options),
             lazy_archives: FxHashSet::default(),
@@ -61,8 +63,17 @@ impl<'data> Loader<'data> {
     pub fn load_command_line(mut self) -> Result<(Vec<File<'data>>, Self)> {
         for input in &self.options.inputs {
             let result = match &input.source {
+                Source::Script(name) => {
+                    let path = self.search.script(name, &[]);
+                    self.open(&path).and_then(|text| self.add_script(&path, text, input.mode))
+                }
+                Source::Definition(text) => self.add_definition(text),
+                Source::SymbolsOf(path) => self.add_symbols_of(path),
                 Source::Path(path) => self.add_file(path, Named::ByPath, input.mode),
-                Source::Library(name) => self.add_library(name.as_bytes(), input.mode),
+                Source::Library(name) => {
+                    let static_only = input.mode.static_only || self.options.relocatable;
+                    self.add_library(name.as_bytes(), InputMode { static_only, ..input.mode })
+                }
             };
             self.errors.extend(result.err().into_iter().flat_map(|error| error.0));
         }
@@ -110,7 +121,15 @@ impl<'data> Loader<'data> {
         }
         let bytes = self.open(path)?;
         let name = path.display().to_string();
-        if archive::is_archive(bytes) {
+        if mode.raw {
+            self.pending.push(Unparsed {
+                origin: Origin { name, ..Origin::default() },
+                bytes,
+                default_soname: b"",
+                mode,
+            });
+            Ok(())
+        } else if archive::is_archive(bytes) {
             self.add_archive(path, bytes, mode)
         } else if is_linkable(bytes) {
             let soname = match named {
@@ -153,7 +172,16 @@ impl<'data> Loader<'data> {
         if self.open_scripts.contains(&identity) {
             return Err(Diagnostic::new(format!("linker script {} includes itself", script.display())).into());
         }
-        let commands = script::parse_inputs(script, text)?;
+        let storage = self.storage;
+        let keep = |path: &Path| as_path(storage.keep(path.as_os_str().as_bytes().to_vec()));
+        let mut combined = std::mem::take(&mut self.script);
+        let mut include = |name: &[u8], earlier: &[Command<'_>]| {
+            let path = self.search.script(as_path(name), earlier);
+            Ok((keep(&path), self.open(&path).map_err(|error| mention(error, script))?))
+        };
+        let commands = Parser::new(keep(script), text, &mut combined, &mut include).read_script();
+        self.script = combined;
+        let commands = commands?;
         self.open_scripts.push(identity);
         let result = commands.into_iter().try_for_each(|command| match command {
             Command::SearchDirectory(folder) => {
@@ -175,6 +203,23 @@ impl<'data> Loader<'data> {
         result.map_err(|error| mention(error, script))
     }
 
+    fn add_definition(&mut self, text: &'data [u8]) -> Result<()> {
+        let mut include = |_: &[u8], _: &[Command<'_>]| Err(Diagnostic::new("--defsym cannot include a file").into());
+        Parser::new(Path::new("--defsym"), text, &mut self.script, &mut include).read_definition()
+    }
+
+    /// `--just-symbols` defines each global of a linked file as the number that it is there.
+    fn add_symbols_of(&mut self, path: &Path) -> Result<()> {
+        let symbols = object::linked_globals(self.open(path)?).map_err(|it| it.in_file(&path.display().to_string()))?;
+        symbols.into_iter().try_for_each(|(name, value)| {
+            let value = format!("\" : {value}");
+            self.add_definition(
+                self.storage
+                    .keep([b"\"", name, b"\" = DEFINED(\"", name, b"\") ? \"", name, value.as_bytes()].concat()),
+            )
+        })
+    }
+
     fn parse_pending(&mut self) -> Result<Vec<File<'data>>> {
         let pending = std::mem::take(&mut self.pending);
         let files = all_or_errors(pending.into_par_iter().with_max_len(4).map(|unparsed| {
@@ -193,6 +238,10 @@ impl<'data> Loader<'data> {
             BitcodeFile::parse(bytes, self.machine(), self.storage)
                 .map(|(bitcode, interface)| (Contents::Bitcode(bitcode), interface))
         };
+        if file.mode.raw {
+            let wrapped = self.storage.keep(raw::wrap(&file.origin.name, file.bytes, self.machine()));
+            return ObjectFile::parse(wrapped).map(|(object, interface)| (Contents::Object(object), interface));
+        }
         if is_bitcode(file.bytes) {
             return as_bitcode(file.bytes);
         }
@@ -207,6 +256,7 @@ impl<'data> Loader<'data> {
                 }
             }
             elf::ET_DYN if file.origin.archive.is_some() => unsupported("it is a shared library inside an archive"),
+            elf::ET_DYN if self.options.relocatable => unsupported("it is a shared library, and -r makes an object"),
             elf::ET_DYN if file.mode.static_only => unsupported("it is a shared library, and -static is in force"),
             elf::ET_DYN => {
                 let (shared, interface) = SharedFile::parse(file.bytes, file.default_soname, file.mode.as_needed)?;

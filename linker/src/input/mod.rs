@@ -2,12 +2,14 @@
 
 pub mod archive;
 mod bitcode;
+mod lines;
 mod loader;
 mod object;
+mod raw;
 mod search;
 mod shared;
 
-pub use self::object::{Home, ObjectFile, Rela, embedded_bitcode};
+pub use self::object::{Home, ObjectFile, Rela, decompress, embedded_bitcode};
 pub use bitcode::{BitcodeFile, adopt_rlib_bitcode, is_optimizable_rlib};
 pub use loader::Loader;
 pub use shared::{SharedFile, SharedSymbol};
@@ -33,6 +35,15 @@ pub struct Origin {
     pub archive: Option<String>,
     /// It joins the link only if it defines a name that is needed.
     pub lazy: bool,
+}
+
+impl Origin {
+    /// The path of the archive, and the name of the member.
+    pub fn member_of(&self) -> Option<(&str, &str)> {
+        let archive = self.archive.as_ref()?;
+        let (path, member) = self.name.split_at(self.name.find(&format!("{archive}("))? + archive.len());
+        Some((path, member.strip_prefix('(')?.strip_suffix(')')?))
+    }
 }
 
 /// What a file offers to others and asks of them.

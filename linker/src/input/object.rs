@@ -5,6 +5,8 @@ use crate::machine::Machine;
 use ingot_bitcode::symtab::{State, Visibility, is_bitcode};
 use object::read::elf::{FileHeader, SectionHeader as _, SectionTable, SymbolTable};
 use object::{LittleEndian as LE, SymbolIndex, U32, elf};
+use std::io::Read;
+use std::sync::OnceLock;
 
 pub type Header = elf::FileHeader64<LE>;
 pub type SectionHeader = elf::SectionHeader64<LE>;
@@ -23,6 +25,7 @@ pub struct ObjectFile<'data> {
     section_names: &'data [u8],
     symbol_names: &'data [u8],
     symbol_table: SymbolTable<'data, Header>,
+    pub(super) lines: OnceLock<Box<super::lines::Lines>>,
 }
 
 /// Sections that are kept or dropped together.
@@ -30,6 +33,8 @@ pub struct Group<'data> {
     pub members: &'data [U32<LE>],
     /// An index into [`Interface::comdats`], if the link keeps only one group of this name.
     pub comdat: Option<u32>,
+    /// The index of the symbol that names it.
+    pub signature: usize,
 }
 
 /// Where an object says that a symbol is.
@@ -62,6 +67,7 @@ impl<'data> ObjectFile<'data> {
             section_names: strings(header.shstrndx(LE, bytes)? as usize)?,
             symbol_names: strings(symbol_table.string_section().0)?,
             symbol_table,
+            lines: OnceLock::new(),
         };
         let mut interface = Interface::default();
         object.read_groups_and_libraries(&mut interface)?;
@@ -111,7 +117,7 @@ impl<'data> ObjectFile<'data> {
                     if comdat.is_some() {
                         interface.comdats.push(Name::new(self.signature(section.sh_info(LE) as usize)?));
                     }
-                    self.groups.push(Group { members, comdat });
+                    self.groups.push(Group { members, comdat, signature: section.sh_info(LE) as usize });
                 }
                 SHT_LLVM_DEPENDENT_LIBRARIES => {
                     let names = section.data(LE, self.bytes)?.split(|&byte| byte == 0);
@@ -123,7 +129,7 @@ impl<'data> ObjectFile<'data> {
         Ok(())
     }
 
-    fn signature(&self, symbol: usize) -> Parsed<&'data [u8]> {
+    pub fn signature(&self, symbol: usize) -> Parsed<&'data [u8]> {
         match self.home(symbol)? {
             Home::Section(section) if self.symbols[symbol].st_type() == elf::STT_SECTION => {
                 self.section_name(&self.sections[section])
@@ -173,6 +179,39 @@ pub fn check_machine(bytes: &[u8], wanted: Machine) -> Parsed<()> {
         Ok(found) if found == wanted => Ok(()),
         found => Err(Defect::Foreign { found: found.map_or_else(|name| name, |it| it.name().into()), wanted }),
     }
+}
+
+/// The names and values of the globals that an executable or shared library defines.
+pub fn linked_globals(bytes: &[u8]) -> Parsed<Vec<(&[u8], u64)>> {
+    let table = header(bytes)?.sections(LE, bytes)?.symbols(LE, bytes, elf::SHT_SYMTAB)?;
+    let globals = table.iter().filter(|it| it.st_bind() != elf::STB_LOCAL && it.st_shndx.get(LE) != elf::SHN_UNDEF);
+    globals.map(|symbol| Ok((table.symbol_name(LE, symbol)?, symbol.st_value.get(LE)))).collect()
+}
+
+/// The contents and alignment of a section with `SHF_COMPRESSED`.
+pub fn decompress(bytes: &[u8]) -> Parsed<(Vec<u8>, u64)> {
+    let (header, packed) = object::pod::from_bytes::<elf::CompressionHeader64<LE>>(bytes)
+        .map_err(|()| "a compressed section has no header")?;
+    let size = header.ch_size.get(LE);
+    let data = match header.ch_type.get(LE) {
+        elf::ELFCOMPRESS_ZLIB => miniz_oxide::inflate::decompress_to_vec_zlib_with_limit(packed, size as usize).ok(),
+        elf::ELFCOMPRESS_ZSTD => unzstd(packed, size),
+        other => return Err(Defect::Unsupported(format!("it uses the unknown compression type {other}"))),
+    };
+    let data = data.filter(|data| data.len() as u64 == size).ok_or("a compressed section is corrupt")?;
+    Ok((data, header.ch_addralign.get(LE)))
+}
+
+fn unzstd(mut packed: &[u8], size: u64) -> Option<Vec<u8>> {
+    let mut data = Vec::new();
+    while !packed.is_empty() && data.len() as u64 <= size {
+        ruzstd::decoding::StreamingDecoder::new(&mut packed)
+            .ok()?
+            .take(size.saturating_add(1))
+            .read_to_end(&mut data)
+            .ok()?;
+    }
+    Some(data)
 }
 
 pub fn string_at(table: &[u8], offset: u32) -> Parsed<&[u8]> {

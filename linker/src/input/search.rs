@@ -2,6 +2,7 @@
 
 use crate::machine::Machine;
 use crate::options::Options;
+use crate::script::Command;
 use ingot_diagnostics::{Diagnostic, Result};
 use std::ffi::OsStr;
 use std::fs::File;
@@ -56,6 +57,16 @@ impl<'a> SearchPath<'a> {
         }
         let nearby = [script.with_file_name(path), self.expand_sysroot(path)].into_iter().find(|path| path.is_file());
         nearby.or_else(|| self.find(&[name.to_vec()])).unwrap_or_else(|| path.to_owned())
+    }
+
+    /// The file for `-T` or `INCLUDE`. A script may have named more folders among its `earlier` commands.
+    pub fn script(&self, name: &Path, earlier: &[Command<'_>]) -> PathBuf {
+        let named = earlier.iter().filter_map(|command| match command {
+            Command::SearchDirectory(folder) => Some(self.expand_sysroot(as_path(folder))),
+            Command::Input { .. } => None,
+        });
+        let folders = std::iter::once(PathBuf::new()).chain(self.folders.iter().cloned()).chain(named);
+        folders.map(|folder| folder.join(name)).find(|path| path.exists()).unwrap_or_else(|| name.to_owned())
     }
 
     /// The file for a dependent library, which may be given by its short name, its file name or its path.

@@ -25,8 +25,16 @@ const SWITCHES: &[Switch] = &[
     ("textoff", |o| o.text_relocations = true),
     ("copyreloc", |o| o.copy_relocations = true),
     ("nocopyreloc", |o| o.copy_relocations = false),
-    ("separate-code", |o| o.separate_code = true),
-    ("noseparate-code", |o| o.separate_code = false),
+    ("separate-code", |o| (o.separate_code, o.separate_segments) = (true, false)),
+    ("noseparate-code", |o| (o.separate_code, o.separate_segments) = (false, false)),
+    ("separate-loadable-segments", |o| (o.separate_code, o.separate_segments) = (true, true)),
+    ("keep-text-section-prefix", |o| o.keep_text_prefixes = true),
+    ("nokeep-text-section-prefix", |o| o.keep_text_prefixes = false),
+    ("dynamic-undefined-weak", |o| o.dynamic_undefined_weak = true),
+    ("nodynamic-undefined-weak", |o| o.dynamic_undefined_weak = false),
+    ("nognustack", |o| o.stack_segment = false),
+    ("nodump", |o| o.dynamic_flags_1 |= elf::DF_1_NODUMP),
+    ("loadfltr", |o| o.dynamic_flags_1 |= elf::DF_1_LOADFLTR),
     ("start-stop-gc", |o| o.start_stop_gc = true),
     ("nostart-stop-gc", |o| o.start_stop_gc = false),
     ("pack-relative-relocs", |o| o.pack_relative_relocations = true),
@@ -54,13 +62,25 @@ const SWITCHES: &[Switch] = &[
     ("nodlopen", |o| o.dynamic_flags_1 |= elf::DF_1_NOOPEN),
     // These ask for what is always done.
     ("combreloc", |_| {}),
-    ("nokeep-text-section-prefix", |_| {}),
+    ("nocombreloc", |_| {}),
+    ("rela", |_| {}),
+    ("noextern-protected-data", |_| {}),
+    ("nolrodata-after-bss", |_| {}),
 ];
 
 const SETTINGS: &[Setting] = &[
     ("max-page-size", |o, v| values::page_size(v).map(|size| o.max_page_size = Some(size))),
     ("common-page-size", |o, v| values::page_size(v).map(|size| o.common_page_size = Some(size))),
     ("stack-size", |o, v| values::number(v).map(|size| o.stack_size = size)),
+    ("start-stop-visibility", |o, v| {
+        let kinds = [
+            ("default", elf::STV_DEFAULT),
+            ("protected", elf::STV_PROTECTED),
+            ("hidden", elf::STV_HIDDEN),
+            ("internal", elf::STV_HIDDEN),
+        ];
+        values::choice(v, &kinds).map(|visibility| o.start_stop_visibility = visibility)
+    }),
     ("bti-report", |o, v| report(o, v, BTI, "BTI")),
     ("gcs-report", |o, v| report(o, v, GCS, "GCS")),
     ("cet-report", |o, v| {

@@ -1,5 +1,6 @@
 //! What the command line asks for. `table` lists the options, `parse` applies the GNU spelling rules to them.
 
+mod handlers;
 mod keywords;
 mod parse;
 mod table;
@@ -9,6 +10,7 @@ pub(crate) use values::number;
 
 use crate::lto::OutputKind;
 use crate::machine::Machine;
+use crate::script::Sort;
 use ingot_diagnostics::{Diagnostic, Error, Reporter, Result};
 use std::ffi::OsString;
 use std::path::PathBuf;
@@ -51,7 +53,7 @@ pub struct Options {
     pub(crate) undefined: Vec<Vec<u8>>,
     pub(crate) required: Vec<Vec<u8>>,
     pub(crate) wrapped: Vec<Vec<u8>>,
-    pub(crate) assignments: Vec<Assignment>,
+    pub(crate) undefined_patterns: Vec<Vec<u8>>,
     pub(crate) allow_multiple_definitions: bool,
     /// Whether objects may leave names undefined; by default only those of a shared library may.
     pub(crate) allow_undefined: Option<bool>,
@@ -62,16 +64,22 @@ pub struct Options {
     pub(crate) export_dynamic: bool,
     pub(crate) exported_patterns: Vec<Vec<u8>>,
     pub(crate) dynamic_lists: Vec<PathBuf>,
+    pub(crate) export_lists: Vec<PathBuf>,
     pub(crate) version_scripts: Vec<PathBuf>,
     pub(crate) allow_undefined_version: bool,
     pub(crate) excluded_libraries: Vec<Vec<u8>>,
     pub(crate) symbolic: Symbolic,
 
+    pub(crate) relocatable: bool,
+    pub(crate) emit_relocations: bool,
+    pub(crate) binary_output: bool,
     pub(crate) shared: bool,
     pub(crate) pie: bool,
     pub(crate) interpreter: Option<Vec<u8>>,
     pub(crate) no_interpreter: bool,
     pub(crate) soname: Option<Vec<u8>>,
+    /// `DT_FILTER` and `DT_AUXILIARY` entries.
+    pub(crate) filters: Vec<(u32, Vec<u8>)>,
     pub(crate) run_paths: Vec<Vec<u8>>,
     pub(crate) new_dynamic_tags: bool,
     pub(crate) dynamic_flags: u32,
@@ -88,13 +96,35 @@ pub struct Options {
     pub(crate) gc_sections: bool,
     pub(crate) start_stop_gc: bool,
     pub(crate) folding: Option<Folding>,
+    pub(crate) never_folded: Vec<Vec<u8>>,
     pub(crate) strip: Strip,
+    pub(crate) retained_symbols: Option<PathBuf>,
+    pub(crate) gnu_unique: bool,
+    pub(crate) dynamic_undefined_weak: bool,
+    pub(crate) start_stop_visibility: u8,
+    /// The `ELFCOMPRESS_` constant for debug sections.
+    pub(crate) compression: Option<u32>,
+    pub(crate) package_metadata: Option<Vec<u8>>,
     pub(crate) discard: Discard,
     pub(crate) build_id: BuildId,
     pub(crate) eh_frame_header: bool,
     pub(crate) executable_stack: bool,
     pub(crate) stack_size: u64,
+    pub(crate) stack_segment: bool,
     pub(crate) separate_code: bool,
+    pub(crate) separate_segments: bool,
+    /// Constants get a segment that is not executable.
+    pub(crate) read_only_segment: bool,
+    /// Segments are aligned to pages; `-n` and `-N` turn that off.
+    pub(crate) paged: bool,
+    pub(crate) writable_code: bool,
+    pub(crate) keep_text_prefixes: bool,
+    pub(crate) section_starts: Vec<(Vec<u8>, u64)>,
+    pub(crate) section_sort: Option<Sort>,
+    pub(crate) symbol_order: Option<PathBuf>,
+    pub(crate) unordered_symbols: Severity,
+    pub(crate) orphans: Severity,
+    pub(crate) check_sections: bool,
     pub(crate) max_page_size: Option<u64>,
     pub(crate) common_page_size: Option<u64>,
     pub(crate) image_base: Option<u64>,
@@ -109,6 +139,8 @@ pub struct Options {
     pub(crate) fatal_warnings: bool,
     pub(crate) trace: bool,
     pub(crate) traced_symbols: Vec<Vec<u8>>,
+    pub(crate) cross_references: bool,
+    pub(crate) print_memory_usage: bool,
     pub(crate) print_gc_sections: bool,
     pub(crate) print_icf_sections: bool,
     /// Where the link map goes; `-` is standard output.
@@ -127,6 +159,12 @@ pub enum Source {
     Path(PathBuf),
     /// The value of `-l`.
     Library(OsString),
+    /// The value of `-T`.
+    Script(PathBuf),
+    /// The value of `--defsym`.
+    Definition(Vec<u8>),
+    /// The value of `--just-symbols`.
+    SymbolsOf(PathBuf),
 }
 
 /// The options that apply to the inputs after them.
@@ -137,14 +175,8 @@ pub struct InputMode {
     pub whole_archive: bool,
     /// Between `--start-lib` and `--end-lib`, objects behave as archive members.
     pub lazy: bool,
-}
-
-/// `--defsym name=base+offset`.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Assignment {
-    pub name: Vec<u8>,
-    pub base: Option<Vec<u8>>,
-    pub offset: u64,
+    /// After `-b binary`, files are plain data.
+    pub raw: bool,
 }
 
 /// Which of a shared library's own definitions its references bind to at link time.
@@ -235,24 +267,56 @@ impl Options {
             relro: true,
             copy_relocations: true,
             relax: true,
+            gnu_unique: true,
+            dynamic_undefined_weak: true,
+            start_stop_visibility: object::elf::STV_PROTECTED,
+            stack_segment: true,
+            read_only_segment: true,
+            paged: true,
+            unordered_symbols: Severity::Warning,
+            check_sections: true,
             ..Self::default()
         }
     }
 
     pub(crate) fn output_kind(&self) -> OutputKind {
-        match (self.shared, self.pie) {
+        // Code in an object may end up in any kind of file.
+        match (self.shared || self.relocatable, self.pie) {
             (true, _) => OutputKind::SharedLibrary,
             (false, true) => OutputKind::PositionIndependentExecutable,
             (false, false) => OutputKind::Executable,
         }
     }
 
-    pub(crate) fn is_position_independent(&self) -> bool {
-        self.shared || self.pie
+    /// Whether the output holds the relocations of its inputs.
+    pub(crate) fn keeps_relocations(&self) -> bool {
+        self.relocatable || self.emit_relocations
     }
 
-    pub(crate) fn entry_name(&self) -> Option<&[u8]> {
-        self.entry.as_deref().or((!self.shared).then_some(b"_start"))
+    /// Settles the options that depend on each other.
+    fn reconcile(&mut self) -> Result<()> {
+        let conflicts = [
+            (self.relocatable && self.shared, "-r and -shared"),
+            (self.relocatable && self.binary_output, "-r and --oformat=binary"),
+            (self.relocatable && self.folding.is_some_and(|it| it != Folding::None), "-r and --icf"),
+            (self.emit_relocations && self.strip == Strip::All, "--emit-relocs and --strip-all"),
+        ];
+        let conflicts = conflicts.iter().filter(|(applies, _)| *applies);
+        Error::unless_empty(
+            conflicts.map(|(_, pair)| Diagnostic::new(format!("{pair} cannot be used together"))).collect(),
+        )?;
+        if self.relocatable {
+            (self.pie, self.eh_frame_header, self.dependent_libraries) = (false, false, false);
+            (self.folding, self.fix_erratum_843419) = (Some(Folding::None), false);
+            self.strip = if self.strip == Strip::All { Strip::Debug } else { self.strip };
+        }
+        self.relro &= self.paged;
+        self.text_relocations |= self.writable_code;
+        Ok(())
+    }
+
+    pub(crate) fn is_position_independent(&self) -> bool {
+        self.shared || self.pie
     }
 
     /// Drops a large value, unless the end of the process is about to do that faster.

@@ -86,7 +86,8 @@ pub fn parse(words: Vec<Vec<u8>>) -> Result<Options> {
         return Ok(options);
     }
     Error::unless_empty(errors)?;
-    match (announce_version, options.inputs.is_empty()) {
+    options.reconcile()?;
+    match (announce_version, options.inputs.iter().all(|input| matches!(input.source, Source::Definition(_)))) {
         (true, true) => options.task = Task::PrintVersion,
         (true, false) => options.task = Task::PrintVersionAndLink,
         (false, true) => return Err(Diagnostic::new("no input files").remedy("see `ingot --help`").into()),

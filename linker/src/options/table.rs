@@ -1,9 +1,12 @@
 //! Every option: its names, its help and its effect. The parser, `--help` and spelling hints all read this table.
 
+use super::handlers::*;
 use super::parse::Parser;
 use super::values::{self, Outcome, choice, number, path};
-use super::{Discard, Folding, Source, Strip, Symbolic, Task, keywords};
+use super::{Discard, Severity, Source, Strip, Symbolic, Task, keywords};
 use crate::machine::Machine;
+use crate::script::Sort;
+use object::elf;
 use std::fmt::Write as _;
 
 pub struct Spec {
@@ -68,6 +71,8 @@ const INPUTS: &[Spec] = &[
     spec("pop-state", "", Optional(|p, _| p.saved_modes.pop().map(|mode| p.mode = mode).ok_or("no --push-state before it".into()))),
     spec("dependent-libraries", "", Flag(|p| p.options.dependent_libraries = true)),
     spec("no-dependent-libraries", "Ignore libraries named by #pragma comment(lib)", Flag(|p| p.options.dependent_libraries = false)),
+    spec("T|script FILE", "Read a linker script", Text(|p, v| p.add_input(Source::Script(path(v))))),
+    spec("b|format FORMAT", "binary: later inputs are plain data; elf: they are not", Checked(|p, v| is_binary(v).map(|raw| p.mode.raw = raw))),
     spec("m EMULATION", "elf_x86_64 or aarch64linux (default: as the first input)", Checked(|p, v| choice(v, Machine::EMULATIONS).map(|it| p.options.machine = Some(it)))),
 ];
 
@@ -79,19 +84,22 @@ const SYMBOLS: &[Spec] = &[
     spec("u|undefined SYMBOL", "Load and keep the definition of SYMBOL", Text(|p, v| p.options.undefined.push(v))),
     spec("require-defined SYMBOL", "The same, and fail if there is none", Text(|p, v| p.options.required.push(v))),
     spec("wrap SYMBOL", "Send uses of SYMBOL to __wrap_SYMBOL, and of __real_SYMBOL to SYMBOL", Text(|p, v| p.options.wrapped.push(v))),
-    spec("defsym NAME=VALUE", "Define NAME as a number, or a symbol plus a number", Checked(|p, v| values::assignment(v).map(|a| p.options.assignments.push(a)))),
+    spec("undefined-glob GLOB", "Load and keep all symbols that match", Text(|p, v| p.options.undefined_patterns.push(v))),
+    spec("defsym NAME=VALUE", "Define NAME by an expression of a linker script", Text(|p, v| p.add_input(Source::Definition(v)))),
+    spec("just-symbols FILE", "Use the addresses of a linked file's symbols", Text(|p, v| p.add_input(Source::SymbolsOf(path(v))))),
     spec("allow-multiple-definition", "Keep the first of several definitions", Flag(|p| p.options.allow_multiple_definitions = true)),
     spec("no-allow-multiple-definition", "", Flag(|p| p.options.allow_multiple_definitions = false)),
     spec("no-undefined", "Report undefined symbols in a shared library too", Flag(|p| p.options.allow_undefined = Some(false))),
     spec("allow-shlib-undefined", "Let shared libraries need names that nothing defines", Flag(|p| p.options.allow_library_undefined = Some(true))),
     spec("no-allow-shlib-undefined", "", Flag(|p| p.options.allow_library_undefined = Some(false))),
     spec("unresolved-symbols MODE", "report-all, ignore-all, ignore-in-object-files or ignore-in-shared-libs", Checked(unresolved_symbols)),
-    spec("warn-unresolved-symbols", "Make undefined symbols warnings", Flag(|p| p.options.warn_unresolved = true)),
+    spec("warn-unresolved-symbols|noinhibit-exec", "Make undefined symbols warnings", Flag(|p| p.options.warn_unresolved = true)),
     spec("error-unresolved-symbols", "", Flag(|p| p.options.warn_unresolved = false)),
     spec("E|export-dynamic", "Export every global symbol of an executable", Flag(|p| p.options.export_dynamic = true)),
     spec("no-export-dynamic", "", Flag(|p| p.options.export_dynamic = false)),
     spec("export-dynamic-symbol GLOB", "Export matching symbols, and keep them preemptible", Text(|p, v| p.options.exported_patterns.push(v))),
     spec("dynamic-list FILE", "Export these symbols; in a shared library, bind all others locally", Text(|p, v| p.options.dynamic_lists.push(path(v)))),
+    spec("export-dynamic-symbol-list FILE", "The same as --export-dynamic-symbol for each pattern of a dynamic list", Text(|p, v| p.options.export_lists.push(path(v)))),
     spec("version-script FILE", "Assign versions to symbols, or make them local", Text(|p, v| p.options.version_scripts.push(path(v)))),
     spec("undefined-version", "Let a version script name symbols that are not defined", Flag(|p| p.options.allow_undefined_version = true)),
     spec("no-undefined-version", "", Flag(|p| p.options.allow_undefined_version = false)),
@@ -109,6 +117,11 @@ const OUTPUT: &[Spec] = &[
     spec("pie|pic-executable", "Write a position-independent executable", Flag(|p| p.options.pie = true)),
     spec("no-pie|no-pic-executable", "", Flag(|p| p.options.pie = false)),
     spec("shared|Bshareable", "Write a shared library", Flag(|p| p.options.shared = true)),
+    spec("r|relocatable|i", "Write an object that can be linked again", Flag(|p| p.options.relocatable = true)),
+    spec("q|emit-relocs", "Keep the inputs' relocations in the output", Flag(|p| p.options.emit_relocations = true)),
+    spec("oformat FORMAT", "binary: write only the bytes to be loaded", Checked(|p, v| is_binary(v).map(|raw| p.options.binary_output = raw))),
+    spec("F|filter NAME", "Make the library a filter for NAME", Text(|p, v| p.options.filters.push((elf::DT_FILTER, v)))),
+    spec("f|auxiliary NAME", "Let NAME override the library's definitions", Text(|p, v| p.options.filters.push((elf::DT_AUXILIARY, v)))),
     spec("h|soname NAME", "The name by which programs will need the shared library", Text(|p, v| p.options.soname = Some(v))),
     spec("I|dynamic-linker FILE", "The program interpreter", Text(|p, v| (p.options.interpreter, p.options.no_interpreter) = (Some(v), false))),
     spec("no-dynamic-linker", "Name no interpreter, as for a static PIE", Flag(|p| (p.options.interpreter, p.options.no_interpreter) = (None, true))),
@@ -120,11 +133,17 @@ const OUTPUT: &[Spec] = &[
     spec("gc-sections", "Remove sections that nothing uses", Flag(|p| p.options.gc_sections = true)),
     spec("no-gc-sections", "", Flag(|p| p.options.gc_sections = false)),
     spec("icf MODE", "Fold identical code: none, safe or all (default safe with bitcode, else none)", Checked(folding)),
+    spec("keep-unique SYMBOL", "Never fold the section of SYMBOL", Text(|p, v| p.options.never_folded.push(v))),
     spec("s|strip-all", "Leave out the symbol table and debug sections", Flag(|p| p.options.strip = Strip::All)),
     spec("S|strip-debug", "Leave out debug sections", Flag(|p| if p.options.strip != Strip::All { p.options.strip = Strip::Debug })),
     spec("x|discard-all", "Leave out all local symbols", Flag(|p| p.options.discard = Discard::All)),
     spec("X|discard-locals", "Leave out local symbols that start with .L (default)", Flag(|p| p.options.discard = Discard::Temporaries)),
     spec("discard-none", "Keep all local symbols", Flag(|p| p.options.discard = Discard::Nothing)),
+    spec("retain-symbols-file FILE", "Keep only the listed symbols in the symbol table", Text(|p, v| p.options.retained_symbols = Some(path(v)))),
+    spec("gnu-unique", "", Flag(|p| p.options.gnu_unique = true)),
+    spec("no-gnu-unique", "Make STB_GNU_UNIQUE symbols ordinary globals", Flag(|p| p.options.gnu_unique = false)),
+    spec("compress-debug-sections FORMAT", "zlib, zstd or none (default)", Checked(compression)),
+    spec("package-metadata JSON", "Add a note that describes the package", Checked(|p, v| values::percent_decoded(v).map(|it| p.options.package_metadata = Some(it).filter(|it| !it.is_empty())))),
     spec("build-id", "Add a build id; =none, fast, md5, sha1 (default), uuid or 0xHEX", Optional(|p, v| values::build_id(v).map(|id| p.options.build_id = id))),
     spec("eh-frame-hdr", "Add the lookup table for unwinding", Flag(|p| p.options.eh_frame_header = true)),
     spec("no-eh-frame-hdr", "", Flag(|p| p.options.eh_frame_header = false)),
@@ -132,8 +151,29 @@ const OUTPUT: &[Spec] = &[
     spec("no-relax", "Keep loads from the GOT as they are", Flag(|p| p.options.relax = false)),
     spec("fix-cortex-a53-843419", "Work around that erratum of AArch64 processors", Flag(|p| p.options.fix_erratum_843419 = true)),
     spec("no-fix-cortex-a53-843419", "", Flag(|p| p.options.fix_erratum_843419 = false)),
-    spec("image-base ADDRESS", "The address of the first segment", Checked(image_base)),
     spec("z KEYWORD", "One of the keywords below", Checked(|p, v| keywords::apply(&mut p.options, v))),
+];
+
+#[rustfmt::skip]
+const LAYOUT: &[Spec] = &[
+    spec("image-base ADDRESS", "The address of the first segment", Checked(|p, v| image_base(p, number(v)?))),
+    spec("Ttext-segment ADDRESS", "", Checked(|p, v| image_base(p, values::address(v)?))),
+    spec("section-start NAME=ADDRESS", "Put an output section at a hexadecimal address", Checked(named_section_start)),
+    spec("Ttext ADDRESS", "The same for .text; also -Tdata and -Tbss", Checked(|p, v| section_start(p, b".text", v))),
+    spec("Tdata ADDRESS", "", Checked(|p, v| section_start(p, b".data", v))),
+    spec("Tbss ADDRESS", "", Checked(|p, v| section_start(p, b".bss", v))),
+    spec("n|nmagic", "Do not align segments to pages", Flag(|p| (p.options.paged, p.mode.static_only) = (false, true))),
+    spec("N|omagic", "The same, and make code writable", Flag(|p| (p.options.paged, p.options.writable_code, p.mode.static_only) = (false, true, true))),
+    spec("no-nmagic|no-omagic", "", Flag(|p| (p.options.paged, p.options.writable_code) = (true, false))),
+    spec("rosegment", "", Flag(|p| p.options.read_only_segment = true)),
+    spec("no-rosegment", "Put constants in the segment of the code", Flag(|p| p.options.read_only_segment = false)),
+    spec("symbol-ordering-file FILE", "Put the sections of the listed symbols first, in that order", Text(|p, v| p.options.symbol_order = Some(path(v)))),
+    spec("warn-symbol-ordering", "", Flag(|p| p.options.unordered_symbols = Severity::Warning)),
+    spec("no-warn-symbol-ordering", "", Flag(|p| p.options.unordered_symbols = Severity::Ignore)),
+    spec("sort-section KEY", "Sort what a script's patterns match by name or alignment", Checked(|p, v| choice(v, &[("name", Sort::Name), ("alignment", Sort::Alignment)]).map(|it| p.options.section_sort = Some(it)))),
+    spec("orphan-handling MODE", "For sections that a script does not place: place (default), warn or error", Checked(orphans)),
+    spec("check-sections", "", Flag(|p| p.options.check_sections = true)),
+    spec("no-check-sections", "Let sections overlap", Flag(|p| p.options.check_sections = false)),
 ];
 
 #[rustfmt::skip]
@@ -159,13 +199,15 @@ const REPORTS: &[Spec] = &[
     spec("error-limit N", "Show at most N errors, or all for 0 (default 20)", Checked(|p, v| number(v).map(|n| p.options.error_limit = n as usize))),
     spec("fatal-warnings", "Fail if there is a warning", Flag(|p| p.options.fatal_warnings = true)),
     spec("no-fatal-warnings", "", Flag(|p| p.options.fatal_warnings = false)),
-    spec("t|trace", "Print the files that are loaded", Flag(|p| p.options.trace = true)),
+    spec("t|trace|verbose", "Print the files that are loaded", Flag(|p| p.options.trace = true)),
     spec("y|trace-symbol SYMBOL", "Print the files that define or use SYMBOL", Text(|p, v| p.options.traced_symbols.push(v))),
     spec("print-gc-sections", "Print the sections that are removed", Flag(|p| p.options.print_gc_sections = true)),
     spec("no-print-gc-sections", "", Flag(|p| p.options.print_gc_sections = false)),
     spec("print-icf-sections", "Print the sections that are folded", Flag(|p| p.options.print_icf_sections = true)),
     spec("Map FILE", "Write a link map", Text(|p, v| p.options.map = Some(path(v)))),
     spec("M|print-map", "Print a link map", Flag(|p| p.options.map = Some("-".into()))),
+    spec("cref", "List the files that define and use each symbol, after the map", Flag(|p| p.options.cross_references = true)),
+    spec("print-memory-usage", "Print how full each region of a script's MEMORY is", Flag(|p| p.options.print_memory_usage = true)),
     spec("dependency-file FILE", "Write the files read as a rule for make", Text(|p, v| p.options.dependency_file = Some(path(v)))),
     spec("v|V", "Print the version, then link if there are inputs", Flag(|p| p.announce_version = true)),
     spec("version", "Print the version", Flag(|p| p.options.task = Task::PrintVersion)),
@@ -175,71 +217,35 @@ const REPORTS: &[Spec] = &[
 /// Options that ask for what always happens, or that tune another linker's messages or resource use.
 #[rustfmt::skip]
 const WITHOUT_EFFECT: &[Spec] = &[
-    spec("(|)|start-group|end-group|EL|g|nostdlib|no-copy-dt-needed-entries|no-add-needed|no-omagic|no-nmagic|rosegment", "", Flag(|_| {})),
+    spec("(|)|start-group|end-group|EL|g|nostdlib|no-copy-dt-needed-entries|no-add-needed|Qy", "", Flag(|_| {})),
     spec("demangle|no-warn-mismatch|no-warn-search-mismatch|warn-once|no-warn-common|no-warn-backrefs|no-keep-memory", "", Flag(|_| {})),
     spec("no-warn-execstack|no-warn-rwx-segments|no-color-diagnostics|no-mmap-output-file|reduce-memory-overheads", "", Flag(|_| {})),
-    spec("warn-common|warn-execstack|warn-rwx-segments|warn-shared-textrel|no-demangle|no-fortran-common|gnu-unique", "", Flag(|_| {})),
+    spec("warn-common|warn-execstack|warn-rwx-segments|warn-shared-textrel|no-demangle|no-fortran-common|warn-backrefs", "", Flag(|_| {})),
+    spec("apply-dynamic-relocs|no-apply-dynamic-relocs|no-call-graph-profile-sort|no-gdb-index|no-execute-only|pic-veneer", "", Flag(|_| {})),
+    spec("no-ld-generated-unwind-info|mmap-output-file|stats|no-debug-names", "", Flag(|_| {})),
     spec("color-diagnostics|sort-common", "", Optional(|_, _| Ok(()))),
-    spec("plugin|rpath-link", "", Text(|_, _| {})),
+    spec("plugin|rpath-link|hash-size|warn-backrefs-exclude", "", Text(|_, _| {})),
     spec("O", "", Checked(|_, v| number(v).map(drop))),
     spec("flavor", "", Checked(|_, v| choice(v, &[("gnu", ())]))),
-    spec("compress-debug-sections", "", Checked(|_, v| choice(v, &[("none", ())]))),
-    spec("b|format|oformat", "", Checked(|_, v| choice(v, &[("elf64-x86-64", ()), ("elf", ())]))),
 ];
 
 #[rustfmt::skip]
 const UNSUPPORTED: &[Spec] = &[
-    spec("r|i|relocatable|q|emit-relocs|N|omagic|n|nmagic|EB|gdb-index|debug-names|cref|no-rosegment|execute-only", "", Unsupported { takes_value: false }),
-    spec("copy-dt-needed-entries|default-symver|noinhibit-exec|fortran-common|no-gnu-unique|unique", "", Unsupported { takes_value: false }),
-    spec("T|script|Ttext|Tdata|Tbss|Ttext-segment|section-start|sort-section|symbol-ordering-file|orphan-handling", "", Unsupported { takes_value: true }),
-    spec("just-symbols|retain-symbols-file|F|filter|f|auxiliary|undefined-glob|package-metadata|keep-unique", "", Unsupported { takes_value: true }),
+    spec("EB|gdb-index|debug-names|execute-only|copy-dt-needed-entries|default-symver|fortran-common|unique", "", Unsupported { takes_value: false }),
+    spec("d|dc|dp|force-group-allocation|dynamic-list-data|dynamic-list-cpp-new|dynamic-list-cpp-typeinfo", "", Unsupported { takes_value: false }),
+    spec("call-graph-ordering-file|shuffle-sections|compress-sections|remap-inputs|remap-inputs-file", "", Unsupported { takes_value: true }),
 ];
 
 const OPTIMIZER_TITLE: &str = "LTO";
 
-const SECTIONS: [(&str, &[Spec]); 5] = [
+const SECTIONS: [(&str, &[Spec]); 6] = [
     ("Inputs", INPUTS),
     ("Symbols", SYMBOLS),
     ("Output", OUTPUT),
+    ("Layout", LAYOUT),
     (OPTIMIZER_TITLE, OPTIMIZER),
     ("Running and reports", REPORTS),
 ];
-
-fn unresolved_symbols(parser: &mut Parser, value: &[u8]) -> Outcome {
-    let modes = [
-        ("report-all", (false, false)),
-        ("ignore-all", (true, true)),
-        ("ignore-in-object-files", (true, false)),
-        ("ignore-in-shared-libs", (false, true)),
-    ];
-    let (objects, libraries) = choice(value, &modes)?;
-    (parser.options.allow_undefined, parser.options.allow_library_undefined) = (Some(objects), Some(libraries));
-    Ok(())
-}
-
-fn hash_style(parser: &mut Parser, value: &[u8]) -> Outcome {
-    let styles = [("gnu", (true, false)), ("sysv", (false, true)), ("both", (true, true))];
-    (parser.options.gnu_hash, parser.options.sysv_hash) = choice(value, &styles)?;
-    Ok(())
-}
-
-fn folding(parser: &mut Parser, value: &[u8]) -> Outcome {
-    let modes = [("none", Folding::None), ("safe", Folding::Safe), ("all", Folding::All)];
-    parser.options.folding = Some(choice(value, &modes)?);
-    Ok(())
-}
-
-fn image_base(parser: &mut Parser, value: &[u8]) -> Outcome {
-    let address = Some(number(value)?).filter(|address| address % 4096 == 0 && *address < 1 << 56);
-    parser.options.image_base = Some(address.ok_or("expected a multiple of the page size below 2^56")?);
-    Ok(())
-}
-
-fn threads(parser: &mut Parser, value: &[u8]) -> Outcome {
-    let count = Some(number(value)?).filter(|count| (1..=4096).contains(count));
-    parser.options.threads = Some(count.ok_or("expected a number from 1 to 4096")? as usize);
-    Ok(())
-}
 
 fn all() -> impl Iterator<Item = &'static Spec> {
     SECTIONS.into_iter().flat_map(|(_, specs)| specs).chain(WITHOUT_EFFECT).chain(UNSUPPORTED)

@@ -1,6 +1,6 @@
 //! Parsers for the values of options. A failure is a phrase that completes "invalid option X: ...".
 
-use super::{Assignment, BuildId};
+use super::BuildId;
 use std::ffi::OsString;
 use std::os::unix::ffi::OsStringExt;
 use std::path::PathBuf;
@@ -56,25 +56,20 @@ pub fn build_id(value: Option<&[u8]>) -> Outcome<BuildId> {
     }
 }
 
-/// `name=expression`, where the expression adds and subtracts numbers to at most one symbol.
-pub fn assignment(value: &[u8]) -> Outcome<Assignment> {
-    let malformed = || "expected NAME=NUMBER or NAME=SYMBOL, optionally with +NUMBER or -NUMBER".to_owned();
-    let (name, mut rest) = text(value)?.split_once('=').ok_or_else(malformed)?;
-    let mut assignment = Assignment { name: name.trim().into(), base: None, offset: 0 };
-    let mut negative = false;
-    loop {
-        let (term, tail) = rest.split_at(rest.find(['+', '-']).unwrap_or(rest.len()));
-        let term = term.trim();
-        let is_name = !term.is_empty() && term.chars().all(|c| c.is_ascii_alphanumeric() || "_.$@".contains(c));
-        if term.starts_with(|c: char| c.is_ascii_digit()) {
-            let amount = number(term.as_bytes())?;
-            assignment.offset = assignment.offset.wrapping_add(if negative { amount.wrapping_neg() } else { amount });
-        } else if !is_name || negative || assignment.base.replace(term.into()).is_some() {
-            return Err(malformed());
-        }
-        if tail.is_empty() {
-            return if assignment.name.is_empty() { Err(malformed()) } else { Ok(assignment) };
-        }
-        (negative, rest) = (tail.starts_with('-'), &tail[1..]);
+/// An address, which options such as `-Ttext` give in hexadecimal with or without `0x`.
+pub fn address(value: &[u8]) -> Outcome<u64> {
+    number(&[b"0x", value.strip_prefix(b"0x").unwrap_or(value)].concat())
+}
+
+/// Turns each `%XX` into the byte that it stands for.
+pub fn percent_decoded(mut value: &[u8]) -> Outcome<Vec<u8>> {
+    let mut bytes = Vec::new();
+    while let Some(&byte) = value.split_off_first() {
+        bytes.push(if byte == b'%' {
+            address(value.split_off(..2).ok_or("a % needs two hex digits")?)? as u8
+        } else {
+            byte
+        });
     }
+    Ok(bytes)
 }

@@ -1,18 +1,16 @@
-//! The options that mention symbols: `-u`, `-e`, `--defsym` and `--wrap`.
+//! The options that mention symbols: `-u`, `-e` and `--wrap`.
 
 use super::{Definition, Resolved};
 use crate::ids::SymbolId;
 use crate::input::Name;
+use crate::script::Pattern;
+use ingot_diagnostics::{Diagnostic, Result};
 
 impl<'data> Resolved<'data> {
     /// What must hold before any file is seen.
     pub(super) fn apply_early_options(&mut self) {
         let options = self.options;
-        for (index, assignment) in options.assignments.iter().enumerate() {
-            let symbol = self.keep(&assignment.name);
-            self.names[symbol].definition = Definition::Assigned(index as u32);
-            self.names[symbol].redefined = true;
-        }
+        self.apply_assignments();
         for name in options.undefined.iter().chain(&options.required) {
             let symbol = self.keep(name);
             self.want(symbol);
@@ -20,21 +18,28 @@ impl<'data> Resolved<'data> {
     }
 
     /// What loads an archive member only if no other file has supplied the name.
-    pub(super) fn apply_late_options(&mut self) {
+    pub(super) fn apply_late_options(&mut self) -> Result<()> {
         let options = self.options;
-        let bases = options.assignments.iter().filter_map(|assignment| assignment.base.as_deref());
-        for name in options.entry_name().into_iter().chain(bases) {
+        let mut wanted: Vec<&[u8]> = self.entry_name().into_iter().collect();
+        for text in &options.undefined_patterns {
+            let pattern = Pattern::new(text, false, false).map_err(Diagnostic::new)?;
+            let offered = self.names.globals.iter().filter(|global| global.definition != Definition::None);
+            wanted.extend(offered.map(|global| global.name).filter(|name| pattern.matches(name)));
+        }
+        for name in wanted {
             let symbol = self.keep(name);
             self.want(symbol);
         }
+        options.never_folded.iter().for_each(|name| _ = self.keep(name));
         self.keep(&options.init);
         self.keep(&options.fini);
         // A wrapper's member may be the first to use another wrapped name.
         loop {
             let loaded = self.loaded.len();
             options.wrapped.iter().for_each(|name| self.wrap(name));
+            self.satisfy_script();
             if self.loaded.len() == loaded {
-                break;
+                return Ok(());
             }
         }
     }
@@ -59,7 +64,7 @@ impl<'data> Resolved<'data> {
         self.redirects.extend([(original, wrapper), (real, original)]);
     }
 
-    fn keep(&mut self, name: &'data [u8]) -> SymbolId {
+    pub(super) fn keep(&mut self, name: &'data [u8]) -> SymbolId {
         let symbol = self.names.intern(Name::new(name));
         self.names[symbol].visible_to_native = true;
         self.roots.push(symbol);

@@ -34,6 +34,7 @@ pub struct Scope {
 impl<'data> ExportRules<'data> {
     pub(super) fn read(loader: &mut Loader<'data>) -> Result<Self> {
         let options = loader.options;
+        let scripted = loader.script.versions.clone();
         let mut read_all = |paths: &'data [PathBuf]| -> Result<Vec<Version<'data>>> {
             let mut versions = Vec::new();
             for path in paths {
@@ -42,7 +43,7 @@ impl<'data> ExportRules<'data> {
             Ok(versions)
         };
         let mut rules = Self::default();
-        let versions = read_all(&options.version_scripts)?;
+        let versions = [read_all(&options.version_scripts)?, scripted].concat();
         rules.versions = versions.iter().filter_map(|version| version.name).collect();
         // Where wildcards of several versions match, the last version wins.
         for version in versions.into_iter().rev() {
@@ -51,7 +52,11 @@ impl<'data> ExportRules<'data> {
             version.global.into_iter().for_each(|pattern| rules.version_of.add(pattern, index));
             version.local.into_iter().for_each(|pattern| rules.version_of.add(pattern, elf::VER_NDX_LOCAL));
         }
-        for pattern in read_all(&options.dynamic_lists)?.into_iter().flat_map(|list| list.global) {
+        for pattern in read_all(&options.dynamic_lists)?
+            .into_iter()
+            .chain(read_all(&options.export_lists)?)
+            .flat_map(|list| list.global)
+        {
             rules.listed.add(pattern, ());
         }
         for text in &options.exported_patterns {
@@ -70,6 +75,10 @@ impl Resolved<'_> {
     /// version.
     pub fn scope(&self, global: &Global<'_>, spelling: &[u8], is_function: bool, is_weak: bool) -> Scope {
         let options = self.options;
+        if options.relocatable {
+            // The link that uses the object may need any of its globals, and may prefer another definition.
+            return Scope { exported: true, preemptible: true, requested: true, version: elf::VER_NDX_GLOBAL };
+        }
         if global.visibility == Visibility::Hidden || self.is_from_excluded_library(global) {
             return Scope::default();
         }

@@ -9,6 +9,7 @@ mod exports;
 mod libcalls;
 mod names;
 mod optimize;
+mod script;
 mod walk;
 
 pub use exports::Scope;
@@ -24,6 +25,7 @@ use ingot_diagnostics::{Diagnostic, Error, Result, demangle};
 use names::Names;
 use rustc_hash::{FxHashMap, FxHashSet};
 use std::io::Write as _;
+use std::path::PathBuf;
 
 pub struct Resolved<'data> {
     pub options: &'data Options,
@@ -38,6 +40,10 @@ pub struct Resolved<'data> {
     pub roots: Vec<SymbolId>,
     /// Where `--wrap` sends the references to a name.
     pub redirects: FxHashMap<SymbolId, SymbolId>,
+    pub symbol_order: Vec<&'data [u8]>,
+    pub retained_symbols: Option<FxHashSet<&'data [u8]>>,
+    /// For each assignment of the script, whether it applies.
+    pub active_assignments: Vec<bool>,
     sonames: FxHashMap<&'data [u8], FileId>,
     /// Definitions that clash with the one that their name already had.
     duplicates: Vec<(SymbolId, FileId, FileId)>,
@@ -84,8 +90,14 @@ pub fn resolve<'data>(mut files: Vec<File<'data>>, loader: Loader<'data>) -> Res
 
 impl<'data> Resolved<'data> {
     fn walk(files: Vec<File<'data>>, mut loader: Loader<'data>) -> Result<Self> {
+        let options = loader.options;
+        let mut read_lines = |path: &Option<PathBuf>| -> Result<Option<Vec<&'data [u8]>>> {
+            Ok(path.as_ref().map(|path| loader.open(path)).transpose()?.map(crate::script::name_list))
+        };
         let mut resolved = Self {
-            options: loader.options,
+            symbol_order: read_lines(&options.symbol_order)?.unwrap_or_default(),
+            retained_symbols: read_lines(&options.retained_symbols)?.map(FxHashSet::from_iter),
+            options,
             rules: ExportRules::read(&mut loader)?,
             loader,
             names: Names::with_capacity(files.iter().map(|file| file.interface.symbols.len()).sum::<usize>() / 2),
@@ -94,6 +106,7 @@ impl<'data> Resolved<'data> {
             loaded: Vec::new(),
             roots: Vec::new(),
             redirects: FxHashMap::default(),
+            active_assignments: Vec::new(),
             sonames: FxHashMap::default(),
             duplicates: Vec::new(),
             optimized: false,
@@ -103,7 +116,7 @@ impl<'data> Resolved<'data> {
         resolved.add_files(files);
         resolved.add_dependent_libraries(0)?;
         let settled = resolved.loaded.len();
-        resolved.apply_late_options();
+        resolved.apply_late_options()?;
         if resolved.has_bitcode() {
             resolved.load_libcall_bitcode();
         }
@@ -164,11 +177,25 @@ impl<'data> Resolved<'data> {
             let files = std::iter::once(first).chain(clashes.iter().map(|&&(.., other)| other));
             Diagnostic {
                 headline: format!("duplicate symbol: {}", demangle(self.names[symbol].name)),
-                places: files.map(|file| format!("defined in {}", self.files[file].name())).collect(),
+                places: files.map(|file| self.describe_definer(file, symbol)).collect(),
                 remedy: Some("keep one definition, or make the others static, inline or weak".into()),
             }
         });
         errors.collect()
+    }
+
+    fn describe_definer(&self, file: FileId, symbol: SymbolId) -> String {
+        let line = || {
+            let object = self.files[file].object()?;
+            let index = object.first_global + self.bindings[file].symbols.iter().position(|&it| it == symbol)?;
+            let input::Home::Section(section) = object.home(index).ok()? else { return None };
+            object.source_line(section, object.symbols[index].st_value.get(object::LittleEndian))
+        };
+        format!(
+            "defined in {}{}",
+            self.files[file].name(),
+            line().map(|line| format!(", at {line}")).unwrap_or_default()
+        )
     }
 
     fn late_bitcode_errors(&self) -> Result<()> {

@@ -23,7 +23,7 @@ pub enum Definition {
         index: u32,
         strength: Strength,
     },
-    /// By the `--defsym` of this index.
+    /// By the script's assignment of this index.
     Assigned(u32),
 }
 

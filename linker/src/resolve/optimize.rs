@@ -30,6 +30,7 @@ impl<'data> Resolved<'data> {
         let mut sources = self.loaded.clone();
         sources.retain(|&file| self.files[file].bitcode().is_some());
         sources.sort_unstable();
+        self.expose_kept_definitions(&sources);
         let objects = reporter.phase("LTO", || optimizer.compile(&self.request(&sources)))?;
         reporter.phase("resolve again", || self.replace_bitcode(&sources, objects, position))?;
         Ok(self)
@@ -48,6 +49,12 @@ impl<'data> Resolved<'data> {
         let mut bounded_sections: Vec<&[u8]> = bounds
             .filter_map(|global| global.name.strip_prefix(b"__start_").or_else(|| global.name.strip_prefix(b"__stop_")))
             .collect();
+        if self.options.relocatable {
+            // A later link may ask for the bounds of any section.
+            let definitions = self.bitcode_files(sources).flat_map(|(_, bitcode)| bitcode.definitions());
+            bounded_sections.extend(definitions.filter_map(|defined| defined.section.as_deref()));
+        }
+        bounded_sections.extend(self.kept_sections(sources));
         bounded_sections.sort_unstable();
         bounded_sections.dedup();
         Request {
@@ -58,7 +65,7 @@ impl<'data> Resolved<'data> {
         }
     }
 
-    fn bitcode_files(&self, sources: &[FileId]) -> impl Iterator<Item = (FileId, &BitcodeFile<'data>)> {
+    pub(super) fn bitcode_files(&self, sources: &[FileId]) -> impl Iterator<Item = (FileId, &BitcodeFile<'data>)> {
         sources.iter().filter_map(|&file| Some((file, self.files[file].bitcode()?)))
     }
 
@@ -100,7 +107,7 @@ impl<'data> Resolved<'data> {
         Resolution {
             prevailing,
             final_definition: stays_put && scope.is_some_and(|scope| !scope.preemptible),
-            visible_to_native: global.visible_to_native,
+            visible_to_native: global.visible_to_native || self.options.relocatable,
             exported: scope.is_some_and(|scope| scope.exported && (scope.requested || !omittable)),
             redefined: global.redefined,
         }
@@ -147,6 +154,7 @@ impl<'data> Resolved<'data> {
         // Members that are loaded go before the later files, since the last of those ends `.init` and `.fini`.
         compiled_files.into_iter().for_each(|file| self.add_references(file));
         self.options.wrapped.iter().for_each(|name| self.wrap(name));
+        self.satisfy_script();
         self.loaded.extend(later);
         self.bind_versioned_references();
         self.late_bitcode_errors()

@@ -145,7 +145,12 @@ impl<'data> Resolved<'data> {
                 if strength == Strength::Strong && !same && !self.options.allow_multiple_definitions {
                     self.duplicates.push((symbol, holder, file));
                 }
-                false
+                // Of `f` and `f@@V` at one place, the second says more.
+                same && self.files[file].object().is_some_and(|object| {
+                    object
+                        .symbol_name(&object.symbols[object.first_global + index as usize])
+                        .is_ok_and(|it| it.contains(&b'@'))
+                })
             }
             // A native common holds the name, so that it outlives the bitcode's; their sizes are merged later.
             Definition::Regular { file: holder, strength: Strength::Common, .. } if strength == Strength::Common => {

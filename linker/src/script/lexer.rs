@@ -9,16 +9,31 @@ pub struct Token<'a> {
     pub quoted: bool,
 }
 
+/// A place in a script.
+#[derive(Clone, Copy)]
+pub struct Location<'a> {
+    path: &'a Path,
+    before: &'a [u8],
+}
+
+impl Location<'_> {
+    pub fn error(self, message: &str) -> Diagnostic {
+        let line = 1 + memchr::memchr_iter(b'\n', self.before).count();
+        Diagnostic::new(format!("{}:{line}: {message}", self.path.display()))
+    }
+}
+
 #[derive(Clone)]
 pub struct Lexer<'a> {
     path: &'a Path,
     text: &'a [u8],
     position: usize,
-    punctuation: &'static [u8],
+    pub punctuation: &'static [u8],
 }
 
 impl<'a> Lexer<'a> {
     pub fn new(path: &'a Path, text: &'a [u8], punctuation: &'static [u8]) -> Self {
+        let text = text.strip_prefix("\u{FEFF}".as_bytes()).unwrap_or(text);
         Self { path, text, position: 0, punctuation }
     }
 
@@ -42,7 +57,10 @@ impl<'a> Lexer<'a> {
             // The scope operator belongs to a C++ name even where a colon is punctuation.
             if rest[length..].starts_with(b"::") {
                 length += 2;
-            } else if byte.is_ascii_whitespace() || self.punctuation.contains(byte) {
+            } else if byte.is_ascii_whitespace()
+                || self.punctuation.contains(byte)
+                || rest[length..].starts_with(b"/* ")
+            {
                 break;
             } else {
                 length += 1;
@@ -76,9 +94,41 @@ impl<'a> Lexer<'a> {
         }
     }
 
+    /// Consumes these characters if they come next, even as part of a longer word.
+    pub fn take_mark(&mut self, mark: &str) -> bool {
+        let found = self.rest().starts_with(mark.as_bytes());
+        self.position += if found { mark.len() } else { 0 };
+        found
+    }
+
+    pub fn expect_mark(&mut self, mark: &str) -> Result<()> {
+        if self.take_mark(mark) { Ok(()) } else { Err(self.error(&format!("expected `{mark}`"))) }
+    }
+
+    /// A name or number as expressions spell them, which ends at any operator.
+    pub fn name(&mut self) -> Option<Token<'a>> {
+        let rest = self.rest();
+        if rest.starts_with(b"\"") {
+            return self.token().ok();
+        }
+        let length =
+            rest.iter().take_while(|it| it.is_ascii_alphanumeric() || b"_.$@".contains(it) || !it.is_ascii()).count();
+        self.position += length;
+        (length > 0).then(|| Token { text: &rest[..length], quoted: false })
+    }
+
+    /// The text from the next token on.
+    pub fn rest(&mut self) -> &'a [u8] {
+        self.skip_blanks();
+        &self.text[self.position..]
+    }
+
+    pub fn location(&self) -> Location<'a> {
+        Location { path: self.path, before: &self.text[..self.position] }
+    }
+
     pub fn error(&self, message: &str) -> Error {
-        let line = 1 + memchr::memchr_iter(b'\n', &self.text[..self.position]).count();
-        Diagnostic::new(format!("{}:{line}: {message}", self.path.display())).into()
+        self.location().error(message).into()
     }
 
     fn skip_blanks(&mut self) {

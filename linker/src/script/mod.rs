@@ -1,10 +1,151 @@
-//! The small text languages of ELF links: scripts that stand in for a library, version scripts and dynamic lists.
+//! The text languages of ELF links: linker scripts, version scripts and dynamic lists.
+//!
+//! All linker scripts of a link, and its `--defsym` options, are read into one [`Script`]. Resolution takes the
+//! symbols from it, and layout runs its statements.
 
-mod inputs;
+mod commands;
+mod expression;
 mod lexer;
 mod patterns;
+mod rules;
+mod sections;
 mod versions;
 
-pub use inputs::{Command, parse_inputs};
+pub use commands::{Command, Parser};
+pub use expression::{Binary, Expression, Measure, Unary};
+pub use lexer::Location;
 pub use patterns::{Matcher, Pattern};
+pub use rules::{Rule, Sort};
 pub use versions::{Version, parse_versions};
+
+use crate::input::Origin;
+
+#[derive(Default)]
+pub struct Script<'a> {
+    /// Those outside any output section, in order.
+    pub statements: Vec<Statement<'a>>,
+    /// Those of `SECTIONS` commands that end in `INSERT`.
+    pub insertions: Vec<Insertion<'a>>,
+    /// A `SECTIONS` command replaces the default layout.
+    pub has_sections: bool,
+    pub outputs: Vec<Output<'a>>,
+    pub rules: Vec<Rule<'a>>,
+    pub assignments: Vec<Assignment<'a>>,
+    /// Every symbol that an expression outside an assignment mentions, and those of `EXTERN`.
+    pub needed: Vec<&'a [u8]>,
+    pub regions: Vec<Region<'a>>,
+    pub segments: Option<Vec<SegmentDescription<'a>>>,
+    pub entry: Option<&'a [u8]>,
+    pub versions: Vec<Version<'a>>,
+    /// `OUTPUT_FORMAT(binary)`
+    pub is_binary: bool,
+}
+
+/// The numbers are indices into the lists of [`Script`].
+pub enum Statement<'a> {
+    Assign(usize),
+    Move(Located<'a>),
+    /// An expression that is there for its `ASSERT`.
+    Check(Located<'a>),
+    Output(usize),
+    Inputs(u32),
+    /// A number of this many bytes.
+    Data(u64, Located<'a>),
+    Fill(Located<'a>),
+}
+
+pub struct Located<'a> {
+    pub expression: Expression<'a>,
+    pub location: Location<'a>,
+}
+
+pub struct Assignment<'a> {
+    pub name: &'a [u8],
+    pub value: Located<'a>,
+    pub condition: Condition,
+    pub hidden: bool,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Condition {
+    Always,
+    /// `x = DEFINED(x) ? x : ...`
+    IfUndefined,
+    /// `PROVIDE`: only if something uses the name and nothing defines it.
+    IfNeeded,
+}
+
+pub struct Insertion<'a> {
+    pub statements: Vec<Statement<'a>>,
+    pub anchor: &'a [u8],
+    pub after: bool,
+}
+
+/// The description of an output section.
+#[derive(Default)]
+pub struct Output<'a> {
+    pub name: &'a [u8],
+    pub statements: Vec<Statement<'a>>,
+    pub kind: OutputType,
+    pub address: Option<Located<'a>>,
+    pub load_address: Option<Located<'a>>,
+    pub alignment: Option<Located<'a>>,
+    pub member_alignment: Option<Located<'a>>,
+    pub fill: Option<Located<'a>>,
+    pub region: Option<&'a [u8]>,
+    pub load_region: Option<&'a [u8]>,
+    pub segments: Vec<&'a [u8]>,
+    /// `ONLY_IF_RW` or `ONLY_IF_RO`.
+    pub only_if_writable: Option<bool>,
+}
+
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+pub enum OutputType {
+    #[default]
+    AsInputs,
+    NoLoad,
+    Unallocated,
+    ReadOnly,
+}
+
+pub struct Region<'a> {
+    /// Its own, then its aliases.
+    pub names: Vec<&'a [u8]>,
+    pub attributes: &'a [u8],
+    pub origin: Located<'a>,
+    pub length: Located<'a>,
+}
+
+/// An entry of `PHDRS`.
+#[derive(Default)]
+pub struct SegmentDescription<'a> {
+    pub name: &'a [u8],
+    pub kind: u32,
+    pub has_headers: bool,
+    pub load_address: Option<Located<'a>>,
+    pub flags: Option<Located<'a>>,
+}
+
+impl Output<'_> {
+    pub fn discards(&self) -> bool {
+        self.name == b"/DISCARD/"
+    }
+}
+
+impl Script<'_> {
+    /// The first rule that takes a section, passing over those of the `disabled` outputs.
+    pub fn rule_for(&self, origin: Option<&Origin>, name: &[u8], flags: u32, disabled: &[usize]) -> Option<u32> {
+        let takes = |rule: &Rule<'_>| rule.takes(origin, name, flags) && !disabled.contains(&rule.output);
+        self.rules.iter().position(takes).map(|index| index as u32)
+    }
+
+    pub fn region_named(&self, name: &[u8]) -> Option<usize> {
+        self.regions.iter().position(|region| region.names.contains(&name))
+    }
+}
+
+/// The names in a file that has one on each line, with comments after `#`.
+pub fn name_list(text: &[u8]) -> Vec<&[u8]> {
+    let lines = text.strip_prefix("\u{FEFF}".as_bytes()).unwrap_or(text).split(|byte| b"\r\n".contains(byte));
+    lines.map(<[u8]>::trim_ascii).filter(|line| !matches!(line, [] | [b'#', ..])).collect()
+}

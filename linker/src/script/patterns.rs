@@ -3,6 +3,7 @@
 use ingot_diagnostics::demangle;
 use rustc_hash::FxHashMap;
 
+#[derive(Clone)]
 pub struct Pattern<'a> {
     text: &'a [u8],
     glob: Option<glob::Pattern>,
@@ -21,6 +22,13 @@ impl<'a> Pattern<'a> {
             glob = Some(glob::Pattern::new(&source).map_err(|error| format!("bad pattern `{source}`: {}", error.msg))?);
         }
         Ok(Self { text, glob, demangled })
+    }
+
+    pub fn matches(&self, name: &[u8]) -> bool {
+        let Some(glob) = &self.glob else { return self.text == name };
+        // Nearly every pattern of a linker script is a prefix and a star.
+        let (literal, rest) = self.text.split_at(self.text.iter().take_while(|it| !b"*?[".contains(it)).count());
+        name.starts_with(literal) && (rest == b"*" || glob.matches(&String::from_utf8_lossy(name)))
     }
 
     /// The one symbol that it names, if it is that simple.

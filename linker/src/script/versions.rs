@@ -5,7 +5,7 @@ use super::lexer::Lexer;
 use ingot_diagnostics::Result;
 use std::path::Path;
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Version<'a> {
     pub name: Option<&'a [u8]>,
     pub global: Vec<Pattern<'a>>,
@@ -13,21 +13,29 @@ pub struct Version<'a> {
 }
 
 pub fn parse_versions<'a>(path: &'a Path, text: &'a [u8]) -> Result<Vec<Version<'a>>> {
-    let mut lexer = Lexer::new(path, text, b"{};:");
+    let mut lexer = Lexer::new(path, text, b"");
+    let versions = version_list(&mut lexer)?;
+    if lexer.at_end() { Ok(versions) } else { Err(lexer.error("unexpected `}`")) }
+}
+
+/// Reads up to the end, or to a brace that closes a linker script's `VERSION` command.
+pub(super) fn version_list<'a>(lexer: &mut Lexer<'a>) -> Result<Vec<Version<'a>>> {
+    let outer = std::mem::replace(&mut lexer.punctuation, b"{};:");
     let mut versions = Vec::new();
-    while !lexer.at_end() {
+    while !matches!(lexer.rest(), [] | [b'}', ..]) {
         let mut version = Version::default();
         if !lexer.take(&["{"]) {
             version.name = Some(lexer.word()?.text);
             lexer.expect("{")?;
         }
-        body(&mut lexer, &mut version)?;
+        body(lexer, &mut version)?;
         // The versions that this one extends follow. No loader acts on them.
         while !lexer.take(&[";"]) {
             lexer.word()?;
         }
         versions.push(version);
     }
+    lexer.punctuation = outer;
     Ok(versions)
 }
 

@@ -20,6 +20,8 @@ pub fn sections(program: &Program<'_>, live: &Liveness, folding: Folding) -> Tab
     for section in significant {
         eligible[section] &= folding == Folding::All && program.sections[section].has(elf::SHF_EXECINSTR);
     }
+    let unique = program.options.never_folded.iter().filter_map(|name| home(program, program.find(name)?));
+    unique.for_each(|section| eligible[section] = false);
     // Folding a section would leave what describes it, such as coverage data, pointing at another's code.
     for object in program.objects.iter() {
         for &(owner, companion) in &object.companions {

@@ -9,7 +9,7 @@
 mod eligible;
 
 use super::gc::Liveness;
-use super::layout::{output_name, temperature};
+use super::layout::temperature;
 use super::merge::Merged;
 use super::program::{Object, Place, Program, Record};
 use crate::ids::{Id, SectionId, Table};
@@ -91,12 +91,13 @@ struct Describer<'a> {
     edges: Vec<SectionId>,
 }
 
-impl Describer<'_> {
+impl<'a> Describer<'a> {
     fn run(mut self, id: SectionId) -> Candidate {
         let section = &self.program.sections[id];
         self.bytes.clear();
         self.number((section.flags & !elf::SHF_GROUP).into());
-        self.text(output_name(section));
+        self.number(self.program.rule_of(id).into());
+        self.text(self.program.output_name(section));
         self.text(section.data);
         if let Some(object) = self.program.object_of(section) {
             self.relocations(object, section.relocations, 0);

@@ -1,69 +1,65 @@
-//! Sorts the input sections into output sections, and orders them within each.
+//! Sorts the input sections into output sections.
 
-use super::{Chunk, OutputSection, Rank, SHF_LARGE};
+use super::order::Order;
+use super::{Chunk, OutputSection, Rank, SHF_LARGE, relocatable};
 use crate::collect::group_by_key;
 use crate::elf::Kept;
-use crate::elf::program::{Program, Section};
+use crate::elf::program::{NO_RULE, Program};
 use crate::ids::SectionId;
+use crate::options::{Options, Severity};
+use ingot_diagnostics::{Diagnostic, Reporter, Result};
 use object::elf;
 use rayon::prelude::*;
-use std::cmp::Reverse;
-
-/// A section named one of these, alone or followed by a dot and more, goes to the output section of that name.
-#[rustfmt::skip]
-const FAMILIES: &[&str] = &[
-    ".text", ".rodata", ".data.rel.ro", ".data", ".bss.rel.ro", ".bss", ".gcc_except_table", ".tdata", ".tbss",
-    ".init_array", ".fini_array", ".preinit_array", ".ctors", ".dtors", ".ltext", ".lrodata", ".ldata", ".lbss",
-];
 
 const OUTPUT_FLAGS: u32 = elf::SHF_ALLOC | elf::SHF_WRITE | elf::SHF_EXECINSTR | elf::SHF_TLS | SHF_LARGE;
 const MERGE_FLAGS: u32 = elf::SHF_MERGE | elf::SHF_STRINGS;
 
-pub fn output_name<'a>(section: &Section<'a>) -> &'a [u8] {
-    match section.kind {
-        elf::SHT_INIT_ARRAY => b".init_array",
-        elf::SHT_FINI_ARRAY => b".fini_array",
-        elf::SHT_PREINIT_ARRAY => b".preinit_array",
-        _ => FAMILIES.iter().find(|family| section.is_named(family)).map_or(section.name, |family| family.as_bytes()),
-    }
-}
-
-/// How often code runs, as the compiler tells by its section's name. Code of one kind shares pages and cache lines.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Temperature {
-    Hot,
-    Ordinary,
-    Once,
-    Cold,
-}
-
-pub fn temperature(section: &Section<'_>) -> Temperature {
-    let word = section.name.strip_prefix(b".text.").and_then(|rest| rest.split(|&byte| byte == b'.').next());
-    match word {
-        Some(b"hot") => Temperature::Hot,
-        Some(b"startup" | b"exit") => Temperature::Once,
-        Some(b"unlikely" | b"split") => Temperature::Cold,
-        _ => Temperature::Ordinary,
-    }
-}
-
 /// The output sections that inputs make up, in order of first appearance, with their members at their offsets.
-pub fn gather<'a>(program: &Program<'a>, kept: &Kept) -> Vec<OutputSection<'a>> {
+pub fn gather<'a>(program: &Program<'a>, kept: &Kept, reporter: &Reporter) -> Result<Vec<OutputSection<'a>>> {
+    let order = Order::new(program, kept, reporter)?;
     let groups = group_by_key(program.sections.ids().filter(|&id| kept.is_emitted(id)), |&id| {
         let section = &program.sections[id];
-        (output_name(section), section.flags & (elf::SHF_TLS | elf::SHF_ALLOC))
+        match description(program, id) {
+            Some(description) => (&b""[..], [description as u32, 0, 0, 0, u32::MAX]),
+            None if program.options.relocatable => (section.name, relocatable::kind_of(program, id)),
+            None => (program.output_name(section), [section.flags & (elf::SHF_TLS | elf::SHF_ALLOC), 0, 0, 0, 0]),
+        }
     });
-    groups.into_par_iter().map(|members| assemble(program, kept, members)).collect()
+    let mut sections: Vec<_> = groups.into_par_iter().map(|members| assemble(program, kept, &order, members)).collect();
+    // A section that has no member cannot be referred to either.
+    sections.retain(|section| !section.members.is_empty());
+    (1..).zip(&mut sections).for_each(|(symbol, section)| section.symbol = symbol);
+    if program.options.relocatable {
+        sections.splice(..0, relocatable::groups(program, kept));
+    }
+    if program.resolved.script().has_sections && program.options.orphans != Severity::Ignore {
+        let orphans = program.sections.ids().filter(|&id| kept.is_emitted(id) && program.rule_of(id) == NO_RULE);
+        let orphans =
+            orphans.map(|id| Diagnostic::new(format!("the script does not place {}", program.describe_section(id))));
+        program.options.orphans.report(orphans.collect(), reporter)?;
+    }
+    Ok(sections)
 }
 
-fn assemble<'a>(program: &Program<'a>, kept: &Kept, mut members: Vec<SectionId>) -> OutputSection<'a> {
+#[inline]
+fn description(program: &Program<'_>, id: SectionId) -> Option<usize> {
+    if program.resolved.script().outputs.is_empty() || program.options.relocatable && program.is_tied(id) {
+        return None;
+    }
+    program.description_for(program.rule_of(id), program.output_name(&program.sections[id]))
+}
+
+fn assemble<'a>(program: &Program<'a>, kept: &Kept, order: &Order, mut members: Vec<SectionId>) -> OutputSection<'a> {
     let first = &program.sections[members[0]];
-    let name = output_name(first);
-    order(program, name, &mut members);
+    let description = description(program, members[0]);
+    let name = description.map_or_else(|| program.output_name(first), |it| program.resolved.script().outputs[it].name);
+    order.sort(program, name, description.is_some(), &mut members);
+    let is_exact = program.options.relocatable && description.is_none();
     let mut output = OutputSection {
+        description,
         name,
         kind: first.kind,
-        flags: first.flags & MERGE_FLAGS,
+        flags: first.flags & if is_exact { u32::MAX } else { MERGE_FLAGS },
         entry_size: first.entry_size.into(),
         alignment: 1,
         ..OutputSection::default()
@@ -80,54 +76,34 @@ fn assemble<'a>(program: &Program<'a>, kept: &Kept, mut members: Vec<SectionId>)
             output.kind = elf::SHT_PROGBITS;
         }
         match section.pieces.as_ref().map(|_| kept.merged.size_of(id)) {
-            Some(0) => {}
+            Some(0) => continue,
             size => output.append(Chunk::Input(id), size.unwrap_or(section.size), section.alignment()),
         }
+        output.members.last_mut().into_iter().for_each(|member| member.rule = program.rule_of(id));
     }
     output.kind = match name {
         b".init_array" => elf::SHT_INIT_ARRAY,
         b".fini_array" => elf::SHT_FINI_ARRAY,
         b".preinit_array" => elf::SHT_PREINIT_ARRAY,
+        _ if is_exact => output.kind,
         // The loader supplies zeros only where it may write.
         _ if output.kind == elf::SHT_NOBITS && output.has(elf::SHF_ALLOC) && !output.has(elf::SHF_WRITE) => {
             elf::SHT_PROGBITS
         }
         _ => output.kind,
     };
-    output.rank = rank(&output);
+    output.rank = rank(&output, program.options);
     output
 }
 
-fn order(program: &Program<'_>, name: &[u8], members: &mut [SectionId]) {
-    let sections = &program.sections;
-    match name {
-        b".text" => members.sort_by_cached_key(|&id| temperature(&sections[id])),
-        b".init_array" | b".fini_array" => members.sort_by_cached_key(|&id| priority(&sections[id])),
-        // No program may depend on the order of constants, and this one leaves the least padding.
-        b".rodata" | b".data.rel.ro" => members.sort_by_key(|&id| Reverse(sections[id].alignment_log2)),
-        _ if members.iter().any(|&id| sections[id].has(elf::SHF_LINK_ORDER)) => members.sort_by_cached_key(|&id| {
-            let described = program.object_of(&sections[id]).and_then(|object| object.described_by(id));
-            described.map(|described| (temperature(&sections[described]), described))
-        }),
-        _ => {}
-    }
-}
-
-/// Lower numbers run first, and constructors without one run last.
-fn priority(section: &Section<'_>) -> u32 {
-    let suffix = section.name.rsplit(|&byte| byte == b'.').next().unwrap_or_default();
-    match str::from_utf8(suffix).ok().and_then(|digits| digits.parse::<u32>().ok()) {
-        Some(number) if section.is_named(".ctors") || section.is_named(".dtors") => 65535_u32.saturating_sub(number),
-        Some(number) => number,
-        None => u32::MAX,
-    }
-}
-
-fn rank(section: &OutputSection<'_>) -> Rank {
+pub(super) fn rank(section: &OutputSection<'_>, options: &Options) -> Rank {
     let is_relro = matches!(section.kind, elf::SHT_INIT_ARRAY | elf::SHT_FINI_ARRAY | elf::SHT_PREINIT_ARRAY)
-        || matches!(section.name, b".data.rel.ro" | b".bss.rel.ro" | b".ctors" | b".dtors" | b".jcr" | b".got");
+        || matches!(
+            section.name,
+            b".data.rel.ro" | b".bss.rel.ro" | b".ctors" | b".dtors" | b".jcr" | b".got" | b".dynamic"
+        );
     let (data, zeros) = match () {
-        () if !section.has(elf::SHF_ALLOC) => return Rank::Unloaded,
+        () if !section.has(elf::SHF_ALLOC) || options.relocatable => return Rank::Unloaded,
         () if section.has(elf::SHF_TLS) => (Rank::TlsData, Rank::TlsZeros),
         () if section.has(elf::SHF_EXECINSTR) => return Rank::Code,
         () if section.has(elf::SHF_WRITE) && is_relro => (Rank::Relro, Rank::RelroZeros),

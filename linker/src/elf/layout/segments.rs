@@ -15,27 +15,57 @@ pub struct Segment {
     pub file_size: u64,
     pub memory_size: u64,
     pub alignment: u64,
+    pub load_address: u64,
+    /// It starts with the headers of the file.
+    pub(super) has_headers: bool,
+    /// It is exactly this, which may be only part of a section.
+    pub(super) synthetic: Option<Synthetic>,
     /// Indices of output sections.
     pub(super) sections: Range<usize>,
 }
 
-pub(super) fn plan(sections: &[OutputSection<'_>], options: &Options) -> Vec<Segment> {
+/// From the first section that passes the test to the last.
+pub(super) fn span(sections: &[OutputSection<'_>], test: impl Fn(&OutputSection<'_>) -> bool) -> Option<Range<usize>> {
+    Some(sections.iter().position(&test)?..sections.iter().rposition(&test)? + 1)
+}
+
+pub(super) fn permissions(section: &OutputSection<'_>, options: &Options) -> u32 {
+    let is_writable = section.has(elf::SHF_WRITE | elf::SHF_TLS);
+    match (is_writable, section.has(elf::SHF_EXECINSTR)) {
+        _ if options.writable_code => PF_R | PF_W | PF_X,
+        (true, true) => PF_R | PF_W | PF_X,
+        (true, false) => PF_R | PF_W,
+        (false, false) if options.read_only_segment => PF_R,
+        (false, _) => PF_R | PF_X,
+    }
+}
+
+/// Adds the other segments to the loadable ones.
+pub(super) fn plan(
+    sections: &[OutputSection<'_>],
+    loads: Vec<Segment>,
+    relro: Option<Range<usize>>,
+    options: &Options,
+) -> Vec<Segment> {
     let segment = |kind, flags, sections| Segment { kind, flags, sections, ..Segment::default() };
     let spanning = |kind, flags, test: &dyn Fn(&OutputSection<'_>) -> bool| {
-        let (first, last) = (sections.iter().position(test)?, sections.iter().rposition(test)?);
-        Some(segment(kind, flags, first..last + 1))
+        span(sections, test).map(|range| segment(kind, flags, range))
     };
-    let holding = |kind, flags, synthetic| spanning(kind, flags, &|section| section.synthetic == Some(synthetic));
+    let holding = |kind, flags, synthetic| {
+        spanning(kind, flags, &|section| section.holds(synthetic))
+            .map(|it| Segment { synthetic: Some(synthetic), ..it })
+    };
 
     let mut segments = vec![segment(elf::PT_PHDR, PF_R, 0..0)];
     segments.extend(spanning(elf::PT_INTERP, PF_R, &|section| section.rank == Rank::Interpreter));
-    segments.extend(loads(sections, options));
+    segments.extend(loads);
     segments.extend(spanning(elf::PT_TLS, PF_R, &|section| matches!(section.rank, Rank::TlsData | Rank::TlsZeros)));
     segments.extend(holding(elf::PT_DYNAMIC, PF_R | PF_W, Synthetic::Dynamic));
-    segments.extend(spanning(elf::PT_GNU_RELRO, PF_R, &|section| options.relro && section.rank.is_relro()));
+    segments.extend(relro.map(|range| segment(elf::PT_GNU_RELRO, PF_R, range)));
     segments.extend(holding(elf::PT_GNU_EH_FRAME, PF_R, Synthetic::FrameIndex));
     let stack_flags = PF_R | PF_W | if options.executable_stack { PF_X } else { 0 };
-    segments.push(Segment { memory_size: options.stack_size, ..segment(elf::PT_GNU_STACK, stack_flags, 0..0) });
+    let stack = Segment { memory_size: options.stack_size, ..segment(elf::PT_GNU_STACK, stack_flags, 0..0) };
+    segments.extend(options.stack_segment.then_some(stack));
     // A reader of notes takes their padding from the segment's alignment.
     let mut start = 0;
     for run in sections.chunk_by(|a, b| a.rank == b.rank && a.alignment == b.alignment) {
@@ -47,13 +77,17 @@ pub(super) fn plan(sections: &[OutputSection<'_>], options: &Options) -> Vec<Seg
 }
 
 /// The first also holds the file's headers.
-fn loads(sections: &[OutputSection<'_>], options: &Options) -> Vec<Segment> {
+pub(super) fn loads(sections: &[OutputSection<'_>], options: &Options) -> Vec<Segment> {
     let mut finished = Vec::new();
-    let mut current = Segment { kind: elf::PT_LOAD, flags: PF_R, ..Segment::default() };
+    let mut current = Segment {
+        kind: elf::PT_LOAD,
+        flags: permissions(&OutputSection::default(), options),
+        has_headers: true,
+        ..Segment::default()
+    };
     let (mut in_relro, mut after_zeros) = (false, false);
     for (index, section) in sections.iter().enumerate().take_while(|(_, section)| section.rank != Rank::Unloaded) {
-        let is_writable = section.has(elf::SHF_WRITE | elf::SHF_TLS);
-        let flags = PF_R | if is_writable { PF_W } else { 0 } | if section.has(elf::SHF_EXECINSTR) { PF_X } else { 0 };
+        let flags = permissions(section, options);
         let is_relro = options.relro && section.rank.is_relro();
         let is_zeros = section.kind == elf::SHT_NOBITS;
         if flags != current.flags || is_relro != in_relro || after_zeros && !is_zeros {
@@ -70,7 +104,6 @@ fn loads(sections: &[OutputSection<'_>], options: &Options) -> Vec<Segment> {
 /// Derives each segment's extent from its sections, once they have addresses.
 pub(super) fn measure(segments: &mut [Segment], sections: &[OutputSection<'_>], base: u64, page_size: u64) {
     let table_size = PROGRAM_HEADER_SIZE * segments.len() as u64;
-    let mut is_first_load = true;
     for segment in segments {
         let members = &sections[segment.sections.clone()];
         if let Some(first) = members.first() {
@@ -82,7 +115,7 @@ pub(super) fn measure(segments: &mut [Segment], sections: &[OutputSection<'_>], 
                 (segment.offset, segment.address, segment.alignment) = (FILE_HEADER_SIZE, base + FILE_HEADER_SIZE, 8);
                 (segment.file_size, segment.memory_size) = (table_size, table_size);
             }
-            elf::PT_LOAD if std::mem::take(&mut is_first_load) => {
+            elf::PT_LOAD if segment.has_headers => {
                 (segment.offset, segment.address) = (0, base);
                 (segment.file_size, segment.memory_size) =
                     (FILE_HEADER_SIZE + table_size, FILE_HEADER_SIZE + table_size);
@@ -90,11 +123,12 @@ pub(super) fn measure(segments: &mut [Segment], sections: &[OutputSection<'_>], 
             elf::PT_GNU_RELRO => segment.alignment = 1,
             _ => {}
         }
+        segment.load_address = segment.address.wrapping_add(members.first().map_or(0, |first| first.load_offset));
         if segment.kind == elf::PT_LOAD {
             segment.alignment = segment.alignment.max(page_size);
         }
-        for section in members.iter().filter(|section| section.rank != Rank::TlsZeros || segment.kind == elf::PT_TLS) {
-            segment.memory_size = section.end() - segment.address;
+        for section in members.iter().filter(|section| section.occupies_memory() || segment.kind == elf::PT_TLS) {
+            segment.memory_size = section.end().wrapping_sub(segment.address);
             if section.kind != elf::SHT_NOBITS {
                 segment.file_size = segment.memory_size;
             }

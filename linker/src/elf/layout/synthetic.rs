@@ -38,6 +38,7 @@ const RUN: u32 = SHF_ALLOC | SHF_EXECINSTR;
 synthetics! {
     Interpreter: ".interp", SHT_PROGBITS, READ, 1, 0, Interpreter;
     BuildId: ".note.gnu.build-id", SHT_NOTE, READ, 4, 0, Note;
+    Package: ".note.package", SHT_NOTE, READ, 4, 0, Note;
     Properties: ".note.gnu.property", SHT_NOTE, READ, 8, 0, Note;
     DynamicSymbols: ".dynsym", SHT_DYNSYM, READ, 8, 24, LoaderTable;
     SymbolVersions: ".gnu.version", SHT_GNU_VERSYM, READ, 2, 2, LoaderTable;
@@ -71,10 +72,19 @@ synthetics! {
 
 impl Synthetic {
     /// The section, made of parts of these sizes with nothing between them.
-    pub(super) fn section(self, parts: &[u64]) -> OutputSection<'static> {
+    pub(super) fn section(self, parts: &[u64]) -> Option<OutputSection<'static>> {
         let mut section = self.header();
         (0..).zip(parts).for_each(|(part, &size)| section.append(Chunk::Synthetic(self, part), size, 1));
-        section
+        (!parts.is_empty()).then_some(section)
+    }
+
+    pub fn name(self) -> &'static [u8] {
+        self.header().name
+    }
+
+    /// Whether it is one of the tables that describe the file itself, which no script places.
+    pub(super) fn ends_file(self) -> bool {
+        self.header().rank == Rank::Unloaded
     }
 
     /// The section that its header's `sh_link` names.

@@ -73,9 +73,10 @@ impl<'a> Program<'a> {
             return;
         }
         let present = self.sections.iter().filter(|section| section.role == Role::Content);
-        let names: FxHashSet<&[u8]> = present.filter(|it| it.has_identifier_name()).map(|it| it.name).collect();
+        let mut names: FxHashSet<&[u8]> = present.filter(|it| it.has_identifier_name()).map(|it| it.name).collect();
+        names.extend(self.descriptions().map(|(_, output)| output.name));
         for (symbol, marker, _) in bounds.into_iter().filter(|(.., section)| names.contains(section)) {
-            self.define_marker(symbol, marker, elf::STV_PROTECTED);
+            self.define_marker(symbol, marker, self.options.start_stop_visibility);
         }
     }
 

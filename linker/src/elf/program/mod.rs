@@ -1,14 +1,19 @@
 //! The loaded objects as one program: every section and symbol under a dense id, and every reference resolved.
 
+mod assignments;
 mod frames;
 mod markers;
+mod origins;
 mod pieces;
+mod rules;
 mod sections;
 mod symbols;
 
 pub use frames::{Frames, Record};
 pub use markers::Marker;
+pub use origins::without_suffix;
 pub use pieces::Pieces;
+pub use rules::NO_RULE;
 pub use sections::{Role, Section};
 pub use symbols::{Place, Symbol};
 
@@ -24,6 +29,7 @@ use object::{LittleEndian as LE, elf};
 use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 use std::ops::Range;
+use std::sync::OnceLock;
 
 pub struct Program<'a> {
     pub options: &'a Options,
@@ -39,6 +45,9 @@ pub struct Program<'a> {
     pub is_dynamic: bool,
     /// The functions that objects mark as passing values in registers that lazy binding would overwrite.
     variant_calls: FxHashSet<SymbolId>,
+    /// The script's rule for each section; empty if it has none.
+    rules: Vec<u32>,
+    disabled_outputs: Vec<usize>,
 }
 
 pub struct Object<'a> {
@@ -52,6 +61,8 @@ pub struct Object<'a> {
     symbols: Vec<SymbolId>,
     /// What a symbol index beyond the table stands for.
     invalid_symbol: SymbolId,
+    /// For one of LTO's, the input that each section came from.
+    origins: OnceLock<Vec<Option<FileId>>>,
 }
 
 /// A relocation with its symbol resolved.
@@ -117,6 +128,7 @@ impl<'a> Program<'a> {
                 first_section: first_sections[index],
                 symbols: local_ids.chain(global_ids).collect(),
                 invalid_symbol,
+                origins: OnceLock::new(),
             };
             sections::read(&mut object, ObjectId::at(index), sections, resolved, storage)
                 .and_then(|()| symbols::read_locals(&object, sections, locals))
@@ -133,6 +145,8 @@ impl<'a> Program<'a> {
             symbols: symbols.into(),
             markers: Vec::new(),
             piece_count: 0,
+            rules: Vec::new(),
+            disabled_outputs: Vec::new(),
             variant_calls: FxHashSet::default(),
             is_dynamic: resolved.has_libraries() || options.is_position_independent(),
         };
@@ -176,17 +190,10 @@ impl<'a> Program<'a> {
 
     /// Whether a call may lead to an address that is simply given, as that of a routine in ROM is.
     pub fn may_call_outside_code(&self) -> bool {
-        self.symbols.iter().take(self.globals().end).any(|symbol| symbol.place == Place::Absolute)
-    }
-
-    pub fn file_name(&self, section: &Section<'_>) -> &'a str {
-        self.object_of(section).map_or("<internal>", |object| self.resolved.files[object.file].name())
-    }
-
-    /// `main.o:(.text.main)`
-    pub fn describe_section(&self, section: SectionId) -> String {
-        let section = &self.sections[section];
-        format!("{}:({})", self.file_name(section), String::from_utf8_lossy(section.name))
+        self.symbols
+            .iter()
+            .take(self.globals().end)
+            .any(|symbol| matches!(symbol.place, Place::Absolute | Place::Computed { .. }))
     }
 
     pub fn describe_symbol(&self, symbol: SymbolId) -> String {
@@ -195,7 +202,7 @@ impl<'a> Program<'a> {
                 String::from_utf8_lossy(self.sections[section].name).into_owned()
             }
             Symbol { name: [], .. } => "a local symbol".to_owned(),
-            Symbol { name, .. } => demangle(name),
+            Symbol { name, .. } => demangle(without_suffix(name)),
         }
     }
 

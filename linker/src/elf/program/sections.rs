@@ -3,12 +3,11 @@
 use super::{Frames, Object, Pieces};
 use crate::ids::{ObjectId, SectionId};
 use crate::input::{Defect, Parsed, Rela};
-use crate::options::Strip;
+use crate::options::{Options, Strip};
 use crate::resolve::Resolved;
 use ingot_files::Storage;
 use object::read::elf::SectionHeader as _;
 use object::{LittleEndian as LE, elf, pod};
-use std::io::Read;
 use std::ops::Range;
 
 const SHT_CREL: u32 = 0x4000_0014;
@@ -85,7 +84,7 @@ impl<'a> Section<'a> {
     /// The space for one common symbol.
     pub(super) fn common(object: ObjectId, size: u64, alignment: u64, thread_local: bool) -> Parsed<Self> {
         let mut section = Self {
-            name: if thread_local { b".tbss" } else { b".bss" },
+            name: if thread_local { b".tbss" } else { b"COMMON" },
             kind: elf::SHT_NOBITS,
             flags: elf::SHF_ALLOC | elf::SHF_WRITE | if thread_local { elf::SHF_TLS } else { 0 },
             object: Some(object),
@@ -104,17 +103,8 @@ impl<'a> Section<'a> {
     }
 
     fn decompress(&mut self, storage: &'a Storage) -> Parsed<()> {
-        let (header, packed) = pod::from_bytes::<elf::CompressionHeader64<LE>>(self.data)
-            .map_err(|()| "a compressed section has no header")?;
-        self.set_extent(header.ch_size.get(LE), header.ch_addralign.get(LE))?;
-        let data = match header.ch_type.get(LE) {
-            elf::ELFCOMPRESS_ZLIB => {
-                miniz_oxide::inflate::decompress_to_vec_zlib_with_limit(packed, self.size as usize).ok()
-            }
-            elf::ELFCOMPRESS_ZSTD => unzstd(packed, self.size),
-            other => return Err(Defect::Unsupported(format!("it uses the unknown compression type {other}"))),
-        };
-        let data = data.filter(|data| data.len() as u64 == self.size).ok_or("a compressed section is corrupt")?;
+        let (data, alignment) = crate::input::decompress(self.data)?;
+        self.set_extent(data.len() as u64, alignment)?;
         self.data = storage.keep(data);
         self.flags &= !elf::SHF_COMPRESSED;
         Ok(())
@@ -129,14 +119,6 @@ impl<'a> Section<'a> {
         }
         self.relocations = keep_relocations(&relocations, storage);
     }
-}
-
-fn unzstd(mut packed: &[u8], size: u64) -> Option<Vec<u8>> {
-    let mut data = Vec::new();
-    while !packed.is_empty() && data.len() as u64 <= size {
-        ruzstd::decoding::StreamingDecoder::new(&mut packed).ok()?.take(size + 1).read_to_end(&mut data).ok()?;
-    }
-    Some(data)
 }
 
 pub(super) fn keep_relocations<'a>(relocations: &[Rela], storage: &'a Storage) -> &'a [Rela] {
@@ -162,7 +144,7 @@ pub(super) fn read<'a>(
         section.entry_size = header.sh_entsize(LE) as u32;
         section.data = header.data(LE, elf.bytes)?;
         section.set_extent(header.sh_size(LE), header.sh_addralign(LE))?;
-        section.role = role(section, resolved.options.strip)?;
+        section.role = role(section, resolved.options)?;
     }
     for header in elf.sections.iter().filter(|header| header.sh_type(LE) == elf::SHT_RELA) {
         let target = sections.get_mut(header.sh_info(LE) as usize).ok_or("relocations apply to no section")?;
@@ -176,12 +158,16 @@ pub(super) fn read<'a>(
         if section.has(elf::SHF_COMPRESSED) {
             section.decompress(storage)?;
         }
+        if resolved.options.relocatable {
+            continue;
+        }
         if is_mergeable(section) {
             let pieces = Pieces::split(section.data, section.entry_size as usize, section.has(elf::SHF_STRINGS))?;
             section.pieces = Some(Box::new(pieces));
         }
         // Without relocations it is an end marker, which old start-up files walk the list by.
-        if !section.relocations.is_empty() && (section.is_named(".ctors") || section.is_named(".dtors")) {
+        let is_list = section.is_named(".ctors") || section.is_named(".dtors");
+        if is_list && !section.relocations.is_empty() && !resolved.script().has_sections {
             section.convert_constructor_list(storage);
         }
     }
@@ -189,12 +175,14 @@ pub(super) fn read<'a>(
     Ok(())
 }
 
-fn role(section: &Section<'_>, strip: Strip) -> Parsed<Role> {
+fn role(section: &Section<'_>, options: &Options) -> Parsed<Role> {
     let unsupported = |what: &str| Err(Defect::Unsupported(what.to_owned()));
     let is_loaded = section.has(elf::SHF_ALLOC);
     Ok(match (section.kind, section.name) {
         (elf::SHT_REL | SHT_CREL, _) => return unsupported("its relocations are not in the RELA format"),
         (elf::SHT_SYMTAB | elf::SHT_SYMTAB_SHNDX | elf::SHT_STRTAB, _) => Role::Absent,
+        (_, b".note.GNU-stack" | b".deplibs") if options.relocatable => Role::Content,
+        (_, name) if options.relocatable && name.starts_with(b".gnu.warning") => Role::Content,
         _ if section.has(elf::SHF_EXCLUDE) => Role::Absent,
         (elf::SHT_LOOS..=elf::SHT_HIOS, b".deplibs" | b".llvm_addrsig" | b".llvm.call-graph-profile") => Role::Absent,
         (_, b".note.GNU-stack" | b".note.gnu.property" | b".note.gnu.build-id") => Role::Absent,
@@ -202,7 +190,9 @@ fn role(section: &Section<'_>, strip: Strip) -> Parsed<Role> {
         (_, b".eh_frame") => Role::Frames,
         _ if is_loaded => Role::Content,
         (_, name) if name.starts_with(b".gnu.warning") || name.starts_with(b".gnu.lto_") => Role::Absent,
-        (_, name) if strip != Strip::Nothing && (name.starts_with(b".debug") || name.starts_with(b".zdebug")) => {
+        (_, name)
+            if options.strip != Strip::Nothing && (name.starts_with(b".debug") || name.starts_with(b".zdebug")) =>
+        {
             Role::Absent
         }
         (_, name) if name.starts_with(b".zdebug") => {
@@ -229,6 +219,8 @@ fn apply_groups(object: &mut Object<'_>, sections: &mut [Section<'_>], comdats_k
         members.retain(|&member| sections[member].role == Role::Content || sections[member].role == Role::Frames);
         if group.comdat.is_some_and(|comdat| !comdats_kept[comdat as usize]) {
             members.iter().for_each(|&member| sections[member].role = Role::Absent);
+        } else if group.comdat.is_none() && members.len() == 1 {
+            sections[members[0]].flags &= !elf::SHF_GROUP;
         } else if members.len() > 1 && members.iter().any(|&member| sections[member].has(elf::SHF_ALLOC)) {
             for (position, &member) in members.iter().enumerate() {
                 let next = members[(position + 1) % members.len()];

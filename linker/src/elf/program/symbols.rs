@@ -6,7 +6,7 @@ use crate::ids::{FileId, Id, ObjectId, SectionId, SymbolId, Table};
 use crate::input::{Home, Parsed, split_version};
 use crate::resolve::{Definition, Global, Resolved, Scope};
 use ingot_bitcode::symtab::{State, Visibility};
-use ingot_diagnostics::{Diagnostic, Error, Result, demangle};
+use ingot_diagnostics::{Diagnostic, Error, Result};
 use object::{LittleEndian as LE, elf};
 use rayon::prelude::*;
 use std::collections::BTreeMap;
@@ -43,6 +43,12 @@ pub enum Place {
     Shared(FileId),
     /// An index into [`Program::markers`].
     Marker(u32),
+    /// By a script, once addresses are known.
+    Computed {
+        absolute: bool,
+    },
+    /// Left for a later link to allocate. Its value is its alignment.
+    Common,
 }
 
 impl Symbol<'_> {
@@ -51,7 +57,7 @@ impl Symbol<'_> {
     }
 
     pub fn is_defined(&self) -> bool {
-        matches!(self.place, Place::Absolute | Place::Section(_) | Place::Marker(_))
+        !matches!(self.place, Place::Undefined | Place::Discarded | Place::Shared(_))
     }
 
     /// Whether it is local in the output, as a hidden global becomes.
@@ -61,7 +67,7 @@ impl Symbol<'_> {
 
     /// Whether its value is the same wherever the output is loaded.
     pub fn is_absolute(&self) -> bool {
-        matches!(self.place, Place::Absolute | Place::Undefined)
+        matches!(self.place, Place::Absolute | Place::Undefined | Place::Computed { absolute: true })
     }
 
     /// Whether nothing defines it, now or at run time.
@@ -138,7 +144,18 @@ impl<'a> Program<'a> {
         });
         let commons = self.note_references();
         self.allocate_commons(commons)?;
-        self.define_markers();
+        if !self.options.dynamic_undefined_weak {
+            let globals = self.symbols.iter_mut().take(resolved.names.globals.len());
+            globals
+                .filter(|it| it.place == Place::Undefined && it.binding == elf::STB_WEAK)
+                .for_each(|it| it.preemptible = false);
+        }
+        self.apply_rules();
+        if self.options.relocatable {
+            self.demote_shared_locals()
+        } else {
+            self.define_markers()
+        }
         self.apply_assignments()?;
         self.check_versions()
     }
@@ -180,6 +197,11 @@ impl<'a> Program<'a> {
 
     fn allocate_commons(&mut self, commons: BTreeMap<SymbolId, Common>) -> Result<()> {
         for (id, Common { object, size, alignment }) in commons {
+            if self.options.relocatable {
+                let symbol = &mut self.symbols[id];
+                (symbol.place, symbol.value, symbol.size) = (Place::Common, alignment, size);
+                continue;
+            }
             let section = Section::common(object, size, alignment, self.symbols[id].kind == elf::STT_TLS)
                 .map_err(|defect| defect.in_file(self.resolved.files[self.objects[object].file].name()))?;
             let symbol = &mut self.symbols[id];
@@ -188,37 +210,19 @@ impl<'a> Program<'a> {
         Ok(())
     }
 
-    fn apply_assignments(&mut self) -> Result<()> {
-        let assignments = &self.options.assignments;
-        for (id, global) in self.resolved.names.globals.entries().filter(|_| !assignments.is_empty()) {
-            let Definition::Assigned(_) = global.definition else { continue };
-            let (mut base, mut offset) = (Some(id), 0_u64);
-            // A chain of assignments is no longer than their number, unless it is a loop.
-            for _ in 0..assignments.len() {
-                let Some(Definition::Assigned(index)) = base.map(|id| self.resolved.names[id].definition) else {
-                    break;
-                };
-                let assignment = &assignments[index as usize];
-                base = assignment.base.as_ref().and_then(|name| self.find(name));
-                offset = offset.wrapping_add(assignment.offset);
+    /// In an object, the locals that LTO had to share among its partitions must not meet another object's.
+    fn demote_shared_locals(&mut self) {
+        let resolved = self.resolved;
+        for (symbol, global) in self.symbols.iter_mut().zip(resolved.names.globals.iter()) {
+            let is_compiled = matches!(global.definition, Definition::Regular { file, .. } if resolved.bindings[file].compiled.is_some());
+            if is_compiled
+                && !global.was_bitcode
+                && symbol.binding == elf::STB_GLOBAL
+                && symbol.visibility == elf::STV_HIDDEN
+            {
+                (symbol.version, symbol.visibility) = (elf::VER_NDX_LOCAL, elf::STV_DEFAULT);
             }
-            let base = base.map_or(Symbol { place: Place::Absolute, ..Symbol::default() }, |base| self.symbols[base]);
-            if !base.is_defined() {
-                let headline =
-                    format!("--defsym {} needs {}, which is not defined", demangle(global.name), demangle(base.name));
-                return Err(Diagnostic::new(headline).into());
-            }
-            let symbol = Symbol {
-                name: global.name,
-                value: base.value.wrapping_add(offset),
-                size: 0,
-                kind: if offset == 0 || base.kind == elf::STT_TLS { base.kind } else { elf::STT_NOTYPE },
-                binding: elf::STB_GLOBAL,
-                ..base
-            };
-            self.symbols[id] = with_scope(symbol, global, self.resolved);
         }
-        Ok(())
     }
 
     /// An executable may carry `name@version` without defining the version; a library must define it.
@@ -236,8 +240,11 @@ impl<'a> Program<'a> {
     }
 }
 
-fn with_scope<'a>(mut symbol: Symbol<'a>, global: &Global<'_>, resolved: &Resolved<'_>) -> Symbol<'a> {
+pub(super) fn with_scope<'a>(mut symbol: Symbol<'a>, global: &Global<'_>, resolved: &Resolved<'_>) -> Symbol<'a> {
     symbol.visibility = visibility(global);
+    if symbol.binding == elf::STB_GNU_UNIQUE && !resolved.options.gnu_unique {
+        symbol.binding = elf::STB_GLOBAL;
+    }
     symbol.set_scope(resolved.scope(
         global,
         symbol.name,

@@ -124,12 +124,7 @@ fn relaxation_target(image: &Image<'_>, relaxation: Relaxation, relocation: &Rel
 /// folded code gets the address of the survivor, so that a breakpoint in it still works.
 pub fn apply_unloaded<A: Arch>(image: &Image<'_>, object: &Object<'_>, out: Destination<'_>) {
     let section = &image.program.sections[out.section];
-    // A pair of zeros would end one of these lists early.
-    let tombstone: u64 = match section.name {
-        b".debug_loc" | b".debug_ranges" => 1,
-        b".debug_names" => u32::MAX.into(),
-        _ => 0,
-    };
+    let tombstone = tombstone(section.name);
     for relocation in section.relocations.iter().map(|rela| object.decode(rela)) {
         let symbol = &image.program.symbols[relocation.symbol];
         let target = match symbol.place {
@@ -138,7 +133,9 @@ pub fn apply_unloaded<A: Arch>(image: &Image<'_>, object: &Object<'_>, out: Dest
                 let address = image.locate(home, symbol.value.wrapping_add_signed(within));
                 address.map(|address| address.wrapping_add_signed(relocation.addend.wrapping_sub(within)))
             }
-            Place::Absolute | Place::Marker(_) => Some(image.target(relocation.symbol, relocation.addend)),
+            Place::Absolute | Place::Marker(_) | Place::Computed { .. } => {
+                Some(image.target(relocation.symbol, relocation.addend))
+            }
             _ => None,
         };
         let offset = relocation.offset as usize;
@@ -161,5 +158,15 @@ pub fn apply_unloaded<A: Arch>(image: &Image<'_>, object: &Object<'_>, out: Dest
         if let Err(misfit) = result {
             out.errors.push(errors::misfit::<A>(image.program, out.section, &relocation, misfit));
         }
+    }
+}
+
+/// What a debug section says in place of the address of removed code.
+pub fn tombstone(section: &[u8]) -> u64 {
+    match section {
+        // A pair of zeros would end one of these lists early.
+        b".debug_loc" | b".debug_ranges" => 1,
+        b".debug_names" => u32::MAX.into(),
+        _ => 0,
     }
 }

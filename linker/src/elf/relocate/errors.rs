@@ -3,9 +3,8 @@
 use super::plan::Refusal;
 use crate::collect::group_by_key;
 use crate::elf::arch::{Arch, Misfit};
-use crate::elf::program::{Place, Program, Relocation};
+use crate::elf::program::{Place, Program, Relocation, without_suffix};
 use crate::ids::{FileId, Id, SectionId, SymbolId};
-use ingot_bitcode::symtab::State;
 use ingot_diagnostics::{Diagnostic, demangle};
 use object::elf;
 use rayon::prelude::*;
@@ -49,7 +48,10 @@ fn refusal<A: Arch>(program: &Program<'_>, failure: &Failure) -> Diagnostic {
         Refusal::UnknownType => (format!("unknown relocation {kind} against {name}"), "rebuild the object".into()),
         Refusal::Discarded => (
             format!("reference to {name}, which is in a discarded section"),
-            "check that every copy of an inline function or template is built from the same source".into(),
+            match program.resolved.script().outputs.iter().any(|output| output.discards()) {
+                true => "check the script's /DISCARD/".into(),
+                false => "check that every copy of an inline function or template is built from the same source".into(),
+            },
         ),
         Refusal::NotPositionIndependent => {
             (format!("relocation {kind} against {name} cannot be used in {output}"), format!("recompile with {flag}"))
@@ -117,28 +119,27 @@ fn referrers(program: &Program<'_>, section: SectionId, relocation: &Relocation)
             && relocation.offset.wrapping_sub(symbol.value) < symbol.size
     });
     let within = match enclosing {
-        Some(symbol) => demangle(symbol.name),
+        Some(symbol) => demangle(without_suffix(symbol.name)),
         None => format!("{}+{:#x}", String::from_utf8_lossy(program.sections[section].name), relocation.offset),
     };
-    let line = |file: FileId| format!("referenced by {}, in {within}", resolved.files[file].name());
+    let source = program.source_line(section, relocation.offset).map(|line| format!(", at {line}")).unwrap_or_default();
+    let line = |file: FileId| format!("referenced by {}, in {within}{source}", resolved.files[file].name());
     let Some(compiled) = &resolved.bindings[object.file].compiled else { return vec![line(object.file)] };
 
     // Inlining moves a reference out of the file that made it, so the files that mention the name come first.
-    let defines_enclosing = |file: &FileId| {
-        let mut entries = resolved.files[*file].interface.symbols.iter();
-        entries.any(|entry| entry.state != State::Undefined && enclosing.is_some_and(|it| it.name == entry.name.bytes))
-    };
+    let origin = program.origin(section).unwrap_or(object.file);
     let users: Vec<FileId> =
         resolved.users_of(relocation.symbol).filter(|&it| resolved.files[it].bitcode().is_some()).collect();
-    if let Some(file) = users.iter().copied().find(defines_enclosing) {
-        return vec![line(file)];
-    }
-    if users.is_empty() {
-        return vec![line(compiled.sources.iter().copied().find(defines_enclosing).unwrap_or(object.file))];
+    if users.is_empty() || users.contains(&origin) {
+        return vec![line(origin)];
     }
     let nearby: Vec<FileId> = users.iter().copied().filter(|file| compiled.sources.contains(file)).collect();
     let files = if nearby.is_empty() { users } else { nearby };
-    files.into_iter().take(MAX_PLACES).map(|file| format!("referenced by {}", resolved.files[file].name())).collect()
+    files
+        .into_iter()
+        .take(MAX_PLACES)
+        .map(|file| format!("referenced by {}, inlined into {within}{source}", resolved.files[file].name()))
+        .collect()
 }
 
 #[cold]

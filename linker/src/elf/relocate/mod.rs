@@ -6,6 +6,6 @@ mod errors;
 mod plan;
 mod scan;
 
-pub use apply::{Destination, apply_loaded, apply_unloaded};
+pub use apply::{Destination, apply_loaded, apply_unloaded, tombstone};
 pub use plan::Needs;
 pub use scan::{Scan, scan};

@@ -175,6 +175,7 @@ fn is_near(program: &Program<'_>, symbol: &Symbol<'_>) -> bool {
     match symbol.place {
         // HWASan keeps a tag in the top bits of a symbol's value.
         Place::Section(section) => !program.sections[section].has(SHF_LARGE) && symbol.value >> 32 == 0,
+        Place::Computed { .. } => false,
         _ => !symbol.is_absolute(),
     }
 }

@@ -39,7 +39,9 @@ pub fn scan<A: Arch>(
     reporter: &Reporter,
 ) -> Result<Scan> {
     let needs: Table<SymbolId, AtomicU8> = program.symbols.iter().map(|_| AtomicU8::new(0)).collect();
-    let scanners = program.objects.par_iter().with_max_len(1).map(|object| {
+    // In an object, the relocations are left for a later link.
+    let objects = program.objects.par_iter().with_max_len(1).filter(|_| !program.options.relocatable);
+    let scanners = objects.map(|object| {
         let mut scanner = Scanner { program, needs: &needs, dynamic: vec![], failures: vec![], uses_got_base: false };
         scanner.object::<A>(object, kept);
         scanner

@@ -30,6 +30,7 @@ pub enum Value {
     Address(Synthetic),
     Size(Synthetic),
     StartOf(&'static [u8]),
+    SizeOf(&'static [u8]),
     Symbol(SymbolId),
 }
 
@@ -50,6 +51,7 @@ pub fn entries(
     let mut string = |text: &[u8]| Number(dynsym.strings.add(text).into());
     entries.extend(libraries.iter().map(|(_, library)| (DT_NEEDED, string(library.soname))));
     entries.extend(options.soname.as_ref().map(|name| (DT_SONAME, string(name))));
+    entries.extend(options.filters.iter().map(|(tag, name)| (*tag, string(name))));
     if !options.run_paths.is_empty() {
         let tag = if options.new_dynamic_tags { DT_RUNPATH } else { DT_RPATH };
         entries.push((tag, string(&options.run_paths.join(&b':'))));
@@ -60,8 +62,8 @@ pub fn entries(
         );
     }
     for (name, start_tag, size_tag) in ARRAYS {
-        if let Some(section) = sections.iter().find(|section| section.name == name && section.size > 0) {
-            entries.extend([(start_tag, Value::StartOf(name)), (size_tag, Number(section.size))]);
+        if sections.iter().any(|section| section.name == name && section.size > 0) {
+            entries.extend([(start_tag, Value::StartOf(name)), (size_tag, Value::SizeOf(name))]);
         }
     }
 

@@ -23,7 +23,16 @@ pub enum FramePart<'a> {
     End,
 }
 
-impl FramePart<'_> {
+impl<'a> FramePart<'a> {
+    pub fn records(&self) -> impl Iterator<Item = (&'a Object<'a>, &'a Record<'a>)> {
+        let (cie, fdes) = match *self {
+            Self::Cie(object, record) => (Some((object, record)), None),
+            Self::Fdes(object, ref records) => (None, Some(records.iter().map(move |&(record, _)| (object, record)))),
+            Self::End => (None, None),
+        };
+        cie.into_iter().chain(fdes.into_iter().flatten())
+    }
+
     pub fn size(&self) -> u64 {
         match self {
             Self::Cie(_, record) => record.bytes.len() as u64,
@@ -68,7 +77,7 @@ impl<'a> FrameTable<'a> {
         let count: usize = objects.iter().map(|(_, fdes)| fdes.len()).sum();
         if count > 0 {
             table.parts.extend(objects.into_iter().map(|(object, fdes)| FramePart::Fdes(object, fdes)));
-            table.parts.push(FramePart::End);
+            table.parts.extend((!program.options.relocatable).then_some(FramePart::End));
             table.index_size = if program.options.eh_frame_header { INDEX_HEADER_SIZE + 8 * count as u64 } else { 0 };
         }
         table

@@ -17,6 +17,7 @@ pub use frames::FramePart;
 pub use notes::{BUILD_ID_OFFSET, report_missing_features};
 pub use relocations::{DynamicRelocation, PackedWord};
 pub use slots::{GotWord, PltEntry, RESERVED_PLT_SLOTS};
+pub use symtab::Listed;
 
 use super::Kept;
 use super::arch::Arch;
@@ -27,7 +28,7 @@ use super::relocate::Scan;
 use ingot_diagnostics::Result;
 
 /// The size of an `Elf64_Sym` and of an `Elf64_Rela`.
-const ENTRY_SIZE: u64 = 24;
+pub const ENTRY_SIZE: u64 = 24;
 
 pub struct Tables<'a> {
     pub interpreter: Vec<u8>,
@@ -37,7 +38,7 @@ pub struct Tables<'a> {
     pub dynsym: dynsym::DynamicSymbols,
     pub dynamic: Vec<(u32, Value)>,
     pub frames: frames::FrameTable<'a>,
-    pub symtab: symtab::SymbolTable,
+    pub symtab: symtab::SymbolTable<'a>,
 }
 
 pub fn build<'a, A: Arch>(
@@ -54,8 +55,10 @@ pub fn build<'a, A: Arch>(
         dynsym::DynamicSymbols::new(program, libraries, &scan.needs, &slots, !relocations.packed.is_empty());
     let plt_tags = A::plt_tags(notes.plt_style);
     let dynamic = dynamic::entries(program, libraries, sections, &slots, &relocations, &mut dynsym, &plt_tags);
-    let (frames, symtab) =
-        rayon::join(|| frames::FrameTable::new(program, kept), || symtab::SymbolTable::new(program, kept, &dynsym));
+    let (frames, symtab) = rayon::join(
+        || frames::FrameTable::new(program, kept),
+        || symtab::SymbolTable::new(program, kept, &dynsym, sections),
+    );
     let interpreter = interpreter::<A>(program, sections).map_or(Vec::new(), |path| [path, b"\0"].concat());
     Ok(Tables { interpreter, notes, slots, relocations, dynsym, dynamic, frames, symtab })
 }
@@ -73,6 +76,7 @@ impl Tables<'_> {
         match synthetic {
             Synthetic::Interpreter => &self.interpreter,
             Synthetic::BuildId => &self.notes.build_id,
+            Synthetic::Package => &self.notes.package,
             Synthetic::Properties => &self.notes.properties,
             Synthetic::SymbolVersions => &self.dynsym.versions.of_symbols,
             Synthetic::VersionDefinitions => &self.dynsym.versions.definitions,

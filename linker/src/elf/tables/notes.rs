@@ -11,9 +11,12 @@ use object::{LittleEndian as LE, elf};
 /// Where a GNU note's contents start.
 pub const BUILD_ID_OFFSET: u64 = 16;
 
+const NT_FDO_PACKAGING_METADATA: u32 = 0xCAFE_1A7E;
+
 pub struct Notes {
     pub plt_style: PltStyle,
     pub properties: Vec<u8>,
+    pub package: Vec<u8>,
     /// With zeros in place of a hash.
     pub build_id: Vec<u8>,
 }
@@ -70,9 +73,13 @@ fn features<A: Arch>(program: &Program<'_>, object: &Object<'_>) -> Option<u32> 
 }
 
 fn gnu_note(kind: u32, contents: &[u8]) -> Vec<u8> {
+    note(b"GNU\0", kind, contents)
+}
+
+fn note(owner: &[u8; 4], kind: u32, contents: &[u8]) -> Vec<u8> {
     let mut note = Vec::new();
     put_u32s(&mut note, [4, contents.len() as u32, kind]);
-    note.extend(b"GNU\0".iter().chain(contents));
+    note.extend(owner.iter().chain(contents));
     note.resize(note.len().next_multiple_of(4), 0);
     note
 }

@@ -61,9 +61,14 @@ impl Relocations {
 fn pack(relocations: Vec<DynamicRelocation>, sections: &[OutputSection<'_>]) -> Vec<PackedWord> {
     let mut positions = FxHashMap::<SectionId, (usize, u64)>::default();
     for (index, section) in sections.iter().enumerate().filter(|(_, section)| section.has(elf::SHF_ALLOC)) {
+        // A script's statements, or veneers, may yet move the members apart.
+        let is_final = section.description.is_none() && !section.has(elf::SHF_EXECINSTR);
         for member in &section.members {
             if let Chunk::Input(id) = member.chunk {
-                positions.insert(id, (index, member.offset));
+                positions.insert(
+                    id,
+                    if is_final { (index, member.offset) } else { (sections.len() + 1 + id.0 as usize, 0) },
+                );
             }
         }
     }

@@ -2,7 +2,7 @@
 
 use super::{Image, put_all};
 use crate::elf::arch::Arch;
-use crate::elf::layout::Synthetic;
+use crate::elf::layout::{Chunk, Synthetic};
 use crate::elf::program::{Object, Record};
 use crate::elf::relocate::{self, Destination};
 use crate::elf::tables::FramePart;
@@ -29,7 +29,9 @@ pub fn records<A: Arch>(
         }
         let section = object.section(record.section as usize);
         let destination = Destination { bytes, address, section, start: record.start, errors };
-        relocate::apply_loaded::<A>(image, object, record.relocations, destination);
+        if !image.program.options.relocatable {
+            relocate::apply_loaded::<A>(image, object, record.relocations, destination);
+        }
         address += record.bytes.len() as u64;
     };
     match &image.tables.frames.parts[part as usize] {
@@ -47,9 +49,9 @@ pub fn index(image: &Image<'_>, address: u64, out: &mut [u8]) -> Result<(), Diag
         })
     };
     let mut table = Vec::with_capacity(out.len() / 8);
-    for (part, member) in image.tables.frames.parts.iter().zip(&frames.members) {
+    for (index, part) in (0..).zip(&image.tables.frames.parts) {
         let FramePart::Fdes(object, records) = part else { continue };
-        let mut record_address = frames.address + member.offset;
+        let mut record_address = image.layout.chunk_address(Chunk::Synthetic(Synthetic::Frames, index));
         for (record, _) in records {
             let function = object.decode(&record.relocations[0]);
             table.push([relative(image.target(function.symbol, function.addend))?, relative(record_address)?]);

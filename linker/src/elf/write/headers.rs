@@ -14,6 +14,20 @@ pub fn file_and_program_headers<A: Arch>(image: &Image<'_>) -> Vec<u8> {
         symbol.exported && (symbol.kind == elf::STT_GNU_IFUNC || symbol.binding == elf::STB_GNU_UNIQUE)
     };
     let needs_gnu = image.tables.dynsym.symbols.iter().any(|&(id, _)| is_gnu_extension(&image.program.symbols[id]));
+    let options = image.program.options;
+    // GNU tools honour these extensions in an object only if its header announces them.
+    let needs_gnu = needs_gnu
+        || options.relocatable
+            && image
+                .program
+                .objects
+                .iter()
+                .any(|object| object.elf.bytes[std::mem::offset_of!(elf::Ident, os_abi)] == elf::ELFOSABI_GNU);
+    let kind = match () {
+        () if options.relocatable => elf::ET_REL,
+        () if options.is_position_independent() => elf::ET_DYN,
+        () => elf::ET_EXEC,
+    };
     let header = elf::FileHeader64 {
         e_ident: elf::Ident {
             magic: elf::ELFMAG,
@@ -24,15 +38,15 @@ pub fn file_and_program_headers<A: Arch>(image: &Image<'_>) -> Vec<u8> {
             abi_version: 0,
             padding: [0; 7],
         },
-        e_type: U16::new(LE, if image.program.options.is_position_independent() { elf::ET_DYN } else { elf::ET_EXEC }),
+        e_type: U16::new(LE, kind),
         e_machine: U16::new(LE, A::MACHINE),
         e_version: U32::new(LE, elf::EV_CURRENT.into()),
         e_entry: U64::new(LE, image.entry().unwrap_or(0)),
-        e_phoff: U64::new(LE, FILE_HEADER_SIZE),
+        e_phoff: U64::new(LE, if layout.segments.is_empty() { 0 } else { FILE_HEADER_SIZE }),
         e_shoff: U64::new(LE, layout.section_headers_offset),
         e_flags: U32::new(LE, 0),
         e_ehsize: U16::new(LE, FILE_HEADER_SIZE as u16),
-        e_phentsize: U16::new(LE, PROGRAM_HEADER_SIZE as u16),
+        e_phentsize: U16::new(LE, if layout.segments.is_empty() { 0 } else { PROGRAM_HEADER_SIZE as u16 }),
         e_phnum: U16::new(LE, layout.segments.len() as u16),
         e_shentsize: U16::new(LE, SECTION_HEADER_SIZE as u16),
         e_shnum: U16::new(LE, short_index(layout.sections.len() as u32 + 1).unwrap_or(0)),
@@ -53,7 +67,7 @@ fn program_header(segment: &Segment) -> elf::ProgramHeader64<LE> {
         p_flags: U32::new(LE, segment.flags),
         p_offset: U64::new(LE, segment.offset),
         p_vaddr: U64::new(LE, segment.address),
-        p_paddr: U64::new(LE, segment.address),
+        p_paddr: U64::new(LE, segment.load_address),
         p_filesz: U64::new(LE, segment.file_size),
         p_memsz: U64::new(LE, segment.memory_size),
         p_align: U64::new(LE, segment.alignment),
@@ -65,23 +79,12 @@ pub fn section_headers(image: &Image<'_>) -> Vec<u8> {
     // The null header takes the numbers that are too large for the file header.
     let overflow = |number: u32| if short_index(number).is_some() { 0 } else { number };
     let null = OutputSection { size: overflow(layout.sections.len() as u32 + 1).into(), ..OutputSection::default() };
-    let mut headers = vec![section_header(&null, overflow(layout.header_of(Synthetic::SectionNames)), 0)];
-    headers.extend(layout.sections.iter().map(|section| {
-        let link = section.synthetic.and_then(Synthetic::link).map_or(0, |linked| layout.header_of(linked));
-        let info = match section.synthetic {
-            Some(Synthetic::DynamicSymbols) => 1,
-            Some(Synthetic::Symbols) => image.tables.symtab.first_global,
-            Some(Synthetic::VersionDefinitions) => image.tables.dynsym.versions.definition_count,
-            Some(Synthetic::VersionNeeds) => image.tables.dynsym.versions.library_count,
-            Some(Synthetic::PltRelocations) => layout.header_of(Synthetic::GotPlt),
-            _ => 0,
-        };
-        section_header(section, link, info)
-    }));
+    let mut headers = vec![section_header(&null, overflow(layout.header_of(Synthetic::SectionNames)))];
+    headers.extend(layout.sections.iter().map(|section| section_header(section, section.link)));
     pod::bytes_of_slice(&headers).to_vec()
 }
 
-fn section_header(section: &OutputSection<'_>, link: u32, info: u32) -> elf::SectionHeader64<LE> {
+fn section_header(section: &OutputSection<'_>, link: u32) -> elf::SectionHeader64<LE> {
     elf::SectionHeader64 {
         sh_name: U32::new(LE, section.name_offset),
         sh_type: U32::new(LE, section.kind),
@@ -90,7 +93,7 @@ fn section_header(section: &OutputSection<'_>, link: u32, info: u32) -> elf::Sec
         sh_offset: U64::new(LE, section.offset),
         sh_size: U64::new(LE, section.size),
         sh_link: U32::new(LE, link),
-        sh_info: U32::new(LE, info),
+        sh_info: U32::new(LE, section.info),
         sh_addralign: U64::new(LE, section.alignment),
         sh_entsize: U64::new(LE, section.entry_size),
     }

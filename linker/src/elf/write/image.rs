@@ -2,7 +2,7 @@
 
 use crate::elf::Kept;
 use crate::elf::arch::{Arch, Plt};
-use crate::elf::layout::{Layout, OutputSection, Placement, Rank, Synthetic};
+use crate::elf::layout::{Layout, Placement, Synthetic};
 use crate::elf::program::{Marker, Place, Program};
 use crate::elf::tables::{PltEntry, Tables};
 use crate::ids::{Id, SectionId, SymbolId, Table};
@@ -22,7 +22,6 @@ pub struct Image<'a> {
     /// The address of the first full PLT entry and of the first stub, each with the size of one.
     plt_entries: (u64, u64),
     stubs: (u64, u64),
-    markers: Vec<Placement>,
     addresses: Table<SymbolId, u64>,
 }
 
@@ -41,12 +40,11 @@ impl<'a> Image<'a> {
             kept,
             tables,
             layout,
-            got_base: locate_marker::<A>(program, layout, Marker::GotBase).address,
+            got_base: layout.locate_marker::<A>(program, Marker::GotBase).address,
             got: layout.address_of(Synthetic::Got),
             plt_entries: (plt.address + A::plt_header_size(style), A::plt_entry_size(style)),
             stubs: (layout.address_of(Synthetic::Stubs), A::STUB_SIZE),
             plt,
-            markers: program.markers.iter().map(|&marker| locate_marker::<A>(program, layout, marker)).collect(),
             addresses: Table::default(),
         };
         let addresses =
@@ -85,7 +83,9 @@ impl<'a> Image<'a> {
     /// The address of a byte of an input section, if it is in the output.
     #[inline]
     pub fn locate(&self, section: SectionId, offset: u64) -> Option<u64> {
-        Some(self.place_byte(section, offset)).filter(|placement| placement.header != 0).map(|it| it.address)
+        Some(self.layout.place_byte(self.program, self.kept, section, offset))
+            .filter(|placement| placement.header != 0)
+            .map(|it| it.address)
     }
 
     /// Where the program sees a symbol, which for some is a PLT entry or a copy.
@@ -99,21 +99,14 @@ impl<'a> Image<'a> {
 
     /// Where a symbol is defined. For an ifunc, that is its resolver.
     pub fn definition(&self, id: SymbolId) -> Placement {
-        let symbol = &self.program.symbols[id];
-        match symbol.place {
-            Place::Section(section) => self.place_byte(section, symbol.value),
-            Place::Absolute => Placement { address: symbol.value, header: 0 },
-            Place::Marker(marker) => {
-                let Placement { address, header } = self.markers[marker as usize];
-                Placement { address: address.wrapping_add(symbol.value), header }
-            }
+        match self.program.symbols[id].place {
             Place::Shared(_) => {
                 self.tables.slots.copies.places.get(&id).map_or(Placement::default(), |&(area, offset)| Placement {
                     address: self.layout.address_of(area) + offset,
                     header: self.layout.header_of(area),
                 })
             }
-            Place::Undefined | Place::Discarded => Placement::default(),
+            _ => self.layout.definition(self.program, self.kept, id),
         }
     }
 
@@ -136,65 +129,21 @@ impl<'a> Image<'a> {
         }
     }
 
-    #[inline(always)]
-    fn place_byte(&self, section: SectionId, offset: u64) -> Placement {
-        let (section, offset) = match &self.program.sections[section].pieces {
-            None => (section, offset),
-            Some(pieces) => match self.kept.merged.translate(pieces, offset) {
-                Some(location) => location,
-                None => return Placement::default(),
-            },
-        };
-        let Placement { address, header } = self.layout.placements[section];
-        Placement { address: address.wrapping_add(offset), header }
-    }
-
     pub fn entry(&self) -> Option<u64> {
-        let name = self.program.options.entry_name()?;
+        let name = self.program.resolved.entry_name()?;
         let symbol = self.program.find(name).filter(|&id| self.program.symbols[id].is_defined());
         symbol.map(|id| self.address(id)).or_else(|| crate::options::number(name).ok())
     }
 
     pub fn warn_of_missing_entry(&self, reporter: &Reporter) {
-        if let Some(name) = self.program.options.entry_name().filter(|_| self.entry().is_none()) {
+        if let Some(name) = self
+            .program
+            .resolved
+            .entry_name()
+            .filter(|_| self.entry().is_none() && !self.layout.is_flat && !self.program.options.relocatable)
+        {
             let warning = Diagnostic::new(format!("cannot find the entry point {}", demangle(name)));
             reporter.warn(&warning.remedy("define it, or name another with -e"));
         }
     }
-}
-
-fn locate_marker<A: Arch>(program: &Program<'_>, layout: &Layout<'_>, marker: Marker<'_>) -> Placement {
-    let start = |(header, section): (u32, &OutputSection<'_>)| Placement { address: section.address, header };
-    let end = |(header, section): (u32, &OutputSection<'_>)| Placement { address: section.end(), header };
-    let loaded = || (1..).zip(&layout.sections).filter(|(_, it)| !matches!(it.rank, Rank::Unloaded | Rank::TlsZeros));
-    let end_of_data = || loaded().filter(|(_, section)| section.kind != elf::SHT_NOBITS).last().map(end);
-    let placement = match marker {
-        Marker::FileHeader => None,
-        Marker::Start(name) => layout.named(name).map(start),
-        Marker::End(name) => layout.named(name).map(end),
-        Marker::GotBase => {
-            let order = if A::GOT_BASE_IS_PLT_SLOTS {
-                [Synthetic::GotPlt, Synthetic::Got]
-            } else {
-                [Synthetic::Got, Synthetic::GotPlt]
-            };
-            let table = order.into_iter().find(|&table| layout.header_of(table) != 0);
-            table.map(|table| Placement { address: layout.address_of(table), header: layout.header_of(table) })
-        }
-        Marker::EndOfCode => loaded().filter(|(_, section)| section.rank <= Rank::Code).last().map(end),
-        Marker::EndOfData => end_of_data(),
-        Marker::StartOfZeros => {
-            loaded().find(|(_, section)| section.rank == Rank::Zeros).map(start).or_else(end_of_data)
-        }
-        Marker::EndOfImage => loaded().last().map(end),
-        Marker::TlsBase => {
-            let address =
-                if program.options.shared || !A::RELAXES_TLS_CALLS { layout.tls_start } else { layout.thread_pointer };
-            (1..)
-                .zip(&layout.sections)
-                .find(|(_, it)| it.has(elf::SHF_TLS))
-                .map(|(header, _)| Placement { address, header })
-        }
-    };
-    placement.unwrap_or(Placement { address: layout.base, header: 1 })
 }

@@ -82,6 +82,7 @@ pub fn dynamic(image: &Image<'_>, out: &mut [u8]) {
             Value::Address(synthetic) => layout.address_of(synthetic),
             Value::Size(synthetic) => layout.synthetic(synthetic).map_or(0, |section| section.size),
             Value::StartOf(name) => layout.named(name).map_or(0, |(_, section)| section.address),
+            Value::SizeOf(name) => layout.named(name).map_or(0, |(_, section)| section.size),
             Value::Symbol(symbol) => image.address(symbol),
         };
         [tag.into(), value]

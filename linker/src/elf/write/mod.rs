@@ -1,13 +1,16 @@
 //! Writes the output. It is cut into blocks that threads fill in a small buffer, hash for the build id while they
 //! are still in the cache, and hand to the file. The cuts depend only on the layout, so the build id does too.
 
+mod compress;
 mod frames;
 mod headers;
 mod image;
 mod linkage;
+mod retained;
 mod symbols;
 mod veneers;
 
+pub use compress::compress;
 pub use image::Image;
 
 use super::arch::Arch;
@@ -50,7 +53,9 @@ pub fn write<'a, A: Arch>(image: &Image<'a>) -> Result<OutputFile<'a>> {
         file.write_at(offset, bytes)?;
         Ok(if matches!(options.build_id, BuildId::Hash(_)) { XxHash3_128::oneshot(bytes) } else { 0 })
     };
-    let blocks: Vec<Block<'_>> = layout.sections.iter().flat_map(|section| cut(image, section)).collect();
+    let stored =
+        layout.sections.iter().filter(|section| !layout.is_flat || section.has(elf::SHF_ALLOC) && section.size > 0);
+    let blocks: Vec<Block<'_>> = stored.flat_map(|section| cut(image, section)).collect();
     // A file that is mostly holes stays sparse.
     if blocks.iter().map(Block::size).sum::<u64>() > layout.file_size() / 2 {
         file.reserve(layout.file_size());
@@ -59,8 +64,10 @@ pub fn write<'a, A: Arch>(image: &Image<'a>) -> Result<OutputFile<'a>> {
         fill::<A>(image, block, buffer).and_then(|()| put(block.section.offset + block.start, buffer))
     });
     let mut hashes = all_or_errors(results.into_par_iter()).map_err(without_repeats)?;
-    hashes.push(put(0, &headers::file_and_program_headers::<A>(image))?);
-    hashes.push(put(layout.section_headers_offset, &headers::section_headers(image))?);
+    if !layout.is_flat {
+        hashes.push(put(0, &headers::file_and_program_headers::<A>(image))?);
+        hashes.push(put(layout.section_headers_offset, &headers::section_headers(image))?);
+    }
 
     if let (BuildId::Hash(length), Some(note)) = (&options.build_id, layout.synthetic(Synthetic::BuildId)) {
         let summary: Vec<u8> = hashes.iter().flat_map(|hash| hash.to_le_bytes()).collect();
@@ -96,7 +103,8 @@ fn without_repeats(mut error: Error) -> Error {
 fn cut<'a>(image: &Image<'_>, section: &'a OutputSection<'a>) -> Vec<Block<'a>> {
     let is_zeros = |member: &Member| match member.chunk {
         Chunk::Input(id) => image.program.sections[id].kind == elf::SHT_NOBITS,
-        Chunk::Synthetic(..) => false,
+        Chunk::Synthetic(Synthetic::Copies | Synthetic::RelroCopies, _) => true,
+        _ => false,
     };
     let mut blocks: Vec<Block<'a>> = Vec::new();
     // Long runs of zeros are left as holes in the file.
@@ -111,7 +119,9 @@ fn cut<'a>(image: &Image<'_>, section: &'a OutputSection<'a>) -> Vec<Block<'a>> 
             }
             previous => {
                 // The gap before a block is its own to fill, if it is only padding.
-                let start = previous.map(|block| block.end).filter(|end| member.offset - end < BLOCK_SIZE);
+                let follows = |block: &&mut Block<'_>| first + block.members.len() == index;
+                let start =
+                    previous.filter(follows).map(|block| block.end).filter(|end| member.offset - end < BLOCK_SIZE);
                 first = index;
                 blocks.push(Block {
                     section,
@@ -138,6 +148,13 @@ fn fill<A: Arch>(image: &Image<'_>, block: &Block<'_>, buffer: &mut Vec<u8>) -> 
         match member.chunk {
             Chunk::Input(id) => input::<A>(image, id, address, out, &mut errors),
             Chunk::Synthetic(section, part) => synthetic::<A>(image, section, part, address, out, &mut errors),
+            Chunk::Pattern(pattern) => {
+                out.iter_mut().zip(pattern.iter().cycle()).for_each(|(byte, &value)| *byte = value)
+            }
+            Chunk::Relocations(id) => retained::relocations(image, id, out, &mut errors),
+            Chunk::FrameRelocations(part) => retained::frame_relocations(image, part, out, &mut errors),
+            Chunk::Group(object, group) => retained::group(image, object, group, out),
+            Chunk::Packed(index) => out.copy_from_slice(&image.layout.packed[index as usize]),
         }
     }
     Error::unless_empty(errors)
@@ -150,7 +167,7 @@ fn input<A: Arch>(image: &Image<'_>, id: SectionId, address: u64, out: &mut [u8]
     }
     let bytes = &mut out[..section.data.len()];
     bytes.copy_from_slice(section.data);
-    let Some(object) = image.program.object_of(section) else { return };
+    let Some(object) = image.program.object_of(section).filter(|_| !image.program.options.relocatable) else { return };
     let destination = Destination { bytes, address, section: id, start: 0, errors };
     if section.has(elf::SHF_ALLOC) {
         relocate::apply_loaded::<A>(image, object, section.relocations, destination);
@@ -170,6 +187,10 @@ fn synthetic<A: Arch>(
     out: &mut [u8],
     errors: &mut Vec<Diagnostic>,
 ) {
+    // A script may have put it among code, whose gaps are not zeros.
+    if !matches!(section, Synthetic::Plt | Synthetic::Stubs) {
+        out.fill(0);
+    }
     match section {
         Synthetic::Frames => frames::records::<A>(image, part, address, out, errors),
         Synthetic::FrameIndex => errors.extend(frames::index(image, address, out).err()),

@@ -5,33 +5,57 @@ use super::{Image, put_all};
 use crate::elf::arch::aarch64::STO_VARIANT_PCS;
 use crate::elf::layout::Placement;
 use crate::elf::program::Place;
+use crate::elf::tables::Listed;
 use crate::ids::SymbolId;
 use object::{LittleEndian as LE, U16, U32, U64, elf};
 
 pub fn symbols(image: &Image<'_>, batch: u32, out: &mut [u8]) {
-    let mut name = image.tables.symtab.name_offsets[batch as usize] as u32;
-    let entries = image.tables.symtab.batch(batch).iter().map(|&listed| {
-        let entry = match listed {
-            Some(id) => entry(image, id, name, image.definition(id)),
-            None if name == 0 => elf::Sym64::default(),
-            None => elf::Sym64 { st_info: elf::STT_FILE, st_shndx: U16::new(LE, elf::SHN_ABS), ..Default::default() },
+    let table = &image.tables.symtab;
+    let mut name = table.name_offsets[batch as usize] as u32;
+    let entries = table.batch(batch).iter().map(|&listed| {
+        let placement = placement(image, listed);
+        let plain = |kind, name| elf::Sym64 {
+            st_name: U32::new(LE, name),
+            st_info: kind,
+            st_shndx: U16::new(LE, short_index(placement.header).unwrap_or(elf::SHN_XINDEX)),
+            st_value: U64::new(LE, placement.address),
+            ..Default::default()
         };
-        name = name.wrapping_add(listed.map_or(0, |id| image.program.symbols[id].name.len()) as u32 + 1);
+        let entry = match listed {
+            Listed::Symbol(id) => entry(image, id, name, placement),
+            Listed::Null => elf::Sym64::default(),
+            Listed::Separator => elf::Sym64 { st_shndx: U16::new(LE, elf::SHN_ABS), ..plain(elf::STT_FILE, 0) },
+            Listed::Section(_) => plain(elf::STT_SECTION, 0),
+            Listed::Signature(_) => plain(elf::STT_NOTYPE, name),
+        };
+        name = name.wrapping_add(table.name(image.program, listed).len() as u32 + 1);
         entry
     });
     put_all(out, entries);
 }
 
+#[inline]
+fn placement(image: &Image<'_>, listed: Listed) -> Placement {
+    match listed {
+        Listed::Symbol(id) => image.definition(id),
+        Listed::Section(id) => {
+            let header = image.layout.placements[id].header;
+            Placement { address: image.layout.sections[header as usize - 1].address, header }
+        }
+        Listed::Signature(group) => Placement { address: 0, header: group + 1 },
+        Listed::Null | Listed::Separator => Placement::default(),
+    }
+}
+
 pub fn extended_indices(image: &Image<'_>, batch: u32, out: &mut [u8]) {
-    let headers =
-        image.tables.symtab.batch(batch).iter().map(|listed| listed.map_or(0, |id| image.definition(id).header));
+    let headers = image.tables.symtab.batch(batch).iter().map(|&listed| placement(image, listed).header);
     put_all(out, headers.map(|header| U32::new(LE, if short_index(header).is_some() { 0 } else { header })));
 }
 
 pub fn names(image: &Image<'_>, batch: u32, out: &mut [u8]) {
     let mut offset = 0;
-    for listed in image.tables.symtab.batch(batch) {
-        let name = listed.map_or(&[][..], |id| image.program.symbols[id].name);
+    for &listed in image.tables.symtab.batch(batch) {
+        let name = image.tables.symtab.name(image.program, listed);
         out[offset..][..name.len()].copy_from_slice(name);
         offset += name.len() + 1;
     }
@@ -58,7 +82,8 @@ fn entry(image: &Image<'_>, id: SymbolId, name: u32, placement: Placement) -> el
     let symbol = &image.program.symbols[id];
     let is_here = placement.header != 0;
     let section = match symbol.place {
-        Place::Absolute => elf::SHN_ABS,
+        Place::Absolute | Place::Computed { absolute: true } => elf::SHN_ABS,
+        Place::Common => elf::SHN_COMMON,
         _ => short_index(placement.header).unwrap_or(elf::SHN_XINDEX),
     };
     let base = if is_here && symbol.kind == elf::STT_TLS { image.layout.tls_start } else { 0 };

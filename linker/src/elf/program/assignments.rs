@@ -1,0 +1,103 @@
+//! The symbols that scripts and `--defsym` define. Most are a constant or an alias, and become an ordinary symbol
+//! here; the values of the rest are computed with the layout.
+
+use super::symbols::with_scope;
+use super::{Place, Program, Symbol};
+use crate::ids::SymbolId;
+use crate::resolve::Definition;
+use crate::script::{Assignment, Binary, Expression, Measure};
+use ingot_diagnostics::{Result, demangle};
+use object::elf;
+use rustc_hash::FxHashMap;
+
+/// The assignments that apply to each symbol, in order.
+type Assignments<'a> = FxHashMap<SymbolId, Vec<&'a Assignment<'a>>>;
+
+impl<'a> Program<'a> {
+    pub(super) fn apply_assignments(&mut self) -> Result<()> {
+        let resolved = self.resolved;
+        let active = resolved.script().assignments.iter().zip(&resolved.active_assignments).filter(|(_, it)| **it);
+        let active: Vec<_> =
+            active.filter_map(|(assignment, _)| Some((self.find(assignment.name)?, assignment))).collect();
+        let mut all = Assignments::default();
+        active.iter().for_each(|&(id, assignment)| all.entry(id).or_default().push(assignment));
+        let mut relative = FxHashMap::default();
+        for (id, assignment) in active {
+            let (base, offset) = match self.follow_aliases(id, &all) {
+                Some((Some(base), offset)) if self.symbols[base].is_defined() => (self.symbols[base], offset),
+                Some((Some(base), _)) => {
+                    let [name, base] = [id, base].map(|symbol| demangle(resolved.names[symbol].name));
+                    return Err(assignment
+                        .value
+                        .location
+                        .error(&format!("{name} needs {base}, which is not defined"))
+                        .into());
+                }
+                Some((None, value)) => (Symbol { place: Place::Absolute, ..Symbol::default() }, value),
+                None => {
+                    let absolute = !self.is_relative(&assignment.value.expression, &all, &mut relative);
+                    relative.insert(id, !absolute);
+                    (Symbol { place: Place::Computed { absolute }, ..Symbol::default() }, 0)
+                }
+            };
+            let symbol = Symbol {
+                name: assignment.name,
+                value: base.value.wrapping_add(offset),
+                size: if offset == 0 { base.size } else { 0 },
+                kind: if offset == 0 || base.kind == elf::STT_TLS { base.kind } else { elf::STT_NOTYPE },
+                binding: elf::STB_GLOBAL,
+                ..base
+            };
+            self.symbols[id] = with_scope(symbol, &resolved.names[id], resolved);
+        }
+        Ok(())
+    }
+
+    /// The symbol of an input, if any, and the offset from it that a chain of simple assignments ends in.
+    fn follow_aliases(&self, id: SymbolId, all: &Assignments<'_>) -> Option<(Option<SymbolId>, u64)> {
+        let (mut base, mut total) = (Some(id), 0_u64);
+        // A chain is no longer than the number of assignments, unless it is a loop.
+        for _ in 0..all.len() {
+            let Some(assignments) = base.and_then(|id| all.get(&id)) else { break };
+            let [only] = assignments[..] else { return None };
+            let (name, offset) = only.value.expression.as_offset()?;
+            (base, total) = (name.and_then(|name| self.find(name)), total.wrapping_add(offset));
+        }
+        Some((base, total))
+    }
+
+    /// Whether a value is an address in the output, and so moves with it.
+    fn is_relative(
+        &self,
+        expression: &Expression<'_>,
+        all: &Assignments<'_>,
+        known: &mut FxHashMap<SymbolId, bool>,
+    ) -> bool {
+        let mut check = |operand| self.is_relative(operand, all, known);
+        match expression {
+            Expression::Here | Expression::Measure(Measure::Address, _) => true,
+            Expression::Number(_) | Expression::Measure(..) | Expression::Assert(..) | Expression::Unary(..) => false,
+            Expression::Conditional(parts) => check(&parts[1]) || check(&parts[2]),
+            Expression::Binary(operator, operands) => match operator {
+                Binary::Subtract => check(&operands[0]) && !check(&operands[1]),
+                Binary::Add | Binary::And | Binary::Or | Binary::Minimum | Binary::Maximum | Binary::Align => {
+                    operands.iter().any(check)
+                }
+                _ => false,
+            },
+            Expression::Symbol(name) => {
+                let Some(id) = self.find(name) else { return false };
+                if !matches!(self.resolved.names[id].definition, Definition::Assigned(_)) {
+                    return !self.symbols[id].is_absolute();
+                }
+                if let Some(&answer) = known.get(&id) {
+                    return answer;
+                }
+                known.insert(id, false);
+                let answer = all[&id].iter().any(|it| self.is_relative(&it.value.expression, all, known));
+                known.insert(id, answer);
+                answer
+            }
+        }
+    }
+}

@@ -1,0 +1,71 @@
+//! The effects of the options that need more than a line of the table.
+
+use super::parse::Parser;
+use super::values::{self, Outcome, choice, number};
+use super::{Folding, Severity};
+use crate::machine::Machine;
+use object::elf;
+
+pub fn unresolved_symbols(parser: &mut Parser, value: &[u8]) -> Outcome {
+    let modes = [
+        ("report-all", (false, false)),
+        ("ignore-all", (true, true)),
+        ("ignore-in-object-files", (true, false)),
+        ("ignore-in-shared-libs", (false, true)),
+    ];
+    let (objects, libraries) = choice(value, &modes)?;
+    (parser.options.allow_undefined, parser.options.allow_library_undefined) = (Some(objects), Some(libraries));
+    Ok(())
+}
+
+pub fn hash_style(parser: &mut Parser, value: &[u8]) -> Outcome {
+    let styles = [("gnu", (true, false)), ("sysv", (false, true)), ("both", (true, true))];
+    (parser.options.gnu_hash, parser.options.sysv_hash) = choice(value, &styles)?;
+    Ok(())
+}
+
+pub fn folding(parser: &mut Parser, value: &[u8]) -> Outcome {
+    let modes = [("none", Folding::None), ("safe", Folding::Safe), ("all", Folding::All)];
+    parser.options.folding = Some(choice(value, &modes)?);
+    Ok(())
+}
+
+pub fn is_binary(format: &[u8]) -> Outcome<bool> {
+    let elf_formats =
+        Machine::FORMATS.iter().map(|&(name, _)| name).chain(["elf", "default"]).map(|name| (name, false));
+    choice(format, &elf_formats.chain([("binary", true)]).collect::<Vec<_>>())
+}
+
+pub fn compression(parser: &mut Parser, value: &[u8]) -> Outcome {
+    let (zlib, zstd) = (Some(elf::ELFCOMPRESS_ZLIB), Some(elf::ELFCOMPRESS_ZSTD));
+    parser.options.compression = choice(value, &[("none", None), ("zlib", zlib), ("zlib-gabi", zlib), ("zstd", zstd)])?;
+    Ok(())
+}
+
+pub fn orphans(parser: &mut Parser, value: &[u8]) -> Outcome {
+    parser.options.orphans =
+        choice(value, &[("place", Severity::Ignore), ("warn", Severity::Warning), ("error", Severity::Error)])?;
+    Ok(())
+}
+
+pub fn named_section_start(parser: &mut Parser, value: &[u8]) -> Outcome {
+    let equals = memchr::memrchr(b'=', value).ok_or("expected NAME=ADDRESS")?;
+    section_start(parser, &value[..equals], &value[equals + 1..])
+}
+
+pub fn section_start(parser: &mut Parser, name: &[u8], address: &[u8]) -> Outcome {
+    parser.options.section_starts.push((name.to_vec(), values::address(address)?));
+    Ok(())
+}
+
+pub fn image_base(parser: &mut Parser, address: u64) -> Outcome {
+    let address = Some(address).filter(|address| address % 4096 == 0 && *address < 1 << 56);
+    parser.options.image_base = Some(address.ok_or("expected a multiple of the page size below 2^56")?);
+    Ok(())
+}
+
+pub fn threads(parser: &mut Parser, value: &[u8]) -> Outcome {
+    let count = Some(number(value)?).filter(|count| (1..=4096).contains(count));
+    parser.options.threads = Some(count.ok_or("expected a number from 1 to 4096")? as usize);
+    Ok(())
+}

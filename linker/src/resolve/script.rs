@@ -1,0 +1,113 @@
+//! What linker scripts and `--defsym` mean for resolution and for LTO: the symbols that they define, use and keep.
+
+use super::{Definition, Resolved};
+use crate::ids::FileId;
+use crate::script::{Assignment, Condition, Script};
+use ingot_bitcode::symtab::{Visibility, is_runtime_function};
+use object::elf;
+
+/// The sections in which a compiler puts a definition that names none, with their flags.
+const DEFAULT_SECTIONS: [(&str, u32); 4] = [
+    (".text", elf::SHF_ALLOC | elf::SHF_EXECINSTR),
+    (".rodata", elf::SHF_ALLOC),
+    (".data", elf::SHF_ALLOC | elf::SHF_WRITE),
+    (".bss", elf::SHF_ALLOC | elf::SHF_WRITE),
+];
+
+impl<'data> Resolved<'data> {
+    pub fn script(&self) -> &Script<'data> {
+        &self.loader.script
+    }
+
+    pub fn entry_name(&self) -> Option<&'data [u8]> {
+        let (options, default) = (self.options, &b"_start"[..]);
+        let is_program = !options.shared && !options.relocatable;
+        options.entry.as_deref().or(self.script().entry).or(is_program.then_some(default))
+    }
+
+    /// Unconditional assignments hold before any file is seen, so no archive member is loaded for their names.
+    pub(super) fn apply_assignments(&mut self) {
+        self.active_assignments = vec![false; self.script().assignments.len()];
+        for index in 0..self.active_assignments.len() {
+            if self.script().assignments[index].condition == Condition::Always {
+                self.activate(index);
+            }
+        }
+    }
+
+    /// Loads what the script's expressions use, and applies the assignments whose condition has come true.
+    /// Either may give the other more to do.
+    pub(super) fn satisfy_script(&mut self) {
+        loop {
+            let assignments = self.script().assignments.iter().zip(&self.active_assignments);
+            let used = assignments.filter(|(_, active)| **active).flat_map(|(it, _)| it.value.expression.symbols());
+            for name in used.chain(self.script().needed.iter().copied()).collect::<Vec<_>>() {
+                let symbol = self.keep(name);
+                self.names[symbol].referenced = true;
+                self.want(symbol);
+            }
+            let (mut is_settled, may_gain_calls) = (true, !self.optimized && self.has_bitcode());
+            for index in 0..self.active_assignments.len() {
+                if !self.active_assignments[index] && self.applies(&self.script().assignments[index], may_gain_calls) {
+                    self.activate(index);
+                    is_settled = false;
+                }
+            }
+            if is_settled {
+                return;
+            }
+        }
+    }
+
+    fn applies(&self, assignment: &Assignment<'_>, may_gain_calls: bool) -> bool {
+        let global = self.names.find(assignment.name).map(|symbol| &self.names[symbol]);
+        let is_needed = match global {
+            Some(global) if global.is_defined() || global.was_bitcode => return false,
+            Some(global) if global.referenced || global.wanted => true,
+            Some(global) if global.definition != Definition::None => false,
+            _ => may_gain_calls && is_runtime_function(assignment.name),
+        };
+        is_needed || assignment.condition == Condition::IfUndefined
+    }
+
+    fn activate(&mut self, index: usize) {
+        let Assignment { name, hidden, .. } = self.script().assignments[index];
+        let symbol = self.keep(name);
+        let global = &mut self.names[symbol];
+        (global.definition, global.redefined) = (Definition::Assigned(index as u32), true);
+        global.restrict(if hidden { Visibility::Hidden } else { Visibility::Default });
+        self.active_assignments[index] = true;
+    }
+
+    /// Whether `KEEP` applies to a section of this name in this file.
+    fn keeps(&self, file: FileId, name: &[u8], flags: u32) -> bool {
+        let rule = self.script().rule_for(Some(&self.files[file].origin), name, flags, &[]);
+        rule.is_some_and(|rule| self.script().rules[rule as usize].keep)
+    }
+
+    /// The sections of bitcode files in which `KEEP` wants everything to survive LTO.
+    pub(super) fn kept_sections(&self, sources: &[FileId]) -> Vec<&[u8]> {
+        let mut names = Vec::new();
+        for (file, bitcode) in self.bitcode_files(sources).filter(|_| self.script().rules.iter().any(|it| it.keep)) {
+            let sections = bitcode.definitions().iter().filter_map(|defined| defined.section.as_deref());
+            let is_kept = |name| DEFAULT_SECTIONS.iter().any(|&(_, flags)| self.keeps(file, name, flags));
+            names.extend(sections.filter(|name| is_kept(name)));
+        }
+        names
+    }
+
+    /// `KEEP` may also match the section that a global will get, as `.text.reset` does.
+    pub(super) fn expose_kept_definitions(&mut self, sources: &[FileId]) {
+        let mut kept = Vec::new();
+        for (file, bitcode) in self.bitcode_files(sources).filter(|_| self.script().rules.iter().any(|it| it.keep)) {
+            for defined in bitcode.definitions().iter().filter(|it| !it.is_local && it.section.is_none()) {
+                let is_kept = DEFAULT_SECTIONS.iter().any(|&(family, flags)| {
+                    let own = [family.as_bytes(), b".", &defined.name].concat();
+                    self.keeps(file, &own, flags) || self.keeps(file, family.as_bytes(), flags)
+                });
+                kept.extend(self.names.find(&defined.name).filter(|_| is_kept));
+            }
+        }
+        kept.into_iter().for_each(|symbol| self.names[symbol].visible_to_native = true);
+    }
+}

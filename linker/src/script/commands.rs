@@ -1,0 +1,290 @@
+//! Reads the commands of a linker script, other than the inside of `SECTIONS`.
+
+use super::expression::OPERATORS;
+use super::lexer::Lexer;
+use super::{
+    Assignment, Condition, Expression, Located, Measure, Region, Script, SegmentDescription, Statement, versions,
+};
+use crate::machine::Machine;
+use ingot_diagnostics::Result;
+use object::elf;
+use std::path::Path;
+
+const PUNCTUATION: &[u8] = b"(){},;";
+const MAX_INCLUDE_DEPTH: usize = 32;
+
+/// What the loader must do for a script.
+#[derive(Debug, PartialEq, Eq)]
+pub enum Command<'a> {
+    Input { name: &'a [u8], as_needed: bool },
+    SearchDirectory(&'a [u8]),
+}
+
+/// Finds and reads the file of an `INCLUDE`, given the commands so far.
+type Include<'a, 'p> = &'p mut dyn FnMut(&'a [u8], &[Command<'a>]) -> Result<(&'a Path, &'a [u8])>;
+
+pub struct Parser<'a, 'p> {
+    pub(super) lexer: Lexer<'a>,
+    pub(super) script: &'p mut Script<'a>,
+    commands: Vec<Command<'a>>,
+    include: Include<'a, 'p>,
+    depth: usize,
+}
+
+impl<'a, 'p> Parser<'a, 'p> {
+    pub fn new(path: &'a Path, text: &'a [u8], script: &'p mut Script<'a>, include: Include<'a, 'p>) -> Self {
+        Self { lexer: Lexer::new(path, text, PUNCTUATION), script, commands: Vec::new(), include, depth: 0 }
+    }
+
+    pub fn read_script(mut self) -> Result<Vec<Command<'a>>> {
+        while !self.lexer.at_end() {
+            self.item(&mut Self::command)?;
+        }
+        Ok(self.commands)
+    }
+
+    /// The value of `--defsym`.
+    pub fn read_definition(mut self) -> Result<()> {
+        match self.assignment(Condition::Always, false)? {
+            Some(statement @ Statement::Assign(_)) if self.lexer.at_end() => {
+                self.script.statements.push(statement);
+                Ok(())
+            }
+            _ => Err(self.lexer.error("expected NAME=EXPRESSION")),
+        }
+    }
+
+    /// Reads the items between braces.
+    pub(super) fn block(&mut self, read: &mut dyn FnMut(&mut Self) -> Result<()>) -> Result<()> {
+        self.lexer.expect_mark("{")?;
+        while !self.lexer.take_mark("}") {
+            self.item(read)?;
+        }
+        Ok(())
+    }
+
+    /// Reads one item of any list, or all those of the file that it includes.
+    fn item(&mut self, read: &mut dyn FnMut(&mut Self) -> Result<()>) -> Result<()> {
+        if self.lexer.take_mark(";") || self.lexer.take_mark(",") {
+            return Ok(());
+        }
+        if !self.lexer.take(&["INCLUDE"]) {
+            return read(self);
+        }
+        if self.depth == MAX_INCLUDE_DEPTH {
+            return Err(self.lexer.error("the script includes itself"));
+        }
+        let (path, text) = (self.include)(self.lexer.word()?.text, &self.commands)?;
+        let outer = std::mem::replace(&mut self.lexer, Lexer::new(path, text, PUNCTUATION));
+        self.depth += 1;
+        while !self.lexer.at_end() {
+            self.item(read)?;
+        }
+        (self.lexer, self.depth) = (outer, self.depth - 1);
+        Ok(())
+    }
+
+    fn command(&mut self) -> Result<()> {
+        if let Some(statement) = self.symbol_statement()? {
+            if matches!(statement, Statement::Move(_)) {
+                return Err(self.lexer.error("the location counter can be moved only inside SECTIONS"));
+            }
+            self.script.statements.push(statement);
+            return Ok(());
+        }
+        match self.lexer.token()?.text {
+            b"GROUP" | b"INPUT" | b"STARTUP" => self.file_list(false)?,
+            b"SEARCH_DIR" => {
+                let folders = self.arguments()?;
+                self.commands.extend(folders.into_iter().map(Command::SearchDirectory));
+            }
+            b"OUTPUT_ARCH" => drop(self.arguments()?),
+            b"OUTPUT_FORMAT" => match self.arguments()?[0] {
+                b"binary" => self.script.is_binary = true,
+                format if Machine::FORMATS.iter().any(|(name, _)| name.as_bytes() == format) => {}
+                format => {
+                    return Err(self
+                        .lexer
+                        .error(&format!("the script is for {}, which is not supported", format.escape_ascii())));
+                }
+            },
+            b"ENTRY" => self.script.entry = Some(self.arguments()?[0]),
+            b"EXTERN" => {
+                let names = self.arguments()?;
+                self.script.needed.extend(names);
+            }
+            b"SECTIONS" => self.sections()?,
+            b"MEMORY" => self.block(&mut Self::region)?,
+            b"PHDRS" => self.block(&mut Self::segment)?,
+            b"REGION_ALIAS" => {
+                let [alias, name] = self.arguments()?[..] else { return Err(self.lexer.error("expected two names")) };
+                let region =
+                    self.script.region_named(name).ok_or_else(|| self.lexer.error("MEMORY has no such region"))?;
+                self.script.regions[region].names.push(alias);
+            }
+            b"VERSION" => {
+                self.lexer.expect_mark("{")?;
+                self.script.versions.extend(versions::version_list(&mut self.lexer)?);
+                self.lexer.expect_mark("}")?;
+            }
+            other => {
+                let word = other[..other.len().min(40)].escape_ascii();
+                let error = self.lexer.location().error(&format!("`{word}` is not a supported linker script command"));
+                return Err(error.remedy("an input that is text is read as a linker script").into());
+            }
+        }
+        Ok(())
+    }
+
+    /// An assignment in any of its forms, or an `ASSERT`.
+    pub(super) fn symbol_statement(&mut self) -> Result<Option<Statement<'a>>> {
+        if self.lexer.clone().take(&["ASSERT", "("]) {
+            return Ok(Some(Statement::Check(self.expression()?)));
+        }
+        let forms = [
+            ("PROVIDE", Condition::IfNeeded, false),
+            ("PROVIDE_HIDDEN", Condition::IfNeeded, true),
+            ("HIDDEN", Condition::Always, true),
+        ];
+        let Some((_, condition, hidden)) = forms.into_iter().find(|(name, ..)| self.lexer.take(&[name, "("])) else {
+            let statement = self.assignment(Condition::Always, false)?;
+            if statement.is_some() && !self.lexer.take_mark(",") {
+                self.lexer.expect_mark(";")?;
+            }
+            return Ok(statement);
+        };
+        let statement =
+            self.assignment(condition, hidden)?.ok_or_else(|| self.lexer.error("expected an assignment"))?;
+        self.lexer.expect_mark(")").map(|()| Some(statement))
+    }
+
+    fn assignment(&mut self, mut condition: Condition, hidden: bool) -> Result<Option<Statement<'a>>> {
+        let mut ahead = self.lexer.clone();
+        let Some(name) = ahead.name().map(|token| token.text) else { return Ok(None) };
+        let operator = OPERATORS.iter().find(|(mark, ..)| ahead.take_mark(&format!("{mark}=")));
+        if operator.is_none() && !ahead.take_mark("=") {
+            return Ok(None);
+        }
+        self.lexer = ahead;
+        let own = if name == b"." { Expression::Here } else { Expression::Symbol(name) };
+        let location = self.lexer.location();
+        let expression = match (operator, Expression::parse(&mut self.lexer)?) {
+            (Some(&(_, operator, _)), operand) => Expression::binary(operator, own, operand),
+            (None, Expression::Conditional(parts))
+                if parts[..2] == [Expression::Measure(Measure::Defined, name), own] =>
+            {
+                condition = Condition::IfUndefined;
+                parts[2].clone()
+            }
+            (None, expression) => expression,
+        };
+        let value = Located { expression, location };
+        if name == b"." {
+            self.script.needed.extend(value.expression.symbols());
+            return Ok(Some(Statement::Move(value)));
+        }
+        self.script.assignments.push(Assignment { name, value, condition, hidden });
+        Ok(Some(Statement::Assign(self.script.assignments.len() - 1)))
+    }
+
+    pub(super) fn expression(&mut self) -> Result<Located<'a>> {
+        self.lexer.rest();
+        let value = Located { location: self.lexer.location(), expression: Expression::parse(&mut self.lexer)? };
+        self.script.needed.extend(value.expression.symbols());
+        Ok(value)
+    }
+
+    /// `KEYWORD(expression)`, if that comes next.
+    pub(super) fn attribute(&mut self, keyword: &str) -> Result<Option<Located<'a>>> {
+        if !self.lexer.take(&[keyword, "("]) {
+            return Ok(None);
+        }
+        let value = self.expression()?;
+        self.lexer.expect_mark(")").map(|()| Some(value))
+    }
+
+    /// A word that a colon, `=` or `>` may follow without a space.
+    pub(super) fn label(&mut self) -> Result<&'a [u8]> {
+        self.lexer.punctuation = b"(){},;:=>";
+        let word = self.lexer.word();
+        self.lexer.punctuation = PUNCTUATION;
+        Ok(word?.text)
+    }
+
+    fn region(&mut self) -> Result<()> {
+        let name = self.label()?;
+        if self.script.region_named(name).is_some() {
+            return Err(self.lexer.error(&format!("there are two regions named {}", name.escape_ascii())));
+        }
+        let attributes = if self.lexer.rest().starts_with(b"(") { self.arguments()?[0] } else { b"" };
+        self.lexer.expect_mark(":")?;
+        let mut setting = |spellings: [&str; 3]| {
+            let key = self.label()?;
+            if !spellings.iter().any(|spelling| spelling.as_bytes() == key) {
+                return Err(self.lexer.error(&format!("expected `{}`", spellings[0])));
+            }
+            self.lexer.expect_mark("=")?;
+            self.expression().inspect(|_| _ = self.lexer.take_mark(","))
+        };
+        let (origin, length) = (setting(["ORIGIN", "org", "o"])?, setting(["LENGTH", "len", "l"])?);
+        self.script.regions.push(Region { names: vec![name], attributes, origin, length });
+        Ok(())
+    }
+
+    fn segment(&mut self) -> Result<()> {
+        let name = self.label()?;
+        let kind = match self.label()? {
+            b"PT_NULL" => elf::PT_NULL,
+            b"PT_LOAD" => elf::PT_LOAD,
+            b"PT_DYNAMIC" => elf::PT_DYNAMIC,
+            b"PT_INTERP" => elf::PT_INTERP,
+            b"PT_NOTE" => elf::PT_NOTE,
+            b"PT_PHDR" => elf::PT_PHDR,
+            b"PT_TLS" => elf::PT_TLS,
+            b"PT_GNU_EH_FRAME" => elf::PT_GNU_EH_FRAME,
+            b"PT_GNU_STACK" => elf::PT_GNU_STACK,
+            b"PT_GNU_RELRO" => elf::PT_GNU_RELRO,
+            b"PT_GNU_PROPERTY" => elf::PT_GNU_PROPERTY,
+            other => {
+                crate::options::number(other).map_err(|_| self.lexer.error("expected the type of a segment"))? as u32
+            }
+        };
+        let mut segment = SegmentDescription { name, kind, ..SegmentDescription::default() };
+        while !self.lexer.take_mark(";") {
+            if let Some(address) = self.attribute("AT")? {
+                segment.load_address = Some(address);
+            } else if let Some(flags) = self.attribute("FLAGS")? {
+                segment.flags = Some(flags);
+            } else if self.lexer.take(&["FILEHDR"]) || self.lexer.take(&["PHDRS"]) {
+                segment.has_headers = true;
+            } else {
+                return Err(self.lexer.error("expected FILEHDR, PHDRS, AT, FLAGS or `;`"));
+            }
+        }
+        self.script.segments.get_or_insert_default().push(segment);
+        Ok(())
+    }
+
+    fn file_list(&mut self, as_needed: bool) -> Result<()> {
+        self.lexer.expect("(")?;
+        while !self.lexer.take(&[")"]) {
+            if !as_needed && self.lexer.take(&["AS_NEEDED"]) {
+                self.file_list(true)?;
+            } else if !self.lexer.take(&[","]) {
+                self.commands.push(Command::Input { name: self.lexer.word()?.text, as_needed });
+            }
+        }
+        Ok(())
+    }
+
+    /// At least one word, in parentheses.
+    fn arguments(&mut self) -> Result<Vec<&'a [u8]>> {
+        self.lexer.expect("(")?;
+        let mut words = vec![self.lexer.word()?.text];
+        while !self.lexer.take(&[")"]) {
+            self.lexer.take(&[","]);
+            words.push(self.lexer.word()?.text);
+        }
+        Ok(words)
+    }
+}
