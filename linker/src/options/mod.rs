@@ -71,6 +71,7 @@ pub struct Options {
     pub(crate) symbolic: Symbolic,
 
     pub(crate) relocatable: bool,
+    pub(crate) define_commons: bool,
     pub(crate) emit_relocations: bool,
     pub(crate) binary_output: bool,
     pub(crate) shared: bool,

@@ -118,6 +118,7 @@ const OUTPUT: &[Spec] = &[
     spec("no-pie|no-pic-executable", "", Flag(|p| p.options.pie = false)),
     spec("shared|Bshareable", "Write a shared library", Flag(|p| p.options.shared = true)),
     spec("r|relocatable|i", "Write an object that can be linked again", Flag(|p| p.options.relocatable = true)),
+    spec("d|dc|dp", "Allocate common symbols even with -r", Flag(|p| p.options.define_commons = true)),
     spec("q|emit-relocs", "Keep the inputs' relocations in the output", Flag(|p| p.options.emit_relocations = true)),
     spec("oformat FORMAT", "binary: write only the bytes to be loaded", Checked(|p, v| is_binary(v).map(|raw| p.options.binary_output = raw))),
     spec("F|filter NAME", "Make the library a filter for NAME", Text(|p, v| p.options.filters.push((elf::DT_FILTER, v)))),
@@ -184,6 +185,7 @@ const OPTIMIZER: &[Spec] = &[
     spec("no-rlib-lto", "Use the machine code of Rust libraries, not their embedded bitcode", Flag(|p| p.options.rlib_lto = false)),
     spec("llvm-library FILE", "The libLLVM to generate code with", Forward),
     spec("why-inline GLOB", "Explain why each call of these functions is inlined or not", Forward),
+    spec("no-warn-mismatch", "Do not warn of declarations whose type differs from the definition's", Optional(|p, _| p.forward(b"no-warn-mismatch"))),
     spec("plugin-opt OPTION", "An option in the spelling of LLVM's plugin", Forward),
     spec("mllvm OPTION", "An option for libLLVM", Forward),
     spec("thinlto-cache-dir DIR", "", Forward),
@@ -218,7 +220,7 @@ const REPORTS: &[Spec] = &[
 #[rustfmt::skip]
 const WITHOUT_EFFECT: &[Spec] = &[
     spec("(|)|start-group|end-group|EL|g|nostdlib|no-copy-dt-needed-entries|no-add-needed|Qy", "", Flag(|_| {})),
-    spec("demangle|no-warn-mismatch|no-warn-search-mismatch|warn-once|no-warn-common|no-warn-backrefs|no-keep-memory", "", Flag(|_| {})),
+    spec("demangle|no-warn-search-mismatch|warn-once|no-warn-common|no-warn-backrefs|no-keep-memory", "", Flag(|_| {})),
     spec("no-warn-execstack|no-warn-rwx-segments|no-color-diagnostics|no-mmap-output-file|reduce-memory-overheads", "", Flag(|_| {})),
     spec("warn-common|warn-execstack|warn-rwx-segments|warn-shared-textrel|no-demangle|no-fortran-common|warn-backrefs", "", Flag(|_| {})),
     spec("apply-dynamic-relocs|no-apply-dynamic-relocs|no-call-graph-profile-sort|no-gdb-index|no-execute-only|pic-veneer", "", Flag(|_| {})),
@@ -232,7 +234,7 @@ const WITHOUT_EFFECT: &[Spec] = &[
 #[rustfmt::skip]
 const UNSUPPORTED: &[Spec] = &[
     spec("EB|gdb-index|debug-names|execute-only|copy-dt-needed-entries|default-symver|fortran-common|unique", "", Unsupported { takes_value: false }),
-    spec("d|dc|dp|force-group-allocation|dynamic-list-data|dynamic-list-cpp-new|dynamic-list-cpp-typeinfo", "", Unsupported { takes_value: false }),
+    spec("force-group-allocation|dynamic-list-data|dynamic-list-cpp-new|dynamic-list-cpp-typeinfo", "", Unsupported { takes_value: false }),
     spec("call-graph-ordering-file|shuffle-sections|compress-sections|remap-inputs|remap-inputs-file", "", Unsupported { takes_value: true }),
 ];
 

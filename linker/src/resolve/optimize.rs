@@ -89,7 +89,8 @@ impl<'data> Resolved<'data> {
             Definition::Regular { file: holder, index: held, strength } => {
                 let prevailing = match strength {
                     Strength::Common => entry.state == State::Common && consensus[id].first_common == Some(file),
-                    _ => (holder, held as usize) == (file, index),
+                    // A file may have two entries for the name, one of them with a version.
+                    _ => holder == file && entry.state == State::Defined,
                 };
                 let (spelling, is_function) = self.describe_definition(holder, held as usize);
                 (prevailing, Some(self.scope(global, spelling, is_function, strength == Strength::Weak)))
@@ -114,7 +115,7 @@ impl<'data> Resolved<'data> {
     }
 
     /// The name as the defining file spells it, and whether it is a function.
-    fn describe_definition(&self, file: FileId, index: usize) -> (&[u8], bool) {
+    pub(super) fn describe_definition(&self, file: FileId, index: usize) -> (&[u8], bool) {
         let file = &self.files[file];
         if let Some(bitcode) = file.bitcode() {
             let symbol = &bitcode.table.symbols[index];

@@ -140,17 +140,17 @@ impl<'data> Resolved<'data> {
             Definition::None | Definition::Lazy(_) | Definition::Shared { .. } => true,
             Definition::Assigned(_) => false,
             Definition::Regular { file: holder, index: held, strength: Strength::Strong } => {
-                let position = self.position(holder, held);
-                let same = position.is_some() && position == self.position(file, index);
+                let is_versioned = |index: u32| self.describe_definition(file, index as usize).0.contains(&b'@');
+                // `.symver f, f@@V` gives one definition two entries, of which the second says more.
+                let same = match self.position(holder, held) {
+                    Some(position) => Some(position) == self.position(file, index),
+                    None => holder == file && is_versioned(held) != is_versioned(index),
+                };
+                let replaces = same && is_versioned(index);
                 if strength == Strength::Strong && !same && !self.options.allow_multiple_definitions {
                     self.duplicates.push((symbol, holder, file));
                 }
-                // Of `f` and `f@@V` at one place, the second says more.
-                same && self.files[file].object().is_some_and(|object| {
-                    object
-                        .symbol_name(&object.symbols[object.first_global + index as usize])
-                        .is_ok_and(|it| it.contains(&b'@'))
-                })
+                replaces
             }
             // A native common holds the name, so that it outlives the bitcode's; their sizes are merged later.
             Definition::Regular { file: holder, strength: Strength::Common, .. } if strength == Strength::Common => {

@@ -93,7 +93,7 @@ impl<'a, 'p> Parser<'a, 'p> {
             return Ok(());
         }
         match self.lexer.token()?.text {
-            b"GROUP" | b"INPUT" | b"STARTUP" => self.file_list(false)?,
+            b"GROUP" | b"INPUT" => self.file_list(false)?,
             b"SEARCH_DIR" => {
                 let folders = self.arguments()?;
                 self.commands.extend(folders.into_iter().map(Command::SearchDirectory));

@@ -12,7 +12,7 @@ mod sections;
 mod versions;
 
 pub use commands::{Command, Parser};
-pub use expression::{Binary, Expression, Measure, Unary};
+pub use expression::{Binary, Expression, Measure};
 pub use lexer::Location;
 pub use patterns::{Matcher, Pattern};
 pub use rules::{Rule, Sort};
@@ -90,6 +90,8 @@ pub struct Output<'a> {
     pub address: Option<Located<'a>>,
     pub load_address: Option<Located<'a>>,
     pub alignment: Option<Located<'a>>,
+    /// `ALIGN_WITH_INPUT`: the load address is padded as much as the address is.
+    pub pads_load_address: bool,
     pub member_alignment: Option<Located<'a>>,
     pub fill: Option<Located<'a>>,
     pub region: Option<&'a [u8]>,

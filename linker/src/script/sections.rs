@@ -42,7 +42,7 @@ impl<'a> Parser<'a, '_> {
         }
         output.load_address = self.attribute("AT")?;
         output.alignment = self.attribute("ALIGN")?;
-        self.lexer.take(&["ALIGN_WITH_INPUT"]);
+        output.pads_load_address = self.lexer.take(&["ALIGN_WITH_INPUT"]);
         output.member_alignment = self.attribute("SUBALIGN")?;
         let constraints = [("ONLY_IF_RO", false), ("ONLY_IF_RW", true)];
         output.only_if_writable = constraints.into_iter().find(|(name, _)| self.lexer.take(&[name])).map(|(_, it)| it);

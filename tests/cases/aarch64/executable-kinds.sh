@@ -31,6 +31,9 @@ for form in -fno-lto -flto=thin; do
         prints "41 2" arm ./app
     done
     llvm-dwarfdump-22 --verify --quiet app
+    "$INGOT" -r main.o library.o -o both.o
+    cxx -fuse-ld=lld both.o -o app
+    prints "41 2" arm ./app
     link_cxx -shared library.o -o library.so
     cxx -O2 -fno-pic $form -c main.cpp
     link_cxx -no-pie main.o ./library.so -o app

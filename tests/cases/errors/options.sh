@@ -3,10 +3,9 @@
 rejects() { fails "$INGOT" "${@:2}" && grep -Fq -- "$1" errors; }
 rejects "did you mean --gc-sections?" --gc-section a.o
 rejects "did you mean \`noexecstack\`?" -z noexecstak a.o
-rejects "option --emit-relocs is not supported" --emit-relocs a.o
-rejects "option -T is not supported" -T script a.o
+rejects "option --gdb-index is not supported" --gdb-index a.o
 rejects "\`elf_i386\` is not supported" -m elf_i386 a.o
-rejects "\`zlib\` is not supported" --compress-debug-sections=zlib a.o
+rejects "\`lzma\` is not supported" --compress-debug-sections=lzma a.o
 rejects "option -o needs a value" a.o -o
 rejects "invalid option --threads=0" --threads=0 a.o
 rejects "no --push-state" --pop-state a.o

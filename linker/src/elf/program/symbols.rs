@@ -197,7 +197,7 @@ impl<'a> Program<'a> {
 
     fn allocate_commons(&mut self, commons: BTreeMap<SymbolId, Common>) -> Result<()> {
         for (id, Common { object, size, alignment }) in commons {
-            if self.options.relocatable {
+            if self.options.relocatable && !self.options.define_commons {
                 let symbol = &mut self.symbols[id];
                 (symbol.place, symbol.value, symbol.size) = (Place::Common, alignment, size);
                 continue;

@@ -38,7 +38,10 @@ impl Notes {
             BuildId::Hash(length) => gnu_note(elf::NT_GNU_BUILD_ID, &vec![0; *length]),
             BuildId::Fixed(bytes) => gnu_note(elf::NT_GNU_BUILD_ID, bytes),
         };
-        Self { plt_style: PltStyle { features, signed: program.options.signed_plt }, properties, build_id }
+        let metadata = program.options.package_metadata.as_ref();
+        let package =
+            metadata.map_or(Vec::new(), |json| note(b"FDO\0", NT_FDO_PACKAGING_METADATA, &[json, &b"\0"[..]].concat()));
+        Self { package, plt_style: PltStyle { features, signed: program.options.signed_plt }, properties, build_id }
     }
 }
 

@@ -83,7 +83,12 @@ fn place<'a>(
             evaluator.value(address).wrapping_sub(section.address)
         }
         (None, Some(load_region)) if Some(load_region) != region => {
-            align(evaluator.regions[load_region].next, section.alignment).wrapping_sub(section.address)
+            let next = evaluator.regions[load_region].next;
+            if output.pads_load_address {
+                next.wrapping_sub(start)
+            } else {
+                align(next, section.alignment).wrapping_sub(section.address)
+            }
         }
         _ if region == previous.region && previous.load_region.is_none() => previous.load_offset,
         _ => 0,

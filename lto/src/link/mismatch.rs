@@ -1,0 +1,170 @@
+//! Warns where one file declares a function or variable with a type that its definition cannot have.
+//!
+//! IR types are what is left of source types after the ABI has been applied, and compilers spell one ABI in several
+//! ways. So the comparison is of what reaches the machine, and whatever a correct program can produce passes:
+//! prototypes left empty, incomplete types, flexible arrays, and integers in place of pointers.
+
+use super::Linker;
+use crate::program::Program;
+use ingot_bitcode::ir::{Context, Global, GlobalId, Slot, Type, TypeId};
+use ingot_diagnostics::{Diagnostic, Reporter, demangle};
+use rayon::prelude::*;
+
+/// One register's worth of a value, with its width in bits.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Part {
+    Integer(u64),
+    Float(u64),
+}
+
+impl Linker<'_> {
+    /// One warning for each live global that is declared wrongly, naming all the files that do so.
+    pub(super) fn warn_of_mismatches(&self, program: &Program<'_>, reporter: &Reporter) {
+        let found = self.units.par_iter().zip(&self.symbols.ids).enumerate().flat_map_iter(|(unit, (file, ids))| {
+            let declarations = (0..).zip(file.outline.globals.iter().zip(ids)).filter(|(_, (it, _))| !it.is_definition);
+            declarations
+                .filter_map(move |(index, (_, &id))| Some((id, self.mismatch(program, id, (unit as u32, index))?)))
+        });
+        let mut found: Vec<(GlobalId, String)> = found.collect();
+        found.sort_by_key(|(id, _)| id.index());
+        for declarations in found.chunk_by(|a, b| a.0 == b.0) {
+            let id = declarations[0].0;
+            let name = demangle(program.context.text(program[id].name));
+            let definition = self.describe(program, "defined", program.facts(id).origin.0, &program[id]);
+            reporter.warn(&Diagnostic {
+                headline: format!("{name} is declared with a type that does not match its definition"),
+                places: declarations.iter().map(|(_, place)| place.clone()).chain([definition]).collect(),
+                remedy: Some(
+                    "declare it in one header that all these files include, or pass --no-warn-mismatch".into(),
+                ),
+            });
+        }
+    }
+
+    fn mismatch(&self, program: &Program<'_>, id: GlobalId, place: (u32, u32)) -> Option<String> {
+        let (facts, definition) = (program.facts(id), &program[id]);
+        let entry = &self.symbols.entries[id.index()];
+        // The C++ ABI's own tables and thunks are declared with any type that is handy.
+        if !facts.live
+            || !entry.defined
+            || entry.resolution.redefined
+            || program.context.text(definition.name).starts_with(b"_ZT")
+        {
+            return None;
+        }
+        let declaration = self.read_global(place).ok().filter(|it| it.value_type != definition.value_type)?;
+        let [here, there] = [place.0, facts.origin.0].map(|unit| &self.units[unit as usize].outline.producer);
+        let comparison = Comparison { program, same_compiler: here == there };
+        (!comparison.agree(&declaration, definition)).then(|| self.describe(program, "declared", place.0, &declaration))
+    }
+
+    fn describe(&self, program: &Program<'_>, verb: &str, unit: u32, global: &Global) -> String {
+        let file = self.request.inputs[self.units[unit as usize].input].name;
+        format!("{verb} in {file} as {}", spell(program, global.value_type))
+    }
+}
+
+struct Comparison<'a> {
+    program: &'a Program<'a>,
+    /// Two compilers may round the pieces of a struct to different widths.
+    same_compiler: bool,
+}
+
+impl Comparison<'_> {
+    fn agree(&self, declaration: &Global, definition: &Global) -> bool {
+        let context = self.program.context;
+        let (declared, defined) = (declaration.value_type, definition.value_type);
+        match (context.signature(declared), context.signature(defined)) {
+            // This is what clang writes, without attributes, where a parameter's type is incomplete.
+            (Some((TypeId::VOID, [], false)), Some(_))
+                if context.attributes(declaration.attributes, Slot::Function).all().is_empty() =>
+            {
+                true
+            }
+            // `int f();` says nothing about the parameters, but a result in memory shows as one.
+            (Some((result, [] | [_], true)), Some((own_result, _, false))) if self.is_unprototyped(declaration) => {
+                self.same(&[result], &[own_result])
+            }
+            (Some((result, parameters, variadic)), Some((own_result, own_parameters, own_variadic))) => {
+                variadic == own_variadic && self.same(&[result], &[own_result]) && self.same(parameters, own_parameters)
+            }
+            (Some(_), None) => false,
+            (None, _)
+                if declared == TypeId::I8 && context.signature(defined).is_some()
+                    || is_open_ended(context, declared) =>
+            {
+                true
+            }
+            (None, Some(_)) => false,
+            (None, None) => {
+                let is_scalar = |ty| !context.ty(ty).is_aggregate();
+                let size = |ty| self.program.layout.size(context, ty);
+                // An incomplete struct is declared as a byte.
+                declared == TypeId::I8 && !is_scalar(defined)
+                    || size(declared) == size(defined)
+                        && (!is_scalar(declared) || !is_scalar(defined) || self.same(&[declared], &[defined]))
+            }
+        }
+    }
+
+    fn is_unprototyped(&self, declaration: &Global) -> bool {
+        let context = self.program.context;
+        context.signature(declaration.value_type).is_some_and(|(_, parameters, _)| parameters.is_empty())
+            || context.attributes(declaration.attributes, Slot::Parameter(0)).has(ingot_bitcode::ir::Attr::StructRet)
+    }
+
+    fn same(&self, first: &[TypeId], second: &[TypeId]) -> bool {
+        let [first, second] = [first, second].map(|types| {
+            let mut parts = Vec::new();
+            types.iter().for_each(|&ty| self.flatten(ty, &mut parts));
+            parts
+        });
+        let is_alike = |(a, b): (&Part, &Part)| {
+            a == b || !self.same_compiler && std::mem::discriminant(a) == std::mem::discriminant(b)
+        };
+        first.len() == second.len() && first.iter().zip(&second).all(is_alike)
+    }
+
+    fn flatten(&self, id: TypeId, parts: &mut Vec<Part>) {
+        let context = self.program.context;
+        let ty = context.ty(id);
+        let bits = self.program.layout.bits(context, id).unwrap_or(0).next_multiple_of(8);
+        match ty {
+            Type::Void => {}
+            // Anything larger is passed in memory.
+            _ if ty.is_aggregate() => {
+                (0..ty.member_count().min(16)).filter_map(|it| ty.member(it)).for_each(|it| self.flatten(it, parts))
+            }
+            Type::Int(128) => parts.extend([Part::Integer(64); 2]),
+            Type::Int(_) | Type::Pointer(_) => parts.push(Part::Integer(bits)),
+            _ => parts.push(Part::Float(bits)),
+        }
+    }
+}
+
+/// Whether a variable's type leaves its size open.
+fn is_open_ended(context: &Context, ty: TypeId) -> bool {
+    match context.ty(ty) {
+        Type::Opaque(_) | Type::Array { length: 0, .. } => true,
+        // Padding may follow a flexible array.
+        Type::Struct { fields, .. } => fields.is_empty() || fields.iter().any(|&field| is_open_ended(context, field)),
+        _ => false,
+    }
+}
+
+fn spell(program: &Program<'_>, id: TypeId) -> String {
+    let ty = program.context.ty(id);
+    match ty {
+        Type::Function { result, parameters, variadic } => {
+            let parameters = parameters.iter().map(|&it| spell(program, it)).chain(variadic.then(|| "...".to_owned()));
+            format!("{} ({})", spell(program, *result), parameters.collect::<Vec<_>>().join(", "))
+        }
+        Type::Void => "void".to_owned(),
+        Type::Int(bits) => format!("int{bits}"),
+        Type::Pointer(_) => "pointer".to_owned(),
+        Type::Float => "float".to_owned(),
+        Type::Double => "double".to_owned(),
+        &Type::Array { length, element } => format!("{}[{length}]", spell(program, element)),
+        _ => format!("{} bytes", program.layout.size(program.context, id).unwrap_or(0)),
+    }
+}
