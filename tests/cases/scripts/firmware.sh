@@ -24,8 +24,8 @@ SECTIONS {
     } >FLASH
     .data : { data_start = .; *(.data*) . = ALIGN(8); data_end = .; } >RAM AT>FLASH
     data_load = LOADADDR(.data);
-    .bss (NOLOAD) : ALIGN(4K) { *(.bss*) *(COMMON) } >RAM
-    .stack (NOLOAD) : { . = ALIGN(16); . += STACK_SIZE; stack_top = .; } >RAM
+    .bss (NOLOAD) : { *(.bss*) *(COMMON) } >RAM
+    .stack (NOLOAD) : ALIGN(4K) { . = ALIGN(16); . += STACK_SIZE; stack_top = .; } >RAM
     /DISCARD/ : { *(.eh_frame) *(.junk) }
     ASSERT(stack_top <= ORIGIN(RAM) + LENGTH(RAM), "no room for the stack")
 }
