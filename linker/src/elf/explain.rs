@@ -130,7 +130,7 @@ impl<'a> Builder<'a> {
     fn add_roots(&mut self) {
         let program = self.image.program;
         let entry =
-            program.options.entry_name().and_then(|name| program.find(name)).map(|it| (it, "it is the entry point"));
+            program.resolved.entry_name().and_then(|name| program.find(name)).map(|it| (it, "it is the entry point"));
         let named = program.resolved.roots.iter().map(|&symbol| (symbol, "an option or a script names it"));
         let exported = program.globals().map(SymbolId::at).filter(|&symbol| program.symbols[symbol].exported);
         for (symbol, reason) in entry.into_iter().chain(named).chain(exported.map(|symbol| (symbol, "it is exported")))

@@ -62,7 +62,7 @@ pub fn write_extractions(resolved: &Resolved<'_>) -> Result<()> {
     let mut text = String::from("reference\textracted\tsymbol\n");
     for &(user, member, symbol) in &resolved.extractions {
         let name = resolved.names[symbol].name;
-        let option = if resolved.options.entry_name() == Some(name) { "--entry" } else { "<internal>" };
+        let option = if resolved.entry_name() == Some(name) { "--entry" } else { "<internal>" };
         let earlier_user = || resolved.users_of(symbol).next().filter(|_| !resolved.roots.contains(&symbol));
         let user = user.or_else(earlier_user).map_or(option, |user| resolved.files[user].name());
         text += &format!("{user}\t{}\t{}\n", resolved.files[member].name(), demangle(name));
