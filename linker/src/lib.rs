@@ -2,12 +2,14 @@
 
 pub mod collect;
 mod elf;
+mod explain;
 pub mod hints;
 pub mod ids;
 mod input;
 pub mod lto;
 mod machine;
 mod options;
+mod reproduce;
 mod resolve;
 mod script;
 
@@ -24,17 +26,22 @@ pub const IDENTITY: &str = concat!("ingot ", env!("CARGO_PKG_VERSION"));
 
 /// Runs one link on the current rayon pool. If it fails, the output file is as it was before.
 pub fn link(options: &Options, optimizer: &dyn lto::Optimizer, reporter: &Reporter) -> Result<()> {
+    options.explain.start(reporter);
     let storage = Storage::default();
     let loader = input::Loader::new(options, &storage, reporter);
     let (files, loader) = reporter.phase("read inputs", || loader.load_command_line())?;
+    options.check_machine(loader.machine())?;
     let resolved = reporter.phase("resolve symbols", || resolve::resolve(files, loader))?;
+    reproduce::write(&resolved)?;
     if resolved.has_bitcode() {
         // A mistake in the output's path should not wait for LTO to finish.
         OutputFile::create(&options.output, 0)?;
     }
     let resolved = resolved.compile_bitcode(optimizer, reporter)?;
     resolved.trace();
+    explain::write_extractions(&resolved)?;
     reporter.phase("write ELF", || elf::link(&resolved, &storage, reporter))?;
+    explain::write_time_trace(options, reporter)?;
     options.release(resolved);
     options.release(storage);
     Ok(())

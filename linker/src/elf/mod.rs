@@ -1,6 +1,7 @@
 //! Turns resolved native objects into an ELF executable, shared library or object.
 
 mod arch;
+mod explain;
 mod gc;
 mod icf;
 mod layout;
@@ -67,6 +68,7 @@ fn link_for<'a, A: Arch>(resolved: &'a Resolved<'a>, storage: &'a Storage, repor
     }
     let output = reporter.phase("write output", || write::write::<A>(&image))?;
     report::print_requested(&image)?;
+    explain::describe(&image, reporter)?;
     reporter.phase("replace output", || output.commit())?;
     options.release(image);
     options.release((layout, tables, kept));

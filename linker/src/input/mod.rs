@@ -8,6 +8,7 @@ mod object;
 mod raw;
 mod search;
 mod shared;
+mod text;
 
 pub use self::object::{Home, ObjectFile, Rela, decompress, embedded_bitcode};
 pub use bitcode::{BitcodeFile, adopt_rlib_bitcode, is_optimizable_rlib};

@@ -2,6 +2,7 @@
 
 use super::values::{self, Outcome};
 use super::{Options, Severity};
+use crate::machine::Machine;
 use object::elf;
 
 const BTI: u32 = elf::GNU_PROPERTY_AARCH64_FEATURE_1_BTI;
@@ -106,11 +107,17 @@ pub fn names() -> impl Iterator<Item = &'static str> {
 
 pub fn apply(options: &mut Options, keyword: &[u8]) -> Outcome {
     let keyword = values::text(keyword)?;
+    let (key, value) = keyword.split_once('=').unwrap_or((keyword, ""));
+    let machine = match key {
+        "ibt" | "force-ibt" | "shstk" | "cet-report" => Some(Machine::X86_64),
+        "force-bti" | "pac-plt" | "bti-report" | "gcs" | "gcs-report" => Some(Machine::AArch64),
+        _ => None,
+    };
+    options.machine_keywords.extend(machine.map(|machine| (key.to_owned(), machine)));
     if let Some((_, apply)) = SWITCHES.iter().find(|&&(name, _)| name == keyword) {
         apply(options);
         return Ok(());
     }
-    let (key, value) = keyword.split_once('=').unwrap_or((keyword, ""));
     if let Some((_, apply)) = SETTINGS.iter().find(|&&(name, _)| name == key) {
         return apply(options, value.as_bytes());
     }

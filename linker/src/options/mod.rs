@@ -2,16 +2,19 @@
 
 mod handlers;
 mod keywords;
+mod kinds;
 mod parse;
 mod table;
 mod values;
 
+pub use kinds::*;
+pub(crate) use parse::find as find_option;
 pub(crate) use values::number;
 
 use crate::lto::OutputKind;
 use crate::machine::Machine;
 use crate::script::Sort;
-use ingot_diagnostics::{Diagnostic, Error, Reporter, Result};
+use ingot_diagnostics::{Diagnostic, Error, Result};
 use std::ffi::OsString;
 use std::path::PathBuf;
 
@@ -134,9 +137,14 @@ pub struct Options {
     pub(crate) denied_features: u32,
     /// Bits of that property whose absence from an input is reported, each with its name.
     pub(crate) feature_reports: Vec<(u32, &'static str, Severity)>,
+    /// The keywords of `-z` that mean something for one processor only.
+    pub(crate) machine_keywords: Vec<(String, Machine)>,
     pub(crate) signed_plt: bool,
     pub(crate) fix_erratum_843419: bool,
 
+    /// The command line, with response files expanded.
+    pub(crate) words: Vec<Vec<u8>>,
+    pub(crate) explain: crate::explain::Requests,
     pub(crate) fatal_warnings: bool,
     pub(crate) trace: bool,
     pub(crate) traced_symbols: Vec<Vec<u8>>,
@@ -147,100 +155,6 @@ pub struct Options {
     /// Where the link map goes; `-` is standard output.
     pub(crate) map: Option<PathBuf>,
     pub(crate) dependency_file: Option<PathBuf>,
-}
-
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct InputSpec {
-    pub source: Source,
-    pub mode: InputMode,
-}
-
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Source {
-    Path(PathBuf),
-    /// The value of `-l`.
-    Library(OsString),
-    /// The value of `-T`.
-    Script(PathBuf),
-    /// The value of `--defsym`.
-    Definition(Vec<u8>),
-    /// The value of `--just-symbols`.
-    SymbolsOf(PathBuf),
-}
-
-/// The options that apply to the inputs after them.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct InputMode {
-    pub as_needed: bool,
-    pub static_only: bool,
-    pub whole_archive: bool,
-    /// Between `--start-lib` and `--end-lib`, objects behave as archive members.
-    pub lazy: bool,
-    /// After `-b binary`, files are plain data.
-    pub raw: bool,
-}
-
-/// Which of a shared library's own definitions its references bind to at link time.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub enum Symbolic {
-    #[default]
-    None,
-    StrongFunctions,
-    Functions,
-    Strong,
-    All,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Folding {
-    None,
-    Safe,
-    All,
-}
-
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub enum Strip {
-    #[default]
-    Nothing,
-    Debug,
-    All,
-}
-
-/// Which local symbols stay out of `.symtab`.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub enum Discard {
-    Nothing,
-    #[default]
-    Temporaries,
-    All,
-}
-
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub enum Severity {
-    #[default]
-    Ignore,
-    Warning,
-    Error,
-}
-
-impl Severity {
-    pub(crate) fn report(self, problems: Vec<Diagnostic>, reporter: &Reporter) -> Result<()> {
-        match self {
-            Self::Ignore => {}
-            Self::Warning => problems.iter().for_each(|problem| reporter.warn(problem)),
-            Self::Error => Error::unless_empty(problems)?,
-        }
-        Ok(())
-    }
-}
-
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub enum BuildId {
-    #[default]
-    None,
-    /// A hash of the output, of this many bytes.
-    Hash(usize),
-    Fixed(Vec<u8>),
 }
 
 impl Options {
@@ -314,6 +228,13 @@ impl Options {
         self.relro &= self.paged;
         self.text_relocations |= self.writable_code;
         Ok(())
+    }
+
+    pub(crate) fn check_machine(&self, machine: Machine) -> Result<()> {
+        let foreign = self.machine_keywords.iter().filter(|(_, only)| *only != machine);
+        let errors =
+            foreign.map(|(keyword, only)| Diagnostic::new(format!("-z {keyword} is only for {}", only.name())));
+        Error::unless_empty(errors.collect())
     }
 
     pub(crate) fn is_position_independent(&self) -> bool {

@@ -66,7 +66,7 @@ impl Parser {
 
 pub fn parse(words: Vec<Vec<u8>>) -> Result<Options> {
     let mut parser = Parser {
-        options: Options::initial(),
+        options: Options { words: words.clone(), ..Options::initial() },
         mode: InputMode::default(),
         saved_modes: vec![],
         announce_version: false,
@@ -97,7 +97,7 @@ pub fn parse(words: Vec<Vec<u8>>) -> Result<Options> {
 }
 
 /// The option that a word names, and the value attached to it.
-fn find(word: &[u8]) -> Option<(&'static Spec, Option<&[u8]>)> {
+pub fn find(word: &[u8]) -> Option<(&'static Spec, Option<&[u8]>)> {
     let two_dashes = word.starts_with(b"--");
     let body = &word[1 + usize::from(two_dashes)..];
     let (name, value) = match memchr::memchr(b'=', body) {

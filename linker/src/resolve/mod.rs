@@ -44,6 +44,7 @@ pub struct Resolved<'data> {
     pub retained_symbols: Option<FxHashSet<&'data [u8]>>,
     /// For each assignment of the script, whether it applies.
     pub active_assignments: Vec<bool>,
+    pub extractions: Vec<crate::explain::Extraction>,
     sonames: FxHashMap<&'data [u8], FileId>,
     /// Definitions that clash with the one that their name already had.
     duplicates: Vec<(SymbolId, FileId, FileId)>,
@@ -107,6 +108,7 @@ impl<'data> Resolved<'data> {
             roots: Vec::new(),
             redirects: FxHashMap::default(),
             active_assignments: Vec::new(),
+            extractions: Vec::new(),
             sonames: FxHashMap::default(),
             duplicates: Vec::new(),
             optimized: false,

@@ -30,6 +30,7 @@ impl<'data> Resolved<'data> {
     /// Makes a reference that is not weak, which loads the archive member that offers the name.
     pub(super) fn want(&mut self, symbol: SymbolId) {
         if let Some(member) = self.mark_wanted(symbol) {
+            self.extractions.extend((!self.bindings[member].loaded).then_some((None, member, symbol)));
             self.load(member);
         }
     }
@@ -102,6 +103,7 @@ impl<'data> Resolved<'data> {
                 && let Some(member) = self.mark_wanted(symbol)
                 && self.add_definitions(member)
             {
+                self.extractions.push((Some(file), member, symbol));
                 stack.push((member, 0));
             }
         }

@@ -6,6 +6,7 @@
 mod commands;
 mod expression;
 mod lexer;
+mod memory;
 mod patterns;
 mod rules;
 mod sections;

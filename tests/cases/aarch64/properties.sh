@@ -37,3 +37,5 @@ grep -q "vector.o is not marked as built for BTI" errors
 "$INGOT" -shared vector.o library.o -z force-bti -o out.so 2>warnings
 grep -q "warning: vector.o is not marked" warnings
 has "aarch64 feature: BTI" llvm-readelf-22 -n out.so
+fails "$INGOT" -shared library.o -z shstk
+grep -q "shstk is only for x86-64" errors

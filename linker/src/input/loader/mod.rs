@@ -1,12 +1,14 @@
 //! Turns the inputs of the command line into parsed files: a quick serial walk through archives and scripts fixes
 //! their order, then all files are parsed in parallel.
 
-use super::search::{SearchPath, as_path};
+mod scripts;
+
+use super::search::SearchPath;
 use super::{BitcodeFile, Contents, Defect, File, Interface, ObjectFile, Origin, Parsed, SharedFile};
-use super::{all_or_errors, archive, object, raw};
+use super::{all_or_errors, archive, object, raw, text};
 use crate::machine::Machine;
 use crate::options::{InputMode, Options, Source};
-use crate::script::{Command, Parser, Script};
+use crate::script::Script;
 use ::object::{LittleEndian as LE, elf};
 use ingot_bitcode::symtab::{SymbolTable, is_bitcode};
 use ingot_diagnostics::{Diagnostic, Error, Reporter, Result};
@@ -120,6 +122,7 @@ impl<'data> Loader<'data> {
             return Ok(());
         }
         let bytes = self.open(path)?;
+        let bytes = if mode.raw { bytes } else { text::assemble_if_text(path, bytes, self.machine(), self.storage)? };
         let name = path.display().to_string();
         if mode.raw {
             self.pending.push(Unparsed {
@@ -165,59 +168,6 @@ impl<'data> Loader<'data> {
             }
         }
         Ok(())
-    }
-
-    fn add_script(&mut self, script: &Path, text: &'data [u8], mode: InputMode) -> Result<()> {
-        let identity = script.canonicalize().unwrap_or_else(|_| script.to_owned());
-        if self.open_scripts.contains(&identity) {
-            return Err(Diagnostic::new(format!("linker script {} includes itself", script.display())).into());
-        }
-        let storage = self.storage;
-        let keep = |path: &Path| as_path(storage.keep(path.as_os_str().as_bytes().to_vec()));
-        let mut combined = std::mem::take(&mut self.script);
-        let mut include = |name: &[u8], earlier: &[Command<'_>]| {
-            let path = self.search.script(as_path(name), earlier);
-            Ok((keep(&path), self.open(&path).map_err(|error| mention(error, script))?))
-        };
-        let commands = Parser::new(keep(script), text, &mut combined, &mut include).read_script();
-        self.script = combined;
-        let commands = commands?;
-        self.open_scripts.push(identity);
-        let result = commands.into_iter().try_for_each(|command| match command {
-            Command::SearchDirectory(folder) => {
-                self.search.add(as_path(folder));
-                Ok(())
-            }
-            Command::Input { name, as_needed } => {
-                let mode = InputMode { as_needed: mode.as_needed || as_needed, ..mode };
-                match name.strip_prefix(b"-l") {
-                    Some(library) => self.add_library(library, mode),
-                    None => {
-                        let named = if name.contains(&b'/') { Named::ByPath } else { Named::BySearch };
-                        self.add_file(&self.search.script_input(name, script), named, mode)
-                    }
-                }
-            }
-        });
-        self.open_scripts.pop();
-        result.map_err(|error| mention(error, script))
-    }
-
-    fn add_definition(&mut self, text: &'data [u8]) -> Result<()> {
-        let mut include = |_: &[u8], _: &[Command<'_>]| Err(Diagnostic::new("--defsym cannot include a file").into());
-        Parser::new(Path::new("--defsym"), text, &mut self.script, &mut include).read_definition()
-    }
-
-    /// `--just-symbols` defines each global of a linked file as the number that it is there.
-    fn add_symbols_of(&mut self, path: &Path) -> Result<()> {
-        let symbols = object::linked_globals(self.open(path)?).map_err(|it| it.in_file(&path.display().to_string()))?;
-        symbols.into_iter().try_for_each(|(name, value)| {
-            let value = format!("\" : {value}");
-            self.add_definition(
-                self.storage
-                    .keep([b"\"", name, b"\" = DEFINED(\"", name, b"\") ? \"", name, value.as_bytes()].concat()),
-            )
-        })
     }
 
     fn parse_pending(&mut self) -> Result<Vec<File<'data>>> {

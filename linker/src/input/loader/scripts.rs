@@ -1,0 +1,65 @@
+//! Reads linker scripts, and the options that stand for their assignments, and loads the files that they name.
+
+use super::{Loader, Named, mention};
+use crate::input::object;
+use crate::input::search::as_path;
+use crate::options::InputMode;
+use crate::script::{Command, Parser};
+use ingot_diagnostics::{Diagnostic, Result};
+use std::os::unix::ffi::OsStrExt;
+use std::path::Path;
+
+impl<'data> Loader<'data> {
+    pub(super) fn add_script(&mut self, script: &Path, text: &'data [u8], mode: InputMode) -> Result<()> {
+        let identity = script.canonicalize().unwrap_or_else(|_| script.to_owned());
+        if self.open_scripts.contains(&identity) {
+            return Err(Diagnostic::new(format!("linker script {} includes itself", script.display())).into());
+        }
+        let storage = self.storage;
+        let keep = |path: &Path| as_path(storage.keep(path.as_os_str().as_bytes().to_vec()));
+        let mut combined = std::mem::take(&mut self.script);
+        let mut include = |name: &[u8], earlier: &[Command<'_>]| {
+            let path = self.search.script(as_path(name), earlier);
+            Ok((keep(&path), self.open(&path).map_err(|error| mention(error, script))?))
+        };
+        let commands = Parser::new(keep(script), text, &mut combined, &mut include).read_script();
+        self.script = combined;
+        let commands = commands?;
+        self.open_scripts.push(identity);
+        let result = commands.into_iter().try_for_each(|command| match command {
+            Command::SearchDirectory(folder) => {
+                self.search.add(as_path(folder));
+                Ok(())
+            }
+            Command::Input { name, as_needed } => {
+                let mode = InputMode { as_needed: mode.as_needed || as_needed, ..mode };
+                match name.strip_prefix(b"-l") {
+                    Some(library) => self.add_library(library, mode),
+                    None => {
+                        let named = if name.contains(&b'/') { Named::ByPath } else { Named::BySearch };
+                        self.add_file(&self.search.script_input(name, script), named, mode)
+                    }
+                }
+            }
+        });
+        self.open_scripts.pop();
+        result.map_err(|error| mention(error, script))
+    }
+
+    pub(super) fn add_definition(&mut self, text: &'data [u8]) -> Result<()> {
+        let mut include = |_: &[u8], _: &[Command<'_>]| Err(Diagnostic::new("--defsym cannot include a file").into());
+        Parser::new(Path::new("--defsym"), text, &mut self.script, &mut include).read_definition()
+    }
+
+    /// `--just-symbols` defines each global of a linked file as the number that it is there.
+    pub(super) fn add_symbols_of(&mut self, path: &Path) -> Result<()> {
+        let symbols = object::linked_globals(self.open(path)?).map_err(|it| it.in_file(&path.display().to_string()))?;
+        symbols.into_iter().try_for_each(|(name, value)| {
+            let value = format!("\" : {value}");
+            self.add_definition(
+                self.storage
+                    .keep([b"\"", name, b"\" = DEFINED(\"", name, b"\") ? \"", name, value.as_bytes()].concat()),
+            )
+        })
+    }
+}
