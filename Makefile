@@ -3,12 +3,12 @@
 INGOT := $(abspath $(or $(CARGO_TARGET_DIR),target))/release/ingot
 
 # rustc links through the system's `cc`, which gcc provides.
-DEMO_PACKAGES := gcc libc6-dev binutils clang-22 llvm-22
-BENCH_PACKAGES := $(DEMO_PACKAGES) g++ lld-22 python3
+DEMO_PACKAGES := gcc libc6-dev
+BENCH_PACKAGES := $(DEMO_PACKAGES) binutils clang-22 g++ lld-22 llvm-22 python3
 TEST_PACKAGES := $(BENCH_PACKAGES) $(shell cat tests/packages/*.txt)
 LINT_PACKAGES := gcc git libc6-dev python3-venv shellcheck
 
-.PHONY: build demo test self-link lint bench test-tools lint-tools
+.PHONY: build demo dist test self-link test-install test-newer-llvm lint bench test-tools lint-tools
 .NOTPARALLEL:
 
 build:
@@ -19,12 +19,24 @@ demo:
 	@$(MAKE) --no-print-directory build
 	@examples/demo/run $(INGOT) target/demo
 
+dist: build
+	scripts/dist $(INGOT) target/dist
+
 test: test-tools lint-tools
 	cargo test --workspace --release --locked
 	@$(MAKE) --no-print-directory self-link
 
 self-link: test-tools build
 	scripts/self-link $(INGOT)
+
+# Builds the last commit once more with `cargo install`, and tests that and the tarball.
+test-install: test-tools dist
+	tests/installation/run target/dist/*.tar.gz
+
+# Needs micromamba, since Debian has no clang newer than Ingot's dialect.
+test-newer-llvm: test-tools build
+	[ -x target/clang-23/bin/clang-23 ] || micromamba create -q -y -p "$$PWD/target/clang-23" -c conda-forge clang-23=23.1
+	tests/installation/newer-llvm $(INGOT) target/clang-23
 
 lint: lint-tools
 	scripts/lint

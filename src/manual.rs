@@ -67,7 +67,7 @@ pub fn completions(shell: Shell) -> Vec<u8> {
 }
 
 pub fn page() -> String {
-    let mut page = format!(".TH INGOT 1 \"\" \"ingot {}\"\n", env!("CARGO_PKG_VERSION"));
+    let mut page = format!(".TH INGOT 1 \"\" \"ingot {}\"\n.nh\n.ds AD l\n.ad l\n", env!("CARGO_PKG_VERSION"));
     let _ = writeln!(page, ".SH NAME\ningot \\- {}", escaped(ABOUT));
     page += ".SH SYNOPSIS\n.B ingot\n[options] file...\n.br\n.B ingot\nCOMMAND [argument]...\n";
     let _ = writeln!(page, ".SH DESCRIPTION\n{}\n.SH COMMANDS", escaped(DESCRIPTION));

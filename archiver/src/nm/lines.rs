@@ -28,6 +28,8 @@ impl Style<'_> {
         let size = || self.number(symbol.size, symbol.defined);
         match self.arguments.format() {
             Format::JustSymbols => text.extend(&*name),
+            // As Apple's nm does.
+            Format::Bsd if self.family == Family::MachO && self.arguments.undefined_only => text.extend(&*name),
             Format::Bsd => {
                 let columns = match (self.arguments.print_size, self.arguments.size_sort) {
                     (true, _) => format!("{} {} {letter} ", value(), size()),

@@ -47,7 +47,7 @@ pub struct Arguments {
     defined_only: bool,
     /// List only undefined symbols
     #[arg(short, long)]
-    undefined_only: bool,
+    pub undefined_only: bool,
     /// Leave out weak symbols
     #[arg(short = 'W', long)]
     no_weak: bool,

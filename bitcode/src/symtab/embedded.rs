@@ -5,10 +5,12 @@
 
 use super::{Kind, State, Symbol, Visibility};
 
-/// The layout below has held from LLVM 13 on.
-const VERSION: usize = 3;
+/// The layout below has held from LLVM 13 on. LLVM 23's version 4 changed only a part that is not read here.
+const FIRST_VERSION: usize = 3;
 const HEADER_WORDS: usize = 19;
+const MODULES_AT: usize = 3;
 const SYMBOLS_AT: usize = 7;
+const EXTRAS_AT: usize = 9;
 const LIBRARIES_AT: usize = 17;
 const SYMBOL_WORDS: usize = 6;
 
@@ -28,8 +30,13 @@ fn word(bytes: &[u8], index: usize) -> usize {
 }
 
 impl<'data> Table<'data> {
+    /// Takes a later version too, if its header and its symbols have kept their sizes.
     pub fn new(bytes: &'data [u8], strings: &'data [u8]) -> Option<Self> {
-        (bytes.len() >= HEADER_WORDS * 4 && word(bytes, 0) == VERSION).then_some(Self { bytes, strings })
+        let is_known = bytes.len() >= HEADER_WORDS * 4
+            && word(bytes, 0) >= FIRST_VERSION
+            && word(bytes, MODULES_AT) == HEADER_WORDS * 4
+            && word(bytes, EXTRAS_AT) == word(bytes, SYMBOLS_AT) + word(bytes, SYMBOLS_AT + 1) * SYMBOL_WORDS * 4;
+        is_known.then_some(Self { bytes, strings })
     }
 
     fn entries(&self, header_index: usize, words: usize) -> impl Iterator<Item = &'data [u8]> {

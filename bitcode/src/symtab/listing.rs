@@ -34,7 +34,7 @@ impl<'data> Listing<'data> {
                     Listed {
                         symbol: describe(outline, global, object),
                         local: global.linkage.is_local(),
-                        code: object.code == module::FUNCTION,
+                        code: matches!(object.code, module::FUNCTION | module::IFUNC),
                         constant: is_constant(outline, global),
                     }
                 }));

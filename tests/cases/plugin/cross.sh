@@ -1,0 +1,32 @@
+# shellcheck shell=bash
+# Targets for which Ingot writes no ELF get LTO through their own GNU ld.
+# shellcheck source=tests/tools.sh
+source "$TESTS/tools.sh"
+small_program
+files <<'END'
+--- varied.c
+#include <math.h>
+#include <stdatomic.h>
+#include <stdlib.h>
+static __thread double scale;
+static atomic_int calls;
+asm(".text\n.globl in_assembly\nin_assembly: nop");
+__attribute__((constructor)) static void start(void) {
+    scale = atof("2.25") + atomic_fetch_add(&calls, 1);
+    switch ((int)(sqrt(scale) * 2)) { case 3: break; default: abort(); }
+}
+END
+for target in riscv64:riscv64 powerpc64le:ppc64le; do
+    triple=${target%:*}-linux-gnu
+    # RISC-V's ld 2.40 crashes on relocations in clang's DWARF 5, with or without LTO.
+    ingot cc --target="$triple" -O2 -gdwarf-4 -c main.c twice.c offset.c varied.c
+    rm -f libparts.a
+    ingot ar rc libparts.a twice.o offset.o
+    for mode in -pie -static; do
+        has '^inlined twice into main' ingot cc --target="$triple" -O2 $mode main.o varied.o libparts.a -lm -o app \
+            -Wl,--lto-print-changes,--lto-verify-each,--no-lto-fallback,--fatal-warnings 2>messages
+        lacks 'warning:|Hard-float' cat messages
+        prints 42 "qemu-${target#*:}" -L "/usr/$triple" ./app
+        lacks twice llvm-nm-22 app
+    done
+done
