@@ -40,7 +40,11 @@ pub fn command(language: Language, arguments: &[OsString], support: &Support) ->
     }
     // Ours comes first, so that the user's -flto=full or -fno-lto wins. With -S it would turn assembly into IR.
     command.args(quietly((!has("-S")).then(|| "-flto=thin".into())));
-    let end = arguments.iter().position(|argument| argument == "--").unwrap_or(arguments.len());
+    // The last --ld-path wins. Ours goes no later than it must, since a final `-o` would take it for a name.
+    let may_name_linker =
+        |word: &OsString| [&b"--ld-path="[..], b"@"].iter().any(|start| word.as_encoded_bytes().starts_with(start));
+    let is_named = words.iter().any(|word| word.starts_with("--ld-path="));
+    let end = arguments.iter().rposition(may_name_linker).filter(|_| is_named).map_or(0, |position| position + 1);
     command.args(&arguments[..end]);
     if !STOP_BEFORE_LINKING.into_iter().any(has) {
         choose_linker(&mut command, &clang, &words, support)?;

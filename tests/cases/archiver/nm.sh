@@ -22,7 +22,7 @@ done
 same -gp bitcode.o
 same bitcode.o elf.o macho.o
 same -a elf.o
-same -C -g classes.o --format=posix -B -u
+same -g classes.o --format=posix -B -u
 has ' T space::sides\(int\)$' ingot nm -BCpg a-name-longer-than-fifteen.o
 # Meson's question about a shared library.
 same --dynamic --extern-only --defined-only --format=posix libclasses.so

@@ -10,7 +10,7 @@ cp odd.txt $'latin\xe9.txt'
 cp classes.o other/elf.o
 cc -c -xc /dev/null -o empty.o
 touch -d '2001-02-03 04:05' elf.o
-long=a-name-longer-than-fifteen.o
+long='a-name-longer-than-fifteen.o'
 
 both() {
     (cd ours && ingot ar "$@" >../ours.txt)

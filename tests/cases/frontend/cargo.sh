@@ -66,3 +66,8 @@ prints 42 ingot cargo run
 linked_by_ingot target/debug/app
 prints 42 cargo run
 lacks 'Linker: ingot' readelf -p .comment target/debug/app
+
+# Another linker gets the plugin, in the build script and the macro as well.
+RUSTFLAGS='--cfg=configured -Clink-arg=-fuse-ld=mold' prints 42 ingot cargo run --release
+has mold readelf -p .comment target/release/app
+lacks 'offset_in_c|twice' llvm-nm-22 target/release/app

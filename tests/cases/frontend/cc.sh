@@ -24,11 +24,18 @@ prints "$(cc -E twice.c)" ingot cc -Werror -E twice.c
 prints "$(cc --version)" ingot cc --version
 ingot cc -O2 main.c twice.c offset.c -Xlinker -S -o app
 linked_by_ingot app
+ingot cc -O2 --ld-path=ld.lld-22 main.c twice.c offset.c -o app
+linked_by_ingot app
+fails ingot cc main.c twice.c offset.c -o
+has "argument to '-o' is missing" cat errors
 echo 'int broken = ;' >broken.c
 fails ingot cc -c broken.c
 has 'expected expression' cat errors
 fails ingot cc --target=x86_64-pc-windows-msvc main.o
 has 'only ELF and Mach-O' cat errors
+
+ingot cc --target=aarch64-linux-gnu -O2 -nostdlib -shared twice.c -o arm.so
+linked_by_ingot arm.so
 
 printf '#include <iostream>\nint main() { std::cout << 7; }' >main.cpp
 ingot c++ -O1 main.cpp -o app

@@ -25,8 +25,8 @@ done
 has mold readelf -p .comment app
 
 # The output depends on neither the threads nor the temporary folder.
-ingot cc -fuse-ld=bfd main.o libparts.a -Wl,-plugin-opt=threads=1 -o one
-ingot cc -fuse-ld=bfd main.o libparts.a -Wl,-plugin-opt=threads=3 -o three
+ingot cc -fuse-ld=bfd main.o libparts.a -Wl,-plugin-opt=threads=1,--no-lto-cache -o one
+ingot cc -fuse-ld=bfd main.o libparts.a -Wl,-plugin-opt=threads=3,--no-lto-cache -o three
 cmp one three
 
 # clang's own level arrives as a plugin option.
