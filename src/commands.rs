@@ -28,9 +28,10 @@ enum Own {
     Help { command: Option<String> },
 }
 
+type Lister = fn() -> Vec<clap::Command>;
 type Runner = fn(Vec<OsString>, &Support) -> Result<()>;
 
-fn groups() -> [(fn() -> Vec<clap::Command>, Runner); 5] {
+fn groups() -> [(Lister, Runner); 5] {
     [
         (ingot_frontend::commands, run_front_end),
         (ingot_archiver::commands, |arguments, _| ingot_archiver::run(arguments)),
