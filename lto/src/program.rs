@@ -1,6 +1,6 @@
 //! The whole program: one module of all inputs, and what the link knows about each global beyond its IR.
 
-use crate::analysis::Heat;
+use crate::analysis::{Heat, Memo};
 use crate::intrinsics::{Declared, Intrinsic};
 use ingot_bitcode::ir::{
     Attr, AttributeSet, Body, ConstId, Context, DataLayout, Global, GlobalId, Header, InstId, Module, Slot, Value,
@@ -55,6 +55,9 @@ pub struct Facts {
     /// A guess at how often a function runs for each call that enters the program or goes through a pointer.
     pub activity: f32,
     pub intrinsic: Option<Intrinsic>,
+    /// A pass has learnt something about it that its users have not been simplified with.
+    pub has_news: bool,
+    pub(crate) memo: Memo,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]

@@ -17,12 +17,8 @@ const UNSEEN: u32 = u32::MAX;
 impl CallGraph {
     pub fn new(program: &Program<'_>) -> Self {
         let callees = (0..program.len()).into_par_iter().map(|index| {
-            let Some(body) = program[GlobalId::new(index)].body() else { return Vec::new() };
-            let callees = body.inst_ids().filter_map(|id| program.callee(body, id));
-            let mut callees: Vec<GlobalId> = callees.filter(|&callee| program[callee].body().is_some()).collect();
-            callees.sort_unstable();
-            callees.dedup();
-            callees
+            let Some((_, digest)) = program.digest(GlobalId::new(index)) else { return Vec::new() };
+            digest.callees(program).filter(|&callee| program[callee].body().is_some()).collect()
         });
         let (components, recursive) = (vec![UNSEEN; program.len()], vec![false; program.len()]);
         let mut graph = Self { postorder: Vec::new(), callees: callees.collect(), components, recursive };

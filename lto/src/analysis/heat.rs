@@ -80,8 +80,11 @@ struct Site {
 }
 
 fn call_sites(program: &Program<'_>, id: GlobalId) -> Vec<Site> {
-    let Some(body) = program[id].body() else { return Vec::new() };
-    let frequencies = Frequencies::new(program, body, &Cfg::new(body));
+    let Some((body, digest)) = program.digest(id) else { return Vec::new() };
+    if digest.callees(program).all(|callee| program[callee].body().is_none()) {
+        return Vec::new();
+    }
+    let frequencies = Frequencies::new(program, body, &digest.cfg);
     let mut sites = Vec::new();
     for block in body.block_ids() {
         let (rarity, in_loop, intensity) =
@@ -141,8 +144,13 @@ fn mark_failure_handlers(program: &mut Program<'_>, graph: &CallGraph) {
     let mut defined: Vec<_> = graph.postorder.iter().copied().filter(|&id| never_returns(program, id)).collect();
     external.iter().chain(&defined).for_each(|&id| program.facts_mut(id).heat = Heat::Failing);
     // Handlers call each other in cycles, so all are assumed to be handlers until shown otherwise.
-    while let Some(at) = defined.iter().position(|&id| !only_fails(program, id)) {
-        program.facts_mut(defined.remove(at)).heat = Heat::Normal;
+    let mut count = usize::MAX;
+    while std::mem::replace(&mut count, defined.len()) != defined.len() {
+        defined.retain(|&id| {
+            let is_handler = only_fails(program, id);
+            program.facts_mut(id).heat = if is_handler { Heat::Failing } else { Heat::Normal };
+            is_handler
+        });
     }
 }
 

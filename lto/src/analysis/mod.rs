@@ -1,6 +1,7 @@
 //! Facts that passes work out from the IR, without changing it.
 
 mod calls;
+mod digest;
 mod effects;
 mod frequency;
 mod heat;
@@ -9,9 +10,10 @@ mod references;
 mod size;
 
 pub use calls::CallGraph;
+pub use digest::Memo;
 pub use effects::{Memory, ModRef, call_memory, is_captured_by, is_removable, may_unwind, parameter_access};
 pub use frequency::{Frequencies, Rarity, find_loops};
 pub use heat::{Heat, assign_heat};
 pub use pointers::{Roots, constant_offset, split_address, strip_offsets};
-pub use references::{Uses, for_each_reference, inline_assembly};
+pub use references::{Uses, for_each_reference, for_each_reference_outside_body, inline_assembly};
 pub use size::{body_size, call_size, instruction_size};

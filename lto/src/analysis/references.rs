@@ -1,16 +1,34 @@
 //! Which globals refer to which.
 
 use crate::program::Program;
-use ingot_bitcode::ir::{ConstKind, Context, Global, GlobalId, Name, Op, Tail};
+use ingot_bitcode::ir::{ConstKind, Context, Global, GlobalId, Name};
 use rayon::prelude::*;
 use std::sync::atomic::{AtomicBool, AtomicU32, Ordering::Relaxed};
 
-/// Visits the globals that one needs, some of them more than once. Debug info needs nothing.
-pub fn for_each_reference(context: &Context, global: &Global, mut visit: impl FnMut(GlobalId)) {
+impl Program<'_> {
+    /// As [`for_each_reference`], without reading the body again.
+    pub(crate) fn for_each_reference(&self, id: GlobalId, mut visit: impl FnMut(GlobalId)) {
+        for_each_reference_outside_body(self.context, &self[id], &mut visit);
+        self.digest(id).into_iter().for_each(|(_, digest)| digest.references().for_each(&mut visit));
+    }
+
+    /// As [`inline_assembly`], without reading a body that has none.
+    pub(crate) fn inline_assembly(&self, id: GlobalId) -> Option<Vec<u8>> {
+        self.digest(id).filter(|(_, digest)| digest.has_assembly)?;
+        inline_assembly(self.context, &self[id])
+    }
+}
+
+pub fn for_each_reference_outside_body(context: &Context, global: &Global, mut visit: impl FnMut(GlobalId)) {
     let associated = global.attachment(Name::ASSOCIATED).into_iter().flat_map(|node| context.tuple_operands(node));
     for constant in global.constants().chain(associated.filter_map(|id| context.metadata_constant(id))) {
         context.for_each_global_in(constant, &mut visit);
     }
+}
+
+/// Visits the globals that one needs, some of them more than once. Debug info needs nothing.
+pub fn for_each_reference(context: &Context, global: &Global, mut visit: impl FnMut(GlobalId)) {
+    for_each_reference_outside_body(context, global, &mut visit);
     let Some(body) = global.body() else { return };
     for id in body.inst_ids().filter(|&id| !body[id].op.is_debug()) {
         for constant in body.operands(id).iter().filter_map(|value| value.as_constant()) {
@@ -50,20 +68,20 @@ impl Uses {
         let take_address = |id: GlobalId| uses.0[id.index()].address_taken.store(true, Relaxed);
         program.live().collect::<Vec<_>>().par_iter().for_each(|&user| {
             program[user].constants().for_each(|constant| context.for_each_global_in(constant, take_address));
-            let Some(body) = program[user].body() else { return };
-            for id in body.inst_ids().filter(|&id| !body[id].op.is_debug()) {
-                let callee = program.callee(body, id);
-                if let Some(callee) = callee {
-                    uses.0[callee.index()].calls.fetch_add(1, Relaxed);
+            let Some((_, digest)) = program.digest(user) else { return };
+            digest.addressed.iter().copied().for_each(take_address);
+            // A guaranteed tail call ties the two signatures together.
+            uses.0[user.index()].rigid.fetch_or(digest.has_guaranteed_tail_call, Relaxed);
+            for target in &digest.targets {
+                if !target.is_direct(program) {
+                    take_address(target.id);
+                    continue;
                 }
-                // A guaranteed tail call ties the two signatures together.
-                if matches!(body[id].op, Op::Call(call) if call.tail == Tail::Must) {
-                    callee.into_iter().chain([user]).for_each(|id| uses.0[id.index()].rigid.store(true, Relaxed));
+                let callee = &uses.0[target.id.index()];
+                callee.calls.fetch_add(target.count, Relaxed);
+                if target.is_guaranteed_tail_call {
+                    callee.rigid.store(true, Relaxed);
                 }
-                let operands = body.operands(id).iter().skip(callee.is_some().into());
-                operands
-                    .filter_map(|value| value.as_constant())
-                    .for_each(|used| context.for_each_global_in(used, take_address));
             }
         });
         uses

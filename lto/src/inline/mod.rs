@@ -38,7 +38,13 @@ pub fn inline_calls(program: &mut Program<'_>, session: &mut Session<'_>) {
     for layer in graph.layers() {
         let policy = Policy { level: config.level, uses: &uses, graph: &graph, summaries: &summaries };
         let changed = session.update(program, &layer, |program, id| inline_into(program, &policy, &questions, id));
-        let fresh: Vec<_> = changed.par_iter().map(|&(id, _)| Summary::of(program, id)).collect();
+        let fresh: Vec<_> = changed
+            .par_iter()
+            .map(|&(id, _)| {
+                local::note_simplified(program, id);
+                Summary::of(program, id)
+            })
+            .collect();
         for ((caller, verdicts), summary) in changed.into_iter().zip(fresh) {
             summaries[caller.index()] = summary;
             program.facts_mut(caller).reshaped = true;

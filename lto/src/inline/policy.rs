@@ -73,10 +73,13 @@ impl Policy<'_> {
         if sites.is_empty() {
             return verdicts;
         }
-        let frequencies = Frequencies::new(program, body, &Cfg::new(body));
+        let (frequencies, size) = match program.digest(id).filter(|_| is_original) {
+            Some((_, digest)) => (Frequencies::new(program, body, &digest.cfg), digest.size(program, body)),
+            None => (Frequencies::new(program, body, &Cfg::new(body)), body_size(program, body)),
+        };
         // The hottest calls get the first claim on the caller's room to grow.
         sites.sort_by(|a, b| frequencies.count(b.block).total_cmp(&frequencies.count(a.block)));
-        let mut caller = Caller { id, body, frequencies, size: body_size(program, body), is_original };
+        let mut caller = Caller { id, body, frequencies, size, is_original };
         let mut personality = function.function().and_then(|function| function.personality);
         verdicts.extend(sites.into_iter().map(|site| {
             let (verdict, callee) = (self.judge(program, &caller, site), &program[site.callee]);

@@ -1,9 +1,8 @@
 //! What the inliner needs to know about a callee, whatever the call.
 
-use crate::analysis::body_size;
 use crate::intrinsics::Intrinsic;
 use crate::program::Program;
-use ingot_bitcode::ir::{Attr, BlockId, Body, Cfg, GlobalId, InstId, Op, Slot, Tail, Type, TypeId};
+use ingot_bitcode::ir::{Attr, BlockId, Body, GlobalId, InstId, Op, Slot, Tail, Type, TypeId};
 
 /// The error is a reason not to inline.
 pub type Possible<T> = Result<T, &'static str>;
@@ -40,8 +39,9 @@ impl Summary {
                 || (0..).zip(&body.parameters).any(has_odd_copy),
             "a parameter is passed in a special way",
         )?;
-        let has_loop = Cfg::new(body).has_cycle();
-        let mut summary = Self { size: body_size(program, body), stack_bytes: 0, has_loop, passes_vectors: false };
+        let (_, digest) = program.digest(id).ok_or("its code is not in the bitcode")?;
+        let has_loop = digest.cfg.has_cycle();
+        let mut summary = Self { size: digest.size(program, body), stack_bytes: 0, has_loop, passes_vectors: false };
         for block in body.block_ids() {
             refuse_if(body[block].label.is_some(), "the address of one of its labels is taken")?;
             body[block].insts.iter().try_for_each(|&inst| summary.add(program, id, body, block, inst))?;

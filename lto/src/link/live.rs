@@ -2,7 +2,7 @@
 
 use super::symbols::Entry;
 use super::{Linker, Outcome, all};
-use crate::analysis::{for_each_reference, inline_assembly};
+use crate::analysis::{for_each_reference_outside_body, inline_assembly};
 use crate::intrinsics::Intrinsic;
 use crate::program::{Facts, Program};
 use ingot_bitcode::ir::{
@@ -160,10 +160,14 @@ impl Linker<'_> {
             }
         }
         let mut references = Vec::new();
-        for_each_reference(context, &global, |used| references.push(used));
+        for_each_reference_outside_body(context, &global, |used| references.push(used));
+        let body = global.function().and_then(|function| function.body.as_ref());
+        let digest = body.map(|body| program.facts(id).memo.digest(context, body));
+        references.extend(digest.iter().flat_map(|digest| digest.references()));
         references.sort_unstable();
         references.dedup();
-        let named_in_assembly = inline_assembly(context, &global).map(|text| self.named_in_assembly(unit, &text));
+        let assembly = digest.filter(|digest| digest.has_assembly).and_then(|_| inline_assembly(context, &global));
+        let named_in_assembly = assembly.map(|text| self.named_in_assembly(unit, &text));
         Ok(Loaded { global, place, references, named_in_assembly })
     }
 }

@@ -21,29 +21,45 @@ pub use memory::read_constant;
 pub use replace::Replacements;
 
 use crate::program::Program;
-use ingot_bitcode::ir::{Body, Dominators, Global};
+use ingot_bitcode::ir::{Body, Dominators, Global, GlobalId, Op};
+use std::sync::atomic::Ordering::Relaxed;
 
 /// Each round works on what the one before exposed; later ones rarely find anything.
 const MAX_ROUNDS: usize = 4;
 
-/// Simplifies a function, and says whether anything changed. The body may have stale phi entries and unreachable
-/// blocks on entry.
-pub fn simplify(program: &Program<'_>, function: &mut Global) -> bool {
-    let Some(body) = function.body_mut() else { return false };
-    let mut changed = false;
-    for _ in 0..MAX_ROUNDS {
-        if !round(program, body) {
-            break;
-        }
-        changed = true;
+/// Simplifies a function. The body may have stale phi entries and unreachable blocks on entry.
+pub fn simplify(program: &Program<'_>, function: &mut Global) {
+    if !simplify_if_possible(program, function) {
+        tidy(function);
     }
-    control::prune(program, body);
-    changed |= remove_dead(program, body);
-    body.compact();
-    if !body.inst_ids().any(|id| body[id].op.is_pad() || body[id].op == ingot_bitcode::ir::Op::Resume) {
-        function.function_mut().into_iter().for_each(|function| function.personality = None);
+}
+
+/// As [`simplify`] for a function that is well formed. Says whether anything changed.
+pub fn simplify_if_possible(program: &Program<'_>, function: &mut Global) -> bool {
+    let Some(body) = function.body_mut() else { return false };
+    let rounds = (0..MAX_ROUNDS).take_while(|_| round(program, body)).count();
+    // A round that finds nothing has pruned already.
+    if rounds == MAX_ROUNDS {
+        control::prune(program, body);
+    }
+    let changed = remove_dead(program, body) || rounds > 0;
+    if changed {
+        tidy(function);
     }
     changed
+}
+
+/// Spares a function that has just been simplified another turn, until there is news for it.
+pub fn note_simplified(program: &Program<'_>, id: GlobalId) {
+    program.digest(id).into_iter().for_each(|(_, digest)| digest.is_simplified.store(true, Relaxed));
+}
+
+fn tidy(function: &mut Global) {
+    let Some(body) = function.body_mut() else { return };
+    body.compact();
+    if !body.inst_ids().any(|id| body[id].op.is_pad() || body[id].op == Op::Resume) {
+        function.function_mut().into_iter().for_each(|function| function.personality = None);
+    }
 }
 
 fn round(program: &Program<'_>, body: &mut Body) -> bool {

@@ -4,7 +4,6 @@ use super::debug::DebugPlan;
 use super::names::Names;
 use super::plan::{Part, Plan};
 use super::{Partition, stages};
-use crate::analysis::inline_assembly;
 use crate::config::Config;
 use crate::link::make_declaration;
 use crate::program::{Program, UsedList};
@@ -53,7 +52,7 @@ impl Extractor<'_> {
         let mut inputs: Vec<usize> = sources.map(|source| source.input).collect();
         inputs.sort_unstable();
         inputs.dedup();
-        let inline = part.definitions.iter().filter_map(|&id| inline_assembly(program.context, &program[id]));
+        let inline = part.definitions.iter().filter_map(|&id| program.inline_assembly(id));
         Partition {
             is_self_contained: !inline.chain([header.asm.clone()]).any(|text| includes_file(&text)),
             bitcode: write_view(program.context, &View { header: &header, globals, substitute: &substitute }),

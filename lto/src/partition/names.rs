@@ -4,7 +4,6 @@
 //! a suffix from that module's identity, in the `.llvm.N` form that demanglers and profilers know to drop.
 
 use super::plan::Plan;
-use crate::analysis::inline_assembly;
 use crate::program::Program;
 use ingot_bitcode::ir::{GlobalId, Name};
 use ingot_bitcode::symtab::{assembly_identifiers, is_runtime_function};
@@ -27,8 +26,7 @@ impl Names {
                 .chain(&part.imports)
                 .for_each(|&id| *counts.entry(program[id].name).or_default() += 1);
             // Inline assembly that is not pinned means the global of a name, and never another module's static.
-            let texts: Vec<Vec<u8>> =
-                part.definitions.iter().filter_map(|&id| inline_assembly(program.context, &program[id])).collect();
+            let texts: Vec<Vec<u8>> = part.definitions.iter().filter_map(|&id| program.inline_assembly(id)).collect();
             let words = texts.iter().flat_map(|text| assembly_identifiers(text));
             // Some targets put an underscore before each name.
             let words: FxHashSet<&[u8]> =

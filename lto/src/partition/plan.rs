@@ -4,7 +4,6 @@
 //! is cut after a definition depends on its name's hash and its own size, not on a running total, so an edit moves
 //! no boundary but its neighbours'. Nothing depends on the number of threads.
 
-use crate::analysis::{body_size, for_each_reference};
 use crate::program::Program;
 use ingot_bitcode::ir::{ConstKind, Expression, GlobalId, GlobalKind, Name};
 use rayon::prelude::*;
@@ -75,7 +74,7 @@ impl Plan {
 
 fn references(program: &Program<'_>, id: GlobalId) -> Vec<GlobalId> {
     let mut used = Vec::new();
-    for_each_reference(program.context, &program[id], |id| used.push(id));
+    program.for_each_reference(id, |id| used.push(id));
     used.sort_unstable();
     used.dedup();
     used
@@ -83,7 +82,7 @@ fn references(program: &Program<'_>, id: GlobalId) -> Vec<GlobalId> {
 
 fn weight(program: &Program<'_>, id: GlobalId) -> u64 {
     const PER_FUNCTION: u64 = 12;
-    program[id].body().map_or(1, |body| PER_FUNCTION + u64::from(body_size(program, body)))
+    program.digest(id).map_or(1, |(body, digest)| PER_FUNCTION + u64::from(digest.size(program, body)))
 }
 
 /// Disjoint sets whose leader is always the side that was joined to.

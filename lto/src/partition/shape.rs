@@ -19,8 +19,8 @@ pub struct Shape {
 }
 
 impl Shape {
-    pub fn of(program: &Program<'_>, body: &Body) -> Self {
-        let loops = find_loops(&Cfg::new(body));
+    pub fn of(program: &Program<'_>, body: &Body, cfg: &Cfg) -> Self {
+        let loops = find_loops(cfg);
         let is_real_call = |id: InstId| body[id].op.call().is_some() && program.intrinsic(body, id).is_none();
         let is_plain = |blocks: &&Vec<BlockId>| {
             blocks.len() <= MAX_PLAIN_LOOP_BLOCKS

@@ -98,8 +98,10 @@ pub struct Needs {
 impl Needs {
     /// Marks a function with its stages, and with how small its code should be.
     pub fn mark(&mut self, program: &Program<'_>, config: &Config, id: GlobalId, global: &mut Global) {
-        let (context, facts, Some(body)) = (program.context, program.facts(id), program[id].body()) else { return };
-        let calls = |wanted| body.inst_ids().any(|id| program.intrinsic(body, id) == Some(wanted));
+        let (context, facts, Some((body, digest))) = (program.context, program.facts(id), program.digest(id)) else {
+            return;
+        };
+        let calls = |wanted| digest.callees(program).any(|callee| program.facts(callee).intrinsic == Some(wanted));
         let is_coroutine = calls(Intrinsic::Coroutine);
         self.coroutines |= is_coroutine;
         if config.level == Level::O0
@@ -107,7 +109,7 @@ impl Needs {
         {
             return;
         }
-        let shape = Shape::of(program, body);
+        let shape = Shape::of(program, body, &digest.cfg);
         let has_loop = shape.has_loop;
         let heat = if facts.heat == Heat::Once && has_loop { Heat::Normal } else { facts.heat };
         let size: &[Attr] = match heat {

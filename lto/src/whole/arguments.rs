@@ -136,16 +136,16 @@ impl Plan<'_> {
     }
 
     fn rewrite(&self, program: &Program<'_>, id: GlobalId) -> Option<Global> {
-        let (context, old, own) = (program.context, program[id].body()?, self.trim(program, id));
-        let calls: Vec<_> =
-            old.inst_ids().filter_map(|id| Some((id, self.trim(program, program.callee(old, id)?)?))).collect();
-        let mut function = (own.is_some() || !calls.is_empty()).then(|| program[id].clone())?;
+        let (context, (old, digest), own) = (program.context, program.digest(id)?, self.trim(program, id));
+        own.or_else(|| digest.callees(program).find_map(|callee| self.trim(program, callee)))?;
+        let calls = digest.calls.iter().filter_map(|&id| Some((id, self.trim(program, program.callee(old, id)?)?)));
+        let mut function = program[id].clone();
         if let Some(trim) = own {
             function.value_type = trim.signature(program, function.value_type);
             function.attributes = trim.attributes(program, function.attributes);
         }
         let body = function.body_mut()?;
-        calls.into_iter().for_each(|(call, trim)| trim_call(program, body, call, trim));
+        calls.for_each(|(call, trim)| trim_call(program, body, call, trim));
         if let Some(trim) = own {
             body.parameters = trim.keep(&old.parameters).into();
             old.inst_ids()

@@ -8,7 +8,7 @@ use crate::analysis::{CallGraph, Memory, ModRef, Roots, call_memory, may_unwind,
 use crate::intrinsics::Intrinsic;
 use crate::program::Program;
 use crate::session::Session;
-use ingot_bitcode::ir::{Attr, Attribute, Body, Cfg, ConstId, GlobalId, InstId, Op, Ordering, Slot, Type, Value};
+use ingot_bitcode::ir::{Adjacency, Attr, Attribute, Body, ConstId, GlobalId, InstId, Op, Ordering, Slot, Type, Value};
 use rayon::prelude::*;
 
 /// A set of things that a function may do; each bit is the opposite of one attribute in `PROMISES`.
@@ -51,26 +51,34 @@ pub fn infer_attributes(program: &mut Program<'_>, session: &mut Session<'_>) {
     let graph = CallGraph::new(program);
     let order: Vec<GlobalId> = graph.postorder.iter().copied().filter(|&id| program.exact_body(id).is_some()).collect();
     let summaries: Vec<Summary> = order.par_iter().map(|&id| summarize(program, id, graph.is_recursive(id))).collect();
-    // Everything starts out doing nothing, so a cycle of calls is not its own reason to be suspected.
-    let mut behaviours = vec![Behaviour::default(); program.len()];
-    let mut changed = true;
-    while std::mem::take(&mut changed) {
-        for (&id, summary) in order.iter().zip(&summaries) {
-            let new = summary
-                .calls
-                .iter()
-                .fold(summary.own, |all, call| all.with_call(call, behaviours[call.callee.index()]));
-            changed |= std::mem::replace(&mut behaviours[id.index()], new) != new;
-        }
-    }
+    let behaviours = solve(program.len(), &order, &summaries);
     for &id in &order {
         let attributes = with_behaviour(program, id, behaviours[id.index()]);
         if attributes != program[id].attributes && session.may_change(program, id) {
             program[id].attributes = attributes;
+            program.facts_mut(id).has_news = true;
             session.reporter.count("functions given attributes", 1);
         }
     }
     infer_parameter_attributes(program, session, &order);
+}
+
+/// Everything starts out doing nothing, so a cycle of calls is not its own reason to be suspected.
+fn solve(globals: usize, order: &[GlobalId], summaries: &[Summary]) -> Vec<Behaviour> {
+    let mut behaviours = vec![Behaviour::default(); globals];
+    order.iter().zip(summaries).for_each(|(id, summary)| behaviours[id.index()] = summary.own);
+    let calls = order.iter().zip(summaries).flat_map(|(&caller, summary)| {
+        summary.calls.iter().map(move |call| (call.callee.index() as u32, (caller, call)))
+    });
+    let callers = Adjacency::new(globals, &calls.collect::<Vec<_>>());
+    let mut pending: Vec<GlobalId> = order.iter().rev().copied().collect();
+    while let Some(callee) = pending.pop() {
+        for &(caller, call) in callers.of(callee.index()) {
+            let new = behaviours[caller.index()].with_call(call, behaviours[callee.index()]);
+            pending.extend((std::mem::replace(&mut behaviours[caller.index()], new) != new).then_some(caller));
+        }
+    }
+    behaviours
 }
 
 fn with_behaviour(program: &Program<'_>, id: GlobalId, behaviour: Behaviour) -> ingot_bitcode::ir::AttrsId {
@@ -114,14 +122,24 @@ impl Behaviour {
 
 fn summarize(program: &Program<'_>, function: GlobalId, is_recursive: bool) -> Summary {
     let mut summary = Summary::default();
-    let Some(body) = program[function].body() else { return summary };
-    let cfg = Cfg::new(body);
-    let roots = Roots::compute(program, body, &cfg);
-    let roots_of = |pointer: Value| match program.as_global(strip_offsets(program, body, pointer)) {
-        Some(global) if program[global].variable().is_some_and(|variable| variable.constant) => Roots::NONE,
-        _ => Roots::of(program, &roots, pointer),
-    };
+    let Some((body, digest)) = program.digest(function) else { return summary };
+    let cfg = &digest.cfg;
+    let is_unknown = |id| program.callee(body, id).is_none_or(|callee| program.exact_body(callee).is_none());
+    // After one call that may touch anything, where pointers lead no longer matters.
+    let is_unbounded = digest.calls.iter().any(|&id| {
+        is_unknown(id) && program.intrinsic(body, id).is_none() && call_memory(program, body, id) == Memory::ANY
+    });
+    let roots = (!is_unbounded).then(|| Roots::compute(program, body, cfg));
+    let roots_of = roots.as_ref().map(|roots| {
+        move |pointer: Value| match program.as_global(strip_offsets(program, body, pointer)) {
+            Some(global) if program[global].variable().is_some_and(|variable| variable.constant) => Roots::NONE,
+            _ => Roots::of(program, roots, pointer),
+        }
+    });
+    let (tracked, roots_of) =
+        (roots_of.as_ref(), |pointer| roots_of.map_or(Roots::UNKNOWN, |roots_of| roots_of(pointer)));
     let own = &mut summary.own;
+    own.memory = if is_unbounded { Memory::ANY } else { Memory::NONE };
     own.deeds = if is_recursive || cfg.has_cycle() { MAY_NOT_END } else { 0 };
     for &id in cfg.order.iter().flat_map(|&block| &body[block].insts) {
         match body[id].op {
@@ -145,14 +163,14 @@ fn summarize(program: &Program<'_>, function: GlobalId, is_recursive: bool) -> S
                 let callee = program
                     .callee(body, id)
                     .filter(|&callee| program.exact_body(callee).is_some() && !body.has_bundles(id));
-                let call = summarize_call(program, body, id, callee.unwrap_or(function), &roots_of);
+                let call = summarize_call(program, body, id, callee.unwrap_or(function), tracked);
                 // Copying a `byval` argument reads it, whatever the callee does.
                 let by_value = |&(index, _): &(u32, _)| {
                     program.call_attributes(body, id, Slot::Parameter(index)).any(|set| set.has(Attr::ByVal))
                 };
                 (0..)
                     .zip(body.arguments(id))
-                    .filter(by_value)
+                    .filter(|argument| !is_unbounded && by_value(argument))
                     .for_each(|(_, &copied)| own.touch(roots_of(copied), ModRef::READ));
                 match callee {
                     Some(_) => summary.calls.push(call),
@@ -170,7 +188,7 @@ fn summarize_call(
     body: &Body,
     id: InstId,
     callee: GlobalId,
-    roots_of: &impl Fn(Value) -> Roots,
+    roots_of: Option<&impl Fn(Value) -> Roots>,
 ) -> CallSummary {
     let context = program.context;
     let broken = PROMISES.iter().filter(|&&(_, promise)| !program.call_has(body, id, promise));
@@ -189,6 +207,7 @@ fn summarize_call(
     }
     let (mut read, mut written) = (Roots::NONE, Roots::NONE);
     for (position, &argument) in body.arguments(id).iter().enumerate() {
+        let Some(roots_of) = roots_of else { break };
         if matches!(context.ty(context.scalar_type(body.type_of(context, argument))), Type::Pointer(_)) {
             let access = parameter_access(program, body, id, position);
             read = read.union(if access.reads() { roots_of(argument) } else { Roots::NONE });

@@ -63,7 +63,7 @@ struct Flows {
 impl Flows {
     fn of(program: &Program<'_>, nodes: &Nodes, uses: &Uses, function: GlobalId) -> Self {
         let mut flows = Self::default();
-        let Some(body) = program[function].body() else { return flows };
+        let Some((body, digest)) = program.digest(function) else { return flows };
         for (index, node) in (0..).zip(nodes.parameters(function)) {
             let attributes = program.context.attributes(program[function].attributes, Slot::Parameter(index));
             if !uses.has_only_known_calls(program, function) || attributes.has_any(&INDIRECT_PARAMETERS) {
@@ -73,7 +73,7 @@ impl Flows {
         if program.exact_body(function).is_none() {
             flows.seen.push((nodes.result(function), State::Varying));
         }
-        for id in body.inst_ids() {
+        for &id in digest.calls.iter().chain(&digest.returns) {
             if let (Op::Ret, &[value]) = (body[id].op, body.operands(id)) {
                 flows.add(program, nodes, function, body, value, nodes.result(function));
             } else if let Some(callee) =
@@ -161,7 +161,10 @@ impl Solution {
     }
 
     fn apply(&self, program: &Program<'_>, id: GlobalId) -> Option<Global> {
-        let old = program.transparent_body(id)?;
+        let (old, digest) = program.transparent_body(id).and(program.digest(id))?;
+        let defined = digest.callees(program).filter(|&callee| program[callee].body().is_some());
+        let mut sources = self.nodes.parameters(id).chain(defined.map(|callee| self.nodes.result(callee)));
+        sources.find_map(|node| self.constant(node))?;
         let code = old.inst_ids().filter(|&id| !old[id].op.is_debug());
         code.flat_map(|id| old.operands(id)).find_map(|&operand| self.value(program, id, old, operand))?;
         let mut function = program[id].clone();
@@ -186,11 +189,15 @@ impl Solution {
     }
 
     fn widen_attributes(&self, program: &Program<'_>, id: GlobalId) -> Option<Global> {
-        let body = program[id].body()?;
+        let (body, digest) = program.digest(id)?;
+        let mut affected = digest.callees(program).chain([id]).flat_map(|callee| self.nodes.parameters(callee));
+        affected.find_map(|node| self.constant(node))?;
         let site =
             |call| Some((call, self.widened(program, program.callee(body, call)?, body[call].op.call()?.attributes)?));
-        let (own, sites) =
-            (self.widened(program, id, program[id].attributes), body.inst_ids().filter_map(site).collect::<Vec<_>>());
+        let (own, sites) = (
+            self.widened(program, id, program[id].attributes),
+            digest.calls.iter().copied().filter_map(site).collect::<Vec<_>>(),
+        );
         let mut function = (own.is_some() || !sites.is_empty()).then(|| program[id].clone())?;
         function.attributes = own.unwrap_or(function.attributes);
         for (call, attributes) in sites {

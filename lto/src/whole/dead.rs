@@ -1,6 +1,6 @@
 //! Removes the functions and data that other passes have left without users.
 
-use crate::analysis::for_each_reference;
+use crate::analysis::Memo;
 use crate::link::placeholder;
 use crate::program::Program;
 use crate::session::Session;
@@ -22,16 +22,17 @@ pub fn remove_dead_globals(program: &mut Program<'_>, session: &mut Session<'_>)
         let next = wave.par_iter().flat_map_iter(|&id| {
             let group = program[id].comdat.into_iter().flat_map(|comdat| &groups[&comdat.name]);
             let mut found: Vec<GlobalId> = group.copied().filter(is_new).collect();
-            for_each_reference(program.context, &program[id], |used| found.extend(Some(used).filter(is_new)));
+            program.for_each_reference(id, |used| found.extend(Some(used).filter(is_new)));
             found
         });
         wave = next.collect();
     }
-    for id in program.module.ids().filter(|id| !reached[id.index()].load(Relaxed)) {
+    for id in program.live().filter(|id| !reached[id.index()].load(Relaxed)).collect::<Vec<_>>() {
         if program[id].is_definition() {
             session.note("definitions removed", || format!("removed {}", program.display_name(id)));
         }
         program[id] = placeholder();
-        program.facts_mut(id).live = false;
+        let facts = program.facts_mut(id);
+        (facts.live, facts.memo) = (false, Memo::default());
     }
 }

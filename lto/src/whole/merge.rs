@@ -88,8 +88,17 @@ fn group_by<T, K: Hash + Eq>(items: impl IntoIterator<Item = (K, T)>) -> Vec<Vec
     groups
 }
 
-/// Hashes find the likely twins without keeping every fingerprint; comparing the bytes then confirms them.
-fn look_alikes(program: &Program<'_>, replaceable: &[bool], candidates: Vec<GlobalId>) -> Vec<Vec<Member>> {
+/// Most functions have no twin even by their counts. Among the rest, hashes find the likely twins without keeping
+/// every fingerprint, and comparing the bytes confirms them.
+fn look_alikes(program: &Program<'_>, replaceable: &[bool], mut candidates: Vec<GlobalId>) -> Vec<Vec<Member>> {
+    let outline = |id: GlobalId| {
+        let counts = program.digest(id).map(|(_, digest)| (digest.length, digest.calls.len(), digest.cfg.order.len()));
+        (program[id].value_type, program[id].attributes, counts)
+    };
+    let outlines: Vec<_> = candidates.par_iter().map(|&id| (outline(id), id)).collect();
+    let mut has_rival = vec![false; program.len()];
+    group_by(outlines).into_iter().flatten().for_each(|id| has_rival[id.index()] = true);
+    candidates.retain(|id| has_rival[id.index()]);
     let hashed: Vec<(u64, GlobalId)> =
         candidates.into_par_iter().map(|id| (fingerprint(program, replaceable, id).finish(), id)).collect();
     let confirm = |group: Vec<GlobalId>| {

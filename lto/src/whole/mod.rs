@@ -26,14 +26,21 @@ pub use variables::optimize_variables;
 use crate::local;
 use crate::program::Program;
 use crate::session::Session;
+use rayon::prelude::*;
+use std::sync::atomic::Ordering::Relaxed;
 
-/// Simplifies every function with what is now known about the others.
+/// Simplifies each function that is new, or that uses a global about which more is known than last time.
 pub fn simplify_functions(program: &mut Program<'_>, session: &mut Session<'_>) {
     let functions = program.functions();
     let changed = session.update(program, &functions, |program, id| {
-        program.transparent_body(id)?;
+        let (_, digest) = program.transparent_body(id).and(program.digest(id))?;
+        if digest.is_simplified.swap(true, Relaxed) && !digest.references().any(|used| program.facts(used).has_news) {
+            return None;
+        }
         let mut function = program[id].clone();
-        local::simplify(program, &mut function).then_some((function, ()))
+        local::simplify_if_possible(program, &mut function).then_some((function, ()))
     });
+    changed.par_iter().for_each(|&(id, ())| local::note_simplified(program, id));
+    program.facts.iter_mut().for_each(|facts| facts.has_news = false);
     session.reporter.count("functions simplified", changed.len());
 }

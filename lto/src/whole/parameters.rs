@@ -4,7 +4,7 @@ use super::nodes::{Nodes, propagate};
 use crate::analysis::{Roots, is_captured_by, parameter_access};
 use crate::program::Program;
 use crate::session::Session;
-use ingot_bitcode::ir::{Attr, Attribute, Body, Cfg, GlobalId, InstId, Op, Slot, Type};
+use ingot_bitcode::ir::{Attr, Attribute, Body, GlobalId, InstId, Op, Slot, Type};
 use rayon::prelude::*;
 
 const WRITTEN: u8 = 1;
@@ -66,17 +66,26 @@ pub fn infer_parameter_attributes(program: &mut Program<'_>, session: &mut Sessi
 
 fn examine(program: &Program<'_>, nodes: &Nodes, function: GlobalId) -> Findings {
     let mut findings = Findings::default();
-    let Some(body) = program[function].body() else { return findings };
-    let cfg = Cfg::new(body);
-    let roots = Roots::compute(program, body, &cfg);
-    let mut states = vec![0; body.parameters.len()];
+    let Some((body, digest)) = program.digest(function) else { return findings };
+    let cfg = &digest.cfg;
+    let roots = Roots::compute(program, body, cfg);
+    let is_pointer = |index: u32| matches!(program.context.ty(body.parameters[index as usize]), Type::Pointer(_));
+    // Only pointers are asked about, and nothing worse can be found out about one that is kept.
+    let parameters = (0..body.parameters.len() as u32).filter(|&index| is_pointer(index));
+    let mut open = parameters.fold(Roots::NONE, |all, index| all.union(Roots::parameter(index)));
+    let mut states: Vec<u8> =
+        (0..body.parameters.len() as u32).map(|at| if is_pointer(at) { 0 } else { KEPT }).collect();
     for &id in cfg.order.iter().flat_map(|&block| &body[block].insts) {
+        if open == Roots::NONE {
+            break;
+        }
         if body[id].op.is_debug() || Roots::forwarded(program, body, id).is_some() {
             continue;
         }
         for (position, &operand) in body.operands(id).iter().enumerate() {
-            let based_on = Roots::of(program, &roots, operand);
-            if !based_on.meets(Roots::PARAMETERS) {
+            let based_on =
+                if operand.as_constant().is_some() { Roots::NONE } else { Roots::of(program, &roots, operand) };
+            if !based_on.meets(open) {
                 continue;
             }
             let effect = effect_on(program, nodes, body, id, position);
@@ -88,6 +97,7 @@ fn examine(program: &Program<'_>, nodes: &Nodes, function: GlobalId) -> Findings
                     Err(parameter) => findings.edges.push((parameter, node)),
                 }
             }
+            open = if effect == Ok(KEPT) { open.without(based_on) } else { open };
         }
     }
     findings.uses.extend(nodes.parameters(function).zip(states));

@@ -13,14 +13,24 @@ pub fn substitute(program: &mut Program<'_>, targets: &[Option<GlobalId>]) {
     }
     let context = program.context;
     let new_rewriter = || Rewriter { context, targets, done: FxHashMap::default() };
-    program.module.globals.par_iter_mut().for_each_init(new_rewriter, |rewriter, global| {
-        global.constants_mut().for_each(|constant| *constant = rewriter.rewrite(*constant));
-        for operand in global.body_mut().into_iter().flat_map(|body| body.all_operands_mut()) {
-            if let Value::Constant(constant) = operand {
-                *constant = rewriter.rewrite(*constant);
+    let is_affected = |index| {
+        let Some((_, digest)) = program.digest(GlobalId::new(index)) else { return false };
+        digest.references().chain(digest.described.iter().copied()).any(|id| targets[id.index()].is_some())
+    };
+    let affected: Vec<bool> = (0..program.len()).into_par_iter().map(is_affected).collect();
+    program.module.globals.par_iter_mut().zip(affected).for_each_init(
+        new_rewriter,
+        |rewriter, (global, is_affected)| {
+            global.constants_mut().for_each(|constant| *constant = rewriter.rewrite(*constant));
+            for operand in
+                is_affected.then(|| global.body_mut()).flatten().into_iter().flat_map(|body| body.all_operands_mut())
+            {
+                if let Value::Constant(constant) = operand {
+                    *constant = rewriter.rewrite(*constant);
+                }
             }
-        }
-    });
+        },
+    );
 }
 
 struct Rewriter<'a> {

@@ -5,7 +5,7 @@ use crate::intrinsics::Intrinsic;
 use crate::local::{self, read_constant};
 use crate::program::Program;
 use crate::session::Session;
-use ingot_bitcode::ir::{Body, Cfg, ConstId, ConstKind, GlobalId, InstId, Op, Type, UnnamedAddr, Value};
+use ingot_bitcode::ir::{Body, ConstId, ConstKind, GlobalId, InstId, Op, Type, UnnamedAddr, Value};
 use rayon::prelude::*;
 use std::sync::atomic::{AtomicU8, Ordering::Relaxed};
 
@@ -44,7 +44,8 @@ pub fn optimize_variables(program: &mut Program<'_>, session: &mut Session<'_>) 
             continue;
         }
         needs_no_writes[id.index()] = true;
-        program.facts_mut(id).immutable = true;
+        let facts = program.facts_mut(id);
+        (facts.immutable, facts.has_news) = (true, true);
         program[id].variable_mut().into_iter().for_each(|variable| variable.constant = !stays_in_bss);
         let (counter, what) =
             if unchanged { ("variables made constant", "constant") } else { ("variables never read", "unread") };
@@ -76,15 +77,27 @@ struct Survey<'a> {
 impl Survey<'_> {
     fn run(program: &Program<'_>, usage: &[AtomicU8], user: GlobalId) -> Vec<(InstId, GlobalId)> {
         let escape = |id: GlobalId| usage[id.index()].store(ESCAPED, Relaxed);
-        let Some(body) = program.transparent_body(user) else {
-            crate::analysis::for_each_reference(program.context, &program[user], escape);
+        let Some((body, digest)) = program.transparent_body(user).and(program.digest(user)) else {
+            program.for_each_reference(user, escape);
             return Vec::new();
         };
         program[user].constants().for_each(|constant| program.context.for_each_global_in(constant, escape));
+        let is_in_question = |id: GlobalId| {
+            let is_settled = program.facts(id).immutable && program[id].unnamed_addr == UnnamedAddr::Global;
+            program[id].variable().is_some() && program.is_closed(id) && !is_settled
+        };
+        if !digest.references().any(|id| usage[id.index()].load(Relaxed) != ESCAPED && is_in_question(id)) {
+            return Vec::new();
+        }
         let mut survey = Survey { program, usage, body, targets: vec![None; body.inst_capacity()], writes: Vec::new() };
         // Phis come last, as they may name a pointer that is defined further on. Unreachable code does not count.
-        let cfg = Cfg::new(body);
-        let all = cfg.order.iter().flat_map(|&block| &body[block].insts).copied().filter(|&id| !body[id].op.is_debug());
+        let all = digest
+            .cfg
+            .order
+            .iter()
+            .flat_map(|&block| &body[block].insts)
+            .copied()
+            .filter(|&id| !body[id].op.is_debug());
         let (phis, others): (Vec<_>, Vec<_>) = all.partition(|&id| body[id].op.is_phi());
         others.into_iter().chain(phis).for_each(|id| survey.visit(id));
         survey.writes
