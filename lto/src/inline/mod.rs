@@ -7,6 +7,7 @@
 mod compatibility;
 mod debug;
 mod estimate;
+mod orphans;
 mod policy;
 mod scopes;
 mod splice;
@@ -19,6 +20,7 @@ use crate::local;
 use crate::program::Program;
 use crate::session::Session;
 use ingot_bitcode::ir::{Global, GlobalId};
+use orphans::Orphans;
 use policy::Policy;
 use rayon::prelude::*;
 use summary::Summary;
@@ -35,9 +37,13 @@ pub fn inline_calls(program: &mut Program<'_>, session: &mut Session<'_>) {
         (0..program.len()).into_par_iter().map(|id| Summary::of(program, GlobalId::new(id))).collect();
     let config = session.config;
     let questions = Questions::new(program, session);
+    let mut orphans = Orphans::new(program, &uses);
     for layer in graph.layers() {
         let policy = Policy { level: config.level, uses: &uses, graph: &graph, summaries: &summaries };
-        let changed = session.update(program, &layer, |program, id| inline_into(program, &policy, &questions, id));
+        let changed = session.update(program, &layer, |program, id| {
+            let (_, old) = program.digest(id)?;
+            inline_into(program, &policy, &questions, id).map(|(function, verdicts)| (function, (verdicts, old)))
+        });
         let fresh: Vec<_> = changed
             .par_iter()
             .map(|&(id, _)| {
@@ -45,7 +51,8 @@ pub fn inline_calls(program: &mut Program<'_>, session: &mut Session<'_>) {
                 Summary::of(program, id)
             })
             .collect();
-        for ((caller, verdicts), summary) in changed.into_iter().zip(fresh) {
+        for ((caller, (verdicts, old)), summary) in changed.into_iter().zip(fresh) {
+            orphans.replace(program, caller, &old);
             summaries[caller.index()] = summary;
             program.facts_mut(caller).reshaped = true;
             for verdict in verdicts {
@@ -55,6 +62,7 @@ pub fn inline_calls(program: &mut Program<'_>, session: &mut Session<'_>) {
                 });
             }
         }
+        orphans.remove(program, session);
     }
     questions.answer(session);
 }

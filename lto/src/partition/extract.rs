@@ -1,5 +1,6 @@
 //! Builds one partition's module and writes it as bitcode.
 
+use super::blocks::cut_long_blocks;
 use super::debug::DebugPlan;
 use super::names::Names;
 use super::plan::{Part, Plan};
@@ -66,6 +67,7 @@ impl Extractor<'_> {
     fn definition(&self, id: GlobalId, extra: &mut Vec<Global>) -> Global {
         let mut global = self.program[id].clone();
         global.attachments.retain(|(kind, _)| ![Name::TYPE, Name::VCALL_VISIBILITY].contains(kind));
+        cut_long_blocks(self.program, id, &mut global);
         locate_calls(&mut global);
         let name = self.names.of(id);
         if !self.names.is_shared(id) || !global.linkage.is_local() {

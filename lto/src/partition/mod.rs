@@ -1,5 +1,6 @@
 //! Cuts the optimized program into small modules that LLVM can compile independently.
 
+mod blocks;
 mod debug;
 mod extract;
 mod names;

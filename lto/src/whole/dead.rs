@@ -28,11 +28,16 @@ pub fn remove_dead_globals(program: &mut Program<'_>, session: &mut Session<'_>)
         wave = next.collect();
     }
     for id in program.live().filter(|id| !reached[id.index()].load(Relaxed)).collect::<Vec<_>>() {
-        if program[id].is_definition() {
-            session.note("definitions removed", || format!("removed {}", program.display_name(id)));
-        }
-        program[id] = placeholder();
-        let facts = program.facts_mut(id);
-        (facts.live, facts.memo) = (false, Memo::default());
+        remove_global(program, session, id);
     }
+}
+
+/// Nothing that is alive may use it.
+pub fn remove_global(program: &mut Program<'_>, session: &mut Session<'_>, id: GlobalId) {
+    if program[id].is_definition() {
+        session.note("definitions removed", || format!("removed {}", program.display_name(id)));
+    }
+    program[id] = placeholder();
+    let facts = program.facts_mut(id);
+    (facts.live, facts.memo) = (false, Memo::default());
 }

@@ -17,7 +17,7 @@ mod virtual_tables;
 pub use arguments::remove_dead_arguments;
 pub use attributes::infer_attributes;
 pub use constants::propagate_constants;
-pub use dead::remove_dead_globals;
+pub use dead::{remove_dead_globals, remove_global};
 pub use merge::merge_identical;
 pub use substitute::resolve_aliases;
 pub use type_tests::{check_type_tests, lower_type_tests};

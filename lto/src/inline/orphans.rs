@@ -1,0 +1,46 @@
+//! Removes each function as soon as its last call has been inlined. Along a chain of single callers every link holds a
+//! copy of all below it, and keeping those until the pass ends would take many times the program's memory.
+
+use crate::analysis::{Digest, Uses};
+use crate::program::Program;
+use crate::session::Session;
+use crate::whole::remove_global;
+use ingot_bitcode::ir::GlobalId;
+
+pub struct Orphans<'a> {
+    uses: &'a Uses,
+    /// The direct calls of each function, as they are now.
+    calls: Vec<u32>,
+    suspects: Vec<GlobalId>,
+}
+
+impl<'a> Orphans<'a> {
+    pub fn new(program: &Program<'_>, uses: &'a Uses) -> Self {
+        Self { uses, calls: program.module.ids().map(|id| uses.calls(id)).collect(), suspects: Vec::new() }
+    }
+
+    /// Notes that a function's body, which had the digest `old`, has been replaced.
+    pub fn replace(&mut self, program: &Program<'_>, id: GlobalId, old: &Digest) {
+        for target in program.digest(id).iter().flat_map(|(_, new)| &new.targets) {
+            self.calls[target.id.index()] += target.count;
+        }
+        self.forget(old);
+    }
+
+    pub fn remove(&mut self, program: &mut Program<'_>, session: &mut Session<'_>) {
+        while let Some(id) = self.suspects.pop() {
+            let is_unused = self.calls[id.index()] == 0 && self.uses.has_only_known_calls(program, id);
+            if let Some((_, digest)) = program.digest(id).filter(|_| is_unused && program[id].comdat.is_none()) {
+                self.forget(&digest);
+                remove_global(program, session, id);
+            }
+        }
+    }
+
+    fn forget(&mut self, body: &Digest) {
+        for target in body.targets.iter().filter(|target| !self.uses.is_address_taken(target.id)) {
+            self.calls[target.id.index()] -= target.count;
+            self.suspects.extend((self.calls[target.id.index()] == 0).then_some(target.id));
+        }
+    }
+}
