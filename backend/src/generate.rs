@@ -5,9 +5,10 @@ use crate::link::Link;
 use crate::reasons::Reasons;
 use crate::schedule::{self, Cost};
 use crate::task::Task;
-use crate::{Object, remote};
+use crate::{Object, lines, remote};
+use ingot_bitcode::write::Placeholders;
 use ingot_codegen::Compiled;
-use ingot_diagnostics::{Error, Result};
+use ingot_diagnostics::{Diagnostic, Error, Result};
 use ingot_files::write_file;
 use ingot_lto::Partition;
 use rayon::prelude::*;
@@ -15,6 +16,9 @@ use rayon::prelude::*;
 /// A partition on its way to being an object.
 struct Slot {
     key: Key,
+    /// The key of the object as libLLVM makes it, with its placeholders.
+    code_key: Key,
+    placeholders: Placeholders,
     inputs: Vec<usize>,
     is_self_contained: bool,
     /// Present until the partition is compiled, or handed to the threads that will.
@@ -41,23 +45,34 @@ impl Link<'_> {
         }))
     }
 
-    fn look_up(&self, number: usize, partition: Partition, reasons: Option<&Reasons>) -> Result<Slot> {
+    fn look_up(&self, number: usize, mut partition: Partition, reasons: Option<&Reasons>) -> Result<Slot> {
         let names: Vec<&str> = partition.inputs.iter().map(|&input| self.request.inputs[input].name).collect();
         let (inputs, is_self_contained) = (partition.inputs.clone(), partition.is_self_contained);
+        let placeholders = std::mem::take(&mut partition.placeholders);
         let task = Task::new(names.join(", "), partition);
         self.save(number, "bc", task.bitcode())?;
         let cache = self.cache();
-        let key = task.key(cache.map_or_else(Key::of_ingot, |(_, tools)| tools), &self.target);
-        let mut slot = Slot { key, inputs, is_self_contained, task: Some(task), compiled: None };
+        let code_key = task.key(cache.map_or_else(Key::of_ingot, |(_, tools)| tools), &self.target);
+        let key = if placeholders.is_empty() { code_key } else { Key::of((code_key, &placeholders)) };
+        let mut slot =
+            Slot { key, code_key, placeholders, inputs, is_self_contained, task: Some(task), compiled: None };
         let Some(((cache, _), reasons)) = cache.zip(reasons) else { return Ok(slot) };
+        let quiet = |object| Ok(Compiled { object, warnings: Vec::new() });
         let outcome = match cache.read(key) {
             _ if !is_self_contained => "partitions rebuilt: their assembly may read other files",
             Ok(object) => {
-                (slot.task, slot.compiled) = (None, Some(Ok(Compiled { object, warnings: Vec::new() })));
+                slot.compiled = Some(quiet(object));
                 "partitions reused"
             }
-            Err(miss) => reasons.of(miss, key, &slot.inputs),
+            Err(miss) => match (key != code_key).then(|| cache.read(code_key)) {
+                Some(Ok(object)) => {
+                    self.restore_lines(&mut slot, quiet(object));
+                    "partitions reused with new line numbers"
+                }
+                _ => reasons.of(miss, key, &slot.inputs),
+            },
         };
+        slot.task.take_if(|_| slot.compiled.is_some());
         self.backend.reporter.count(outcome, 1);
         Ok(slot)
     }
@@ -95,16 +110,38 @@ impl Link<'_> {
         self.backend.reporter.phase("generate code", || self.backend.workers().run(jobs, compile)).map(drop)
     }
 
-    /// Stores the object at once, so that an interrupted link loses little. Warnings must be seen again, so an object
-    /// with any is not stored.
     fn finish(&self, slot: &mut Slot, compiled: Result<Compiled>) {
-        if let (Some((cache, _)), Ok(compiled)) = (self.cache(), &compiled)
+        self.store(slot, slot.code_key, &compiled);
+        match slot.placeholders.is_empty() {
+            true => slot.compiled = Some(compiled),
+            false => self.restore_lines(slot, compiled),
+        }
+    }
+
+    fn restore_lines(&self, slot: &mut Slot, mut compiled: Result<Compiled>) {
+        let messages = compiled.as_mut().map_or_else(|error| &mut error.0, |compiled| &mut compiled.warnings);
+        messages.iter_mut().for_each(|message| lines::restore_in_message(message, &slot.placeholders));
+        let restored = compiled.and_then(|compiled| {
+            let object = lines::restore(compiled.object, &slot.placeholders).ok_or_else(|| {
+                let problem = Diagnostic::new("internal error: libLLVM's debug info is not of the expected form");
+                let names = slot.inputs.iter().map(|&input| format!("in {}", self.request.inputs[input].name));
+                names.fold(problem, Diagnostic::place).remedy("please report this; --strip-debug avoids it")
+            })?;
+            Ok(Compiled { object, ..compiled })
+        });
+        self.store(slot, slot.key, &restored);
+        slot.compiled = Some(restored);
+    }
+
+    /// Stores an object at once, so that an interrupted link loses little. Warnings must be seen again, so an object
+    /// with any is not stored.
+    fn store(&self, slot: &Slot, key: Key, compiled: &Result<Compiled>) {
+        if let (Some((cache, _)), Ok(compiled)) = (self.cache(), compiled)
             && slot.is_self_contained
             && compiled.warnings.is_empty()
         {
-            cache.write(slot.key, &compiled.object);
+            cache.write(key, &compiled.object);
         }
-        slot.compiled = Some(compiled);
     }
 
     /// Keeps an intermediate file beside the output, if asked to.

@@ -8,6 +8,7 @@ mod command;
 mod generate;
 mod key;
 mod library;
+mod lines;
 mod link;
 mod progress;
 mod reasons;

@@ -34,6 +34,7 @@ pub(super) struct Environment<'a> {
     pub types: &'a [TypeId],
     pub kinds: &'a FxHashMap<u64, Name>,
     pub strip_debug: bool,
+    pub discard_names: bool,
 }
 
 /// The numbered metadata of a module, or that of a function on top of its module's.
@@ -105,6 +106,8 @@ impl<'a> Table<'a> {
                     return Err(Error::malformed("an attachment is not a node"));
                 }
                 Some(_) if environment.strip_debug && *kind == Name::HEAP_ALLOC_SITE => {}
+                // An offset into the source, which only the compiler could use, and which every edit moves.
+                Some(_) if environment.discard_names && *kind == Name::SRCLOC => {}
                 node => out.extend(node.map(|node| (*kind, node))),
             }
         }

@@ -150,6 +150,7 @@ impl<'a> ModuleReader<'a> {
             types: &self.types,
             kinds: &self.kinds,
             strip_debug: self.options.strip_debug,
+            discard_names: self.options.discard_names,
         }
     }
 

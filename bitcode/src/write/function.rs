@@ -2,6 +2,7 @@
 
 use super::metadata::write_node;
 use super::numbering::{Numbering, Order};
+use super::placeholders::file_of;
 use crate::bitstream::Sink;
 use crate::bitstream::codes::{block, function as code, metadata, value_name};
 use crate::ir::{Attachment, Body, DebugRecord, InstId, Location, Op, TypeId, Value};
@@ -150,7 +151,10 @@ impl<'a> FunctionWriter<'a> {
     fn write_location(&self, sink: &mut Sink, at: Location) {
         let node = |id| self.numbering.metadata(id) + 1;
         let (scope, inlined_at) = (node(at.scope), at.inlined_at.map_or(0, node));
-        let (line, column) = (at.line.into(), at.column.into());
+        let issuer = self.numbering.issuer.as_ref();
+        let line =
+            issuer.map_or(at.line, |it| it.borrow_mut().line(file_of(self.numbering.context, at.scope), at.line));
+        let (line, column) = (line.into(), at.column.into());
         sink.record(
             code::LOCATION,
             &[line, column, scope, inlined_at, at.implicit.into(), at.atom_group, at.atom_rank.into()],

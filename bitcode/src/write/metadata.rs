@@ -4,6 +4,7 @@ use super::numbering::Numbering;
 use crate::bitstream::Sink;
 use crate::bitstream::codes::metadata as code;
 use crate::ir::{Metadata, Node, NodeKind, field};
+use rustc_hash::FxHashMap;
 
 pub(super) fn write_kinds(sink: &mut Sink, numbering: &Numbering<'_>) {
     for (number, &kind) in numbering.kinds.items.iter().enumerate() {
@@ -38,7 +39,13 @@ pub(super) fn write(sink: &mut Sink, numbering: &Numbering<'_>) {
 }
 
 fn write_strings(sink: &mut Sink, numbering: &Numbering<'_>) {
-    let strings = || numbering.strings.items.iter().filter_map(|&id| numbering.context.metadata_text(id));
+    let (context, mut checksums) = (numbering.context, FxHashMap::default());
+    if let Some(issuer) = &numbering.issuer {
+        let nodes = numbering.nodes.items.iter().filter_map(|&id| context.node(id));
+        checksums.extend(nodes.filter_map(|node| issuer.borrow_mut().checksum(context, node)));
+    }
+    let text = |id| checksums.get(id).map(Vec::as_slice).or_else(|| context.metadata_text(*id));
+    let strings = || numbering.strings.items.iter().filter_map(text);
     if numbering.strings.items.is_empty() {
         return;
     }
@@ -58,6 +65,9 @@ pub(super) fn write_node(sink: &mut Sink, numbering: &Numbering<'_>, node: &Node
     }));
     if node.kind == NodeKind::Tuple {
         return sink.record(if node.distinct { code::DISTINCT_TUPLE } else { code::TUPLE }, fields);
+    }
+    if let Some(issuer) = &numbering.issuer {
+        issuer.borrow_mut().replace_lines(numbering.context, node, fields);
     }
     fields[0] |= u64::from(node.distinct);
     if let (NodeKind::Location, Some(scope)) = (node.kind, fields.get_mut(field::LOCATION_SCOPE)) {

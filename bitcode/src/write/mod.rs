@@ -9,12 +9,16 @@ mod instruction;
 mod metadata;
 mod module;
 mod numbering;
+mod placeholders;
 mod tables;
+
+pub use placeholders::Placeholders;
 
 use crate::bitstream::Sink;
 use crate::bitstream::codes::{self, block, identification};
 use crate::ir::{Context, Global, GlobalId, Header, MdId, Module};
 use numbering::Numbering;
+use std::cell::RefCell;
 
 /// Tells readers which dialect this is.
 const PRODUCER: &str = "LLVM22.1.0-ingot";
@@ -37,14 +41,24 @@ pub fn write_module(context: &Context, module: &Module) -> Vec<u8> {
 /// # Panics
 /// If code or data refers to a global that the view lacks, or a body is not valid.
 pub fn write_view(context: &Context, view: &View<'_>) -> Vec<u8> {
-    let numbering = Numbering::new(context, view);
+    write(&Numbering::new(context, view))
+}
+
+/// As [`write_view`], with placeholders for the line numbers and file checksums of its debug info.
+pub fn write_view_with_placeholders(context: &Context, view: &View<'_>) -> (Vec<u8>, Placeholders) {
+    let mut numbering = Numbering::new(context, view);
+    numbering.issuer = Some(RefCell::default());
+    (write(&numbering), numbering.issuer.unwrap_or_default().into_inner().placeholders)
+}
+
+fn write(numbering: &Numbering<'_>) -> Vec<u8> {
     let mut sink = Sink::default();
     sink.fixed(u32::from_le_bytes(*b"BC\xC0\xDE").into(), 32);
     sink.block(block::IDENTIFICATION, |sink| {
         sink.text_record(identification::PRODUCER, PRODUCER.as_bytes());
         sink.record(identification::EPOCH, &[0]);
     });
-    let strings = sink.block(block::MODULE, |sink| module::write(sink, &numbering));
+    let strings = sink.block(block::MODULE, |sink| module::write(sink, numbering));
     sink.block(block::STRING_TABLE, |sink| sink.blob_record(codes::ENTRY, &[], &strings));
     sink.finish()
 }

@@ -1,11 +1,13 @@
 //! Finds everything that a module uses, and gives each thing its number in the file.
 
 use super::View;
+use super::placeholders::Issuer;
 use crate::ir::{
     Attachment, Attribute, AttrsId, Body, Comdat, ConstId, ConstKind, Context, Expression, Global, GlobalId,
     GlobalKind, MdId, Metadata, Name, NodeKind, Op, TypeId, Value,
 };
 use rustc_hash::{FxHashMap, FxHashSet};
+use std::cell::RefCell;
 use std::hash::Hash;
 
 /// Items numbered in the order that they were added.
@@ -57,6 +59,8 @@ pub(super) struct Numbering<'a> {
     pub sections: Order<Name>,
     pub gc_names: Order<Name>,
     pub comdats: Order<Comdat>,
+    /// Present if lines and checksums are written as placeholders.
+    pub issuer: Option<RefCell<Issuer>>,
     visited: FxHashSet<MdId>,
 }
 
@@ -85,6 +89,7 @@ impl<'a> Numbering<'a> {
             sections: Order::default(),
             gc_names: Order::default(),
             comdats: Order::default(),
+            issuer: None,
             visited: FxHashSet::default(),
         };
         numbering.attribute_lists.add(AttrsId::NONE);

@@ -12,10 +12,12 @@ use ingot_bitcode::ir::{
     ConstId, ConstKind, Global, GlobalId, GlobalKind, Header, Linkage, Location, MdId, Name, Type, TypeId, Variable,
     Visibility,
 };
-use ingot_bitcode::write::{View, write_view};
+use ingot_bitcode::write::{Placeholders, View, write_view, write_view_with_placeholders};
 
 /// Other partitions get a copy of a constant up to this size to look into, as for `strlen` or `memcpy`.
 const MAX_VISIBLE_CONSTANT: u64 = 128;
+/// An object with more might need extended section numbers.
+const MAX_PLAIN_DEFINITIONS: usize = 10_000;
 /// Flags that describe a compile step or a summary, or that name globals all over the program.
 const DROPPED_FLAGS: [&[u8]; 5] =
     [b"ThinLTO", b"EnableSplitLTOUnit", b"UnifiedLTO", b"CG Profile", b"Virtual Function Elim"];
@@ -54,9 +56,23 @@ impl Extractor<'_> {
         inputs.sort_unstable();
         inputs.dedup();
         let inline = part.definitions.iter().filter_map(|&id| program.inline_assembly(id));
+        let assembly: Vec<Vec<u8>> = inline.chain([header.asm.clone()]).collect();
+        let mentions = |words: &[&str]| assembly.iter().any(|text| words.iter().any(|word| contains(text, word)));
+        // LLVM's options can change the form of DWARF or print lines, and assembly can add lines of its own.
+        let can_restore_lines = !substitutes.is_empty()
+            && is_plain_elf(&header.triple)
+            && self.config.llvm_options.is_empty()
+            && part.definitions.len() < MAX_PLAIN_DEFINITIONS
+            && !mentions(&[".loc ", ".loc\t", ".debug_", ".include"]);
+        let view = View { header: &header, globals, substitute: &substitute };
+        let (bitcode, placeholders) = match can_restore_lines {
+            true => write_view_with_placeholders(program.context, &view),
+            false => (write_view(program.context, &view), Placeholders::default()),
+        };
         Partition {
-            is_self_contained: !inline.chain([header.asm.clone()]).any(|text| includes_file(&text)),
-            bitcode: write_view(program.context, &View { header: &header, globals, substitute: &substitute }),
+            is_self_contained: !mentions(&[".incbin", ".include"]),
+            bitcode,
+            placeholders,
             inputs,
             weight: part.weight,
             stages: needs.stages(self.config),
@@ -174,9 +190,15 @@ impl Extractor<'_> {
     }
 }
 
-fn includes_file(assembly: &[u8]) -> bool {
-    let has = |word: &[u8]| assembly.windows(word.len()).any(|window| window.eq_ignore_ascii_case(word));
-    has(b".incbin") || has(b".include")
+fn contains(text: &[u8], word: &str) -> bool {
+    text.windows(word.len()).any(|window| window.eq_ignore_ascii_case(word.as_bytes()))
+}
+
+/// Whether the target's line tables are in 64-bit little-endian ELF, with no relocations for code that may shrink.
+fn is_plain_elf(triple: &str) -> bool {
+    (triple.starts_with("x86_64-") || triple.starts_with("aarch64-"))
+        && triple.contains("-linux")
+        && !triple.ends_with("32")
 }
 
 fn generic_address(program: &Program<'_>, id: GlobalId) -> ConstId {

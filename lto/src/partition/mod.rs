@@ -14,6 +14,7 @@ use crate::analysis::{CallGraph, Uses, assign_heat};
 use crate::config::Config;
 use crate::program::Program;
 use ingot_bitcode::ir::UnnamedAddr;
+use ingot_bitcode::write::Placeholders;
 use rayon::prelude::*;
 
 /// One module for code generation.
@@ -29,6 +30,8 @@ pub struct Partition {
     pub code_model: Option<u64>,
     /// Its code depends on nothing else: it has no assembly that includes a file.
     pub is_self_contained: bool,
+    /// The real line numbers and file checksums, which must be put into the object if there are any.
+    pub placeholders: Placeholders,
 }
 
 impl Partition {
@@ -42,6 +45,7 @@ impl Partition {
             stages,
             code_model: None,
             is_self_contained: false,
+            placeholders: Placeholders::default(),
         }
     }
 }
