@@ -10,6 +10,7 @@ mod key;
 mod library;
 mod lines;
 mod link;
+mod parts;
 mod progress;
 mod reasons;
 mod record;
@@ -23,12 +24,11 @@ pub use command::{commands, run};
 pub use ingot_codegen::Relocation;
 pub use ingot_lto::{Input, Request};
 
-use cache::Cache;
 use ingot_diagnostics::{Diagnostic, Reporter, Result};
 use ingot_lto::Config;
 use schedule::{Tokens, Workers};
 use settings::Settings;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
 
 /// A compiled partition.
@@ -47,7 +47,9 @@ pub fn help() -> Vec<(&'static str, &'static str)> {
 pub struct Backend<'a> {
     config: Config,
     settings: Settings,
-    output: &'a Path,
+    /// For functions that name none.
+    features: String,
+    output: PathBuf,
     reporter: &'a Reporter,
     tokens: Option<Tokens>,
     /// How many threads the user allows, which may be more than the jobserver does.
@@ -56,10 +58,11 @@ pub struct Backend<'a> {
 
 impl<'a> Backend<'a> {
     /// Each argument is `name` or `name=value`, without leading dashes. `output` names the files of `--save-temps`.
-    pub fn new(arguments: &[String], output: &'a Path, reporter: &'a Reporter) -> Result<Self> {
+    pub fn new(arguments: &[String], output: &Path, reporter: &'a Reporter) -> Result<Self> {
         let (settings, others) = Settings::extract(arguments)?;
         let (config, tokens) = (Config::parse(&others)?, Tokens::from_environment());
-        Ok(Self { config, settings, output, reporter, tokens, wanted_threads: OnceLock::new() })
+        let (features, output) = (String::new(), output.to_owned());
+        Ok(Self { config, settings, features, output, reporter, tokens, wanted_threads: OnceLock::new() })
     }
 
     pub fn config_mut(&mut self) -> &mut Config {
@@ -80,10 +83,7 @@ impl<'a> Backend<'a> {
             let warning = Diagnostic::new("libLLVM's C API cannot split DWARF, so all debug info stays in the output");
             self.reporter.warn(&warning.remedy("drop -gsplit-dwarf from the link"));
         }
-        let cache = Cache::open(&self.settings, self.reporter);
-        let objects = link::Link::new(self, request, relocation, cache.as_ref()).run();
-        cache.into_iter().for_each(|cache| cache.close(&self.settings.cache_policy, self.reporter));
-        objects
+        self.with_cache(|cache| link::Link::new(self, request, relocation, cache).run())
     }
 
     fn workers(&self) -> Workers<'_> {

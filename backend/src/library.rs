@@ -8,7 +8,7 @@ use ingot_lto::{Config, Input, Request};
 use std::fs::File;
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
-use std::sync::OnceLock;
+use std::sync::{Mutex, OnceLock, PoisonError};
 
 /// The end of the header of an ELF note that holds a build id.
 const BUILD_ID_NOTE: &[u8] = b"\x03\0\0\0GNU\0";
@@ -57,7 +57,15 @@ impl<'a> Library<'a> {
     }
 
     pub fn load(&self) -> Result<&Llvm> {
-        let load = || Llvm::load(self.config.llvm_library.as_deref(), self.minimum_version(), &self.options);
+        // Options hold for the whole process, where another part of the link may be compiling under the same ones.
+        static APPLIED: Mutex<Vec<Vec<String>>> = Mutex::new(Vec::new());
+        let load = || {
+            let mut applied = APPLIED.lock().unwrap_or_else(PoisonError::into_inner);
+            let options = if applied.contains(&self.options) { &[][..] } else { &self.options };
+            let llvm = Llvm::load(self.config.llvm_library.as_deref(), self.minimum_version(), options)?;
+            applied.push(options.to_vec());
+            Ok(llvm)
+        };
         self.loaded.get_or_init(|| self.reporter.phase("load libLLVM", load)).as_ref().map_err(|error| {
             let mut error = error.clone();
             let cause = self.newest.map(|input| format!("{} was written by {}", input.name, input.table.producer));

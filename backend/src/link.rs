@@ -33,7 +33,7 @@ impl<'a> Link<'a> {
         cache: Option<&'a Cache>,
     ) -> Self {
         let library = Library::new(request, &backend.config, backend.reporter);
-        let target = Target::new(&backend.config, relocation, library.options.clone());
+        let target = Target::new(&backend.config, &backend.features, relocation, library.options.clone());
         Self { backend, request, library, target, progress: Progress::start(), cache }
     }
 
@@ -99,7 +99,7 @@ impl<'a> Link<'a> {
     }
 
     /// An input's bitcode, in Ingot's dialect unless it is newer.
-    fn upgrade(&self, input: &Input<'a>) -> Result<Cow<'a, [u8]>> {
+    pub fn upgrade(&self, input: &Input<'a>) -> Result<Cow<'a, [u8]>> {
         if input.table.llvm_version() >= Some(DIALECT) {
             return Ok(Cow::Borrowed(input.bytes));
         }

@@ -5,7 +5,7 @@ use crate::units::parse_size;
 use ingot_diagnostics::{Diagnostic, Error, Result};
 use std::path::{Path, PathBuf};
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Settings {
     pub no_cache: bool,
     pub cache_folder: Option<PathBuf>,
@@ -16,7 +16,7 @@ pub struct Settings {
     pub distribution: Distribution,
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Distribution {
     pub distributor: Option<PathBuf>,
     pub arguments: Vec<String>,

@@ -10,6 +10,7 @@ use serde::{Deserialize, Serialize};
 #[derive(Clone, Hash, Serialize, Deserialize)]
 pub struct Target {
     cpu: String,
+    features: String,
     is_position_independent: bool,
     opt_level: u8,
     verify: bool,
@@ -28,7 +29,7 @@ pub struct Task {
 }
 
 impl Target {
-    pub fn new(config: &Config, relocation: Relocation, llvm_options: Vec<String>) -> Self {
+    pub fn new(config: &Config, features: &str, relocation: Relocation, llvm_options: Vec<String>) -> Self {
         let opt_level = match config.level {
             Level::O0 => 0,
             Level::O1 => 1,
@@ -36,7 +37,14 @@ impl Target {
             Level::O3 => 3,
         };
         let is_position_independent = relocation == Relocation::Pic;
-        Self { cpu: config.cpu.clone(), is_position_independent, opt_level, verify: config.verify_each, llvm_options }
+        Self {
+            cpu: config.cpu.clone(),
+            features: features.into(),
+            is_position_independent,
+            opt_level,
+            verify: config.verify_each,
+            llvm_options,
+        }
     }
 }
 
@@ -67,6 +75,7 @@ impl Task {
             name: &self.name,
             bitcode: &self.bitcode,
             cpu: &target.cpu,
+            features: &target.features,
             relocation: if target.is_position_independent { Relocation::Pic } else { Relocation::Static },
             code_model: match self.code_model {
                 Some(0) => CodeModel::Tiny,

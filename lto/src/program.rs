@@ -106,6 +106,11 @@ impl Program<'_> {
         self.live().filter(|&id| self[id].body().is_some()).collect()
     }
 
+    /// A GPU's program is one module of PTX, in which every call is costly.
+    pub fn is_for_gpu(&self) -> bool {
+        self.sources.first().is_some_and(|source| source.header.triple.starts_with("nvptx"))
+    }
+
     pub fn source(&self, id: GlobalId) -> &Source {
         &self.sources[self.facts(id).origin.0 as usize]
     }

@@ -50,6 +50,8 @@ fn rule(key: &[u8]) -> Rule {
             Rule::Ignore
         }
         b"alloc-family" | b"alloc-variant-zeroed" | b"warn-stack-size" | b"disable-tail-calls" => Rule::Ignore,
+        // These describe how a kernel is launched.
+        _ if key == b"uniform-work-group-size" || key.starts_with(b"nvvm.") => Rule::Ignore,
         b"probe-stack" | b"stack-probe-size" | b"no-jump-tables" | b"stackrealign" => Rule::Inherit,
         b"no-trapping-math" | b"less-precise-fpmad" => Rule::Intersect,
         b"min-legal-vector-width" => Rule::Widen,
@@ -86,7 +88,8 @@ pub fn are_compatible(program: &Program<'_>, caller: &Global, callee: &Global, s
         // A caller without a protector may have been told not to have one, and the callee must not lose its own.
         && (ours.has_any(&STACK_PROTECTORS) || !theirs.has_any(&STACK_PROTECTORS) || summary.stack_bytes == 0)
         && differences(ours, theirs).all(agrees)
-        && targets_agree(context, ours, theirs, summary)
+        // All functions of a GPU's program are compiled for one architecture, whatever they say.
+        && (program.is_for_gpu() || targets_agree(context, ours, theirs, summary))
 }
 
 fn targets_agree(context: &Context, caller: &AttributeSet, callee: &AttributeSet, summary: Summary) -> bool {

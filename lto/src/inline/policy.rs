@@ -25,6 +25,9 @@ const ALLOWANCES: [(f32, u32); 4] = [(8.0, 90), (2.0, 20), (0.5, 6), (0.0, 1)];
 /// The allowance of a call that the profile counts this often.
 const HOT_COUNT: f32 = 10_000.0;
 const HOT_ALLOWANCE: u32 = 120;
+/// On a GPU a call passes its arguments through memory, and hides which memory a pointer leads to.
+const GPU_ALLOWANCE: u32 = 600;
+const MAX_GPU_CALLER_SIZE: u32 = 20_000;
 /// The most that is allowed a callee which the compiler could have inlined, and did not.
 const DECLINED_ALLOWANCE: u32 = 20;
 /// A stack slot whose address no longer escapes can live in registers.
@@ -173,6 +176,9 @@ impl Policy<'_> {
     /// How much larger than the call the callee may be.
     fn allowance(&self, program: &Program<'_>, caller: &Caller<'_>, site: Site, heat: Heat) -> u32 {
         let attributes = program.function_attributes(caller.id);
+        if program.is_for_gpu() && caller.size < MAX_GPU_CALLER_SIZE && self.level != Level::Os {
+            return GPU_ALLOWANCE;
+        }
         if heat <= Heat::Once || attributes.has(Attr::MinSize) || caller.size >= 2 * MAX_CALLER_SIZE {
             return 0;
         }

@@ -4,7 +4,7 @@ use super::blocks::cut_long_blocks;
 use super::debug::DebugPlan;
 use super::names::Names;
 use super::plan::{Part, Plan};
-use super::{Partition, stages};
+use super::{Partition, gpu, stages};
 use crate::config::Config;
 use crate::link::make_declaration;
 use crate::program::{Program, UsedList};
@@ -41,7 +41,9 @@ impl Extractor<'_> {
         let mut extra = Vec::new();
         for &id in &part.definitions {
             let mut global = self.definition(id, &mut extra);
-            needs.mark(program, self.config, id, &mut global);
+            if !program.is_for_gpu() {
+                needs.mark(program, self.config, id, &mut global);
+            }
             globals.push((id, global));
         }
         let (units, substitutes) = self.debug.view(program, number);
@@ -75,7 +77,7 @@ impl Extractor<'_> {
             placeholders,
             inputs,
             weight: part.weight,
-            stages: needs.stages(self.config),
+            stages: if program.is_for_gpu() { gpu::stages(self.config) } else { needs.stages(self.config) },
             code_model: program.module_flag(&program.sources[part.source], "Code Model"),
         }
     }
@@ -183,7 +185,13 @@ impl Extractor<'_> {
             source_filename: source.source_filename.clone(),
             triple: source.triple.clone(),
             data_layout: source.data_layout.clone(),
-            asm: if part.has_module_asm { source.asm.clone() } else { Vec::new() },
+            asm: match part.has_module_asm {
+                true if self.program.is_for_gpu() => {
+                    self.program.sources.iter().flat_map(|it| it.header.asm.clone()).collect()
+                }
+                true => source.asm.clone(),
+                false => Vec::new(),
+            },
             named_metadata: named_metadata.into_iter().filter(|(_, nodes)| !nodes.is_empty()).collect(),
             attachment_kinds: Vec::new(),
         }

@@ -3,6 +3,7 @@
 mod blocks;
 mod debug;
 mod extract;
+mod gpu;
 mod names;
 mod plan;
 mod shape;

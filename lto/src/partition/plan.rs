@@ -5,7 +5,7 @@
 //! no boundary but its neighbours'. Nothing depends on the number of threads.
 
 use crate::program::Program;
-use ingot_bitcode::ir::{ConstKind, Expression, GlobalId, GlobalKind, Name};
+use ingot_bitcode::ir::{BinaryOp, ConstKind, Expression, GlobalId, GlobalKind, Name};
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
@@ -44,11 +44,14 @@ impl Plan {
         definitions.sort_by_key(|&id| program.facts(id).origin);
         let references: Vec<Vec<GlobalId>> =
             (0..program.len()).into_par_iter().map(|id| references(program, GlobalId::new(id))).collect();
-        let mut parts = cut(program, groups(program, &definitions, &references));
+        let mut parts = match program.is_for_gpu() {
+            true => vec![whole(program, definitions)],
+            false => cut(program, groups(program, &definitions, &references)),
+        };
         let structors = || program.constructors.iter().chain(&program.destructors).map(|&(_, function)| function);
         let mut starters = Vec::new();
         structors().for_each(|function| program.context.for_each_global_in(function, |id| starters.push(id)));
-        if let Some(&first) = starters.first() {
+        if let Some(&first) = starters.first().filter(|_| !program.is_for_gpu()) {
             let source = program.facts(first).origin.0 as usize;
             parts.push(Part { source, has_structors: true, imports: starters, ..Part::default() });
         }
@@ -56,6 +59,14 @@ impl Plan {
         for part in &mut parts {
             let sources = part.definitions.iter().map(|&id| program.facts(id).origin.0 as usize).chain([part.source]);
             part.introduces = sources.filter(|&source| !std::mem::replace(&mut is_introduced[source], true)).collect();
+        }
+        // A module whose code was all inlined elsewhere may still ask for the libraries that this code needs.
+        let linker_options = program.context.name("llvm.linker.options");
+        let asks = |&source: &usize| {
+            !is_introduced[source] && !program.sources[source].header.named(linker_options).is_empty()
+        };
+        if let Some(first) = parts.first_mut() {
+            first.introduces.extend((0..program.sources.len()).filter(asks));
         }
         let mut homes = vec![None; program.len()];
         parts
@@ -70,6 +81,11 @@ impl Plan {
         });
         Self { parts }
     }
+}
+
+fn whole(program: &Program<'_>, definitions: Vec<GlobalId>) -> Part {
+    let weight = definitions.iter().map(|&id| weight(program, id)).sum();
+    Part { definitions, has_module_asm: true, has_structors: true, weight, ..Part::default() }
 }
 
 fn references(program: &Program<'_>, id: GlobalId) -> Vec<GlobalId> {
@@ -160,6 +176,15 @@ fn ties(program: &Program<'_>, id: GlobalId, references: &[GlobalId]) -> Vec<Glo
     let has_labels =
         |used: GlobalId| program[used].body().is_some_and(|body| body.blocks.iter().any(|block| block.label.is_some()));
     let mut ties = Vec::new();
+    // This assembler can subtract only addresses that it defines itself.
+    if let Some(value) = global.initializer().filter(|_| program.source(id).header.triple.starts_with("x86_64-apple")) {
+        context.walk_constant(value, |part| {
+            if let ConstKind::Expression(Expression::Binary(BinaryOp::Sub, _), sides) = &part.kind {
+                sides.iter().for_each(|&side| context.for_each_global_in(side, |used| ties.push(used)));
+            }
+        });
+        ties.retain(|&used| program[used].is_definition());
+    }
     if defined.filter(|&used| used != id).any(has_labels) {
         let in_body = global.body().into_iter().flat_map(|body| body.inst_ids().flat_map(|id| body.operands(id)));
         for constant in global.constants().chain(in_body.filter_map(|value| value.as_constant())) {

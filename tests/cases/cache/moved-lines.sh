@@ -57,6 +57,6 @@ for flags in -gdwarf-5 -gdwarf-4 '-g -gdwarf64'; do
 done
 
 # LLVM's messages name real lines.
-printf '\n\nint main(void) { volatile char big[9000]; return big[1] = 0; }\n' >big.c
+printf '\n\nint main(int n, char **v) { volatile char big[9000]; return big[n] = 0; }\n' >big.c
 link_c -O2 -g -flto -Wframe-larger-than=100 big.c -o app 2>warnings
 has 'big.c:3:0.*stack frame size' cat warnings

@@ -1,0 +1,30 @@
+//! What LLVM still has to do for a GPU.
+//!
+//! Device programs are small and all of their code is hot, so every function gets every pass.
+
+use super::Stage;
+use crate::config::{Config, Level};
+
+const COMBINE: &str = "instcombine<no-verify-fixpoint>";
+
+pub fn stages(config: &Config) -> Vec<Stage> {
+    let passes = [
+        "sroa,early-cse<memssa>,speculative-execution,jump-threading,correlated-propagation,simplifycfg",
+        COMBINE,
+        "aggressive-instcombine,tailcallelim,reassociate,constraint-elimination,lower-constant-intrinsics",
+        "loop-mssa(loop-instsimplify,loop-simplifycfg,licm,loop-rotate,licm,simple-loop-unswitch),simplifycfg",
+        COMBINE,
+        "loop(loop-idiom,indvars,loop-deletion,loop-unroll-full),sroa,vector-combine,mldst-motion,gvn,sccp,bdce",
+        COMBINE,
+        "jump-threading,correlated-propagation,adce,memcpyopt,dse,loop-mssa(licm),simplifycfg",
+        COMBINE,
+        "float2int,loop(loop-rotate,loop-deletion),infer-alignment,simplifycfg<hoist-common-insts;sink-common-insts>",
+        "slp-vectorizer,vector-combine",
+        COMBINE,
+        "loop-unroll<O3>,sroa<preserve-cfg>,infer-alignment",
+        COMBINE,
+        "loop-mssa(licm),alignment-from-assumptions,instsimplify,div-rem-pairs,simplifycfg",
+    ];
+    let pipeline = format!("nvvm-reflect,function(nvvm-intr-range,{})", passes.join(","));
+    Vec::from_iter((config.level != Level::O0).then(|| Stage { pipeline, ..Stage::default() }))
+}
