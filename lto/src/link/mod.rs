@@ -1,6 +1,7 @@
 //! Joins the inputs into one [`Program`], decoding only what is alive.
 
 mod live;
+mod mismatch;
 mod roots;
 mod symbols;
 
@@ -85,6 +86,9 @@ pub fn load<'c>(
     let linker = Linker { request, units: &units, readers: &readers, symbols: &symbols };
     let roots = linker.find_roots(&mut program)?;
     reporter.phase("decode live code", || linker.load_live(&mut program, roots))?;
+    if !session.config.no_mismatch_warnings {
+        reporter.phase("compare types", || linker.warn_of_mismatches(&program, reporter));
+    }
     for (entry, _) in symbols.entries.iter().zip(&program.facts).filter(|(entry, facts)| entry.defined && !facts.live) {
         let record = entry.record.map(|(unit, index)| &units[unit as usize].outline.globals[index as usize]);
         if let Some(record) = record.filter(|record| !entry.is_private_copy && !record.name.starts_with(b"llvm.")) {
