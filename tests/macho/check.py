@@ -1,7 +1,7 @@
 """Checks Mach-O files with tools that share nothing with the linker.
 
-usage: check.py FILE...           LIEF accepts each, llvm-objdump decodes it, and its signature is right
-       check.py --agree FILE LLD  both import, export, load and unwind the same
+Each line of standard input is `FILE [REFERENCE [ASPECT...]]`. LIEF must accept the file, llvm-objdump must decode it,
+and its signature must be right. It must also import, export, load and unwind what the reference does.
 """
 
 import bisect
@@ -54,7 +54,9 @@ def unwinding(path: str, binary: lief.MachO.Binary) -> set[tuple[str, int, bool]
         for at, encoding in re.findall(r"function offset=(\w+), encoding(?:\[\d+\])?=(\w+)", text)
     )
     end = max((int(at, 16) for at in re.findall(r"function offset=(\w+), 2nd level", text)), default=0)
-    tables = {int(at, 16) for at in re.findall(r"function offset=(\w+), LSDA offset=\w+\n", text.split("LSDA desc")[-1])}
+    tables = {
+        int(at, 16) for at in re.findall(r"function offset=(\w+), LSDA offset=\w+\n", text.split("LSDA desc")[-1])
+    }
     dwarf = 3 if binary.header.cpu_type == lief.MachO.Header.CPU_TYPE.ARM64 else 4
     frames = {int(at, 16) for at in re.findall(r"FDE cie=\w+ pc=(\w+)\.\.", objdump(path, "--dwarf=frames"))}
     code, found = binary.get_section("__text"), set()
@@ -75,10 +77,14 @@ def summary(path: str) -> dict[str, set]:
     binary = lief.MachO.parse(path).at(0)
     bindings = list(binary.bindings)
     if binary.has_dyld_info:
-        bindings = [one for one in binary.dyld_info.bindings if one.binding_class != lief.MachO.DyldBindingInfo.CLASS.WEAK]
+        bindings = [
+            one for one in binary.dyld_info.bindings if one.binding_class != lief.MachO.DyldBindingInfo.CLASS.WEAK
+        ]
     return {
         "flags": {binary.header.flags},
-        "dylibs": {(one.command, one.name, *one.current_version, *one.compatibility_version) for one in binary.libraries},
+        "dylibs": {
+            (one.command, one.name, *one.current_version, *one.compatibility_version) for one in binary.libraries
+        },
         "imports": {(one.symbol.name, one.library_ordinal, one.weak_import) for one in bindings},
         "exports": set(re.findall(r"^0x\w+ +(.*)$", objdump(path, "--exports-trie"), re.MULTILINE)),
         "unwinding": unwinding(path, binary),
@@ -88,14 +94,12 @@ def summary(path: str) -> dict[str, set]:
 def agree(path: str, reference: str, aspects: list[str]) -> None:
     ours, theirs = summary(path), summary(reference)
     for aspect in aspects or ours:
-        assert ours[aspect] == theirs[aspect], (
-            f"{aspect}: only in {path}: {ours[aspect] - theirs[aspect]}; only in {reference}: {theirs[aspect] - ours[aspect]}"
-        )
+        extra, missing = ours[aspect] - theirs[aspect], theirs[aspect] - ours[aspect]
+        assert not extra and not missing, f"{aspect}: only in {path}: {extra}; only in {reference}: {missing}"
 
 
-if sys.argv[1] == "--agree":
-    check(sys.argv[2])
-    agree(sys.argv[2], sys.argv[3], sys.argv[4:])
-else:
-    for argument in sys.argv[1:]:
-        check(argument)
+for line in sys.stdin:
+    file, *comparison = line.split()
+    check(file)
+    if comparison:
+        agree(file, comparison[0], comparison[1:])

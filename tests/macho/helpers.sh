@@ -16,11 +16,25 @@ mac_lld() { mac_cc -fuse-ld=lld "$@"; }
 mac_ld() { "$INGOT" -arch "$cpu" -platform_version macos "$macos" "$macos" -syslibroot "$SDK" "$@"; }
 
 mac_run() {
-    if [ "$cpu" = arm64 ]; then qemu-aarch64 -L /usr/aarch64-linux-gnu "$KIT/loaders/arm64" "$@"; else "$KIT/loaders/x86_64" "$@"; fi
+    local emulator=()
+    if [ "$cpu" = arm64 ]; then emulator=(qemu-aarch64 -L /usr/aarch64-linux-gnu); fi
+    "${emulator[@]}" "$KIT/loaders/$cpu" "$@"
 }
 
-# sound FILE...: independent tools accept each file. agrees FILE REFERENCE [ASPECT...]: see check.py.
-sound() { "$SDK/venv/bin/python" "$TESTS/macho/check.py" "$@"; }
-agrees() { sound --agree "$@"; }
+# sound FILE...: independent tools accept each file.
+# agrees FILE REFERENCE [ASPECT...]: they do, and find the two alike in all aspects, or in those named.
+# LIEF is slow to start, so both keep copies for check.py to judge when the case ends.
+kept() {
+    local folder
+    folder=$(mktemp -d "checked-$cpu-$macos-XXXX")
+    cp "$1" "$folder"
+    echo "$folder/$(basename "$1")"
+}
+sound() {
+    local file
+    for file in "$@"; do kept "$file"; done >>checks
+}
+agrees() { echo "$(kept "$1") $(kept "$2") ${*:3}" >>checks; }
+trap '[ $? != 0 ] || [ ! -e checks ] || "$SDK/venv/bin/python" "$TESTS/macho/check.py" <checks || exit 1' EXIT
 
 dump() { llvm-objdump-22 --macho "$@"; }

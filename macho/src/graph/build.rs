@@ -142,9 +142,8 @@ impl<'a> Builder<'a> {
             let own = location.map(Target::Local).or(symbol.is_absolute().then_some(Target::Absolute(symbol.value)));
             self.targets.push(global.map(|(id, _)| Target::Global(id)).or(own));
             if let Some((id, State::Defined)) = global {
-                let definition = self.resolved.globals[id].definition;
-                if !matches!(definition, Definition::Regular { file: holder, index: held, .. } if (holder, held) == (file, index))
-                {
+                let weak = symbol.description & macho::N_WEAK_DEF != 0;
+                if self.resolved.globals[id].definition != (Definition::Regular { file, index, weak }) {
                     if let Some(location) = location.filter(|it| it.offset == 0 && self.native.has_subsections) {
                         overridden.push(location);
                     }

@@ -1,25 +1,15 @@
 //! Finds the atoms that stay, merges equal literals among them, and finds the dylibs that they need.
 
-use super::{Atom, AtomId, Graph, Place, Retention, State, Target};
+use super::{AtomId, Graph, Place, Retention, State, Target};
+use crate::input::DylibId;
 use crate::options::Mode;
 use crate::resolve::Definition;
 use ingot_diagnostics::{Diagnostic, Result};
-use rustc_hash::FxHashMap;
+use ingot_linker_core::ids::SymbolId;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 /// Ordinals are eight bits in the symbol table, and the last few have meanings of their own.
 const MAX_DYLIBS: usize = 240;
-
-impl Atom<'_> {
-    /// All that must stay if it does.
-    pub fn targets(&self) -> impl Iterator<Item = (u64, Target)> {
-        let unwind = self.unwind.iter().flat_map(|unwind| {
-            let targets =
-                [unwind.personality, unwind.exception_table.map(Target::Local), unwind.frame.map(Target::from)];
-            targets.into_iter().flatten().map(|target| (unwind.offset, target))
-        });
-        self.relocations.iter().map(|relocation| (relocation.offset.into(), relocation.target)).chain(unwind)
-    }
-}
 
 impl Graph<'_> {
     pub fn keep_what_is_needed(&mut self) -> Result<()> {
@@ -85,7 +75,7 @@ impl Graph<'_> {
 
     pub(super) fn choose_dylibs(&mut self) -> Result<()> {
         let dylibs = &self.resolved.inputs.dylibs;
-        let used: rustc_hash::FxHashSet<_> = self.imports().filter_map(|(_, dylib)| dylib).collect();
+        let used: FxHashSet<_> = self.imports().filter_map(|(_, dylib)| dylib).collect();
         let chosen = dylibs.entries().filter(|(id, dylib)| {
             let is_optional = self.options.dead_strip_dylibs || dylib.is_only_implicit();
             let is_wanted = used.contains(id) || !is_optional || dylib.is(Mode::Needed) || dylib.is(Mode::Reexport);
@@ -101,7 +91,7 @@ impl Graph<'_> {
     }
 
     /// The globals of other images that the output uses, each with its dylib if that is known.
-    pub fn imports(&self) -> impl Iterator<Item = (ingot_linker_core::ids::SymbolId, Option<crate::input::DylibId>)> {
+    pub fn imports(&self) -> impl Iterator<Item = (SymbolId, Option<DylibId>)> {
         let used = self.resolved.globals.entries().filter(|&(symbol, _)| self.is_used[symbol]);
         used.filter_map(|(symbol, global)| match global.definition {
             Definition::Import(dylib, _) => Some((symbol, Some(dylib))),

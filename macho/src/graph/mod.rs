@@ -3,6 +3,7 @@
 //! Objects are cut at their symbols, literals at each value and `__eh_frame` at each record. What the linker adds
 //! (pointer slots, stubs, branch islands) is made of atoms too, so later steps treat everything alike.
 
+mod atom;
 mod build;
 mod cuts;
 mod frames;
@@ -14,6 +15,7 @@ mod stubs;
 mod synthetic;
 mod undefined;
 
+pub use atom::{Atom, AtomId, Kind, Location, Place, Relocation, Retention, State, Target, Unwind, Via};
 pub use frames::MODE_MASK;
 pub use sections::{Section, Sections};
 pub use stubs::Lazy;
@@ -22,11 +24,8 @@ use crate::input::{DylibId, File, ObjectFile};
 use crate::options::Options;
 use crate::resolve::{Definition, Resolved};
 use crate::target::readable;
-use ingot_linker_core::id;
 use ingot_linker_core::ids::{ObjectId, SectionId, SymbolId, Table};
 use rustc_hash::FxHashMap;
-
-id!(AtomId);
 
 pub struct Graph<'a> {
     pub options: &'a Options,
@@ -68,153 +67,6 @@ impl Label<'_> {
     pub fn is_temporary(&self) -> bool {
         self.global.is_none() && matches!(self.name, [] | [b'l' | b'L', ..])
     }
-}
-
-#[derive(Default)]
-pub struct Atom<'a> {
-    /// `None` if the linker made it.
-    pub object: Option<ObjectId>,
-    pub section: SectionId,
-    /// Whatever of `size` this leaves is zero.
-    pub data: &'a [u8],
-    pub size: u64,
-    pub align: u8,
-    pub relocations: Vec<Relocation>,
-    /// How to unwind each function in it, in order.
-    pub unwind: Vec<Unwind>,
-    pub retention: Retention,
-    /// Only its bytes matter, not its identity.
-    pub is_literal: bool,
-    pub state: State,
-}
-
-#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Retention {
-    /// It stays only if something refers to it: an overridden definition, or unwind data.
-    IfReferenced,
-    /// The same, under `-dead_strip`.
-    #[default]
-    Ordinary,
-    /// It stays if anything that it refers to does.
-    WithTargets,
-    Always,
-}
-
-#[derive(Clone, Copy, Default, PartialEq, Eq)]
-pub enum State {
-    #[default]
-    Dead,
-    Live,
-    /// An equal literal stands for it.
-    Merged(AtomId),
-}
-
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct Location {
-    pub atom: AtomId,
-    /// It may lie outside the atom, even before it, and then wraps.
-    pub offset: u64,
-}
-
-impl From<AtomId> for Location {
-    fn from(atom: AtomId) -> Self {
-        Self { atom, offset: 0 }
-    }
-}
-
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub enum Place {
-    Undefined,
-    At(Location),
-    Absolute(u64),
-    /// In another image.
-    Outside,
-}
-
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub enum Target {
-    Global(SymbolId),
-    Local(Location),
-    Absolute(u64),
-}
-
-impl From<AtomId> for Target {
-    fn from(atom: AtomId) -> Self {
-        Self::Local(atom.into())
-    }
-}
-
-#[derive(Clone, Copy)]
-pub struct Relocation {
-    pub offset: u32,
-    pub kind: Kind,
-    pub via: Via,
-    pub target: Target,
-    pub addend: i64,
-}
-
-impl Relocation {
-    pub fn new(offset: u32, kind: Kind, target: impl Into<Target>, addend: i64) -> Self {
-        Self { offset, kind, via: Via::Direct, target: target.into(), addend }
-    }
-}
-
-/// What is stored, of the target's address plus the addend.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Kind {
-    /// All of it, which the loader must slide or bind.
-    Pointer,
-    Absolute32,
-    /// Nothing: the difference that follows is from this address.
-    Subtrahend,
-    Difference32,
-    Difference64,
-    /// Its distance from the place itself.
-    Delta32,
-    Delta64,
-    /// Its distance from the Mach-O header.
-    ImageOffset32,
-    /// Its distance from the start of thread-local storage.
-    ThreadOffset,
-    /// `Delta32` in an x86-64 call or jump.
-    Call32,
-    /// `Delta32` in an x86-64 `movq` from a slot. Without a slot, it becomes a `leaq`.
-    Load32,
-    Branch26,
-    Page21,
-    PageOffset12,
-    /// `PageOffset12` in an arm64 `ldr` from a slot. Without a slot, it becomes an `add`.
-    LoadOffset12,
-}
-
-impl Kind {
-    pub fn size(self) -> usize {
-        match self {
-            Self::Subtrahend => 0,
-            Self::Pointer | Self::Difference64 | Self::Delta64 | Self::ThreadOffset => 8,
-            _ => 4,
-        }
-    }
-}
-
-/// Whether the code expects a slot that holds the address, rather than the address itself.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Via {
-    Direct,
-    Slot,
-    ThreadLocalSlot,
-}
-
-#[derive(Clone, Copy)]
-pub struct Unwind {
-    pub offset: u64,
-    pub length: u64,
-    pub encoding: u32,
-    /// After [`Graph::add_indirections`], the slot that points to it.
-    pub personality: Option<Target>,
-    pub exception_table: Option<Location>,
-    /// The record in `__eh_frame`, for what the encoding cannot say.
-    pub frame: Option<AtomId>,
 }
 
 #[derive(Clone)]

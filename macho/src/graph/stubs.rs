@@ -4,7 +4,7 @@
 //! slot first points to a helper, which pushes the place of its binding and calls `dyld_stub_binder`.
 
 use super::sections::CODE;
-use super::{Atom, AtomId, Graph, Kind, Place, Relocation, Retention, State, Target};
+use super::{Atom, AtomId, Graph, Kind, Location, Place, Relocation, Retention, State, Target};
 use crate::resolve::{OBJC_SEND, STUB_BINDER};
 use crate::target::Cpu;
 use ingot_linker_core::ids::{SectionId, SymbolId};
@@ -63,7 +63,7 @@ pub struct Lazy {
     pub symbol: SymbolId,
     pub slot: AtomId,
     /// The helper's field for the place of the binding.
-    pub field: super::Location,
+    pub field: Location,
 }
 
 #[derive(Default)]
@@ -132,7 +132,7 @@ impl Graph<'_> {
         let helper = self.add_code(b"__stub_helper", macho::S_REGULAR, &HELPER, &[common.into()]);
         let slot = self.add_pointer(b"__la_symbol_ptr", macho::S_LAZY_SYMBOL_POINTERS, helper.into());
         let offset = if self.options.cpu == Cpu::Arm64 { 8 } else { 1 };
-        self.lazy.push(Lazy { symbol, slot, field: super::Location { atom: helper, offset } });
+        self.lazy.push(Lazy { symbol, slot, field: Location { atom: helper, offset } });
         self.stands_for.insert(slot, symbol);
         Some(slot)
     }

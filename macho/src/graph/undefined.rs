@@ -1,6 +1,7 @@
 //! Explains references that cannot be satisfied, in terms of the user's files and functions.
 
 use super::{Graph, Location, Place, State, Target};
+use crate::input::{self, Entry};
 use crate::options::{Source, Undefined};
 use crate::resolve::Definition;
 use crate::target::readable;
@@ -75,17 +76,16 @@ impl Graph<'_> {
         places
     }
 
-    /// LTO's objects mix several files. Of those that mention the target, the best guess is the one that defines the user.
+    /// LTO's objects mix several files. Of those that mention the target, prefer the one that defines the user.
     fn referring_file(&self, target: Target, location: Location) -> &str {
         let Some(object) = self.atoms[location.atom].object else { return "the linker" };
         let (origin, files) = (&self.objects[object].file.origin, &self.resolved.inputs.files);
         let Target::Global(symbol) = target else { return &origin.name };
-        let (name, user) = (self.resolved.globals[symbol].name, self.describe(location));
+        let (name, labels) = (self.resolved.globals[symbol].name, self.labels_of(location.atom));
         let sources = origin.sources.iter().map(|&file| &files[file]);
         let users = sources.filter(|file| file.symbols.iter().any(|entry| entry.name == name));
-        let defines_user = |entry: &crate::input::Entry<'_>| {
-            entry.state == crate::input::State::Defined && readable(entry.name) == user
-        };
+        let defines_user =
+            |entry: &Entry<'_>| entry.state == input::State::Defined && labels.iter().any(|it| it.name == entry.name);
         users.min_by_key(|file| !file.symbols.iter().any(defines_user)).map_or(&origin.name, |file| &file.origin.name)
     }
 

@@ -10,7 +10,7 @@ use crate::target::{Cpu, Version};
 use ingot_diagnostics::{Diagnostic, Result};
 use ingot_linker_core::id;
 use rustc_hash::{FxHashMap, FxHashSet};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 id!(DylibId);
 
@@ -88,8 +88,12 @@ impl Inputs<'_> {
         let mut parts = vec![(path.to_owned(), main)];
         while let Some((path, part)) = parts.pop() {
             for name in part.reexports.iter().filter(|&name| seen.insert(name.clone())) {
+                let is_direct = is_public(name) && !self.options.no_implicit_dylibs;
+                if is_direct && self.dylibs.iter().any(|known| known.install_name == *name) {
+                    continue;
+                }
                 let (path, mut inner) = self.find_reexport(name, &path, &part, inline)?;
-                if is_public(name) && !self.options.no_implicit_dylibs {
+                if is_direct {
                     implicit.push((path, inner));
                 } else {
                     let former = directives::apply(&mut inner, self.options.minimum_os);
@@ -115,7 +119,7 @@ impl Inputs<'_> {
         user_path: &Path,
         user: &Interface,
         inline: &mut Vec<Interface>,
-    ) -> Result<(std::path::PathBuf, Interface)> {
+    ) -> Result<(PathBuf, Interface)> {
         if let Some(found) = inline.iter().find(|interface| interface.install_name == name) {
             return Ok((user_path.to_owned(), found.clone()));
         }

@@ -147,6 +147,7 @@ impl<'a> Inputs<'a> {
                     (read(self.storage, &path)?, path)
                 }
             };
+            let bytes = universal::slice(bytes, self.options.cpu).map_err(|it| it.in_file(&name, self.options.cpu))?;
             // An archive may hold anything besides code, as Rust's libraries hold metadata.
             let is_code = is_mach_o(bytes) || is_bitcode(bytes) || bytes.starts_with(b"\x7FELF");
             let origin =

@@ -14,6 +14,8 @@ pub const EXECUTE: u32 = 4;
 
 /// A symbol names its section in one byte.
 const MAX_SECTIONS: usize = 255;
+/// An opcode names its segment in four bits, and `__PAGEZERO` counts.
+const MAX_SEGMENTS: usize = 15;
 
 pub struct Layout {
     /// `__TEXT` is the first. `__PAGEZERO` and `__LINKEDIT` hold no sections, and are not among them.
@@ -58,6 +60,10 @@ impl Layout {
         let mut layout = Self { segments, addresses: Table::default(), base, header_size: 0, end: (0, 0) };
         if layout.sections().count() > MAX_SECTIONS {
             return Err(Diagnostic::new(format!("the output would have more than {MAX_SECTIONS} sections")).into());
+        }
+        if !graph.options.chained_fixups && layout.segments.len() > MAX_SEGMENTS {
+            let diagnostic = Diagnostic::new(format!("the output would have more than {MAX_SEGMENTS} segments"));
+            return Err(diagnostic.remedy("link with -fixup_chains, or join some with -rename_segment").into());
         }
         layout.header_size = header_size(graph, &layout);
         // Islands and the unwind table depend on addresses, and move what follows them. Both only ever grow.

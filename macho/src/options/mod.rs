@@ -1,8 +1,8 @@
 //! What ld64's command line can ask for.
 
-mod lists;
 mod parse;
 mod table;
+mod values;
 
 use crate::target::{Cpu, Version};
 use ingot_diagnostics::Result;

@@ -2,22 +2,19 @@
 //! as `-l`, whose value is attached.
 
 use super::table::{self, Spec};
-use super::{Kind, Mode, Name, Options, SectionName, Source, Task};
+use super::values::{Outcome, as_path, text};
+use super::{Kind, Mode, Name, Options, Source, Task};
 use crate::target::{Cpu, Version};
 use ingot_diagnostics::{Diagnostic, Error, Result};
 use ingot_files::response;
 use ingot_linker_core::hints::nearest;
-use std::ffi::{OsStr, OsString};
+use std::ffi::OsString;
 use std::os::unix::ffi::{OsStrExt, OsStringExt};
-use std::path::{Path, PathBuf};
 
 /// Families of options that belong to the optimizer. Their values are attached with `=`.
 const OPTIMIZER_PREFIXES: [&str; 5] = ["--lto-", "--no-lto-", "--thinlto-", "--llvm-library=", "--save-temps"];
 /// More response files than this can only come from one that names itself.
 const MAX_RESPONSE_FILES: usize = 10_000;
-
-/// The error is the remedy.
-pub type Outcome<T = ()> = std::result::Result<T, String>;
 
 /// Whether a command line is ld64's rather than GNU ld's.
 pub fn is_selected(arguments: &[OsString]) -> bool {
@@ -159,55 +156,10 @@ impl Parser {
     }
 }
 
-pub fn as_path(value: &[u8]) -> &Path {
-    Path::new(OsStr::from_bytes(value))
-}
-
-pub fn path(value: &[u8]) -> PathBuf {
-    as_path(value).into()
-}
-
-pub fn text(value: &[u8]) -> Outcome<&str> {
-    str::from_utf8(value).map_err(|_| "its value must be UTF-8".into())
-}
-
-pub fn version(value: &[u8]) -> Outcome<Version> {
-    Version::parse(text(value)?).ok_or_else(|| "a version is X[.Y[.Z]], at most 65535.255.255".into())
-}
-
-pub fn count(value: &[u8]) -> Outcome<usize> {
-    text(value)?.parse().map_err(|_| "give a whole number".into())
-}
-
-/// ld64 reads every size as hexadecimal, with or without `0x`.
-pub fn size(value: &[u8], limit: u64) -> Outcome<u64> {
-    let digits = text(value)?.trim_start_matches("0x").trim_start_matches("0X");
-    let size = u64::from_str_radix(digits, 16).ok().filter(|&size| size <= limit);
-    size.ok_or_else(|| format!("give a hexadecimal number up to {limit:#x}"))
-}
-
-pub fn short_name(value: &[u8]) -> Outcome<Name> {
-    let fits = (1..=16).contains(&value.len());
-    fits.then(|| value.into()).ok_or_else(|| "the name of a segment or section has 1 to 16 bytes".into())
-}
-
-pub fn section_name(values: &[Name]) -> Outcome<SectionName> {
-    Ok(SectionName { segment: short_name(&values[0])?, section: short_name(&values[1])? })
-}
-
-pub fn protection(value: &[u8]) -> Outcome<u32> {
-    value.iter().try_fold(0, |bits, letter| match letter {
-        b'r' => Ok(bits | 1),
-        b'w' => Ok(bits | 2),
-        b'x' => Ok(bits | 4),
-        b'-' => Ok(bits),
-        _ => Err("a protection is made of r, w, x and -".into()),
-    })
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
+    use std::path::Path;
 
     fn parsed(line: &str) -> Result<Options> {
         parse(format!("-arch arm64 -macosx_version_min 13.0 a.o {line}").split(' ').map(OsString::from).collect())

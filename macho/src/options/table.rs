@@ -1,8 +1,8 @@
 //! Every option, with its help and its effect.
 
-use super::lists::{read_lines, read_names};
-use super::parse::{Outcome, Parser, as_path, count, path, protection, section_name, short_name, size, text, version};
-use super::{Kind, Mode, Name, Source, Task, Undefined};
+use super::parse::Parser;
+use super::values::*;
+use super::{Kind, Mode, Name, Source, Task};
 use crate::target::Cpu;
 
 pub struct Spec {
@@ -216,22 +216,6 @@ pub fn help(optimizer_options: &[(&str, &str)]) -> String {
     text
 }
 
-fn file(values: &[Name]) -> Source {
-    Source::Path(path(&values[0]))
-}
-
-fn library(values: &[Name]) -> Source {
-    Source::Library(path(&values[0]).into())
-}
-
-fn framework(values: &[Name]) -> Source {
-    Source::Framework(path(&values[0]).into())
-}
-
-fn names(values: &[Name]) -> Outcome<Vec<Name>> {
-    read_names(as_path(&values[0]))
-}
-
 fn platform(parser: &mut Parser, values: &[Name]) -> Outcome {
     if !matches!(text(&values[0])?.to_ascii_lowercase().as_str(), "macos" | "macosx" | "1") {
         return Err(format!("{} is not supported; Ingot links only for macos", text(&values[0])?));
@@ -246,23 +230,4 @@ fn file_list(parser: &mut Parser, value: &[u8]) -> Outcome {
     let paths = read_lines(as_path(list))?.into_iter().map(|line| as_path(folder).join(as_path(&line)));
     parser.options.inputs.extend(paths.map(|path| (Source::Path(path), Mode::Normal)));
     Ok(())
-}
-
-fn undefined(value: &[u8]) -> Outcome<Undefined> {
-    match value {
-        b"error" => Ok(Undefined::Error),
-        b"warning" => Ok(Undefined::Warn),
-        b"suppress" | b"dynamic_lookup" => Ok(Undefined::LookUp),
-        _ => Err("give error, warning, suppress or dynamic_lookup".into()),
-    }
-}
-
-fn alignment(value: &[u8]) -> Outcome<u8> {
-    let bytes = Some(size(value, 1 << 15)?).filter(|bytes| bytes.is_power_of_two());
-    Ok(bytes.ok_or("give a power of two")?.ilog2() as u8)
-}
-
-/// -1 means never, for which a century will do.
-fn prune_interval(value: &[u8]) -> Outcome<String> {
-    Ok(if value == b"-1" { "prune_interval=876000h".into() } else { format!("prune_interval={}s", count(value)?) })
 }

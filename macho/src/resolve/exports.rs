@@ -1,7 +1,7 @@
 //! Which definitions other images may see.
 
 use super::{Definition, Global, Resolved};
-use crate::input::Scope;
+use crate::input::{Dylib, Scope};
 use crate::options::{Kind, Name, Options};
 use crate::target::readable;
 use ingot_diagnostics::{Diagnostic, Result};
@@ -39,7 +39,7 @@ impl Resolved<'_> {
     pub(super) fn settle_exports(&mut self) {
         let settled = self.globals.par_iter().map(|global| {
             let is_exported = self.may_export(global);
-            let has_weak = |dylib: &crate::input::Dylib| dylib.exports.get(global.name).is_some_and(|it| it.is_weak);
+            let has_weak = |dylib: &Dylib| dylib.exports.get(global.name).is_some_and(|it| it.is_weak);
             (is_exported, is_exported && self.inputs.dylibs.iter().any(has_weak))
         });
         let settled: Vec<_> = settled.collect();

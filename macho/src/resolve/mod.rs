@@ -6,20 +6,20 @@
 mod exports;
 mod kept_objects;
 mod optimize;
+mod reserved;
 mod walk;
+
+pub use reserved::{Bound, OBJC_SEND, OBJC_STUB_PREFIX, STUB_BINDER, header_name};
 
 use crate::input::{DylibId, Export, Inputs, Scope};
 use crate::options::{Kind, Options, Source, Undefined};
 use crate::target::readable;
 use exports::ExportLists;
 use ingot_diagnostics::{Diagnostic, Error, Result};
+use ingot_linker_core::collect::group_by_key;
 use ingot_linker_core::ids::{FileId, SymbolId, Table};
 use rustc_hash::FxHashMap;
 use std::collections::VecDeque;
-
-pub const OBJC_STUB_PREFIX: &[u8] = b"_objc_msgSend$";
-pub const OBJC_SEND: &[u8] = b"_objc_msgSend";
-pub const STUB_BINDER: &[u8] = b"dyld_stub_binder";
 
 pub struct Resolved<'a> {
     pub options: &'a Options,
@@ -184,7 +184,7 @@ impl<'a> Resolved<'a> {
 
     fn outside_definition(&self, name: &[u8]) -> Definition {
         let options = self.options;
-        if is_synthetic(name, options.kind) {
+        if reserved::is_synthetic(name, options.kind) {
             Definition::Synthetic
         } else if let Some((dylib, export)) = self.first_exporter(name) {
             Definition::Import(dylib, export)
@@ -202,7 +202,7 @@ impl<'a> Resolved<'a> {
     }
 
     fn duplicate_errors(&self) -> Vec<Diagnostic> {
-        let groups = ingot_linker_core::collect::group_by_key(self.duplicates.iter(), |(symbol, _)| *symbol);
+        let groups = group_by_key(self.duplicates.iter(), |(symbol, _)| *symbol);
         let errors = groups.into_iter().map(|group| {
             let global = &self.globals[group[0].0];
             let first = global.definition.file().map_or("an alias", |file| self.file_name(file));
@@ -227,42 +227,5 @@ impl<'a> Resolved<'a> {
             warning.places.extend(Some(newer.count()).filter(|&more| more > 0).map(|more| format!("and {more} more")));
             self.inputs.warn(&warning.remedy("compile and link with the same -mmacos-version-min"));
         }
-    }
-}
-
-pub fn header_name(kind: Kind) -> &'static [u8] {
-    match kind {
-        Kind::Executable => b"__mh_execute_header",
-        Kind::Dylib => b"__mh_dylib_header",
-        Kind::Bundle => b"__mh_bundle_header",
-    }
-}
-
-fn is_synthetic(name: &[u8], kind: Kind) -> bool {
-    name == header_name(kind)
-        || name == b"___dso_handle"
-        || name.starts_with(OBJC_STUB_PREFIX)
-        || Bound::named(name).is_some()
-}
-
-/// One end of a section or segment, as in `section$start$__DATA$__data` and `segment$end$__TEXT`.
-#[derive(Clone, Copy)]
-pub struct Bound<'a> {
-    pub segment: &'a [u8],
-    pub section: Option<&'a [u8]>,
-    pub is_end: bool,
-}
-
-impl<'a> Bound<'a> {
-    pub fn named(name: &'a [u8]) -> Option<Self> {
-        let mut parts = name.splitn(4, |&byte| byte == b'$');
-        let (what, end, segment, section) = (parts.next()?, parts.next()?, parts.next()?, parts.next());
-        let expected: &[u8] = if section.is_some() { b"section" } else { b"segment" };
-        let fits = [Some(segment), section].into_iter().flatten().all(|part| (1..=16).contains(&part.len()));
-        (what == expected && matches!(end, b"start" | b"end") && fits).then_some(Self {
-            segment,
-            section,
-            is_end: end == b"end",
-        })
     }
 }

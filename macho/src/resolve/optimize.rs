@@ -2,6 +2,7 @@
 
 use super::{Bound, Definition, Reference, Resolved, kept_objects};
 use crate::input::{File, Origin, State};
+use crate::options::Kind;
 use ingot_bitcode::symtab::{Resolution, runtime_functions};
 use ingot_diagnostics::{Error, Result};
 use ingot_linker_core::all_or_errors;
@@ -96,7 +97,7 @@ impl Resolved<'_> {
         Request {
             inputs: inputs.collect(),
             output: match self.options.kind {
-                crate::options::Kind::Executable => OutputKind::PositionIndependentExecutable,
+                Kind::Executable => OutputKind::PositionIndependentExecutable,
                 _ => OutputKind::SharedLibrary,
             },
             // Debug info stays in the objects, and is of no use unless they are kept.

@@ -83,8 +83,8 @@ impl<'a> Resolved<'a> {
         let is_earlier = |(dylib, _)| self.inputs.dylibs[dylib].position < file.origin.position;
         let is_shadowed =
             self.first_exporter(global.name).filter(|(_, export)| !export.is_weak).is_some_and(is_earlier);
-        // Bitcode that turns out to be needed after LTO comes too late.
-        (!is_shadowed && !(self.is_optimized && file.bitcode().is_some())).then_some(member)
+        let is_too_late = self.is_optimized && file.bitcode().is_some();
+        (!is_shadowed && !is_too_late).then_some(member)
     }
 
     fn load(&mut self, file: FileId) {

@@ -1,7 +1,7 @@
 //! The Mach-O header and its load commands.
 
 use crate::bytes::Append;
-use crate::graph::Graph;
+use crate::graph::{Graph, Place};
 use crate::input::DylibId;
 use crate::layout::{Layout, READ, Segment};
 use crate::linkedit::{Linkedit, Part, is_weak_import};
@@ -91,7 +91,7 @@ fn flags(graph: &Graph<'_>, layout: &Layout, linkedit: &Linkedit) -> u32 {
     let (options, resolved) = (graph.options, graph.resolved);
     let has_reexports = graph.dylibs.iter().any(|&dylib| resolved.inputs.dylibs[dylib].is(Mode::Reexport));
     let defines_weak = resolved.globals.entries().any(|(symbol, global)| {
-        let is_kept = matches!(graph.places[symbol], crate::graph::Place::At(location) if graph.is_kept(location.atom));
+        let is_kept = matches!(graph.places[symbol], Place::At(location) if graph.is_kept(location.atom));
         is_kept && (global.overrides_dylib || graph.is_coalesced(symbol))
     });
     let has_thread_locals = layout.sections().any(|it| graph.sections[it.id].kind() == macho::S_THREAD_LOCAL_VARIABLES);

@@ -1,5 +1,6 @@
 # shellcheck shell=bash
 # Archives, universal files and frameworks give up the members that are needed, or that options force.
+# shellcheck source=tests/macho/helpers.sh
 source "$TESTS/macho/helpers.sh"
 target x86_64:13
 files <<'END'

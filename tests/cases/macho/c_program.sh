@@ -1,6 +1,7 @@
 # shellcheck shell=bash
 # A program of several files with constructors, thread-locals and a dylib prints what its Linux build does, whether
 # Ingot or ld64.lld links it, and both linkers' outputs import, export and unwind the same.
+# shellcheck source=tests/macho/helpers.sh
 source "$TESTS/macho/helpers.sh"
 files <<'END'
 --- main.c

@@ -1,5 +1,6 @@
 # shellcheck shell=bash
 # Each command line that clang and rustc send gives a program that runs, and the same one from any folder.
+# shellcheck source=tests/macho/helpers.sh
 source "$TESTS/macho/helpers.sh"
 target x86_64:13
 files <<'END'
@@ -29,26 +30,37 @@ test -n "$(ls cache)"
 mac_ld main.o twice.o -lSystem -rpath @loader_path/x -o renamed
 [ "$(llvm-otool-22 -l app | grep uuid)" != "$(llvm-otool-22 -l renamed | grep uuid)" ]
 
-# rustc, with the standard library left out: it is not installed for these targets.
-cat >main.rs <<'END'
+# rustc, with the standard library left out: it need not be installed for these targets.
+files <<'END'
+--- base.rs
 #![feature(no_core, lang_items)]
 #![no_core]
-#![no_main]
-#[lang = "pointee_sized"] trait PointeeSized {}
-#[lang = "meta_sized"] trait MetaSized: PointeeSized {}
-#[lang = "sized"] trait Sized: MetaSized {}
-#[lang = "copy"] trait Copy {}
+#[lang = "pointee_sized"] pub trait PointeeSized {}
+#[lang = "meta_sized"] pub trait MetaSized: PointeeSized {}
+#[lang = "sized"] pub trait Sized: MetaSized {}
+#[lang = "copy"] pub trait Copy {}
 #[link(name = "System")]
 extern "C" { fn twice(x: i32) -> i32; fn putchar(c: i32) -> i32; }
+pub fn print_twice(x: i32) { unsafe { putchar(twice(x)); } }
+--- main.rs
+#![feature(no_core)]
+#![no_core]
+#![no_main]
+extern crate base;
 #[no_mangle]
-extern "C" fn main() -> i32 { unsafe { putchar(twice(33)); } 0 }
+extern "C" fn main() -> i32 { base::print_twice(33); 0 }
 END
+rust() { SDKROOT=$SDK RUSTC_BOOTSTRAP=1 rustc -O -Cpanic=abort --target "${cpu/arm64/aarch64}-apple-darwin" -L. "$@"; }
 for each in x86_64:10.12 arm64:11; do
     target "$each"
     mac_cc -O2 -flto=thin -c twice.c
-    SDKROOT=$SDK RUSTC_BOOTSTRAP=1 rustc -O -Awarnings -Cpanic=abort --target "${cpu/arm64/aarch64}-apple-darwin" main.rs \
-        -Clinker-plugin-lto -Clinker=clang-22 -Clink-arg=--target="$cpu-apple-macos$macos" \
-        -Clink-arg=--ld-path="$INGOT" -Clink-arg=twice.o -o "rust-$cpu"
+    rust --crate-type=rlib base.rs
+    link=(main.rs -Clinker-plugin-lto -Clinker=clang-22 -Clink-arg=--target="$cpu-apple-macos$macos"
+        -Clink-arg=--ld-path="$INGOT" -Clink-arg=twice.o -o "rust-$cpu")
+    rust "${link[@]}" -Clink-arg=-Wl,--no-rlib-lto
+    has print_twice llvm-nm-22 "rust-$cpu"
+    rust "${link[@]}"
+    lacks twice llvm-nm-22 "rust-$cpu"
     prints B mac_run "rust-$cpu"
 done
 has LC_VERSION_MIN_MACOSX dump --private-headers rust-x86_64

@@ -1,5 +1,6 @@
 # shellcheck shell=bash
 # A truncated or corrupted object, dylib, universal file or stub gives an output or an error, never a crash.
+# shellcheck source=tests/macho/helpers.sh
 source "$TESTS/macho/helpers.sh"
 cat >rich.cpp <<'END'
 extern "C" int puts(const char *);

@@ -1,5 +1,6 @@
 # shellcheck shell=bash
 # dsymutil finds the debug info of native objects, archive members and what LTO compiled.
+# shellcheck source=tests/macho/helpers.sh
 source "$TESTS/macho/helpers.sh"
 files <<'END'
 --- main.c

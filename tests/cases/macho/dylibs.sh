@@ -1,5 +1,6 @@
 # shellcheck shell=bash
 # Weak definitions and imports, re-exports, bundles and export lists mean at run time what they should, through LTO.
+# shellcheck source=tests/macho/helpers.sh
 source "$TESTS/macho/helpers.sh"
 files <<'END'
 --- main.c

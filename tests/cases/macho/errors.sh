@@ -1,5 +1,6 @@
 # shellcheck shell=bash
 # Each mistake is named with its place and a remedy, and leaves the previous output alone.
+# shellcheck source=tests/macho/helpers.sh
 source "$TESTS/macho/helpers.sh"
 files <<'END'
 --- main.c

@@ -1,5 +1,6 @@
 # shellcheck shell=bash
 # C++ exceptions cross files and a dylib, through frames of both kinds, under LLVM's own unwinder and C++ runtime.
+# shellcheck source=tests/macho/helpers.sh
 source "$TESTS/macho/helpers.sh"
 "$TESTS/macho/kit" cxx
 files <<'END'

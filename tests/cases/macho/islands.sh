@@ -1,5 +1,6 @@
 # shellcheck shell=bash
 # arm64 branches reach across more than 128 MiB, forwards, backwards and to stubs.
+# shellcheck source=tests/macho/helpers.sh
 source "$TESTS/macho/helpers.sh"
 files <<'END'
 --- near.c

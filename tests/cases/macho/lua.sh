@@ -1,5 +1,6 @@
 # shellcheck shell=bash
 # Lua runs a script as its Linux build does, and is no larger than ld64.lld's ThinLTO makes it.
+# shellcheck source=tests/macho/helpers.sh
 source "$TESTS/macho/helpers.sh"
 "$TESTS/macho/kit" lua
 cat >script.lua <<'END'

@@ -1,5 +1,6 @@
 # shellcheck shell=bash
 # -ObjC loads classes and categories, their metadata survives LTO and stripping, and selector stubs send messages.
+# shellcheck source=tests/macho/helpers.sh
 source "$TESTS/macho/helpers.sh"
 files <<'END'
 --- root.h

@@ -1,5 +1,6 @@
 # shellcheck shell=bash
 # Dead stripping, literal merging, section bounds, ordering, and the relocations that only assembly produces.
+# shellcheck source=tests/macho/helpers.sh
 source "$TESTS/macho/helpers.sh"
 files <<'END'
 --- main.c

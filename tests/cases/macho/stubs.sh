@@ -1,5 +1,6 @@
 # shellcheck shell=bash
 # Text stubs of both versions, with private and public re-exports and older homes, bind as they do in ld64.lld.
+# shellcheck source=tests/macho/helpers.sh
 source "$TESTS/macho/helpers.sh"
 files <<'END'
 --- main.c

@@ -90,9 +90,10 @@ static uint64_t chained_import(const struct image *image, uint32_t number) {
   const char *names = (const char *)header + header[3];
   const uint32_t *import = (const uint32_t *)(image->chains.start + header[2]) + (number << (header[5] - 1));
   if (number >= header[4]) die("%s: a chained fixup has a bad import", image->path);
-  if (header[5] == 3)
-    return resolve(image, (int16_t)import[0], names + import[1], import[0] >> 16 & 1) + ((uint64_t)import[3] << 32 | import[2]);
-  return resolve(image, (int8_t)import[0], names + (import[0] >> 9), import[0] >> 8 & 1) + (header[5] == 2 ? (int32_t)import[1] : 0);
+  uint64_t addend = header[5] == 3 ? (uint64_t)import[3] << 32 | import[2] : 0;
+  if (header[5] == 2) addend = (int32_t)import[1];
+  if (header[5] == 3) return resolve(image, (int16_t)import[0], names + import[1], import[0] >> 16 & 1) + addend;
+  return resolve(image, (int8_t)import[0], names + (import[0] >> 9), import[0] >> 8 & 1) + addend;
 }
 
 static void follow_chains(const struct image *image) {
@@ -145,7 +146,8 @@ static uint64_t run_bindings(const struct image *image, struct table program, in
     if (opcode == 8) offset += ULEB(at);
     if (opcode >= 9) count = opcode == 12 ? ULEB(at) : 1;
     if (opcode >= 10) skip = opcode == 11 ? 8 * small : ULEB(at);
-    for (; count--; offset += 8 + skip) store(image, segment, offset, value = resolve(image, ordinal, name, flags & 1) + addend);
+    for (; count--; offset += 8 + skip)
+      store(image, segment, offset, value = resolve(image, ordinal, name, flags & 1) + addend);
   }
   return value;
 }

@@ -44,7 +44,8 @@ struct image *image_at(const void *address) {
 }
 
 static char *expand(const char *path, const struct image *user) {
-  const struct image *anchor = !strncmp(path, "@loader_path", 12) ? user : !strncmp(path, "@executable_path", 16) ? images[0] : NULL;
+  const struct image *anchor = !strncmp(path, "@loader_path", 12) ? user : NULL;
+  if (!strncmp(path, "@executable_path", 16)) anchor = images[0];
   char *expanded = strdup(path);
   if (anchor && asprintf(&expanded, "%s%s", dirname(strdup(anchor->path)), path + strcspn(path, "/")) < 0) abort();
   return expanded;
@@ -74,7 +75,8 @@ static void map_segments(struct image *image, const uint8_t *file) {
   for (int i = 0; i < image->segment_count; i++) {
     const struct segment *segment = image->segments[i];
     if ((segment->address | segment->offset) % PAGE) die("%s: %.16s is not aligned", image->path, segment->name);
-    if (segment->file_size) memcpy((void *)(segment->address + image->slide), file + segment->offset, segment->file_size);
+    if (segment->file_size)
+      memcpy((void *)(segment->address + image->slide), file + segment->offset, segment->file_size);
   }
 }
 
@@ -144,7 +146,8 @@ static void protect(const struct image *image) {
     const struct segment *segment = image->segments[i];
     char *start = (char *)(segment->address + image->slide);
     if (segment->protection & PROT_EXEC) __builtin___clear_cache(start, start + segment->size);
-    if (segment->protection) mprotect(start, segment->size, segment->flags & READ_ONLY_AFTER_FIXUPS ? PROT_READ : segment->protection);
+    if (segment->protection)
+      mprotect(start, segment->size, segment->flags & READ_ONLY_AFTER_FIXUPS ? PROT_READ : segment->protection);
   }
 }
 

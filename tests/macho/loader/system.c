@@ -27,16 +27,21 @@ static struct {
 } runes;
 
 __attribute__((constructor)) static void classify_characters(void) {
-  int (*const classes[])(int) = {isalpha, iscntrl, isdigit, isgraph, islower, ispunct, isspace, isupper, isxdigit, isblank, isprint};
+  int (*const classes[])(int) = {isalpha, iscntrl, isdigit, isgraph, islower, ispunct,
+                                   isspace, isupper, isxdigit, isblank, isprint};
   for (int c = 0; c < 128; c++)
     for (int bit = 0; bit < 11; bit++) runes.types[c] |= classes[bit](c) ? 0x100 << bit : 0;
 }
 
 static int mask_rune(unsigned c, unsigned long mask) { return c < 256 ? runes.types[c] & mask : 0; }
-static void assertion_failed(const char *function, const char *file, int line, const char *text) { __assert_fail(text, file, line, function); }
+static void assertion_failed(const char *function, const char *file, int line, const char *text) {
+  __assert_fail(text, file, line, function);
+}
 static void uninitialized_thread_local(void) { die("a thread-local was used without MH_HAS_TLV_DESCRIPTORS"); }
 static int at_exit(void (*function)(void *), void *argument) { return __cxa_atexit(function, argument, NULL); }
-static int at_thread_exit(void (*function)(void *), void *argument) { return __cxa_thread_atexit_impl(function, argument, &__dso_handle); }
+static int at_thread_exit(void (*function)(void *), void *argument) {
+  return __cxa_thread_atexit_impl(function, argument, &__dso_handle);
+}
 static void ignore(void) {}
 
 static void fill_with_pattern(char *bytes, const char *pattern, size_t size) {
@@ -91,7 +96,9 @@ static va_list *on_stack(void *stack, va_list *list) {
 #define ON_STACK(stack) *on_stack(stack, &(va_list){0})
 int apple_vprintf(const char *format, void *stack) { return vprintf(format, ON_STACK(stack)); }
 int apple_vfprintf(FILE *file, const char *format, void *stack) { return vfprintf(file, format, ON_STACK(stack)); }
-int apple_vsnprintf(char *to, size_t size, const char *format, void *stack) { return vsnprintf(to, size, format, ON_STACK(stack)); }
+int apple_vsnprintf(char *to, size_t size, const char *format, void *stack) {
+  return vsnprintf(to, size, format, ON_STACK(stack));
+}
 void apple_printf(void), apple_fprintf(void), apple_snprintf(void);
 #endif
 
@@ -100,7 +107,8 @@ bool find_system_symbol(const char *name, uint64_t *address) {
     const char *name;
     void *address;
   } own[] = {
-    {"dyld_stub_binder", stub_binder}, {"__tlv_bootstrap", uninitialized_thread_local}, {"__tlv_atexit", at_thread_exit},
+    {"dyld_stub_binder", stub_binder}, {"__tlv_bootstrap", uninitialized_thread_local},
+    {"__tlv_atexit", at_thread_exit},
     {"___stdinp", &stdin}, {"___stdoutp", &stdout}, {"___stderrp", &stderr}, {"___error", __errno_location},
     {"___stack_chk_guard", &stack_guard}, {"____chkstk_darwin", probe_stack}, {"___assert_rtn", assertion_failed},
     {"__DefaultRuneLocale", &runes}, {"___maskrune", mask_rune}, {"___toupper", toupper}, {"___tolower", tolower},
