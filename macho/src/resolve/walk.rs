@@ -117,13 +117,8 @@ impl<'a> Resolved<'a> {
             Definition::Regular { weak: true, .. } => 2,
             _ => 3,
         };
-        let (global, origin) = (&mut self.globals[symbol], &self.inputs.files[file].origin);
-        let scope = match () {
-            // Compiling does not change how far a definition is seen, though the object may say otherwise.
-            () if !origin.sources.is_empty() && global.was_bitcode => global.scope,
-            () if origin.is_hidden => Scope::Hidden,
-            () => entry.scope,
-        };
+        let scope = self.scope_of(&self.globals[symbol], file, entry);
+        let global = &mut self.globals[symbol];
         match (global.definition, new) {
             (old, new) if rank(old) < rank(new) => (global.definition, global.scope) = (new, scope),
             (old, new) if rank(old) > rank(new) => {}
@@ -138,6 +133,17 @@ impl<'a> Resolved<'a> {
             (Definition::Regular { weak: true, .. }, _) => global.scope = global.scope.max(scope),
             _ => self.duplicates.push((symbol, file)),
         }
+    }
+
+    fn scope_of(&self, global: &Global<'_>, file: FileId, entry: &Entry<'_>) -> Scope {
+        let origin = &self.inputs.files[file].origin;
+        if origin.sources.is_empty() || !global.was_bitcode {
+            return if origin.is_hidden { Scope::Hidden } else { entry.scope };
+        }
+        // What LTO took for its own may have a new signature, and has a name only for other partitions' sake.
+        // Anything else is seen as far as before, whatever the object says.
+        let is_internalized = entry.scope == Scope::Hidden && !self.is_needed_outside(global);
+        if is_internalized { Scope::Hidden } else { global.scope }
     }
 
     fn note_requested_libraries(&mut self, file: FileId) {

@@ -22,6 +22,8 @@ for each in arm64:13 x86_64:11; do
     mac_lld "$KIT/lua/$cpu"/*.o -Wl,-cache_path_lto,"$KIT/lua/lld-cache" -o theirs
     prints "$expected" mac_run ours script.lua
     prints "$expected" mac_run theirs script.lua
+    # LTO may change the signature of whatever it need not keep, so none of that may be exported.
+    prints "$(printf '%s\n' __mh_execute_header _main)" llvm-nm-22 -gUj ours
     agrees ours theirs flags dylibs
     [ "$(wc -c <ours)" -le "$(wc -c <theirs)" ]
 done
