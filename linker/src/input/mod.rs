@@ -10,7 +10,7 @@ mod search;
 mod shared;
 mod text;
 
-pub use self::object::{Home, ObjectFile, Rela, decompress, embedded_bitcode};
+pub use self::object::{Home, ObjectFile, Rela, SHT_LLVM_DEPENDENT_LIBRARIES, decompress, embedded_bitcode};
 pub use bitcode::{BitcodeFile, adopt_rlib_bitcode, is_optimizable_rlib};
 pub use loader::Loader;
 pub use shared::{SharedFile, SharedSymbol};

@@ -13,7 +13,7 @@ pub type SectionHeader = elf::SectionHeader64<LE>;
 pub type Sym = elf::Sym64<LE>;
 pub type Rela = elf::Rela64<LE>;
 
-const SHT_LLVM_DEPENDENT_LIBRARIES: u32 = 0x6FFF_4C04;
+pub const SHT_LLVM_DEPENDENT_LIBRARIES: u32 = 0x6FFF_4C04;
 const SHN_X86_64_LCOMMON: u16 = 0xFF02;
 
 pub struct ObjectFile<'data> {

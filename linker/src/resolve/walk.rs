@@ -138,11 +138,11 @@ impl<'data> Resolved<'data> {
             _ if entry.weak => Strength::Weak,
             _ => Strength::Strong,
         };
+        let is_versioned = |index: u32| self.describe_definition(file, index as usize).0.contains(&b'@');
         let replaces = match self.names[symbol].definition {
             Definition::None | Definition::Lazy(_) | Definition::Shared { .. } => true,
             Definition::Assigned(_) => false,
             Definition::Regular { file: holder, index: held, strength: Strength::Strong } => {
-                let is_versioned = |index: u32| self.describe_definition(file, index as usize).0.contains(&b'@');
                 // `.symver f, f@@V` gives one definition two entries, of which the second says more.
                 let same = match self.position(holder, held) {
                     Some(position) => Some(position) == self.position(file, index),
@@ -158,7 +158,9 @@ impl<'data> Resolved<'data> {
             Definition::Regular { file: holder, strength: Strength::Common, .. } if strength == Strength::Common => {
                 self.files[holder].bitcode().is_some() && self.files[file].bitcode().is_none()
             }
-            Definition::Regular { strength: held, .. } => strength > held,
+            Definition::Regular { file: holder, strength: held, .. } => {
+                strength > held || holder == file && is_versioned(index)
+            }
         };
         if replaces {
             self.names[symbol].definition = Definition::Regular { file, index, strength };

@@ -26,7 +26,8 @@ int main() {
 EOF
 for form in -fno-lto -flto=thin; do
     cxx -O2 -g -fPIC $form -c library.cpp main.cpp
-    for flags in -pie -no-pie -static -static-pie -Wl,-z,now,--gc-sections,--icf=all,-z,pack-relative-relocs -Wl,--no-relax; do
+    for flags in -pie -no-pie -static -static-pie -Wl,-z,now,--gc-sections,--icf=all,-z,pack-relative-relocs \
+        -Wl,--no-relax,--fix-cortex-a53-843419; do
         link_cxx $flags main.o library.o -o app
         prints "41 2" arm ./app
     done

@@ -30,6 +30,9 @@ check() {
 }
 mixed check a.c b.c -fPIC -shared -Wl,--version-script=script
 
+sed -i 's/^int get(void)/__attribute__((weak)) &/' a.c
+mixed check a.c b.c -fPIC -shared -Wl,--version-script=script
+
 # An executable exports what a library needs, and what it is told to, though no code of its own uses either.
 files <<'EOF'
 --- plugin.c

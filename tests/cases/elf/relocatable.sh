@@ -57,6 +57,11 @@ done
 "$INGOT" -r -d common.o -o defined.o
 has " B tentative" llvm-nm-22 defined.o
 
+printf '#pragma comment(lib, "m")\ndouble cbrt(double); int main(int n, char **v) { return cbrt(8 * n) - 2; }' >root.c
+link_c -r -flto -fno-builtin root.c -o root.o
+link_c root.o -o app
+./app
+
 echo -n "plain data" >greeting.txt
 "$INGOT" -r -b binary greeting.txt -o data.o
 echo 'extern char _binary_greeting_txt_start[], _binary_greeting_txt_end[]; int write(int, void *, long);

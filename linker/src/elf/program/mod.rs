@@ -151,6 +151,9 @@ impl<'a> Program<'a> {
             is_dynamic: resolved.has_libraries() || options.is_position_independent(),
         };
         program.sections.add(Section::comment(storage));
+        if options.relocatable {
+            program.sections.extend(Section::libraries_of_bitcode(resolved, storage));
+        }
         program.number_pieces();
         program.define_globals()?;
         Ok(program)

@@ -2,7 +2,7 @@
 
 use super::{Frames, Object, Pieces};
 use crate::ids::{ObjectId, SectionId};
-use crate::input::{Defect, Parsed, Rela};
+use crate::input::{Defect, Parsed, Rela, SHT_LLVM_DEPENDENT_LIBRARIES};
 use crate::options::{Options, Strip};
 use crate::resolve::Resolved;
 use ingot_files::Storage;
@@ -68,12 +68,25 @@ impl<'a> Section<'a> {
 
     pub(super) fn comment(storage: &'a Storage) -> Self {
         let data = storage.keep(format!("Linker: {}\0", crate::IDENTITY).into_bytes());
+        Self::strings(b".comment", elf::SHT_PROGBITS, data)
+    }
+
+    /// LTO's objects do not repeat the libraries that the bitcode names, which the link that uses an object must load.
+    pub(super) fn libraries_of_bitcode(resolved: &Resolved<'_>, storage: &'a Storage) -> Option<Self> {
+        let files =
+            resolved.files.entries().filter(|&(id, file)| resolved.bindings[id].loaded && file.bitcode().is_some());
+        let names = files.flat_map(|(_, file)| &file.interface.dependent_libraries);
+        let data: Vec<u8> = names.flat_map(|name| name.iter().chain(&[0])).copied().collect();
+        (!data.is_empty()).then(|| Self::strings(b".deplibs", SHT_LLVM_DEPENDENT_LIBRARIES, storage.keep(data)))
+    }
+
+    fn strings(name: &'a [u8], kind: u32, data: &'a [u8]) -> Self {
         Self {
-            name: b".comment",
+            name,
             data,
             size: data.len() as u64,
             pieces: Pieces::split(data, 1, true).ok().map(Box::new),
-            kind: elf::SHT_PROGBITS,
+            kind,
             flags: elf::SHF_MERGE | elf::SHF_STRINGS,
             entry_size: 1,
             role: Role::Content,
