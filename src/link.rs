@@ -29,7 +29,8 @@ pub fn run_with(
         Task::Link => Ok(()),
         Task::PrintHelp => io::stdout().write_all(Options::help(&ingot_backend::help()).as_bytes()),
         Task::PrintVersion | Task::PrintVersionAndLink => {
-            writeln!(io::stdout(), "{IDENTITY} (compatible with GNU linkers)")
+            // libtool looks for "GNU" here, and Meson allows ThinLTO only if it finds "LLD".
+            writeln!(io::stdout(), "{IDENTITY} (compatible with GNU linkers and LLD)")
         }
     };
     if matches!(options.task, Task::PrintHelp | Task::PrintVersion) {

@@ -43,7 +43,11 @@ value() { echo "0x$(llvm-nm-22 -P app | awk -v name="$1" '$1 == name { print $3 
 [ $((2 * $(value total))) = $(($(value double))) ]
 [ $(($(value total))) -gt $(($(value main))) ]
 
-printf '.globl _start\n_start: movl $60, %%eax; movb $0, patch + 1(%%rip); jmp patch\npatch: movl $1, %%edi; syscall\n' >self.s
+cat >self.s <<'EOF'
+.globl _start
+_start: movl $60, %eax; movb $0, patch + 1(%rip); jmp patch
+patch: movl $1, %edi; syscall
+EOF
 cc -c self.s
 "$INGOT" -N self.o -o app
 ./app
