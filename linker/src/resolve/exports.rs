@@ -77,7 +77,8 @@ impl Resolved<'_> {
         let options = self.options;
         if options.relocatable {
             // The link that uses the object may need any of its globals, and may prefer another definition.
-            return Scope { exported: true, preemptible: true, requested: true, version: elf::VER_NDX_GLOBAL };
+            let preemptible = is_weak || global.visibility == Visibility::Default;
+            return Scope { exported: true, preemptible, requested: true, version: elf::VER_NDX_GLOBAL };
         }
         if global.visibility == Visibility::Hidden || self.is_from_excluded_library(global) {
             return Scope::default();

@@ -33,6 +33,16 @@ for protection in none standard; do
 done
 has "aarch64 feature: BTI" llvm-readelf-22 -n app
 
+# One output section with several islands, whose far end calls the C library through the PLT and is called back.
+printf '.section .text.gap,"ax",@nobits\n.skip 70 << 20\n.section .text.after,"ax"\nnop\n' >spacer.s
+echo 'int puts(const char *), main(int); int last(void) { puts("far"); return main(0); }' >last.c
+echo 'int last(void), puts(const char *); int main(int count) { return count ? last() : puts("near") < 0; }' >main.c
+cc -w -c main.c spacer.s last.c
+for kind in -pie -static; do
+    link_c $kind -Wl,--fix-cortex-a53-843419 main.o spacer.o spacer.o spacer.o spacer.o last.o -o app
+    prints $'far\nnear' arm ./app
+done
+
 # A routine at a fixed address, beyond even the reach of adrp.
 "$INGOT" start.o --defsym far=0x123400000000 -o app
 has "ldr.*x16" llvm-objdump-22 -d app

@@ -62,6 +62,12 @@ link_c -r -flto -fno-builtin root.c -o root.o
 link_c root.o -o app
 ./app
 
+echo 'int get(void); int twice(void) { return 2 * get(); }' >user.c
+echo '__attribute__((visibility("hidden"))) int get(void) { return 1; }' >getter.c
+link_c -r -O2 -flto user.c getter.c -o inlined.o
+lacks "PLT32.*get" llvm-readelf-22 -r inlined.o
+has "GLOBAL HIDDEN .* get" llvm-readelf-22 -s inlined.o
+
 echo -n "plain data" >greeting.txt
 "$INGOT" -r -b binary greeting.txt -o data.o
 echo 'extern char _binary_greeting_txt_start[], _binary_greeting_txt_end[]; int write(int, void *, long);

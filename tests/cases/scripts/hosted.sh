@@ -20,7 +20,7 @@ SECTIONS {
     .bss : { *(.bss .bss.*) }
 }
 --- insert.ld
-SECTIONS { .entries : { begin = .; KEEP(*(.entries)) finish = .; } } INSERT AFTER .rodata;
+SECTIONS { .entries : { begin = .; KEEP(*(.entries)) finish = .; . = 64; } } INSERT AFTER .rodata;
 --- computed.ld
 total = ADDR(.text) + SIZEOF(.text);
 ASSERT(SIZEOF(.text) > 0, "no code");
@@ -37,6 +37,7 @@ for kind in -pie -no-pie -static; do
     done
     link_cxx $kind bitcode.o -T insert.ld -Wl,--gc-sections -o app
     prints "4 2" ./app
+    has "^\.entries +64 " llvm-size-22 -A app
 done
 link_cxx main.o computed.ld -Wl,--defsym='double=total*2' -o app
 value() { echo "0x$(llvm-nm-22 -P app | awk -v name="$1" '$1 == name { print $3 }')"; }
