@@ -31,11 +31,12 @@ enum Own {
 type Lister = fn() -> Vec<clap::Command>;
 type Runner = fn(Vec<OsString>, &Support) -> Result<()>;
 
-fn groups() -> [(Lister, Runner); 5] {
+fn groups() -> [(Lister, Runner); 6] {
     [
         (ingot_frontend::commands, run_front_end),
         (ingot_archiver::commands, |arguments, _| ingot_archiver::run(arguments)),
         (ingot_toolbox::commands, |arguments, _| ingot_toolbox::run(arguments)),
+        (ingot_offload::commands, |arguments, _| ingot_offload::run(arguments)),
         (ingot_backend::commands, |arguments, _| ingot_backend::run(arguments)),
         (|| Own::command().get_subcommands().cloned().collect(), run_own),
     ]
@@ -61,10 +62,13 @@ pub fn run(arguments: &[OsString], support: &Support) -> Option<Result<()>> {
 
 fn run_front_end(arguments: Vec<OsString>, support: &Support) -> Result<()> {
     let (name, arguments) = (arguments[0].to_string_lossy(), &arguments[1..]);
-    let command = match &*name {
-        "cc" => cc::command(Language::C, arguments, support),
-        "c++" => cc::command(Language::Cxx, arguments, support),
-        _ => cargo::command(arguments, support),
+    let language = [("cc", Language::C), ("c++", Language::Cxx)].into_iter().find(|(known, _)| *known == name);
+    let command = match language {
+        Some((_, language)) => match cc::build_cuda_program(language, arguments, support) {
+            Some(status) => std::process::exit(status?),
+            None => cc::command(language, arguments, support),
+        },
+        None => cargo::command(arguments, support),
     };
     if arguments == ["--help"] {
         // The other program's help follows, if that program is there.

@@ -1,6 +1,7 @@
 //! The `ingot` command as a library: arguments and wiring.
 
 mod commands;
+mod devices;
 pub mod link;
 mod link_macho;
 mod manual;

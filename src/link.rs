@@ -1,10 +1,12 @@
 //! The link command: joins the linker to the optimizer, and prints what they have to say.
 
+use crate::devices::WithDevices;
 use crate::optimizer::Optimizer;
 use ingot_backend::Backend;
 use ingot_diagnostics::{Diagnostic, Error, Reporter, Result};
 use ingot_linker_core::{IDENTITY, Options, Task};
 use ingot_lto::Config;
+use ingot_offload::Toolkit;
 use std::ffi::OsString;
 use std::io::{self, Write};
 use std::process::ExitCode;
@@ -45,9 +47,11 @@ pub fn run_with(
 }
 
 fn link(options: &Options, configure: impl FnOnce(&mut Config) -> Result<()>, reporter: &Reporter) -> Result<()> {
-    let mut optimizer = Optimizer(Backend::new(&options.lto_arguments, &options.output, reporter)?);
-    configure(optimizer.0.config_mut())?;
-    optimizer.0.start_threads(options.threads)?;
+    let (toolkit, arguments) = Toolkit::extract(&options.lto_arguments);
+    let mut backend = Backend::new(&arguments, &options.output, reporter)?;
+    configure(backend.config_mut())?;
+    backend.start_threads(options.threads)?;
+    let optimizer = WithDevices { host: Optimizer(backend), toolkit };
     // Running inside the pool spares each parallel step a hand-over from this thread.
     rayon::scope(|_| ingot_linker_core::link(options, &optimizer, reporter))
 }

@@ -13,7 +13,8 @@ fn main() -> ExitCode {
     let trials = scripts_under(&cases).into_iter().map(|script| {
         let name = script.strip_prefix(&cases).unwrap().with_extension("").display().to_string();
         let tests = tests.clone();
-        Trial::test(name.clone(), move || run(&name, &script, &tests))
+        let lacks_gpu = name.ends_with("on-a-real-gpu") && !Path::new("/dev/nvidiactl").exists();
+        Trial::test(name.clone(), move || run(&name, &script, &tests)).with_ignored_flag(lacks_gpu)
     });
     libtest_mimic::run(&Arguments::from_args(), trials.collect()).exit_code()
 }

@@ -2,7 +2,7 @@
 
 use crate::route::Route;
 use crate::support::{Support, names};
-use crate::{ask, clang, joined, variable};
+use crate::{ask, clang, cuda, joined, variable};
 use ingot_diagnostics::{Diagnostic, Result};
 use std::ffi::OsString;
 use std::path::Path;
@@ -40,6 +40,7 @@ pub fn command(language: Language, arguments: &[OsString], support: &Support) ->
     }
     // Ours comes first, so that the user's -flto=full or -fno-lto wins. With -S it would turn assembly into IR.
     command.args(quietly((!has("-S")).then(|| "-flto=thin".into())));
+    command.args(quietly(cuda::flags(&words)));
     // The last --ld-path wins. Ours goes no later than it must, since a final `-o` would take it for a name.
     let may_name_linker =
         |word: &OsString| [&b"--ld-path="[..], b"@"].iter().any(|start| word.as_encoded_bytes().starts_with(start));
@@ -48,9 +49,16 @@ pub fn command(language: Language, arguments: &[OsString], support: &Support) ->
     command.args(&arguments[..end]);
     if !STOP_BEFORE_LINKING.into_iter().any(has) {
         choose_linker(&mut command, &clang, &words, support)?;
+        command.args(cuda::linker_flags(&words));
     }
     command.args(&arguments[end..]);
     Ok(command)
+}
+
+/// Runs the commands that make a program from CUDA sources, and returns the exit status. `None` for any other task.
+pub fn build_cuda_program(language: Language, arguments: &[OsString], support: &Support) -> Option<Result<i32>> {
+    let links = !readable_words(arguments).iter().any(|word| STOP_BEFORE_LINKING.contains(&&**word) || word == "-###");
+    links.then(|| cuda::compile_then_link(arguments, |arguments| command(language, arguments, support)))?
 }
 
 /// The linker that the stand-in between clang and a GNU linker is to run.

@@ -5,6 +5,7 @@
 pub mod cargo;
 pub mod cc;
 mod clang;
+mod cuda;
 mod route;
 pub mod rustc;
 mod support;

@@ -1,6 +1,7 @@
 //! Inputs, symbol resolution and output files. It sees symbols, never instructions.
 
 pub mod collect;
+pub mod devices;
 mod elf;
 mod explain;
 pub mod hints;
@@ -37,7 +38,7 @@ pub fn link(options: &Options, optimizer: &dyn lto::Optimizer, reporter: &Report
         // A mistake in the output's path should not wait for LTO to finish.
         OutputFile::create(&options.output, 0)?;
     }
-    let resolved = resolved.compile_bitcode(optimizer, reporter)?;
+    let resolved = resolved.link_devices(optimizer, reporter)?.compile_bitcode(optimizer, reporter)?;
     resolved.trace();
     explain::write_extractions(&resolved)?;
     reporter.phase("write ELF", || elf::link(&resolved, &storage, reporter))?;

@@ -1,12 +1,17 @@
 //! The one door between the linker and link-time optimization.
 
 use ingot_bitcode::symtab::{Resolution, SymbolTable};
-use ingot_diagnostics::Result;
+use ingot_diagnostics::{Diagnostic, Result};
 
 /// Turns the bitcode files of a link into native objects.
 pub trait Optimizer: Sync {
     /// Called at most once per link, and only if it has bitcode.
     fn compile(&self, request: &Request<'_>) -> Result<Vec<Object>>;
+
+    /// Called before that, if the link has device code. Returns the native objects that hold and register it.
+    fn link_devices(&self, _: &crate::devices::Request<'_>) -> Result<Vec<Vec<u8>>> {
+        Err(Diagnostic::new("the link has device code, and this optimizer cannot link any").into())
+    }
 }
 
 pub struct Request<'a> {

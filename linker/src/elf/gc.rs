@@ -151,10 +151,10 @@ fn is_root(section: &Section<'_>) -> bool {
 fn bounded_sections<'a>(program: &'a Program<'a>) -> FxHashMap<&'a [u8], Bounded> {
     let mut bounded = FxHashMap::<&[u8], Bounded>::default();
     for marker in &program.markers {
-        // Older static C libraries rely on their tables being kept, whatever the option says.
+        // Older static C libraries and clang's device link rely on their tables being kept, whatever the option says.
         if let Marker::Start(name) | Marker::End(name) = *marker
             && !name.starts_with(b".")
-            && (!program.options.start_stop_gc || name.starts_with(b"__libc_"))
+            && (!program.options.start_stop_gc || name.starts_with(b"__libc_") || name == b"llvm_offload_entries")
         {
             bounded.entry(name).or_default();
         }

@@ -5,6 +5,7 @@
 //! since its order is its meaning; the costly part, parsing and hashing names, was done in parallel before.
 
 mod command_line;
+mod devices;
 mod exports;
 mod libcalls;
 mod names;

@@ -1,0 +1,86 @@
+//! Notices device code in the link, has it linked, and adds the objects that register it.
+
+use super::{Definition, Resolved};
+use crate::devices::{ENTRY_PREFIX, HostFile, Request};
+use crate::ids::FileId;
+use crate::input::File;
+use crate::lto::Optimizer;
+use crate::machine::Machine;
+use ingot_bitcode::symtab::State;
+use ingot_diagnostics::{Error, Reporter, Result};
+
+const HIP_PREFIX: &[u8] = b"__hip_fatbin";
+const NVLINK_PREFIX: &[u8] = b"__cudaRegisterLinkedBinary";
+/// clang's own device link leaves an object that walks the entries from here, and the bitcode too.
+const REGISTRATION_MARKS: [&[u8]; 3] =
+    [b"__start_llvm_offload_entries", b"__start_cuda_offloading_entries", b"__start_omp_offloading_entries"];
+const RUNTIMES: [&str; 3] = ["libgcc.a", "libclang_rt.builtins", "libc_nonshared.a"];
+
+impl Resolved<'_> {
+    pub fn link_devices(mut self, optimizer: &dyn Optimizer, reporter: &Reporter) -> Result<Self> {
+        if self.options.relocatable || !self.has_unlinked_device_code() {
+            return Ok(self);
+        }
+        let objects = reporter.phase("link device code", || optimizer.link_devices(&self.device_request()))?;
+        let storage = self.loader.storage;
+        let files = objects
+            .into_iter()
+            .map(|bytes| File::compiled("the registration of device code".into(), storage.keep(bytes)));
+        self.add_files(Error::gather(files)?);
+        Ok(self)
+    }
+
+    fn has_unlinked_device_code(&self) -> bool {
+        let mut is_needed = false;
+        for global in self.names.globals.iter().filter(|global| matches!(global.name, [b'.', ..] | [b'_', b'_', ..])) {
+            match global.definition {
+                Definition::Regular { .. } => is_needed |= global.name.starts_with(ENTRY_PREFIX),
+                Definition::None if global.referenced && REGISTRATION_MARKS.contains(&global.name) => return false,
+                Definition::None if global.wanted => {
+                    is_needed |= global.name.starts_with(HIP_PREFIX) || global.name.starts_with(NVLINK_PREFIX);
+                }
+                _ => {}
+            }
+        }
+        is_needed
+    }
+
+    fn device_request(&self) -> Request<'_> {
+        let is_runtime =
+            |path: &&str| path.rsplit('/').next().is_some_and(|name| RUNTIMES.iter().any(|it| name.starts_with(it)));
+        let libraries = self.files.entries().filter_map(|(_, file)| match file.shared() {
+            Some(_) => Some(file.name()),
+            None => file.origin.member_of().map(|(archive, _)| archive).filter(is_runtime),
+        });
+        let mut libraries: Vec<&str> = libraries.collect();
+        libraries.dedup();
+        Request {
+            files: self.files.ids().filter_map(|id| self.host_file(id)).collect(),
+            triple: match self.loader.machine() {
+                Machine::X86_64 => "x86_64-unknown-linux-gnu",
+                Machine::AArch64 => "aarch64-unknown-linux-gnu",
+            },
+            libraries,
+            library_paths: &self.options.library_paths,
+        }
+    }
+
+    fn host_file(&self, id: FileId) -> Option<HostFile<'_>> {
+        let (file, binding) = (&self.files[id], &self.bindings[id]);
+        let symbols = || file.interface.symbols.iter().zip(&binding.symbols).filter(|_| binding.loaded);
+        let lacks = |prefix| {
+            symbols()
+                .any(|(it, &id)| it.name.bytes.starts_with(prefix) && self.names[id].definition == Definition::None)
+        };
+        let defined = symbols().filter(|(entry, _)| entry.state != State::Undefined);
+        Some(HostFile {
+            name: file.name(),
+            bytes: file.object().map(|object| object.bytes).or(file.bitcode().map(|bitcode| bitcode.bytes))?,
+            is_loaded: binding.loaded,
+            is_member: file.origin.archive.is_some(),
+            entries: defined.filter_map(|(entry, _)| entry.name.bytes.strip_prefix(ENTRY_PREFIX)).collect(),
+            needs_hip: lacks(HIP_PREFIX),
+            needs_nvlink: lacks(NVLINK_PREFIX),
+        })
+    }
+}

@@ -1,0 +1,136 @@
+//! NVIDIA's container for the PTX and cubins of several architectures.
+
+use crate::arch::{Arch, Reach};
+use crate::bytes::{number, part, skip_zeros};
+use crate::image::sections_named;
+use std::io::Read;
+
+pub const MAGIC: [u8; 4] = 0xBA55_ED50_u32.to_le_bytes();
+const HEADER_SIZE: u64 = 16;
+const ENTRY_HEADER_SIZE: usize = 64;
+
+/// 64-bit code for a Linux host.
+const ALWAYS: u64 = 0x11;
+const LZ4: u64 = 0x2000;
+const ZSTD: u64 = 0x8000;
+const ARCH_SPECIFIC: u64 = 0x10_0000;
+const FAMILY_SPECIFIC: u64 = 0x20_0000;
+const HAS_COMPATIBILITY_NOTES: u64 = 0x100_0000;
+/// Far above real device code; a damaged length must not ask for more memory.
+const MAX_UNPACKED: u64 = 1 << 30;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Kind {
+    Ptx,
+    Cubin,
+    /// NVIDIA's own IR, and whatever else may come.
+    Other(u16),
+}
+
+pub struct Entry {
+    pub kind: Kind,
+    pub arch: Arch,
+    pub bytes: Vec<u8>,
+}
+
+/// The argument of the first line of PTX that starts with this directive.
+pub fn directive<'a>(ptx: &'a [u8], name: &str) -> Option<&'a str> {
+    let mut lines = ptx.split(|&byte| byte == b'\n').filter_map(|line| str::from_utf8(line).ok());
+    lines.find_map(|line| {
+        line.trim_start().strip_prefix(name)?.split([' ', '\t', ',', '\r']).find(|word| !word.is_empty())
+    })
+}
+
+pub fn write(entries: &[Entry]) -> Vec<u8> {
+    let body: Vec<u8> = entries.iter().flat_map(write_entry).collect();
+    [&MAGIC[..], &1u16.to_le_bytes(), &(HEADER_SIZE as u16).to_le_bytes(), &(body.len() as u64).to_le_bytes(), &body]
+        .concat()
+}
+
+fn write_entry(entry: &Entry) -> Vec<u8> {
+    let mut flags = ALWAYS | [0, FAMILY_SPECIFIC, ARCH_SPECIFIC][entry.arch.reach as usize];
+    // What follows the header: an empty string of options, which PTX must have, and then any notes of a cubin.
+    let (code, version, extra) = match entry.kind {
+        Kind::Ptx => {
+            let version = directive(&entry.bytes, ".version").and_then(|version| version.split_once('.'));
+            let (major, minor) = version.unwrap_or_default();
+            (1, [minor, major].map(|part| part.parse().unwrap_or(0)), Some(&[][..]))
+        }
+        Kind::Cubin => {
+            let notes = sections_named(&entry.bytes, b".nv.compat").and_then(|found| found.first().copied());
+            let notes = notes.filter(|_| entry.arch.number >= 100);
+            flags |= notes.map_or(0, |_| HAS_COMPATIBILITY_NOTES);
+            let abi_version = number(&entry.bytes, 8, 1).unwrap_or(0);
+            (2, [abi_version, 1], notes)
+        }
+        Kind::Other(code) => (code.into(), [0, 0], None),
+    };
+    let padded = |length: usize| length.next_multiple_of(8);
+    let header_size = ENTRY_HEADER_SIZE + extra.map_or(0, |extra| 8 + padded(extra.len() + 1));
+    let payload_size = padded(entry.bytes.len() + usize::from(entry.kind == Kind::Ptx));
+    let mut out = vec![0; header_size + payload_size];
+    let mut put =
+        |offset: usize, width: usize, value: u64| out[offset..][..width].copy_from_slice(&value.to_le_bytes()[..width]);
+    put(0, 2, code);
+    put(2, 2, 0x0101);
+    put(4, 4, header_size as u64);
+    put(8, 8, payload_size as u64);
+    put(24, 2, version[0]);
+    put(26, 2, version[1]);
+    put(28, 4, entry.arch.number.into());
+    put(40, 8, flags);
+    if let Some(extra) = extra {
+        put(20, 4, ENTRY_HEADER_SIZE as u64);
+        put(ENTRY_HEADER_SIZE, 4, ENTRY_HEADER_SIZE as u64 + 8);
+        put(ENTRY_HEADER_SIZE + 4, 4, extra.len() as u64);
+        out[ENTRY_HEADER_SIZE + 9..][..extra.len()].copy_from_slice(extra);
+    }
+    out[header_size..][..entry.bytes.len()].copy_from_slice(&entry.bytes);
+    out
+}
+
+/// The entries of one or more fatbins in a row. `None` if they are damaged.
+pub fn read(mut bytes: &[u8]) -> Option<Vec<Entry>> {
+    let mut entries = Vec::new();
+    while !bytes.is_empty() {
+        let start = number(bytes, 6, 2).filter(|&size| bytes.starts_with(&MAGIC) && size >= HEADER_SIZE)?;
+        let mut body = part(bytes, start, number(bytes, 8, 8)?)?;
+        bytes = skip_zeros(&bytes[start as usize + body.len()..]);
+        while !body.is_empty() {
+            let header = part(body, 0, number(body, 4, 4).filter(|&size| size >= 48)?)?;
+            let payload = part(body, header.len() as u64, number(header, 8, 8)?)?;
+            entries.push(read_entry(header, payload)?);
+            body = &body[header.len() + payload.len()..];
+        }
+    }
+    Some(entries)
+}
+
+fn read_entry(header: &[u8], payload: &[u8]) -> Option<Entry> {
+    let flags = number(header, 40, 8)?;
+    let mut bytes = if flags & (LZ4 | ZSTD) == 0 { payload.to_vec() } else { unpack(header, payload, flags)? };
+    let kind = match number(header, 0, 2)? {
+        1 => Kind::Ptx,
+        2 => Kind::Cubin,
+        other => Kind::Other(other as u16),
+    };
+    while bytes.pop_if(|byte| kind == Kind::Ptx && *byte == 0).is_some() {}
+    let reach = match flags {
+        _ if flags & ARCH_SPECIFIC != 0 => Reach::None,
+        _ if flags & FAMILY_SPECIFIC != 0 => Reach::Family,
+        _ => Reach::AllLater,
+    };
+    Some(Entry { kind, arch: Arch { number: number(header, 28, 4)? as u32, reach }, bytes })
+}
+
+fn unpack(header: &[u8], payload: &[u8], flags: u64) -> Option<Vec<u8>> {
+    let packed = part(payload, 0, number(header, 16, 4)?)?;
+    let size = number(header, 56, 8).filter(|&size| size <= MAX_UNPACKED)?;
+    let mut bytes = Vec::new();
+    if flags & ZSTD != 0 {
+        ruzstd::decoding::StreamingDecoder::new(packed).ok()?.take(size).read_to_end(&mut bytes).ok()?;
+    } else if size <= 255 * packed.len() as u64 {
+        bytes = lz4_flex::decompress(packed, size as usize).ok()?;
+    }
+    (bytes.len() as u64 == size).then_some(bytes)
+}

@@ -1,0 +1,109 @@
+//! The device images in a host object's `.llvm.offloading` section: one for each architecture, back to back.
+
+use crate::bytes::{c_string, number, part, skip_zeros};
+use ingot_bitcode::ir::{ConstKind, Context, GlobalId};
+use ingot_bitcode::read::{File, ModuleReader, Options};
+use ingot_bitcode::symtab::is_bitcode;
+use ingot_diagnostics::{Diagnostic, Result};
+use object::read::elf::{FileHeader, SectionHeader};
+use object::{LittleEndian, elf};
+
+const SECTION: &[u8] = b".llvm.offloading";
+const MAGIC: &[u8] = b"\x10\xFF\x10\xAD";
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Language {
+    OpenMp,
+    Cuda,
+    Hip,
+    Other,
+}
+
+pub struct Image {
+    pub language: Language,
+    pub triple: String,
+    pub arch: String,
+    /// Such as `+ptx88`.
+    pub features: String,
+    /// Bitcode or a relocatable object.
+    pub bytes: Vec<u8>,
+}
+
+/// `host` is an ELF object or bitcode.
+pub fn find(name: &str, host: &[u8]) -> Result<Vec<Image>> {
+    let damaged =
+        |why: &str| Diagnostic::new(format!("cannot read the device code in {name}: {why}")).remedy("compile it again");
+    let sections = match is_bitcode(host) {
+        true => embedded_in_bitcode(host).map_err(|error| damaged(&error.to_string()))?,
+        false => {
+            sections_named(host, SECTION).ok_or_else(|| damaged("it is damaged"))?.into_iter().map(Vec::from).collect()
+        }
+    };
+    let mut images = Vec::new();
+    for section in &sections {
+        let mut rest = skip_zeros(section);
+        while !rest.is_empty() {
+            if rest.starts_with(MAGIC) && number(rest, 4, 4).is_some_and(|version| version != 1) {
+                return Err(damaged("its format is newer than LLVM 22's").remedy("link with --offload-link").into());
+            }
+            let (image, after) = parse(rest).ok_or_else(|| damaged("it is truncated or damaged"))?;
+            images.push(image);
+            rest = skip_zeros(after);
+        }
+    }
+    Ok(images)
+}
+
+/// `None` unless the file is well-formed 64-bit little-endian ELF.
+pub fn sections_named<'a>(file: &'a [u8], name: &[u8]) -> Option<Vec<&'a [u8]>> {
+    let table = elf::FileHeader64::<LittleEndian>::parse(file).ok()?.sections(LittleEndian, file).ok()?;
+    let named = table.iter().filter(|section| table.section_name(LittleEndian, section).is_ok_and(|it| it == name));
+    named.map(|section| section.data(LittleEndian, file).ok()).collect()
+}
+
+/// Whether the host's entries have the short layout of clang 19 and before.
+pub fn has_old_entries(host: &[u8], section: &[u8]) -> bool {
+    let Ok(file) = File::read(host) else {
+        return sections_named(host, section).is_some_and(|found| !found.is_empty());
+    };
+    file.modules.iter().any(|module| module.globals.iter().any(|global| module.section(global) == Some(section)))
+}
+
+fn embedded_in_bitcode(host: &[u8]) -> ingot_bitcode::Result<Vec<Vec<u8>>> {
+    let mut blobs = Vec::new();
+    for module in &File::read(host)?.modules {
+        for index in (0..module.globals.len()).filter(|&at| module.section(&module.globals[at]) == Some(SECTION)) {
+            let (context, ids) = (Context::default(), (0..module.globals.len()).map(GlobalId::new).collect::<Vec<_>>());
+            let reader =
+                ModuleReader::open(&context, module, &ids, Options { discard_names: true, strip_debug: true })?;
+            if let Some(ConstKind::Data(bytes)) =
+                reader.global(index)?.initializer().map(|it| &context.constant(it).kind)
+            {
+                blobs.push(bytes.to_vec());
+            }
+        }
+    }
+    Ok(blobs)
+}
+
+/// One image, and what follows it.
+fn parse(bytes: &[u8]) -> Option<(Image, &[u8])> {
+    let size = number(bytes, 8, 8).filter(|&size| bytes.starts_with(MAGIC) && size >= 32)?;
+    let (own, rest) = bytes.split_at_checked(size.try_into().ok()?)?;
+    let entry = part(own, number(own, 16, 8)?, 40)?;
+    let strings = part(own, number(entry, 8, 8)?, number(entry, 16, 8)?.checked_mul(16)?)?;
+    let text = |key: &str| {
+        let value =
+            |pair: &[u8]| (c_string(own, number(pair, 0, 8)?)? == key).then(|| c_string(own, number(pair, 8, 8)?))?;
+        strings.chunks_exact(16).filter_map(value).collect::<Vec<_>>().join(",")
+    };
+    let language = match number(entry, 2, 2)? {
+        1 => Language::OpenMp,
+        2 => Language::Cuda,
+        // LLVM 21 changed the number.
+        3 | 4 => Language::Hip,
+        _ => Language::Other,
+    };
+    let bytes = part(own, number(entry, 24, 8)?, number(entry, 32, 8)?)?.to_vec();
+    Some((Image { language, triple: text("triple"), arch: text("arch"), features: text("feature"), bytes }, rest))
+}
