@@ -1,6 +1,6 @@
 //! The subcommands. Each crate lists and runs its own; help, completions and the manual are built from those lists.
 
-use crate::{manual, setup};
+use crate::{manual, retarget, setup};
 use clap::{CommandFactory, Parser};
 use ingot_diagnostics::{Diagnostic, Result};
 use ingot_files::print;
@@ -31,11 +31,12 @@ enum Own {
 type Lister = fn() -> Vec<clap::Command>;
 type Runner = fn(Vec<OsString>, &Support) -> Result<()>;
 
-fn groups() -> [(Lister, Runner); 6] {
+fn groups() -> [(Lister, Runner); 7] {
     [
         (ingot_frontend::commands, run_front_end),
         (ingot_archiver::commands, |arguments, _| ingot_archiver::run(arguments)),
         (ingot_toolbox::commands, |arguments, _| ingot_toolbox::run(arguments)),
+        (retarget::commands, |arguments, _| retarget::run(arguments)),
         (ingot_offload::commands, |arguments, _| ingot_offload::run(arguments)),
         (ingot_backend::commands, |arguments, _| ingot_backend::run(arguments)),
         (|| Own::command().get_subcommands().cloned().collect(), run_own),

@@ -1,12 +1,13 @@
 //! The `ingot` command as a library: arguments and wiring.
 
 mod commands;
-mod devices;
 pub mod link;
 mod link_macho;
 mod manual;
 mod optimizer;
+mod retarget;
 mod setup;
+mod whole_link;
 
 pub use {ingot_bitcode as bitcode, ingot_diagnostics as diagnostics, ingot_lto as lto};
 

@@ -1,7 +1,7 @@
 //! The link command: joins the linker to the optimizer, and prints what they have to say.
 
-use crate::devices::WithDevices;
 use crate::optimizer::Optimizer;
+use crate::whole_link::WholeLink;
 use ingot_backend::Backend;
 use ingot_diagnostics::{Diagnostic, Error, Reporter, Result};
 use ingot_linker_core::{IDENTITY, Options, Task};
@@ -10,6 +10,7 @@ use ingot_offload::Toolkit;
 use std::ffi::OsString;
 use std::io::{self, Write};
 use std::process::ExitCode;
+use std::sync::OnceLock;
 
 /// Links as the `ingot` command does, with its arguments, messages and exit status.
 pub fn run(arguments: impl Iterator<Item = OsString>) -> ExitCode {
@@ -50,10 +51,15 @@ fn link(options: &Options, configure: impl FnOnce(&mut Config) -> Result<()>, re
     let (toolkit, arguments) = Toolkit::extract(&options.lto_arguments);
     let mut backend = Backend::new(&arguments, &options.output, reporter)?;
     configure(backend.config_mut())?;
+    backend.config_mut().store = options.store_bitcode.is_some();
     backend.start_threads(options.threads)?;
-    let optimizer = WithDevices { host: Optimizer(backend), toolkit };
+    let side_path = options.store_bitcode.as_ref().and_then(Option::as_ref);
+    let mut optimizer = WholeLink::new(Optimizer(backend), toolkit);
+    optimizer.side_file = side_path.map(|_| OnceLock::new());
     // Running inside the pool spares each parallel step a hand-over from this thread.
-    rayon::scope(|_| ingot_linker_core::link(options, &optimizer, reporter))
+    rayon::scope(|_| ingot_linker_core::link(options, &optimizer, reporter))?;
+    let side_file = side_path.zip(optimizer.side_file.and_then(OnceLock::into_inner));
+    side_file.map_or(Ok(()), |(path, container)| ingot_retarget::write_side_file(path, container, &options.output))
 }
 
 /// Prints at most `limit` errors, or all for zero.

@@ -29,7 +29,7 @@ use ingot_lto::Config;
 use schedule::{Tokens, Workers};
 use settings::Settings;
 use std::path::{Path, PathBuf};
-use std::sync::OnceLock;
+use std::sync::{Mutex, OnceLock, PoisonError};
 
 /// A compiled partition.
 pub struct Object {
@@ -52,6 +52,9 @@ pub struct Backend<'a> {
     output: PathBuf,
     reporter: &'a Reporter,
     tokens: Option<Tokens>,
+    /// Code that could read other files is an error.
+    is_sealed: bool,
+    stored_modules: Mutex<Vec<Vec<u8>>>,
     /// How many threads the user allows, which may be more than the jobserver does.
     wanted_threads: OnceLock<usize>,
 }
@@ -62,7 +65,32 @@ impl<'a> Backend<'a> {
         let (settings, others) = Settings::extract(arguments)?;
         let (config, tokens) = (Config::parse(&others)?, Tokens::from_environment());
         let (features, output) = (String::new(), output.to_owned());
-        Ok(Self { config, settings, features, output, reporter, tokens, wanted_threads: OnceLock::new() })
+        Ok(Self {
+            config,
+            settings,
+            features,
+            output,
+            reporter,
+            tokens,
+            is_sealed: false,
+            stored_modules: Mutex::default(),
+            wanted_threads: OnceLock::new(),
+        })
+    }
+
+    /// For bitcode that must make the link read nothing else.
+    #[must_use]
+    pub fn sealed(self) -> Self {
+        Self { is_sealed: true, ..self }
+    }
+
+    pub fn config(&self) -> &Config {
+        &self.config
+    }
+
+    /// The optimized program, after [`Backend::compile`] with [`Config::store`].
+    pub fn take_stored_modules(&self) -> Vec<Vec<u8>> {
+        std::mem::take(&mut self.stored_modules.lock().unwrap_or_else(PoisonError::into_inner))
     }
 
     pub fn config_mut(&mut self) -> &mut Config {

@@ -10,11 +10,12 @@ use crate::task::Target;
 use crate::{Backend, Object};
 use ingot_bitcode::read::DIALECT;
 use ingot_codegen::Relocation;
-use ingot_diagnostics::{Error, Result};
+use ingot_diagnostics::{Diagnostic, Error, Result};
 use ingot_lto::{Input, Partition, Request};
 use rayon::prelude::*;
 use std::borrow::Cow;
 use std::io::Write;
+use std::sync::PoisonError;
 
 pub struct Link<'a> {
     pub backend: &'a Backend<'a>,
@@ -95,6 +96,16 @@ impl<'a> Link<'a> {
         let optimized = reporter.phase("optimize", || ingot_lto::optimize(&program, config, reporter))?;
         // A closed output stream is no reason to fail a link.
         let _ = optimized.changes.iter().try_for_each(|change| writeln!(std::io::stdout(), "{change}"));
+        let must_stand_alone = self.backend.is_sealed || config.store;
+        if let Some(partition) = optimized.partitions.iter().find(|it| must_stand_alone && !it.is_self_contained) {
+            let problem = Diagnostic::new(
+                "stored bitcode may have no assembly that includes a file, and none that Ingot cannot model",
+            );
+            let names = partition.inputs.iter().map(|&input| format!("in {}", self.request.inputs[input].name));
+            return Err(names.fold(problem, Diagnostic::place).remedy("compile that file without -flto").into());
+        }
+        let mut stored = self.backend.stored_modules.lock().unwrap_or_else(PoisonError::into_inner);
+        stored.extend(optimized.stored.into_iter().map(|module| module.bitcode));
         Ok(optimized.partitions)
     }
 

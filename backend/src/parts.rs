@@ -5,7 +5,7 @@ use crate::key::Key;
 use crate::link::Link;
 use crate::{Backend, Input, Relocation, Request};
 use ingot_bitcode::symtab::SymbolTable;
-use ingot_diagnostics::{Diagnostic, Reporter, Result};
+use ingot_diagnostics::{Reporter, Result};
 use ingot_lto::Config;
 use std::hash::Hash;
 
@@ -31,6 +31,8 @@ impl<'a> Backend<'a> {
             output,
             reporter: self.reporter,
             tokens: None,
+            is_sealed: self.is_sealed,
+            stored_modules: Default::default(),
             wanted_threads: Default::default(),
         }
     }
@@ -49,8 +51,8 @@ impl<'a> Backend<'a> {
 
     /// The bitcode in Ingot's dialect, if it is older.
     pub fn upgrade(&self, name: &str, bytes: &[u8]) -> Result<Vec<u8>> {
-        let table =
-            &SymbolTable::read(bytes).map_err(|error| Diagnostic::new(format!("cannot read {name}: {error}")))?;
+        // libdevice is too old to have a table that Ingot can read. Damage is for libLLVM to report.
+        let table = &SymbolTable::read(bytes).unwrap_or_default();
         let inputs = vec![Input { name, bytes, table, resolutions: &[], comdats_kept: &[] }];
         let request = Request { inputs, strip_debug: false, bounded_sections: &[] };
         self.with_cache(|cache| {

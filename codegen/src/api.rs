@@ -58,6 +58,9 @@ functions! {
     LLVMInstallFatalErrorHandler(unsafe extern "C" fn(Text));
     LLVMParseCommandLineOptions(c_int, *const Text, Text);
 
+    LLVMGetHostCPUName() -> Message;
+    LLVMGetHostCPUFeatures() -> Message;
+
     LLVMContextCreate() -> ContextRef;
     LLVMContextDispose(ContextRef);
     LLVMContextSetDiscardValueNames(ContextRef, Bool);

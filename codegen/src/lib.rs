@@ -55,6 +55,18 @@ impl Llvm {
         &self.path
     }
 
+    /// This machine's CPU, and the features that it has and lacks.
+    pub fn host_cpu(&self) -> (String, String) {
+        let api = &self.api;
+        // SAFETY: both take nothing, and return a message that is ours to free.
+        let [name, features] =
+            [api.LLVMGetHostCPUName, api.LLVMGetHostCPUFeatures].map(|get| unsafe { api.take_message(get()) });
+        let mut features: Vec<&str> = features.split(',').collect();
+        // LLVM lists them in the order of a hash table.
+        features.sort_unstable();
+        (name, features.join(","))
+    }
+
     /// Optimizes one module and generates its code. LLVM recurses deeply: call this on a stack of 8 MiB or more.
     pub fn compile(&self, job: &Job) -> Result<Compiled> {
         let module = Module::read(&self.api, job.name, job.bitcode, ValueNames::Discard)?;

@@ -13,6 +13,7 @@ mod options;
 mod reproduce;
 mod resolve;
 mod script;
+pub mod snapshot;
 
 pub use input::{Defect, Parsed, all_or_errors, archive, embedded_bitcode, is_optimizable_rlib};
 pub use machine::Machine;
@@ -27,8 +28,12 @@ pub const IDENTITY: &str = concat!("ingot ", env!("CARGO_PKG_VERSION"));
 
 /// Runs one link on the current rayon pool. If it fails, the output file is as it was before.
 pub fn link(options: &Options, optimizer: &dyn lto::Optimizer, reporter: &Reporter) -> Result<()> {
+    snapshot::check(options)?;
+    link_from(Storage::default(), options, optimizer, reporter)
+}
+
+fn link_from(storage: Storage, options: &Options, optimizer: &dyn lto::Optimizer, reporter: &Reporter) -> Result<()> {
     options.explain.start(reporter);
-    let storage = Storage::default();
     let loader = input::Loader::new(options, &storage, reporter);
     let (files, loader) = reporter.phase("read inputs", || loader.load_command_line())?;
     options.check_machine(loader.machine())?;
@@ -41,6 +46,7 @@ pub fn link(options: &Options, optimizer: &dyn lto::Optimizer, reporter: &Report
     let resolved = resolved.link_devices(optimizer, reporter)?.compile_bitcode(optimizer, reporter)?;
     resolved.trace();
     explain::write_extractions(&resolved)?;
+    let resolved = resolved.store(optimizer, reporter)?;
     reporter.phase("write ELF", || elf::link(&resolved, &storage, reporter))?;
     explain::write_time_trace(options, reporter)?;
     options.release(resolved);

@@ -12,6 +12,11 @@ pub trait Optimizer: Sync {
     fn link_devices(&self, _: &crate::devices::Request<'_>) -> Result<Vec<Vec<u8>>> {
         Err(Diagnostic::new("the link has device code, and this optimizer cannot link any").into())
     }
+
+    /// Called last, under `--store-bitcode`. Adds the optimized bitcode, and returns the section to put in the output.
+    fn store(&self, _: crate::snapshot::Snapshot) -> Result<Vec<u8>> {
+        Err(Diagnostic::new("this optimizer cannot store bitcode").into())
+    }
 }
 
 pub struct Request<'a> {

@@ -23,6 +23,13 @@ impl Machine {
         }
     }
 
+    pub fn triple(self) -> &'static str {
+        match self {
+            Self::X86_64 => "x86_64-unknown-linux-gnu",
+            Self::AArch64 => "aarch64-unknown-linux-gnu",
+        }
+    }
+
     /// The processor of an ELF file, or else the name of one that is not supported.
     pub fn of_elf(start: &[u8; 20]) -> Result<Self, String> {
         let &[_, _, _, _, class, order, .., first, second] = start;

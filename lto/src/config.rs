@@ -36,6 +36,8 @@ pub struct Config {
     /// Replaces the level's passes.
     pub pipeline: Option<Pipeline>,
     pub save_temps: bool,
+    /// Also returns the optimized program in a form to keep, as [`crate::Output::stored`].
+    pub store: bool,
     /// The user promises that no class of this program is derived from outside it.
     pub whole_program_visibility: bool,
     /// The CPU for functions that name none.
@@ -80,6 +82,7 @@ impl Config {
     pub fn observes_passes(&self) -> bool {
         self.print_changes
             || self.explain
+            || self.store
             || self.fuel.is_some()
             || !self.why_inline.is_empty()
             || self.pipeline.is_some()

@@ -17,7 +17,7 @@ mod whole;
 
 pub use analysis::for_each_reference;
 pub use config::{Config, Level};
-pub use partition::{Partition, Stage};
+pub use partition::{Partition, RESHAPED, Stage};
 pub use pipeline::{BUILTINS, Builtin, Pass, Pipeline};
 pub use program::{Facts, Program};
 pub use session::Session;
@@ -52,6 +52,8 @@ pub struct Input<'a> {
 pub struct Output {
     /// In the order in which their objects should be linked.
     pub partitions: Vec<Partition>,
+    /// The same program for a later link to partition again, if [`Config::store`] asks for it.
+    pub stored: Vec<Partition>,
     /// The lines that [`Config::print_changes`] and [`Config::why_inline`] ask for.
     pub changes: Vec<String>,
 }
@@ -66,10 +68,10 @@ pub fn optimize(request: &Request<'_>, config: &Config, reporter: &Reporter) -> 
     run_passes(&mut program, &mut session)?;
     reporter.set_ledger(std::mem::take(&mut session.ledger).close(&program));
     let mut partitions = reporter.phase("partition", || partition::partition(&mut program, config));
-    partitions
-        .extend(opaque.into_iter().map(|input| Partition::unmodelled(input, request.inputs[input].bytes, config)));
+    partitions.extend(opaque.iter().map(|&input| Partition::unmodelled(input, request.inputs[input].bytes, config)));
+    let stored = config.store.then(|| partition::for_storage(&program, config));
     reporter.count("partitions", partitions.len());
-    Ok(Output { partitions, changes: session.log })
+    Ok(Output { partitions, stored: stored.unwrap_or_default(), changes: session.log })
 }
 
 fn run_passes(program: &mut Program<'_>, session: &mut Session<'_>) -> Result<()> {

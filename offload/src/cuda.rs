@@ -37,7 +37,8 @@ pub fn link(linker: &DeviceLinker<'_>, request: &Request<'_>, carriers: &[Carrie
     let with_kernels = || carriers.iter().zip(&sources).filter(|(_, source)| !source.roots.is_empty());
     let has_own = with_kernels().any(|(carrier, _)| !carrier.host.is_member);
     let deciding = with_kernels().filter(|(carrier, _)| !has_own || !carrier.host.is_member);
-    let archs = deciding.flat_map(|(_, source)| source.archs()).collect();
+    let own = deciding.flat_map(|(_, source)| source.archs()).filter(|_| linker.archs.is_empty());
+    let archs = own.chain(linker.archs.iter().copied()).collect();
     let (backend, toolkit) = (linker.backend, linker.toolkit);
     let tools = Tools { backend, toolkit, ptxas: toolkit.ptxas()?, library_paths: request.library_paths };
     let fatbin = fatbin::write(&link_all(&tools, &sources, &archs)?);

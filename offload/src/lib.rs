@@ -15,6 +15,7 @@ mod openmp;
 mod registration;
 mod toolkit;
 
+pub use arch::Arch;
 pub use bundle::{commands, run};
 pub use toolkit::Toolkit;
 
@@ -28,6 +29,8 @@ use std::ffi::OsString;
 pub struct DeviceLinker<'a> {
     pub backend: &'a Backend<'a>,
     pub toolkit: &'a Toolkit,
+    /// If there are any, they replace the GPUs that the objects were compiled for.
+    pub archs: &'a [Arch],
     /// Runs an ELF link with these arguments, for a device that is a CPU.
     pub link_elf: &'a (dyn Fn(Vec<OsString>) -> Result<()> + Sync),
 }
@@ -53,6 +56,9 @@ impl DeviceLinker<'_> {
             sources.push(("cuda", cuda::link(self, request, &carriers)?));
         }
         if is_used(Language::OpenMp) {
+            if !self.archs.is_empty() {
+                return Err(Diagnostic::new("OpenMP's device code cannot be linked for other architectures").into());
+            }
             sources.push(("openmp", openmp::link(self, request, &carriers)?));
         }
         let objects =

@@ -1,6 +1,7 @@
 //! Input files, parsed as far as symbol resolution needs and presented to it in one shape, whatever their format.
 
 pub mod archive;
+mod assemble;
 mod bitcode;
 mod lines;
 mod loader;
@@ -8,11 +9,13 @@ mod object;
 mod raw;
 mod search;
 mod shared;
+mod stub;
 mod text;
 
 pub use self::object::{Home, ObjectFile, Rela, SHT_LLVM_DEPENDENT_LIBRARIES, decompress, embedded_bitcode};
+pub use assemble::wrap_in_section;
 pub use bitcode::{BitcodeFile, adopt_rlib_bitcode, is_optimizable_rlib};
-pub use loader::Loader;
+pub use loader::{Loader, is_linkable};
 pub use shared::{SharedFile, SharedSymbol};
 
 use crate::machine::Machine;

@@ -15,8 +15,8 @@ pub struct SharedFile<'data> {
     pub versions: Vec<Option<&'data [u8]>>,
     /// Those of [`Interface::symbols`] in the same order, then the ones that only `name@version` can reach.
     pub symbols: Vec<SharedSymbol<'data>>,
-    sections: &'data [SectionHeader],
-    segments: &'data [elf::ProgramHeader64<LE>],
+    pub(super) sections: &'data [SectionHeader],
+    pub(super) segments: &'data [elf::ProgramHeader64<LE>],
 }
 
 #[derive(Clone, Copy)]

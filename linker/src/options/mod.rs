@@ -102,6 +102,8 @@ pub struct Options {
     pub(crate) folding: Option<Folding>,
     pub(crate) never_folded: Vec<Vec<u8>>,
     pub(crate) strip: Strip,
+    /// Present under `--store-bitcode`, with the side file if one is named.
+    pub store_bitcode: Option<Option<PathBuf>>,
     pub(crate) retained_symbols: Option<PathBuf>,
     pub(crate) gnu_unique: bool,
     pub(crate) dynamic_undefined_weak: bool,
@@ -161,6 +163,15 @@ impl Options {
     /// Parses the arguments that follow the command's name.
     pub fn parse(arguments: impl IntoIterator<Item = OsString>) -> Result<Self> {
         parse::parse(ingot_files::response::expand(arguments)?)
+    }
+
+    /// Without response files.
+    pub(crate) fn from_words(words: Vec<Vec<u8>>) -> Result<Self> {
+        parse::parse(words)
+    }
+
+    pub(crate) fn strips_debug_info(&self) -> bool {
+        self.strip != Strip::Nothing
     }
 
     /// The text that `--help` prints, given the usage and meaning of each option that the optimizer interprets.
@@ -224,6 +235,9 @@ impl Options {
             (self.pie, self.eh_frame_header, self.dependent_libraries) = (false, false, false);
             (self.folding, self.fix_erratum_843419) = (Some(Folding::None), false);
             self.strip = if self.strip == Strip::All { Strip::Debug } else { self.strip };
+        }
+        if matches!(self.store_bitcode, Some(Some(_))) && self.build_id == BuildId::None {
+            self.build_id = values::build_id(None).unwrap_or_default();
         }
         self.relro &= self.paged;
         self.text_relocations |= self.writable_code;

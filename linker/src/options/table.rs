@@ -183,6 +183,7 @@ const OPTIMIZER: &[Spec] = &[
     spec("no-fat-lto-objects", "", Flag(|p| p.options.fat_lto_objects = false)),
     spec("rlib-lto", "", Flag(|p| p.options.rlib_lto = true)),
     spec("no-rlib-lto", "Use the machine code of Rust libraries, not their embedded bitcode", Flag(|p| p.options.rlib_lto = false)),
+    spec("store-bitcode", "Keep what `ingot retarget` needs in the output; =FILE keeps it in FILE", Optional(|p, v| { p.options.store_bitcode = Some(v.map(path)); Ok(()) })),
     spec("cuda-path DIR", "The CUDA toolkit, for ptxas and libdevice", Forward),
     spec("ptxas FILE", "The ptxas that makes cubins", Forward),
     spec("no-cubin", "Embed PTX only, even if ptxas is found", Flag(|p| p.options.lto_arguments.push("no-cubin".into()))),

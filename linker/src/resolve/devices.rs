@@ -5,10 +5,11 @@ use crate::devices::{ENTRY_PREFIX, HostFile, Request};
 use crate::ids::FileId;
 use crate::input::File;
 use crate::lto::Optimizer;
-use crate::machine::Machine;
 use ingot_bitcode::symtab::State;
 use ingot_diagnostics::{Error, Reporter, Result};
 
+/// The name of the objects that hold the linked device code.
+pub const REGISTRATION: &str = "the registration of device code";
 const HIP_PREFIX: &[u8] = b"__hip_fatbin";
 const NVLINK_PREFIX: &[u8] = b"__cudaRegisterLinkedBinary";
 /// clang's own device link leaves an object that walks the entries from here, and the bitcode too.
@@ -23,9 +24,7 @@ impl Resolved<'_> {
         }
         let objects = reporter.phase("link device code", || optimizer.link_devices(&self.device_request()))?;
         let storage = self.loader.storage;
-        let files = objects
-            .into_iter()
-            .map(|bytes| File::compiled("the registration of device code".into(), storage.keep(bytes)));
+        let files = objects.into_iter().map(|bytes| File::compiled(REGISTRATION.into(), storage.keep(bytes)));
         self.add_files(Error::gather(files)?);
         Ok(self)
     }
@@ -56,10 +55,7 @@ impl Resolved<'_> {
         libraries.dedup();
         Request {
             files: self.files.ids().filter_map(|id| self.host_file(id)).collect(),
-            triple: match self.loader.machine() {
-                Machine::X86_64 => "x86_64-unknown-linux-gnu",
-                Machine::AArch64 => "aarch64-unknown-linux-gnu",
-            },
+            triple: self.loader.machine().triple(),
             libraries,
             library_paths: &self.options.library_paths,
         }

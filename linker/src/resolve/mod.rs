@@ -13,6 +13,7 @@ mod optimize;
 mod script;
 mod walk;
 
+pub use devices::REGISTRATION;
 pub use exports::Scope;
 pub use names::{Definition, Global};
 
@@ -249,7 +250,7 @@ impl<'data> Resolved<'data> {
         let _ = std::io::stdout().write_all(text.as_bytes());
     }
 
-    fn add_files(&mut self, files: Vec<File<'data>>) {
+    pub(crate) fn add_files(&mut self, files: Vec<File<'data>>) {
         let first = self.files.len();
         for file in files {
             self.register(file);

@@ -12,8 +12,8 @@ impl Program<'_> {
         self.digest(id).into_iter().for_each(|(_, digest)| digest.references().for_each(&mut visit));
     }
 
-    /// As [`inline_assembly`], without reading a body that has none.
-    pub(crate) fn inline_assembly(&self, id: GlobalId) -> Option<Vec<u8>> {
+    /// All of a function's inline assembly. A body that has none is not read.
+    pub fn inline_assembly(&self, id: GlobalId) -> Option<Vec<u8>> {
         self.digest(id).filter(|(_, digest)| digest.has_assembly)?;
         inline_assembly(self.context, &self[id])
     }

@@ -4,13 +4,13 @@ use super::blocks::cut_long_blocks;
 use super::debug::DebugPlan;
 use super::names::Names;
 use super::plan::{Part, Plan};
-use super::{Partition, gpu, stages};
+use super::{Partition, Purpose, RESHAPED, gpu, stages};
 use crate::config::Config;
 use crate::link::make_declaration;
 use crate::program::{Program, UsedList};
 use ingot_bitcode::ir::{
-    ConstId, ConstKind, Global, GlobalId, GlobalKind, Header, Linkage, Location, MdId, Name, Type, TypeId, Variable,
-    Visibility,
+    Attribute, ConstId, ConstKind, Global, GlobalId, GlobalKind, Header, Linkage, Location, MdId, Name, Slot, Type,
+    TypeId, Variable, Visibility,
 };
 use ingot_bitcode::write::{Placeholders, View, write_view, write_view_with_placeholders};
 
@@ -28,6 +28,7 @@ const SETTLED_METADATA: [&[u8]; 4] = [b"llvm.module.flags", b"llvm.dbg.cu", b"ll
 pub struct Extractor<'a> {
     pub program: &'a Program<'a>,
     pub config: &'a Config,
+    pub(super) purpose: Purpose,
     pub plan: &'a Plan,
     pub names: &'a Names,
     pub debug: &'a DebugPlan,
@@ -41,7 +42,12 @@ impl Extractor<'_> {
         let mut extra = Vec::new();
         for &id in &part.definitions {
             let mut global = self.definition(id, &mut extra);
-            if !program.is_for_gpu() {
+            if self.purpose == Purpose::Store {
+                let mark = Attribute::Text(program.context.name(RESHAPED), Name::EMPTY);
+                if program.facts(id).reshaped {
+                    global.attributes = program.context.with_attribute(global.attributes, Slot::Function, mark);
+                }
+            } else if !program.is_for_gpu() {
                 needs.mark(program, self.config, id, &mut global);
             }
             globals.push((id, global));
@@ -62,6 +68,7 @@ impl Extractor<'_> {
         let mentions = |words: &[&str]| assembly.iter().any(|text| words.iter().any(|word| contains(text, word)));
         // LLVM's options can change the form of DWARF or print lines, and assembly can add lines of its own.
         let can_restore_lines = !substitutes.is_empty()
+            && self.purpose == Purpose::Compile
             && is_plain_elf(&header.triple)
             && self.config.llvm_options.is_empty()
             && part.definitions.len() < MAX_PLAIN_DEFINITIONS

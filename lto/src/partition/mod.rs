@@ -18,6 +18,18 @@ use ingot_bitcode::ir::UnnamedAddr;
 use ingot_bitcode::write::Placeholders;
 use rayon::prelude::*;
 
+/// The average weight of a partition. A job has a fixed cost of about a hundred.
+const TARGET_WEIGHT: u64 = 3000;
+const STORED_WEIGHT: u64 = 200_000;
+/// The text attribute by which a stored function keeps [`crate::Facts::reshaped`].
+pub const RESHAPED: &str = "ingot-reshaped";
+
+#[derive(Clone, Copy, PartialEq)]
+enum Purpose {
+    Compile,
+    Store,
+}
+
 /// One module for code generation.
 pub struct Partition {
     pub bitcode: Vec<u8>,
@@ -60,9 +72,18 @@ pub fn partition(program: &mut Program<'_>, config: &Config) -> Vec<Partition> {
             program[id].unnamed_addr = UnnamedAddr::Global;
         }
     }
-    let plan = plan::Plan::new(program);
+    extract_all(program, config, Purpose::Compile)
+}
+
+/// Follows [`partition`]. Few large modules take less room than many small ones.
+pub fn for_storage(program: &Program<'_>, config: &Config) -> Vec<Partition> {
+    extract_all(program, config, Purpose::Store)
+}
+
+fn extract_all(program: &Program<'_>, config: &Config, purpose: Purpose) -> Vec<Partition> {
+    let plan = plan::Plan::new(program, if purpose == Purpose::Store { STORED_WEIGHT } else { TARGET_WEIGHT });
     let names = names::Names::new(program, &plan);
     let debug = debug::DebugPlan::new(program, &plan);
-    let extractor = extract::Extractor { program, config, plan: &plan, names: &names, debug: &debug };
+    let extractor = extract::Extractor { program, config, purpose, plan: &plan, names: &names, debug: &debug };
     (0..plan.parts.len()).into_par_iter().map(|part| extractor.extract(part)).collect()
 }

@@ -9,9 +9,6 @@ use ingot_bitcode::ir::{BinaryOp, ConstKind, Expression, GlobalId, GlobalKind, N
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
-/// The average weight of a partition. A job has a fixed cost of about a hundred.
-const TARGET_WEIGHT: u64 = 3000;
-
 pub struct Plan {
     pub parts: Vec<Part>,
 }
@@ -39,14 +36,14 @@ struct Group {
 }
 
 impl Plan {
-    pub fn new(program: &Program<'_>) -> Self {
+    pub fn new(program: &Program<'_>, target_weight: u64) -> Self {
         let mut definitions: Vec<GlobalId> = program.live().filter(|&id| program[id].is_definition()).collect();
         definitions.sort_by_key(|&id| program.facts(id).origin);
         let references: Vec<Vec<GlobalId>> =
             (0..program.len()).into_par_iter().map(|id| references(program, GlobalId::new(id))).collect();
         let mut parts = match program.is_for_gpu() {
             true => vec![whole(program, definitions)],
-            false => cut(program, groups(program, &definitions, &references)),
+            false => cut(program, groups(program, &definitions, &references), target_weight),
         };
         let structors = || program.constructors.iter().chain(&program.destructors).map(|&(_, function)| function);
         let mut starters = Vec::new();
@@ -198,7 +195,7 @@ fn ties(program: &Program<'_>, id: GlobalId, references: &[GlobalId]) -> Vec<Glo
     ties
 }
 
-fn cut(program: &Program<'_>, groups: Vec<Group>) -> Vec<Part> {
+fn cut(program: &Program<'_>, groups: Vec<Group>, target_weight: u64) -> Vec<Part> {
     let context = program.context;
     let flags = context.name("llvm.module.flags");
     let same_flags =
@@ -219,9 +216,9 @@ fn cut(program: &Program<'_>, groups: Vec<Group>) -> Vec<Part> {
         } else {
             let continues = is_open
                 && parts.last().is_some_and(|last| {
-                    same_flags(last.source, source) && last.weight + group.weight <= 2 * TARGET_WEIGHT
+                    same_flags(last.source, source) && last.weight + group.weight <= 2 * target_weight
                 });
-            is_open = twox_hash::XxHash3_64::oneshot(context.text(program[first].name)) % TARGET_WEIGHT >= group.weight;
+            is_open = twox_hash::XxHash3_64::oneshot(context.text(program[first].name)) % target_weight >= group.weight;
             parts.extend((!continues).then_some(Part { source, ..Part::default() }));
             let last = parts.len() - 1;
             &mut parts[last]

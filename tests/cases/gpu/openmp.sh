@@ -38,7 +38,9 @@ done
 link_c main.o libscale.a "${libraries[@]}" -Wl,--gc-sections,--no-lto-cache -o again
 cmp app again
 
-link_c -fopenmp-targets=x86_64-pc-linux-gnu main.o libscale.a "${libraries[@]}" -o wrapped
+# After clang's own device link.
+cc -O2 -fopenmp -fopenmp-targets=x86_64-pc-linux-gnu -c main.c scale.c
+link_c -fopenmp-targets=x86_64-pc-linux-gnu main.o scale.o "${libraries[@]}" -o wrapped
 prints '2 4 6 0 4 1' ./wrapped
 
 cc -O2 -c scale.c

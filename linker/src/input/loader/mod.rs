@@ -217,7 +217,7 @@ impl<'data> Loader<'data> {
     }
 }
 
-fn is_linkable(bytes: &[u8]) -> bool {
+pub fn is_linkable(bytes: &[u8]) -> bool {
     bytes.starts_with(&elf::ELFMAG) || is_bitcode(bytes)
 }
 

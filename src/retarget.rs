@@ -1,0 +1,147 @@
+//! `ingot retarget`: repeats a stored link, with its bitcode moved to another CPU.
+
+use crate::optimizer::Optimizer;
+use crate::whole_link::WholeLink;
+use clap::{CommandFactory, Parser};
+use ingot_backend::Backend;
+use ingot_bitcode::read::DIALECT;
+use ingot_codegen::Llvm;
+use ingot_diagnostics::{Diagnostic, Reporter, Result};
+use ingot_linker_core::snapshot::Role;
+use ingot_lto::Pipeline;
+use ingot_offload::{Arch, Toolkit};
+use ingot_retarget::{Cpu, MoveToCpu, Stored, replace_atomically};
+use std::ffi::OsString;
+use std::io::Write;
+use std::path::PathBuf;
+
+/// Recompile a program or shared library for another CPU, from the bitcode that --store-bitcode put in it
+#[derive(Parser)]
+#[command(name = "retarget", bin_name = "ingot retarget")]
+struct Arguments {
+    program: PathBuf,
+    /// The file to write; without it, the program is replaced
+    #[arg(short)]
+    output: Option<PathBuf>,
+    /// The CPU, such as x86-64-v3, znver3 or neoverse-v1
+    #[arg(long, default_value = "native")]
+    cpu: String,
+    /// Features to add or remove, as in +avx2,-avx512f
+    #[arg(long, value_delimiter = ',', allow_hyphen_values = true)]
+    features: Vec<String>,
+    /// The level, also spelled --lto-O3; by default that of the first link
+    #[arg(long = "lto-O", value_name = "LEVEL", value_parser = ["0", "1", "2", "3", "s"])]
+    level: Option<String>,
+    /// Link the stored device code again, for these GPUs
+    #[arg(long, value_delimiter = ',', value_name = "ARCH")]
+    gpu_arch: Vec<Arch>,
+    /// Do not start to fuse multiplications with additions, so that floating-point results stay the same
+    #[arg(long)]
+    no_fma: bool,
+    /// Accept functions that need more than the CPU has, even if the program is not seen to check for that
+    #[arg(long)]
+    trust_dispatch: bool,
+    /// The side file that --store-bitcode=FILE wrote
+    #[arg(long, value_name = "FILE")]
+    bitcode: Option<PathBuf>,
+    /// Leave the bitcode out of the result
+    #[arg(long)]
+    strip_bitcode: bool,
+    /// Only print what is stored
+    #[arg(long)]
+    info: bool,
+    /// The libLLVM to generate code with
+    #[arg(long, value_name = "FILE")]
+    llvm_library: Option<PathBuf>,
+    /// Use this many threads
+    #[arg(long, value_name = "N")]
+    threads: Option<usize>,
+    /// Neither read nor write the cache
+    #[arg(long)]
+    no_lto_cache: bool,
+    /// Print the time of each phase
+    #[arg(long)]
+    time: bool,
+    #[command(flatten)]
+    toolkit: Toolkit,
+}
+
+pub fn commands() -> Vec<clap::Command> {
+    vec![Arguments::command()]
+}
+
+/// The first argument is the command's name.
+pub fn run(arguments: Vec<OsString>) -> Result<()> {
+    let with_equals = |word: OsString| match word.to_str().and_then(|word| word.strip_prefix("--lto-O")) {
+        Some(level) if level.len() == 1 => format!("--lto-O={level}").into(),
+        _ => word,
+    };
+    let (arguments, reporter) = (Arguments::parse_from(arguments.into_iter().map(with_equals)), Reporter::default());
+    let time = arguments.time;
+    let result = reporter.phase("retarget", || retarget(arguments, &reporter));
+    if time {
+        let _ = std::io::stderr().write_all(reporter.time_report().as_bytes());
+    }
+    result
+}
+
+fn retarget(mut arguments: Arguments, reporter: &Reporter) -> Result<()> {
+    let output = arguments.output.as_ref().unwrap_or(&arguments.program);
+    let settings = Vec::from_iter(arguments.no_lto_cache.then(|| "no-lto-cache".to_owned()));
+    let mut backend = Backend::new(&settings, output, reporter)?.sealed();
+    backend.start_threads(arguments.threads)?;
+    let mut stored = Stored::read(&arguments.program, arguments.bitcode.as_deref())?;
+    if arguments.info {
+        return ingot_files::print(describe(&stored).as_bytes());
+    }
+    let files = &mut stored.snapshot.files;
+    let has_devices = files.iter().any(|file| file.role == Role::Registration);
+    if !arguments.gpu_arch.is_empty() && !has_devices {
+        return Err(
+            Diagnostic::new(format!("{} holds no device bitcode for --gpu-arch", arguments.program.display())).into()
+        );
+    }
+    let unwanted = if arguments.gpu_arch.is_empty() { Role::DeviceMember } else { Role::Registration };
+    files.retain(|file| file.role != unwanted);
+
+    let llvm = Llvm::load(arguments.llvm_library.as_deref(), DIALECT, &[])?;
+    let cpu = Cpu::new(llvm, stored.snapshot.machine, &arguments.cpu, &arguments.features)?;
+    let (header, config) = (&mut stored.container.header, backend.config_mut());
+    header.cpu = [&cpu.name[..], &cpu.requested].join(" ").trim_end().to_owned();
+    config.level =
+        ingot_lto::Config::parse(&[format!("lto-O{}", arguments.level.as_ref().unwrap_or(&header.level))])?.level;
+    (config.cpu, config.llvm_library) = (header.default_cpu.clone(), arguments.llvm_library);
+    config.no_mismatch_warnings = true;
+    let mut pipeline = Pipeline::default();
+    pipeline.push(MoveToCpu { cpu, keeps_rounding: arguments.no_fma, trusts_dispatch: arguments.trust_dispatch });
+    config.pipeline = Some(pipeline);
+
+    let mut optimizer = WholeLink::new(Optimizer(backend), std::mem::take(&mut arguments.toolkit));
+    optimizer.gpu_archs = Some(arguments.gpu_arch);
+    let section = (!arguments.strip_bitcode).then(|| stored.container.to_bytes());
+    replace_atomically(output, &arguments.program, |path| {
+        rayon::scope(|_| stored.snapshot.link(path, section.as_deref(), &optimizer, reporter))
+    })
+}
+
+fn describe(stored: &Stored) -> String {
+    let (header, snapshot) = (&stored.container.header, &stored.snapshot);
+    let of = |roles: &'static [Role]| snapshot.files.iter().filter(|file| roles.contains(&file.role));
+    let amount =
+        |roles| format!("{}, {} bytes", of(roles).count(), of(roles).map(|file| file.bytes.len()).sum::<usize>());
+    let libraries: Vec<&str> = of(&[Role::Library, Role::LibraryAsNeeded]).map(|file| &file.name[..]).collect();
+    let baseline = || {
+        format!("{}, as first linked", ingot_retarget::baseline_cpu(snapshot).unwrap_or(snapshot.machine.name().into()))
+    };
+    let lines = [
+        ("architecture", snapshot.machine.name().to_owned()),
+        ("compiled for", if header.cpu.is_empty() { baseline() } else { header.cpu.clone() }),
+        ("level", format!("--lto-O{}", header.level)),
+        ("stored size", format!("{} bytes", stored.size)),
+        ("bitcode modules", amount(&[Role::Bitcode])),
+        ("native objects", amount(&[Role::Object])),
+        ("shared libraries", libraries.join(" ")),
+        ("device code", if of(&[Role::Registration]).count() > 0 { "yes" } else { "no" }.to_owned()),
+    ];
+    lines.iter().map(|(title, text)| format!("{title:18}{}\n", text.escape_debug())).collect()
+}
