@@ -94,7 +94,7 @@ fn version_of(library: &Library) -> Option<Version> {
 
 /// The system's libraries, newest first, found by their usual names: listing `/usr/lib` would take longer.
 fn system_libraries() -> impl Iterator<Item = Candidate> {
-    SYSTEM_MAJORS.rev().filter_map(|major| {
+    SYSTEM_MAJORS.filter_map(|major| {
         let paths = if cfg!(target_os = "macos") { macos_paths(major) } else { linux_paths(major) };
         paths.into_iter().find(|path| path.is_file()).map(|path| Candidate { path, major: Some(major) })
     })

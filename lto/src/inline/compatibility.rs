@@ -41,6 +41,8 @@ enum Rule {
     Widen,
     /// A prohibition, which the caller must have already.
     Require,
+    /// Both must have it on, or neither. Old bitcode spells out `false`.
+    Switch,
     Refuse,
 }
 
@@ -50,6 +52,7 @@ fn rule(key: &[u8]) -> Rule {
             Rule::Ignore
         }
         b"alloc-family" | b"alloc-variant-zeroed" | b"warn-stack-size" | b"disable-tail-calls" => Rule::Ignore,
+        b"use-soft-float" => Rule::Switch,
         // These describe how a kernel is launched.
         _ if key == b"uniform-work-group-size" || key.starts_with(b"nvvm.") => Rule::Ignore,
         b"probe-stack" | b"stack-probe-size" | b"no-jump-tables" | b"stackrealign" => Rule::Inherit,
@@ -77,8 +80,9 @@ pub fn are_compatible(program: &Program<'_>, caller: &Global, callee: &Global, s
     let context = program.context;
     let (Some(outer), Some(inner)) = (caller.function(), callee.function()) else { return false };
     let [ours, theirs] = [caller, callee].map(|function| context.attributes(function.attributes, Slot::Function));
-    let agrees = |(key, _, theirs): (Name, _, Option<Name>)| match rule(context.text(key)) {
+    let agrees = |(key, ours, theirs): (Name, Option<Name>, Option<Name>)| match rule(context.text(key)) {
         Rule::Refuse => false,
+        Rule::Switch => [ours, theirs].into_iter().flatten().all(|value| context.text(value) == b"false"),
         Rule::Require => theirs.is_none(),
         _ => true,
     };

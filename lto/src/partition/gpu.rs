@@ -21,7 +21,8 @@ pub fn stages(config: &Config) -> Vec<Stage> {
         "float2int,loop(loop-rotate,loop-deletion),infer-alignment,simplifycfg<hoist-common-insts;sink-common-insts>",
         "slp-vectorizer,vector-combine",
         COMBINE,
-        "loop-unroll<O3>,sroa<preserve-cfg>,infer-alignment",
+        // ptxas unrolls loops of unknown length itself, and knows what that costs in registers.
+        "loop-unroll<O2;no-runtime>,sroa<preserve-cfg>,infer-alignment",
         COMBINE,
         "loop-mssa(licm),alignment-from-assumptions,instsimplify,div-rem-pairs,simplifycfg",
     ];

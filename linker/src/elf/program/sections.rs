@@ -194,7 +194,7 @@ fn role(section: &Section<'_>, options: &Options) -> Parsed<Role> {
     Ok(match (section.kind, section.name) {
         (elf::SHT_REL | SHT_CREL, _) => return unsupported("its relocations are not in the RELA format"),
         (elf::SHT_SYMTAB | elf::SHT_SYMTAB_SHNDX | elf::SHT_STRTAB, _) => Role::Absent,
-        (_, b".note.GNU-stack" | b".deplibs") if options.relocatable => Role::Content,
+        (_, b".note.GNU-stack" | b".deplibs" | b".llvm.offloading") if options.relocatable => Role::Content,
         (_, name) if options.relocatable && name.starts_with(b".gnu.warning") => Role::Content,
         _ if section.has(elf::SHF_EXCLUDE) => Role::Absent,
         (elf::SHT_LOOS..=elf::SHT_HIOS, b".deplibs" | b".llvm_addrsig" | b".llvm.call-graph-profile") => Role::Absent,

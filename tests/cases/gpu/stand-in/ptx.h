@@ -56,7 +56,7 @@ struct Program {
             Words words = split(line.substr(0, line.find("//")), " \t,;(){}[]=");
             while (!words.empty() && (words[0] == ".visible" || words[0] == ".weak")) words.erase(words.begin());
             if (words.empty()) continue;
-            if (words[0] == ".entry") kernel = &kernels[words[1]];
+            if (words[0] == ".entry") kernel = &(kernels[words[1]] = {});
             else if (words[0] == ".func") kernel = &kernels["not a kernel"];
             else if (words[0] == ".param" && kernel) kernel->parameters.push_back(words.back());
             else if (words[0] == ".global" || words[0] == ".const" || words[0] == ".shared") allocate(words, line);
@@ -69,7 +69,7 @@ struct Program {
     void allocate(const Words &words, const std::string &line) {
         bool is_array = line.find('[') != line.npos;
         int size = bytes(words[3].substr(1));
-        auto *memory = (char *)calloc(is_array ? literal(words[5]) : 1, size);
+        auto *memory = (char *)calloc(words.size() + (is_array ? literal(words[5]) : 0), size);
         addresses[words[4]] = Word(memory);
         for (size_t at = 5 + is_array; at < words.size(); at++, memory += size) {
             Word value = literal(words[at]);
