@@ -32,7 +32,7 @@ pub struct Llvm {
 }
 
 impl Llvm {
-    /// Loads `explicit`, or else `$INGOT_LLVM`, the system's newest libLLVM, or the Rust toolchain's.
+    /// Loads `explicit`, or else `$INGOT_LLVM`, the system's oldest suitable libLLVM, or the Rust toolchain's.
     ///
     /// `options` are LLVM's command-line options. They hold for the whole process, so call this before any job runs.
     pub fn load(explicit: Option<&Path>, minimum_major: u32, options: &[String]) -> Result<Self> {

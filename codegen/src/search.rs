@@ -92,7 +92,8 @@ fn version_of(library: &Library) -> Option<Version> {
     Some(version)
 }
 
-/// The system's libraries, newest first, found by their usual names: listing `/usr/lib` would take longer.
+/// The system's libraries, found by their usual names: listing `/usr/lib` would take longer. The oldest come first,
+/// since a newer one would upgrade old bitcode past the dialect that Ingot can optimize.
 fn system_libraries() -> impl Iterator<Item = Candidate> {
     SYSTEM_MAJORS.filter_map(|major| {
         let paths = if cfg!(target_os = "macos") { macos_paths(major) } else { linux_paths(major) };
