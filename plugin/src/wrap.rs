@@ -7,8 +7,9 @@
 use ingot_diagnostics::{Diagnostic, Result};
 use ingot_plugin_shim::wire::Text;
 use object::elf::{self, FileHeader32, FileHeader64};
-use object::read::elf::{FileHeader, SectionHeader, Sym};
+use object::read::elf::{FileHeader, Rel, Rela, SectionHeader, Sym};
 use object::{Endian, Endianness, FileKind, SectionIndex};
+use rustc_hash::FxHashSet;
 
 pub fn expose_references(object: &mut Vec<u8>, wrapped: &[Text]) -> Result<()> {
     let outcome = match FileKind::parse(&**object) {
@@ -27,7 +28,15 @@ fn split_symbols<H: FileHeader<Endian = Endianness>>(object: &mut Vec<u8>, wrapp
     let is_wrapped =
         |symbol: &H::Sym| symbols.symbol_name(endian, symbol).is_ok_and(|name| wrapped.iter().any(|w| w == name));
     let defined = symbols.enumerate().filter(|(_, symbol)| !symbol.is_local() && !symbol.is_undefined(endian));
-    let moved: Vec<usize> = defined.filter(|(_, symbol)| is_wrapped(symbol)).map(|(index, _)| index.0).collect();
+    let mut referenced = FxHashSet::default();
+    for section in sections.iter() {
+        let plain = section.rel(endian, &**object)?.map_or(&[][..], |(relocations, _)| relocations);
+        let with_addends = section.rela(endian, &**object)?.map_or(&[][..], |(relocations, _)| relocations);
+        referenced.extend(plain.iter().map(|relocation| relocation.r_sym(endian) as usize));
+        referenced.extend(with_addends.iter().map(|relocation| relocation.r_sym(endian, false) as usize));
+    }
+    let moved = defined.filter(|(index, symbol)| referenced.contains(&index.0) && is_wrapped(symbol));
+    let moved: Vec<usize> = moved.map(|(index, _)| index.0).collect();
     if moved.is_empty() {
         return Ok(());
     }

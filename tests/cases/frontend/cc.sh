@@ -36,6 +36,8 @@ has 'only ELF and Mach-O' cat errors
 
 ingot cc --target=aarch64-linux-gnu -O2 -nostdlib -shared twice.c -o arm.so
 linked_by_ingot arm.so
+ingot cc --target=arm64-apple-macos13 -O2 -nostdlib -dynamiclib twice.c -o twice.dylib
+has 'T _twice' ingot nm twice.dylib
 
 printf '#include <iostream>\nint main() { std::cout << 7; }' >main.cpp
 ingot c++ -O1 main.cpp -o app

@@ -18,6 +18,9 @@ has 'T twice' ingot-nm libparts.a
 ingot-c++ -O2 -fuse-ld=gold main.o libparts.a -o app
 optimized_across_files ./app
 has 'compatible with GNU linkers' ld.ingot --version
+ingot-cc --target=arm64-apple-macos13 -c twice.c
+ld64.ingot -dylib -arch arm64 -platform_version macos 13.0 13.0 twice.o -o twice.dylib
+has 'T _twice' llvm-nm-22 twice.dylib
 [ ! -e .data ]
 
 mkdir -p other/bin

@@ -30,3 +30,10 @@ for target in riscv64:riscv64 powerpc64le:ppc64le; do
         lacks twice llvm-nm-22 app
     done
 done
+
+# --wrap in a 32-bit object: a call in the same object is redirected, and a name that nothing calls needs no wrapper.
+echo 'int called(void) { return 1; } int idle(void) { return 2; }' >wrapped.c
+echo 'int called(void); int caller(void) { return called(); }' >caller.c
+ingot cc -m32 -O2 -fPIC -nostdlib -shared wrapped.c caller.c -Wl,--wrap=called,--wrap=idle -o wrapped.so
+prints __wrap_called llvm-nm-22 -D -u -j wrapped.so
+prints $'called\ncaller\nidle' llvm-nm-22 -D -U -j wrapped.so

@@ -25,8 +25,10 @@ has 'absent.so cannot be loaded' cat errors
 cc -flto -fuse-ld=bfd -Wl,-plugin,"$(ingot plugin-path)" main.o twice.o offset.o >messages 2>&1
 has 'LLVMgold takes the bitcode' cat messages
 
-# A damaged plugin is written again.
-plugin=$(ingot plugin-path)
+# A damaged plugin is written again. A copy of Ingot has a plugin of its own, which no other case is using.
+mkdir -p own/bin
+cp "$INGOT" own/bin/ingot
+plugin=$(own/bin/ingot plugin-path)
 cp "$plugin" whole.so
 : >"$plugin"
-cmp whole.so "$(ingot plugin-path)"
+cmp whole.so "$(own/bin/ingot plugin-path)"
