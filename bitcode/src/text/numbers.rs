@@ -79,21 +79,21 @@ pub fn float_text(ty: &Type, [first, second]: [u64; 2]) -> String {
 /// Six digits, if they give the number back. LLVM cuts the exact digits to some 20 bits before it rounds them, so
 /// that 0.3 has a decimal form and 0.7 has none.
 fn decimal(value: f64) -> Option<String> {
-    let nearest = Some(format!("{value:.5e}")).filter(|text| value.is_finite() && text.parse() == Ok(value))?;
-    let (mantissa, exponent) = nearest.split_once('e')?;
-    if value != 0.0 {
-        let (biased, fraction) = ((value.to_bits() >> 52 & 0x7FF) as i32, value.to_bits() & ((1 << 52) - 1));
-        let significand = fraction | u64::from(biased != 0) << 52;
-        let power = biased.max(1) - 1075 + significand.trailing_zeros() as i32;
-        let odd = BigUint::from(significand >> significand.trailing_zeros());
-        let exact = if power >= 0 { odd << power } else { odd * BigUint::from(5u8).pow(power.unsigned_abs()) };
-        let digits = exact.to_string();
-        let kept = digits.len() - (exact.bits().saturating_sub(20) * 59 / 196) as usize;
-        if kept <= 6 && digits.as_bytes().get(kept).is_some_and(|&next| next >= b'5') {
-            return None;
-        }
+    let sign = if value.is_sign_negative() { "-" } else { "" };
+    if value == 0.0 || !value.is_finite() {
+        return value.is_finite().then(|| format!("{sign}0.000000e+00"));
     }
-    Some(format!("{mantissa}0e{:+03}", exponent.parse::<i32>().ok()?))
+    let (biased, fraction) = ((value.to_bits() >> 52 & 0x7FF) as i32, value.to_bits() & ((1 << 52) - 1));
+    let significand = fraction | u64::from(biased != 0) << 52;
+    let power = biased.max(1) - 1075 + significand.trailing_zeros() as i32;
+    let odd = BigUint::from(significand >> significand.trailing_zeros());
+    let exact = if power >= 0 { odd << power } else { odd * BigUint::from(5u8).pow(power.unsigned_abs()) };
+    let digits = exact.to_string();
+    let kept = &digits[..digits.len() - (exact.bits().saturating_sub(20) * 59 / 196) as usize];
+    let rounded = ((format!("{kept:0<7.7}").parse::<u32>().ok()? + 5) / 10).to_string();
+    let exponent = (digits.len() + rounded.len()) as i32 - 7 + power.min(0);
+    let text = format!("{sign}{}.{}0e{exponent:+03}", &rounded[..1], &rounded[1..6]);
+    (text.parse() == Ok(value)).then_some(text)
 }
 
 /// The bit pattern of a double in a narrower type, if no bit is lost.

@@ -33,10 +33,12 @@ impl Parser<'_> {
         if callee.kind == Kind::Global && upgrade::is_lifetime_marker(callee.text) && arguments.len() == 2 {
             arguments.remove(0);
             self.locals.operands.remove(0);
+            self.locals.is_obsolete = true;
         }
         let (types, attributes): (Vec<_>, Vec<_>) = arguments.into_iter().unzip();
         let (result, signature) = match context.ty(written) {
             Type::Function { result, .. } => (*result, written),
+            Type::Label | Type::Metadata => return self.unfit(callee.start, written),
             _ => (written, context.function_type(written, &types)),
         };
         slots.extend((0..).map(Slot::Parameter).zip(attributes));

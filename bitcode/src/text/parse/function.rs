@@ -15,6 +15,8 @@ pub struct Locals<'a> {
     pub body: Body,
     /// Those of the instruction being read.
     pub operands: Vec<Value>,
+    /// The instruction being read is to be left out.
+    pub is_obsolete: bool,
     values: FxHashMap<Id<'a>, Value>,
     forward: Vec<(Token<'a>, TypeId)>,
     next_number: u32,
@@ -22,6 +24,9 @@ pub struct Locals<'a> {
 
 impl<'a> Parser<'a> {
     pub fn body(&mut self, function: GlobalId, types: &[TypeId], names: &[Option<Token<'a>>]) -> Result<Arc<Body>> {
+        if let Some(&ty) = types.iter().find(|&&ty| matches!(ty, TypeId::LABEL | TypeId::METADATA)) {
+            return self.unfit(self.token.start, ty);
+        }
         self.locals = Locals { body: Body::new(types), ..Locals::default() };
         (0..).zip(names).try_for_each(|(index, &name)| self.define_local(name, Value::Argument(index)))?;
         self.expect("{")?;
@@ -61,6 +66,9 @@ impl<'a> Parser<'a> {
             let id = self.statement(block)?;
             if self.locals.body[id].op.is_terminator() {
                 return self.skip_use_list_orders();
+            }
+            if std::mem::take(&mut self.locals.is_obsolete) && self.locals.body[id].ty == TypeId::VOID {
+                self.locals.body[block].insts.pop();
             }
         }
     }

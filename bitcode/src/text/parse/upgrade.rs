@@ -41,7 +41,8 @@ pub fn global_name(name: Cow<'_, [u8]>) -> Cow<'_, [u8]> {
     parts.collect::<Vec<_>>().join(&b'.').into()
 }
 
-/// These once took a size before their pointer.
+/// These once took a size before their pointer. Such calls are dropped: they are only hints, and may mark what
+/// today's cannot.
 pub fn is_lifetime_marker(name: &[u8]) -> bool {
     name.starts_with(b"llvm.lifetime.")
 }

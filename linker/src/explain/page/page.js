@@ -3,6 +3,7 @@
 const byId = (id) => document.getElementById(id);
 const data = JSON.parse(byId("data").textContent);
 const MAX_RESULTS = 200;
+const BUNDLE = 1000;
 const MAX_CHAIN = 500;
 
 function element(tag, ...children) {
@@ -55,6 +56,17 @@ function buildTree() {
     library.hue = (210 + number * 137.5) % 360;
     library.children.forEach((file, index) => (file.hue = library.hue + ((index * 37) % 70) - 20));
   });
+  // Symbols that would be too small to see go into bundles, which can be zoomed into.
+  for (const file of files.filter((it) => it?.children.length > 2 * BUNDLE)) {
+    const small = file.children.splice(BUNDLE);
+    for (let start = 0; start < small.length; start += BUNDLE) {
+      const children = small.slice(start, start + BUNDLE);
+      const bundle = group(`${count(children.length)} symbols of up to ${bytes(children[0].size)}`, file);
+      Object.assign(bundle, { children, hue: file.hue, size: children.reduce((sum, it) => sum + it.size, 0) });
+      for (const symbol of children) symbol.above = bundle;
+    }
+    file.children.sort((a, b) => b.size - a.size);
+  }
   return root;
 }
 
