@@ -56,8 +56,8 @@ impl<'a> Builder<'a> {
                 }
             }
             if size > 0 {
-                let node =
-                    self.graph.add(Node { name: output.name.into(), file: linker, section, size, ..Node::default() });
+                let name = if output.synthetic.is_some() { section.clone() } else { format!("padding in {section}") };
+                let node = self.graph.add(Node { name: name.into(), file: linker, section, size, ..Node::default() });
                 self.graph.roots.push((node, "the linker makes it"));
             }
         }
@@ -81,7 +81,9 @@ impl<'a> Builder<'a> {
                 let live = (0..pieces.len()).filter(|piece| kept.live.pieces[pieces.first + piece]);
                 self.graph.merged_constants +=
                     (live.map(|it| pieces.range(it).len() as u64).sum::<u64>()).saturating_sub(size);
+                // Its pieces move, so it stays one node, with its symbols as other names.
                 symbols[id].iter_mut().for_each(|(offset, _)| *offset = 0);
+                symbols[id].insert(0, (0, section.name));
             }
             let file = program.object_of(section).map_or(linker, |object| object.file.index());
             let blank = || Node { file, state, section: output.clone(), ..Node::default() };

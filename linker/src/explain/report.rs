@@ -80,6 +80,7 @@ fn savings(graph: &Graph, ledger: &[Definition]) -> Value {
     json!({
         "removed": saving(State::Removed, 0, |it| it.fate == Fate::Removed && it.inlined_into.is_empty()),
         "merged": saving(State::Merged, graph.merged_constants, |it| matches!(it.fate, Fate::Merged(_))),
+        "never_decoded": ledger.iter().filter(|it| it.fate == Fate::Unreached).count(),
         "inlined": {
             "calls": ledger.iter().map(|it| it.inlined_into.len()).sum::<usize>(),
             "estimated_bytes": estimate(ledger.iter().map(|it| it.inlined_size).sum()),

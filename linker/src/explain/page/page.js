@@ -17,6 +17,7 @@ function button(onclick, ...children) {
 }
 
 const count = (number) => number.toLocaleString("en");
+const counted = (number, noun) => `${count(number)} ${noun}${number === 1 ? "" : "s"}`;
 const milliseconds = (microseconds) => `${count(Math.round(microseconds / 100) / 10)} ms`;
 
 function bytes(size) {
@@ -125,7 +126,7 @@ function search() {
   });
   view.found = words.length ? new Set(found) : null;
   const size = found.reduce((sum, symbol) => sum + (symbol.state === "live" ? symbol.size : 0), 0);
-  byId("summary").textContent = `${count(found.length)} symbols, ${bytes(size)}`;
+  byId("summary").textContent = `${counted(found.length, "symbol")}, ${bytes(size)}`;
   byId("results").replaceChildren(...found.slice(0, MAX_RESULTS).map((symbol) => {
     const amount = symbol.state === "live" ? bytes(symbol.size) : symbol.state;
     return button(() => showSymbol(symbol), element("span", symbol.name), element("span", amount));
@@ -135,13 +136,14 @@ function search() {
 }
 
 function showTotals() {
-  const { removed, merged, inlined } = data.savings;
+  const { removed, merged, inlined, never_decoded } = data.savings;
+  const unknown = never_decoded ? `, ${count(never_decoded)} of unknown size` : "";
   const amount = (it) => (it.estimated_bytes ? "≈ " : "") + bytes((it.bytes ?? 0) + it.estimated_bytes);
   const tiles = [
-    ["All sections", bytes(data.size), `${count(view.group.size)} bytes loaded`],
-    ["Removed", amount(removed), `${count(removed.symbols)} symbols`],
-    ["Merged", amount(merged), `${count(merged.symbols)} symbols`],
-    ["Inlined", amount(inlined), `${count(inlined.calls)} calls`],
+    ["All sections", bytes(data.size), `${bytes(view.group.size)} loaded`],
+    ["Removed", amount(removed), counted(removed.symbols, "symbol") + unknown],
+    ["Merged", amount(merged), counted(merged.symbols, "symbol")],
+    ["Inlined", amount(inlined), counted(inlined.calls, "call")],
   ];
   byId("totals").append(...tiles.map(([name, value, note]) =>
     element("div", element("dt", name), element("dd", value, element("small", note)))));
