@@ -50,6 +50,7 @@ impl<'a> OutputFile<'a> {
     }
 
     /// Claims the disk space in one step. Writes then go faster, and ext4 has no reason to flush before the rename.
+    #[cfg_attr(not(target_os = "linux"), allow(unused_variables))]
     pub fn reserve(&self, size: u64) {
         #[cfg(target_os = "linux")]
         if let Target::Temporary(file) = &self.target {

@@ -125,9 +125,8 @@ impl Config {
             ("llvm-library", Some(path)) => self.llvm_library = Some(path.into()),
             ("mllvm", Some(option)) => self.llvm_options.push(option.to_owned()),
             ("plugin-opt", Some(option)) => self.apply_plugin_option(option)?,
-            // These tune how lld spends its time, and never what it writes.
-            ("thinlto-cache-dir" | "thinlto-cache-policy" | "thinlto-jobs" | "lto-partitions", Some(_)) => {}
-            ("no-lto-cache", None) => {}
+            // This tunes how lld spends its time, and never what it writes.
+            ("lto-partitions", Some(_)) => {}
             _ => return Err("--help lists the options of link-time optimization"),
         }
         Ok(())
@@ -138,7 +137,7 @@ impl Config {
             ("mcpu", cpu) => cpu.clone_into(&mut self.cpu),
             ("save-temps", "") => self.save_temps = true,
             ("whole-program-visibility", "") => self.whole_program_visibility = true,
-            ("thinlto" | "jobs" | "lto-partitions" | "cache-dir" | "cache-policy", _) => {}
+            ("thinlto" | "lto-partitions", _) => {}
             // Every definition gets a section of its own anyway, and the debug info suits any debugger.
             ("-function-sections" | "-data-sections" | "-debugger-tune", _) => {}
             // clang names every profile here, in case it has context-sensitive counts. Its ordinary ones are in the IR.

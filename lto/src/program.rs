@@ -97,6 +97,10 @@ impl Program<'_> {
         self.facts.len()
     }
 
+    pub fn is_empty(&self) -> bool {
+        self.facts.is_empty()
+    }
+
     pub fn live(&self) -> impl DoubleEndedIterator<Item = GlobalId> {
         self.module.ids().filter(|&id| self.facts(id).live)
     }

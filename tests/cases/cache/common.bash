@@ -16,8 +16,11 @@ make_program() {
     local part -
     set +x
     for part in a b c d; do write_part $part >$part.c; done
-    echo 'int printf(const char *, ...); unsigned a(unsigned), b(unsigned), c(unsigned), d(unsigned);
-          int main(int n, char **v) { printf("%u\n", a(b(c(d(n))))); }' >main.c
+    cat >main.c <<'C'
+int printf(const char *, ...);
+unsigned a(unsigned), b(unsigned), c(unsigned), d(unsigned);
+int main(int n, char **v) { printf("%u\n", a(b(c(d(n))))); }
+C
     cc -O1 -flto=thin -c "$@" "$PWD"/{main,a,b,c,d}.c
     link_program -Wl,--no-lto-cache -o cold
 }
@@ -26,6 +29,7 @@ make_program() {
 link_program() { cc --ld-path="$INGOT" main.o a.o b.o c.o d.o -Wl,--time "$@" 2>report; }
 
 # relink [FLAG...]: the link gives the same bytes as one without a cache.
+# shellcheck disable=SC2120 # Most callers have no flags.
 relink() {
     rm -f app
     link_program -o app "$@"
@@ -36,4 +40,5 @@ reports() { has "$1" cat report; }
 does_not_report() { lacks "$1" cat report; }
 # count NAME: the figure of that name in the report, or 0.
 count() { awk -v name="$1" '{ n = $1; sub(/^ *[0-9]+ +/, "") } $0 == name { total = n } END { print total + 0 }' report; }
+# shellcheck disable=SC2120 # Most callers mean the default folder.
 entries() { find "${1:-$INGOT_CACHE_DIR}" -type f -regextype egrep -regex '.*/ingot-[0-9a-f]{32}' | sort; }

@@ -14,7 +14,14 @@ from pathlib import Path
 
 FILES, PER_FILE = 5, 24
 LINKAGES = ["", "__attribute__((weak))", "__attribute__((noinline))", "__attribute__((cold))", "__attribute__((used))"]
-COMPILE_FLAGS = [["-O2"], ["-O1"], ["-Os"], ["-O2", "-g"], ["-O2", "-march=x86-64-v2"], ["-O2", "-fstack-protector-all"]]
+COMPILE_FLAGS = [
+    ["-O2"],
+    ["-O1"],
+    ["-Os"],
+    ["-O2", "-g"],
+    ["-O2", "-march=x86-64-v2"],
+    ["-O2", "-fstack-protector-all"],
+]
 LINK_FLAGS = [
     [],
     ["-Wl,--lto-O1"],
@@ -60,7 +67,10 @@ def source(file):
         lines += [f"limit{file}++;"] * (number in writers) + ["return x; }"]
     if file == 0:
         calls = "".join(f"x = f{n}(x);" for n in range(0, len(functions), 2))
-        lines += ["int printf(const char *, ...);", f'int main(int n, char **v) {{ unsigned x = n; {calls} printf("%u", x); }}']
+        lines += [
+            "int printf(const char *, ...);",
+            f'int main(int n, char **v) {{ unsigned x = n; {calls} printf("%u", x); }}',
+        ]
     return "\n".join(lines)
 
 
