@@ -94,7 +94,6 @@ impl Task {
             fast_isel: target.opt_level < 2,
             verify: target.verify,
             stages: &stages.collect::<Vec<_>>(),
-            ..Job::default()
         })
     }
 }
