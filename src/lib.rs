@@ -11,7 +11,7 @@ mod whole_link;
 
 pub use {ingot_bitcode as bitcode, ingot_diagnostics as diagnostics, ingot_lto as lto};
 
-use ingot_diagnostics::Result;
+use ingot_diagnostics::{Diagnostic, Result, blame};
 use ingot_frontend::{Support, become_command, cc, names, rustc};
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
@@ -42,6 +42,19 @@ pub fn run(arguments: impl IntoIterator<Item = OsString>) -> ExitCode {
         }
     };
     result.map_or_else(|error| link::fail(error, 0), |()| ExitCode::SUCCESS)
+}
+
+/// Makes a panic say how to report it, or name the input whose change caused it.
+pub fn report_panics() {
+    let print_details = std::panic::take_hook();
+    std::panic::set_hook(Box::new(move |panic| {
+        if let Err(error) = ingot_files::check_inputs() {
+            blame::exit_with(&error.to_string());
+        }
+        print_details(panic);
+        let problem = Diagnostic::new("internal error").remedy("please report this; --reproduce=case.tar saves a link");
+        link::fail(problem.into(), 0);
+    }));
 }
 
 fn file_name(path: &Path) -> &str {

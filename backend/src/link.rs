@@ -48,6 +48,8 @@ impl<'a> Link<'a> {
         }
         let earlier_warnings = reporter.warning_count();
         let partitions = self.optimize()?;
+        // The fingerprint must describe what was optimized, or the record would mislead a later link.
+        ingot_files::check_inputs()?;
         let warnings = reporter.warnings_after(earlier_warnings).into_iter().map(Warning::from).collect();
         let reasons = fingerprint.as_ref().zip(self.cache()).map(|(fingerprint, (cache, _))| {
             Reasons::new(fingerprint, Record::latest(cache, output), self.request, reporter)

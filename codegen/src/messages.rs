@@ -1,16 +1,18 @@
 //! Turns what LLVM has to say into Ingot's diagnostics.
 //!
 //! LLVM reports most errors to a handler and then carries on as if it had succeeded, so every step ends with
-//! [`Messages::check`]. Its fatal errors cannot be survived at all.
+//! [`Messages::check`]. Its fatal errors and crashes cannot be survived at all, and end the process with an error.
 
 use crate::api::{Api, ContextRef, DiagnosticRef, copy_text};
+use ingot_diagnostics::blame::{self, ThreadBlame};
 use ingot_diagnostics::{Diagnostic, Error, Result};
 use std::cell::RefCell;
 use std::ffi::{c_char, c_int, c_void};
-use std::io::Write as _;
 
 const SEVERITY_ERROR: c_int = 0;
 const SEVERITY_WARNING: c_int = 1;
+const HOW_TO_REPORT: &str =
+    "compile these files again; if it persists, link with --reproduce=case.tar and send that with a report";
 
 thread_local! {
     /// The fatal-error handler takes no argument of ours, but runs on the thread that failed.
@@ -23,14 +25,17 @@ pub struct Messages<'a> {
     job: &'a str,
     errors: RefCell<Vec<Diagnostic>>,
     warnings: RefCell<Vec<Diagnostic>>,
+    _blame: ThreadBlame,
 }
 
 impl<'a> Messages<'a> {
     /// # Safety
-    /// `context` is live, and is disposed of before the result is dropped.
+    /// `context` is live, and is disposed of before the result is dropped. A thread has one job at a time.
     pub unsafe fn listen(api: &'a Api, context: ContextRef, job: &'a str) -> Box<Self> {
         CURRENT_JOB.set(Some(job.to_owned()));
-        let messages = Box::new(Self { api, job, errors: RefCell::default(), warnings: RefCell::default() });
+        // SAFETY: no other job of this thread is alive.
+        let _blame = unsafe { ThreadBlame::new(&describe("libLLVM crashed", Some(job)).remedy(HOW_TO_REPORT).into()) };
+        let messages = Box::new(Self { api, job, errors: RefCell::default(), warnings: RefCell::default(), _blame });
         // SAFETY: the box keeps its address for as long as the context can call the handler.
         unsafe { (api.LLVMContextSetDiagnosticHandler)(context, record, (&raw const *messages).cast_mut().cast()) };
         messages
@@ -84,15 +89,9 @@ pub fn install_fatal_error_handler(api: &Api) {
 }
 
 unsafe extern "C" fn report_and_exit(reason: *const c_char) {
-    unsafe extern "C" {
-        safe fn _exit(status: c_int) -> !;
-    }
     // SAFETY: LLVM passes a C string.
     let text = format!("LLVM cannot continue: {}", unsafe { copy_text(reason) });
-    let error = Error::from(CURRENT_JOB.with_borrow(|job| describe(&text, job.as_deref())));
-    // The lock is never released, so a second failing thread cannot get half a message out.
-    let mut stderr = std::io::stderr().lock();
-    let _ = stderr.write_all(error.to_string().as_bytes());
+    let problem = CURRENT_JOB.with_borrow(|job| describe(&text, job.as_deref()));
     // `exit` would run LLVM's static destructors under the feet of the other jobs.
-    _exit(1)
+    blame::exit_with(&Error::from(problem.remedy(HOW_TO_REPORT)).to_string())
 }

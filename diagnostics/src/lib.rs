@@ -1,5 +1,6 @@
 //! What every part of Ingot uses to talk to the user: errors, warnings, readable names and timings.
 
+pub mod blame;
 mod error;
 pub mod ledger;
 mod names;

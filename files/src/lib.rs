@@ -1,8 +1,13 @@
 //! How every tool reads and writes files: mapped inputs, outputs that appear whole or not at all, response files.
 
+mod mapping;
 mod output;
+mod pending;
 pub mod response;
+mod scratch;
 mod storage;
 
+pub use mapping::{check_inputs, unless_input_changed};
 pub use output::{OutputFile, cannot_write, print, write_file};
+pub use scratch::ScratchFolder;
 pub use storage::Storage;

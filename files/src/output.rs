@@ -3,13 +3,13 @@
 //! Threads hand over finished blocks with positioned writes. That needs less memory than a mapping of the whole
 //! file, takes no page faults, and turns a full disk into an error where a mapping would raise a signal.
 
+use crate::pending::PendingFile;
 use ingot_diagnostics::{Diagnostic, Error, Result};
-use std::fs::{self, OpenOptions, Permissions};
+use std::fs::{self, OpenOptions};
 use std::io::{self, Write};
-use std::os::unix::fs::{FileExt, PermissionsExt};
+use std::os::unix::fs::FileExt;
 use std::path::Path;
 use std::sync::{Mutex, PoisonError};
-use tempfile::NamedTempFile;
 
 pub struct OutputFile<'a> {
     path: &'a Path,
@@ -18,7 +18,7 @@ pub struct OutputFile<'a> {
 
 enum Target {
     /// A new file beside the output. It is renamed on success and removed when dropped.
-    Temporary(NamedTempFile),
+    Temporary(PendingFile),
     /// The contents for a device or pipe, which must be written in order and never replaced.
     Buffer(Mutex<Vec<u8>>),
 }
@@ -35,7 +35,7 @@ impl<'a> OutputFile<'a> {
 
     /// The new file, for setting its dates and permissions. A device or pipe has none.
     pub fn file(&self) -> Option<&fs::File> {
-        if let Target::Temporary(file) = &self.target { Some(file.as_file()) } else { None }
+        if let Target::Temporary(pending) = &self.target { Some(&pending.file) } else { None }
     }
 
     pub fn with_mode(path: &'a Path, size: u64, mode: u32) -> Result<Self> {
@@ -53,7 +53,7 @@ impl<'a> OutputFile<'a> {
     #[cfg_attr(not(target_os = "linux"), allow(unused_variables))]
     pub fn reserve(&self, size: u64) {
         #[cfg(target_os = "linux")]
-        if let Target::Temporary(file) = &self.target {
+        if let Some(file) = self.file() {
             // Where this fails for lack of space or support, the writes will tell which.
             let _ = rustix::fs::fallocate(file, rustix::fs::FallocateFlags::empty(), 0, size);
         }
@@ -61,8 +61,8 @@ impl<'a> OutputFile<'a> {
 
     pub fn write_at(&self, offset: u64, bytes: &[u8]) -> Result<()> {
         match &self.target {
-            Target::Temporary(file) => {
-                file.as_file().write_all_at(bytes, offset).map_err(|error| cannot_write(self.path, &error))
+            Target::Temporary(pending) => {
+                pending.file.write_all_at(bytes, offset).map_err(|error| cannot_write(self.path, &error))
             }
             Target::Buffer(buffer) => {
                 let mut buffer = buffer.lock().unwrap_or_else(PoisonError::into_inner);
@@ -72,9 +72,11 @@ impl<'a> OutputFile<'a> {
         }
     }
 
+    /// Fails if an input has changed since it was opened.
     pub fn commit(self) -> Result<()> {
+        crate::check_inputs()?;
         let result = match self.target {
-            Target::Temporary(file) => file.into_temp_path().persist(self.path).map_err(|failure| failure.error),
+            Target::Temporary(pending) => pending.rename(self.path),
             Target::Buffer(buffer) => {
                 let bytes = buffer.into_inner().unwrap_or_else(PoisonError::into_inner);
                 OpenOptions::new()
@@ -89,12 +91,9 @@ impl<'a> OutputFile<'a> {
 }
 
 fn temporary_beside(path: &Path, size: u64, mode: u32) -> io::Result<Target> {
-    let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
-    fs::metadata(folder)?;
-    let file =
-        tempfile::Builder::new().prefix(".ingot-").permissions(Permissions::from_mode(mode)).tempfile_in(folder)?;
-    file.as_file().set_len(size)?;
-    Ok(Target::Temporary(file))
+    let pending = PendingFile::beside(path, mode)?;
+    pending.file.set_len(size)?;
+    Ok(Target::Temporary(pending))
 }
 
 fn buffer(size: u64) -> io::Result<Target> {

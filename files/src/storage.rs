@@ -1,6 +1,6 @@
 //! Owns every byte that a link reads, so that all phases can borrow names and contents without copying.
 
-use memmap2::Mmap;
+use crate::mapping::Mapping;
 use std::collections::HashMap;
 use std::fs::File;
 use std::io::{self, Read};
@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 
 #[derive(Default)]
 pub struct Storage {
-    maps: boxcar::Vec<Mmap>,
+    maps: boxcar::Vec<Mapping>,
     buffers: boxcar::Vec<Vec<u8>>,
     /// If present, these take the place of the file system.
     only: Option<HashMap<PathBuf, Vec<u8>>>,
@@ -26,16 +26,21 @@ impl Storage {
             return files.get(path).map(Vec::as_slice).ok_or_else(|| io::ErrorKind::NotFound.into());
         }
         let mut file = File::open(path)?;
-        if file.metadata()?.is_file() {
-            // SAFETY: the map is read-only, and like every linker this one relies on its inputs staying as they
-            // are while it runs. Its own output goes to a new file, even when it replaces an input.
-            if let Ok(map) = unsafe { Mmap::map(&file) } {
-                return Ok(&self.maps[self.maps.push(map)]);
-            }
+        let metadata = file.metadata()?;
+        if metadata.is_file()
+            && let Ok(mapping) = Mapping::new(&file, path, metadata)
+        {
+            return Ok(self.maps[self.maps.push(mapping)].bytes());
         }
         let mut bytes = Vec::new();
         file.read_to_end(&mut bytes)?;
         Ok(self.keep(bytes))
+    }
+
+    /// Leaves the memory to the end of the process, which releases it faster.
+    pub fn leak(self) {
+        self.maps.iter().for_each(|(_, mapping)| mapping.stop_watching());
+        std::mem::forget(self);
     }
 
     pub fn keep(&self, bytes: Vec<u8>) -> &[u8] {

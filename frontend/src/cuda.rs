@@ -47,7 +47,7 @@ pub fn compile_then_link(
     };
     (!sources.is_empty()).then(|| {
         let no_folder = |error| Error::from(Diagnostic::new(format!("cannot make a temporary folder: {error}")));
-        let folder = tempfile::tempdir().map_err(no_folder)?;
+        let folder = ingot_files::ScratchFolder::new().map_err(no_folder)?;
         let mut link = arguments.to_vec();
         for (number, &source) in sources.iter().enumerate() {
             let name = Path::new(&arguments[source]).with_extension("o");

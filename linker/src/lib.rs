@@ -33,8 +33,16 @@ pub fn link(options: &Options, optimizer: &dyn lto::Optimizer, reporter: &Report
 }
 
 fn link_from(storage: Storage, options: &Options, optimizer: &dyn lto::Optimizer, reporter: &Reporter) -> Result<()> {
+    run_phases(&storage, options, optimizer, reporter).map_err(ingot_files::unless_input_changed)?;
+    if options.exit_follows {
+        storage.leak();
+    }
+    Ok(())
+}
+
+fn run_phases(storage: &Storage, options: &Options, optimizer: &dyn lto::Optimizer, reporter: &Reporter) -> Result<()> {
     options.explain.start(reporter);
-    let loader = input::Loader::new(options, &storage, reporter);
+    let loader = input::Loader::new(options, storage, reporter);
     let (files, loader) = reporter.phase("read inputs", || loader.load_command_line())?;
     options.check_machine(loader.machine())?;
     let resolved = reporter.phase("resolve symbols", || resolve::resolve(files, loader))?;
@@ -47,9 +55,8 @@ fn link_from(storage: Storage, options: &Options, optimizer: &dyn lto::Optimizer
     resolved.trace();
     explain::write_extractions(&resolved)?;
     let resolved = resolved.store(optimizer, reporter)?;
-    reporter.phase("write ELF", || elf::link(&resolved, &storage, reporter))?;
+    reporter.phase("write ELF", || elf::link(&resolved, storage, reporter))?;
     explain::write_time_trace(options, reporter)?;
     options.release(resolved);
-    options.release(storage);
     Ok(())
 }

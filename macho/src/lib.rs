@@ -22,7 +22,11 @@ use layout::Layout;
 /// Runs one link on the current rayon pool. If it fails, the output file is as it was before.
 pub fn link(options: &Options, optimizer: &dyn Optimizer, reporter: &Reporter) -> Result<()> {
     let storage = Storage::default();
-    let inputs = reporter.phase("read inputs", || input::Inputs::load(options, &storage, reporter))?;
+    run_phases(&storage, options, optimizer, reporter).map_err(ingot_files::unless_input_changed)
+}
+
+fn run_phases(storage: &Storage, options: &Options, optimizer: &dyn Optimizer, reporter: &Reporter) -> Result<()> {
+    let inputs = reporter.phase("read inputs", || input::Inputs::load(options, storage, reporter))?;
     let mut resolved = reporter.phase("resolve symbols", || resolve::Resolved::new(inputs))?;
     report::trace(&resolved);
     if resolved.has_bitcode() {

@@ -39,7 +39,7 @@ fn link_image(
     triple: &str,
 ) -> Result<Vec<u8>> {
     let failed = |error| Diagnostic::new(format!("cannot use a temporary file for the device code: {error}"));
-    let folder = tempfile::tempdir().map_err(failed)?;
+    let folder = ingot_files::ScratchFolder::new().map_err(failed)?;
     let output = folder.path().join("openmp-device.so");
     let mut arguments: Vec<OsString> =
         ["-shared", "-Bsymbolic", "--no-undefined", "--eh-frame-hdr", "--gc-sections", "--as-needed", "-o"]

@@ -83,7 +83,7 @@ impl Ptxas {
     pub fn assemble(&self, backend: &Backend<'_>, ptx: &[u8], arch: Arch, sources: &str) -> Result<Vec<u8>> {
         backend.remember("cubins reused", (&self.version, ptx, arch), || {
             let failed = |error| cannot_run(&self.path, &error);
-            let folder = tempfile::tempdir().map_err(failed)?;
+            let folder = ingot_files::ScratchFolder::new().map_err(failed)?;
             fs::write(folder.path().join("device.ptx"), ptx).map_err(failed)?;
             // The cubin records its command line, so the names must not vary.
             let program =

@@ -14,7 +14,7 @@ pub use launch::with_our_plugin;
 use claim::{Claimed, Files};
 use ingot_backend::{Backend, Input, Relocation, Request};
 use ingot_diagnostics::{Diagnostic, Reporter, Result};
-use ingot_files::{Storage, cannot_write, write_file};
+use ingot_files::{ScratchFolder, Storage, cannot_write, write_file};
 use ingot_plugin_shim::api::output;
 use ingot_plugin_shim::wire::{self, Link, Question, Text, Wire};
 use rayon::prelude::*;
@@ -25,7 +25,6 @@ use std::os::fd::AsFd;
 use std::os::unix::ffi::{OsStrExt, OsStringExt};
 use std::os::unix::net::UnixStream;
 use std::path::Path;
-use tempfile::TempDir;
 
 /// The shared library. It is empty if Ingot was built for a target whose linker was missing.
 pub static LIBRARY: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/plugin.so"));
@@ -61,8 +60,8 @@ fn answer<T: Wire>(socket: &UnixStream, outcome: Result<T>) {
     let _ = wire::send(socket, &outcome.ok());
 }
 
-fn temporary_folder() -> Result<TempDir> {
-    tempfile::Builder::new().prefix("ingot-").tempdir().map_err(|error| cannot_write(&std::env::temp_dir(), &error))
+fn temporary_folder() -> Result<ScratchFolder> {
+    ScratchFolder::new().map_err(|error| cannot_write(&std::env::temp_dir(), &error))
 }
 
 /// Returns the paths of the objects, which it writes to `folder`.

@@ -74,8 +74,7 @@ pub fn replace_atomically(path: &Path, model: &Path, write: impl FnOnce(&Path) -
         return write(path);
     }
     let real = path.canonicalize().or_else(|_| std::path::absolute(path)).map_err(failed)?;
-    let folder =
-        tempfile::Builder::new().prefix(".ingot-").tempdir_in(real.parent().unwrap_or(&real)).map_err(failed)?;
+    let folder = ingot_files::ScratchFolder::inside(real.parent().unwrap_or(&real), ".ingot-").map_err(failed)?;
     let new = folder.path().join(real.file_name().unwrap_or_default());
     write(&new)?;
     let (old, mut mode_mask) = (fs::metadata(model).map_err(failed)?, 0o777);

@@ -11,12 +11,12 @@ use crate::link::Link;
 use crate::task::Task;
 use ingot_codegen::Compiled;
 use ingot_diagnostics::Diagnostic;
+use ingot_files::ScratchFolder;
 use job::Job;
 use plan::{Common, Plan, Step};
 use std::path::{self, Path};
 use std::process::{Command, Stdio};
 use std::{env, fs, io};
-use tempfile::TempDir;
 
 /// A few seconds of work, beside which starting a process on another machine is cheap.
 const JOB_WEIGHT: u64 = 50_000;
@@ -96,10 +96,10 @@ fn run(link: &Link<'_>, jobs: &[&[&Task]]) -> io::Result<Outcome> {
 }
 
 /// Beside the output, since the build's folder is the one that other machines are likeliest to share.
-fn make_folder(output: &Path) -> io::Result<TempDir> {
+fn make_folder(output: &Path) -> io::Result<ScratchFolder> {
     let output = path::absolute(output)?;
     let beside = output.parent().filter(|folder| !folder.starts_with("/dev"));
-    tempfile::Builder::new().prefix(".ingot-jobs-").tempdir_in(beside.map_or_else(env::temp_dir, Path::to_owned))
+    ScratchFolder::inside(&beside.map_or_else(env::temp_dir, Path::to_owned), ".ingot-jobs-")
 }
 
 fn text(path: &Path) -> io::Result<String> {

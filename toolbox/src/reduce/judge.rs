@@ -7,6 +7,7 @@ use ingot_bitcode::read::DIALECT;
 use ingot_bitcode::verify::verify_module;
 use ingot_codegen::Llvm;
 use ingot_diagnostics::{Diagnostic, Reporter, Result};
+use ingot_files::{ScratchFolder, cannot_write};
 use std::io::Write;
 use std::path::PathBuf;
 use std::process::{Command, Stdio};
@@ -17,6 +18,7 @@ pub struct Judge<'a> {
     arguments: &'a Arguments,
     test: PathBuf,
     form: Form,
+    scratch: ScratchFolder,
     /// Its verifier knows the rules of each attribute and intrinsic, which Ingot's does not.
     llvm: Option<Llvm>,
 }
@@ -32,7 +34,9 @@ impl<'a> Judge<'a> {
         });
         // A bare name means a file here if there is one, and a command otherwise.
         let test = Some(PathBuf::from(".").join(&arguments.test)).filter(|it| it.is_file());
-        let judge = Self { context, arguments, test: test.unwrap_or(arguments.test.clone()), form, llvm: llvm.ok() };
+        let test = test.unwrap_or(arguments.test.clone());
+        let scratch = ScratchFolder::new().map_err(|error| cannot_write(&std::env::temp_dir(), &error))?;
+        let judge = Self { context, arguments, test, form, scratch, llvm: llvm.ok() };
         if judge.is_interesting(original, &bitcode)? {
             return Ok(judge);
         }
@@ -49,7 +53,7 @@ impl<'a> Judge<'a> {
     pub fn is_interesting(&self, case: &Case, bitcode: &[u8]) -> Result<bool> {
         let run = || {
             // Tests often write files beside the one that they are given.
-            let folder = tempfile::Builder::new().prefix("ingot-reduce-").tempdir()?;
+            let folder = tempfile::tempdir_in(self.scratch.path())?;
             let path = folder.path().join("candidate").with_extension(self.form.extension());
             let text = (self.form == Form::Text).then(|| case.encode(self.context, Form::Text));
             std::fs::File::create(&path)?.write_all(text.as_deref().unwrap_or(bitcode))?;
