@@ -43,6 +43,9 @@ fails() {
     if grep -Eq 'panicked|due to signal' errors; then return 1; fi
 }
 
+# survives_damage ORIGINAL COPY ARGUMENT...: with these arguments, Ingot never crashes on a damaged COPY of ORIGINAL.
+survives_damage() { "$TESTS/damage.py" "$1" "$2" "$INGOT" "${@:3}"; }
+
 # files: writes the files given on standard input, each after a line `--- NAME`.
 files() { awk '/^--- / { name = $2; next } { print >name }'; }
 
