@@ -1,6 +1,7 @@
 # The project's commands. Each installs what it needs on Debian 12; building Ingot itself needs only cargo.
 
-INGOT := $(abspath $(or $(CARGO_TARGET_DIR),target))/release/ingot
+TARGET := $(abspath $(or $(CARGO_TARGET_DIR),target))
+INGOT := $(TARGET)/release/ingot
 
 # rustc links through the system's `cc`, which gcc provides.
 DEMO_PACKAGES := gcc libc6-dev
@@ -8,7 +9,7 @@ BENCH_PACKAGES := $(DEMO_PACKAGES) binutils clang-22 g++ lld-22 llvm-22 python3
 TEST_PACKAGES := $(BENCH_PACKAGES) $(shell cat tests/packages/*.txt)
 LINT_PACKAGES := gcc git libc6-dev python3-venv shellcheck
 
-.PHONY: build demo dist test self-link test-install test-newer-llvm lint bench test-tools lint-tools
+.PHONY: build demo dist test test-install test-newer-llvm lint bench bench-links bench-features test-tools lint-tools
 .NOTPARALLEL:
 
 build:
@@ -22,12 +23,11 @@ demo:
 dist: build
 	scripts/dist $(INGOT) target/dist
 
-test: test-tools lint-tools
-	cargo test --workspace --release --locked
-	@$(MAKE) --no-print-directory self-link
-
-self-link: test-tools build
-	scripts/self-link $(INGOT)
+# The end-to-end cases run an optimized Ingot that Ingot has linked, so they test that link too.
+test: test-tools
+	cargo test --workspace --locked --no-run
+	scripts/self-link $(TARGET)/debug/ingot $(TARGET)/self-link
+	INGOT=$(TARGET)/self-link/ingot cargo test --workspace --locked --no-fail-fast
 
 # Builds the last commit once more with `cargo install`, and tests that and the tarball.
 test-install: test-tools dist
@@ -41,11 +41,16 @@ test-newer-llvm: test-tools build
 lint: lint-tools
 	scripts/lint
 
-# For example: make bench BENCH_ARGS='lua zstd --links=1'
-bench:
+# For example: make bench-links BENCH_ARGS='lua zstd --links=1'
+bench: bench-links bench-features
+
+bench-links:
 	@scripts/install-packages $(BENCH_PACKAGES)
 	@$(MAKE) --no-print-directory build
 	@bench/report $(INGOT) $(BENCH_ARGS)
+
+bench-features: test-tools build
+	@bench/features $(INGOT)
 
 test-tools:
 	@scripts/install-packages $(TEST_PACKAGES)

@@ -41,6 +41,8 @@ fn run(name: &str, script: &Path, tests: &Path) -> Result<(), Failed> {
         .args(["-c", r#"source "$TESTS/prelude.sh"; set -x; source "$0""#])
         .arg(script)
         .env("INGOT", env::var_os("INGOT").unwrap_or_else(|| env!("CARGO_BIN_EXE_ingot").into()))
+        .env("BUILT_INGOT", env!("CARGO_BIN_EXE_ingot"))
+        .env("PROFILE", if cfg!(debug_assertions) { "dev" } else { "release" })
         .env("TESTS", tests)
         .current_dir(&folder)
         .stdin(Stdio::null())

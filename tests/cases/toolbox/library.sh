@@ -1,7 +1,7 @@
 # shellcheck shell=bash
 # The two examples of the library: a front end, and a linker with a pass of its own.
-(cd "$TESTS/.." && cargo build --quiet --release --workspace --examples)
-built=${CARGO_TARGET_DIR:-$TESTS/../target}/release/examples
+(cd "$TESTS/.." && cargo build --quiet --profile "$PROFILE" --workspace --examples)
+built=$(dirname "$BUILT_INGOT")/examples
 examples=$TESTS/../examples
 
 "$built/tiny" "$examples/tiny/numbers.tiny" numbers.o
