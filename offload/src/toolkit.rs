@@ -90,7 +90,7 @@ impl Ptxas {
                 if self.path.is_file() { std::path::absolute(&self.path).map_err(failed)? } else { self.path.clone() };
             let mut command = Command::new(program);
             command.args(["-m64", "-O3", &format!("-arch={arch}"), "device.ptx", "-o", "device.cubin"]);
-            let result = command.current_dir(&folder).stdin(Stdio::null()).output().map_err(failed)?;
+            let result = command.current_dir(folder.path()).stdin(Stdio::null()).output().map_err(failed)?;
             let messages = String::from_utf8_lossy(&result.stderr);
             if !result.status.success() {
                 return Err(self.explain(&messages, ptx, arch).place(format!("in {sources}")).into());
