@@ -76,7 +76,20 @@ fn differences<'a>(
     keys.map(|key| (key, caller.text(key), callee.text(key))).filter(|(_, ours, theirs)| ours != theirs)
 }
 
-pub fn are_compatible(program: &Program<'_>, caller: &Global, callee: &Global, summary: Summary) -> bool {
+/// The CPU of functions that name none, as hand-written IR does not. `chosen` is the link's, or empty.
+pub fn default_cpu(program: &Program<'_>, chosen: &str) -> Name {
+    let is_x86 = program.sources.first().is_some_and(|source| source.header.triple.starts_with("x86_64"));
+    let baseline = if is_x86 { "x86-64" } else { "generic" };
+    program.context.name(if chosen.is_empty() { baseline } else { chosen })
+}
+
+pub fn are_compatible(
+    program: &Program<'_>,
+    caller: &Global,
+    callee: &Global,
+    summary: Summary,
+    default_cpu: Name,
+) -> bool {
     let context = program.context;
     let (Some(outer), Some(inner)) = (caller.function(), callee.function()) else { return false };
     let [ours, theirs] = [caller, callee].map(|function| context.attributes(function.attributes, Slot::Function));
@@ -93,12 +106,17 @@ pub fn are_compatible(program: &Program<'_>, caller: &Global, callee: &Global, s
         && (ours.has_any(&STACK_PROTECTORS) || !theirs.has_any(&STACK_PROTECTORS) || summary.stack_bytes == 0)
         && differences(ours, theirs).all(agrees)
         // All functions of a GPU's program are compiled for one architecture, whatever they say.
-        && (program.is_for_gpu() || targets_agree(context, ours, theirs, summary))
+        && (program.is_for_gpu() || targets_agree(context, [ours, theirs], summary, default_cpu))
 }
 
-fn targets_agree(context: &Context, caller: &AttributeSet, callee: &AttributeSet, summary: Summary) -> bool {
-    let keys = ["target-cpu", "target-features"].map(|key| context.name(key));
-    let [ours, theirs] = [caller, callee].map(|set| keys.map(|key| context.text(set.text(key).unwrap_or(Name::EMPTY))));
+fn targets_agree(
+    context: &Context,
+    caller_and_callee: [&AttributeSet; 2],
+    summary: Summary,
+    default_cpu: Name,
+) -> bool {
+    let keys = [("target-cpu", default_cpu), ("target-features", Name::EMPTY)].map(|(key, or)| (context.name(key), or));
+    let [ours, theirs] = caller_and_callee.map(|set| keys.map(|(key, or)| context.text(set.text(key).unwrap_or(or))));
     if ours == theirs {
         return true;
     }
@@ -106,7 +124,8 @@ fn targets_agree(context: &Context, caller: &AttributeSet, callee: &AttributeSet
         let listed = list.split(|&byte| byte == b',').filter_map(|feature| feature.strip_prefix(&[sign]));
         let implied =
             X86_64_BASELINE.into_iter().filter(|_| sign == b'+' && (cpu == b"x86-64" || theirs[0] == b"x86-64"));
-        listed.chain(implied).map(Vec::from).collect()
+        // clang's `fmv` is about its front end, and changes no instruction.
+        listed.filter(|&feature| feature != b"fmv").chain(implied).map(Vec::from).collect()
     };
     let (we_have, they_need, we_lack, they_lack) =
         (features(ours, b'+'), features(theirs, b'+'), features(ours, b'-'), features(theirs, b'-'));

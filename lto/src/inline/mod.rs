@@ -36,10 +36,11 @@ pub fn inline_calls(program: &mut Program<'_>, session: &mut Session<'_>) {
     let mut summaries: Vec<_> =
         (0..program.len()).into_par_iter().map(|id| Summary::of(program, GlobalId::new(id))).collect();
     let config = session.config;
+    let default_cpu = compatibility::default_cpu(program, &config.cpu);
     let questions = Questions::new(program, session);
     let mut orphans = Orphans::new(program, &uses);
     for layer in graph.layers() {
-        let policy = Policy { level: config.level, uses: &uses, graph: &graph, summaries: &summaries };
+        let policy = Policy { level: config.level, default_cpu, uses: &uses, graph: &graph, summaries: &summaries };
         let changed = session.update(program, &layer, |program, id| {
             let (_, old) = program.digest(id)?;
             inline_into(program, &policy, &questions, id).map(|(function, verdicts)| (function, (verdicts, old)))

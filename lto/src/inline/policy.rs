@@ -11,7 +11,7 @@ use super::verdict::Verdict;
 use crate::analysis::{CallGraph, Frequencies, Heat, Uses, body_size, call_size};
 use crate::config::Level;
 use crate::program::Program;
-use ingot_bitcode::ir::{Attr, BlockId, Body, Cfg, Global, GlobalId, InstId, Op, Tail, Value};
+use ingot_bitcode::ir::{Attr, BlockId, Body, Cfg, Global, GlobalId, InstId, Name, Op, Tail, Value};
 
 // Sizes are in instructions.
 
@@ -38,6 +38,7 @@ const MAX_RECURSIVE_STACK: u64 = 256;
 
 pub struct Policy<'a> {
     pub level: Level,
+    pub default_cpu: Name,
     pub uses: &'a Uses,
     pub graph: &'a CallGraph,
     pub summaries: &'a [Possible<Summary>],
@@ -93,7 +94,7 @@ impl Policy<'_> {
             if personality.zip(needed).is_some_and(|(ours, theirs)| ours != theirs) {
                 return verdict.overruled("the two handle exceptions in different ways");
             }
-            if !are_compatible(program, function, callee, site.summary) {
+            if !are_compatible(program, function, callee, site.summary, self.default_cpu) {
                 return verdict.overruled("the two were compiled for different CPU features or with different options");
             }
             personality = personality.or(needed);

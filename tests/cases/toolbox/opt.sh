@@ -22,7 +22,8 @@ done <names
 inline=$TESTS/cases/toolbox/passes/inline.ll
 "$INGOT" opt -passes=inline,globaldce --print-after=inline --stats --why-inline='*' -disable-output "$inline" 2>said
 prints 1 grep -c 'IR Dump After' said
-has 'define internal i32 @small' cat said
+has 'define i32 @caller' cat said
+lacks 'call .*@small' cat said
 has '1 +calls inlined' cat said
 has 'replaceable not inlined into caller: another definition may replace it' cat said
 fails "$INGOT" opt -passes=licm "$inline"

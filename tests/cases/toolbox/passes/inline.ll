@@ -1,8 +1,6 @@
-; RUN: ingot opt -passes=inline -S %s | FileCheck %s --check-prefixes=CHECK,KEPT
-; RUN: ingot opt -passes=inline,globaldce -S %s | FileCheck %s --implicit-check-not=@small
-; RUN: ingot opt -passes=globaldce,inline -S %s | FileCheck %s --check-prefixes=CHECK,KEPT
+; RUN: ingot opt -passes=inline -S %s | FileCheck %s --implicit-check-not=@small
+; RUN: ingot opt -passes=globaldce,inline -S %s | FileCheck %s --implicit-check-not=@small
 
-; KEPT: define internal i32 @small
 define internal i32 @small(i32 %x) {
   %result = add i32 %x, 1
   ret i32 %result
