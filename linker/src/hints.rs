@@ -43,6 +43,8 @@ fn similar_definition<'a>(
 
 /// The known word that a misspelt one was most likely meant to be.
 pub fn nearest<'a>(word: &str, known: impl Iterator<Item = &'a str>) -> Option<&'a str> {
-    let (distance, name) = known.map(|name| (strsim::damerau_levenshtein(word, name), name)).min()?;
-    (distance <= word.len().div_ceil(4)).then_some(name)
+    let most_slips = word.len().div_ceil(4);
+    let of_like_length = known.filter(|name| name.len().abs_diff(word.len()) <= most_slips);
+    let (distance, name) = of_like_length.map(|name| (strsim::damerau_levenshtein(word, name), name)).min()?;
+    (distance <= most_slips).then_some(name)
 }

@@ -82,7 +82,7 @@ impl Parser {
             return Err(diagnostic.remedy("leave it out, or use another linker for this output"));
         }
         let attached = |spec: &'static Spec| Some((spec, word.strip_prefix(spec.prefix()?.as_bytes())?));
-        let outcome = if let Some(spec) = table::specs().find(|spec| is_named(&spec.usage)) {
+        let outcome = if let Some(spec) = table::specs().find(|spec| spec.prefix().is_none() && is_named(&spec.usage)) {
             (spec.apply)(self, &take(spec.usage)?)
         } else if let Some((spec, value)) = table::specs().find_map(attached) {
             (spec.apply)(self, &if value.is_empty() { take(&format!("{shown} VALUE"))? } else { vec![value.into()] })
