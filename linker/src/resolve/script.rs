@@ -5,6 +5,7 @@ use crate::ids::FileId;
 use crate::script::{Assignment, Condition, Script};
 use ingot_bitcode::symtab::{Visibility, is_runtime_function};
 use object::elf;
+use rustc_hash::FxHashMap;
 
 /// The sections in which a compiler puts a definition that names none, with their flags.
 const DEFAULT_SECTIONS: [(&str, u32); 4] = [
@@ -38,25 +39,41 @@ impl<'data> Resolved<'data> {
     /// Loads what the script's expressions use, and applies the assignments whose condition has come true.
     /// Either may give the other more to do.
     pub(super) fn satisfy_script(&mut self) {
+        let (mut fresh, mut waiting) = (Vec::new(), FxHashMap::<_, Vec<usize>>::default());
+        for (index, assignment) in self.script().assignments.iter().enumerate() {
+            match self.active_assignments[index] {
+                true => fresh.push(index),
+                false => waiting.entry(assignment.name).or_default().push(index),
+            }
+        }
+        let mut needed = self.script().needed.clone();
         loop {
-            let assignments = self.script().assignments.iter().zip(&self.active_assignments);
-            let used = assignments.filter(|(_, active)| **active).flat_map(|(it, _)| it.value.expression.symbols());
-            for name in used.chain(self.script().needed.iter().copied()).collect::<Vec<_>>() {
+            let used = fresh.iter().flat_map(|&index| self.script().assignments[index].value.expression.symbols());
+            let used: Vec<_> = used.chain(needed.drain(..)).collect();
+            for &name in &used {
                 let symbol = self.keep(name);
                 self.names[symbol].referenced = true;
                 self.want(symbol);
             }
-            let (mut is_settled, may_gain_calls) = (true, !self.optimized && self.has_bitcode());
-            for index in 0..self.active_assignments.len() {
-                if !self.active_assignments[index] && self.applies(&self.script().assignments[index], may_gain_calls) {
-                    self.activate(index);
-                    is_settled = false;
-                }
+            // Trying these first keeps a long chain of `PROVIDE`s linear.
+            fresh = self.activate_those_that_apply(used.iter().filter_map(|name| waiting.get(name)).flatten().copied());
+            if fresh.is_empty() {
+                fresh = self.activate_those_that_apply(0..self.active_assignments.len());
             }
-            if is_settled {
+            if fresh.is_empty() {
                 return;
             }
         }
+    }
+
+    fn activate_those_that_apply(&mut self, candidates: impl Iterator<Item = usize>) -> Vec<usize> {
+        let may_gain_calls = !self.optimized && self.has_bitcode();
+        let activate = |&index: &usize| {
+            let applies =
+                !self.active_assignments[index] && self.applies(&self.script().assignments[index], may_gain_calls);
+            applies.then(|| self.activate(index)).is_some()
+        };
+        candidates.filter(activate).collect()
     }
 
     fn applies(&self, assignment: &Assignment<'_>, may_gain_calls: bool) -> bool {

@@ -9,6 +9,8 @@ use num_bigint::BigInt;
 
 /// Deeper nesting than any program has, and shallow enough for a thread's stack.
 const MAX_DEPTH: u32 = 256;
+/// Converting decimal digits takes quadratic time.
+const MAX_DIGITS: usize = 100_000;
 
 impl<'a> Parser<'a> {
     pub fn advance(&mut self) -> Token<'a> {
@@ -133,6 +135,12 @@ impl<'a> Parser<'a> {
             [b'u', b'0', b'x', digits @ ..] => BigInt::parse_bytes(digits, 16),
             [b's', b'0', b'x', digits @ ..] => BigInt::parse_bytes(digits, 16)
                 .map(|value| &value - (BigInt::from(u8::from(value.bits() > 0)) << value.bits())),
+            digits if digits.len() > MAX_DIGITS => {
+                return fail(
+                    self.token.start,
+                    format!("a number of more than {MAX_DIGITS} digits must be written as u0x..."),
+                );
+            }
             digits => BigInt::parse_bytes(digits, 10),
         };
         value.inspect(|_| _ = self.advance()).map_or_else(|| self.expected("an integer"), Ok)

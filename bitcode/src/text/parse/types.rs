@@ -3,12 +3,14 @@
 use super::Parser;
 use super::error::{Result, fail};
 use super::lexer::{Id, Kind, Token};
-use crate::ir::{StructName, Type, TypeId};
+use crate::ir::{Context, StructName, Type, TypeId};
 use crate::text::print::type_text;
 use crate::text::words::TYPES;
 use rustc_hash::FxHashMap;
 
 const MAX_INTEGER_BITS: u32 = 1 << 23;
+/// Names let types nest without their text doing so.
+const MAX_NESTING: u32 = 1000;
 
 #[derive(Clone, Copy)]
 enum State {
@@ -26,6 +28,19 @@ pub struct NamedTypes<'a> {
     open: u32,
     /// Looking ahead for that `*`, with any type standing in for the named ones.
     is_skimming: bool,
+    depths: FxHashMap<TypeId, u32>,
+}
+
+impl NamedTypes<'_> {
+    /// Earlier definitions are known, so this recurses only as deep as the text of one.
+    fn depth(&mut self, context: &Context, ty: TypeId) -> u32 {
+        if let Some(&known) = self.depths.get(&ty) {
+            return known;
+        }
+        let depth = context.ty(ty).parts().map(|part| self.depth(context, part) + 1).max().unwrap_or(0);
+        self.depths.insert(ty, depth);
+        depth
+    }
 }
 
 impl<'a> Parser<'a> {
@@ -68,6 +83,9 @@ impl<'a> Parser<'a> {
             Some(Type::Struct { fields, packed, name: None }) => Type::Struct { fields, packed, name: Some(identity) },
             Some(other) => other,
         });
+        if self.types.depth(self.context, ty) > MAX_NESTING {
+            return fail(name.start, format!("this type is nested more than {MAX_NESTING} deep"));
+        }
         let end = std::mem::replace(&mut self.token, resume).start;
         self.types.states.insert(name.id(), State::Read(ty, end));
         Ok((ty, end))

@@ -13,6 +13,13 @@ use rustc_hash::FxHashMap;
 /// The assignments that apply to each symbol, in order.
 type Assignments<'a> = FxHashMap<SymbolId, Vec<&'a Assignment<'a>>>;
 
+/// The symbol of an input, if any, and the offset from it that a chain of simple assignments ends in. `None` if the chain
+/// meets any other kind of assignment.
+type Alias = Option<(Option<SymbolId>, u64)>;
+
+/// Deeper than this, a value rests on so many later ones that the layout would refuse it anyway.
+const MAX_DEPTH: usize = 10_000;
+
 impl<'a> Program<'a> {
     pub(super) fn apply_assignments(&mut self) -> Result<()> {
         let resolved = self.resolved;
@@ -21,9 +28,9 @@ impl<'a> Program<'a> {
             active.filter_map(|(assignment, _)| Some((self.find(assignment.name)?, assignment))).collect();
         let mut all = Assignments::default();
         active.iter().for_each(|&(id, assignment)| all.entry(id).or_default().push(assignment));
-        let mut relative = FxHashMap::default();
+        let (mut aliases, mut relative) = (FxHashMap::default(), FxHashMap::default());
         for (id, assignment) in active {
-            let (base, offset) = match self.follow_aliases(id, &all) {
+            let (base, offset) = match self.follow_aliases(id, &all, &mut aliases) {
                 Some((Some(base), offset)) if self.symbols[base].is_defined() => (self.symbols[base], offset),
                 Some((Some(base), _)) => {
                     let [name, base] = [id, base].map(|symbol| demangle(resolved.names[symbol].name));
@@ -35,7 +42,7 @@ impl<'a> Program<'a> {
                 }
                 Some((None, value)) => (Symbol { place: Place::Absolute, ..Symbol::default() }, value),
                 None => {
-                    let absolute = !self.is_relative(&assignment.value.expression, &all, &mut relative);
+                    let absolute = !self.is_relative(&assignment.value.expression, &all, &mut relative, 0);
                     relative.insert(id, !absolute);
                     (Symbol { place: Place::Computed { absolute }, ..Symbol::default() }, 0)
                 }
@@ -53,17 +60,25 @@ impl<'a> Program<'a> {
         Ok(())
     }
 
-    /// The symbol of an input, if any, and the offset from it that a chain of simple assignments ends in.
-    fn follow_aliases(&self, id: SymbolId, all: &Assignments<'_>) -> Option<(Option<SymbolId>, u64)> {
-        let (mut base, mut total) = (Some(id), 0_u64);
-        // A chain is no longer than the number of assignments, unless it is a loop.
-        for _ in 0..all.len() {
-            let Some(assignments) = base.and_then(|id| all.get(&id)) else { break };
-            let [only] = assignments[..] else { return None };
-            let (name, offset) = only.value.expression.as_offset()?;
-            (base, total) = (name.and_then(|name| self.find(name)), total.wrapping_add(offset));
+    fn follow_aliases(&self, start: SymbolId, all: &Assignments<'_>, known: &mut FxHashMap<SymbolId, Alias>) -> Alias {
+        let (mut base, mut chain) = (Some(start), Vec::new());
+        let mut end = loop {
+            let Some((id, assignments)) = base.and_then(|id| Some((id, all.get(&id)?))) else { break Some((base, 0)) };
+            if let Some(&end) = known.get(&id) {
+                break end;
+            }
+            let [only] = assignments[..] else { break None };
+            let Some((name, offset)) = only.value.expression.as_offset() else { break None };
+            // A loop ends here, in a symbol that is not defined.
+            known.insert(id, Some((base, 0)));
+            chain.push((id, offset));
+            base = name.and_then(|name| self.find(name));
+        };
+        for (id, offset) in chain.into_iter().rev() {
+            end = end.map(|(base, total): (_, u64)| (base, total.wrapping_add(offset)));
+            known.insert(id, end);
         }
-        Some((base, total))
+        end
     }
 
     /// Whether a value is an address in the output, and so moves with it.
@@ -72,9 +87,11 @@ impl<'a> Program<'a> {
         expression: &Expression<'_>,
         all: &Assignments<'_>,
         known: &mut FxHashMap<SymbolId, bool>,
+        depth: usize,
     ) -> bool {
-        let mut check = |operand| self.is_relative(operand, all, known);
+        let mut check = |operand| self.is_relative(operand, all, known, depth + 1);
         match expression {
+            _ if depth > MAX_DEPTH => false,
             Expression::Here | Expression::Measure(Measure::Address, _) => true,
             Expression::Number(_) | Expression::Measure(..) | Expression::Assert(..) | Expression::Unary(..) => false,
             Expression::Conditional(parts) => check(&parts[1]) || check(&parts[2]),
@@ -94,7 +111,7 @@ impl<'a> Program<'a> {
                     return answer;
                 }
                 known.insert(id, false);
-                let answer = all[&id].iter().any(|it| self.is_relative(&it.value.expression, all, known));
+                let answer = all[&id].iter().any(|it| self.is_relative(&it.value.expression, all, known, depth + 1));
                 known.insert(id, answer);
                 answer
             }
