@@ -39,12 +39,18 @@ pub fn run_with(
     if matches!(options.task, Task::PrintHelp | Task::PrintVersion) {
         return ExitCode::SUCCESS;
     }
-    let reporter = Reporter::default();
-    let result = reporter.phase("link", || link(&options, configure, &reporter));
-    if options.time {
-        let _ = io::stderr().write_all(reporter.time_report().as_bytes());
-    }
+    let result = timed("link", options.time, |reporter| link(&options, configure, reporter));
     result.map_or_else(|error| fail(error, options.error_limit), |()| ExitCode::SUCCESS)
+}
+
+/// Runs one ELF or Mach-O link, and returns its errors. Unlike [`run`], it frees all that it used, and so suits a program
+/// that links many times. The first link decides the number of threads.
+pub fn try_link(arguments: Vec<OsString>) -> Result<()> {
+    let reporter = Reporter::default();
+    if ingot_macho::is_selected(&arguments) {
+        return crate::link_macho::link(&ingot_macho::Options::parse(arguments)?, &reporter);
+    }
+    link(&Options::parse(arguments)?, |_| Ok(()), &reporter)
 }
 
 fn link(options: &Options, configure: impl FnOnce(&mut Config) -> Result<()>, reporter: &Reporter) -> Result<()> {
@@ -60,6 +66,16 @@ fn link(options: &Options, configure: impl FnOnce(&mut Config) -> Result<()>, re
     rayon::scope(|_| ingot_linker_core::link(options, &optimizer, reporter))?;
     let side_file = side_path.zip(optimizer.side_file.and_then(OnceLock::into_inner));
     side_file.map_or(Ok(()), |(path, container)| ingot_retarget::write_side_file(path, container, &options.output))
+}
+
+/// Runs a command as one phase, and prints what `--time` asks for even if it fails.
+pub(crate) fn timed(name: &'static str, prints_times: bool, work: impl FnOnce(&Reporter) -> Result<()>) -> Result<()> {
+    let reporter = Reporter::default();
+    let result = reporter.phase(name, || work(&reporter));
+    if prints_times {
+        let _ = io::stderr().write_all(reporter.time_report().as_bytes());
+    }
+    result
 }
 
 /// Prints at most `limit` errors, or all for zero.

@@ -1,6 +1,6 @@
 //! The link command for ld64's command line.
 
-use crate::link::fail;
+use crate::link::{fail, timed};
 use crate::optimizer::Optimizer;
 use ingot_backend::Backend;
 use ingot_diagnostics::{Reporter, Result};
@@ -24,15 +24,11 @@ pub fn run(arguments: Vec<OsString>) -> ExitCode {
     if matches!(options.task, Task::PrintHelp | Task::PrintVersion) {
         return ExitCode::SUCCESS;
     }
-    let reporter = Reporter::default();
-    let result = reporter.phase("link", || link(&options, &reporter));
-    if options.time {
-        let _ = io::stderr().write_all(reporter.time_report().as_bytes());
-    }
+    let result = timed("link", options.time, |reporter| link(&options, reporter));
     result.map_or_else(|error| fail(error, options.error_limit), |()| ExitCode::SUCCESS)
 }
 
-fn link(options: &Options, reporter: &Reporter) -> Result<()> {
+pub fn link(options: &Options, reporter: &Reporter) -> Result<()> {
     let optimizer = Optimizer(Backend::new(&options.lto_arguments, &options.output, reporter)?);
     optimizer.0.start_threads(options.threads)?;
     rayon::scope(|_| ingot_macho::link(options, &optimizer, reporter))

@@ -12,7 +12,6 @@ use ingot_lto::Pipeline;
 use ingot_offload::{Arch, Toolkit};
 use ingot_retarget::{Cpu, MoveToCpu, Stored, replace_atomically};
 use std::ffi::OsString;
-use std::io::Write;
 use std::path::PathBuf;
 
 /// Recompile a program or shared library for another CPU, from the bitcode that --store-bitcode put in it
@@ -76,13 +75,8 @@ pub fn run(arguments: Vec<OsString>) -> Result<()> {
         Some(level) if level.len() == 1 => format!("--lto-O={level}").into(),
         _ => word,
     };
-    let (arguments, reporter) = (Arguments::parse_from(arguments.into_iter().map(with_equals)), Reporter::default());
-    let time = arguments.time;
-    let result = reporter.phase("retarget", || retarget(arguments, &reporter));
-    if time {
-        let _ = std::io::stderr().write_all(reporter.time_report().as_bytes());
-    }
-    result
+    let arguments = Arguments::parse_from(arguments.into_iter().map(with_equals));
+    crate::link::timed("retarget", arguments.time, |reporter| retarget(arguments, reporter))
 }
 
 fn retarget(mut arguments: Arguments, reporter: &Reporter) -> Result<()> {

@@ -43,6 +43,14 @@ pub fn help() -> Vec<(&'static str, &'static str)> {
     [Config::HELP, Settings::HELP].concat()
 }
 
+/// For the fuzzer, which cannot forge a checksum: decodes these bytes as each kind of cache entry, and says whether they
+/// are one.
+#[doc(hidden)]
+pub fn decode_cache_entry(bytes: &[u8]) -> bool {
+    postcard::from_bytes::<record::Record>(bytes).is_ok()
+        | lines::restore(bytes.to_vec(), &Default::default()).is_some()
+}
+
 /// Dropping it returns the jobserver's tokens.
 pub struct Backend<'a> {
     config: Config,
@@ -98,12 +106,17 @@ impl<'a> Backend<'a> {
     }
 
     /// Starts rayon's global pool: by default a thread for each core, and no more than the jobserver has tokens for.
+    /// A pool that is running already stays as it is.
     pub fn start_threads(&self, threads: Option<usize>) -> Result<()> {
         let cores = || std::thread::available_parallelism().map_or(1, usize::from);
         let wanted = *self.wanted_threads.get_or_init(|| threads.filter(|&count| count != 0).unwrap_or_else(cores));
         let granted = self.tokens.as_ref().map_or(wanted, |tokens| 1 + tokens.hold_free(wanted - 1));
         let pool = rayon::ThreadPoolBuilder::new().num_threads(granted).stack_size(schedule::STACK_SIZE);
-        Ok(pool.build_global().map_err(schedule::cannot_start)?)
+        match pool.build_global() {
+            // Only a refusal by the system has a source.
+            Err(error) if std::error::Error::source(&error).is_some() => Err(schedule::cannot_start(error).into()),
+            _ => Ok(()),
+        }
     }
 
     pub fn compile(&self, request: &Request<'_>, relocation: Relocation) -> Result<Vec<Object>> {

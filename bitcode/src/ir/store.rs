@@ -8,9 +8,10 @@ use std::hash::{BuildHasher, Hash};
 use std::sync::OnceLock;
 use std::sync::atomic::{AtomicU32, Ordering};
 
-const CHUNK_BITS: u32 = 13;
+// With the real sizes, a fuzzer would spend most of its time on making empty stores.
+const CHUNK_BITS: u32 = if cfg!(fuzzing) { 8 } else { 13 };
 const CHUNK: usize = 1 << CHUNK_BITS;
-const CHUNKS: usize = 1 << 15;
+const CHUNKS: usize = 1 << if cfg!(fuzzing) { 9 } else { 15 };
 const SHARDS: usize = 64;
 
 type Chunk<T> = Box<[OnceLock<T>]>;
