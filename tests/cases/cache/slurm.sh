@@ -23,10 +23,13 @@ NodeName=localhost NodeAddr=127.0.0.1 CPUs=4
 PartitionName=build Nodes=localhost Default=YES
 END
 export SLURM_CONF=$PWD/slurm.conf PATH=$PATH:/usr/sbin
-export -f cc link_program relink reports does_not_report has lacks count prints
+# sudo lets no exported function through.
+declare -f >helpers.bash
 [ "$(id -u)" = 0 ] || as_root=(sudo --preserve-env env "PATH=$PATH")
 # Every process of the cluster ends with the namespace.
 "${as_root[@]}" unshare --net --mount --uts --pid --fork --kill-child --mount-proc bash -eux <<'END'
+source helpers.bash
+trap 'chown -R --reference=. .' EXIT
 hostname localhost
 ip link set lo up
 # Without a second address, look-ups take the machine to have no network.

@@ -34,7 +34,7 @@ cat >on-small-disk <<'END'
 set -e
 mount -t tmpfs -o size=64k none out
 echo previous >out/app
-mount -o "remount,$1" out
+mount -o "remount,bind,$1" out
 status=0
 "$INGOT" main.o -o out/app || status=$?
 [ "$(ls -A out) $(cat out/app)" = 'app previous' ] || exit 2
