@@ -84,6 +84,10 @@ impl TypeId {
 }
 
 impl Type {
+    /// Far above real programs, and low enough that code may recurse over a type.
+    pub(crate) const MAX_NESTING: u32 = 1000;
+    pub(crate) const MAX_INTEGER_BITS: u32 = 1 << 23;
+
     /// The width of a floating-point type.
     pub fn float_bits(&self) -> Option<u32> {
         match self {

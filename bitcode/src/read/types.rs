@@ -6,10 +6,6 @@ use crate::bitstream::{Cursor, Record};
 use crate::ir::{Context, Name, StructName, Type, TypeId};
 use crate::{Error, Result};
 
-/// Far above real programs, and low enough that code may recurse over a type.
-const MAX_NESTING: u32 = 1000;
-const MAX_INTEGER_BITS: u64 = 1 << 23;
-
 pub(super) fn read(context: &Context, mut cursor: Cursor<'_, '_>, keep_names: bool) -> Result<Vec<TypeId>> {
     let mut types = Vec::new();
     let mut depths = rustc_hash::FxHashMap::default();
@@ -39,7 +35,7 @@ pub(super) fn read(context: &Context, mut cursor: Cursor<'_, '_>, keep_names: bo
             code::PPC_FP128 => Type::PpcFp128,
             code::X86_AMX => Type::X86Amx,
             code::INTEGER => match fields.next()? {
-                bits @ 1..=MAX_INTEGER_BITS => Type::Int(bits as u32),
+                bits if (1..=Type::MAX_INTEGER_BITS.into()).contains(&bits) => Type::Int(bits as u32),
                 _ => return Err(Error::malformed("invalid integer width")),
             },
             code::POINTER => Type::Pointer(fields.next()? as u32),
@@ -72,8 +68,8 @@ pub(super) fn read(context: &Context, mut cursor: Cursor<'_, '_>, keep_names: bo
         };
         fields.finish("type", record.code)?;
         let depth = ty.parts().map(|part| depths[&part] + 1).max().unwrap_or(0);
-        if depth > MAX_NESTING {
-            return Err(Error::unsupported(format!("types nested more than {MAX_NESTING} deep")));
+        if depth > Type::MAX_NESTING {
+            return Err(Error::unsupported(format!("types nested more than {} deep", Type::MAX_NESTING)));
         }
         let id = context.intern_type(ty);
         depths.insert(id, depth);

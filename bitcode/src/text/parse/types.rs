@@ -8,10 +8,6 @@ use crate::text::print::type_text;
 use crate::text::words::TYPES;
 use rustc_hash::FxHashMap;
 
-const MAX_INTEGER_BITS: u32 = 1 << 23;
-/// Names let types nest without their text doing so.
-const MAX_NESTING: u32 = 1000;
-
 #[derive(Clone, Copy)]
 enum State {
     /// The position after its name.
@@ -83,8 +79,9 @@ impl<'a> Parser<'a> {
             Some(Type::Struct { fields, packed, name: None }) => Type::Struct { fields, packed, name: Some(identity) },
             Some(other) => other,
         });
-        if self.types.depth(self.context, ty) > MAX_NESTING {
-            return fail(name.start, format!("this type is nested more than {MAX_NESTING} deep"));
+        // Names let types nest without their text doing so.
+        if self.types.depth(self.context, ty) > Type::MAX_NESTING {
+            return fail(name.start, format!("this type is nested more than {} deep", Type::MAX_NESTING));
         }
         let end = std::mem::replace(&mut self.token, resume).start;
         self.types.states.insert(name.id(), State::Read(ty, end));
@@ -169,7 +166,7 @@ impl<'a> Parser<'a> {
             "<" if self.eat("<") => self.after_angle()?,
             "target" if self.eat("target") => self.parenthesized(Self::target_type)?,
             word if let Some(Ok(bits)) = word.strip_prefix('i').map(str::parse) => match self.advance() {
-                _ if (1..=MAX_INTEGER_BITS).contains(&bits) => Type::Int(bits),
+                _ if (1..=Type::MAX_INTEGER_BITS).contains(&bits) => Type::Int(bits),
                 _ => return fail(token.start, "no integer has this width"),
             },
             _ => self.one_of(&TYPES, "a type")?,
