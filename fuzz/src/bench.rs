@@ -4,7 +4,6 @@ use crate::Target;
 use std::ffi::OsString;
 use std::fs;
 use std::path::PathBuf;
-use std::sync::Once;
 
 /// The optimizer runs, and the link then fails for want of a code generator. libLLVM's own faults are not ours to find.
 const WITHOUT_LLVM: [&str; 2] = ["--no-lto-cache", "--llvm-library=/dev/null"];
@@ -16,12 +15,9 @@ pub struct Bench {
 
 impl Bench {
     pub fn new(seeds: PathBuf, scratch: PathBuf) -> Self {
-        static THREADS: Once = Once::new();
-        THREADS.call_once(|| {
-            let reporter = ingot_diagnostics::Reporter::default();
-            let backend = ingot_backend::Backend::new(&[], &scratch, &reporter).expect("there are no options");
-            backend.start_threads(Some(1)).expect("one thread can start");
-        });
+        let reporter = ingot_diagnostics::Reporter::default();
+        let backend = ingot_backend::Backend::new(&[], &scratch, &reporter).expect("there are no options");
+        backend.start_threads(Some(1)).expect("one thread can start");
         fs::create_dir_all(&scratch).expect("the scratch folder can be made");
         Self { seeds, scratch }
     }
