@@ -4,13 +4,13 @@ use crate::key::Key;
 use crate::link::Link;
 use crate::reasons::Reasons;
 use crate::schedule::{self, Cost};
-use crate::task::Task;
+use crate::task::{Keys, Task};
 use crate::{Object, lines, remote};
 use ingot_bitcode::write::Placeholders;
 use ingot_codegen::Compiled;
 use ingot_diagnostics::{Diagnostic, Error, Result};
 use ingot_files::write_file;
-use ingot_lto::Partition;
+use ingot_lto::{Partition, Piece, Reused};
 use rayon::prelude::*;
 
 /// A partition on its way to being an object.
@@ -28,10 +28,12 @@ struct Slot {
 
 impl Link<'_> {
     /// Returns each object with its key.
-    pub fn generate(&self, partitions: Vec<Partition>, reasons: Option<&Reasons>) -> Result<Vec<(Key, Object)>> {
+    pub fn generate(&self, pieces: Vec<Piece>, reasons: Option<&Reasons>) -> Result<Vec<(Key, Object)>> {
         let reporter = self.backend.reporter;
-        let slots =
-            partitions.into_par_iter().enumerate().map(|(number, partition)| self.look_up(number, partition, reasons));
+        let slots = pieces.into_par_iter().enumerate().map(|(number, piece)| match piece {
+            Piece::New(partition) => self.look_up(number, partition, reasons),
+            Piece::Reused(reused) => Ok(self.reuse(reused)),
+        });
         let mut slots = Error::gather(reporter.phase("look for partitions", || slots.collect::<Vec<_>>()))?;
         if self.backend.settings.distribution.distributor.is_some() {
             reporter.phase("distribute", || self.compile_remotely(&mut slots));
@@ -45,15 +47,29 @@ impl Link<'_> {
         }))
     }
 
+    fn reuse(&self, Reused { key, object, inputs }: Reused) -> Slot {
+        self.backend.reporter.count("partitions reused", 1);
+        let (key, compiled) = (key.into(), Some(Ok(Compiled { object, warnings: Vec::new() })));
+        Slot {
+            key,
+            code_key: key,
+            placeholders: Placeholders::default(),
+            inputs,
+            is_self_contained: true,
+            task: None,
+            compiled,
+        }
+    }
+
     fn look_up(&self, number: usize, mut partition: Partition, reasons: Option<&Reasons>) -> Result<Slot> {
         let names: Vec<&str> = partition.inputs.iter().map(|&input| self.request.inputs[input].name).collect();
         let (inputs, is_self_contained) = (partition.inputs.clone(), partition.is_self_contained);
+        let cache = self.cache();
+        let tools = cache.map_or_else(Key::of_ingot, |(_, tools)| tools);
+        let Keys { code: code_key, object: key } = Keys::of(&partition, tools, &self.target);
         let placeholders = std::mem::take(&mut partition.placeholders);
         let task = Task::new(names.join(", "), partition);
         self.save(number, "bc", task.bitcode())?;
-        let cache = self.cache();
-        let code_key = task.key(cache.map_or_else(Key::of_ingot, |(_, tools)| tools), &self.target);
-        let key = if placeholders.is_empty() { code_key } else { Key::of((code_key, &placeholders)) };
         let mut slot =
             Slot { key, code_key, placeholders, inputs, is_self_contained, task: Some(task), compiled: None };
         let Some(((cache, _), reasons)) = cache.zip(reasons) else { return Ok(slot) };

@@ -36,9 +36,21 @@ impl Key {
     }
 }
 
+impl From<u128> for Key {
+    fn from(number: u128) -> Self {
+        Self(number.to_le_bytes())
+    }
+}
+
+impl From<Key> for u128 {
+    fn from(key: Key) -> Self {
+        Self::from_le_bytes(key.0)
+    }
+}
+
 impl fmt::Display for Key {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{:032x}", u128::from_le_bytes(self.0))
+        write!(f, "{:032x}", u128::from(*self))
     }
 }
 

@@ -10,6 +10,7 @@ mod key;
 mod library;
 mod lines;
 mod link;
+mod notes;
 mod parts;
 mod progress;
 mod reasons;

@@ -3,6 +3,7 @@
 use crate::cache::Cache;
 use crate::key::Key;
 use crate::library::Library;
+use crate::notes::NoteStore;
 use crate::progress::Progress;
 use crate::reasons::Reasons;
 use crate::record::{self, Fingerprint, Record, Warning};
@@ -11,7 +12,7 @@ use crate::{Backend, Object};
 use ingot_bitcode::read::DIALECT;
 use ingot_codegen::Relocation;
 use ingot_diagnostics::{Diagnostic, Error, Result};
-use ingot_lto::{Input, Partition, Request};
+use ingot_lto::{Input, Notes, Piece, Relink, Request};
 use rayon::prelude::*;
 use std::borrow::Cow;
 use std::io::Write;
@@ -47,14 +48,17 @@ impl<'a> Link<'a> {
             return Ok(objects);
         }
         let earlier_warnings = reporter.warning_count();
-        let partitions = self.optimize()?;
-        // The fingerprint must describe what was optimized, or the record would mislead a later link.
+        let store = fingerprint.as_ref().zip(self.cache).filter(|_| config.can_skip_work());
+        let store = store.map(|(fingerprint, cache)| NoteStore { cache, fingerprint, target: &self.target, output });
+        let Relink { pieces, notes } = self.optimize(store.as_ref())?;
+        // The fingerprint must describe what was optimized, or the notes and the record would mislead a later link.
         ingot_files::check_inputs()?;
+        store.into_iter().zip([notes]).for_each(|(store, notes)| reporter.phase("keep notes", || store.keep(notes)));
         let warnings = reporter.warnings_after(earlier_warnings).into_iter().map(Warning::from).collect();
         let reasons = fingerprint.as_ref().zip(self.cache()).map(|(fingerprint, (cache, _))| {
             Reasons::new(fingerprint, Record::latest(cache, output), self.request, reporter)
         });
-        let objects = self.generate(partitions, reasons.as_ref())?;
+        let objects = self.generate(pieces, reasons.as_ref())?;
         match fingerprint.zip(self.cache()) {
             Some((fingerprint, (cache, _))) => {
                 let objects = objects.iter().map(|(key, object)| (*key, object.inputs.clone())).collect();
@@ -84,7 +88,7 @@ impl<'a> Link<'a> {
         Some(objects)
     }
 
-    fn optimize(&self) -> Result<Vec<Partition>> {
+    fn optimize(&self, store: Option<&NoteStore<'_>>) -> Result<Relink> {
         let Backend { config, reporter, .. } = self.backend;
         let bitcode =
             Error::gather(self.request.inputs.par_iter().map(|input| self.upgrade(input)).collect::<Vec<_>>());
@@ -95,20 +99,32 @@ impl<'a> Link<'a> {
         })?;
         let inputs = self.request.inputs.iter().zip(&bitcode).map(|(input, bytes)| Input { bytes, ..*input });
         let program = Request { inputs: inputs.collect(), ..*self.request };
-        let optimized = reporter.phase("optimize", || ingot_lto::optimize(&program, config, reporter))?;
-        // A closed output stream is no reason to fail a link.
-        let _ = optimized.changes.iter().try_for_each(|change| writeln!(std::io::stdout(), "{change}"));
+        let relink = reporter.phase("optimize", || match store {
+            Some(store) => ingot_lto::relink(&program, config, reporter, store),
+            None => self.optimize_in_full(&program),
+        })?;
         let must_stand_alone = self.backend.is_sealed || config.store;
-        if let Some(partition) = optimized.partitions.iter().find(|it| must_stand_alone && !it.is_self_contained) {
+        let open = relink.pieces.iter().find_map(|piece| match piece {
+            Piece::New(partition) if must_stand_alone && !partition.is_self_contained => Some(partition),
+            _ => None,
+        });
+        if let Some(partition) = open {
             let problem = Diagnostic::new(
                 "stored bitcode may have no assembly that includes a file, and none that Ingot cannot model",
             );
             let names = partition.inputs.iter().map(|&input| format!("in {}", self.request.inputs[input].name));
             return Err(names.fold(problem, Diagnostic::place).remedy("compile that file without -flto").into());
         }
+        Ok(relink)
+    }
+
+    fn optimize_in_full(&self, program: &Request<'_>) -> Result<Relink> {
+        let optimized = ingot_lto::optimize(program, &self.backend.config, self.backend.reporter)?;
+        // A closed output stream is no reason to fail a link.
+        let _ = optimized.changes.iter().try_for_each(|change| writeln!(std::io::stdout(), "{change}"));
         let mut stored = self.backend.stored_modules.lock().unwrap_or_else(PoisonError::into_inner);
         stored.extend(optimized.stored.into_iter().map(|module| module.bitcode));
-        Ok(optimized.partitions)
+        Ok(Relink { pieces: optimized.partitions.into_iter().map(Piece::New).collect(), notes: Notes::new() })
     }
 
     /// An input's bitcode, in Ingot's dialect unless it is newer.

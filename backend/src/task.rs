@@ -28,6 +28,23 @@ pub struct Task {
     pub weight: u64,
 }
 
+/// Where the cache keeps a partition's object.
+pub struct Keys {
+    /// As libLLVM makes it, with its placeholders.
+    pub code: Key,
+    pub object: Key,
+}
+
+impl Keys {
+    /// `tools` stands for Ingot and libLLVM.
+    pub fn of(partition: &Partition, tools: Key, target: &Target) -> Self {
+        let Partition { bitcode, stages, code_model, placeholders, inputs: _, weight: _, is_self_contained: _ } =
+            partition;
+        let code = Key::of(("object", tools, target, Key::of_bytes(bitcode), stages, code_model));
+        Self { code, object: if placeholders.is_empty() { code } else { Key::of((code, placeholders)) } }
+    }
+}
+
 impl Target {
     pub fn new(config: &Config, features: &str, relocation: Relocation, llvm_options: Vec<String>) -> Self {
         let opt_level = match config.level {
@@ -56,12 +73,6 @@ impl Task {
 
     pub fn bitcode(&self) -> &[u8] {
         &self.bitcode
-    }
-
-    /// `tools` stands for Ingot and libLLVM.
-    pub fn key(&self, tools: Key, target: &Target) -> Key {
-        let Self { bitcode, stages, code_model, name: _, weight: _ } = self;
-        Key::of(("object", tools, target, Key::of_bytes(bitcode), stages, code_model))
     }
 
     /// A generous guess at the bytes that libLLVM will need.

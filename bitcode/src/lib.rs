@@ -15,6 +15,7 @@ mod bitstream;
 pub mod build;
 mod error;
 pub mod ir;
+pub mod portable;
 pub mod read;
 pub mod symtab;
 pub mod text;

@@ -18,6 +18,16 @@ pub enum Level {
     Os,
 }
 
+ingot_bitcode::portable!(
+    enum Level {
+        O0,
+        O1,
+        O2,
+        O3,
+        Os,
+    }
+);
+
 #[derive(Clone, Debug, Default)]
 pub struct Config {
     pub level: Level,
@@ -86,6 +96,11 @@ impl Config {
             || self.fuel.is_some()
             || !self.why_inline.is_empty()
             || self.pipeline.is_some()
+    }
+
+    /// Whether a link needs nothing of the optimizer but objects, so that the cache may answer for it.
+    pub fn can_skip_work(&self) -> bool {
+        !self.observes_passes() && !self.save_temps && !self.verify_each
     }
 
     /// The passes that the link will run, for the caller to add its own.

@@ -82,6 +82,7 @@ impl Intrinsic {
 }
 
 /// Intrinsics declared before any pass runs, because passes on many threads cannot add globals.
+#[derive(Clone)]
 pub struct Declared {
     pub lifetime_start: Callable,
     pub lifetime_end: Callable,

@@ -11,15 +11,17 @@ mod local;
 mod partition;
 mod pipeline;
 mod program;
+mod recall;
 mod session;
 mod standalone;
 mod whole;
 
 pub use analysis::for_each_reference;
 pub use config::{Config, Level};
-pub use partition::{Partition, RESHAPED, Stage};
+pub use partition::{Partition, Piece, RESHAPED, Reused, Stage};
 pub use pipeline::{BUILTINS, Builtin, Pass, Pipeline};
 pub use program::{Facts, Program};
+pub use recall::{Notes, Store};
 pub use session::Session;
 pub use standalone::Standalone;
 
@@ -58,20 +60,84 @@ pub struct Output {
     pub changes: Vec<String>,
 }
 
+/// What [`relink`] returns.
+pub struct Relink {
+    /// In the order in which their objects should be linked.
+    pub pieces: Vec<Piece>,
+    /// For the [`Store`] to keep, once it is sure that no input changed during the link.
+    pub notes: Notes,
+}
+
 pub fn optimize(request: &Request<'_>, config: &Config, reporter: &Reporter) -> Result<Output> {
-    let context = Context::default();
-    let mut session = Session::new(config, reporter);
-    let (mut program, opaque) = reporter.phase("load bitcode", || load(&context, request, &mut session))?;
+    let (Relink { pieces, .. }, output) = run(request, config, reporter, None)?;
+    Ok(Output { partitions: Piece::partitions(pieces), ..output })
+}
+
+/// As [`optimize`], but does only the work that the store's notes on earlier links do not cover.
+///
+/// # Panics
+/// Unless [`Config::can_skip_work`].
+pub fn relink(request: &Request<'_>, config: &Config, reporter: &Reporter, store: &dyn Store) -> Result<Relink> {
+    assert!(config.can_skip_work(), "these options need every body");
+    Ok(run(request, config, reporter, Some(store))?.0)
+}
+
+/// An unknown record may turn up only when a body is decoded. Leaving its input out changes what is alive, so loading
+/// then starts over.
+fn run(
+    request: &Request<'_>,
+    config: &Config,
+    reporter: &Reporter,
+    store: Option<&dyn Store>,
+) -> Result<(Relink, Output)> {
+    let (context, mut opaque) = (Context::default(), vec![false; request.inputs.len()]);
+    loop {
+        match attempt(&context, request, &opaque, Session::new(config, reporter), store) {
+            Ok(result) => return result,
+            Err(failures) => leave_out(failures, &mut opaque, request, config, reporter)?,
+        }
+    }
+}
+
+fn attempt(
+    context: &Context,
+    request: &Request<'_>,
+    opaque: &[bool],
+    mut session: Session<'_>,
+    store: Option<&dyn Store>,
+) -> std::result::Result<Result<(Relink, Output)>, Vec<link::Failure>> {
+    let reporter = session.reporter;
+    let merged = reporter.phase("merge symbols", || link::Merged::new(context, request, opaque))?;
+    let notebook = store.and_then(|store| reporter.phase("read notes", || merged.open_notebook(context, store)));
+    let shelf = if notebook.is_some() { merged.shelve() } else { Vec::new() };
+    let unread = notebook.as_ref().map(|notebook| link::Unread::new(context, notebook, &shelf, merged.options()));
+    let program = reporter.phase("load bitcode", || merged.load(context, unread.as_ref(), &mut session))?;
+    Ok(transform(program, request, opaque, session, store).map(|(pieces, output)| {
+        let notes = notebook.as_ref().map(|notebook| reporter.phase("write notes", || notebook.close(reporter)));
+        (Relink { pieces, notes: notes.unwrap_or_default() }, output)
+    }))
+}
+
+/// The output's partitions are left empty.
+fn transform(
+    mut program: Program<'_>,
+    request: &Request<'_>,
+    opaque: &[bool],
+    mut session: Session<'_>,
+    store: Option<&dyn Store>,
+) -> Result<(Vec<Piece>, Output)> {
+    let Session { config, reporter, .. } = session;
     if config.explain {
         session.ledger = explain::Ledger::open(&program, &request.inputs);
     }
     run_passes(&mut program, &mut session)?;
     reporter.set_ledger(std::mem::take(&mut session.ledger).close(&program));
-    let mut partitions = reporter.phase("partition", || partition::partition(&mut program, config));
-    partitions.extend(opaque.iter().map(|&input| Partition::unmodelled(input, request.inputs[input].bytes, config)));
+    let mut pieces = reporter.phase("partition", || partition::partition(&mut program, config, store));
+    let unmodelled = request.inputs.iter().enumerate().filter(|&(input, _)| opaque[input]);
+    pieces.extend(unmodelled.map(|(number, input)| Piece::New(Partition::unmodelled(number, input.bytes, config))));
     let stored = config.store.then(|| partition::for_storage(&program, config));
-    reporter.count("partitions", partitions.len());
-    Ok(Output { partitions, stored: stored.unwrap_or_default(), changes: session.log })
+    reporter.count("partitions", pieces.len());
+    Ok((pieces, Output { partitions: Vec::new(), stored: stored.unwrap_or_default(), changes: session.log }))
 }
 
 fn run_passes(program: &mut Program<'_>, session: &mut Session<'_>) -> Result<()> {
@@ -84,31 +150,24 @@ fn run_passes(program: &mut Program<'_>, session: &mut Session<'_>) -> Result<()
     pipeline.passes().try_for_each(|pass| session.run_pass(pass, program))
 }
 
-/// Returns the program, and the inputs that had to stay out of it. An unknown record may turn up only when a body
-/// is decoded, and leaving an input out changes what is alive, so loading then starts over.
-fn load<'c>(
-    context: &'c Context,
+/// Marks the inputs that cannot join the program, or fails if they cannot be compiled by themselves either.
+fn leave_out(
+    failures: Vec<link::Failure>,
+    opaque: &mut [bool],
     request: &Request<'_>,
-    session: &mut Session<'_>,
-) -> Result<(Program<'c>, Vec<usize>)> {
-    let mut opaque = vec![false; request.inputs.len()];
-    loop {
-        let failures = match link::load(context, request, &opaque, session) {
-            Ok(program) => return Ok((program, (0..opaque.len()).filter(|&input| opaque[input]).collect())),
-            Err(failures) => failures,
-        };
-        for link::Failure { input, error } in failures {
-            let problem = Diagnostic::new(format!("{}: {error}", request.inputs[input].name));
-            match error {
-                ingot_bitcode::Error::Malformed(_) => return Err(problem.remedy("compile it again").into()),
-                _ if session.config.no_fallback => {
-                    return Err(problem.remedy("without --no-lto-fallback, it is compiled by itself").into());
-                }
-                _ if std::mem::replace(&mut opaque[input], true) => {}
-                _ => session
-                    .reporter
-                    .warn(&problem.place("it is compiled by itself, without whole-program optimization")),
+    config: &Config,
+    reporter: &Reporter,
+) -> Result<()> {
+    for link::Failure { input, error } in failures {
+        let problem = Diagnostic::new(format!("{}: {error}", request.inputs[input].name));
+        match error {
+            ingot_bitcode::Error::Malformed(_) => return Err(problem.remedy("compile it again").into()),
+            _ if config.no_fallback => {
+                return Err(problem.remedy("without --no-lto-fallback, it is compiled by itself").into());
             }
+            _ if std::mem::replace(&mut opaque[input], true) => {}
+            _ => reporter.warn(&problem.place("it is compiled by itself, without whole-program optimization")),
         }
     }
+    Ok(())
 }

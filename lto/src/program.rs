@@ -1,15 +1,18 @@
 //! The whole program: one module of all inputs, and what the link knows about each global beyond its IR.
 
-use crate::analysis::{Heat, Memo};
+use crate::analysis::Heat;
+use crate::inline::Inlining;
 use crate::intrinsics::{Declared, Intrinsic};
+use crate::recall::{Memo, Notebook, Originals, Sight};
 use ingot_bitcode::ir::{
     Attr, AttributeSet, Body, ConstId, Context, DataLayout, Global, GlobalId, Header, InstId, Module, Slot, Value,
 };
 use std::ops::{Index, IndexMut};
+use std::sync::Arc;
 
 pub struct Program<'c> {
     pub context: &'c Context,
-    pub layout: DataLayout,
+    pub layout: Arc<DataLayout>,
     /// Dead globals stay as empty declarations, because ids are positions.
     pub module: Module,
     pub facts: Vec<Facts>,
@@ -18,6 +21,16 @@ pub struct Program<'c> {
     pub constructors: Vec<(ConstId, ConstId)>,
     pub destructors: Vec<(ConstId, ConstId)>,
     pub declared: Declared,
+    pub(crate) is_for_gpu: bool,
+    /// Both are present if the link keeps notes, and bodies may then be stubs. It keeps none if it has passes other than
+    /// the standard ones.
+    pub(crate) notebook: Option<&'c Notebook>,
+    pub(crate) originals: Option<&'c dyn Originals>,
+    pub(crate) sight: Sight,
+}
+
+pub fn is_gpu(triple: &str) -> bool {
+    triple.starts_with("nvptx")
 }
 
 /// One module of one input.
@@ -57,6 +70,7 @@ pub struct Facts {
     pub intrinsic: Option<Intrinsic>,
     /// A pass has learnt something about it that its users have not been simplified with.
     pub has_news: bool,
+    pub(crate) inlining: Inlining,
     pub(crate) memo: Memo,
 }
 
@@ -73,12 +87,13 @@ impl Index<GlobalId> for Program<'_> {
 
     #[inline]
     fn index(&self, id: GlobalId) -> &Global {
-        &self.module[id]
+        self.sight.look(id).map_or_else(|| &self.module[id], |(global, _)| global)
     }
 }
 
 impl IndexMut<GlobalId> for Program<'_> {
     fn index_mut(&mut self, id: GlobalId) -> &mut Global {
+        self.facts[id.index()].memo.forget_face();
         &mut self.module[id]
     }
 }
@@ -86,11 +101,13 @@ impl IndexMut<GlobalId> for Program<'_> {
 impl Program<'_> {
     #[inline]
     pub fn facts(&self, id: GlobalId) -> &Facts {
-        &self.facts[id.index()]
+        self.sight.look(id).map_or_else(|| &self.facts[id.index()], |(_, facts)| facts)
     }
 
     pub fn facts_mut(&mut self, id: GlobalId) -> &mut Facts {
-        &mut self.facts[id.index()]
+        let facts = &mut self.facts[id.index()];
+        facts.memo.forget_face();
+        facts
     }
 
     pub fn len(&self) -> usize {
@@ -112,7 +129,7 @@ impl Program<'_> {
 
     /// A GPU's program is one module of PTX, in which every call is costly.
     pub fn is_for_gpu(&self) -> bool {
-        self.sources.first().is_some_and(|source| source.header.triple.starts_with("nvptx"))
+        self.is_for_gpu
     }
 
     pub fn source(&self, id: GlobalId) -> &Source {

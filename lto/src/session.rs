@@ -5,6 +5,7 @@ use crate::config::Config;
 use crate::explain::Ledger;
 use crate::pipeline::Pass;
 use crate::program::Program;
+use crate::recall::Revision;
 use ingot_bitcode::ir::{Global, GlobalId};
 use ingot_bitcode::verify;
 use ingot_diagnostics::{Diagnostic, Reporter, Result};
@@ -81,13 +82,23 @@ impl<'a> Session<'a> {
         ids: &[GlobalId],
         change: impl Fn(&Program<'_>, GlobalId) -> Option<(Global, T)> + Sync,
     ) -> Vec<(GlobalId, T)> {
+        self.revise(program, ids, |program, id| change(program, id).map(|(global, result)| (global.into(), result)))
+    }
+
+    /// As [`Self::update`], for what [`Program::revise`] returns.
+    pub(crate) fn revise<T: Send>(
+        &mut self,
+        program: &mut Program<'_>,
+        ids: &[GlobalId],
+        change: impl Fn(&Program<'_>, GlobalId) -> Option<(Revision, T)> + Sync,
+    ) -> Vec<(GlobalId, T)> {
         let span = || self.reporter.span(self.pass, String::new);
         let changed = ids.par_iter().map_init(span, |_, &id| Some((id, change(program, id)?)));
         let changed: Vec<_> = changed.flatten_iter().collect();
         let mut done = Vec::with_capacity(changed.len());
-        for (id, (global, result)) in changed {
+        for (id, (revision, result)) in changed {
             if self.may_change(program, id) {
-                program[id] = global;
+                program.install(id, revision);
                 done.push((id, result));
             }
         }

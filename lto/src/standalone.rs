@@ -2,7 +2,8 @@
 
 use crate::analysis::{for_each_reference, inline_assembly};
 use crate::intrinsics::{Declared, Intrinsic};
-use crate::program::{Facts, Program, Source, UsedList};
+use crate::program::{Facts, Program, Source, UsedList, is_gpu};
+use crate::recall::Sight;
 use ingot_bitcode::ir::{Context, DataLayout, Global, GlobalId, Header, Linkage, Module};
 use ingot_bitcode::symtab::assembly_identifiers;
 use rustc_hash::FxHashSet;
@@ -24,13 +25,17 @@ impl<'c> Standalone<'c> {
         });
         let mut program = Program {
             context,
-            layout: DataLayout::parse(&module.header.data_layout),
+            layout: DataLayout::parse(&module.header.data_layout).into(),
+            is_for_gpu: is_gpu(&module.header.triple),
             facts: (0..).zip(&module.globals).map(|(index, global)| facts_of(context, index, global)).collect(),
             sources: vec![Source { input: 0, header: std::mem::take(&mut module.header), identity: 0 }],
             module,
             constructors: Vec::new(),
             destructors: Vec::new(),
             declared,
+            notebook: None,
+            originals: None,
+            sight: Sight::Plain,
         };
         mark_hidden_users(&mut program);
         Self { program, own_count }

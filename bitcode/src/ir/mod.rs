@@ -46,6 +46,8 @@ macro_rules! coded {
                 }
             }
         }
+
+        $crate::portable!(enum $name { $($variant),* });
     };
 }
 

@@ -7,8 +7,8 @@ use super::module::{ModuleReader, block_addresses};
 use crate::bitstream::codes::{block, function as code, metadata, value_name};
 use crate::bitstream::{self, Record};
 use crate::ir::{
-    Attachment, Block, BlockId, Body, ConstId, Context, DebugRecord, Global, InstId, Location, LocationId, Op, TypeId,
-    Value,
+    Attachment, Block, BlockId, Body, ConstId, Context, DebugRecord, Global, InstId, Location, LocationId, MdId, Op,
+    TypeId, Value,
 };
 use crate::{Error, Result};
 use std::sync::Arc;
@@ -37,12 +37,13 @@ pub(super) struct FunctionReader<'a> {
     attachments: Vec<Attachment>,
 }
 
+/// Returns the metadata nodes that got an id of their own.
 pub(super) fn read(
     module: &ModuleReader<'_>,
     index: usize,
     block: bitstream::Block,
     global: &mut Global,
-) -> Result<()> {
+) -> Result<Vec<MdId>> {
     let context = module.context;
     let parameters = context.signature(global.value_type).map_or(&[][..], |(_, parameters, _)| parameters);
     let address = module.values[index];
@@ -74,7 +75,7 @@ pub(super) fn read(
     if let Some(function) = global.function_mut() {
         function.body = Some(Arc::new(reader.body));
     }
-    Ok(())
+    Ok(reader.metadata.own_nodes)
 }
 
 impl FunctionReader<'_> {

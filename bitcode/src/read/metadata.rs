@@ -44,6 +44,8 @@ pub(super) struct Table<'a> {
     entries: Vec<Entry>,
     strings: Vec<&'a [u8]>,
     lists: Vec<Box<[u64]>>,
+    /// The nodes that got an id of their own instead of being interned.
+    pub own_nodes: Vec<MdId>,
 }
 
 /// What a module-level block holds besides nodes, with metadata numbers still unresolved.
@@ -190,7 +192,7 @@ impl<'a> Table<'a> {
         }
         let node = Node { kind: raw.kind, distinct: raw.distinct, fields: fields.into() };
         match self.entries[raw.entry] {
-            Entry::Known(reserved) => context.fill_node(reserved, node),
+            Entry::Known(reserved) => context.fill_node(*self.own_nodes.push_mut(reserved), node),
             _ => self.entries[raw.entry] = Entry::Known(context.add_node(node)),
         }
         Ok(())

@@ -8,7 +8,7 @@ use crate::bitstream::codes::{block, metadata, module};
 use crate::bitstream::{Block, Record};
 use crate::ir::{
     Alignment, Attachment, AttrsId, Comdat, ConstId, ConstKind, Context, Expression, Function, Global, GlobalId,
-    GlobalKind, Header, Linkage, Name, TypeId, Variable, Visibility,
+    GlobalKind, Header, Linkage, MdId, Name, TypeId, Variable, Visibility,
 };
 use crate::{Error, Result};
 use rustc_hash::FxHashMap;
@@ -43,6 +43,18 @@ impl<'a> ModuleReader<'a> {
     /// `ids` says, for each global of the outline, by which id constants shall name it. That is how modules are
     /// linked: the caller gives globals of the same name the same id.
     pub fn open(context: &'a Context, outline: &'a Outline<'a>, ids: &[GlobalId], options: Options) -> Result<Self> {
+        let mut reader = Self::open_without_metadata(context, outline, ids, options)?;
+        reader.read_metadata()?;
+        Ok(reader)
+    }
+
+    /// As [`Self::open`], for a caller that needs no bodies, no attachments and no named metadata.
+    pub fn open_without_metadata(
+        context: &'a Context,
+        outline: &'a Outline<'a>,
+        ids: &[GlobalId],
+        options: Options,
+    ) -> Result<Self> {
         check_dialect(outline)?;
         let mut reader = Self {
             context,
@@ -68,8 +80,12 @@ impl<'a> ModuleReader<'a> {
         };
         reader.read_tables()?;
         reader.read_values(ids)?;
-        reader.read_metadata()?;
         Ok(reader)
+    }
+
+    /// The module-level metadata nodes that got an id of their own instead of being interned.
+    pub fn own_nodes(&self) -> &[MdId] {
+        &self.metadata.own_nodes
     }
 
     pub fn header(&self) -> &Header {
@@ -243,7 +259,12 @@ impl<'a> ModuleReader<'a> {
 
     /// Decodes the body and attachments of the function at an index of the outline, if it has any, into `global`.
     pub fn load_body(&self, index: usize, global: &mut Global) -> Result<()> {
-        self.bodies[index].map_or(Ok(()), |block| function::read(self, index, block, global))
+        self.load_body_with_nodes(index, global).map(drop)
+    }
+
+    /// As [`Self::load_body`], and returns the function's counterpart of [`Self::own_nodes`].
+    pub fn load_body_with_nodes(&self, index: usize, global: &mut Global) -> Result<Vec<MdId>> {
+        self.bodies[index].map_or(Ok(Vec::new()), |block| function::read(self, index, block, global))
     }
 }
 

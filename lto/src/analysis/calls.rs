@@ -17,7 +17,7 @@ const UNSEEN: u32 = u32::MAX;
 impl CallGraph {
     pub fn new(program: &Program<'_>) -> Self {
         let callees = (0..program.len()).into_par_iter().map(|index| {
-            let Some((_, digest)) = program.digest(GlobalId::new(index)) else { return Vec::new() };
+            let Some(digest) = program.digest(GlobalId::new(index)) else { return Vec::new() };
             digest.callees(program).filter(|&callee| program[callee].body().is_some()).collect()
         });
         let (components, recursive) = (vec![UNSEEN; program.len()], vec![false; program.len()]);

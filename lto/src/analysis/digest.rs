@@ -1,33 +1,35 @@
-//! What most passes ask of a function's body, worked out once for each version of it.
-//!
-//! Most bodies come through most passes unchanged, and a sweep over all of them is bound by memory, so this spares
-//! far more than it costs. A body is shared and copied on write, so its address tells whether it is still the same.
+//! What passes need to know of a body without opening it, worked out once for each version of it.
 
-use super::body_size;
 use crate::program::Program;
-use ingot_bitcode::ir::{Body, Cfg, ConstKind, Context, GlobalId, InstId, Op, Tail, TypeId};
-use std::fmt;
+use ingot_bitcode::ir::{Body, ConstKind, Context, Expression, GlobalId, Tail, TypeId};
+use ingot_bitcode::portable;
+use ingot_bitcode::portable::{Portable, Reader, Writer};
 use std::sync::atomic::AtomicBool;
-use std::sync::{Arc, Mutex, OnceLock, PoisonError, Weak};
 
+#[derive(Default)]
 pub struct Digest {
-    pub cfg: Cfg,
-    pub calls: Vec<InstId>,
-    pub returns: Vec<InstId>,
     /// In order of id.
     pub targets: Vec<Target>,
     /// The globals that it uses other than by calling them, in order of id.
     pub addressed: Vec<GlobalId>,
     /// Those that its debug records name. They do not count as uses.
     pub described: Vec<GlobalId>,
-    pub has_assembly: bool,
+    /// The labels of its blocks, and the function and label of each block whose address it uses.
+    pub labels: Vec<u32>,
+    pub block_addresses: Vec<BlockAddress>,
+    /// All of its inline assembly.
+    pub assembly: Option<Vec<u8>>,
     pub has_guaranteed_tail_call: bool,
-    /// The number of instructions, debug records aside.
+    /// The number of instructions, debug records aside, of calls among them, and of blocks.
     pub length: u32,
+    pub call_count: u32,
+    pub block_count: u32,
     /// The simplifier has had this body, or made it.
     pub is_simplified: AtomicBool,
-    size: OnceLock<u32>,
 }
+
+/// Invalid IR may name something other than a global.
+pub type BlockAddress = (Option<GlobalId>, u32);
 
 /// All calls of one global in one way.
 #[derive(Clone, Copy)]
@@ -39,6 +41,8 @@ pub struct Target {
     convention: u16,
 }
 
+portable!(struct Target { id, count, is_guaranteed_tail_call, signature, convention });
+
 impl Target {
     /// Whether [`Program::callee`] finds it for these calls.
     pub fn is_direct(&self, program: &Program<'_>) -> bool {
@@ -47,59 +51,59 @@ impl Target {
     }
 }
 
+pub fn as_block_address(context: &Context, constant: &ConstKind) -> Option<BlockAddress> {
+    let ConstKind::Expression(Expression::BlockAddress(label), function) = constant else { return None };
+    Some((context.as_global(function[0]), *label))
+}
+
 impl Digest {
-    fn new(context: &Context, body: &Body) -> Self {
-        let (mut calls, mut returns, mut targets) = (Vec::new(), Vec::new(), Vec::<Target>::new());
-        let (mut addressed, mut described) = (Vec::new(), Vec::new());
-        let (mut has_assembly, mut has_guaranteed_tail_call, mut length) = (false, false, 0);
+    pub fn new(context: &Context, body: &Body) -> Self {
+        let labels = body.block_ids().filter_map(|block| body[block].label).collect();
+        let mut digest = Self { labels, block_count: body.block_ids().count() as u32, ..Self::default() };
         for id in body.inst_ids() {
             let (op, mut operands) = (&body[id].op, body.operands(id));
             if let Some(call) = op.call() {
-                calls.push(id);
                 let (signature, convention, is_guaranteed_tail_call) =
                     (call.signature, call.convention, call.tail == Tail::Must);
-                has_guaranteed_tail_call |= is_guaranteed_tail_call;
+                digest.call_count += 1;
+                digest.has_guaranteed_tail_call |= is_guaranteed_tail_call;
                 match operands[0].as_constant().map(|callee| &context.constant(callee).kind) {
                     Some(&ConstKind::Global(id)) => {
-                        targets.push(Target { id, count: 1, is_guaranteed_tail_call, signature, convention });
+                        digest.targets.push(Target { id, count: 1, is_guaranteed_tail_call, signature, convention });
                         operands = &operands[1..];
                     }
-                    Some(ConstKind::InlineAsm(_)) => has_assembly = true,
+                    Some(ConstKind::InlineAsm(asm)) => {
+                        digest.assembly.get_or_insert_default().extend(asm.text.iter().chain(b"\n"));
+                    }
                     _ => {}
                 }
-            } else if matches!(op, Op::Ret) {
-                returns.push(id);
             }
-            length += u32::from(!op.is_debug());
-            let list = if op.is_debug() { &mut described } else { &mut addressed };
+            digest.length += u32::from(!op.is_debug());
+            let list = if op.is_debug() { &mut digest.described } else { &mut digest.addressed };
             for constant in operands.iter().filter_map(|value| value.as_constant()) {
-                context.for_each_global_in(constant, |id| list.push(id));
+                context.walk_constant(constant, |part| match part.kind {
+                    ConstKind::Global(id) => list.push(id),
+                    _ => digest.block_addresses.extend(as_block_address(context, &part.kind)),
+                });
             }
         }
-        targets.sort_by_key(|target| target.id);
-        targets.dedup_by(|next, first| {
+        digest.sort();
+        digest.targets.dedup_by(|next, first| {
             let is_alike = (next.id, next.signature, next.convention) == (first.id, first.signature, first.convention);
             first.count += u32::from(is_alike);
             first.is_guaranteed_tail_call |= is_alike && next.is_guaranteed_tail_call;
             is_alike
         });
-        for list in [&mut addressed, &mut described] {
-            list.sort_unstable();
-            list.dedup();
-        }
-        Self {
-            cfg: Cfg::new(body),
-            calls,
-            returns,
-            targets,
-            addressed,
-            described,
-            has_assembly,
-            has_guaranteed_tail_call,
-            length,
-            is_simplified: AtomicBool::new(false),
-            size: OnceLock::new(),
-        }
+        digest.addressed.dedup();
+        digest.described.dedup();
+        digest
+    }
+
+    fn sort(&mut self) {
+        self.targets.sort_by_key(|target| target.id);
+        self.addressed.sort_unstable();
+        self.described.sort_unstable();
+        self.labels.sort_unstable();
     }
 
     /// The globals that the body needs, some of them more than once.
@@ -111,42 +115,31 @@ impl Digest {
     pub fn callees(&self, program: &Program<'_>) -> impl Iterator<Item = GlobalId> {
         self.targets.iter().filter(|target| target.is_direct(program)).map(|target| target.id)
     }
-
-    /// The [`body_size`] of the body that this is the digest of.
-    pub fn size(&self, program: &Program<'_>, body: &Body) -> u32 {
-        *self.size.get_or_init(|| body_size(program, body))
-    }
 }
 
-/// The digest of one function's latest body. The weak reference keeps any other body from getting the same address,
-/// and makes a writer move the body to a new one.
-#[derive(Default)]
-pub struct Memo(Mutex<Option<(Weak<Body>, Arc<Digest>)>>);
-
-impl Memo {
-    pub fn digest(&self, context: &Context, body: &Arc<Body>) -> Arc<Digest> {
-        let mut latest = self.0.lock().unwrap_or_else(PoisonError::into_inner);
-        latest.take_if(|(known, _)| known.as_ptr() != Arc::as_ptr(body));
-        latest.get_or_insert_with(|| (Arc::downgrade(body), Arc::new(Digest::new(context, body)))).1.clone()
+impl Portable for Digest {
+    fn write(&self, out: &mut Writer<'_>) {
+        out.put(&self.targets).put(&self.addressed).put(&self.described).put(&self.labels).put(&self.block_addresses);
+        out.put(&self.assembly).put(&self.has_guaranteed_tail_call).put(&self.length).put(&self.call_count);
+        out.put(&self.block_count);
     }
-}
 
-impl Clone for Memo {
-    fn clone(&self) -> Self {
-        Self::default()
-    }
-}
-
-impl fmt::Debug for Memo {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str("Memo")
-    }
-}
-
-impl Program<'_> {
-    /// A function's body, with its digest.
-    pub(crate) fn digest(&self, id: GlobalId) -> Option<(&Body, Arc<Digest>)> {
-        let body = self[id].function()?.body.as_ref()?;
-        Some((body, self.facts(id).memo.digest(self.context, body)))
+    fn read(input: &mut Reader<'_>) -> Option<Self> {
+        let mut digest = Self {
+            targets: input.get()?,
+            addressed: input.get()?,
+            described: input.get()?,
+            labels: input.get()?,
+            block_addresses: input.get()?,
+            assembly: input.get()?,
+            has_guaranteed_tail_call: input.get()?,
+            length: input.get()?,
+            call_count: input.get()?,
+            block_count: input.get()?,
+            is_simplified: AtomicBool::new(false),
+        };
+        // The ids were in another order when it was written.
+        digest.sort();
+        Some(digest)
     }
 }

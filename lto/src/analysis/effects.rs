@@ -29,6 +29,8 @@ impl ModRef {
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Memory(u16);
 
+ingot_bitcode::portable!(struct Memory(bits));
+
 macro_rules! bit_operators {
     ($($name:ident),*) => {$(
         impl BitOr for $name {

@@ -15,6 +15,14 @@ pub enum Rarity {
     Failing,
 }
 
+ingot_bitcode::portable!(
+    enum Rarity {
+        Usual,
+        Unlikely,
+        Failing,
+    }
+);
+
 pub struct Frequencies {
     depths: Vec<u8>,
     rarities: Vec<Rarity>,

@@ -5,7 +5,8 @@
 
 use super::{CallGraph, Frequencies, Rarity, Uses};
 use crate::program::Program;
-use ingot_bitcode::ir::{Attr, Body, Cfg, GlobalId, Name, Op};
+use crate::recall::Code;
+use ingot_bitcode::ir::{Attr, Body, GlobalId, Name, Op};
 use rayon::prelude::*;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
@@ -38,7 +39,11 @@ impl Heat {
 const MAX_ACTIVITY: f32 = 64.0;
 
 pub fn assign_heat(program: &mut Program<'_>, uses: &Uses, graph: &CallGraph) {
-    program.facts.iter_mut().for_each(|facts| facts.heat = Heat::Normal);
+    for id in program.module.ids() {
+        if program.facts(id).heat != Heat::Normal {
+            program.facts_mut(id).heat = Heat::Normal;
+        }
+    }
     mark_failure_handlers(program, graph);
     let sites: Vec<Vec<Site>> =
         (0..program.len()).into_par_iter().map(|index| call_sites(program, GlobalId::new(index))).collect();
@@ -79,12 +84,18 @@ struct Site {
     intensity: f32,
 }
 
+ingot_bitcode::portable!(struct Site { callee, rarity, in_loop, intensity });
+
 fn call_sites(program: &Program<'_>, id: GlobalId) -> Vec<Site> {
-    let Some((body, digest)) = program.digest(id) else { return Vec::new() };
+    let Some(digest) = program.digest(id) else { return Vec::new() };
     if digest.callees(program).all(|callee| program[callee].body().is_none()) {
         return Vec::new();
     }
-    let frequencies = Frequencies::new(program, body, &digest.cfg);
+    program.recall(id, &(), |program, id, ()| program.code(id).map_or(Vec::new(), |code| sites_in(program, &code)))
+}
+
+fn sites_in(program: &Program<'_>, Code { body, cfg, .. }: &Code) -> Vec<Site> {
+    let frequencies = Frequencies::new(program, body, cfg);
     let mut sites = Vec::new();
     for block in body.block_ids() {
         let (rarity, in_loop, intensity) =
@@ -147,7 +158,7 @@ fn mark_failure_handlers(program: &mut Program<'_>, graph: &CallGraph) {
     let mut count = usize::MAX;
     while std::mem::replace(&mut count, defined.len()) != defined.len() {
         defined.retain(|&id| {
-            let is_handler = only_fails(program, id);
+            let is_handler = program.recall(id, &(), |program, id, ()| only_fails(program, id));
             program.facts_mut(id).heat = if is_handler { Heat::Failing } else { Heat::Normal };
             is_handler
         });
@@ -162,5 +173,5 @@ fn only_fails(program: &Program<'_>, id: GlobalId) -> bool {
     };
     program.function_attributes(id).has(Attr::Cold)
         || !program.facts(id).root
-            && program[id].body().is_some_and(|body| !Cfg::new(body).has_cycle() && calls_only_handlers(body))
+            && program.code(id).is_some_and(|code| !code.cfg.has_cycle() && calls_only_handlers(&code.body))
 }

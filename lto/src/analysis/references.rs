@@ -1,5 +1,6 @@
 //! Which globals refer to which.
 
+use super::digest::{BlockAddress, as_block_address};
 use crate::program::Program;
 use ingot_bitcode::ir::{ConstKind, Context, Global, GlobalId, Name};
 use rayon::prelude::*;
@@ -9,13 +10,22 @@ impl Program<'_> {
     /// As [`for_each_reference`], without reading the body again.
     pub(crate) fn for_each_reference(&self, id: GlobalId, mut visit: impl FnMut(GlobalId)) {
         for_each_reference_outside_body(self.context, &self[id], &mut visit);
-        self.digest(id).into_iter().for_each(|(_, digest)| digest.references().for_each(&mut visit));
+        self.digest(id).into_iter().for_each(|digest| digest.references().for_each(&mut visit));
     }
 
-    /// All of a function's inline assembly. A body that has none is not read.
+    /// The blocks whose addresses a global uses.
+    pub(crate) fn block_addresses(&self, id: GlobalId) -> Vec<BlockAddress> {
+        let (context, mut addresses) = (self.context, Vec::new());
+        for constant in self[id].constants() {
+            context.walk_constant(constant, |part| addresses.extend(as_block_address(context, &part.kind)));
+        }
+        addresses.extend(self.digest(id).iter().flat_map(|digest| &digest.block_addresses));
+        addresses
+    }
+
+    /// All of a function's inline assembly.
     pub fn inline_assembly(&self, id: GlobalId) -> Option<Vec<u8>> {
-        self.digest(id).filter(|(_, digest)| digest.has_assembly)?;
-        inline_assembly(self.context, &self[id])
+        self.digest(id)?.assembly.clone()
     }
 }
 
@@ -68,7 +78,7 @@ impl Uses {
         let take_address = |id: GlobalId| uses.0[id.index()].address_taken.store(true, Relaxed);
         program.live().collect::<Vec<_>>().par_iter().for_each(|&user| {
             program[user].constants().for_each(|constant| context.for_each_global_in(constant, take_address));
-            let Some((_, digest)) = program.digest(user) else { return };
+            let Some(digest) = program.digest(user) else { return };
             digest.addressed.iter().copied().for_each(take_address);
             // A guaranteed tail call ties the two signatures together.
             uses.0[user.index()].rigid.fetch_or(digest.has_guaranteed_tail_call, Relaxed);

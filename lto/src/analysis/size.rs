@@ -2,7 +2,7 @@
 
 use crate::intrinsics::Intrinsic;
 use crate::program::Program;
-use ingot_bitcode::ir::{Body, CastOp, InstId, Op};
+use ingot_bitcode::ir::{Body, CastOp, GlobalId, InstId, Op};
 
 /// The call itself, a move for each argument, and its share of saving what is live across it.
 pub fn call_size(body: &Body, id: InstId) -> u32 {
@@ -28,6 +28,14 @@ pub fn instruction_size(program: &Program<'_>, body: &Body, id: InstId) -> u32 {
             None => call_size(body, id),
         },
         _ => 1,
+    }
+}
+
+impl Program<'_> {
+    /// The [`body_size`] of a function that has a body.
+    pub(crate) fn size(&self, id: GlobalId) -> Option<u32> {
+        self[id].body()?;
+        self.recall(id, &(), |program, id, ()| Some(body_size(program, &program.code(id)?.body)))
     }
 }
 

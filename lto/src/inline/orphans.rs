@@ -21,7 +21,7 @@ impl<'a> Orphans<'a> {
 
     /// Notes that a function's body, which had the digest `old`, has been replaced.
     pub fn replace(&mut self, program: &Program<'_>, id: GlobalId, old: &Digest) {
-        for target in program.digest(id).iter().flat_map(|(_, new)| &new.targets) {
+        for target in program.digest(id).iter().flat_map(|new| &new.targets) {
             self.calls[target.id.index()] += target.count;
         }
         self.forget(old);
@@ -30,7 +30,7 @@ impl<'a> Orphans<'a> {
     pub fn remove(&mut self, program: &mut Program<'_>, session: &mut Session<'_>) {
         while let Some(id) = self.suspects.pop() {
             let is_unused = self.calls[id.index()] == 0 && self.uses.has_only_known_calls(program, id);
-            if let Some((_, digest)) = program.digest(id).filter(|_| is_unused && program[id].comdat.is_none()) {
+            if let Some(digest) = program.digest(id).filter(|_| is_unused && program[id].comdat.is_none()) {
                 self.forget(&digest);
                 remove_global(program, session, id);
             }

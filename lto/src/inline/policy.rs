@@ -8,7 +8,7 @@ use super::compatibility::are_compatible;
 use super::estimate::size_with_arguments;
 use super::summary::{Possible, Summary, refuse_if};
 use super::verdict::Verdict;
-use crate::analysis::{CallGraph, Frequencies, Heat, Uses, body_size, call_size};
+use crate::analysis::{Frequencies, Heat, body_size, call_size};
 use crate::config::Level;
 use crate::program::Program;
 use ingot_bitcode::ir::{Attr, BlockId, Body, Cfg, Global, GlobalId, InstId, Name, Op, Tail, Value};
@@ -36,13 +36,15 @@ const SLOT_BONUS: u32 = 2;
 const MAX_STACK: u64 = 4096;
 const MAX_RECURSIVE_STACK: u64 = 256;
 
-pub struct Policy<'a> {
+/// All that decisions about one caller depend on, besides the globals and their facts.
+pub struct Policy {
     pub level: Level,
     pub default_cpu: Name,
-    pub uses: &'a Uses,
-    pub graph: &'a CallGraph,
-    pub summaries: &'a [Possible<Summary>],
+    /// The caller's [`activity`](crate::Facts::activity).
+    pub activity: f32,
 }
+
+ingot_bitcode::portable!(struct Policy { level, default_cpu, activity });
 
 struct Caller<'a> {
     id: GlobalId,
@@ -62,14 +64,14 @@ struct Site {
     summary: Summary,
 }
 
-impl Policy<'_> {
+impl Policy {
     /// Decides on each direct call of a function.
     pub fn decide(&self, program: &Program<'_>, id: GlobalId, function: &Global, is_original: bool) -> Vec<Verdict> {
         let Some(body) = function.body() else { return Vec::new() };
         let (mut sites, mut verdicts) = (Vec::new(), Vec::new());
         for (block, call) in body.block_ids().flat_map(|block| body[block].insts.iter().map(move |&id| (block, id))) {
             let Some(callee) = program.callee(body, call) else { continue };
-            match self.summary_for(program, id, body, call, callee) {
+            match Self::summary_for(program, id, body, call, callee) {
                 Ok(summary) => sites.push(Site { block, call, callee, summary }),
                 Err(reason) => verdicts.push(Verdict::refusal(call, callee, reason)),
             }
@@ -77,13 +79,13 @@ impl Policy<'_> {
         if sites.is_empty() {
             return verdicts;
         }
-        let (frequencies, size) = match program.digest(id).filter(|_| is_original) {
-            Some((_, digest)) => (Frequencies::new(program, body, &digest.cfg), digest.size(program, body)),
-            None => (Frequencies::new(program, body, &Cfg::new(body)), body_size(program, body)),
+        let frequencies = match program.code(id).filter(|_| is_original) {
+            Some(code) => Frequencies::new(program, body, &code.cfg),
+            None => Frequencies::new(program, body, &Cfg::new(body)),
         };
         // The hottest calls get the first claim on the caller's room to grow.
         sites.sort_by(|a, b| frequencies.count(b.block).total_cmp(&frequencies.count(a.block)));
-        let mut caller = Caller { id, body, frequencies, size, is_original };
+        let mut caller = Caller { id, body, frequencies, size: body_size(program, body), is_original };
         let mut personality = function.function().and_then(|function| function.personality);
         verdicts.extend(sites.into_iter().map(|site| {
             let (verdict, callee) = (self.judge(program, &caller, site), &program[site.callee]);
@@ -105,14 +107,13 @@ impl Policy<'_> {
     }
 
     fn summary_for(
-        &self,
         program: &Program<'_>,
         caller: GlobalId,
         body: &Body,
         id: InstId,
         callee: GlobalId,
     ) -> Possible<Summary> {
-        let summary = self.summaries[callee.index()]?;
+        let summary = program.facts(callee).inlining.summary?;
         let (Op::Call(call) | Op::Invoke(call)) = body[id].op else { return Err("the call is a callbr") };
         let unwinds_to_funclet = |&target: &Value| {
             target.as_block().is_some_and(|pad| {
@@ -141,16 +142,16 @@ impl Policy<'_> {
         let limit = call_size(caller.body, call) + allowance;
         let folded = || {
             arguments.iter().find_map(|argument| argument.as_constant())?;
-            size_with_arguments(program, program[callee].body()?, arguments, limit)
+            size_with_arguments(program, &program.code(callee)?.body, arguments, limit)
         };
-        let stack_limit = if self.graph.is_recursive(caller.id) { MAX_RECURSIVE_STACK } else { MAX_STACK };
+        let stack_limit = if program.facts(caller.id).inlining.is_recursive { MAX_RECURSIVE_STACK } else { MAX_STACK };
         let (is_inlined, cost, reason) = if program.call_has(caller.body, call, Attr::AlwaysInline) {
             (true, summary.size, "it is always_inline")
         } else if summary.stack_bytes > stack_limit {
             (false, summary.size, "its stack frame is too large")
         } else if summary.size <= limit {
             (true, summary.size, "it is small enough")
-        } else if self.should_move(program, caller, site, heat) {
+        } else if Self::should_move(program, caller, site, heat) {
             (true, summary.size, "this is its only call")
         } else if let Some(size) = folded() {
             (true, size, "it is small enough with these constant arguments")
@@ -163,13 +164,12 @@ impl Policy<'_> {
     }
 
     /// Whether this is the callee's only call, so that inlining moves its code rather than copying it.
-    fn should_move(&self, program: &Program<'_>, caller: &Caller<'_>, site: Site, heat: Heat) -> bool {
+    fn should_move(program: &Program<'_>, caller: &Caller<'_>, site: Site, heat: Heat) -> bool {
         // A cold callee would bring its register needs into a warm caller, and lose its own smaller code.
         let is_as_warm =
             heat >= program.facts(caller.id).heat && program.facts(site.callee).heat >= heat.min(Heat::Once);
         caller.is_original
-            && self.uses.calls(site.callee) == 1
-            && self.uses.has_only_known_calls(program, site.callee)
+            && program.facts(site.callee).inlining.has_one_call
             && caller.size + site.summary.size <= MAX_CALLER_SIZE
             && site.summary.size <= if is_as_warm { MAX_MOVED } else { MAX_MOVED_ACROSS_HEAT }
     }
@@ -190,7 +190,7 @@ impl Policy<'_> {
         let runs = if heat == Heat::Hot {
             f32::INFINITY
         } else {
-            caller.frequencies.intensity(site.block) * ours.activity.max(0.5)
+            caller.frequencies.intensity(site.block) * self.activity.max(0.5)
         };
         let guess = ALLOWANCES.into_iter().find(|&(least, _)| runs >= least).map_or(0, |(_, allowance)| allowance);
         let was_declined =

@@ -39,7 +39,7 @@ pub fn inline_sites(program: &Program<'_>, function: &mut Global, sites: &[(Inst
     for block in blocks.into_iter().flat_map(|block| [Some(block), blocks_after.get(&block).copied()]).flatten().rev() {
         for position in (0..splicer.body[block].insts.len()).rev() {
             if let Some(&callee) = callees.get(&splicer.body[block].insts[position]) {
-                splicer.inline(block, position, &program[callee]);
+                splicer.inline(block, position, &program.whole(callee));
             }
         }
         splicer.layout.push(block);

@@ -1,13 +1,16 @@
 //! What the inliner needs to know about a callee, whatever the call.
 
+use crate::analysis::body_size;
 use crate::intrinsics::Intrinsic;
 use crate::program::Program;
+use crate::recall::Code;
 use ingot_bitcode::ir::{Attr, BlockId, Body, GlobalId, InstId, Op, Slot, Tail, Type, TypeId};
+use ingot_bitcode::portable::{Portable, Reader, Writer};
 
 /// The error is a reason not to inline.
 pub type Possible<T> = Result<T, &'static str>;
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Debug)]
 pub struct Summary {
     pub size: u32,
     pub stack_bytes: u64,
@@ -16,12 +19,53 @@ pub struct Summary {
     pub passes_vectors: bool,
 }
 
+ingot_bitcode::portable!(struct Summary { size, stack_bytes, has_loop, passes_vectors });
+
+/// What the inliner knows of a function while it runs. It is among the facts so that queries can read it.
+#[derive(Clone, Copy, Debug)]
+pub struct Inlining {
+    pub summary: Possible<Summary>,
+    /// One direct call is its only use.
+    pub has_one_call: bool,
+    pub is_recursive: bool,
+    /// `--why-inline` asks about its calls.
+    pub is_asked_about: bool,
+}
+
+impl Default for Inlining {
+    fn default() -> Self {
+        Self { summary: Err(NO_CODE), has_one_call: false, is_recursive: false, is_asked_about: false }
+    }
+}
+
+const NO_CODE: &str = "its code is not in the bitcode";
+
+/// A link that shows reasons keeps no notes, so they are left out.
+impl Portable for Inlining {
+    fn write(&self, out: &mut Writer<'_>) {
+        let Self { summary, has_one_call, is_recursive, is_asked_about } = *self;
+        out.put(&(summary.ok(), has_one_call, is_recursive, is_asked_about));
+    }
+
+    fn read(input: &mut Reader<'_>) -> Option<Self> {
+        let (summary, has_one_call, is_recursive, is_asked_about): (Option<_>, _, _, _) = input.get()?;
+        Some(Self { summary: summary.ok_or("an earlier link said so"), has_one_call, is_recursive, is_asked_about })
+    }
+}
+
 impl Summary {
     /// The error says why the function can never be inlined.
     pub fn of(program: &Program<'_>, id: GlobalId) -> Possible<Self> {
+        let query =
+            |program: &Program<'_>, id, (): &()| Inlining { summary: Self::new(program, id), ..Inlining::default() };
+        program.recall(id, &(), query).summary
+    }
+
+    fn new(program: &Program<'_>, id: GlobalId) -> Possible<Self> {
         let (context, global, facts) = (program.context, &program[id], program.facts(id));
-        let function = global.function().filter(|_| global.is_definition()).ok_or("its code is not in the bitcode")?;
-        let body = program.transparent_body(id).ok_or("it is optnone (compiled at -O0), naked or a coroutine")?;
+        let function = global.function().filter(|_| global.is_definition()).ok_or(NO_CODE)?;
+        let code = program.transparent_body(id).and_then(|_| program.code(id));
+        let Code { body, cfg, .. } = &*code.ok_or("it is optnone (compiled at -O0), naked or a coroutine")?;
         let attributes = program.function_attributes(id);
         let special_parameters = [Attr::InAlloca, Attr::Preallocated, Attr::SwiftError];
         let has_odd_copy = |(index, &ty): (u32, &TypeId)| {
@@ -39,9 +83,8 @@ impl Summary {
                 || (0..).zip(&body.parameters).any(has_odd_copy),
             "a parameter is passed in a special way",
         )?;
-        let (_, digest) = program.digest(id).ok_or("its code is not in the bitcode")?;
-        let has_loop = digest.cfg.has_cycle();
-        let mut summary = Self { size: digest.size(program, body), stack_bytes: 0, has_loop, passes_vectors: false };
+        let has_loop = cfg.has_cycle();
+        let mut summary = Self { size: body_size(program, body), stack_bytes: 0, has_loop, passes_vectors: false };
         for block in body.block_ids() {
             refuse_if(body[block].label.is_some(), "the address of one of its labels is taken")?;
             body[block].insts.iter().try_for_each(|&inst| summary.add(program, id, body, block, inst))?;

@@ -1,10 +1,10 @@
 //! The decision on one call, with the reasons that `--why-inline` prints.
 
+use crate::config::Config;
 use crate::program::Program;
 use crate::session::Session;
 use ingot_bitcode::ir::{Body, GlobalId, InstId};
 use ingot_diagnostics::Diagnostic;
-use std::sync::OnceLock;
 
 #[derive(Clone, Copy)]
 pub struct Verdict {
@@ -39,48 +39,20 @@ impl Verdict {
     }
 }
 
-/// What `--why-inline` asks. Both lists are empty without it.
-#[derive(Default)]
-pub struct Questions {
-    callees: Vec<bool>,
-    answers_by_caller: Vec<OnceLock<Vec<String>>>,
+/// Whether `--why-inline` asks about the calls of a function.
+pub fn is_asked_about(program: &Program<'_>, config: &Config, id: GlobalId) -> bool {
+    !config.why_inline.is_empty()
+        && program.facts(id).intrinsic.is_none()
+        && config.why_inline.matches(program.context.text(program[id].name))
 }
 
-impl Questions {
-    pub fn new(program: &Program<'_>, session: &Session<'_>) -> Self {
-        let filter = &session.config.why_inline;
-        if filter.is_empty() {
-            return Self::default();
-        }
-        let matches =
-            |id| program.facts(id).intrinsic.is_none() && filter.matches(program.context.text(program[id].name));
-        Self {
-            callees: program.module.ids().map(matches).collect(),
-            answers_by_caller: vec![OnceLock::new(); program.len()],
-        }
+/// Logs what `--why-inline` prints, given the lines of each caller.
+pub fn answer(mut answers: Vec<(GlobalId, Vec<String>)>, session: &mut Session<'_>) {
+    if answers.is_empty() && !session.config.why_inline.is_empty() {
+        let headline = format!("--why-inline: the inliner saw no direct call of {}", session.config.why_inline);
+        let causes = "the compiler may have inlined it already, or its callers may be dead or native code";
+        session.reporter.warn(&Diagnostic::new(headline).place(causes));
     }
-
-    pub fn are_asked(&self) -> bool {
-        !self.callees.is_empty()
-    }
-
-    pub fn concern(&self, callee: GlobalId) -> bool {
-        self.callees.get(callee.index()) == Some(&true)
-    }
-
-    pub fn record(&self, caller: GlobalId, answers: Vec<String>) {
-        if let Some(slot) = self.answers_by_caller.get(caller.index()) {
-            slot.get_or_init(|| answers);
-        }
-    }
-
-    pub fn answer(self, session: &mut Session<'_>) {
-        let (are_asked, before) = (self.are_asked(), session.log.len());
-        session.log.extend(self.answers_by_caller.into_iter().filter_map(OnceLock::into_inner).flatten());
-        if are_asked && session.log.len() == before {
-            let headline = format!("--why-inline: the inliner saw no direct call of {}", session.config.why_inline);
-            let causes = "the compiler may have inlined it already, or its callers may be dead or native code";
-            session.reporter.warn(&Diagnostic::new(headline).place(causes));
-        }
-    }
+    answers.sort_by_key(|&(caller, _)| caller);
+    session.log.extend(answers.into_iter().flat_map(|(_, lines)| lines));
 }

@@ -2,9 +2,10 @@
 
 use super::symbols::Entry;
 use super::{Linker, Outcome, all};
-use crate::analysis::{for_each_reference_outside_body, inline_assembly};
+use crate::analysis::for_each_reference_outside_body;
 use crate::intrinsics::Intrinsic;
 use crate::program::{Facts, Program};
+use crate::recall::Revision;
 use ingot_bitcode::ir::{
     AttrsId, Comdat, ComdatKind, ConstKind, Context, Function, Global, GlobalId, GlobalKind, Linkage, Name,
     UnnamedAddr, Variable, Visibility,
@@ -14,14 +15,14 @@ use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
 struct Loaded {
-    global: Global,
+    revision: Revision,
     place: (u32, u32),
     references: Vec<GlobalId>,
     /// `None` if it has no inline assembly.
     named_in_assembly: Option<Vec<GlobalId>>,
 }
 
-impl Linker<'_> {
+impl Linker<'_, '_> {
     pub(super) fn load_live(&self, program: &mut Program<'_>, roots: Vec<GlobalId>) -> Outcome<()> {
         let groups = self.section_groups();
         let mut wanted = roots;
@@ -29,7 +30,8 @@ impl Linker<'_> {
             wanted.retain(|&id| !std::mem::replace(&mut program.facts_mut(id).live, true));
             let wave = std::mem::take(&mut wanted);
             let loaded = all(wave.par_iter().map(|&id| self.load_one(program, id)))?;
-            for (id, Loaded { mut global, place, references, named_in_assembly }) in wave.into_iter().zip(loaded) {
+            for (id, Loaded { mut revision, place, references, named_in_assembly }) in wave.into_iter().zip(loaded) {
+                let global = &mut revision.global;
                 let has_module_asm = !self.units[place.0 as usize].outline.asm.is_empty();
                 let may_be_defined_there = |&used: &GlobalId| program.facts(used).pinned && !self.entry(used).defined;
                 let mut pinned =
@@ -47,7 +49,7 @@ impl Linker<'_> {
                 let facts = program.facts_mut(id);
                 facts.origin = place;
                 facts.pinned |= pinned;
-                program[id] = global;
+                program.install(id, revision);
             }
         }
         let Program { context, module, facts, .. } = program;
@@ -59,11 +61,19 @@ impl Linker<'_> {
         );
         self.gather_function_types(program)?;
         let live: Vec<GlobalId> = program.live().collect();
-        all(live.par_iter().map(|&id| {
-            let checked = verify::verify_references(program.context, &program.module, &program[id]);
-            checked.map_err(|fault| self.invalid(program.facts(id).origin.0, &fault))
-        }))
-        .map(drop)
+        all(live.par_iter().map(|&id| self.check_block_addresses(program, id))).map(drop)
+    }
+
+    fn check_block_addresses(&self, program: &Program<'_>, id: GlobalId) -> Outcome<()> {
+        let exists = |(function, label): (Option<GlobalId>, u32)| {
+            function.and_then(|id| program.digest(id)).is_some_and(|digest| digest.labels.binary_search(&label).is_ok())
+        };
+        if program.block_addresses(id).into_iter().all(exists) {
+            return Ok(());
+        }
+        let problem = "a constant names a block that does not exist".into();
+        let fault = verify::Fault { global: self.context.text(program[id].name).into(), problem, instruction: None };
+        Err(self.invalid(program.facts(id).origin.0, &fault))
     }
 
     /// Checks of indirect calls accept a function under the types that any checked module gives it, and the record
@@ -75,8 +85,7 @@ impl Linker<'_> {
             }
             for (index, &id) in (0..).zip(ids) {
                 if program[id].function().is_some() && program[id].attachment(Name::TYPE).is_none() {
-                    let (mut mention, reader) = (self.read_global((unit, index))?, &self.readers[unit as usize]);
-                    reader.load_body(index as usize, &mut mention).map_err(|error| self.failure(unit, error))?;
+                    let mention = self.decode((unit, index), true)?;
                     program[id].attachments.extend(mention.attachments.iter().filter(|(kind, _)| *kind == Name::TYPE));
                 }
             }
@@ -88,7 +97,7 @@ impl Linker<'_> {
         &self.symbols.entries[id.index()]
     }
 
-    fn invalid(&self, unit: u32, fault: &verify::Fault) -> Vec<super::Failure> {
+    pub(super) fn invalid(&self, unit: u32, fault: &verify::Fault) -> Vec<super::Failure> {
         self.failure(unit, Error::Malformed(fault.to_string().into()))
     }
 
@@ -120,14 +129,11 @@ impl Linker<'_> {
 
     fn load_one(&self, program: &Program<'_>, id: GlobalId) -> Outcome<Loaded> {
         let (context, entry) = (program.context, self.entry(id));
-        let place @ (unit, index) = entry.record.expect("only globals that a module mentions are referred to");
-        let mut global = self.read_global(place)?;
-        if entry.defined {
-            let reader = &self.readers[unit as usize];
-            reader.load_body(index as usize, &mut global).map_err(|error| self.failure(unit, error))?;
-            verify::verify_global(context, &global).map_err(|fault| self.invalid(unit, &fault))?;
-        } else {
-            make_declaration(context, &mut global);
+        let place @ (unit, _) = entry.record.expect("only globals that a module mentions are referred to");
+        let mut revision = self.load_record(place, entry.defined)?;
+        let global = &mut revision.global;
+        if !entry.defined {
+            make_declaration(context, global);
         }
         if entry.is_private_copy {
             (global.linkage, global.comdat) = (Linkage::Internal, None);
@@ -160,15 +166,13 @@ impl Linker<'_> {
             }
         }
         let mut references = Vec::new();
-        for_each_reference_outside_body(context, &global, |used| references.push(used));
-        let body = global.function().and_then(|function| function.body.as_ref());
-        let digest = body.map(|body| program.facts(id).memo.digest(context, body));
-        references.extend(digest.iter().flat_map(|digest| digest.references()));
+        for_each_reference_outside_body(context, global, |used| references.push(used));
+        references.extend(revision.digest().iter().flat_map(|digest| digest.references()));
         references.sort_unstable();
         references.dedup();
-        let assembly = digest.filter(|digest| digest.has_assembly).and_then(|_| inline_assembly(context, &global));
-        let named_in_assembly = assembly.map(|text| self.named_in_assembly(unit, &text));
-        Ok(Loaded { global, place, references, named_in_assembly })
+        let assembly = revision.digest().and_then(|digest| digest.assembly.as_ref());
+        let named_in_assembly = assembly.map(|text| self.named_in_assembly(unit, text));
+        Ok(Loaded { revision, place, references, named_in_assembly })
     }
 }
 

@@ -17,7 +17,7 @@ enum Part {
     Float(u64),
 }
 
-impl Linker<'_> {
+impl Linker<'_, '_> {
     /// One warning for each live global that is declared wrongly, naming all the files that do so.
     pub(super) fn warn_of_mismatches(&self, program: &Program<'_>, reporter: &Reporter) {
         let found = self.units.par_iter().zip(&self.symbols.ids).enumerate().flat_map_iter(|(unit, (file, ids))| {

@@ -4,14 +4,20 @@ mod live;
 mod mismatch;
 mod roots;
 mod symbols;
+mod unread;
 
 pub use live::make_declaration;
+pub use unread::Unread;
 
 use crate::intrinsics::{Declared, Intrinsic};
-use crate::program::{Facts, Program, Source};
+use crate::program::{Facts, Program, Source, is_gpu};
+use crate::recall::{Notebook, Originals, Sight, Store};
 use crate::session::Session;
 use crate::{Input, Request};
-use ingot_bitcode::ir::{Context, DataLayout, Global, GlobalId, GlobalKind, Header, Module, Name, TypeId, Variable};
+use ingot_bitcode::ir::{
+    Context, DataLayout, Global, GlobalId, GlobalKind, Header, MdId, Module, Name, TypeId, Variable,
+};
+use ingot_bitcode::portable::{Stamp, Stamps};
 use ingot_bitcode::read::{File, ModuleReader, Options, Outline};
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
@@ -30,6 +36,8 @@ type Outcome<T> = Result<T, Vec<Failure>>;
 struct Unit<'a> {
     input: usize,
     outline: Outline<'a>,
+    /// See [`Source::identity`].
+    identity: u64,
     /// Its locals by name, which only assembly text needs.
     locals: OnceLock<FxHashMap<Box<[u8]>, GlobalId>>,
     /// For each comdat of the outline, whether the link chose another input's copy.
@@ -45,74 +53,122 @@ fn all<T: Send>(outcomes: impl IndexedParallelIterator<Item = Outcome<T>>) -> Ou
     if failures.is_empty() { Ok(values) } else { Err(failures) }
 }
 
-/// The inputs marked in `opaque` stay outside, like native objects.
-pub fn load<'c>(
-    context: &'c Context,
-    request: &Request<'_>,
-    opaque: &[bool],
-    session: &mut Session<'_>,
-) -> Outcome<Program<'c>> {
-    let reporter = session.reporter;
-    let units = outline(&request.inputs, opaque)?;
-    let mut symbols = reporter.phase("merge symbols", || Symbols::merge(&request.inputs, opaque, &units));
-    let mut extra = Vec::new();
-    let declared = Declared::new(context, |name, declaration| {
-        let id = symbols.declare(name);
-        extra.push((id, declaration));
-        id
-    });
-    let options = Options { discard_names: true, strip_debug: request.strip_debug };
-    let readers = reporter.phase("read modules", || {
-        all(units.par_iter().zip(&symbols.ids).map(|(unit, ids)| {
-            ModuleReader::open(context, &unit.outline, ids, options)
-                .map_err(|error| vec![Failure { input: unit.input, error }])
-        }))
-    })?;
-    let mut program = Program {
-        context,
-        layout: DataLayout::parse(units.first().map_or("", |unit| &unit.outline.data_layout)),
-        module: Module { globals: vec![placeholder(); symbols.entries.len()], ..Module::default() },
-        facts: vec![Facts::default(); symbols.entries.len()],
-        sources: sources(&units, &readers),
-        constructors: Vec::new(),
-        destructors: Vec::new(),
-        declared,
-    };
-    for (id, declaration) in extra.into_iter().filter(|(id, _)| symbols.entries[id.index()].record.is_none()) {
-        let intrinsic = Intrinsic::named(context.text(declaration.name));
-        *program.facts_mut(id) = Facts { live: true, intrinsic, ..Facts::default() };
-        program[id] = declaration;
-    }
-    let linker = Linker { request, units: &units, readers: &readers, symbols: &symbols };
-    let roots = linker.find_roots(&mut program)?;
-    reporter.phase("decode live code", || linker.load_live(&mut program, roots))?;
-    if !session.config.no_mismatch_warnings {
-        reporter.phase("compare types", || linker.warn_of_mismatches(&program, reporter));
-    }
-    for (entry, _) in symbols.entries.iter().zip(&program.facts).filter(|(entry, facts)| entry.defined && !facts.live) {
-        let record = entry.record.map(|(unit, index)| &units[unit as usize].outline.globals[index as usize]);
-        if let Some(record) = record.filter(|record| !entry.is_private_copy && !record.name.starts_with(b"llvm.")) {
-            session
-                .note("definitions never decoded", || format!("removed {}", ingot_diagnostics::demangle(record.name)));
-        }
-    }
-    Ok(program)
+/// The inputs, of which only the symbols have been read and given their ids.
+pub struct Merged<'a> {
+    request: &'a Request<'a>,
+    units: Vec<Unit<'a>>,
+    symbols: Symbols<'a>,
+    declared: Declared,
+    /// The intrinsics that passes may call and no input declares.
+    extra: Vec<(GlobalId, Global)>,
 }
 
-struct Linker<'a> {
+/// A module's reader, and its named metadata if the reader has skipped all metadata.
+type Opened<'a> = (ModuleReader<'a>, Option<Vec<(Name, Vec<MdId>)>>);
+
+impl<'a> Merged<'a> {
+    /// The inputs marked in `opaque` stay outside, like native objects.
+    pub fn new(context: &Context, request: &'a Request<'a>, opaque: &[bool]) -> Outcome<Self> {
+        let units = outline(&request.inputs, opaque)?;
+        let mut symbols = Symbols::merge(&request.inputs, opaque, &units);
+        let mut extra = Vec::new();
+        let declared = Declared::new(context, |name, declaration| {
+            let id = symbols.declare(name);
+            extra.extend(symbols.entries[id.index()].record.is_none().then_some((id, declaration)));
+            id
+        });
+        Ok(Self { request, units, symbols, declared, extra })
+    }
+
+    pub fn options(&self) -> Options {
+        Options { discard_names: true, strip_debug: self.request.strip_debug }
+    }
+
+    pub fn open_notebook(&self, context: &Context, store: &dyn Store) -> Option<Notebook> {
+        let first = &self.units.first()?.outline;
+        let target = Stamp::of_bytes(first.triple.as_bytes()).with(first.data_layout.as_bytes());
+        let mut globals: Vec<Stamp> = self.symbols.entries.par_iter().map(|entry| entry.stamp(&self.units)).collect();
+        self.extra.iter().for_each(|(id, global)| globals[id.index()] = Stamp::of_bytes(context.text(global.name)));
+        let modules: Vec<_> = self.units.iter().map(|unit| (unit.input, unit.identity)).collect();
+        Some(Notebook::open(store, Stamps::new(globals), target, &modules))
+    }
+
+    pub fn load<'c, 'u: 'c>(
+        self,
+        context: &'c Context,
+        unread: Option<&'c Unread<'u>>,
+        session: &mut Session<'_>,
+    ) -> Outcome<Program<'c>> {
+        let (reporter, Self { request, units, symbols, .. }) = (session.reporter, &self);
+        let readers = reporter.phase("read modules", || self.open_modules(context, unread))?;
+        let first = units.first().map(|unit| &unit.outline);
+        let mut program = Program {
+            context,
+            layout: DataLayout::parse(first.map_or("", |first| &first.data_layout)).into(),
+            module: Module { globals: vec![placeholder(); symbols.entries.len()], ..Module::default() },
+            facts: vec![Facts::default(); symbols.entries.len()],
+            sources: units.iter().zip(&readers).map(|(unit, opened)| unit.source(opened)).collect(),
+            constructors: Vec::new(),
+            destructors: Vec::new(),
+            declared: self.declared.clone(),
+            is_for_gpu: first.is_some_and(|first| is_gpu(&first.triple)),
+            notebook: unread.map(|unread| unread.notebook),
+            originals: unread.map(|unread| unread as &dyn Originals),
+            sight: if unread.is_some() { Sight::Watched } else { Sight::Plain },
+        };
+        for (id, declaration) in &self.extra {
+            let intrinsic = Intrinsic::named(context.text(declaration.name));
+            *program.facts_mut(*id) = Facts { live: true, intrinsic, ..Facts::default() };
+            program[*id] = declaration.clone();
+        }
+        let linker = Linker { context, request, units, readers: &readers, symbols, unread };
+        let roots = linker.find_roots(&mut program)?;
+        reporter.phase("decode live code", || linker.load_live(&mut program, roots))?;
+        if !session.config.no_mismatch_warnings {
+            reporter.phase("compare types", || linker.warn_of_mismatches(&program, reporter));
+        }
+        for (entry, _) in
+            symbols.entries.iter().zip(&program.facts).filter(|(entry, facts)| entry.defined && !facts.live)
+        {
+            let record = entry.record.map(|(unit, index)| &units[unit as usize].outline.globals[index as usize]);
+            if let Some(record) = record.filter(|record| !entry.is_private_copy && !record.name.starts_with(b"llvm.")) {
+                session.note("definitions never decoded", || {
+                    format!("removed {}", ingot_diagnostics::demangle(record.name))
+                });
+            }
+        }
+        Ok(program)
+    }
+
+    fn open_modules<'s>(&'s self, context: &'s Context, unread: Option<&Unread<'_>>) -> Outcome<Vec<Opened<'s>>> {
+        all(self.units.par_iter().zip(&self.symbols.ids).enumerate().map(|(number, (unit, ids))| {
+            let named = unread.and_then(|unread| unread.recall_module(number as u32));
+            let open = if named.is_some() { ModuleReader::open_without_metadata } else { ModuleReader::open };
+            let reader = open(context, &unit.outline, ids, self.options());
+            let reader = reader.map_err(|error| vec![Failure { input: unit.input, error }])?;
+            unread.filter(|_| named.is_none()).inspect(|unread| unread.note_module(number as u32, &reader));
+            Ok((reader, named))
+        }))
+    }
+}
+
+struct Linker<'a, 'u> {
+    context: &'a Context,
     request: &'a Request<'a>,
     units: &'a [Unit<'a>],
-    readers: &'a [ModuleReader<'a>],
+    readers: &'a [Opened<'a>],
     symbols: &'a Symbols<'a>,
+    unread: Option<&'a Unread<'u>>,
 }
 
-impl Linker<'_> {
+impl Linker<'_, '_> {
     fn failure(&self, unit: u32, error: ingot_bitcode::Error) -> Vec<Failure> {
         vec![Failure { input: self.units[unit as usize].input, error }]
     }
 
+    /// It may lack its attachments.
     fn read_global(&self, (unit, index): (u32, u32)) -> Outcome<Global> {
-        self.readers[unit as usize].global(index as usize).map_err(|error| self.failure(unit, error))
+        self.readers[unit as usize].0.global(index as usize).map_err(|error| self.failure(unit, error))
     }
 }
 
@@ -127,23 +183,24 @@ fn outline<'a>(inputs: &[Input<'a>], opaque: &[bool]) -> Outcome<Vec<Unit<'a>>> 
         false => File::read(file.bytes).map(|file| file.modules).map_err(|error| vec![Failure { input, error }]),
     }))?;
     let units = files.into_iter().enumerate().flat_map(|(input, modules)| modules.into_iter().map(move |m| (input, m)));
-    Ok(units
-        .map(|(input, outline)| Unit { input, outline, locals: OnceLock::new(), lost_comdats: OnceLock::new() })
-        .collect())
+    let mut namesakes: FxHashMap<Vec<u8>, u64> = FxHashMap::default();
+    let units = units.map(|(input, outline)| {
+        let ordinal = namesakes.entry(file_name(&outline).into()).and_modify(|count| *count += 1).or_default();
+        let identity = twox_hash::XxHash3_64::oneshot_with_seed(*ordinal, file_name(&outline));
+        Unit { input, outline, identity, locals: OnceLock::new(), lost_comdats: OnceLock::new() }
+    });
+    Ok(units.collect())
 }
 
-fn sources(units: &[Unit<'_>], readers: &[ModuleReader<'_>]) -> Vec<Source> {
-    let mut namesakes: FxHashMap<&[u8], u64> = FxHashMap::default();
-    let sources = units.iter().zip(readers).map(|(unit, reader)| {
-        // The folder would make the same code differ between checkouts.
-        let name = unit.outline.source_filename.rsplit(|&byte| byte == b'/').next().unwrap_or_default();
-        let ordinal = namesakes.entry(name).and_modify(|count| *count += 1).or_default();
-        let identity = twox_hash::XxHash3_64::oneshot_with_seed(*ordinal, name);
-        Source {
-            input: unit.input,
-            header: Header { source_filename: name.into(), ..reader.header().clone() },
-            identity,
-        }
-    });
-    sources.collect()
+/// The folder would make the same code differ between checkouts.
+fn file_name<'a>(outline: &'a Outline<'_>) -> &'a [u8] {
+    outline.source_filename.rsplit(|&byte| byte == b'/').next().unwrap_or_default()
+}
+
+impl Unit<'_> {
+    fn source(&self, (reader, named): &Opened<'_>) -> Source {
+        let mut header = Header { source_filename: file_name(&self.outline).into(), ..reader.header().clone() };
+        header.named_metadata.extend(named.iter().flatten().cloned());
+        Source { input: self.input, header, identity: self.identity }
+    }
 }

@@ -11,7 +11,7 @@ use rustc_hash::FxHashSet;
 const KEPT_SECTIONS: [&str; 8] =
     [".init", ".fini", ".init_array", ".fini_array", ".preinit_array", ".ctors", ".dtors", ".note"];
 
-impl Linker<'_> {
+impl Linker<'_, '_> {
     pub(super) fn find_roots(&self, program: &mut Program<'_>) -> Outcome<Vec<GlobalId>> {
         for (entry, facts) in self.symbols.entries.iter().zip(&mut program.facts) {
             facts.root = entry.defined && entry.is_needed_outside();

@@ -3,6 +3,7 @@
 use super::Unit;
 use crate::Input;
 use ingot_bitcode::ir::{GlobalId, Linkage, UnnamedAddr, Visibility};
+use ingot_bitcode::portable::Stamp;
 use ingot_bitcode::read::GlobalRecord;
 use ingot_bitcode::symtab::Resolution;
 use rustc_hash::FxHashMap;
@@ -40,6 +41,19 @@ pub struct Entry {
 impl Entry {
     pub fn is_needed_outside(&self) -> bool {
         self.resolution.visible_to_native || self.resolution.exported || self.resolution.redefined
+    }
+
+    /// Names the global in a way that edits elsewhere leave alone.
+    pub(super) fn stamp(&self, units: &[Unit<'_>]) -> Stamp {
+        let Some((unit, index)) = self.record else { return Stamp::default() };
+        let unit = &units[unit as usize];
+        match &unit.outline.globals[index as usize] {
+            record if record.name.is_empty() => Stamp(unit.identity).with(&[]).with(&index.to_le_bytes()),
+            record if record.linkage.is_local() || record.linkage == Linkage::Appending || self.is_private_copy => {
+                Stamp(unit.identity).with(record.name)
+            }
+            record => Stamp::of_bytes(&unit.outline.symbol_name(record)),
+        }
     }
 
     fn mention(&mut self, input: usize, record: &GlobalRecord<'_>, place: (u32, u32)) {

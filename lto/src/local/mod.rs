@@ -51,7 +51,7 @@ pub fn simplify_if_possible(program: &Program<'_>, function: &mut Global) -> boo
 
 /// Spares a function that has just been simplified another turn, until there is news for it.
 pub fn note_simplified(program: &Program<'_>, id: GlobalId) {
-    program.digest(id).into_iter().for_each(|(_, digest)| digest.is_simplified.store(true, Relaxed));
+    program.digest(id).into_iter().for_each(|digest| digest.is_simplified.store(true, Relaxed));
 }
 
 fn tidy(function: &mut Global) {

@@ -15,7 +15,7 @@ const TARGETS: [&str; 5] = ["x86_64", "aarch64", "arm64", "riscv", "powerpc"];
 
 pub fn cut_long_blocks(program: &Program<'_>, id: GlobalId, function: &mut Global) {
     let (context, triple) = (program.context, &program.source(id).header.triple);
-    let is_long = program.digest(id).is_some_and(|(_, digest)| digest.length as usize >= LONG);
+    let is_long = program.digest(id).is_some_and(|digest| digest.length as usize >= LONG);
     let is_possible =
         || TARGETS.iter().any(|target| triple.starts_with(target)) && program.transparent_body(id).is_some();
     let Some(body) = (is_long && is_possible()).then(|| function.body_mut()).flatten() else { return };

@@ -4,11 +4,13 @@
 //! of its compile units whose lists are trimmed, and a C++ class is described in full only by the first partition
 //! that reaches it; the others declare it, and debuggers find the definition by name.
 
+use super::claims::{Claim, Claims};
 use super::plan::{Part, Plan};
 use crate::program::Program;
 use ingot_bitcode::ir::{Context, MdId, Name, Node, NodeKind, field};
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
+use std::sync::OnceLock;
 
 const CLASS_TAGS: [u64; 3] = [0x02, 0x13, 0x17];
 const IMPORTED_MODULE_TAG: u64 = 0x3A;
@@ -17,18 +19,22 @@ const FULL_DEBUG: u64 = 1;
 const NO_CALL: u64 = 3;
 
 pub struct DebugPlan {
-    reaches: Vec<Reach>,
-    /// The first partition with each compile unit. It carries the unit's lists.
-    unit_homes: FxHashMap<MdId, usize>,
-    /// The variable expressions of live variables, each of which goes with its variable.
-    attached: FxHashSet<MdId>,
+    /// `None` for a partition that need not be built.
+    reaches: Vec<Option<Reach>>,
+    claims: Claims,
 }
+
+/// For each module, the compile unit that lists each variable expression.
+type Owners = [OnceLock<FxHashMap<MdId, MdId>>];
 
 /// What one partition's debug info leads to.
 #[derive(Default)]
 struct Reach {
     seen: FxHashSet<MdId>,
     units: Vec<MdId>,
+    /// The units that it is the first to reach, and whose lists it carries.
+    home_units: Vec<MdId>,
+    claims: Vec<Claim>,
     /// Types with an identifier, which the walk does not enter by itself.
     named_types: Vec<MdId>,
     /// The definition that it keeps for each identifier.
@@ -77,13 +83,19 @@ fn namespace_imports(context: &Context, unit: MdId) -> impl Iterator<Item = MdId
 }
 
 impl Reach {
-    fn of(program: &Program<'_>, part: &Part, owners: &FxHashMap<MdId, MdId>) -> Self {
+    fn of(program: &Program<'_>, part: &Part, owners: &Owners) -> Self {
         let (context, mut reach) = (program.context, Self::default());
-        for (global, facts) in part.definitions.iter().map(|&id| (&program[id], program.facts(id))) {
+        let owner = |module: u32, variable: MdId| {
+            let units = program.compile_units(module).iter();
+            let listed = units.flat_map(|&unit| list(context, unit, field::UNIT_GLOBALS).map(move |it| (it, unit)));
+            owners[module as usize].get_or_init(|| listed.collect()).get(&variable).copied()
+        };
+        for (global, facts) in part.definitions.iter().map(|&id| (program.whole(id), program.facts(id))) {
             reach.trimmed.extend(global.attachment(Name::DBG).filter(|_| facts.new_signature));
             for &(_, node) in global.attachments.iter().filter(|(kind, _)| *kind == Name::DBG) {
                 reach.variables.extend(global.variable().map(|_| node));
-                owners.get(&node).into_iter().chain([&node]).for_each(|&root| reach.walk(context, root));
+                let unit = global.variable().and_then(|_| owner(facts.origin.0, node));
+                unit.into_iter().chain([node]).for_each(|root| reach.walk(context, root));
             }
             // A `nodebug` function has no subprogram, but keeps the locations of what its compiler inlined.
             let Some(body) = global.body().filter(|body| !body.locations().is_empty()) else { continue };
@@ -100,9 +112,48 @@ impl Reach {
         }
         if !reach.units.is_empty() {
             let declarations = part.imports.iter().filter(|&&id| !program[id].is_definition());
-            declarations.filter_map(|&id| program[id].attachment(Name::DBG)).for_each(|root| reach.walk(context, root));
+            declarations
+                .filter_map(|&id| program.whole(id).attachment(Name::DBG))
+                .for_each(|root| reach.walk(context, root));
         }
         reach
+    }
+
+    /// Follows the lists and the classes that no earlier partition has claimed.
+    fn claim(&mut self, program: &Program<'_>, claims: &mut Claims) {
+        let (context, mut units_done, mut types_done) = (program.context, 0, 0);
+        loop {
+            if let Some(&unit) = self.units.get(units_done) {
+                units_done += 1;
+                if claims.ask_for_unit(program, unit, &mut self.claims) {
+                    self.home_units.push(unit);
+                    let lists = [field::UNIT_ENUMS, field::UNIT_RETAINED_TYPES, field::UNIT_IMPORTS];
+                    let listed = lists.into_iter().flat_map(|at| list(context, unit, at));
+                    // Constants, and variables that were optimized away.
+                    let is_attached = claims.is_attached(program, unit);
+                    let loose = list(context, unit, field::UNIT_GLOBALS).filter(|variable| !is_attached(variable));
+                    self.walk_all(context, listed.chain(loose).collect());
+                }
+            } else if let Some((id, node)) =
+                self.named_types.get(types_done).and_then(|&id| Some((id, context.node(id)?)))
+            {
+                types_done += 1;
+                let Some(name) = identifier(context, node).filter(|name| !self.definitions.contains_key(name)) else {
+                    continue;
+                };
+                if is_definition(node)
+                    && (!is_cxx_class(context, node) || claims.ask_for_class(program, name, &mut self.claims))
+                {
+                    self.definitions.insert(name, id);
+                    self.walk_all(context, node.references().collect());
+                } else {
+                    self.walk_all(context, declaration(node).references().collect());
+                }
+            } else {
+                break;
+            }
+        }
+        self.seen = FxHashSet::default();
     }
 
     fn walk(&mut self, context: &Context, root: MdId) {
@@ -127,60 +178,28 @@ impl Reach {
 }
 
 impl DebugPlan {
-    pub fn new(program: &Program<'_>, plan: &Plan) -> Self {
-        let context = program.context;
-        let units_name = context.name("llvm.dbg.cu");
-        let units = program.sources.iter().flat_map(|source| source.header.named(units_name));
-        let owners: FxHashMap<MdId, MdId> = units
-            .flat_map(|&unit| list(context, unit, field::UNIT_GLOBALS).map(move |variable| (variable, unit)))
-            .collect();
-        let reaches: Vec<Reach> = plan.parts.par_iter().map(|part| Reach::of(program, part, &owners)).collect();
-        let attached = reaches.iter().flat_map(|reach| reach.variables.iter().copied()).collect();
-        let mut debug = Self { reaches: Vec::new(), unit_homes: FxHashMap::default(), attached };
-        let mut described = FxHashSet::default();
-        for (number, mut reach) in reaches.into_iter().enumerate() {
-            let (mut units_done, mut types_done) = (0, 0);
-            loop {
-                if let Some(&unit) = reach.units.get(units_done) {
-                    units_done += 1;
-                    if *debug.unit_homes.entry(unit).or_insert(number) == number {
-                        let lists = [field::UNIT_ENUMS, field::UNIT_RETAINED_TYPES, field::UNIT_IMPORTS]
-                            .into_iter()
-                            .flat_map(|at| list(context, unit, at));
-                        reach.walk_all(context, lists.chain(debug.loose_variables(context, unit)).collect());
-                    }
-                } else if let Some((id, node)) =
-                    reach.named_types.get(types_done).and_then(|&id| Some((id, context.node(id)?)))
-                {
-                    types_done += 1;
-                    let Some(name) = identifier(context, node) else { continue };
-                    if is_definition(node)
-                        && !reach.definitions.contains_key(&name)
-                        && (!is_cxx_class(context, node) || described.insert(name))
-                    {
-                        reach.definitions.insert(name, id);
-                        reach.walk_all(context, node.references().collect());
-                    } else if !reach.definitions.contains_key(&name) {
-                        reach.walk_all(context, declaration(node).references().collect());
-                    }
-                } else {
-                    break;
-                }
+    /// `cached` has, for each partition whose object the cache holds, the claims with which that was built.
+    pub fn new(program: &Program<'_>, plan: &Plan, cached: &[Option<&[Claim]>]) -> Self {
+        let owners = vec![OnceLock::new(); program.sources.len()];
+        let parts = plan.parts.par_iter().zip(cached);
+        let reaches = parts.map(|(part, cached)| cached.is_none().then(|| Reach::of(program, part, &owners)));
+        let mut debug = Self { reaches: reaches.collect(), claims: Claims::new(program) };
+        for ((reach, part), cached) in debug.reaches.iter_mut().zip(&plan.parts).zip(cached) {
+            if !cached.is_some_and(|claims| debug.claims.repeat(claims)) {
+                reach.get_or_insert_with(|| Reach::of(program, part, &owners)).claim(program, &mut debug.claims);
             }
-            reach.seen = FxHashSet::default();
-            debug.reaches.push(reach);
         }
         debug
     }
 
-    /// Constants, and variables that were optimized away.
-    fn loose_variables(&self, context: &Context, unit: MdId) -> impl Iterator<Item = MdId> {
-        list(context, unit, field::UNIT_GLOBALS).filter(|variable| !self.attached.contains(variable))
+    /// `None` if the partition's cached object has the right debug info.
+    pub fn claims_of(&self, number: usize) -> Option<&[Claim]> {
+        self.reaches[number].as_ref().map(|reach| &reach.claims[..])
     }
 
     /// A partition's compile units, and the nodes that it has its own versions of.
     pub fn view(&self, program: &Program<'_>, number: usize) -> (Vec<MdId>, FxHashMap<MdId, MdId>) {
-        let (context, reach) = (program.context, &self.reaches[number]);
+        let (context, Some(reach)) = (program.context, &self.reaches[number]) else { return Default::default() };
         let (mut substitutes, mut chosen) = (FxHashMap::default(), reach.definitions.clone());
         let mut classes = Vec::new();
         for (id, node) in reach.named_types.iter().filter_map(|&id| Some((id, context.node(id)?))) {
@@ -191,12 +210,12 @@ impl DebugPlan {
         }
         let variables: FxHashSet<MdId> = reach.variables.iter().copied().collect();
         for (unit, node) in reach.units.iter().filter_map(|&unit| Some((unit, context.node(unit)?))) {
-            let (is_home, mut copy) = (self.unit_homes[&unit] == number, node.clone());
+            let (is_home, mut copy) = (reach.home_units.contains(&unit), node.clone());
+            let is_attached = self.claims.is_attached(program, unit);
             let mut set =
                 |at, members: Vec<MdId>| copy.set_reference(at, (!members.is_empty()).then(|| context.tuple(members)));
             let at_home = |at| list(context, unit, at).filter(move |_| is_home);
-            let is_here =
-                |variable: &MdId| variables.contains(variable) || is_home && !self.attached.contains(variable);
+            let is_here = |variable: &MdId| variables.contains(variable) || is_home && !is_attached(variable);
             // Other partitions rely on these definitions, even if no code here ends up needing them.
             let retained =
                 if node.number(field::UNIT_EMISSION) == FULL_DEBUG { std::mem::take(&mut classes) } else { Vec::new() };

@@ -31,11 +31,11 @@ pub struct Extractor<'a> {
     pub(super) purpose: Purpose,
     pub plan: &'a Plan,
     pub names: &'a Names,
-    pub debug: &'a DebugPlan,
 }
 
 impl Extractor<'_> {
-    pub fn extract(&self, number: usize) -> Partition {
+    /// Whatever this reads must be in [`Self::key`].
+    pub fn extract(&self, number: usize, debug: &DebugPlan) -> Partition {
         let (program, part) = (self.program, &self.plan.parts[number]);
         let mut needs = stages::Needs::default();
         let mut globals = Vec::with_capacity(part.definitions.len() + part.imports.len());
@@ -52,17 +52,15 @@ impl Extractor<'_> {
             }
             globals.push((id, global));
         }
-        let (units, substitutes) = self.debug.view(program, number);
-        globals.extend(part.imports.iter().map(|&id| (id, self.import(id, !units.is_empty()))));
+        let (units, substitutes) = debug.view(program, number);
+        for &id in &part.imports {
+            program.replace_proxies(id, &mut globals.push_mut((id, self.import(id, !units.is_empty()))).1);
+        }
         extra.extend(self.lists(part));
         let header = self.header(part, units);
         let ids = (program.len()..).map(GlobalId::new);
         let globals = globals.iter().map(|(id, global)| (*id, global)).chain(ids.zip(&extra)).collect();
         let substitute = |id: MdId| substitutes.get(&id).copied().unwrap_or(id);
-        let sources = part.definitions.iter().map(|&id| program.source(id)).chain([&program.sources[part.source]]);
-        let mut inputs: Vec<usize> = sources.map(|source| source.input).collect();
-        inputs.sort_unstable();
-        inputs.dedup();
         let inline = part.definitions.iter().filter_map(|&id| program.inline_assembly(id));
         let assembly: Vec<Vec<u8>> = inline.chain([header.asm.clone()]).collect();
         let mentions = |words: &[&str]| assembly.iter().any(|text| words.iter().any(|word| contains(text, word)));
@@ -82,15 +80,23 @@ impl Extractor<'_> {
             is_self_contained: !mentions(&[".incbin", ".include"]),
             bitcode,
             placeholders,
-            inputs,
+            inputs: self.inputs(part),
             weight: part.weight,
             stages: if program.is_for_gpu() { gpu::stages(self.config) } else { needs.stages(self.config) },
             code_model: program.module_flag(&program.sources[part.source], "Code Model"),
         }
     }
 
+    pub(super) fn inputs(&self, part: &Part) -> Vec<usize> {
+        let sources = part.definitions.iter().map(|&id| self.program.source(id));
+        let mut inputs: Vec<usize> = sources.chain([&self.program.sources[part.source]]).map(|it| it.input).collect();
+        inputs.sort_unstable();
+        inputs.dedup();
+        inputs
+    }
+
     fn definition(&self, id: GlobalId, extra: &mut Vec<Global>) -> Global {
-        let mut global = self.program[id].clone();
+        let mut global = self.program.whole(id);
         global.attachments.retain(|(kind, _)| ![Name::TYPE, Name::VCALL_VISIBILITY].contains(kind));
         cut_long_blocks(self.program, id, &mut global);
         locate_calls(&mut global);
@@ -113,7 +119,7 @@ impl Extractor<'_> {
         global
     }
 
-    fn import(&self, id: GlobalId, has_debug_info: bool) -> Global {
+    pub(super) fn import(&self, id: GlobalId, has_debug_info: bool) -> Global {
         let (program, context, original) = (self.program, self.program.context, &self.program[id]);
         let mut global = Global { name: self.names.of(id), ..original.clone() };
         if global.linkage.is_local() {
@@ -136,7 +142,7 @@ impl Extractor<'_> {
     }
 
     /// The arrays that name constructors, destructors, and globals that must be kept.
-    fn lists(&self, part: &Part) -> impl Iterator<Item = Global> {
+    pub(super) fn lists(&self, part: &Part) -> impl Iterator<Item = Global> {
         let (program, context) = (self.program, self.program.context);
         let structors = |list: &[(ConstId, ConstId)]| -> Vec<ConstId> {
             let entries = list.iter().filter(|_| part.has_structors).map(|&(priority, function)| {
@@ -174,7 +180,7 @@ impl Extractor<'_> {
         })
     }
 
-    fn header(&self, part: &Part, units: Vec<MdId>) -> Header {
+    pub(super) fn header(&self, part: &Part, units: Vec<MdId>) -> Header {
         let (context, source) = (self.program.context, &self.program.sources[part.source].header);
         let flags = context.name("llvm.module.flags");
         let is_kept = |&flag: &MdId| {

@@ -1,19 +1,23 @@
 //! Cuts the optimized program into small modules that LLVM can compile independently.
 
 mod blocks;
+mod claims;
 mod debug;
 mod extract;
 mod gpu;
 mod names;
 mod plan;
+mod reuse;
 mod shape;
 mod stages;
 
+pub use reuse::Reused;
 pub use stages::{Stage, fallback_stages};
 
 use crate::analysis::{CallGraph, Uses, assign_heat};
 use crate::config::Config;
 use crate::program::Program;
+use crate::recall::Store;
 use ingot_bitcode::ir::UnnamedAddr;
 use ingot_bitcode::write::Placeholders;
 use rayon::prelude::*;
@@ -47,6 +51,22 @@ pub struct Partition {
     pub placeholders: Placeholders,
 }
 
+/// One part of the program on its way to being an object.
+pub enum Piece {
+    New(Partition),
+    Reused(Reused),
+}
+
+impl Piece {
+    /// The partitions among some pieces. Without a [`Store`], that is all of them.
+    pub(crate) fn partitions(pieces: Vec<Self>) -> Vec<Partition> {
+        pieces
+            .into_iter()
+            .filter_map(|piece| if let Self::New(partition) = piece { Some(partition) } else { None })
+            .collect()
+    }
+}
+
 impl Partition {
     /// A whole input that Ingot cannot model.
     pub fn unmodelled(input: usize, bitcode: &[u8], config: &Config) -> Self {
@@ -63,7 +83,7 @@ impl Partition {
     }
 }
 
-pub fn partition(program: &mut Program<'_>, config: &Config) -> Vec<Partition> {
+pub fn partition(program: &mut Program<'_>, config: &Config, store: Option<&dyn Store>) -> Vec<Piece> {
     let uses = Uses::new(program);
     assign_heat(program, &uses, &CallGraph::new(program));
     for id in program.functions() {
@@ -72,18 +92,37 @@ pub fn partition(program: &mut Program<'_>, config: &Config) -> Vec<Partition> {
             program[id].unnamed_addr = UnnamedAddr::Global;
         }
     }
-    extract_all(program, config, Purpose::Compile)
+    extract_all(program, config, Purpose::Compile, store)
 }
 
 /// Follows [`partition`]. Few large modules take less room than many small ones.
 pub fn for_storage(program: &Program<'_>, config: &Config) -> Vec<Partition> {
-    extract_all(program, config, Purpose::Store)
+    Piece::partitions(extract_all(program, config, Purpose::Store, None))
 }
 
-fn extract_all(program: &Program<'_>, config: &Config, purpose: Purpose) -> Vec<Partition> {
+fn extract_all(program: &Program<'_>, config: &Config, purpose: Purpose, store: Option<&dyn Store>) -> Vec<Piece> {
     let plan = plan::Plan::new(program, if purpose == Purpose::Store { STORED_WEIGHT } else { TARGET_WEIGHT });
     let names = names::Names::new(program, &plan);
-    let debug = debug::DebugPlan::new(program, &plan);
-    let extractor = extract::Extractor { program, config, purpose, plan: &plan, names: &names, debug: &debug };
-    (0..plan.parts.len()).into_par_iter().map(|part| extractor.extract(part)).collect()
+    let extractor = extract::Extractor { program, config, purpose, plan: &plan, names: &names };
+    let keys: Vec<_> = plan.parts.par_iter().map(|part| store.zip(extractor.key(part))).collect();
+    let found = plan
+        .parts
+        .par_iter()
+        .zip(&keys)
+        .map(|(part, key)| key.and_then(|(store, key)| extractor.find(store, part, key)));
+    let found: Vec<_> = found.collect();
+    let cached: Vec<_> = found.iter().map(|found| found.as_ref().map(|(claims, _)| &claims[..])).collect();
+    let debug = debug::DebugPlan::new(program, &plan, &cached);
+    let pieces = found.into_par_iter().zip(keys).enumerate().map(|(number, (found, key))| {
+        let claims = debug.claims_of(number);
+        if let Some((_, reused)) = found.filter(|_| claims.is_none()) {
+            return Piece::Reused(reused);
+        }
+        let partition = extractor.extract(number, &debug);
+        if let Some(((store, key), claims)) = key.zip(claims) {
+            extractor.note(store, &plan.parts[number], key, claims, &partition);
+        }
+        Piece::New(partition)
+    });
+    pieces.collect()
 }

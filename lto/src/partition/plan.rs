@@ -95,7 +95,7 @@ fn references(program: &Program<'_>, id: GlobalId) -> Vec<GlobalId> {
 
 fn weight(program: &Program<'_>, id: GlobalId) -> u64 {
     const PER_FUNCTION: u64 = 12;
-    program.digest(id).map_or(1, |(body, digest)| PER_FUNCTION + u64::from(digest.size(program, body)))
+    program.size(id).map_or(1, |size| PER_FUNCTION + u64::from(size))
 }
 
 /// Disjoint sets whose leader is always the side that was joined to.
@@ -170,8 +170,7 @@ fn ties(program: &Program<'_>, id: GlobalId, references: &[GlobalId]) -> Vec<Glo
     {
         return defined.collect();
     }
-    let has_labels =
-        |used: GlobalId| program[used].body().is_some_and(|body| body.blocks.iter().any(|block| block.label.is_some()));
+    let has_labels = |used: GlobalId| program.digest(used).is_some_and(|digest| !digest.labels.is_empty());
     let mut ties = Vec::new();
     // This assembler can subtract only addresses that it defines itself.
     if let Some(value) = global.initializer().filter(|_| program.source(id).header.triple.starts_with("x86_64-apple")) {
@@ -183,14 +182,7 @@ fn ties(program: &Program<'_>, id: GlobalId, references: &[GlobalId]) -> Vec<Glo
         ties.retain(|&used| program[used].is_definition());
     }
     if defined.filter(|&used| used != id).any(has_labels) {
-        let in_body = global.body().into_iter().flat_map(|body| body.inst_ids().flat_map(|id| body.operands(id)));
-        for constant in global.constants().chain(in_body.filter_map(|value| value.as_constant())) {
-            context.walk_constant(constant, |part| {
-                if let ConstKind::Expression(Expression::BlockAddress(_), function) = &part.kind {
-                    ties.extend(context.as_global(function[0]));
-                }
-            });
-        }
+        ties.extend(program.block_addresses(id).into_iter().filter_map(|(function, _)| function));
     }
     ties
 }

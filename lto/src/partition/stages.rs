@@ -8,11 +8,11 @@ use super::shape::Shape;
 use crate::analysis::Heat;
 use crate::config::{Config, Level};
 use crate::intrinsics::Intrinsic;
-use crate::program::Program;
+use crate::program::{Facts, Program};
 use ingot_bitcode::ir::{Attr, Attribute, Global, GlobalId, Name, Slot};
 
 /// One run of LLVM's optimizer.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Stage {
     /// As `opt -passes=` takes it.
     pub pipeline: String,
@@ -37,6 +37,10 @@ enum Step {
 /// The activity from which a function is taken to be called from a loop.
 const BUSY: f32 = 8.0;
 const COMBINE: &str = "instcombine<no-verify-fixpoint>";
+
+pub fn is_busy(facts: &Facts) -> bool {
+    facts.activity >= BUSY
+}
 
 impl Step {
     const ALL: [Self; 8] = [
@@ -98,9 +102,8 @@ pub struct Needs {
 impl Needs {
     /// Marks a function with its stages, and with how small its code should be.
     pub fn mark(&mut self, program: &Program<'_>, config: &Config, id: GlobalId, global: &mut Global) {
-        let (context, facts, Some((body, digest))) = (program.context, program.facts(id), program.digest(id)) else {
-            return;
-        };
+        let Some((code, digest)) = program.code(id).zip(program.digest(id)) else { return };
+        let (context, facts) = (program.context, program.facts(id));
         let calls = |wanted| digest.callees(program).any(|callee| program.facts(callee).intrinsic == Some(wanted));
         let is_coroutine = calls(Intrinsic::Coroutine);
         self.coroutines |= is_coroutine;
@@ -109,7 +112,7 @@ impl Needs {
         {
             return;
         }
-        let shape = Shape::of(program, body, &digest.cfg);
+        let shape = Shape::of(program, &code.body, &code.cfg);
         let has_loop = shape.has_loop;
         let heat = if facts.heat == Heat::Once && has_loop { Heat::Normal } else { facts.heat };
         let size: &[Attr] = match heat {
@@ -122,7 +125,7 @@ impl Needs {
         };
         let reshaped = facts.reshaped || is_coroutine || calls(Intrinsic::IsConstant) || calls(Intrinsic::ObjectSize);
         let (is_warm, is_thorough) = (heat >= Heat::Normal, config.level != Level::O1);
-        let is_busy = shape.has_plain_loop || facts.activity >= BUSY || heat == Heat::Hot;
+        let is_busy = shape.has_plain_loop || is_busy(facts) || heat == Heat::Hot;
         let wanted = |step: &Step| match step {
             Step::CleanUp => reshaped,
             Step::CleanUpMemory => reshaped && is_warm && is_busy && is_thorough,

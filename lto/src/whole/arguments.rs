@@ -1,9 +1,10 @@
 //! Removes parameters and results that nothing uses, or that only flow into other such ones.
 
-use super::nodes::{Nodes, propagate};
+use super::nodes::{Nodes, Port, propagate, without_repeats};
 use crate::analysis::Uses;
 use crate::local;
 use crate::program::Program;
+use crate::recall::Revision;
 use crate::session::Session;
 use ingot_bitcode::ir::{Attr, AttrsId, Body, Flags, Global, GlobalId, InstId, Name, Op, Slot, TypeId, Value};
 use rayon::prelude::*;
@@ -15,10 +16,10 @@ const RIGID_PARAMETERS: [Attr; 5] =
 
 pub fn remove_dead_arguments(program: &mut Program<'_>, session: &mut Session<'_>) {
     let (uses, nodes, functions) = (Uses::new(program), Nodes::new(program), program.functions());
-    let needs: Vec<Needs> = functions.par_iter().map(|&id| Needs::of(program, &nodes, id)).collect();
+    let needs: Vec<Needs> = functions.par_iter().map(|&id| program.recall(id, &(), Needs::of)).collect();
     let mut needed = vec![false; nodes.count()];
-    needs.iter().flat_map(|needs| &needs.direct).for_each(|&node| needed[node] = true);
-    let edges: Vec<_> = needs.into_iter().flat_map(|needs| needs.edges).collect();
+    needs.iter().flat_map(|needs| &needs.direct).for_each(|&port| needed[nodes.of(port)] = true);
+    let edges = nodes.edges(needs.iter().flat_map(|needs| &needs.edges));
     let span = |id| nodes.result(id)..nodes.parameters(id).end;
     functions.iter().filter(|&&id| !is_flexible(program, &uses, id)).for_each(|&id| needed[span(id)].fill(true));
     for &id in &functions {
@@ -36,11 +37,11 @@ pub fn remove_dead_arguments(program: &mut Program<'_>, session: &mut Session<'_
     let plan = Plan { nodes: &nodes, needed };
     let rewritten: Vec<_> = functions.par_iter().filter_map(|&id| Some((id, plan.rewrite(program, id)?))).collect();
     for (id, function) in rewritten {
-        if function.value_type != program[id].value_type {
+        if function.global.value_type != program[id].value_type {
             program.facts_mut(id).new_signature = true;
             session.note("signatures trimmed", || format!("trimmed the signature of {}", program.display_name(id)));
         }
-        program[id] = function;
+        program.install(id, function);
     }
 }
 
@@ -55,35 +56,38 @@ fn is_flexible(program: &Program<'_>, uses: &Uses, id: GlobalId) -> bool {
 
 #[derive(Default)]
 struct Needs {
-    direct: Vec<usize>,
+    direct: Vec<Port>,
     /// If the first is needed, so is the second.
-    edges: Vec<(usize, usize)>,
+    edges: Vec<(Port, Port)>,
 }
 
+ingot_bitcode::portable!(struct Needs { direct, edges });
+
 impl Needs {
-    fn of(program: &Program<'_>, nodes: &Nodes, function: GlobalId) -> Self {
-        let mut needs = Self::default();
-        let Some(body) = program[function].body() else { return needs };
-        let defined_callee = |id| program.callee(body, id).filter(|&callee| program[callee].body().is_some());
+    fn of(program: &Program<'_>, function: GlobalId, (): &()) -> Self {
+        let Some(code) = program.code(function) else { return Self::default() };
+        let (body, mut direct, mut edges) = (&*code.body, Vec::new(), Vec::new());
         for id in body.inst_ids().filter(|&id| !body[id].op.is_debug()) {
             for (position, &operand) in body.operands(id).iter().enumerate() {
                 let source = match operand {
-                    Value::Argument(index) => nodes.parameter(function, index as usize),
-                    Value::Inst(call) => defined_callee(call).map(|callee| nodes.result(callee)),
+                    Value::Argument(index) => Port::parameter(program, function, index as usize),
+                    Value::Inst(call) => program.callee(body, call).and_then(|callee| Port::result(program, callee)),
                     _ => None,
                 };
                 let Some(source) = source else { continue };
                 let target = match body[id].op {
-                    Op::Ret => Some(nodes.result(function)),
-                    _ => defined_callee(id).and_then(|callee| nodes.parameter(callee, position - 1)),
+                    Op::Ret => Port::result(program, function),
+                    _ => program.callee(body, id).and_then(|callee| Port::parameter(program, callee, position - 1)),
                 };
                 match target {
-                    Some(target) => needs.edges.push((target, source)),
-                    None => needs.direct.push(source),
+                    Some(target) => edges.push((target, source)),
+                    None => direct.push(source),
                 }
             }
         }
-        needs
+        let direct = without_repeats(direct);
+        edges.retain(|(_, source)| direct.binary_search(source).is_err());
+        Self { direct, edges: without_repeats(edges) }
     }
 }
 
@@ -128,47 +132,52 @@ impl Trim<'_> {
 }
 
 impl Plan<'_> {
-    fn trim(&self, program: &Program<'_>, id: GlobalId) -> Option<Trim<'_>> {
-        program[id].body()?;
-        let trim =
-            Trim { result: self.needed[self.nodes.result(id)], parameters: &self.needed[self.nodes.parameters(id)] };
-        (!trim.result || trim.parameters.contains(&false)).then_some(trim)
+    fn rewrite(&self, program: &Program<'_>, id: GlobalId) -> Option<Revision> {
+        let digest = program.digest(id)?;
+        let defined = digest.callees(program).chain([id]).filter(|&id| program[id].body().is_some());
+        let needs = defined.map(|id| (id, &self.needed[self.nodes.result(id)..self.nodes.parameters(id).end]));
+        let trimmed: Vec<_> =
+            needs.filter(|(_, needed)| needed.contains(&false)).map(|(id, it)| (id, it.to_vec())).collect();
+        trimmed.first()?;
+        program.revise(id, without_repeats(trimmed), |program, id, trimmed| (rewrite(program, id, trimmed), ())).0
     }
+}
 
-    fn rewrite(&self, program: &Program<'_>, id: GlobalId) -> Option<Global> {
-        let (context, (old, digest), own) = (program.context, program.digest(id)?, self.trim(program, id));
-        own.or_else(|| digest.callees(program).find_map(|callee| self.trim(program, callee)))?;
-        let calls = digest.calls.iter().filter_map(|&id| Some((id, self.trim(program, program.callee(old, id)?)?)));
-        let mut function = program[id].clone();
-        if let Some(trim) = own {
-            function.value_type = trim.signature(program, function.value_type);
-            function.attributes = trim.attributes(program, function.attributes);
-        }
-        let body = function.body_mut()?;
-        calls.for_each(|(call, trim)| trim_call(program, body, call, trim));
-        if let Some(trim) = own {
-            body.parameters = trim.keep(&old.parameters).into();
-            old.inst_ids()
-                .filter(|&id| !trim.result && old[id].op == Op::Ret)
-                .for_each(|id| body.set_operands(id, &[]));
-        }
-        // What is gone can still be named by debug records, and by them alone.
-        for (id, position) in
-            old.inst_ids().flat_map(|id| (0..old.operands(id).len()).map(move |position| (id, position)))
-        {
-            let Some(&value) = body.operands(id).get(position) else { continue };
-            let new = match (value, own) {
-                (Value::Argument(index), Some(trim)) => trim.new_index(index).map(Value::Argument),
-                (Value::Inst(used), _) if body[used].ty == TypeId::VOID => None,
-                _ => continue,
-            };
-            body.operands_mut(id)[position] = new.unwrap_or_else(|| context.poison(old.type_of(context, value)).into());
-        }
-        if program.transparent_body(id).is_some() {
-            local::remove_dead(program, body);
-        }
-        Some(function)
+/// `trimmed` is in order of id, and says for each function whether its result and each of its parameters stay.
+fn rewrite(program: &Program<'_>, id: GlobalId, trimmed: &[(GlobalId, Vec<bool>)]) -> Option<Global> {
+    let trim = |id| {
+        let (&result, parameters) = trimmed[trimmed.binary_search_by_key(&id, |it| it.0).ok()?].1.split_first()?;
+        Some(Trim { result, parameters })
+    };
+    let (context, code, own) = (program.context, program.code(id)?, trim(id));
+    let old = &*code.body;
+    let calls = code.calls.iter().filter_map(|&id| Some((id, trim(program.callee(old, id)?)?)));
+    let mut function = program.whole(id);
+    if let Some(trim) = own {
+        function.value_type = trim.signature(program, function.value_type);
+        function.attributes = trim.attributes(program, function.attributes);
     }
+    let body = function.body_mut()?;
+    calls.for_each(|(call, trim)| trim_call(program, body, call, trim));
+    if let Some(trim) = own {
+        body.parameters = trim.keep(&old.parameters).into();
+        old.inst_ids().filter(|&id| !trim.result && old[id].op == Op::Ret).for_each(|id| body.set_operands(id, &[]));
+    }
+    // What is gone can still be named by debug records, and by them alone.
+    for (id, position) in old.inst_ids().flat_map(|id| (0..old.operands(id).len()).map(move |position| (id, position)))
+    {
+        let Some(&value) = body.operands(id).get(position) else { continue };
+        let new = match (value, own) {
+            (Value::Argument(index), Some(trim)) => trim.new_index(index).map(Value::Argument),
+            (Value::Inst(used), _) if body[used].ty == TypeId::VOID => None,
+            _ => continue,
+        };
+        body.operands_mut(id)[position] = new.unwrap_or_else(|| context.poison(old.type_of(context, value)).into());
+    }
+    if program.transparent_body(id).is_some() {
+        local::remove_dead(program, body);
+    }
+    Some(function)
 }
 
 fn trim_call(program: &Program<'_>, body: &mut Body, id: InstId, trim: Trim<'_>) {

@@ -9,6 +9,7 @@ use crate::intrinsics::Intrinsic;
 use crate::program::Program;
 use crate::session::Session;
 use ingot_bitcode::ir::{Adjacency, Attr, Attribute, Body, ConstId, GlobalId, InstId, Op, Ordering, Slot, Type, Value};
+use ingot_bitcode::portable;
 use rayon::prelude::*;
 
 /// A set of things that a function may do; each bit is the opposite of one attribute in `PROMISES`.
@@ -26,12 +27,16 @@ const PROMISES: [(Deeds, Attr); 5] = [
     (RETURNS, Attr::NoReturn),
 ];
 
+/// A summary leaves out a call that is like one of this many before it.
+const RECENT_CALLS: usize = 16;
+
 #[derive(Clone, Copy, Default, PartialEq)]
 struct Behaviour {
     deeds: Deeds,
     memory: Memory,
 }
 
+#[derive(PartialEq)]
 struct CallSummary {
     callee: GlobalId,
     /// The most that the call can do, as its attributes say.
@@ -47,10 +52,15 @@ struct Summary {
     calls: Vec<CallSummary>,
 }
 
+portable!(struct Behaviour { deeds, memory });
+portable!(struct CallSummary { callee, bound, read, written });
+portable!(struct Summary { own, calls });
+
 pub fn infer_attributes(program: &mut Program<'_>, session: &mut Session<'_>) {
     let graph = CallGraph::new(program);
     let order: Vec<GlobalId> = graph.postorder.iter().copied().filter(|&id| program.exact_body(id).is_some()).collect();
-    let summaries: Vec<Summary> = order.par_iter().map(|&id| summarize(program, id, graph.is_recursive(id))).collect();
+    let summaries: Vec<Summary> =
+        order.par_iter().map(|&id| program.recall(id, &graph.is_recursive(id), summarize)).collect();
     let behaviours = solve(program.len(), &order, &summaries);
     for &id in &order {
         let attributes = with_behaviour(program, id, behaviours[id.index()]);
@@ -120,13 +130,13 @@ impl Behaviour {
     }
 }
 
-fn summarize(program: &Program<'_>, function: GlobalId, is_recursive: bool) -> Summary {
+fn summarize(program: &Program<'_>, function: GlobalId, &is_recursive: &bool) -> Summary {
     let mut summary = Summary::default();
-    let Some((body, digest)) = program.digest(function) else { return summary };
-    let cfg = &digest.cfg;
+    let Some(code) = program.code(function) else { return summary };
+    let (body, cfg) = (&*code.body, &code.cfg);
     let is_unknown = |id| program.callee(body, id).is_none_or(|callee| program.exact_body(callee).is_none());
     // After one call that may touch anything, where pointers lead no longer matters.
-    let is_unbounded = digest.calls.iter().any(|&id| {
+    let is_unbounded = code.calls.iter().any(|&id| {
         is_unknown(id) && program.intrinsic(body, id).is_none() && call_memory(program, body, id) == Memory::ANY
     });
     let roots = (!is_unbounded).then(|| Roots::compute(program, body, cfg));
@@ -173,6 +183,7 @@ fn summarize(program: &Program<'_>, function: GlobalId, is_recursive: bool) -> S
                     .filter(|argument| !is_unbounded && by_value(argument))
                     .for_each(|(_, &copied)| own.touch(roots_of(copied), ModRef::READ));
                 match callee {
+                    Some(_) if summary.calls.iter().rev().take(RECENT_CALLS).any(|known| *known == call) => {}
                     Some(_) => summary.calls.push(call),
                     None => *own = own.with_call(&call, call.bound),
                 }

@@ -4,14 +4,16 @@
 //! parameters, or another call's result. Solving those flows optimistically sees through chains and cycles of
 //! calls at once. Folding then removes branches and calls, which may leave more constants for another round.
 
-use super::nodes::{Nodes, propagate};
+use super::nodes::{Nodes, Port, propagate, without_repeats};
 use crate::analysis::{Memory, Uses};
 use crate::local;
 use crate::program::Program;
+use crate::recall::Revision;
 use crate::session::Session;
 use ingot_bitcode::ir::{
     Attr, AttrsId, Body, ConstId, ConstKind, Expression, Global, GlobalId, Op, Slot, Tail, Type, Value,
 };
+use ingot_bitcode::portable;
 use rayon::prelude::*;
 
 #[derive(Clone, Copy, PartialEq)]
@@ -21,6 +23,14 @@ enum State {
     Constant(ConstId),
     Varying,
 }
+
+portable!(
+    enum State {
+        Unset,
+        Constant(constant),
+        Varying,
+    }
+);
 
 impl State {
     fn join(self, other: Self) -> Self {
@@ -39,63 +49,68 @@ const MAX_SEARCH: usize = 16;
 
 pub fn propagate_constants(program: &mut Program<'_>, session: &mut Session<'_>) {
     let (uses, nodes, functions) = (Uses::new(program), Nodes::new(program), program.functions());
-    let flows: Vec<Flows> = functions.par_iter().map(|&id| Flows::of(program, &nodes, &uses, id)).collect();
+    let flows: Vec<Flows> = functions.par_iter().map(|&id| program.recall(id, &(), Flows::of)).collect();
     let mut states = vec![State::Unset; nodes.count()];
-    flows.iter().flat_map(|flows| &flows.seen).for_each(|&(node, state)| states[node] = states[node].join(state));
-    propagate(&mut states, &flows.into_iter().flat_map(|flows| flows.edges).collect::<Vec<_>>(), State::join);
+    functions
+        .iter()
+        .flat_map(|&id| unknown_ports(program, &uses, id))
+        .for_each(|port| states[nodes.of(port)] = State::Varying);
+    for &(port, state) in flows.iter().flat_map(|flows| &flows.seen) {
+        states[nodes.of(port)] = states[nodes.of(port)].join(state);
+    }
+    propagate(&mut states, &nodes.edges(flows.iter().flat_map(|flows| &flows.edges)), State::join);
     // Attributes are widened whether or not there is fuel to use the constants, as a callee may use them.
     let solution = Solution { nodes, states };
     let widened: Vec<_> =
         functions.par_iter().filter_map(|&id| Some((id, solution.widen_attributes(program, id)?))).collect();
-    widened.into_iter().for_each(|(id, function)| program[id] = function);
-    for (id, ()) in session.update(program, &functions, |program, id| Some((solution.apply(program, id)?, ()))) {
+    widened.into_iter().for_each(|(id, function)| program.install(id, function));
+    for (id, ()) in session.revise(program, &functions, |program, id| Some((solution.apply(program, id)?, ()))) {
         program.facts_mut(id).reshaped = true;
         session.note("functions given constants", || format!("propagated constants into {}", program.display_name(id)));
     }
 }
 
-#[derive(Default)]
-struct Flows {
-    seen: Vec<(usize, State)>,
-    edges: Vec<(usize, usize)>,
+/// The ports of a function whose values come from where no pass can look.
+fn unknown_ports(program: &Program<'_>, uses: &Uses, function: GlobalId) -> impl Iterator<Item = Port> {
+    let parameters = (0..).zip(Port::parameters(program, function)).filter(move |&(index, _)| {
+        let attributes = program.context.attributes(program[function].attributes, Slot::Parameter(index));
+        !uses.has_only_known_calls(program, function) || attributes.has_any(&INDIRECT_PARAMETERS)
+    });
+    let result = Port::result(program, function).filter(|_| program.exact_body(function).is_none());
+    parameters.map(|(_, port)| port).chain(result)
 }
 
+#[derive(Default)]
+struct Flows {
+    seen: Vec<(Port, State)>,
+    edges: Vec<(Port, Port)>,
+}
+
+portable!(struct Flows { seen, edges });
+
 impl Flows {
-    fn of(program: &Program<'_>, nodes: &Nodes, uses: &Uses, function: GlobalId) -> Self {
+    fn of(program: &Program<'_>, function: GlobalId, (): &()) -> Self {
         let mut flows = Self::default();
-        let Some((body, digest)) = program.digest(function) else { return flows };
-        for (index, node) in (0..).zip(nodes.parameters(function)) {
-            let attributes = program.context.attributes(program[function].attributes, Slot::Parameter(index));
-            if !uses.has_only_known_calls(program, function) || attributes.has_any(&INDIRECT_PARAMETERS) {
-                flows.seen.push((node, State::Varying));
-            }
-        }
-        if program.exact_body(function).is_none() {
-            flows.seen.push((nodes.result(function), State::Varying));
-        }
-        for &id in digest.calls.iter().chain(&digest.returns) {
+        let Some((code, result)) = program.code(function).zip(Port::result(program, function)) else { return flows };
+        let body = &*code.body;
+        for &id in code.calls.iter().chain(&code.returns) {
             if let (Op::Ret, &[value]) = (body[id].op, body.operands(id)) {
-                flows.add(program, nodes, function, body, value, nodes.result(function));
-            } else if let Some(callee) =
-                program.callee(body, id).filter(|&callee| uses.has_only_known_calls(program, callee))
-            {
-                for (&argument, node) in body.arguments(id).iter().zip(nodes.parameters(callee)) {
-                    flows.add(program, nodes, function, body, argument, node);
+                flows.add(program, function, body, value, result);
+            } else if let Some(callee) = program.callee(body, id).filter(|&callee| program.is_closed(callee)) {
+                for (&argument, port) in body.arguments(id).iter().zip(Port::parameters(program, callee)) {
+                    flows.add(program, function, body, argument, port);
                 }
             }
         }
-        flows
+        let Self { mut seen, edges } = flows;
+        seen.sort_unstable_by_key(|&(port, _)| port);
+        seen.dedup_by(|next, first| (next.0 == first.0).then(|| first.1 = first.1.join(next.1)).is_some());
+        // Nothing that flows into a varying port can matter.
+        let varies = |port| seen.binary_search_by_key(&port, |it| it.0).is_ok_and(|at| seen[at].1 == State::Varying);
+        Self { edges: without_repeats(edges.into_iter().filter(|&(_, to)| !varies(to)).collect()), seen }
     }
 
-    fn add(
-        &mut self,
-        program: &Program<'_>,
-        nodes: &Nodes,
-        function: GlobalId,
-        body: &Body,
-        value: Value,
-        target: usize,
-    ) {
+    fn add(&mut self, program: &Program<'_>, function: GlobalId, body: &Body, value: Value, target: Port) {
         let mut sources: smallvec::SmallVec<[Value; 4]> = smallvec::smallvec![value];
         let mut next = 0;
         while let Some(&source) = sources.get(next) {
@@ -114,10 +129,8 @@ impl Flows {
                     sources.extend(new);
                     continue;
                 }
-                (Value::Argument(index), _) => nodes.parameter(function, index as usize),
-                (Value::Inst(id), _) => {
-                    program.callee(body, id).filter(|&f| program[f].body().is_some()).map(|f| nodes.result(f))
-                }
+                (Value::Argument(index), _) => Port::parameter(program, function, index as usize),
+                (Value::Inst(id), _) => program.callee(body, id).and_then(|callee| Port::result(program, callee)),
                 _ => None,
             };
             match node {
@@ -145,64 +158,74 @@ struct Solution {
 }
 
 impl Solution {
-    fn constant(&self, node: usize) -> Option<ConstId> {
-        if let State::Constant(constant) = self.states[node] { Some(constant) } else { None }
+    fn constant(&self, port: Port) -> Option<ConstId> {
+        if let State::Constant(constant) = self.states[self.nodes.of(port)] { Some(constant) } else { None }
     }
 
-    fn value(&self, program: &Program<'_>, function: GlobalId, body: &Body, value: Value) -> Option<ConstId> {
-        match value {
-            Value::Argument(index) => self.constant(self.nodes.parameter(function, index as usize)?),
-            // A guaranteed tail call must be what its function returns.
-            Value::Inst(id) if body[id].op.call()?.tail != Tail::Must => self.constant(
-                self.nodes.result(program.callee(body, id).filter(|&callee| program[callee].body().is_some())?),
-            ),
-            _ => None,
-        }
+    fn apply(&self, program: &Program<'_>, id: GlobalId) -> Option<Revision> {
+        let digest = program.transparent_body(id).and(program.digest(id))?;
+        let results = digest.callees(program).filter_map(|callee| Port::result(program, callee));
+        let sources = Port::parameters(program, id).chain(results);
+        let mut known: Vec<_> = sources.filter_map(|port| Some((port, self.constant(port)?))).collect();
+        known.first()?;
+        known.sort_by_key(|&(port, _)| port);
+        program.revise(id, known, |program, id, known| (with_constants(program, id, known), ())).0
     }
 
-    fn apply(&self, program: &Program<'_>, id: GlobalId) -> Option<Global> {
-        let (old, digest) = program.transparent_body(id).and(program.digest(id))?;
-        let defined = digest.callees(program).filter(|&callee| program[callee].body().is_some());
-        let mut sources = self.nodes.parameters(id).chain(defined.map(|callee| self.nodes.result(callee)));
-        sources.find_map(|node| self.constant(node))?;
-        let code = old.inst_ids().filter(|&id| !old[id].op.is_debug());
-        code.flat_map(|id| old.operands(id)).find_map(|&operand| self.value(program, id, old, operand))?;
-        let mut function = program[id].clone();
-        for operand in function.body_mut()?.all_operands_mut() {
-            *operand = self.value(program, id, old, *operand).map_or(*operand, Value::Constant);
-        }
-        local::simplify(program, &mut function);
-        Some(function)
-    }
-
-    /// Memory that a function reached through an argument is other memory once it names the global itself.
-    fn widened(&self, program: &Program<'_>, callee: GlobalId, list: AttrsId) -> Option<AttrsId> {
+    fn widen_attributes(&self, program: &Program<'_>, id: GlobalId) -> Option<Revision> {
         let context = program.context;
-        let memory = Memory::of(context.attributes(list, Slot::Function));
-        let wider = Some(memory | Memory::other(memory.of_arguments())).filter(|&wider| wider != memory)?;
         let is_address = |constant: ConstId| {
             constant != ConstId::NULL
                 && matches!(context.ty(context.scalar_type(context.constant(constant).ty)), Type::Pointer(_))
         };
-        self.nodes.parameters(callee).filter_map(|node| self.constant(node)).find(|&constant| is_address(constant))?;
-        Some(context.with_attribute(list, Slot::Function, wider.attribute()))
+        let gets_address = |&callee: &GlobalId| {
+            Port::parameters(program, callee).filter_map(|port| self.constant(port)).any(is_address)
+        };
+        let affected: Vec<GlobalId> = program.digest(id)?.callees(program).chain([id]).filter(gets_address).collect();
+        affected.first()?;
+        program.revise(id, without_repeats(affected), |program, id, affected| (widened(program, id, affected), ())).0
     }
+}
 
-    fn widen_attributes(&self, program: &Program<'_>, id: GlobalId) -> Option<Global> {
-        let (body, digest) = program.digest(id)?;
-        let mut affected = digest.callees(program).chain([id]).flat_map(|callee| self.nodes.parameters(callee));
-        affected.find_map(|node| self.constant(node))?;
-        let site =
-            |call| Some((call, self.widened(program, program.callee(body, call)?, body[call].op.call()?.attributes)?));
-        let (own, sites) = (
-            self.widened(program, id, program[id].attributes),
-            digest.calls.iter().copied().filter_map(site).collect::<Vec<_>>(),
-        );
-        let mut function = (own.is_some() || !sites.is_empty()).then(|| program[id].clone())?;
-        function.attributes = own.unwrap_or(function.attributes);
-        for (call, attributes) in sites {
-            function.body_mut()?[call].op.call_mut()?.attributes = attributes;
-        }
-        Some(function)
+/// `known` is in order of port.
+fn with_constants(program: &Program<'_>, id: GlobalId, known: &[(Port, ConstId)]) -> Option<Global> {
+    let old = &*program.code(id)?.body;
+    let constant = |value| {
+        let port = match value {
+            Value::Argument(index) => Port::parameter(program, id, index as usize),
+            // A guaranteed tail call must be what its function returns.
+            Value::Inst(id) if old[id].op.call()?.tail != Tail::Must => Port::result(program, program.callee(old, id)?),
+            _ => None,
+        };
+        Some(known[known.binary_search_by_key(&port?, |&(port, _)| port).ok()?].1)
+    };
+    let code = old.inst_ids().filter(|&id| !old[id].op.is_debug());
+    code.flat_map(|id| old.operands(id)).find_map(|&operand| constant(operand))?;
+    let mut function = program.whole(id);
+    for operand in function.body_mut()?.all_operands_mut() {
+        *operand = constant(*operand).map_or(*operand, Value::Constant);
     }
+    local::simplify(program, &mut function);
+    Some(function)
+}
+
+/// Memory that a function reached through an argument is other memory once it names the global itself. `affected` are
+/// the functions that will, in order of id.
+fn widened(program: &Program<'_>, id: GlobalId, affected: &[GlobalId]) -> Option<Global> {
+    let (context, code) = (program.context, program.code(id)?);
+    let widen = |callee: GlobalId, list: AttrsId| {
+        affected.binary_search(&callee).ok()?;
+        let memory = Memory::of(context.attributes(list, Slot::Function));
+        let wider = Some(memory | Memory::other(memory.of_arguments())).filter(|&wider| wider != memory)?;
+        Some(context.with_attribute(list, Slot::Function, wider.attribute()))
+    };
+    let site = |call| Some((call, widen(program.callee(&code.body, call)?, code.body[call].op.call()?.attributes)?));
+    let (own, sites) =
+        (widen(id, program[id].attributes), code.calls.iter().copied().filter_map(site).collect::<Vec<_>>());
+    let mut function = (own.is_some() || !sites.is_empty()).then(|| program.whole(id))?;
+    function.attributes = own.unwrap_or(function.attributes);
+    for (call, attributes) in sites {
+        function.body_mut()?[call].op.call_mut()?.attributes = attributes;
+    }
+    Some(function)
 }

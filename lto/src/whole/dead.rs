@@ -1,6 +1,5 @@
 //! Removes the functions and data that other passes have left without users.
 
-use crate::analysis::Memo;
 use crate::link::placeholder;
 use crate::program::Program;
 use crate::session::Session;
@@ -37,7 +36,6 @@ pub fn remove_global(program: &mut Program<'_>, session: &mut Session<'_>, id: G
     if program[id].is_definition() {
         session.note("definitions removed", || format!("removed {}", program.display_name(id)));
     }
-    program[id] = placeholder();
-    let facts = program.facts_mut(id);
-    (facts.live, facts.memo) = (false, Memo::default());
+    program.install(id, placeholder().into());
+    program.facts_mut(id).live = false;
 }

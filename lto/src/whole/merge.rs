@@ -3,15 +3,15 @@
 //! Globals that look alike start in one class, and a class is split until its members refer to the same classes.
 //! Starting from "equal" is what lets recursive functions, and vtables with their methods, merge.
 
-use super::fingerprint::fingerprint;
+use super::fingerprint::Fingerprint;
 use super::substitute::substitute;
-use crate::analysis::{Uses, body_size};
+use crate::analysis::Uses;
 use crate::program::Program;
 use crate::session::Session;
 use ingot_bitcode::ir::{Attr, Body, Call, GlobalId, Name, Op, Slot, Tail, TypeId, UnnamedAddr, Value};
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
-use std::hash::{Hash, Hasher};
+use std::hash::Hash;
 use std::sync::Arc;
 
 /// A chain of look-alikes longer than this is split for good, which keeps the pass linear.
@@ -58,11 +58,10 @@ fn is_candidate(program: &Program<'_>, id: GlobalId) -> bool {
     let (global, facts) = (&program[id], program.facts(id));
     let mergeable = match global.function() {
         Some(function) => {
-            let has_labels = |body: &Body| body.blocks.iter().any(|block| block.label.is_some());
             function.prefix.is_none()
                 && function.prologue.is_none()
                 && !program.function_attributes(id).has(Attr::NoMerge)
-                && program.exact_body(id).is_some_and(|body| !has_labels(body))
+                && program.exact_body(id).and(program.digest(id)).is_some_and(|digest| digest.labels.is_empty())
         }
         // An unstated alignment is the type's own, which cannot be compared with a stated one.
         None => {
@@ -88,26 +87,24 @@ fn group_by<T, K: Hash + Eq>(items: impl IntoIterator<Item = (K, T)>) -> Vec<Vec
     groups
 }
 
-/// Most functions have no twin even by their counts. Among the rest, hashes find the likely twins without keeping
-/// every fingerprint, and comparing the bytes confirms them.
+/// Most functions have no twin even by their counts, and need no fingerprint.
 fn look_alikes(program: &Program<'_>, replaceable: &[bool], mut candidates: Vec<GlobalId>) -> Vec<Vec<Member>> {
     let outline = |id: GlobalId| {
-        let counts = program.digest(id).map(|(_, digest)| (digest.length, digest.calls.len(), digest.cfg.order.len()));
+        let counts = program.digest(id).map(|digest| (digest.length, digest.call_count, digest.block_count));
         (program[id].value_type, program[id].attributes, counts)
     };
     let outlines: Vec<_> = candidates.par_iter().map(|&id| (outline(id), id)).collect();
     let mut has_rival = vec![false; program.len()];
     group_by(outlines).into_iter().flatten().for_each(|id| has_rival[id.index()] = true);
     candidates.retain(|id| has_rival[id.index()]);
-    let hashed: Vec<(u64, GlobalId)> =
-        candidates.into_par_iter().map(|id| (fingerprint(program, replaceable, id).finish(), id)).collect();
-    let confirm = |group: Vec<GlobalId>| {
-        group_by(group.into_iter().map(|id| {
-            let print = fingerprint(program, replaceable, id);
-            (print.bytes, Member { id, references: print.references })
-        }))
-    };
-    group_by(hashed).into_par_iter().flat_map_iter(confirm).collect()
+    let members = candidates.into_par_iter().map(|id| {
+        let Fingerprint { shape, mut references } = program.recall(id, &(), Fingerprint::of);
+        // Only the globals that could themselves be merged are compared by class.
+        let fixed: Vec<_> = references.iter().map(|&used| (!replaceable[used.index()]).then_some(used)).collect();
+        references.retain(|used| replaceable[used.index()]);
+        ((shape, fixed), Member { id, references })
+    });
+    group_by(members.collect::<Vec<_>>())
 }
 
 fn refine(globals: usize, mut classes: Vec<Vec<Member>>) -> Vec<Vec<Member>> {
@@ -130,7 +127,7 @@ fn refine(globals: usize, mut classes: Vec<Vec<Member>>) -> Vec<Vec<Member>> {
 
 fn suits_thunk(program: &Program<'_>, id: GlobalId) -> bool {
     let passed_in_memory = [Attr::ByVal, Attr::InAlloca, Attr::Preallocated];
-    program[id].body().is_some_and(|body| body_size(program, body) >= MIN_SIZE_FOR_THUNK)
+    program.size(id) >= Some(MIN_SIZE_FOR_THUNK)
         && program[id].function().is_some_and(|function| [Call::C, Call::FAST].contains(&function.convention))
         && program.context.signature(program[id].value_type).is_some_and(|(.., variadic)| !variadic)
         && !program

@@ -32,13 +32,16 @@ use std::sync::atomic::Ordering::Relaxed;
 /// Simplifies each function that is new, or that uses a global about which more is known than last time.
 pub fn simplify_functions(program: &mut Program<'_>, session: &mut Session<'_>) {
     let functions = program.functions();
-    let changed = session.update(program, &functions, |program, id| {
-        let (_, digest) = program.transparent_body(id).and(program.digest(id))?;
+    let changed = session.revise(program, &functions, |program, id| {
+        let digest = program.transparent_body(id).and(program.digest(id))?;
         if digest.is_simplified.swap(true, Relaxed) && !digest.references().any(|used| program.facts(used).has_news) {
             return None;
         }
-        let mut function = program[id].clone();
-        local::simplify_if_possible(program, &mut function).then_some((function, ()))
+        let (revision, ()) = program.revise(id, (), |program, id, ()| {
+            let mut function = program.whole(id);
+            (local::simplify_if_possible(program, &mut function).then_some(function), ())
+        });
+        Some((revision?, ()))
     });
     changed.par_iter().for_each(|&(id, ())| local::note_simplified(program, id));
     program.facts.iter_mut().for_each(|facts| facts.has_news = false);

@@ -3,6 +3,40 @@
 use crate::program::Program;
 use ingot_bitcode::ir::{Adjacency, GlobalId};
 
+/// A function's result or one of its parameters. Unlike a number from [`Nodes`], it means the same in every link.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Port {
+    function: GlobalId,
+    /// Zero for the result.
+    position: u32,
+}
+
+ingot_bitcode::portable!(struct Port { function, position });
+
+impl Port {
+    /// `None` for a declaration.
+    pub fn result(program: &Program<'_>, function: GlobalId) -> Option<Self> {
+        program[function].body().map(|_| Self { function, position: 0 })
+    }
+
+    /// `None` for a declaration, or for one of the variable arguments.
+    pub fn parameter(program: &Program<'_>, function: GlobalId, index: usize) -> Option<Self> {
+        (index < program[function].body()?.parameters.len()).then_some(Self { function, position: index as u32 + 1 })
+    }
+
+    pub fn parameters(program: &Program<'_>, function: GlobalId) -> impl Iterator<Item = Self> + use<> {
+        let count = program[function].body().map_or(0, |body| body.parameters.len() as u32);
+        (1..=count).map(move |position| Self { function, position })
+    }
+}
+
+/// Most functions make the same flow many times.
+pub fn without_repeats<T: Ord>(mut items: Vec<T>) -> Vec<T> {
+    items.sort_unstable();
+    items.dedup();
+    items
+}
+
 pub struct Nodes {
     /// Each function's result, which its parameters follow.
     starts: Vec<u32>,
@@ -31,9 +65,12 @@ impl Nodes {
         self.starts[function.index()] as usize
     }
 
-    /// `None` for a declaration, or for one of the variable arguments.
-    pub fn parameter(&self, function: GlobalId, index: usize) -> Option<usize> {
-        Some(self.result(function) + 1 + index).filter(|&node| node < self.starts[function.index() + 1] as usize)
+    pub fn of(&self, port: Port) -> usize {
+        self.result(port.function) + port.position as usize
+    }
+
+    pub fn edges<'a>(&self, edges: impl Iterator<Item = &'a (Port, Port)>) -> Vec<(usize, usize)> {
+        edges.map(|&(from, to)| (self.of(from), self.of(to))).collect()
     }
 
     pub fn parameters(&self, function: GlobalId) -> std::ops::Range<usize> {

@@ -1,6 +1,6 @@
 //! Infers which pointer parameters a function neither keeps nor writes through.
 
-use super::nodes::{Nodes, propagate};
+use super::nodes::{Nodes, Port, propagate, without_repeats};
 use crate::analysis::{Roots, is_captured_by, parameter_access};
 use crate::program::Program;
 use crate::session::Session;
@@ -18,18 +18,24 @@ const CAPTURES_ADDRESS: u64 = 0x33;
 
 #[derive(Default)]
 struct Findings {
-    uses: Vec<(usize, u8)>,
+    /// For each parameter.
+    states: Vec<u8>,
     /// What happens to a callee's parameter happens to the caller's that was passed there.
-    edges: Vec<(usize, usize)>,
+    edges: Vec<(Port, Port)>,
 }
+
+ingot_bitcode::portable!(struct Findings { states, edges });
 
 /// `functions` are those whose bodies are exact.
 pub fn infer_parameter_attributes(program: &mut Program<'_>, session: &mut Session<'_>, functions: &[GlobalId]) {
     let (context, nodes) = (program.context, Nodes::new(program));
-    let findings: Vec<Findings> = functions.par_iter().map(|&id| examine(program, &nodes, id)).collect();
+    let findings: Vec<Findings> = functions.par_iter().map(|&id| program.recall(id, &(), examine)).collect();
     let mut states = vec![0; nodes.count()];
-    findings.iter().flat_map(|findings| &findings.uses).for_each(|&(node, state)| states[node] |= state);
-    propagate(&mut states, &findings.into_iter().flat_map(|findings| findings.edges).collect::<Vec<_>>(), |a, b| a | b);
+    functions
+        .iter()
+        .zip(&findings)
+        .for_each(|(&id, found)| states[nodes.parameters(id)].copy_from_slice(&found.states));
+    propagate(&mut states, &nodes.edges(findings.iter().flat_map(|findings| &findings.edges)), |a, b| a | b);
     session.update(program, functions, |program, id| {
         let mut list = program[id].attributes;
         let parameters =
@@ -64,10 +70,9 @@ pub fn infer_parameter_attributes(program: &mut Program<'_>, session: &mut Sessi
     });
 }
 
-fn examine(program: &Program<'_>, nodes: &Nodes, function: GlobalId) -> Findings {
-    let mut findings = Findings::default();
-    let Some((body, digest)) = program.digest(function) else { return findings };
-    let cfg = &digest.cfg;
+fn examine(program: &Program<'_>, function: GlobalId, (): &()) -> Findings {
+    let Some(code) = program.code(function) else { return Findings::default() };
+    let (body, cfg, mut edges) = (&*code.body, &code.cfg, Vec::new());
     let roots = Roots::compute(program, body, cfg);
     let is_pointer = |index: u32| matches!(program.context.ty(body.parameters[index as usize]), Type::Pointer(_));
     // Only pointers are asked about, and nothing worse can be found out about one that is kept.
@@ -88,24 +93,24 @@ fn examine(program: &Program<'_>, nodes: &Nodes, function: GlobalId) -> Findings
             if !based_on.meets(open) {
                 continue;
             }
-            let effect = effect_on(program, nodes, body, id, position);
-            for (index, node) in
-                (0..).zip(nodes.parameters(function)).filter(|&(index, _)| based_on.meets(Roots::parameter(index)))
+            let effect = effect_on(program, body, id, position);
+            for (index, node) in (0..)
+                .zip(Port::parameters(program, function))
+                .filter(|&(index, _)| based_on.meets(Roots::parameter(index)))
             {
                 match effect {
                     Ok(state) => states[index as usize] |= state,
-                    Err(parameter) => findings.edges.push((parameter, node)),
+                    Err(parameter) => edges.push((parameter, node)),
                 }
             }
             open = if effect == Ok(KEPT) { open.without(based_on) } else { open };
         }
     }
-    findings.uses.extend(nodes.parameters(function).zip(states));
-    findings
+    Findings { states, edges: without_repeats(edges) }
 }
 
 /// What an instruction does to one operand, or else the callee's parameter that decides it.
-fn effect_on(program: &Program<'_>, nodes: &Nodes, body: &Body, id: InstId, position: usize) -> Result<u8, usize> {
+fn effect_on(program: &Program<'_>, body: &Body, id: InstId, position: usize) -> Result<u8, Port> {
     Ok(match (body[id].op, position) {
         (Op::Load(access), _) if access.is_plain() => 0,
         (Op::Store(access), 0) if access.is_plain() => WRITTEN,
@@ -113,7 +118,7 @@ fn effect_on(program: &Program<'_>, nodes: &Nodes, body: &Body, id: InstId, posi
         (Op::Call(_) | Op::Invoke(_), 1..) if position <= body.arguments(id).len() => {
             let index = position - 1;
             let callee = program.callee(body, id).filter(|&callee| program.exact_body(callee).is_some());
-            let parameter = callee.and_then(|callee| nodes.parameter(callee, index));
+            let parameter = callee.and_then(|callee| Port::parameter(program, callee, index));
             let is_pointer = matches!(
                 program.context.ty(body.type_of(program.context, body.arguments(id)[index])),
                 Type::Pointer(_)

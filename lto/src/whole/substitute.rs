@@ -1,6 +1,8 @@
 //! Puts one global in the place of another, everywhere.
 
+use super::nodes::without_repeats;
 use crate::program::Program;
+use crate::recall::Revision;
 use crate::session::Session;
 use ingot_bitcode::ir::{ConstId, ConstKind, Context, GlobalId, GlobalKind, UnnamedAddr, Value};
 use rayon::prelude::*;
@@ -11,39 +13,50 @@ pub fn substitute(program: &mut Program<'_>, targets: &[Option<GlobalId>]) {
     if targets.iter().all(Option::is_none) {
         return;
     }
-    let context = program.context;
-    let new_rewriter = || Rewriter { context, targets, done: FxHashMap::default() };
-    let is_affected = |index| {
-        let Some((_, digest)) = program.digest(GlobalId::new(index)) else { return false };
-        digest.references().chain(digest.described.iter().copied()).any(|id| targets[id.index()].is_some())
-    };
-    let affected: Vec<bool> = (0..program.len()).into_par_iter().map(is_affected).collect();
-    program.module.globals.par_iter_mut().zip(affected).for_each_init(
-        new_rewriter,
-        |rewriter, (global, is_affected)| {
-            global.constants_mut().for_each(|constant| *constant = rewriter.rewrite(*constant));
-            for operand in
-                is_affected.then(|| global.body_mut()).flatten().into_iter().flat_map(|body| body.all_operands_mut())
-            {
-                if let Value::Constant(constant) = operand {
-                    *constant = rewriter.rewrite(*constant);
-                }
-            }
-        },
-    );
+    let (context, ids) = (program.context, program.live().collect::<Vec<_>>());
+    let bodies: Vec<_> =
+        ids.par_iter().filter_map(|&id| Some((id, substitute_in_body(program, targets, id)?))).collect();
+    bodies.into_iter().for_each(|(id, function)| program.install(id, function));
+    let new_rewriter = || Rewriter { context, target: |id: GlobalId| targets[id.index()], done: FxHashMap::default() };
+    let others = ids.par_iter().map_init(new_rewriter, |rewriter, &id| {
+        program[id].constants().find(|&constant| rewriter.rewrite(constant) != constant)?;
+        let mut global = program[id].clone();
+        global.constants_mut().for_each(|constant| *constant = rewriter.rewrite(*constant));
+        Some((id, global))
+    });
+    others.flatten_iter().collect::<Vec<_>>().into_iter().for_each(|(id, global)| program[id] = global);
 }
 
-struct Rewriter<'a> {
+fn substitute_in_body(program: &Program<'_>, targets: &[Option<GlobalId>], id: GlobalId) -> Option<Revision> {
+    let digest = program.digest(id)?;
+    let named = digest.references().chain(digest.described.iter().copied());
+    let pairs: Vec<_> = named.filter_map(|id| Some((id, targets[id.index()]?))).collect();
+    pairs.first()?;
+    let (revision, ()) = program.revise(id, without_repeats(pairs), |program, id, pairs| {
+        let target = |id| Some(pairs[pairs.binary_search_by_key(&id, |pair| pair.0).ok()?].1);
+        let mut rewriter = Rewriter { context: program.context, target, done: FxHashMap::default() };
+        let mut function = program.whole(id);
+        for operand in function.body_mut().into_iter().flat_map(|body| body.all_operands_mut()) {
+            if let Value::Constant(constant) = operand {
+                *constant = rewriter.rewrite(*constant);
+            }
+        }
+        (Some(function), ())
+    });
+    revision
+}
+
+struct Rewriter<'a, F> {
     context: &'a Context,
-    targets: &'a [Option<GlobalId>],
+    target: F,
     done: FxHashMap<ConstId, ConstId>,
 }
 
-impl Rewriter<'_> {
+impl<F: Fn(GlobalId) -> Option<GlobalId>> Rewriter<'_, F> {
     fn rewrite(&mut self, id: ConstId) -> ConstId {
         let constant = self.context.constant(id);
         if let ConstKind::Global(global) = constant.kind {
-            let target = self.targets[global.index()];
+            let target = (self.target)(global);
             return target.map_or(id, |target| self.context.intern_constant(constant.ty, ConstKind::Global(target)));
         }
         if constant.kind.operands().is_empty() {

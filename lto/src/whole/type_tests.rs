@@ -11,15 +11,17 @@ use crate::config::Level;
 use crate::intrinsics::Intrinsic;
 use crate::local::Replacements;
 use crate::program::Program;
+use crate::recall::Code;
 use crate::session::Session;
 use ingot_bitcode::ir::{
-    Access, Alignment, BinaryOp, Body, Cfg, ConstId, Dominators, Flags, Global, GlobalId, InstId, MdId, Name, Op,
-    Predicate, TypeId, Value,
+    Access, Alignment, BinaryOp, Body, ConstId, Dominators, Flags, Global, GlobalId, InstId, MdId, Name, Op, Predicate,
+    TypeId, Value,
 };
 use ingot_diagnostics::{Diagnostic, Result};
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 use std::collections::BTreeMap;
+use std::sync::Arc;
 
 const TESTS: [Intrinsic; 3] = [Intrinsic::TypeTest, Intrinsic::PublicTypeTest, Intrinsic::CheckedLoad];
 
@@ -81,6 +83,12 @@ struct Test {
     ty: MdId,
 }
 
+/// What becomes of a test depends on every vtable, so no note is kept, and these bodies are read on every link.
+fn code_with_tests(program: &Program<'_>, id: GlobalId) -> Option<Arc<Code>> {
+    let is_test = |callee| program.facts(callee).intrinsic.is_some_and(|kind| TESTS.contains(&kind));
+    program.digest(id)?.callees(program).any(is_test).then(|| program.code(id))?
+}
+
 fn tests_in(program: &Program<'_>, body: &Body) -> BTreeMap<InstId, Test> {
     let tests = body.inst_ids().filter_map(|id| {
         let kind = program.intrinsic(body, id).filter(|kind| TESTS.contains(kind))?;
@@ -97,17 +105,16 @@ impl Test {
 }
 
 fn used_slots(program: &Program<'_>) -> FxHashSet<SlotUse> {
-    let bodies = program.module.globals.iter().filter_map(Global::body);
+    let code = program.live().filter_map(|id| code_with_tests(program, id));
     // Checks that only trap also keep every slot, as the load that follows them is an ordinary one.
-    let tests = bodies.flat_map(|body| tests_in(program, body).into_values());
+    let tests = code.flat_map(|code| tests_in(program, &code.body).into_values());
     tests.map(|test| (test.ty, test.constant_offset(program))).collect()
 }
 
 fn devirtualize(program: &Program<'_>, hierarchy: &Hierarchy, id: GlobalId) -> Option<(Global, usize)> {
-    let body = program.transparent_body(id)?;
-    let tests = Some(tests_in(program, body)).filter(|tests| !tests.is_empty())?;
-    let cfg = Cfg::new(body);
-    let dominators = Dominators::new(&cfg);
+    let code = program.transparent_body(id).and_then(|_| code_with_tests(program, id))?;
+    let (body, cfg) = (&*code.body, &code.cfg);
+    let (tests, dominators) = (tests_in(program, body), Dominators::new(cfg));
     let mut places = vec![None; body.inst_capacity()];
     cfg.order.iter().for_each(|&block| {
         body[block].insts.iter().enumerate().for_each(|(at, id)| places[id.index()] = Some((block, at)))
@@ -138,7 +145,7 @@ fn devirtualize(program: &Program<'_>, hierarchy: &Hierarchy, id: GlobalId) -> O
         }
     };
     let calls: Vec<(InstId, ConstId)> = body.inst_ids().filter_map(|call| Some((call, target_of(call)?))).collect();
-    let mut function = (!calls.is_empty()).then(|| program[id].clone())?;
+    let mut function = (!calls.is_empty()).then(|| program.whole(id))?;
     for &(call, target) in &calls {
         function.body_mut()?.operands_mut(call)[0] = target.into();
     }
@@ -160,10 +167,10 @@ fn checked_values(program: &Program<'_>, body: &Body) -> FxHashSet<InstId> {
 }
 
 fn lower(program: &Program<'_>, hierarchy: &Hierarchy, id: GlobalId) -> Option<Global> {
-    let (context, old) = (program.context, program[id].body()?);
+    let (context, old) = (program.context, &*code_with_tests(program, id)?.body);
     let tests = Some(tests_in(program, old)).filter(|tests| !tests.is_empty())?;
     let checked = checked_values(program, old);
-    let mut function = program[id].clone();
+    let mut function = program.whole(id);
     let body = function.body_mut()?;
     let mut replacements = Replacements::new(body);
     for block in old.block_ids() {

@@ -1,13 +1,13 @@
 //! Variables that are never changed become constants; stores to those that are never read go away.
 
+use super::nodes::without_repeats;
 use crate::analysis::{is_captured_by, parameter_access, split_address};
 use crate::intrinsics::Intrinsic;
 use crate::local::{self, read_constant};
 use crate::program::Program;
 use crate::session::Session;
-use ingot_bitcode::ir::{Body, ConstId, ConstKind, GlobalId, InstId, Op, Type, UnnamedAddr, Value};
+use ingot_bitcode::ir::{Body, ConstId, ConstKind, Global, GlobalId, InstId, Op, Type, UnnamedAddr, Value};
 use rayon::prelude::*;
-use std::sync::atomic::{AtomicU8, Ordering::Relaxed};
 
 const READ: u8 = 1;
 /// Some write may store another value than the initial one.
@@ -21,12 +21,13 @@ const ESCAPED: u8 = u8::MAX;
 const MAX_CONSTANT_ZEROS: u64 = 16;
 
 pub fn optimize_variables(program: &mut Program<'_>, session: &mut Session<'_>) {
-    let usage: Vec<AtomicU8> = std::iter::repeat_with(AtomicU8::default).take(program.len()).collect();
     let users: Vec<GlobalId> = program.live().collect();
-    let writes: Vec<Vec<(InstId, GlobalId)>> = users.par_iter().map(|&id| Survey::run(program, &usage, id)).collect();
+    let findings: Vec<Findings> = users.par_iter().map(|&id| Findings::of(program, id)).collect();
+    let mut usage = vec![0; program.len()];
+    findings.iter().flat_map(|findings| &findings.usage).for_each(|&(id, how)| usage[id.index()] |= how);
     let mut needs_no_writes = vec![false; program.len()];
     for id in users.iter().copied() {
-        let (usage, global) = (usage[id.index()].load(Relaxed), &program[id]);
+        let (usage, global) = (usage[id.index()], &program[id]);
         let Some(variable) = global.variable().filter(|variable| !variable.externally_initialized) else { continue };
         if usage == ESCAPED || !program.is_closed(id) || !program.context.text(global.section).is_empty() {
             continue;
@@ -51,56 +52,76 @@ pub fn optimize_variables(program: &mut Program<'_>, session: &mut Session<'_>) 
             if unchanged { ("variables made constant", "constant") } else { ("variables never read", "unread") };
         session.note(counter, || format!("found {} {what}", program.display_name(id)));
     }
-    let rewritten = users.par_iter().zip(&writes).filter_map(|(&id, writes)| {
-        let doomed = writes.iter().filter(|(_, variable)| needs_no_writes[variable.index()]);
-        doomed.clone().next()?;
-        let mut function = program[id].clone();
-        let body = function.body_mut()?;
-        let mut gone = local::Replacements::new(body);
-        doomed.for_each(|&(write, _)| gone.delete(write));
-        gone.apply(body);
-        Some((id, function))
+    let rewritten = users.par_iter().zip(&findings).filter_map(|(&id, findings)| {
+        let doomed = findings.writes.iter().filter(|(_, variable)| needs_no_writes[variable.index()]);
+        let doomed: Vec<InstId> = doomed.map(|&(write, _)| write).collect();
+        doomed.first()?;
+        Some((id, program.revise(id, doomed, |program, id, doomed| (without_writes(program, id, doomed), ())).0?))
     });
-    rewritten.collect::<Vec<_>>().into_iter().for_each(|(id, function)| program[id] = function);
+    rewritten.collect::<Vec<_>>().into_iter().for_each(|(id, function)| program.install(id, function));
 }
 
-struct Survey<'a> {
-    program: &'a Program<'a>,
-    usage: &'a [AtomicU8],
-    body: &'a Body,
-    /// The variable that each instruction's result points into.
-    targets: Vec<Option<GlobalId>>,
+fn without_writes(program: &Program<'_>, id: GlobalId, writes: &[InstId]) -> Option<Global> {
+    let mut function = program.whole(id);
+    let body = function.body_mut()?;
+    let mut gone = local::Replacements::new(body);
+    writes.iter().for_each(|&write| gone.delete(write));
+    gone.apply(body);
+    Some(function)
+}
+
+/// What one global does with variables.
+#[derive(Default)]
+struct Findings {
+    usage: Vec<(GlobalId, u8)>,
     /// The writes that could be deleted.
     writes: Vec<(InstId, GlobalId)>,
 }
 
-impl Survey<'_> {
-    fn run(program: &Program<'_>, usage: &[AtomicU8], user: GlobalId) -> Vec<(InstId, GlobalId)> {
-        let escape = |id: GlobalId| usage[id.index()].store(ESCAPED, Relaxed);
-        let Some((body, digest)) = program.transparent_body(user).and(program.digest(user)) else {
-            program.for_each_reference(user, escape);
-            return Vec::new();
+ingot_bitcode::portable!(struct Findings { usage, writes });
+
+impl Findings {
+    fn of(program: &Program<'_>, user: GlobalId) -> Self {
+        let Some(digest) = program.transparent_body(user).and(program.digest(user)) else {
+            let mut findings = Self::default();
+            program.for_each_reference(user, |id| findings.usage.push((id, ESCAPED)));
+            return findings;
         };
-        program[user].constants().for_each(|constant| program.context.for_each_global_in(constant, escape));
         let is_in_question = |id: GlobalId| {
             let is_settled = program.facts(id).immutable && program[id].unnamed_addr == UnnamedAddr::Global;
             program[id].variable().is_some() && program.is_closed(id) && !is_settled
         };
-        if !digest.references().any(|id| usage[id.index()].load(Relaxed) != ESCAPED && is_in_question(id)) {
-            return Vec::new();
-        }
-        let mut survey = Survey { program, usage, body, targets: vec![None; body.inst_capacity()], writes: Vec::new() };
+        let is_of_interest = digest.references().any(is_in_question);
+        let mut findings = if is_of_interest { program.recall(user, &(), Survey::run) } else { Self::default() };
+        program[user].constants().for_each(|constant| findings.escape(program, constant));
+        findings
+    }
+
+    fn escape(&mut self, program: &Program<'_>, constant: ConstId) {
+        program.context.for_each_global_in(constant, |id| self.usage.push((id, ESCAPED)));
+    }
+}
+
+struct Survey<'a> {
+    program: &'a Program<'a>,
+    body: &'a Body,
+    /// The variable that each instruction's result points into.
+    targets: Vec<Option<GlobalId>>,
+    findings: Findings,
+}
+
+impl Survey<'_> {
+    fn run(program: &Program<'_>, user: GlobalId, (): &()) -> Findings {
+        let Some(code) = program.code(user) else { return Findings::default() };
+        let body = &*code.body;
+        let mut survey =
+            Survey { program, body, targets: vec![None; body.inst_capacity()], findings: Findings::default() };
         // Phis come last, as they may name a pointer that is defined further on. Unreachable code does not count.
-        let all = digest
-            .cfg
-            .order
-            .iter()
-            .flat_map(|&block| &body[block].insts)
-            .copied()
-            .filter(|&id| !body[id].op.is_debug());
+        let all =
+            code.cfg.order.iter().flat_map(|&block| &body[block].insts).copied().filter(|&id| !body[id].op.is_debug());
         let (phis, others): (Vec<_>, Vec<_>) = all.partition(|&id| body[id].op.is_phi());
         others.into_iter().chain(phis).for_each(|id| survey.visit(id));
-        survey.writes
+        Findings { usage: without_repeats(survey.findings.usage), ..survey.findings }
     }
 
     fn visit(&mut self, id: InstId) {
@@ -109,13 +130,14 @@ impl Survey<'_> {
             let target = match operand {
                 Value::Inst(pointer) => self.targets[pointer.index()],
                 Value::Constant(constant) => program.as_global(split_address(program, body, operand).0).or_else(|| {
-                    program.context.for_each_global_in(constant, |id| self.usage[id.index()].store(ESCAPED, Relaxed));
+                    self.findings.escape(program, constant);
                     None
                 }),
                 _ => None,
             };
             if let Some(variable) = target.filter(|&target| program[target].variable().is_some()) {
-                self.usage[variable.index()].fetch_or(self.classify(id, position, variable), Relaxed);
+                let how = self.classify(id, position, variable);
+                self.findings.usage.push((variable, how));
             }
         }
     }
@@ -131,7 +153,7 @@ impl Survey<'_> {
             }
             (Op::Load(access), ..) if access.is_plain() => READ,
             (Op::Store(access), 0, _) if access.is_plain() => {
-                self.writes.push((id, variable));
+                self.findings.writes.push((id, variable));
                 match operands[1] {
                     Value::Constant(value) if self.initial_value(operands[0], value) == Some(value) => 0,
                     // Leak checkers count a pointer in a variable as a reference to its block.
@@ -142,7 +164,7 @@ impl Survey<'_> {
             (Op::Compare(..), ..) => COMPARED,
             (_, _, Some(Intrinsic::Copy | Intrinsic::Fill)) if operands[4] != ConstId::FALSE.into() => ESCAPED,
             (Op::Call(_), 1, Some(Intrinsic::Copy | Intrinsic::Fill)) => {
-                self.writes.push((id, variable));
+                self.findings.writes.push((id, variable));
                 CHANGED
             }
             (Op::Call(_) | Op::Invoke(_), 1.., _)

@@ -1,0 +1,107 @@
+//! The IR's own types.
+
+use super::Writer;
+use crate::ir::{
+    Access, Alignment, Attribute, BlockId, Body, Call, Comdat, ConstKind, Constant, DebugRecord, Expression, Flags,
+    Function, Global, GlobalKind, Header, InlineAsm, InstId, Location, Name, Op, Slot, StructName, Tail, Type, Value,
+    Variable,
+};
+
+#[rustfmt::skip]
+const _: () = {
+    portable!(enum Type {
+        Void, Label, Metadata, Token, Half, BFloat, Float, Double, X86Fp80, Fp128, PpcFp128, X86Amx, Int(bits),
+        Pointer(space), Array { length, element }, Vector { length, element, scalable }, Struct { fields, packed, name },
+        Opaque(name), Function { result, parameters, variadic }, Target { name, types, integers },
+    });
+    portable!(enum StructName { Named(name), Numbered(number) });
+
+    portable!(struct Constant { ty, kind });
+    portable!(enum ConstKind {
+        Zero, Undef, Poison, Int(words), WideInt(words), Float(words), Data(bytes), Aggregate(members), Global(id),
+        Expression(expression, operands), InlineAsm(assembly),
+    });
+    portable!(enum Expression {
+        Binary(op, flags), Cast(op), Gep { source, flags, in_range }, ExtractElement, InsertElement, Shuffle,
+        BlockAddress(label), DsoLocalEquivalent, NoCfi, PtrAuth,
+    });
+    portable!(struct InlineAsm { signature, flags, text, constraints });
+
+    portable!(enum Attribute {
+        Flag(kind), Int(kind, number), Type(kind, ty), Range(kind, words), RangeList(kind, words), Text(key, value),
+    });
+    portable!(enum Slot { Function, Result, Parameter(index) });
+
+    portable!(enum Op {
+        Ret, Br, Switch, IndirectBr, Invoke(call), CallBr(call), Resume, Unreachable, CleanupRet, CatchRet,
+        CatchSwitch { has_unwind }, CatchPad, CleanupPad, LandingPad { cleanup }, Call(call), Phi(flags),
+        Binary(op, flags), FNeg(flags), Cast(op, flags), Compare(predicate, flags), Select(flags), Freeze,
+        Gep { source, flags }, ExtractElement, InsertElement, Shuffle, ExtractValue, InsertValue,
+        Alloca { element, align, in_alloca, swift_error }, Load(access), Store(access),
+        CmpXchg { access, failure, weak }, AtomicRmw(op, access), Fence(ordering, scope), VaArg, Debug(record),
+    });
+    portable!(enum DebugRecord { Value { list }, Declare { list }, DeclareValue { list }, Assign { list }, Label });
+    portable!(enum Value { Inst(id), Argument(index), Constant(id), Block(id), Metadata(id), Index(index), Bundle(tag) });
+    portable!(struct Call { signature, attributes, convention, tail, flags });
+    portable!(enum Tail { None, Allowed, Must, Never });
+    portable!(struct Access { align, volatile, ordering, scope });
+    portable!(struct Flags(bits));
+    portable!(struct Alignment(exponent));
+    portable!(struct InstId(number));
+    portable!(struct BlockId(number));
+    portable!(struct Location { line, column, implicit, atom_rank, scope, inlined_at, atom_group });
+
+    portable!(struct Variable { initializer, constant, externally_initialized, sanitizer, code_model });
+    portable!(struct Comdat { name, kind });
+    portable!(struct Header { source_filename, triple, data_layout, asm, named_metadata, attachment_kinds });
+};
+
+impl Writer<'_> {
+    /// All of a global but its body and its debug info. It cannot be read back.
+    pub fn global(&mut self, global: &Global) -> &mut Self {
+        #[rustfmt::skip]
+        let Global {
+            name, kind, value_type, address_space, linkage, visibility, unnamed_addr, dso_local, thread_local,
+            dll_storage, align, section, partition, comdat, attributes, attachments,
+        } = global;
+        self.put(name).put(value_type).put(address_space).put(linkage).put(visibility).put(unnamed_addr);
+        self.put(dso_local).put(thread_local).put(dll_storage).put(align).put(section).put(partition).put(comdat);
+        self.put(attributes).put(&attachments.len());
+        for &(kind, node) in attachments {
+            self.put(&kind).put(&(kind != Name::DBG).then_some(node));
+        }
+        match kind {
+            GlobalKind::Function(Function { body, convention, gc, personality, prefix, prologue }) => {
+                self.put(&0u8).put(&body.is_some()).put(convention).put(gc).put(personality).put(prefix).put(prologue)
+            }
+            GlobalKind::Variable(variable) => self.put(&1u8).put(variable),
+            GlobalKind::Alias(target) => self.put(&2u8).put(target),
+            GlobalKind::IFunc(resolver) => self.put(&3u8).put(resolver),
+        }
+    }
+
+    /// What [`Self::global`] leaves out of a global's attachments.
+    pub fn debug_attachments(&mut self, global: &Global) -> &mut Self {
+        let nodes = global.attachments.iter().filter(|(kind, _)| *kind == Name::DBG);
+        nodes.fold(self, |out, (_, node)| out.put(&true).put(node)).put(&false)
+    }
+
+    /// A body, with the very numbers of its instructions and blocks. It cannot be read back.
+    pub fn body(&mut self, body: &Body) -> &mut Self {
+        self.bytes.reserve(64 * body.inst_capacity());
+        self.list(&body.parameters).list(&body.names).put(&body.inst_capacity()).put(&body.blocks.len());
+        let mut last_location = None;
+        for block in &body.blocks {
+            self.put(&block.label).put(&block.insts.len());
+            for &id in &block.insts {
+                let inst = &body[id];
+                self.put(&id).put(&inst.op).put(&inst.ty).list(body.operands(id)).list(body.attachments(id));
+                self.put(&inst.location.map(|at| at.index()));
+                if let Some(at) = inst.location.filter(|&at| last_location.replace(at) != Some(at)) {
+                    self.put(&body[at]);
+                }
+            }
+        }
+        self
+    }
+}

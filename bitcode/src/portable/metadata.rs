@@ -1,0 +1,136 @@
+//! Stamps of metadata, which has cycles, and nodes that differ from others with the same contents.
+//!
+//! Every cycle passes through a node with an id of its own. Whoever reads bitcode gives those their stamps, from where
+//! they stand, and an interned node's follows from its operands'. The distinct nodes that passes make get none: each
+//! belongs to one function, and is spelled out with it.
+
+use super::handles::Handle;
+use super::stamps::{UNKNOWN, UNSTAMPED};
+use super::{Portable, Reader, Stamp, Stamps, Writer};
+use crate::ir::{Context, MdId, Metadata, Node, NodeKind};
+use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
+
+/// A tuple that leads to more nodes than this is named by its file instead of its structure.
+const MAX_STRUCTURE: usize = 64;
+
+crate::portable!(
+    enum Metadata {
+        String(text),
+        Constant(constant),
+        Node(node),
+    }
+);
+
+impl Portable for Node {
+    fn write(&self, out: &mut Writer<'_>) {
+        write_shape(self, out);
+        self.references().for_each(|id| id.write(out));
+    }
+
+    fn read(input: &mut Reader<'_>) -> Option<Self> {
+        let mut node = Self { kind: input.get()?, distinct: input.get()?, fields: input.get()? };
+        for index in 0..node.len() {
+            if node.reference(index).is_some() {
+                node.set_reference(index, Some(input.get()?));
+            }
+        }
+        Some(node)
+    }
+}
+
+/// All of a node but what its references lead to.
+fn write_shape(node: &Node, out: &mut Writer<'_>) {
+    out.put(&node.kind).put(&node.distinct).put(&node.len());
+    for (index, &field) in node.fields.iter().enumerate() {
+        out.put(&if node.kind.is_reference(index) { field.min(1) } else { field });
+    }
+}
+
+/// Writes the nodes without a stamp that `root` leads to, each once.
+pub(super) fn spell_out(out: &mut Writer<'_>, stamps: &Stamps, root: MdId) {
+    let (context, mut pending) = (out.context, SmallVec::<[MdId; 8]>::from_slice(&[root]));
+    while let Some(id) = pending.pop() {
+        let stamp = stamps.of(context, Handle::Metadata(id));
+        out.put(&stamp);
+        let Some(node) = context.node(id).filter(|_| stamp == UNSTAMPED) else { continue };
+        let next = out.unstamped.len() as u32;
+        let number = *out.unstamped.entry(id).or_insert(next);
+        out.put(&number);
+        if number == next {
+            write_shape(node, out);
+            pending.extend(node.references());
+        }
+    }
+}
+
+impl Stamps {
+    /// Stamps the nodes to which the reader of one module or function gave ids of their own. `owner` stands for that
+    /// module or function, and `contents` for the bytes of its file. It must come before any other use of the nodes.
+    ///
+    /// Loop ids and alias scopes keep their stamps when the file is edited elsewhere. Debug info does not.
+    pub fn name_nodes(&self, context: &Context, nodes: &[MdId], owner: Stamp, contents: Stamp) {
+        let mut positions = None;
+        for (position, &id) in nodes.iter().enumerate() {
+            let structure = context.node_of_kind(id, NodeKind::Tuple).and_then(|_| {
+                let positions = positions.get_or_insert_with(|| nodes.iter().copied().zip(0..).collect());
+                self.of_structure(context, id, positions)
+            });
+            let parts = [owner.0, structure.unwrap_or(contents).0, position as u64];
+            self.metadata.set(id.0, Stamp::of_bytes(parts.map(u64::to_le_bytes).as_flattened()));
+        }
+    }
+
+    fn of_structure(&self, context: &Context, root: MdId, positions: &FxHashMap<MdId, usize>) -> Option<Stamp> {
+        let (mut out, mut seen, mut pending) = (Writer::new(context, Some(self)), Vec::new(), vec![root]);
+        while let Some(id) = pending.pop() {
+            let (position, again) = (positions.get(&id).copied(), seen.iter().position(|&known| known == id));
+            out.put(&position).put(&again);
+            match context.node(id).filter(|node| position.is_some() || !node.distinct) {
+                None => _ = out.put(&false).put(&id),
+                Some(_) if again.is_some() => {}
+                Some(node) => {
+                    (node.kind == NodeKind::Tuple && seen.len() + node.len() < MAX_STRUCTURE).then_some(())?;
+                    seen.push(id);
+                    write_shape(node, out.put(&true));
+                    pending.extend(node.references());
+                }
+            }
+        }
+        Some(out.stamp())
+    }
+
+    /// Operands first, with an explicit stack so that chains may be of any length.
+    pub(super) fn stamp_graph(&self, context: &Context, root: MdId) {
+        let known = |id: MdId| self.metadata.get(id.0);
+        let mut pending = vec![(root, false)];
+        while let Some((id, has_operands)) = pending.pop() {
+            let stamp = match context.node(id) {
+                _ if known(id) != UNKNOWN => continue,
+                Some(_) if let Some(stamp) = context.proxied(id) => stamp,
+                Some(node) if node.distinct => UNSTAMPED,
+                Some(node) if !has_operands => {
+                    pending.push((id, true));
+                    pending.extend(node.references().filter(|&id| known(id) == UNKNOWN).map(|id| (id, false)));
+                    continue;
+                }
+                Some(node) if node.references().any(|id| known(id) == UNSTAMPED) => UNSTAMPED,
+                _ => self.of_definition(context, Handle::Metadata(id)),
+            };
+            self.metadata.set(id.0, stamp);
+        }
+    }
+}
+
+impl Context {
+    /// A node that holds the place of one that has not been read, and has its stamp.
+    pub fn proxy(&self, stamp: Stamp, distinct: bool) -> MdId {
+        // No valid node of this kind has a second field.
+        self.add_node(Node { distinct, ..Node::new(NodeKind::AssignId, &[0, stamp.0]) })
+    }
+
+    /// The stamp of the node that this is a [`Self::proxy`] of.
+    pub fn proxied(&self, id: MdId) -> Option<Stamp> {
+        self.node_of_kind(id, NodeKind::AssignId)?.fields.get(1).map(|&stamp| Stamp(stamp))
+    }
+}

@@ -1,0 +1,56 @@
+//! Finds a partition's object in the cache without building the partition, and so without any of its bodies.
+
+use super::Partition;
+use super::claims::Claim;
+use super::extract::Extractor;
+use super::plan::Part;
+use super::stages::is_busy;
+use crate::recall::Store;
+use ingot_bitcode::ir::Name;
+use ingot_bitcode::portable::Stamp;
+
+/// A partition that has been compiled before.
+pub struct Reused {
+    /// What [`Store::object_key`] said of it.
+    pub key: u128,
+    pub object: Vec<u8>,
+    /// As [`Partition::inputs`].
+    pub inputs: Vec<usize>,
+}
+
+impl Extractor<'_> {
+    /// Stands for all that [`Self::extract`] reads, except what other partitions have claimed.
+    pub(super) fn key(&self, part: &Part) -> Option<Stamp> {
+        let (program, notebook) = (self.program, self.program.notebook?);
+        let mut key = notebook.key(program.context, "partition");
+        key.put(&self.header(part, Vec::new())).put(&part.definitions.len()).put(&part.imports.len());
+        for &id in &part.definitions {
+            let (global, source) = (&program[id], &program.source(id).header);
+            key.put(&program.face(id)).put(&program.body_stamp(notebook, id)).debug_attachments(global);
+            key.put(&(self.names.of(id), self.names.is_shared(id), is_busy(program.facts(id)))).put(&source.triple);
+            if global.variable().and(global.attachment(Name::DBG)).is_some() {
+                key.list(source.named(program.context.name("llvm.dbg.cu")));
+            }
+        }
+        // Not their faces, of which most never reaches a declaration.
+        for &id in &part.imports {
+            let import = self.import(id, true);
+            key.put(&id).global(&import).debug_attachments(&import).put(&program[id].is_definition());
+        }
+        self.lists(part).for_each(|list| _ = key.global(&list));
+        Some(key.stamp())
+    }
+
+    pub(super) fn find(&self, store: &dyn Store, part: &Part, key: Stamp) -> Option<(Vec<Claim>, Reused)> {
+        self.program.notebook?.find(self.program.context, part.source as u32, key, |note| {
+            let (claims, key) = note.get()?;
+            Some((claims, Reused { key, object: store.read_object(key)?, inputs: self.inputs(part) }))
+        })
+    }
+
+    pub(super) fn note(&self, store: &dyn Store, part: &Part, key: Stamp, claims: &[Claim], partition: &Partition) {
+        if let Some((notebook, object)) = self.program.notebook.zip(store.object_key(partition)) {
+            notebook.add(self.program.context, part.source as u32, key, |note| _ = note.list(claims).put(&object));
+        }
+    }
+}

@@ -1,0 +1,46 @@
+//! A global's *face*: all that a query can learn of it without opening its body.
+
+use super::sight::Past;
+use crate::program::{Facts, Program};
+use ingot_bitcode::ir::GlobalId;
+use ingot_bitcode::portable::{Stamp, Writer};
+use std::sync::Arc;
+
+impl Program<'_> {
+    /// A writer whose bytes may go into a note, if this link keeps any.
+    pub(crate) fn writer(&self) -> Writer<'_> {
+        Writer::new(self.context, self.notebook.map(|notebook| &notebook.stamps))
+    }
+
+    /// Lasts until the global or its facts are next borrowed mutably.
+    #[inline]
+    pub(crate) fn face(&self, id: GlobalId) -> Stamp {
+        *self.facts[id.index()].memo.face.get_or_init(|| self.stamp_face(id))
+    }
+
+    fn stamp_face(&self, id: GlobalId) -> Stamp {
+        #[rustfmt::skip]
+        let Facts {
+            live, origin, root, used, exact, was_local, was_odr, pinned, immutable, reshaped, new_signature, heat,
+            intrinsic, inlining,
+            // These and the position in `origin` change with every edit. A query gets them only through its input.
+            activity: _, has_news: _, memo: _,
+        } = &self.facts[id.index()];
+        let mut out = self.writer();
+        out.put(&id).global(&self.module[id]).put(&self.sources[origin.0 as usize].identity);
+        out.put(&[live, root, exact, was_local, was_odr, pinned, immutable, reshaped, new_signature].map(|flag| *flag));
+        out.put(&used.map(|list| list as u8)).put(&(*heat as u8)).put(&intrinsic.map(|it| it as u8));
+        out.put(inlining).stamp()
+    }
+
+    /// One stamp for the faces of some globals, in whatever order.
+    pub(super) fn faces(&self, ids: impl Iterator<Item = GlobalId>) -> Stamp {
+        Stamp(ids.fold(0, |sum, id| self.face(id).0.wrapping_add(sum)))
+    }
+
+    pub(super) fn remember(&self, id: GlobalId) -> Past {
+        let facts = &self.facts[id.index()];
+        let state = facts.memo.state.get_or_init(|| Arc::new((self.module[id].clone(), facts.clone())));
+        Past { state: state.clone(), edition: None }
+    }
+}
