@@ -108,10 +108,13 @@ fn attempt(
 ) -> std::result::Result<Result<(Relink, Output)>, Vec<link::Failure>> {
     let reporter = session.reporter;
     let merged = reporter.phase("merge symbols", || link::Merged::new(context, request, opaque))?;
-    let notebook = store.and_then(|store| reporter.phase("read notes", || merged.open_notebook(context, store)));
+    let tables = reporter.phase("read tables", || merged.read_tables(context))?;
+    let notebook =
+        store.and_then(|store| reporter.phase("read notes", || merged.open_notebook(context, &tables, store)));
     let shelf = if notebook.is_some() { merged.shelve() } else { Vec::new() };
     let unread = notebook.as_ref().map(|notebook| link::Unread::new(context, notebook, &shelf, merged.options()));
-    let program = reporter.phase("load bitcode", || merged.load(context, unread.as_ref(), &mut session))?;
+    let program = reporter.phase("load bitcode", || merged.load(context, tables, unread.as_ref(), &mut session))?;
+    drop(merged);
     Ok(transform(program, request, opaque, session, store).map(|(pieces, output)| {
         let notes = notebook.as_ref().map(|notebook| reporter.phase("write notes", || notebook.close(reporter)));
         (Relink { pieces, notes: notes.unwrap_or_default() }, output)

@@ -70,6 +70,8 @@ pub struct Facts {
     pub intrinsic: Option<Intrinsic>,
     /// A pass has learnt something about it that its users have not been simplified with.
     pub has_news: bool,
+    /// For a string or table that its compiler has only numbered, a number that comes from its contents instead.
+    pub(crate) literal: Option<u32>,
     pub(crate) inlining: Inlining,
     pub(crate) memo: Memo,
 }

@@ -65,7 +65,7 @@ impl Writer<'_> {
         let stamp = stamps.of(self.context, handle);
         self.put(&stamp).mentions.iter_mut().for_each(|mentions| mentions.push(handle));
         if let (Handle::Metadata(id), UNSTAMPED) = (handle, stamp) {
-            spell_out(self, stamps, id);
+            spell_out(self, stamps, id, |_, _| false);
         }
     }
 }

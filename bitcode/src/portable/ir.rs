@@ -57,14 +57,14 @@ const _: () = {
 };
 
 impl Writer<'_> {
-    /// All of a global but its body and its debug info. It cannot be read back.
+    /// All of a global but its name, its body and its debug info. It cannot be read back.
     pub fn global(&mut self, global: &Global) -> &mut Self {
         #[rustfmt::skip]
         let Global {
-            name, kind, value_type, address_space, linkage, visibility, unnamed_addr, dso_local, thread_local,
+            name: _, kind, value_type, address_space, linkage, visibility, unnamed_addr, dso_local, thread_local,
             dll_storage, align, section, partition, comdat, attributes, attachments,
         } = global;
-        self.put(name).put(value_type).put(address_space).put(linkage).put(visibility).put(unnamed_addr);
+        self.put(value_type).put(address_space).put(linkage).put(visibility).put(unnamed_addr);
         self.put(dso_local).put(thread_local).put(dll_storage).put(align).put(section).put(partition).put(comdat);
         self.put(attributes).put(&attachments.len());
         for &(kind, node) in attachments {
@@ -95,7 +95,20 @@ impl Writer<'_> {
             self.put(&block.label).put(&block.insts.len());
             for &id in &block.insts {
                 let inst = &body[id];
-                self.put(&id).put(&inst.op).put(&inst.ty).list(body.operands(id)).list(body.attachments(id));
+                self.put(&id).put(&inst.op).put(&inst.ty).put(&body.operands(id).len());
+                for operand in body.operands(id) {
+                    match *operand {
+                        Value::Metadata(list) if !inst.op.is_debug() => self.put(&u8::MAX).scopes(list),
+                        _ => self.put(operand),
+                    };
+                }
+                self.put(&body.attachments(id).len());
+                for &(kind, node) in body.attachments(id) {
+                    match kind {
+                        Name::LOOP | Name::ALIAS_SCOPE | Name::NO_ALIAS => self.put(&kind).scopes(node),
+                        _ => self.put(&kind).put(&node),
+                    };
+                }
                 self.put(&inst.location.map(|at| at.index()));
                 if let Some(at) = inst.location.filter(|&at| last_location.replace(at) != Some(at)) {
                     self.put(&body[at]);

@@ -47,11 +47,23 @@ fn write_shape(node: &Node, out: &mut Writer<'_>) {
     }
 }
 
-/// Writes the nodes without a stamp that `root` leads to, each once.
-pub(super) fn spell_out(out: &mut Writer<'_>, stamps: &Stamps, root: MdId) {
+impl Writer<'_> {
+    /// Writes a loop's id or a list of alias scopes by its structure. Whether another function shares it means nothing,
+    /// as inlining makes new ones, and it changes with edits far away.
+    pub(super) fn scopes(&mut self, root: MdId) -> &mut Self {
+        let Some(stamps) = self.stamps else { return self.put(&root) };
+        let is_scope = |id, node: &Node| if node.distinct { node.reference(0) == Some(id) } else { id == root };
+        spell_out(self, stamps, root, |id, node| node.kind == NodeKind::Tuple && is_scope(id, node));
+        self
+    }
+}
+
+/// Writes the nodes that `root` leads to, each once, as far as they have no stamp or are to be opened anyway.
+pub(super) fn spell_out(out: &mut Writer<'_>, stamps: &Stamps, root: MdId, opens: impl Fn(MdId, &Node) -> bool) {
     let (context, mut pending) = (out.context, SmallVec::<[MdId; 8]>::from_slice(&[root]));
     while let Some(id) = pending.pop() {
-        let stamp = stamps.of(context, Handle::Metadata(id));
+        let is_opened = context.node(id).is_some_and(|node| opens(id, node));
+        let stamp = if is_opened { UNSTAMPED } else { stamps.of(context, Handle::Metadata(id)) };
         out.put(&stamp);
         let Some(node) = context.node(id).filter(|_| stamp == UNSTAMPED) else { continue };
         let next = out.unstamped.len() as u32;
@@ -68,7 +80,7 @@ impl Stamps {
     /// Stamps the nodes to which the reader of one module or function gave ids of their own. `owner` stands for that
     /// module or function, and `contents` for the bytes of its file. It must come before any other use of the nodes.
     ///
-    /// Loop ids and alias scopes keep their stamps when the file is edited elsewhere. Debug info does not.
+    /// A small tuple keeps its stamp when the file is edited elsewhere. Debug info does not.
     pub fn name_nodes(&self, context: &Context, nodes: &[MdId], owner: Stamp, contents: Stamp) {
         let mut positions = None;
         for (position, &id) in nodes.iter().enumerate() {

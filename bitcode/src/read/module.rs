@@ -170,7 +170,8 @@ impl<'a> ModuleReader<'a> {
         }
     }
 
-    fn read_metadata(&mut self) -> Result<()> {
+    /// Completes [`Self::open_without_metadata`]. It must be called once at most.
+    pub fn read_metadata(&mut self) -> Result<()> {
         let mut table = Table::default();
         for block in self.blocks(block::METADATA) {
             let constant = |number: usize| self.values.get(number).copied();
@@ -230,6 +231,12 @@ impl<'a> ModuleReader<'a> {
             attributes: lookup(&self.attribute_lists, field(at.attributes), "attribute list")?,
             attachments: self.attachments.get(&index).cloned().unwrap_or_default(),
         })
+    }
+
+    /// The value of the variable at an index of the outline, more cheaply than through [`Self::global`].
+    pub fn initializer(&self, index: usize) -> Option<ConstId> {
+        let record = Some(&self.outline.globals[index]).filter(|record| record.code == module::VARIABLE)?;
+        self.values.get(self.outline.fields(record)[2].checked_sub(1)? as usize).copied()
     }
 
     fn global_kind(&self, code: u32, fields: &[u64]) -> Result<GlobalKind> {

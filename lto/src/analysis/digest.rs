@@ -4,9 +4,8 @@ use crate::program::Program;
 use ingot_bitcode::ir::{Body, ConstKind, Context, Expression, GlobalId, Tail, TypeId};
 use ingot_bitcode::portable;
 use ingot_bitcode::portable::{Portable, Reader, Writer};
-use std::sync::atomic::AtomicBool;
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Digest {
     /// In order of id.
     pub targets: Vec<Target>,
@@ -24,8 +23,6 @@ pub struct Digest {
     pub length: u32,
     pub call_count: u32,
     pub block_count: u32,
-    /// The simplifier has had this body, or made it.
-    pub is_simplified: AtomicBool,
 }
 
 /// Invalid IR may name something other than a global.
@@ -136,7 +133,6 @@ impl Portable for Digest {
             length: input.get()?,
             call_count: input.get()?,
             block_count: input.get()?,
-            is_simplified: AtomicBool::new(false),
         };
         // The ids were in another order when it was written.
         digest.sort();

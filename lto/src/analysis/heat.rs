@@ -91,7 +91,7 @@ fn call_sites(program: &Program<'_>, id: GlobalId) -> Vec<Site> {
     if digest.callees(program).all(|callee| program[callee].body().is_none()) {
         return Vec::new();
     }
-    program.recall(id, &(), |program, id, ()| program.code(id).map_or(Vec::new(), |code| sites_in(program, &code)))
+    program.recall(id, &(), |program, id, ()| program.code(id).map_or(Vec::new(), |code| sites_in(program, code)))
 }
 
 fn sites_in(program: &Program<'_>, Code { body, cfg, .. }: &Code) -> Vec<Site> {

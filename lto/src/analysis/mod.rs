@@ -10,7 +10,7 @@ mod references;
 mod size;
 
 pub use calls::CallGraph;
-pub use digest::Digest;
+pub use digest::{Digest, Target};
 pub use effects::{Memory, ModRef, call_memory, is_captured_by, is_removable, may_unwind, parameter_access};
 pub use frequency::{Frequencies, Rarity, find_loops};
 pub use heat::{Heat, assign_heat};

@@ -56,12 +56,12 @@ pub fn inline_calls(program: &mut Program<'_>, session: &mut Session<'_>) {
             if !lines.is_empty() {
                 answers.lock().unwrap_or_else(PoisonError::into_inner).push((id, lines));
             }
-            Some((revision?, (inlined, old)))
+            Some((revision?, (inlined, old.targets.clone())))
         });
         let fresh: Vec<_> = changed
             .par_iter()
             .map(|&(id, _)| {
-                local::note_simplified(program, id);
+                program.mark_simplified(id);
                 Summary::of(program, id)
             })
             .collect();

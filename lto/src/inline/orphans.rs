@@ -1,7 +1,7 @@
 //! Removes each function as soon as its last call has been inlined. Along a chain of single callers every link holds a
 //! copy of all below it, and keeping those until the pass ends would take many times the program's memory.
 
-use crate::analysis::{Digest, Uses};
+use crate::analysis::{Target, Uses};
 use crate::program::Program;
 use crate::session::Session;
 use crate::whole::remove_global;
@@ -19,8 +19,8 @@ impl<'a> Orphans<'a> {
         Self { uses, calls: program.module.ids().map(|id| uses.calls(id)).collect(), suspects: Vec::new() }
     }
 
-    /// Notes that a function's body, which had the digest `old`, has been replaced.
-    pub fn replace(&mut self, program: &Program<'_>, id: GlobalId, old: &Digest) {
+    /// Notes that a function's body, which made the calls `old`, has been replaced.
+    pub fn replace(&mut self, program: &Program<'_>, id: GlobalId, old: &[Target]) {
         for target in program.digest(id).iter().flat_map(|new| &new.targets) {
             self.calls[target.id.index()] += target.count;
         }
@@ -31,14 +31,14 @@ impl<'a> Orphans<'a> {
         while let Some(id) = self.suspects.pop() {
             let is_unused = self.calls[id.index()] == 0 && self.uses.has_only_known_calls(program, id);
             if let Some(digest) = program.digest(id).filter(|_| is_unused && program[id].comdat.is_none()) {
-                self.forget(&digest);
+                self.forget(&digest.targets);
                 remove_global(program, session, id);
             }
         }
     }
 
-    fn forget(&mut self, body: &Digest) {
-        for target in body.targets.iter().filter(|target| !self.uses.is_address_taken(target.id)) {
+    fn forget(&mut self, calls: &[Target]) {
+        for target in calls.iter().filter(|target| !self.uses.is_address_taken(target.id)) {
             self.calls[target.id.index()] -= target.count;
             self.suspects.extend((self.calls[target.id.index()] == 0).then_some(target.id));
         }

@@ -65,7 +65,7 @@ impl Summary {
         let (context, global, facts) = (program.context, &program[id], program.facts(id));
         let function = global.function().filter(|_| global.is_definition()).ok_or(NO_CODE)?;
         let code = program.transparent_body(id).and_then(|_| program.code(id));
-        let Code { body, cfg, .. } = &*code.ok_or("it is optnone (compiled at -O0), naked or a coroutine")?;
+        let Code { body, cfg, .. } = code.ok_or("it is optnone (compiled at -O0), naked or a coroutine")?;
         let attributes = program.function_attributes(id);
         let special_parameters = [Attr::InAlloca, Attr::Preallocated, Attr::SwiftError];
         let has_odd_copy = |(index, &ty): (u32, &TypeId)| {

@@ -1,11 +1,13 @@
 //! Joins the inputs into one [`Program`], decoding only what is alive.
 
+mod literals;
 mod live;
 mod mismatch;
 mod roots;
 mod symbols;
 mod unread;
 
+pub use literals::rename_literals;
 pub use live::make_declaration;
 pub use unread::Unread;
 
@@ -66,6 +68,13 @@ pub struct Merged<'a> {
 /// A module's reader, and its named metadata if the reader has skipped all metadata.
 type Opened<'a> = (ModuleReader<'a>, Option<Vec<(Name, Vec<MdId>)>>);
 
+/// Each module's types, attributes and constants.
+pub struct Tables<'a> {
+    readers: Vec<ModuleReader<'a>>,
+    /// The [`Facts::literal`] of each global.
+    literals: Vec<Option<u32>>,
+}
+
 impl<'a> Merged<'a> {
     /// The inputs marked in `opaque` stay outside, like native objects.
     pub fn new(context: &Context, request: &'a Request<'a>, opaque: &[bool]) -> Outcome<Self> {
@@ -84,29 +93,39 @@ impl<'a> Merged<'a> {
         Options { discard_names: true, strip_debug: self.request.strip_debug }
     }
 
-    pub fn open_notebook(&self, context: &Context, store: &dyn Store) -> Option<Notebook> {
+    pub fn read_tables<'s>(&'s self, context: &'s Context) -> Outcome<Tables<'s>> {
+        let readers = all(self.units.par_iter().zip(&self.symbols.ids).map(|(unit, ids)| {
+            ModuleReader::open_without_metadata(context, &unit.outline, ids, self.options())
+                .map_err(|error| vec![Failure { input: unit.input, error }])
+        }))?;
+        Ok(Tables { literals: self.number_literals(context, &readers), readers })
+    }
+
+    pub fn open_notebook(&self, context: &Context, tables: &Tables<'_>, store: &dyn Store) -> Option<Notebook> {
         let first = &self.units.first()?.outline;
         let target = Stamp::of_bytes(first.triple.as_bytes()).with(first.data_layout.as_bytes());
-        let mut globals: Vec<Stamp> = self.symbols.entries.par_iter().map(|entry| entry.stamp(&self.units)).collect();
+        let entries = self.symbols.entries.par_iter().zip(&tables.literals);
+        let mut globals: Vec<Stamp> = entries.map(|(entry, &literal)| entry.stamp(&self.units, literal)).collect();
         self.extra.iter().for_each(|(id, global)| globals[id.index()] = Stamp::of_bytes(context.text(global.name)));
         let modules: Vec<_> = self.units.iter().map(|unit| (unit.input, unit.identity)).collect();
         Some(Notebook::open(store, Stamps::new(globals), target, &modules))
     }
 
     pub fn load<'c, 'u: 'c>(
-        self,
+        &self,
         context: &'c Context,
+        Tables { readers, literals }: Tables<'_>,
         unread: Option<&'c Unread<'u>>,
         session: &mut Session<'_>,
     ) -> Outcome<Program<'c>> {
-        let (reporter, Self { request, units, symbols, .. }) = (session.reporter, &self);
-        let readers = reporter.phase("read modules", || self.open_modules(context, unread))?;
+        let (reporter, Self { request, units, symbols, .. }) = (session.reporter, self);
+        let readers = reporter.phase("read metadata", || self.read_metadata(readers, unread))?;
         let first = units.first().map(|unit| &unit.outline);
         let mut program = Program {
             context,
             layout: DataLayout::parse(first.map_or("", |first| &first.data_layout)).into(),
             module: Module { globals: vec![placeholder(); symbols.entries.len()], ..Module::default() },
-            facts: vec![Facts::default(); symbols.entries.len()],
+            facts: literals.into_iter().map(|literal| Facts { literal, ..Facts::default() }).collect(),
             sources: units.iter().zip(&readers).map(|(unit, opened)| unit.source(opened)).collect(),
             constructors: Vec::new(),
             destructors: Vec::new(),
@@ -140,13 +159,17 @@ impl<'a> Merged<'a> {
         Ok(program)
     }
 
-    fn open_modules<'s>(&'s self, context: &'s Context, unread: Option<&Unread<'_>>) -> Outcome<Vec<Opened<'s>>> {
-        all(self.units.par_iter().zip(&self.symbols.ids).enumerate().map(|(number, (unit, ids))| {
+    fn read_metadata<'r>(
+        &self,
+        readers: Vec<ModuleReader<'r>>,
+        unread: Option<&Unread<'_>>,
+    ) -> Outcome<Vec<Opened<'r>>> {
+        all(readers.into_par_iter().zip(&self.units).enumerate().map(|(number, (mut reader, unit))| {
             let named = unread.and_then(|unread| unread.recall_module(number as u32));
-            let open = if named.is_some() { ModuleReader::open_without_metadata } else { ModuleReader::open };
-            let reader = open(context, &unit.outline, ids, self.options());
-            let reader = reader.map_err(|error| vec![Failure { input: unit.input, error }])?;
-            unread.filter(|_| named.is_none()).inspect(|unread| unread.note_module(number as u32, &reader));
+            if named.is_none() {
+                reader.read_metadata().map_err(|error| vec![Failure { input: unit.input, error }])?;
+                unread.inspect(|unread| unread.note_module(number as u32, &reader));
+            }
             Ok((reader, named))
         }))
     }

@@ -44,10 +44,11 @@ impl Entry {
     }
 
     /// Names the global in a way that edits elsewhere leave alone.
-    pub(super) fn stamp(&self, units: &[Unit<'_>]) -> Stamp {
+    pub(super) fn stamp(&self, units: &[Unit<'_>], literal: Option<u32>) -> Stamp {
         let Some((unit, index)) = self.record else { return Stamp::default() };
         let unit = &units[unit as usize];
         match &unit.outline.globals[index as usize] {
+            _ if let Some(number) = literal => Stamp(unit.identity).with(b"literal").with(&number.to_le_bytes()),
             record if record.name.is_empty() => Stamp(unit.identity).with(&[]).with(&index.to_le_bytes()),
             record if record.linkage.is_local() || record.linkage == Linkage::Appending || self.is_private_copy => {
                 Stamp(unit.identity).with(record.name)

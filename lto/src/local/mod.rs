@@ -21,8 +21,7 @@ pub use memory::read_constant;
 pub use replace::Replacements;
 
 use crate::program::Program;
-use ingot_bitcode::ir::{Body, Dominators, Global, GlobalId, Op};
-use std::sync::atomic::Ordering::Relaxed;
+use ingot_bitcode::ir::{Body, Dominators, Global, Op};
 
 /// Each round works on what the one before exposed; later ones rarely find anything.
 const MAX_ROUNDS: usize = 4;
@@ -47,11 +46,6 @@ pub fn simplify_if_possible(program: &Program<'_>, function: &mut Global) -> boo
         tidy(function);
     }
     changed
-}
-
-/// Spares a function that has just been simplified another turn, until there is news for it.
-pub fn note_simplified(program: &Program<'_>, id: GlobalId) {
-    program.digest(id).into_iter().for_each(|digest| digest.is_simplified.store(true, Relaxed));
 }
 
 fn tidy(function: &mut Global) {

@@ -16,6 +16,7 @@ pub use stages::{Stage, fallback_stages};
 
 use crate::analysis::{CallGraph, Uses, assign_heat};
 use crate::config::Config;
+use crate::link::rename_literals;
 use crate::program::Program;
 use crate::recall::Store;
 use ingot_bitcode::ir::UnnamedAddr;
@@ -84,6 +85,7 @@ impl Partition {
 }
 
 pub fn partition(program: &mut Program<'_>, config: &Config, store: Option<&dyn Store>) -> Vec<Piece> {
+    rename_literals(program);
     let uses = Uses::new(program);
     assign_heat(program, &uses, &CallGraph::new(program));
     for id in program.functions() {

@@ -16,7 +16,8 @@ pub struct Plan {
 #[derive(Default)]
 pub struct Part {
     pub definitions: Vec<GlobalId>,
-    /// What the definitions use and other objects define, in order of id.
+    /// What the definitions use and other objects define. Their order comes from their names, as an edit to any
+    /// file can change that of ids.
     pub imports: Vec<GlobalId>,
     /// The module whose flags it takes.
     pub source: usize,
@@ -75,6 +76,7 @@ impl Plan {
             part.imports.extend(used.filter(|id| homes[id.index()] != Some(number)));
             part.imports.sort_unstable();
             part.imports.dedup();
+            part.imports.sort_by_cached_key(|&id| name_hash(program, id));
         });
         Self { parts }
     }
@@ -91,6 +93,10 @@ fn references(program: &Program<'_>, id: GlobalId) -> Vec<GlobalId> {
     used.sort_unstable();
     used.dedup();
     used
+}
+
+fn name_hash(program: &Program<'_>, id: GlobalId) -> u64 {
+    twox_hash::XxHash3_64::oneshot(program.context.text(program[id].name))
 }
 
 fn weight(program: &Program<'_>, id: GlobalId) -> u64 {
@@ -210,7 +216,7 @@ fn cut(program: &Program<'_>, groups: Vec<Group>, target_weight: u64) -> Vec<Par
                 && parts.last().is_some_and(|last| {
                     same_flags(last.source, source) && last.weight + group.weight <= 2 * target_weight
                 });
-            is_open = twox_hash::XxHash3_64::oneshot(context.text(program[first].name)) % target_weight >= group.weight;
+            is_open = name_hash(program, first) % target_weight >= group.weight;
             parts.extend((!continues).then_some(Part { source, ..Part::default() }));
             let last = parts.len() - 1;
             &mut parts[last]

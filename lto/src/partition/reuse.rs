@@ -27,7 +27,8 @@ impl Extractor<'_> {
         for &id in &part.definitions {
             let (global, source) = (&program[id], &program.source(id).header);
             key.put(&program.face(id)).put(&program.body_stamp(notebook, id)).debug_attachments(global);
-            key.put(&(self.names.of(id), self.names.is_shared(id), is_busy(program.facts(id)))).put(&source.triple);
+            key.put(&(global.name, self.names.of(id), self.names.is_shared(id), is_busy(program.facts(id))))
+                .put(&source.triple);
             if global.variable().and(global.attachment(Name::DBG)).is_some() {
                 key.list(source.named(program.context.name("llvm.dbg.cu")));
             }
@@ -35,9 +36,9 @@ impl Extractor<'_> {
         // Not their faces, of which most never reaches a declaration.
         for &id in &part.imports {
             let import = self.import(id, true);
-            key.put(&id).global(&import).debug_attachments(&import).put(&program[id].is_definition());
+            key.put(&(id, import.name)).global(&import).debug_attachments(&import).put(&program[id].is_definition());
         }
-        self.lists(part).for_each(|list| _ = key.global(&list));
+        self.lists(part).for_each(|list| _ = key.put(&list.name).global(&list));
         Some(key.stamp())
     }
 

@@ -5,10 +5,10 @@ use super::sight::{Past, Sight};
 use crate::analysis::Digest;
 use crate::program::{Facts, Program};
 use ingot_bitcode::ir::{Block, Body, Cfg, Context, Global, GlobalId, Header, InstId, MdId, Module, Op};
-use ingot_bitcode::portable::{Portable, Reader, Stamp, Writer};
+use ingot_bitcode::portable::{Stamp, Writer};
 use rustc_hash::FxHashMap;
 use std::fmt;
-use std::sync::atomic::Ordering::Relaxed;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 
 /// The inputs that a link has left unread.
@@ -40,10 +40,12 @@ impl Code {
 }
 
 pub struct Edition {
-    pub(super) digest: Arc<Digest>,
+    pub(super) digest: Digest,
     stamp: OnceLock<Stamp>,
-    code: OnceLock<Arc<Code>>,
+    code: OnceLock<Box<Code>>,
     recipe: Mutex<Option<Recipe>>,
+    /// The simplifier has had this body, or made it.
+    is_simplified: AtomicBool,
     /// How many recipes may have to be followed, one inside the other, to get the code.
     pub(super) depth: u32,
 }
@@ -51,21 +53,15 @@ pub struct Edition {
 /// How to get code that a note has spared making.
 pub(super) enum Recipe {
     Decode,
-    Repeat { past: Vec<(GlobalId, Past)>, query: Box<dyn FnOnce(&Program<'_>) -> Option<Global> + Send> },
+    Repeat { past: Vec<(GlobalId, Past)>, query: Repetition },
 }
+
+type Repetition = Box<dyn FnOnce(&Program<'_>) -> Option<Global> + Send>;
 
 /// What a note says of a new body.
-pub struct Outcome(Stamp, Arc<Digest>);
+pub struct Outcome(Stamp, Digest);
 
-impl Portable for Outcome {
-    fn write(&self, out: &mut Writer<'_>) {
-        out.put(&self.0).put(&*self.1);
-    }
-
-    fn read(input: &mut Reader<'_>) -> Option<Self> {
-        Some(Self(input.get()?, Arc::new(input.get()?)))
-    }
-}
+ingot_bitcode::portable!(struct Outcome(stamp, digest));
 
 /// A global to put in the place of another.
 pub struct Revision {
@@ -96,12 +92,13 @@ impl Revision {
         stub.blocks.push(Block { insts: vec![InstId(u32::MAX)], label: None });
         global.function_mut().into_iter().zip([stub]).for_each(|(function, stub)| function.body = Some(stub.into()));
         let (Outcome(stamp, digest), recipe) = (body, Mutex::new(Some(recipe)));
-        let edition = Edition { digest, stamp: stamp.into(), code: OnceLock::new(), recipe, depth };
+        let edition =
+            Edition { digest, stamp: stamp.into(), code: OnceLock::new(), recipe, is_simplified: false.into(), depth };
         Self { global, edition: Some(edition.into()) }
     }
 
     pub fn digest(&self) -> Option<&Digest> {
-        self.edition.as_ref().map(|edition| &*edition.digest)
+        self.edition.as_ref().map(|edition| &edition.digest)
     }
 
     pub fn outcome(&self, context: &Context, notebook: &Notebook) -> Option<Outcome> {
@@ -124,8 +121,15 @@ fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
 
 impl Edition {
     fn of(context: &Context, body: &Arc<Body>) -> Arc<Self> {
-        let (digest, code) = (Digest::new(context, body).into(), Arc::new(Code::new(body.clone())).into());
-        Arc::new(Self { digest, stamp: OnceLock::new(), code, recipe: Mutex::default(), depth: 0 })
+        let (digest, code) = (Digest::new(context, body), Box::new(Code::new(body.clone())).into());
+        Arc::new(Self {
+            digest,
+            stamp: OnceLock::new(),
+            code,
+            recipe: Mutex::default(),
+            is_simplified: false.into(),
+            depth: 0,
+        })
     }
 
     /// It covers the function's debug attachment too.
@@ -153,11 +157,37 @@ impl Edition {
     }
 }
 
+/// The editions of a function's bodies. A body is shared and copied on write, so its address tells which is the current
+/// one. There is more than one only if a body was replaced without [`Program::install`].
+#[derive(Default)]
+struct Editions {
+    first: Option<(Arc<Body>, Arc<Edition>)>,
+    rest: OnceLock<Box<Editions>>,
+}
+
+impl Editions {
+    fn of(body: &Arc<Body>, edition: Arc<Edition>) -> Self {
+        Self { first: Some((body.clone(), edition)), rest: OnceLock::new() }
+    }
+
+    fn find(&self, body: &Arc<Body>) -> Option<&Arc<Edition>> {
+        let own = self.first.as_ref().filter(|(known, _)| Arc::ptr_eq(known, body));
+        own.map(|(_, edition)| edition).or_else(|| self.rest.get()?.find(body))
+    }
+
+    #[inline]
+    fn find_or_add(&self, context: &Context, body: &Arc<Body>) -> &Arc<Edition> {
+        match &self.first {
+            Some((known, edition)) if Arc::ptr_eq(known, body) => edition,
+            _ => self.rest.get_or_init(|| Self::of(body, Edition::of(context, body)).into()).find_or_add(context, body),
+        }
+    }
+}
+
 /// What has been worked out about one global as it is now.
 #[derive(Default)]
 pub struct Memo {
-    /// A body is shared and copied on write, so its address tells whether the edition is still its own.
-    edition: Mutex<Option<(Arc<Body>, Arc<Edition>)>>,
+    editions: Editions,
     pub(super) face: OnceLock<Stamp>,
     pub(super) state: OnceLock<Arc<(Global, Facts)>>,
 }
@@ -181,23 +211,28 @@ impl fmt::Debug for Memo {
 }
 
 impl<'c> Program<'c> {
-    pub(super) fn edition(&self, id: GlobalId) -> Option<Arc<Edition>> {
+    #[inline]
+    pub(super) fn edition(&self, id: GlobalId) -> Option<&Arc<Edition>> {
         let body = shared_body(&self[id])?;
-        self.sight.look_inside(id).or_else(|| {
-            let mut latest = lock(&self.facts[id.index()].memo.edition);
-            latest.take_if(|(known, _)| !Arc::ptr_eq(known, body));
-            Some(latest.get_or_insert_with(|| (body.clone(), Edition::of(self.context, body))).1.clone())
-        })
+        self.sight
+            .look_inside(id)
+            .or_else(|| Some(self.facts[id.index()].memo.editions.find_or_add(self.context, body)))
     }
 
-    pub(crate) fn digest(&self, id: GlobalId) -> Option<Arc<Digest>> {
-        self.edition(id).map(|edition| edition.digest.clone())
+    #[inline]
+    pub(crate) fn digest(&self, id: GlobalId) -> Option<&Digest> {
+        self.edition(id).map(|edition| &edition.digest)
     }
 
     /// A function's body. It is costly outside a query, where no note can spare it.
-    pub(crate) fn code(&self, id: GlobalId) -> Option<Arc<Code>> {
+    pub(crate) fn code(&self, id: GlobalId) -> Option<&Code> {
         let edition = self.edition(id)?;
-        Some(edition.code.get_or_init(|| edition.follow_recipe(self, id).into()).clone())
+        Some(edition.code.get_or_init(|| edition.follow_recipe(self, id).into()))
+    }
+
+    /// Spares a function's body another turn in the simplifier, until there is news for it. Says whether it has had one.
+    pub(crate) fn mark_simplified(&self, id: GlobalId) -> bool {
+        self.edition(id).is_some_and(|edition| edition.is_simplified.swap(true, Relaxed))
     }
 
     pub(crate) fn body_stamp(&self, notebook: &Notebook, id: GlobalId) -> Option<Stamp> {
@@ -231,10 +266,10 @@ impl<'c> Program<'c> {
     }
 
     pub(crate) fn install(&mut self, id: GlobalId, Revision { global, edition }: Revision) {
-        let mut latest = lock(&self.facts[id.index()].memo.edition);
-        let kept = latest.take().filter(|(known, _)| shared_body(&global).is_some_and(|new| Arc::ptr_eq(known, new)));
-        *latest = shared_body(&global).cloned().zip(edition).or(kept);
-        drop(latest);
+        let editions = &mut self.facts[id.index()].memo.editions;
+        let current =
+            shared_body(&global).and_then(|body| Some((body, edition.or_else(|| editions.find(body).cloned())?)));
+        *editions = current.map(|(body, edition)| Editions::of(body, edition)).unwrap_or_default();
         self[id] = global;
     }
 

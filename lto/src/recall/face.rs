@@ -24,7 +24,7 @@ impl Program<'_> {
             live, origin, root, used, exact, was_local, was_odr, pinned, immutable, reshaped, new_signature, heat,
             intrinsic, inlining,
             // These and the position in `origin` change with every edit. A query gets them only through its input.
-            activity: _, has_news: _, memo: _,
+            activity: _, has_news: _, literal: _, memo: _,
         } = &self.facts[id.index()];
         let mut out = self.writer();
         out.put(&id).global(&self.module[id]).put(&self.sources[origin.0 as usize].identity);

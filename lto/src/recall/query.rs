@@ -18,7 +18,7 @@ struct Query<'a> {
     program: &'a Program<'a>,
     notebook: &'a Notebook,
     id: GlobalId,
-    edition: Arc<Edition>,
+    edition: &'a Arc<Edition>,
     /// Covers the input, the function, and the faces of the globals that its body names.
     key: Stamp,
 }
@@ -89,7 +89,7 @@ impl Program<'_> {
 
     fn revision(&self, id: GlobalId, function: Global) -> Revision {
         match self.edition(id).filter(|old| shared_body(&function).is_some_and(|body| old.has_body(body))) {
-            Some(edition) => Revision { global: function, edition: Some(edition) },
+            Some(edition) => Revision { global: function, edition: Some(edition.clone()) },
             None => Revision::digested(self.context, function),
         }
     }
@@ -138,7 +138,7 @@ impl<'a> Query<'a> {
 
     fn describe(&self, new: &Revision) -> Change {
         let (context, global) = (self.program.context, &new.global);
-        let has_new_body = new.edition.as_ref().is_some_and(|edition| !Arc::ptr_eq(edition, &self.edition));
+        let has_new_body = new.edition.as_ref().is_some_and(|edition| !Arc::ptr_eq(edition, self.edition));
         let change = Change {
             value_type: global.value_type,
             attributes: global.attributes,
@@ -167,7 +167,7 @@ impl<'a> Query<'a> {
         // A later entry for a global replaces an earlier one.
         let bodies = reads.bodies.iter().chain([&self.id]).map(|&id| {
             let mut past = program.remember(id);
-            past.edition = program.edition(id);
+            past.edition = program.edition(id).cloned();
             (id, past)
         });
         let recipe = Recipe::Repeat { past: faces.chain(bodies).collect(), query: Box::new(repeat) };

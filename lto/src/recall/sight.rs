@@ -88,11 +88,12 @@ impl Sight {
     }
 
     /// As [`Self::look`], for a function's body.
-    pub(super) fn look_inside(&self, id: GlobalId) -> Option<Arc<Edition>> {
+    #[inline]
+    pub(super) fn look_inside(&self, id: GlobalId) -> Option<&Arc<Edition>> {
         match self {
             Self::Plain => {}
             Self::Watched => WATCH.with_borrow_mut(|watch| watch.reads.iter_mut().for_each(|it| it.bodies.push(id))),
-            Self::Past(past) => return Some(past[&id].edition.clone().expect("a query reads what it read before")),
+            Self::Past(past) => return Some(past[&id].edition.as_ref().expect("a query reads what it read before")),
         }
         None
     }

@@ -26,15 +26,13 @@ pub use variables::optimize_variables;
 use crate::local;
 use crate::program::Program;
 use crate::session::Session;
-use rayon::prelude::*;
-use std::sync::atomic::Ordering::Relaxed;
 
 /// Simplifies each function that is new, or that uses a global about which more is known than last time.
 pub fn simplify_functions(program: &mut Program<'_>, session: &mut Session<'_>) {
     let functions = program.functions();
     let changed = session.revise(program, &functions, |program, id| {
         let digest = program.transparent_body(id).and(program.digest(id))?;
-        if digest.is_simplified.swap(true, Relaxed) && !digest.references().any(|used| program.facts(used).has_news) {
+        if program.mark_simplified(id) && !digest.references().any(|used| program.facts(used).has_news) {
             return None;
         }
         let (revision, ()) = program.revise(id, (), |program, id, ()| {
@@ -43,7 +41,7 @@ pub fn simplify_functions(program: &mut Program<'_>, session: &mut Session<'_>) 
         });
         Some((revision?, ()))
     });
-    changed.par_iter().for_each(|&(id, ())| local::note_simplified(program, id));
+    changed.iter().for_each(|&(id, ())| _ = program.mark_simplified(id));
     program.facts.iter_mut().for_each(|facts| facts.has_news = false);
     session.reporter.count("functions simplified", changed.len());
 }

@@ -21,7 +21,6 @@ use ingot_diagnostics::{Diagnostic, Result};
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 use std::collections::BTreeMap;
-use std::sync::Arc;
 
 const TESTS: [Intrinsic; 3] = [Intrinsic::TypeTest, Intrinsic::PublicTypeTest, Intrinsic::CheckedLoad];
 
@@ -84,7 +83,7 @@ struct Test {
 }
 
 /// What becomes of a test depends on every vtable, so no note is kept, and these bodies are read on every link.
-fn code_with_tests(program: &Program<'_>, id: GlobalId) -> Option<Arc<Code>> {
+fn code_with_tests<'a>(program: &'a Program<'_>, id: GlobalId) -> Option<&'a Code> {
     let is_test = |callee| program.facts(callee).intrinsic.is_some_and(|kind| TESTS.contains(&kind));
     program.digest(id)?.callees(program).any(is_test).then(|| program.code(id))?
 }

@@ -1,0 +1,88 @@
+//! Names literals by their contents.
+//!
+//! A compiler numbers the strings and tables that it makes up, in order. Under those names, one new string would change
+//! every later function of its file, and each partition that holds one.
+
+use super::Merged;
+use crate::program::Program;
+use ingot_bitcode::ir::{ConstId, ConstKind, Context, GlobalId, Linkage};
+use ingot_bitcode::read::ModuleReader;
+use rayon::prelude::*;
+use rustc_hash::{FxHashMap, FxHashSet};
+use twox_hash::XxHash3_64;
+
+const MAX_INNER_BYTES: usize = 256;
+
+/// What is left of a made-up name without its number. `None` if the name is not of that kind.
+fn stem(name: &[u8]) -> Option<&[u8]> {
+    let digits = name.iter().rev().take_while(|byte| byte.is_ascii_digit()).count();
+    match name {
+        b"" => Some(b"anon"),
+        b".str" => Some(name),
+        _ => name[..name.len() - digits].strip_suffix(b".").filter(|_| digits > 0),
+    }
+}
+
+/// Gives literals the names under which they go into partitions. Until then they keep those that messages should show.
+pub fn rename_literals(program: &mut Program<'_>) {
+    let context = program.context;
+    for id in program.module.ids() {
+        let facts = program.facts(id);
+        let Some(number) = facts.literal.filter(|_| facts.live && !facts.pinned && facts.used.is_none()) else {
+            continue;
+        };
+        let Some(stem) = stem(context.text(program[id].name)) else { continue };
+        program[id].name = context.name([stem, format!(".h{number:x}").as_bytes()].concat());
+    }
+}
+
+impl Merged<'_> {
+    /// For each global that is a literal, a number that no other of its module has.
+    pub(super) fn number_literals(&self, context: &Context, readers: &[ModuleReader<'_>]) -> Vec<Option<u32>> {
+        let found = (0..self.units.len() as u32).into_par_iter().flat_map_iter(|unit| {
+            let (mut copies, mut taken) = (FxHashMap::<u64, u64>::default(), FxHashSet::default());
+            self.symbols.ids[unit as usize].iter().filter_map(move |&id| {
+                let hash = self.hash(context, readers, self.literal(readers, id)?);
+                // Equal literals are told apart by their order.
+                let copy = copies.entry(hash).or_default();
+                let mut candidates = std::iter::repeat_with(|| {
+                    *copy += 1;
+                    XxHash3_64::oneshot_with_seed(hash, &copy.to_le_bytes()) as u32
+                });
+                Some((id, candidates.find(|&number| taken.insert(number))?))
+            })
+        });
+        let mut numbers = vec![None; self.symbols.entries.len()];
+        found.collect::<Vec<_>>().into_iter().for_each(|(id, number)| numbers[id.index()] = Some(number));
+        numbers
+    }
+
+    /// The value of a global, if it is a literal.
+    fn literal(&self, readers: &[ModuleReader<'_>], id: GlobalId) -> Option<ConstId> {
+        let (unit, index) = self.symbols.entries[id.index()].record?;
+        let record = &self.units[unit as usize].outline.globals[index as usize];
+        (record.linkage == Linkage::Private && record.comdat.is_none()).then(|| stem(record.name))??;
+        readers[unit as usize].initializer(index as usize)
+    }
+
+    /// It need only tell most values apart, so it leaves out types, and all but the start of a string that it points at.
+    fn hash(&self, context: &Context, readers: &[ModuleReader<'_>], value: ConstId) -> u64 {
+        let mut hash = 0;
+        context.walk_constant(value, |part| {
+            let mut add = |bytes: &[u8]| hash = XxHash3_64::oneshot_with_seed(hash, bytes);
+            match &part.kind {
+                ConstKind::Data(bytes) => add(bytes),
+                ConstKind::Int([low, _]) | ConstKind::Float([low, _]) => add(&low.to_le_bytes()),
+                &ConstKind::Global(id) => match (self.literal(readers, id), self.symbols.entries[id.index()].record) {
+                    (Some(inner), _) if let ConstKind::Data(text) = &context.constant(inner).kind => {
+                        add(&text[..text.len().min(MAX_INNER_BYTES)]);
+                    }
+                    (None, Some((unit, index))) => add(self.units[unit as usize].outline.globals[index as usize].name),
+                    _ => {}
+                },
+                _ => {}
+            }
+        });
+        hash
+    }
+}
