@@ -66,6 +66,7 @@ impl Page {
             let (key, range) = next()?;
             page.notes.push((key, range, AtomicBool::new(false)));
         }
+        rest.is_empty().then_some(())?;
         Some(Self { bytes, ..page })
     }
 

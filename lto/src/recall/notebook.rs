@@ -55,8 +55,8 @@ impl Notebook {
         let (reused, added) =
             self.modules.iter().map(|module| module.page.counts()).fold((0, 0), |a, b| (a.0 + b.0, a.1 + b.1));
         reporter.count("analyses reused", reused);
-        reporter.count("analyses redone", added);
-        reporter.count("unchanged bodies that the edit reached", self.restored.load(Relaxed));
+        reporter.count("analyses run", added);
+        reporter.count("unchanged bodies read, as the edit reached them", self.restored.load(Relaxed));
         let index = (INDEX, names().flat_map(u128::to_le_bytes).collect());
         let pages = self.modules.par_iter();
         let pages =

@@ -1,3 +1,3 @@
 # shellcheck shell=bash
 # After any edit, a warm link is byte for byte a cold one.
-python3 "$TESTS/cases/cache/edits.py" 1 18
+python3 "$TESTS/cases/cache/edits.py" 1 20
