@@ -1,7 +1,7 @@
 //! Stamps and notes mean the same in a context whose handles have other numbers.
 
 use ingot_bitcode::ir::{AttrsId, ConstId, Context, GlobalId, MdId, Module, Name, Node, TypeId};
-use ingot_bitcode::portable::{Page, Stamp, Stamps, Writer};
+use ingot_bitcode::portable::{Key, Page, Stamp, Stamps, Writer};
 use ingot_bitcode::text;
 
 const SOURCE: &str = r#"
@@ -15,7 +15,7 @@ const SOURCE: &str = r#"
     !0 = !{i32 0, i32 9}
     !1 = !{!"function_entry_count", i64 7}
 "#;
-const KEY: Stamp = Stamp(7);
+const KEY: Key = (1, Stamp(7));
 
 /// Interning `clutter` other values first gives every handle another number.
 fn load(source: &str, clutter: u32) -> (Context, Module, Stamps) {
@@ -72,7 +72,7 @@ fn stamps_follow_contents_alone() {
 fn a_note_gives_another_context_its_own_handles() {
     let ((context, module, stamps), page) = (load(SOURCE, 50), Page::from_bytes(stored_page()).unwrap());
     assert_eq!(page.find(&context, &stamps, KEY, |note| note.get()), Some(notes(&module)));
-    assert_eq!(page.find(&context, &stamps, Stamp(8), |note| note.get::<Vec<Note>>()), None);
+    assert_eq!(page.find(&context, &stamps, (1, Stamp(8)), |note| note.get::<Vec<Note>>()), None);
     assert_eq!(page.to_bytes(), None);
 }
 
@@ -86,11 +86,11 @@ fn a_note_that_names_a_missing_global_is_a_miss() {
 fn a_page_keeps_neither_unused_notes_nor_distinct_nodes() {
     let ((context, _, stamps), page) = (load(SOURCE, 0), Page::from_bytes(stored_page()).unwrap());
     let distinct = context.add_node(Node::tuple([Some(context.self_referential_tuple(&[]))]));
-    page.add(&context, &stamps, Stamp(8), |note| _ = note.put(&distinct));
-    page.add(&context, &stamps, Stamp(9), |note| _ = note.put(&GlobalId(1)));
+    page.add(&context, &stamps, (1, Stamp(8)), |note| _ = note.put(&distinct));
+    page.add(&context, &stamps, (1, Stamp(9)), |note| _ = note.put(&GlobalId(1)));
     let page = Page::from_bytes(page.to_bytes().unwrap()).unwrap();
     assert_eq!(
-        [7, 8, 9].map(|key| page.find(&context, &stamps, Stamp(key), |_| Some(())).is_some()),
+        [7, 8, 9].map(|key| page.find(&context, &stamps, (1, Stamp(key)), |_| Some(())).is_some()),
         [false, false, true]
     );
 }

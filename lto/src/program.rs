@@ -9,6 +9,7 @@ use ingot_bitcode::ir::{
 };
 use std::ops::{Index, IndexMut};
 use std::sync::Arc;
+use std::sync::atomic::AtomicU64;
 
 pub struct Program<'c> {
     pub context: &'c Context,
@@ -27,6 +28,8 @@ pub struct Program<'c> {
     pub(crate) notebook: Option<&'c Notebook>,
     pub(crate) originals: Option<&'c dyn Originals>,
     pub(crate) sight: Sight,
+    /// The stamp of each global's face, as far as it is known. Empty without notes.
+    pub(crate) faces: Vec<AtomicU64>,
 }
 
 pub fn is_gpu(triple: &str) -> bool {
@@ -95,7 +98,7 @@ impl Index<GlobalId> for Program<'_> {
 
 impl IndexMut<GlobalId> for Program<'_> {
     fn index_mut(&mut self, id: GlobalId) -> &mut Global {
-        self.facts[id.index()].memo.forget_face();
+        self.forget_face(id);
         &mut self.module[id]
     }
 }
@@ -107,9 +110,8 @@ impl Program<'_> {
     }
 
     pub fn facts_mut(&mut self, id: GlobalId) -> &mut Facts {
-        let facts = &mut self.facts[id.index()];
-        facts.memo.forget_face();
-        facts
+        self.forget_face(id);
+        &mut self.facts[id.index()]
     }
 
     pub fn len(&self) -> usize {

@@ -36,6 +36,7 @@ impl<'c> Standalone<'c> {
             notebook: None,
             originals: None,
             sight: Sight::Plain,
+            faces: Vec::new(),
         };
         mark_hidden_users(&mut program);
         Self { program, own_count }

@@ -63,7 +63,7 @@ mod page;
 mod plain;
 mod stamps;
 
-pub use page::Page;
+pub use page::{Key, Page};
 pub use stamps::{Stamp, Stamps};
 
 use crate::ir::{Context, MdId};

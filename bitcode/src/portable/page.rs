@@ -16,12 +16,16 @@ use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 /// A note that needs definitions within definitions deeper than this is not kept.
 const MAX_DEPTH: usize = 32;
 
+/// A group, and what tells the note from all others. Notes of one group lie together, which makes reading them one after
+/// another several times faster.
+pub type Key = (u8, Stamp);
+
 #[derive(Default)]
 pub struct Page {
     bytes: Vec<u8>,
     definitions: FxHashMap<Stamp, (Range<usize>, OnceLock<Handle>)>,
     /// In order of key. The flag says that the note was used.
-    notes: Vec<(Stamp, Range<usize>, AtomicBool)>,
+    notes: Vec<(Key, Range<usize>, AtomicBool)>,
     added: Mutex<Added>,
 }
 
@@ -34,14 +38,15 @@ struct Added {
     count: usize,
 }
 
-fn write_record(bytes: &mut Vec<u8>, key: Stamp, contents: &[u8]) {
-    bytes.extend_from_slice(&key.0.to_le_bytes());
+fn write_record(bytes: &mut Vec<u8>, (group, stamp): Key, contents: &[u8]) {
+    bytes.push(group);
+    bytes.extend_from_slice(&stamp.0.to_le_bytes());
     write_number(bytes, contents.len() as u64);
     bytes.extend_from_slice(contents);
 }
 
-fn read_record<'a>(bytes: &mut &'a [u8]) -> Option<(Stamp, &'a [u8])> {
-    let (key, length) = (read_stamp(bytes)?, read_number(bytes)?);
+fn read_record<'a>(bytes: &mut &'a [u8]) -> Option<(Key, &'a [u8])> {
+    let (key, length) = ((*bytes.split_off_first()?, read_stamp(bytes)?), read_number(bytes)?);
     Some((key, bytes.split_off(..length.try_into().ok()?)?))
 }
 
@@ -59,7 +64,7 @@ impl Page {
         page.definitions.reserve(counts[0].min(bytes.len()));
         page.notes.reserve(counts[1].min(bytes.len()));
         for _ in 0..counts[0] {
-            let (stamp, range) = next()?;
+            let ((_, stamp), range) = next()?;
             page.definitions.insert(stamp, (range, OnceLock::new()));
         }
         for _ in 0..counts[1] {
@@ -74,7 +79,7 @@ impl Page {
     pub fn to_bytes(&self) -> Option<Vec<u8>> {
         let added = Some(self.added.lock()).filter(|added| !added.notes.is_empty())?;
         let definitions = self.definitions.iter().filter(|(_, (_, handle))| handle.get().is_some());
-        let definitions = definitions.map(|(&stamp, (range, _))| (stamp, &self.bytes[range.clone()])).collect();
+        let definitions = definitions.map(|(&stamp, (range, _))| ((0, stamp), &self.bytes[range.clone()])).collect();
         let notes = self.notes.iter().filter(|(.., is_used)| is_used.load(Relaxed));
         let notes = notes.map(|(key, range, _)| (*key, &self.bytes[range.clone()])).collect();
         let mut bytes = Vec::with_capacity(self.bytes.len() + added.definitions.len() + added.notes.len() + 20);
@@ -99,7 +104,7 @@ impl Page {
         &self,
         context: &Context,
         stamps: &Stamps,
-        key: Stamp,
+        key: Key,
         mut read: impl FnMut(&mut Reader<'_>) -> Option<T>,
     ) -> Option<T> {
         let first = self.notes.partition_point(|note| note.0 < key);
@@ -111,7 +116,7 @@ impl Page {
     }
 
     /// Adds a note, unless it mentions metadata that no definition could give its identity: anything but plain tuples.
-    pub fn add(&self, context: &Context, stamps: &Stamps, key: Stamp, write: impl FnOnce(&mut Writer<'_>)) {
+    pub fn add(&self, context: &Context, stamps: &Stamps, key: Key, write: impl FnOnce(&mut Writer<'_>)) {
         let (note, mentions) = spell(context, stamps, write);
         let mut added = self.added.lock();
         added.count += 1;
@@ -151,7 +156,7 @@ impl Added {
         let is_definable = mentions.into_iter().all(|part| self.define(context, stamps, part, depth + 1));
         if is_definable {
             self.defined.insert(handle);
-            write_record(&mut self.definitions, stamps.of(context, handle), &definition);
+            write_record(&mut self.definitions, (0, stamps.of(context, handle)), &definition);
         }
         is_definable
     }

@@ -134,6 +134,7 @@ impl<'a> Merged<'a> {
             notebook: unread.map(|unread| unread.notebook),
             originals: unread.map(|unread| unread as &dyn Originals),
             sight: if unread.is_some() { Sight::Watched } else { Sight::Plain },
+            faces: symbols.entries.iter().filter_map(|_| unread.map(|_| 0.into())).collect(),
         };
         for (id, declaration) in &self.extra {
             let intrinsic = Intrinsic::named(context.text(declaration.name));

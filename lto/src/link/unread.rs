@@ -73,7 +73,7 @@ impl<'a> Unread<'a> {
 
     /// A module's named metadata, if a note has it.
     pub(super) fn recall_module(&self, module: u32) -> Option<Vec<(Name, Vec<MdId>)>> {
-        self.notebook.find(self.context, module, self.key("module", module).stamp(), |note| {
+        self.notebook.find(self.context, module, (0, self.key("module", module).stamp()), |note| {
             let lists = (0..note.get::<usize>()?).map(|_| {
                 let (name, length): (Name, usize) = note.get()?;
                 Some((name, (0..length).map(|_| read_node(note)).collect::<Option<_>>()?))
@@ -86,7 +86,7 @@ impl<'a> Unread<'a> {
     pub(super) fn note_module(&self, module: u32, reader: &ModuleReader<'_>) {
         self.name_nodes(module, reader.own_nodes(), Stamp(self.modules[module as usize].0.identity));
         let (lists, units) = (&reader.header().named_metadata, self.context.name("llvm.dbg.cu"));
-        self.notebook.add(self.context, module, self.key("module", module).stamp(), |note| {
+        self.notebook.add(self.context, module, (0, self.key("module", module).stamp()), |note| {
             note.put(&lists.len());
             for (name, nodes) in lists {
                 note.put(name).put(&nodes.len());
@@ -144,7 +144,8 @@ impl Originals for Unread<'_> {
 impl Linker<'_, '_> {
     /// A global with its attachments, and its body if it is `defined`, as far as they cannot be left unread.
     pub(super) fn load_record(&self, place: (u32, u32), defined: bool) -> Outcome<Revision> {
-        let key = self.unread.map(|unread| (unread, unread.key("global", place.0).put(&place.1).put(&defined).stamp()));
+        let key =
+            self.unread.map(|unread| (unread, (0, unread.key("global", place.0).put(&place.1).put(&defined).stamp())));
         if let Some((unread, key)) = key.filter(|_| self.is_unread(place.0))
             && let Some((attachments, body)) = unread.notebook.find(self.context, place.0, key, read_record)
         {

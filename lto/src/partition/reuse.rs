@@ -43,7 +43,7 @@ impl Extractor<'_> {
     }
 
     pub(super) fn find(&self, store: &dyn Store, part: &Part, key: Stamp) -> Option<(Vec<Claim>, Reused)> {
-        self.program.notebook?.find(self.program.context, part.source as u32, key, |note| {
+        self.program.notebook?.find(self.program.context, part.source as u32, (0, key), |note| {
             let (claims, key) = note.get()?;
             Some((claims, Reused { key, object: store.read_object(key)?, inputs: self.inputs(part) }))
         })
@@ -51,7 +51,7 @@ impl Extractor<'_> {
 
     pub(super) fn note(&self, store: &dyn Store, part: &Part, key: Stamp, claims: &[Claim], partition: &Partition) {
         if let Some((notebook, object)) = self.program.notebook.zip(store.object_key(partition)) {
-            notebook.add(self.program.context, part.source as u32, key, |note| _ = note.list(claims).put(&object));
+            notebook.add(self.program.context, part.source as u32, (0, key), |note| _ = note.list(claims).put(&object));
         }
     }
 }

@@ -188,14 +188,8 @@ impl Editions {
 #[derive(Default)]
 pub struct Memo {
     editions: Editions,
-    pub(super) face: OnceLock<Stamp>,
+    /// A copy for recipes to share.
     pub(super) state: OnceLock<Arc<(Global, Facts)>>,
-}
-
-impl Memo {
-    pub fn forget_face(&mut self) {
-        (self.face, self.state) = Default::default();
-    }
 }
 
 impl Clone for Memo {
@@ -278,6 +272,7 @@ impl<'c> Program<'c> {
             layout: self.layout.clone(),
             module: Module::default(),
             facts: Vec::new(),
+            faces: Vec::new(),
             sources: Vec::new(),
             constructors: Vec::new(),
             destructors: Vec::new(),

@@ -5,6 +5,10 @@ use crate::program::{Facts, Program};
 use ingot_bitcode::ir::GlobalId;
 use ingot_bitcode::portable::{Stamp, Writer};
 use std::sync::Arc;
+use std::sync::atomic::Ordering::Relaxed;
+
+/// No stamp is zero.
+const UNKNOWN: u64 = 0;
 
 impl Program<'_> {
     /// A writer whose bytes may go into a note, if this link keeps any.
@@ -12,10 +16,23 @@ impl Program<'_> {
         Writer::new(self.context, self.notebook.map(|notebook| &notebook.stamps))
     }
 
-    /// Lasts until the global or its facts are next borrowed mutably.
+    /// Lasts until [`Self::forget_face`].
     #[inline]
     pub(crate) fn face(&self, id: GlobalId) -> Stamp {
-        *self.facts[id.index()].memo.face.get_or_init(|| self.stamp_face(id))
+        let known = &self.faces[id.index()];
+        if known.load(Relaxed) == UNKNOWN {
+            known.store(self.stamp_face(id).0, Relaxed);
+        }
+        debug_assert_eq!(known.load(Relaxed), self.stamp_face(id).0, "a global changed behind the program's back");
+        Stamp(known.load(Relaxed))
+    }
+
+    /// Must come before any change to a global or its facts.
+    pub(crate) fn forget_face(&mut self, id: GlobalId) {
+        if let Some(face) = self.faces.get_mut(id.index()) {
+            *face.get_mut() = UNKNOWN;
+            self.facts[id.index()].memo.state.take();
+        }
     }
 
     fn stamp_face(&self, id: GlobalId) -> Stamp {

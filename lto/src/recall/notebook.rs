@@ -2,7 +2,7 @@
 
 use super::Store;
 use ingot_bitcode::ir::Context;
-use ingot_bitcode::portable::{Page, Reader, Stamp, Stamps, Writer};
+use ingot_bitcode::portable::{Key, Page, Reader, Stamp, Stamps, Writer};
 use ingot_diagnostics::Reporter;
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
@@ -80,13 +80,13 @@ impl Notebook {
         &self,
         context: &Context,
         module: u32,
-        key: Stamp,
+        key: Key,
         read: impl FnMut(&mut Reader<'_>) -> Option<T>,
     ) -> Option<T> {
         self.modules[module as usize].page.find(context, &self.stamps, key, read)
     }
 
-    pub fn add(&self, context: &Context, module: u32, key: Stamp, write: impl FnOnce(&mut Writer<'_>)) {
+    pub fn add(&self, context: &Context, module: u32, key: Key, write: impl FnOnce(&mut Writer<'_>)) {
         self.modules[module as usize].page.add(context, &self.stamps, key, write);
     }
 }

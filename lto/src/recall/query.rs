@@ -6,7 +6,7 @@ use super::sight::{Reads, watch};
 use crate::program::Program;
 use ingot_bitcode::ir::{AttrsId, ConstId, Global, GlobalId, TypeId};
 use ingot_bitcode::portable;
-use ingot_bitcode::portable::{Portable, Stamp};
+use ingot_bitcode::portable::{Key, Portable, Stamp};
 use std::panic::Location;
 use std::sync::Arc;
 
@@ -20,7 +20,7 @@ struct Query<'a> {
     id: GlobalId,
     edition: &'a Arc<Edition>,
     /// Covers the input, the function, and the faces of the globals that its body names.
-    key: Stamp,
+    key: Key,
 }
 
 /// A changed function as a note has it. No query changes more of one than this.
@@ -103,7 +103,7 @@ impl<'a> Query<'a> {
         key.put(&place.line()).put(&place.column()).put(&program.face(id));
         key.put(&edition.stamp(program.context, notebook, &program[id]));
         key.put(&program.faces(edition.digest.references())).put(input);
-        Some(Self { program, notebook, id, edition, key: key.stamp() })
+        Some(Self { program, notebook, id, edition, key: (place.line() as u8, key.stamp()) })
     }
 
     fn expected(&self) -> impl Iterator<Item = GlobalId> {
