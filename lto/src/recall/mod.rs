@@ -12,11 +12,13 @@
 
 mod edition;
 mod face;
+mod memo;
 mod notebook;
 mod query;
 mod sight;
 
-pub use edition::{Code, Memo, Originals, Outcome, Revision};
+pub use edition::{Code, Originals, Outcome, Revision};
+pub use memo::Memo;
 pub use notebook::{Notebook, Notes};
 pub use sight::Sight;
 

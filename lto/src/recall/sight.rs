@@ -2,7 +2,7 @@
 
 use super::edition::Edition;
 use crate::program::{Facts, Program};
-use ingot_bitcode::ir::{Global, GlobalId};
+use ingot_bitcode::ir::{Global, GlobalId, Module};
 use rustc_hash::FxHashMap;
 use std::cell::RefCell;
 use std::sync::Arc;
@@ -96,5 +96,23 @@ impl Sight {
             Self::Past(past) => return Some(past[&id].edition.as_ref().expect("a query reads what it read before")),
         }
         None
+    }
+}
+
+impl<'c> Program<'c> {
+    /// The program as one query saw it.
+    pub(super) fn as_it_was(&self, past: FxHashMap<GlobalId, Past>) -> Program<'c> {
+        Program {
+            layout: self.layout.clone(),
+            module: Module::default(),
+            facts: Vec::new(),
+            faces: Vec::new(),
+            sources: Vec::new(),
+            constructors: Vec::new(),
+            destructors: Vec::new(),
+            declared: self.declared.clone(),
+            sight: Sight::Past(past),
+            ..*self
+        }
     }
 }
