@@ -20,7 +20,7 @@ for flag in -g0 -g; do
     write_part b 9 >b.c
     compile_b $flag
     relink
-    run=$(count 'analyses run') reused=$(count 'analyses reused') bodies=$(count "$BODIES")
+    run=$(count 'analyses run') bodies=$(count "$BODIES")
     [ "$run" -gt 0 ]
     [ "$run" -lt $((all / 3)) ]
     # Without debug info, the rest of the file is only decoded and found to be as it was.
@@ -37,7 +37,7 @@ for flag in -g0 -g; do
     write_part b 11 >b.c
     compile_b $flag
     relink "${more[@]}"
-    [ "$(count 'analyses reused')" -gt $((reused * 3 / 2)) ]
+    [ $(($(count 'analyses reused') + run)) -gt $((all * 3 / 2)) ]
     prints "$run" count 'analyses run'
     prints "$bodies" count "$BODIES"
     "$INGOT" cache clear
