@@ -1,3 +1,3 @@
 # shellcheck shell=bash
-# Random programs for both CPUs are the same from a warm cache, and print the same after retargeting.
+# Random programs for both CPUs are the same when relinked after an edit, and print the same after retargeting.
 "$TESTS/csmith/run" --no-skips --thorough --folder . 1-4
