@@ -2,6 +2,7 @@
 
 pub mod blame;
 mod error;
+mod itanium;
 pub mod ledger;
 mod names;
 mod reporter;

@@ -9,12 +9,7 @@ pub fn demangle(name: &[u8]) -> String {
     {
         return format!("{rust:#}");
     }
-    if text.starts_with("_Z")
-        && let Some(cpp) = cpp_demangle::Symbol::new(name).ok().and_then(|symbol| symbol.demangle().ok())
-    {
-        return cpp;
-    }
-    text.into_owned()
+    crate::itanium::demangle(&text).unwrap_or_else(|| text.into_owned())
 }
 
 /// The symbols that options such as `--why-live` ask about.

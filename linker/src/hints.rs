@@ -11,7 +11,7 @@ pub fn undefined_remedy<'a>(
     let readable = demangle(wanted);
     if was_bitcode {
         Some("LTO removed its definition before this use appeared; keep it with -Wl,-u".to_owned())
-    } else if readable.contains("vtable for") || readable.starts_with("{vtable") {
+    } else if readable.contains("vtable for") {
         Some("define the class's first virtual function that is not inline".to_owned())
     } else {
         similar_definition(wanted, &readable, defined)
