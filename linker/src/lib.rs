@@ -18,7 +18,7 @@ pub mod snapshot;
 pub use input::{Defect, Parsed, all_or_errors, archive, embedded_bitcode, is_optimizable_rlib};
 pub use machine::Machine;
 pub use options::{Options, Task};
-pub use script::{Matcher, Pattern};
+pub use script::{Matcher, Pattern, check_name, lines};
 
 use ingot_diagnostics::{Reporter, Result};
 use ingot_files::{OutputFile, Storage};

@@ -7,13 +7,19 @@ use crate::script::{self, Matcher, Pattern, Version};
 use ingot_bitcode::symtab::Visibility;
 use ingot_diagnostics::{Diagnostic, Result, demangle};
 use object::elf;
+use rustc_hash::{FxHashMap, FxHashSet};
+use std::cell::OnceCell;
 use std::path::PathBuf;
+
+/// An index has 15 bits, and the first two are reserved.
+const MAX_VERSIONS: usize = elf::VERSYM_VERSION as usize - 1;
 
 /// What version scripts and dynamic lists say.
 #[derive(Default)]
 pub struct ExportRules<'data> {
     /// The versions that the output defines. The first has index 2.
     pub versions: Vec<&'data [u8]>,
+    indices: FxHashMap<&'data [u8], u16>,
     version_of: Matcher<'data, u16>,
     listed: Matcher<'data, ()>,
     promised: Vec<&'data [u8]>,
@@ -45,6 +51,13 @@ impl<'data> ExportRules<'data> {
         let mut rules = Self::default();
         let versions = [read_all(&options.version_scripts)?, scripted].concat();
         rules.versions = versions.iter().filter_map(|version| version.name).collect();
+        if rules.versions.len() > MAX_VERSIONS {
+            let error = Diagnostic::new(format!("the version scripts define more than {MAX_VERSIONS} versions"));
+            return Err(error.remedy("ELF cannot number more; merge some").into());
+        }
+        for (index, &name) in (2..).zip(&rules.versions) {
+            rules.indices.entry(name).or_insert(index);
+        }
         // Where wildcards of several versions match, the last version wins.
         for version in versions.into_iter().rev() {
             let index = version.name.and_then(|name| rules.version_index(name)).unwrap_or(elf::VER_NDX_GLOBAL);
@@ -66,7 +79,7 @@ impl<'data> ExportRules<'data> {
     }
 
     pub fn version_index(&self, name: &[u8]) -> Option<u16> {
-        self.versions.iter().position(|&version| version == name).map(|position| (position + 2) as u16)
+        self.indices.get(name).copied()
     }
 }
 
@@ -121,16 +134,23 @@ impl Resolved<'_> {
         }
     }
 
+    /// Each `name` that the output defines as `name@version`.
+    fn names_with_old_version(&self) -> FxHashSet<&[u8]> {
+        let defined = self.names.globals.iter().filter(|global| global.is_defined());
+        let names = defined.filter_map(|global| {
+            let (name, version) = split_version(global.name);
+            self.rules.version_index(version?).map(|_| name)
+        });
+        names.collect()
+    }
+
     /// Errors for the names that options and version scripts insist on, but nothing defines.
     pub fn missing_name_errors(&self) -> Vec<Diagnostic> {
         let lookup = |name| self.names.find(name).map(|symbol| &self.names[symbol]);
         let is_defined = |name| lookup(name).is_some_and(|global| global.is_defined() || global.was_bitcode);
-        let has_old_version = |name: &[u8]| {
-            let is_defined_as = |version: &&[u8]| {
-                self.names.find(&[name, b"@", version].concat()).is_some_and(|id| self.names[id].is_defined())
-            };
-            self.rules.versions.iter().any(is_defined_as)
-        };
+        let with_old_version = OnceCell::new();
+        let has_old_version =
+            |name: &[u8]| with_old_version.get_or_init(|| self.names_with_old_version()).contains(name);
         let is_imported = |name| lookup(name).is_some_and(|it| matches!(it.definition, Definition::Shared { .. }));
         let required = self.options.required.iter().filter(|name| !is_defined(name) && !is_imported(name));
         let required = required.map(|name| {

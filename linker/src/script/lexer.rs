@@ -18,7 +18,8 @@ pub struct Location<'a> {
 
 impl Location<'_> {
     pub fn error(self, message: &str) -> Diagnostic {
-        let line = 1 + memchr::memchr_iter(b'\n', self.before).count();
+        // The CR that ends the text before a token is a line end by itself.
+        let line = super::lines(self.before).count() + usize::from(self.before.ends_with(b"\r"));
         Diagnostic::new(format!("{}:{line}: {message}", self.path.display()))
     }
 }
@@ -29,12 +30,20 @@ pub struct Lexer<'a> {
     text: &'a [u8],
     position: usize,
     pub punctuation: &'static [u8],
+    pub words: Words,
+}
+
+/// What unquoted words may stand for.
+#[derive(Clone, Copy)]
+pub enum Words {
+    Paths,
+    Symbols,
 }
 
 impl<'a> Lexer<'a> {
     pub fn new(path: &'a Path, text: &'a [u8], punctuation: &'static [u8]) -> Self {
         let text = text.strip_prefix("\u{FEFF}".as_bytes()).unwrap_or(text);
-        Self { path, text, position: 0, punctuation }
+        Self { path, text, position: 0, punctuation, words: Words::Paths }
     }
 
     pub fn at_end(&mut self) -> bool {
@@ -47,6 +56,9 @@ impl<'a> Lexer<'a> {
             return Err(self.error("unexpected end of file"));
         }
         let rest = &self.text[self.position..];
+        if rest.starts_with(b"/*") {
+            return Err(self.error("a comment is never closed"));
+        }
         if let Some(inside) = rest.strip_prefix(b"\"") {
             let length = memchr::memchr(b'"', inside).ok_or_else(|| self.error("a quote is never closed"))?;
             self.position += length + 2;
@@ -59,7 +71,7 @@ impl<'a> Lexer<'a> {
                 length += 2;
             } else if byte.is_ascii_whitespace()
                 || self.punctuation.contains(byte)
-                || rest[length..].starts_with(b"/* ")
+                || self.starts_comment(&rest[length..])
             {
                 break;
             } else {
@@ -131,12 +143,24 @@ impl<'a> Lexer<'a> {
         self.location().error(message).into()
     }
 
+    /// Whether a comment starts here, in the middle of a word. In a path, `/*` is a folder and a wildcard.
+    fn starts_comment(&self, text: &[u8]) -> bool {
+        match self.words {
+            Words::Paths => text.starts_with(b"/* "),
+            Words::Symbols => text.starts_with(b"/*") || text.starts_with(b"#"),
+        }
+    }
+
     fn skip_blanks(&mut self) {
         loop {
             let rest = &self.text[self.position..];
             self.position += match rest {
-                [b'/', b'*', inside @ ..] => memchr::memmem::find(inside, b"*/").map_or(rest.len(), |end| end + 4),
-                [b'#', ..] => memchr::memchr(b'\n', rest).unwrap_or(rest.len()),
+                [b'/', b'*', inside @ ..] => match memchr::memmem::find(inside, b"*/") {
+                    Some(end) => end + 4,
+                    // Reading the next token reports it.
+                    None => return,
+                },
+                [b'#', ..] => memchr::memchr2(b'\n', b'\r', rest).unwrap_or(rest.len()),
                 [blank, ..] if blank.is_ascii_whitespace() => 1,
                 _ => return,
             };

@@ -6,7 +6,9 @@
 mod commands;
 mod expression;
 mod lexer;
+mod matcher;
 mod memory;
+mod names;
 mod patterns;
 mod rules;
 mod sections;
@@ -15,7 +17,9 @@ mod versions;
 pub use commands::{Command, Parser};
 pub use expression::{Binary, Expression, Measure};
 pub use lexer::Location;
-pub use patterns::{Matcher, Pattern};
+pub use matcher::Matcher;
+pub use names::{check_name, lines, name_list};
+pub use patterns::Pattern;
 pub use rules::{Rule, Sort};
 pub use versions::{Version, parse_versions};
 
@@ -145,10 +149,4 @@ impl Script<'_> {
     pub fn region_named(&self, name: &[u8]) -> Option<usize> {
         self.regions.iter().position(|region| region.names.contains(&name))
     }
-}
-
-/// The names in a file that has one on each line, with comments after `#`.
-pub fn name_list(text: &[u8]) -> Vec<&[u8]> {
-    let lines = text.strip_prefix("\u{FEFF}".as_bytes()).unwrap_or(text).split(|byte| b"\r\n".contains(byte));
-    lines.map(<[u8]>::trim_ascii).filter(|line| !matches!(line, [] | [b'#', ..])).collect()
 }

@@ -1,14 +1,11 @@
-//! Matches symbol names against the patterns of version scripts and dynamic lists.
-
-use ingot_diagnostics::demangle;
-use rustc_hash::FxHashMap;
+//! One name or wildcard of a script or an option.
 
 #[derive(Clone)]
 pub struct Pattern<'a> {
-    text: &'a [u8],
-    glob: Option<glob::Pattern>,
+    pub(super) text: &'a [u8],
+    pub(super) glob: Option<glob::Pattern>,
     /// It stands in `extern "C++"`, so it describes demangled names.
-    demangled: bool,
+    pub(super) demangled: bool,
 }
 
 impl<'a> Pattern<'a> {
@@ -34,46 +31,5 @@ impl<'a> Pattern<'a> {
     /// The one symbol that it names, if it is that simple.
     pub fn exact_name(&self) -> Option<&'a [u8]> {
         (self.glob.is_none() && !self.demangled).then_some(self.text)
-    }
-}
-
-/// Maps names to values. An exact name beats a wildcard, which beats a lone `*`; among equals the first added wins.
-#[derive(Default)]
-pub struct Matcher<'a, T> {
-    exact: FxHashMap<&'a [u8], T>,
-    exact_demangled: FxHashMap<&'a [u8], T>,
-    wildcards: Vec<(glob::Pattern, bool, T)>,
-    everything: Option<T>,
-    demangles: bool,
-}
-
-impl<'a, T: Copy> Matcher<'a, T> {
-    pub fn add(&mut self, pattern: Pattern<'a>, value: T) {
-        self.demangles |= pattern.demangled;
-        match pattern.glob {
-            Some(_) if pattern.text == b"*" => self.everything = self.everything.or(Some(value)),
-            Some(glob) => self.wildcards.push((glob, pattern.demangled, value)),
-            None => {
-                let names = if pattern.demangled { &mut self.exact_demangled } else { &mut self.exact };
-                names.entry(pattern.text).or_insert(value);
-            }
-        }
-    }
-
-    pub fn find(&self, name: &[u8]) -> Option<T> {
-        if let Some(&value) = self.exact.get(name) {
-            return Some(value);
-        }
-        if !self.demangles && self.wildcards.is_empty() {
-            return self.everything;
-        }
-        let plain = String::from_utf8_lossy(name);
-        let readable = if self.demangles { demangle(name) } else { String::new() };
-        let wildcard = || {
-            let mut wildcards = self.wildcards.iter();
-            wildcards.find(|(glob, demangled, _)| glob.matches(if *demangled { &readable } else { &plain }))
-        };
-        let exact = self.exact_demangled.get(readable.as_bytes()).copied();
-        exact.or_else(|| wildcard().map(|&(.., value)| value)).or(self.everything)
     }
 }

@@ -1,8 +1,8 @@
 //! Version scripts. A dynamic list has the same grammar as one with a single nameless version.
 
-use super::Pattern;
-use super::lexer::Lexer;
-use ingot_diagnostics::Result;
+use super::lexer::{Lexer, Words};
+use super::{Pattern, check_name};
+use ingot_diagnostics::{Diagnostic, Result};
 use std::path::Path;
 
 #[derive(Clone, Default)]
@@ -14,6 +14,11 @@ pub struct Version<'a> {
 
 pub fn parse_versions<'a>(path: &'a Path, text: &'a [u8]) -> Result<Vec<Version<'a>>> {
     let mut lexer = Lexer::new(path, text, b"");
+    // A step of the build that failed leaves such a file. Taking it as no rules at all would export everything.
+    if lexer.at_end() {
+        let error = Diagnostic::new(format!("{} is empty, or holds only comments", path.display()));
+        return Err(error.remedy("list the symbols, as in `{ name; };`, or leave out the option that names it").into());
+    }
     let versions = version_list(&mut lexer)?;
     if lexer.at_end() { Ok(versions) } else { Err(lexer.error("unexpected `}`")) }
 }
@@ -21,6 +26,8 @@ pub fn parse_versions<'a>(path: &'a Path, text: &'a [u8]) -> Result<Vec<Version<
 /// Reads up to the end, or to a brace that closes a linker script's `VERSION` command.
 pub(super) fn version_list<'a>(lexer: &mut Lexer<'a>) -> Result<Vec<Version<'a>>> {
     let outer = std::mem::replace(&mut lexer.punctuation, b"{};:");
+    lexer.words = Words::Symbols;
+    check_words(lexer.clone())?;
     let mut versions = Vec::new();
     while !matches!(lexer.rest(), [] | [b'}', ..]) {
         let mut version = Version::default();
@@ -36,7 +43,29 @@ pub(super) fn version_list<'a>(lexer: &mut Lexer<'a>) -> Result<Vec<Version<'a>>
         versions.push(version);
     }
     lexer.punctuation = outer;
+    lexer.words = Words::Paths;
     Ok(versions)
+}
+
+/// Runs ahead of the parser, which would blame the grammar for a character that only looks like a space or a quote.
+fn check_words(mut lexer: Lexer<'_>) -> Result<()> {
+    let mut depth = 0;
+    while !lexer.at_end() {
+        let start = lexer.location();
+        let token = lexer.token()?;
+        check_name(token.text).map_err(|why| start.error(&why))?;
+        match token.text {
+            _ if token.quoted => {}
+            b"{" => depth += 1,
+            b"}" if depth == 0 => break,
+            b"}" => depth -= 1,
+            text if text.iter().any(|byte| b"'\"`".contains(byte)) => {
+                return Err(start.error("a stray quote; write names bare, or between double quotes").into());
+            }
+            _ => {}
+        }
+    }
+    Ok(())
 }
 
 fn body<'a>(lexer: &mut Lexer<'a>, version: &mut Version<'a>) -> Result<()> {

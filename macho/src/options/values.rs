@@ -2,6 +2,7 @@
 
 use super::{Name, SectionName, Source, Undefined};
 use crate::target::Version;
+use ingot_linker_core::{check_name, lines};
 use std::ffi::OsStr;
 use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
@@ -86,16 +87,26 @@ pub fn prune_interval(value: &[u8]) -> Outcome<String> {
     Ok(if value == b"-1" { "prune_interval=876000h".into() } else { format!("prune_interval={}s", count(value)?) })
 }
 
+fn read_text(path: &Path) -> Outcome<Vec<u8>> {
+    let text = std::fs::read(path).map_err(|error| format!("cannot read {}: {error}", path.display()))?;
+    Ok(ingot_files::response::decode(text))
+}
+
 /// The lines that are not empty, without their line ends or a byte order mark.
 pub fn read_lines(path: &Path) -> Outcome<Vec<Name>> {
-    let text = std::fs::read(path).map_err(|error| format!("cannot read {}: {error}", path.display()))?;
-    let text = ingot_files::response::decode(text);
-    Ok(text.split(|byte| b"\r\n".contains(byte)).filter(|line| !line.is_empty()).map(Vec::from).collect())
+    Ok(lines(&read_text(path)?).filter(|line| !line.is_empty()).map(Vec::from).collect())
 }
 
 /// The names in a list of symbols, where `#` starts a comment and white space around a name means nothing.
 pub fn names(values: &[Name]) -> Outcome<Vec<Name>> {
-    let lines = read_lines(as_path(&values[0]))?;
-    let names = lines.iter().filter_map(|line| line.split(|&byte| byte == b'#').next()).map(<[u8]>::trim_ascii);
-    Ok(names.filter(|name| !name.is_empty()).map(Vec::from).collect())
+    let path = as_path(&values[0]);
+    let mut names = Vec::new();
+    for (number, line) in (1..).zip(lines(&read_text(path)?)) {
+        let name = line.split(|&byte| byte == b'#').next().unwrap_or_default().trim_ascii();
+        check_name(name).map_err(|why| format!("{}:{number}: {why}", path.display()))?;
+        if !name.is_empty() {
+            names.push(name.to_vec());
+        }
+    }
+    Ok(names)
 }

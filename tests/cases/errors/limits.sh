@@ -19,7 +19,11 @@ for expression in '"(" * 10**5 + "1" + ")" * 10**5' '"-~" * 10**5 + "1"' '"1 + "
 done
 refused 'includes itself' '"INCLUDE input"' "${script[@]}"
 refused 'includes itself' '"INPUT(input input)"' input
-refused 'do not settle' 'lines(10**5, "a{} = a{} | 1;") + "a100000 = 2;"' "${script[@]}"
+refused 'do not settle' 'lines(100, "a{} = a{} | 1;") + "a100 = 2;"' "${script[@]}"
+refused 'input:1: a0 rests on a chain of more than 10000' 'lines(10**5, "a{} = a{} | 1;") + "a100000 = 2;"' "${script[@]}"
+# The branches that are not taken settle at once, but still decide whether the value is an address.
+refused 'a0 rests on a chain' 'lines(10**4, "a{} = 1 ? 5 : a{};") + "a10000 = start;"' "${script[@]}"
+refused 'more than 32766 versions' 'lines(40000, "V{} {{ }};")' -shared main.o --version-script input
 refused 'a0 needs a., which is not defined' '"a0 = a1; a1 = a0;"' "${script[@]}"
 for chain in 'lines(10**5, "a{} = a{} + 1;") + "a100000 = 0; end = a0;"' \
     '"a0 = 0; end = a100000;" + lines(10**5, "PROVIDE(a{1} = a{0} + 1);")' \

@@ -6,7 +6,7 @@ use super::{Place, Program, Symbol};
 use crate::ids::SymbolId;
 use crate::resolve::Definition;
 use crate::script::{Assignment, Binary, Expression, Measure};
-use ingot_diagnostics::{Result, demangle};
+use ingot_diagnostics::{Diagnostic, Result, demangle};
 use object::elf;
 use rustc_hash::FxHashMap;
 
@@ -17,8 +17,10 @@ type Assignments<'a> = FxHashMap<SymbolId, Vec<&'a Assignment<'a>>>;
 /// meets any other kind of assignment.
 type Alias = Option<(Option<SymbolId>, u64)>;
 
-/// Deeper than this, a value rests on so many later ones that the layout would refuse it anyway.
+/// How many operators and later assignments a value may rest on, one below the other. It bounds the recursion.
 const MAX_DEPTH: usize = 10_000;
+
+struct TooDeep;
 
 impl<'a> Program<'a> {
     pub(super) fn apply_assignments(&mut self) -> Result<()> {
@@ -42,9 +44,11 @@ impl<'a> Program<'a> {
                 }
                 Some((None, value)) => (Symbol { place: Place::Absolute, ..Symbol::default() }, value),
                 None => {
-                    let absolute = !self.is_relative(&assignment.value.expression, &all, &mut relative, 0);
-                    relative.insert(id, !absolute);
-                    (Symbol { place: Place::Computed { absolute }, ..Symbol::default() }, 0)
+                    let is_relative = self
+                        .is_relative(&assignment.value.expression, &all, &mut relative, 0)
+                        .map_err(|TooDeep| too_deep(assignment))?;
+                    relative.insert(id, is_relative);
+                    (Symbol { place: Place::Computed { absolute: !is_relative }, ..Symbol::default() }, 0)
                 }
             };
             let symbol = Symbol {
@@ -88,33 +92,45 @@ impl<'a> Program<'a> {
         all: &Assignments<'_>,
         known: &mut FxHashMap<SymbolId, bool>,
         depth: usize,
-    ) -> bool {
+    ) -> std::result::Result<bool, TooDeep> {
+        if depth > MAX_DEPTH {
+            return Err(TooDeep);
+        }
         let mut check = |operand| self.is_relative(operand, all, known, depth + 1);
-        match expression {
-            _ if depth > MAX_DEPTH => false,
+        Ok(match expression {
             Expression::Here | Expression::Measure(Measure::Address, _) => true,
             Expression::Number(_) | Expression::Measure(..) | Expression::Assert(..) | Expression::Unary(..) => false,
-            Expression::Conditional(parts) => check(&parts[1]) || check(&parts[2]),
+            Expression::Conditional(parts) => check(&parts[1])? || check(&parts[2])?,
             Expression::Binary(operator, operands) => match operator {
-                Binary::Subtract => check(&operands[0]) && !check(&operands[1]),
+                Binary::Subtract => check(&operands[0])? && !check(&operands[1])?,
                 Binary::Add | Binary::And | Binary::Or | Binary::Minimum | Binary::Maximum | Binary::Align => {
-                    operands.iter().any(check)
+                    check(&operands[0])? || check(&operands[1])?
                 }
                 _ => false,
             },
             Expression::Symbol(name) => {
-                let Some(id) = self.find(name) else { return false };
+                let Some(id) = self.find(name) else { return Ok(false) };
                 if !matches!(self.resolved.names[id].definition, Definition::Assigned(_)) {
-                    return !self.symbols[id].is_absolute();
+                    return Ok(!self.symbols[id].is_absolute());
                 }
                 if let Some(&answer) = known.get(&id) {
-                    return answer;
+                    return Ok(answer);
                 }
                 known.insert(id, false);
-                let answer = all[&id].iter().any(|it| self.is_relative(&it.value.expression, all, known, depth + 1));
-                known.insert(id, answer);
-                answer
+                for assignment in &all[&id] {
+                    if self.is_relative(&assignment.value.expression, all, known, depth + 1)? {
+                        known.insert(id, true);
+                        return Ok(true);
+                    }
+                }
+                false
             }
-        }
+        })
     }
+}
+
+fn too_deep(assignment: &Assignment<'_>) -> Diagnostic {
+    let name = demangle(assignment.name);
+    let message = format!("{name} rests on a chain of more than {MAX_DEPTH} operators and later assignments");
+    assignment.value.location.error(&message).remedy("assign each symbol before the ones that use it")
 }

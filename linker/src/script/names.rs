@@ -1,0 +1,53 @@
+//! Symbol names as people type and paste them into lists.
+//!
+//! A name that matches nothing is no error in most lists. So a character that a word processor or a web page put in
+//! the place of a space or a quote would silently change what a library exports, and is refused instead.
+
+use ingot_diagnostics::{Diagnostic, Result};
+use std::path::Path;
+
+/// The lines of a text, which may end in LF, CR LF or CR.
+pub fn lines(text: &[u8]) -> impl Iterator<Item = &[u8]> {
+    let lines = text.split(|&byte| byte == b'\n');
+    lines.flat_map(|line| line.strip_suffix(b"\r").unwrap_or(line).split(|&byte| byte == b'\r'))
+}
+
+/// The names in a file that has one on each line, with comments after `#`.
+pub fn name_list<'a>(path: &Path, text: &'a [u8]) -> Result<Vec<&'a [u8]>> {
+    let text = text.strip_prefix("\u{FEFF}".as_bytes()).unwrap_or(text);
+    let mut names = Vec::new();
+    for (number, line) in (1..).zip(lines(text)) {
+        let name = line.trim_ascii();
+        if !matches!(name, [] | [b'#', ..]) {
+            check_name(name).map_err(|why| Diagnostic::new(format!("{}:{number}: {why}", path.display())))?;
+            names.push(name);
+        }
+    }
+    Ok(names)
+}
+
+/// Fails, with the cause and the remedy, if the text has a character that no identifier has.
+pub fn check_name(name: &[u8]) -> std::result::Result<(), String> {
+    let name = str::from_utf8(name).map_err(|_| "the text is not UTF-8; save the file as UTF-8".to_owned())?;
+    for character in name.chars() {
+        let (what, remedy) = match character {
+            ' ' | '\t' => continue,
+            '\0' => ("a null character", "save the file as UTF-8"),
+            '\n' | '\r' => ("a line end between quotes", "close the quote"),
+            '\u{A0}' | '\u{2007}' | '\u{202F}' => ("a no-break space", "replace it with a plain space"),
+            '\u{2018}'..='\u{201F}' | '«' | '»' | '´' => ("a curly quote", "use a straight double quote, or none"),
+            '\u{FEFF}' => ("a byte order mark inside the file", "remove it"),
+            '\u{AD}' | '\u{200B}' | '\u{200E}' | '\u{200F}' | '\u{202A}'..='\u{202E}' | '\u{2060}'..='\u{206F}' => {
+                ("an invisible character", "remove it")
+            }
+            '\u{2010}'..='\u{2027}' | '\u{2212}' | '\u{2217}' | '\u{FF01}'..='\u{FF0F}' | '\u{FF1A}'..='\u{FF20}' => {
+                ("typographic punctuation", "retype it in ASCII")
+            }
+            _ if character.is_whitespace() => ("an unusual space", "replace it with a plain space"),
+            _ if character.is_control() => ("a control character", "remove it"),
+            _ => continue,
+        };
+        return Err(format!("{what} (U+{:04X}); {remedy}", u32::from(character)));
+    }
+    Ok(())
+}
