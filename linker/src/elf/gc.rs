@@ -2,6 +2,7 @@
 //!
 //! Threads race to mark, but the set that they reach does not depend on who wins.
 
+use super::probes::Probes;
 use super::program::{Marker, Place, Program, Role, Section};
 use crate::ids::{Id, SectionId, SymbolId, Table};
 use object::elf;
@@ -19,7 +20,7 @@ pub struct Liveness {
     pub imports: Table<SymbolId, bool>,
 }
 
-pub fn mark(program: &Program<'_>) -> Liveness {
+pub fn mark(program: &Program<'_>, probes: &Probes) -> Liveness {
     if !program.options.gc_sections {
         return Liveness {
             sections: program.sections.iter().map(|section| section.role == Role::Content).collect(),
@@ -36,6 +37,7 @@ pub fn mark(program: &Program<'_>) -> Liveness {
         bounded: bounded_sections(program),
     };
     rayon::scope(|scope| walk.follow(walk.roots(), scope));
+    rayon::scope(|scope| walk.follow(walk.needs_of_live_probes(probes), scope));
     let plain = |flags: &[AtomicBool]| flags.iter().map(|flag| flag.load(Relaxed)).collect::<Vec<_>>();
     Liveness {
         sections: plain(&walk.sections).into(),
@@ -69,6 +71,14 @@ impl Walk<'_> {
         let exported = program.globals().map(SymbolId::at).filter(|&symbol| program.symbols[symbol].exported);
         for symbol in program.resolved.roots.iter().copied().chain(exported) {
             self.reach_symbol(symbol, 0, &mut pending);
+        }
+        pending
+    }
+
+    fn needs_of_live_probes(&self, probes: &Probes) -> Vec<SectionId> {
+        let mut pending = Vec::new();
+        for relocation in probes.references(|site| self.sections[site].load(Relaxed)) {
+            self.reach_symbol(relocation.symbol, relocation.addend, &mut pending);
         }
         pending
     }

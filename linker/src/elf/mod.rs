@@ -7,9 +7,11 @@ mod icf;
 mod layout;
 mod libraries;
 mod merge;
+mod probes;
 mod program;
 mod relocate;
 mod report;
+mod stack;
 mod tables;
 mod veneers;
 mod write;
@@ -46,10 +48,13 @@ pub fn link<'a>(resolved: &'a Resolved<'a>, storage: &'a Storage, reporter: &Rep
 fn link_for<'a, A: Arch>(resolved: &'a Resolved<'a>, storage: &'a Storage, reporter: &Reporter) -> Result<()> {
     let options = resolved.options;
     let mut program = reporter.phase("read sections", || Program::build(resolved, storage))?;
-    let live = reporter.phase("mark live sections", || gc::mark(&program));
+    stack::check(&program)?;
+    let probes = probes::Probes::read(&program)?;
+    let live = reporter.phase("mark live sections", || gc::mark(&program, &probes));
+    probes.drop_dead(&mut program, &live, storage);
     let libraries = libraries::select(&mut program, &live);
     let merged = reporter.phase("merge constants", || merge::merge(&program, &live));
-    let survivors = reporter.phase("fold identical code", || icf::fold(&program, &live, &merged, reporter));
+    let survivors = reporter.phase("fold identical code", || icf::fold(&program, &live, &merged, &probes, reporter));
     let kept = Kept { live, merged, survivors };
     let scan = reporter.phase("scan relocations", || relocate::scan::<A>(&program, &kept, &libraries, reporter))?;
     let sections = reporter.phase("group sections", || layout::gather(&program, &kept, reporter))?;

@@ -63,20 +63,13 @@ pub fn assemble(
     file
 }
 
-/// An object with one section that is not loaded. It has no code, so it claims every protection of code.
+/// Without this section, GNU ld gives a program that holds the object an executable stack.
+pub fn stack_note() -> Section<'static> {
+    Section { name: ".note.GNU-stack", kind: elf::SHT_PROGBITS, alignment: 1, ..Section::default() }
+}
+
+/// An object with one section that is not loaded.
 pub fn wrap_in_section(name: &str, contents: &[u8], machine: Machine) -> Vec<u8> {
-    let property = if machine == Machine::X86_64 {
-        elf::GNU_PROPERTY_X86_FEATURE_1_AND
-    } else {
-        elf::GNU_PROPERTY_AARCH64_FEATURE_1_AND
-    };
-    let note = [4, 16, elf::NT_GNU_PROPERTY_TYPE_0, u32::from_le_bytes(*b"GNU\0"), property, 4, u32::MAX, 0]
-        .map(u32::to_le_bytes);
-    let section = |name, kind, alignment, bytes| Section { name, kind, alignment, bytes, ..Section::default() };
-    let sections = [
-        section(name, elf::SHT_PROGBITS, 1, contents),
-        section(".note.GNU-stack", elf::SHT_PROGBITS, 1, &[]),
-        Section { flags: elf::SHF_ALLOC, ..section(".note.gnu.property", elf::SHT_NOTE, 8, note.as_flattened()) },
-    ];
-    assemble(elf::ET_REL, machine, &sections, &[])
+    let section = Section { name, kind: elf::SHT_PROGBITS, alignment: 1, bytes: contents, ..Section::default() };
+    assemble(elf::ET_REL, machine, &[section, stack_note()], &[])
 }

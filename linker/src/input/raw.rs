@@ -1,6 +1,6 @@
 //! `-b binary`: makes an object that holds a file's bytes, between `_binary_NAME_start` and `_binary_NAME_end`.
 
-use super::assemble::{Section, assemble};
+use super::assemble::{Section, assemble, stack_note};
 use super::object::Sym;
 use crate::machine::Machine;
 use object::{LittleEndian as LE, U16, U32, U64, elf, pod};
@@ -25,6 +25,7 @@ pub fn wrap(path: &str, contents: &[u8], machine: Machine) -> Vec<u8> {
         Section { flags: elf::SHF_ALLOC | elf::SHF_WRITE, ..table(".data", elf::SHT_PROGBITS, contents) },
         Section { link: 3, info: 1, ..table(".symtab", elf::SHT_SYMTAB, pod::bytes_of_slice(&symbols)) },
         table(".strtab", elf::SHT_STRTAB, names.as_bytes()),
+        stack_note(),
     ];
     assemble(elf::ET_REL, machine, &sections, &[])
 }

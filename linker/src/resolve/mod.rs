@@ -137,8 +137,8 @@ impl<'data> Resolved<'data> {
         !self.sonames.is_empty()
     }
 
-    pub fn has_library(&self, soname: &[u8]) -> bool {
-        self.sonames.contains_key(soname)
+    pub fn library_named(&self, soname: &[u8]) -> Option<FileId> {
+        self.sonames.get(soname).copied()
     }
 
     /// Adds the libraries named by the loaded files from this one on, and by the members that those bring in.

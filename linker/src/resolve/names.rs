@@ -35,6 +35,12 @@ pub enum Strength {
     Strong,
 }
 
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Supplier {
+    Native,
+    Bitcode,
+}
+
 #[derive(Default)]
 pub struct Global<'data> {
     pub name: &'data [u8],
@@ -53,8 +59,8 @@ pub struct Global<'data> {
     pub redefined: bool,
     /// Bitcode defined it before LTO.
     pub was_bitcode: bool,
-    /// A comdat group of this name has been kept.
-    pub comdat_taken: bool,
+    /// The kind of file that supplies the comdat group of this name.
+    pub comdat: Option<Supplier>,
     hash: u64,
 }
 

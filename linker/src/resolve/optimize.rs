@@ -143,6 +143,7 @@ impl<'data> Resolved<'data> {
                 (global.definition, global.was_bitcode) = (Definition::None, true);
             }
         }
+        let natives = self.loaded.clone();
         let later = self.loaded.split_off(position);
         let mut compiled_files = Vec::new();
         for (file, compiled) in parsed {
@@ -151,6 +152,7 @@ impl<'data> Resolved<'data> {
             self.add_definitions(file);
             compiled_files.push(file);
         }
+        self.restore_group_definitions(&natives);
         // Only now are all definitions in, so that a reference between two of the objects loads no archive member.
         // Members that are loaded go before the later files, since the last of those ends `.init` and `.fini`.
         compiled_files.into_iter().for_each(|file| self.add_references(file));

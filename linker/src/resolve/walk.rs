@@ -1,7 +1,7 @@
 //! The rules by which one file's symbols change the table, and the depth-first loading of archive members.
 
 use super::Resolved;
-use super::names::{Definition, Strength};
+use super::names::{Definition, Strength, Supplier};
 use crate::ids::{FileId, SymbolId};
 use crate::input::{Contents, Entry, Home};
 use ingot_bitcode::symtab::{State, Visibility};
@@ -47,15 +47,8 @@ impl<'data> Resolved<'data> {
             return false;
         }
         self.loaded.push(file);
-        let binding = &mut self.bindings[file];
-        binding.loaded = true;
-        // The optimizer has already chosen among the copies of each group.
-        let keep_all = binding.compiled.is_some();
-        let comdats = self.files[file].interface.comdats.iter().map(|&name| {
-            let group = self.names.intern(name);
-            !std::mem::replace(&mut self.names[group].comdat_taken, true) || keep_all
-        });
-        binding.comdats_kept = comdats.collect();
+        self.bindings[file].loaded = true;
+        self.claim_comdats(file);
 
         let is_shared = self.files[file].shared().is_some();
         let is_native = self.files[file].object().is_some();
@@ -78,6 +71,36 @@ impl<'data> Resolved<'data> {
             }
         }
         true
+    }
+
+    /// The first copy of a group is kept. A group that bitcode won passes to the object compiled from it. Those that
+    /// appear only in code generation, such as `DW.ref.*` and the groups of inline assembly, compete like any other.
+    fn claim_comdats(&mut self, file: FileId) {
+        let supplier = if self.files[file].bitcode().is_some() { Supplier::Bitcode } else { Supplier::Native };
+        let is_compiled = self.bindings[file].compiled.is_some();
+        let comdats = self.files[file].interface.comdats.iter().map(|&name| {
+            let group = self.names.intern(name);
+            let holder = &mut self.names[group].comdat;
+            let is_kept = holder.is_none() || is_compiled && *holder == Some(Supplier::Bitcode);
+            if is_kept {
+                *holder = Some(supplier);
+            }
+            is_kept
+        });
+        self.bindings[file].comdats_kept = comdats.collect();
+    }
+
+    /// Bitcode does not list the groups of its assembly, so it can win a name whose group it loses once compiled.
+    /// The name then goes back to the native group.
+    pub(super) fn restore_group_definitions(&mut self, natives: &[FileId]) {
+        for &file in natives {
+            for index in 0..self.bindings[file].symbols.len() {
+                let (symbol, entry) = self.mention(file, index);
+                if entry.comdat.is_some() && entry.state == State::Defined && !self.names[symbol].is_defined() {
+                    self.define(symbol, file, index as u32, &entry);
+                }
+            }
+        }
     }
 
     /// Follows the file's references, and those of each member that they load, without recursion: chains of

@@ -39,3 +39,9 @@ grep -q "warning: vector.o is not marked" warnings
 has "aarch64 feature: BTI" llvm-readelf-22 -n out.so
 fails "$INGOT" -shared library.o -z shstk
 grep -q "shstk is only for x86-64" errors
+
+echo data >raw
+"$INGOT" -shared library.o -b binary raw -z bti-report=error -z now -o library.so
+has "aarch64 feature: BTI, PAC" llvm-readelf-22 -n library.so
+has "bti.*c" llvm-objdump-22 -d -j .plt.got library.so
+arm ./app

@@ -40,7 +40,6 @@ pub trait Arch {
     const NOP: [u8; 4];
     /// The GNU property whose bits hold for the output only if they hold for every input.
     const FEATURE_PROPERTY: u32;
-    const STUB_SIZE: u64;
     /// `_GLOBAL_OFFSET_TABLE_` is the start of `.got.plt`, not of `.got`.
     const GOT_BASE_IS_PLT_SLOTS: bool;
     /// An executable's calls to `__tls_get_addr` are replaced.
@@ -63,6 +62,7 @@ pub trait Arch {
 
     fn plt_header_size(style: PltStyle) -> u64;
     fn plt_entry_size(style: PltStyle) -> u64;
+    fn stub_size(style: PltStyle) -> u64;
     /// The tags of `.dynamic` that tell the loader about the PLT's code.
     fn plt_tags(_style: PltStyle) -> Vec<u32> {
         Vec::new()

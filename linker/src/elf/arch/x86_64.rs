@@ -30,7 +30,6 @@ impl Arch for X86_64 {
     const TRAP: u8 = 0xCC;
     const NOP: [u8; 4] = [0x90; 4];
     const FEATURE_PROPERTY: u32 = elf::GNU_PROPERTY_X86_FEATURE_1_AND;
-    const STUB_SIZE: u64 = 8;
     const GOT_BASE_IS_PLT_SLOTS: bool = true;
     const RELAXES_TLS_CALLS: bool = true;
     const HAS_VENEERS: bool = false;
@@ -169,6 +168,10 @@ impl Arch for X86_64 {
         16
     }
 
+    fn stub_size(style: PltStyle) -> u64 {
+        if tracks_branches(style) { 16 } else { 8 }
+    }
+
     // With indirect branch tracking, the slot cannot point into the middle of an entry. There the entry passes its
     // index in %r11, which no call preserves, and the slot starts out pointing at the header.
     fn write_plt_header(code: &mut [u8], plt: &Plt) {
@@ -193,8 +196,13 @@ impl Arch for X86_64 {
         if tracks_branches(plt.style) { plt.address } else { entry_address + 6 }
     }
 
-    fn write_stub(code: &mut [u8], _: &Plt, address: u64, slot: u64) {
-        Assembler { code, address, length: 0 }.emit(&JUMP_FROM_RIP).displacement(slot);
+    fn write_stub(code: &mut [u8], plt: &Plt, address: u64, slot: u64) {
+        let mut out = Assembler { code, address, length: 0 };
+        // Code of the large model calls a stub through a register.
+        if tracks_branches(plt.style) {
+            out.emit(&ENDBR64);
+        }
+        out.emit(&JUMP_FROM_RIP).displacement(slot);
     }
 }
 

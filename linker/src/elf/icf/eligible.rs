@@ -1,6 +1,7 @@
 //! Which sections may be folded: those that are constant, and whose address the program cannot tell apart.
 
 use crate::elf::gc::Liveness;
+use crate::elf::probes::Probes;
 use crate::elf::program::{Object, Place, Program, Section};
 use crate::ids::{Id, SectionId, SymbolId, Table};
 use crate::options::Folding;
@@ -9,7 +10,7 @@ use rayon::prelude::*;
 
 const SHT_LLVM_ADDRSIG: u32 = 0x6FFF_4C03;
 
-pub fn sections(program: &Program<'_>, live: &Liveness, folding: Folding) -> Table<SectionId, bool> {
+pub fn sections(program: &Program<'_>, live: &Liveness, probes: &Probes, folding: Folding) -> Table<SectionId, bool> {
     let constant = program.sections.par_iter().zip(live.sections.par_iter()).map(|(it, &live)| live && is_constant(it));
     let mut eligible: Table<SectionId, bool> = constant.collect::<Vec<_>>().into();
     let mut significant: Vec<SectionId> =
@@ -22,6 +23,8 @@ pub fn sections(program: &Program<'_>, live: &Liveness, folding: Folding) -> Tab
     }
     let unique = program.options.never_folded.iter().filter_map(|name| home(program, program.find(name)?));
     unique.for_each(|section| eligible[section] = false);
+    // A probe is a `nop`, so functions that differ only in their probes look alike. Each would fire the other's.
+    probes.sites().for_each(|section| eligible[section] = false);
     // Folding a section would leave what describes it, such as coverage data, pointing at another's code.
     for object in program.objects.iter() {
         for &(owner, companion) in &object.companions {

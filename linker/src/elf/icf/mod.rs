@@ -11,6 +11,7 @@ mod eligible;
 use super::gc::Liveness;
 use super::layout::temperature;
 use super::merge::Merged;
+use super::probes::Probes;
 use super::program::{Object, Place, Program, Record};
 use crate::ids::{Id, SectionId, Table};
 use crate::input::Rela;
@@ -34,6 +35,7 @@ pub fn fold(
     program: &Program<'_>,
     live: &Liveness,
     merged: &Merged,
+    probes: &Probes,
     reporter: &Reporter,
 ) -> Table<SectionId, SectionId> {
     // A class goes by the id of one of its members.
@@ -43,7 +45,7 @@ pub fn fold(
     if folding == Folding::None {
         return classes;
     }
-    let eligible = eligible::sections(program, live, folding);
+    let eligible = eligible::sections(program, live, probes, folding);
     let ids = (0..eligible.len()).into_par_iter().map(SectionId::at).filter(|&id| eligible[id]);
     let describe =
         |bytes: &mut Vec<u8>, id| Describer { program, merged, eligible: &eligible, bytes, edges: vec![] }.run(id);

@@ -54,7 +54,7 @@ synthetics! {
     Frames: ".eh_frame", SHT_PROGBITS, READ, 8, 0, ReadOnly;
     Plt: ".plt", SHT_PROGBITS, RUN, 16, 0, Code;
     /// Jumps through GOT words that are filled at start-up.
-    Stubs: ".plt.got", SHT_PROGBITS, RUN, 8, 8, Code;
+    Stubs: ".plt.got", SHT_PROGBITS, RUN, 8, 0, Code;
     Dynamic: ".dynamic", SHT_DYNAMIC, WRITE, 8, 16, Relro;
     Got: ".got", SHT_PROGBITS, WRITE, 8, 0, Relro;
     GotPlt: ".got.plt", SHT_PROGBITS, WRITE, 8, 0, Data;

@@ -14,7 +14,7 @@ pub use markers::Marker;
 pub use origins::without_suffix;
 pub use pieces::Pieces;
 pub use rules::NO_RULE;
-pub use sections::{Role, Section};
+pub use sections::{Role, Section, keep_relocations};
 pub use symbols::{Place, Symbol};
 
 use crate::collect::{running_totals, split_by_lengths};

@@ -134,7 +134,7 @@ impl<'a> Section<'a> {
     }
 }
 
-pub(super) fn keep_relocations<'a>(relocations: &[Rela], storage: &'a Storage) -> &'a [Rela] {
+pub fn keep_relocations<'a>(relocations: &[Rela], storage: &'a Storage) -> &'a [Rela] {
     pod::slice_from_all_bytes(storage.keep(pod::bytes_of_slice(relocations).to_vec())).unwrap_or_default()
 }
 

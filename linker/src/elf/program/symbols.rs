@@ -152,9 +152,10 @@ impl<'a> Program<'a> {
         }
         self.apply_rules();
         if self.options.relocatable {
-            self.demote_shared_locals()
+            self.demote_shared_locals();
+            self.weaken_ungrouped_definitions();
         } else {
-            self.define_markers()
+            self.define_markers();
         }
         self.apply_assignments()?;
         self.check_versions()
@@ -214,13 +215,33 @@ impl<'a> Program<'a> {
     fn demote_shared_locals(&mut self) {
         let resolved = self.resolved;
         for (symbol, global) in self.symbols.iter_mut().zip(resolved.names.globals.iter()) {
-            let is_compiled = matches!(global.definition, Definition::Regular { file, .. } if resolved.bindings[file].compiled.is_some());
-            if is_compiled
+            let Definition::Regular { file, index, .. } = global.definition else { continue };
+            // A member of a comdat group must still be found by name if a later link prefers another copy.
+            if resolved.bindings[file].compiled.is_some()
+                && resolved.files[file].interface.symbols[index as usize].comdat.is_none()
                 && !global.was_bitcode
                 && symbol.binding == elf::STB_GLOBAL
                 && symbol.visibility == elf::STV_HIDDEN
             {
                 (symbol.version, symbol.visibility) = (elf::VER_NDX_LOCAL, elf::STV_DEFAULT);
+            }
+        }
+    }
+
+    /// LTO dissolves the comdat groups of bitcode. In an object, their strong members, such as the variables that
+    /// profiling adds to every file, must still give way to another object's copy.
+    fn weaken_ungrouped_definitions(&mut self) {
+        let resolved = self.resolved;
+        for (file, binding) in resolved.bindings.entries() {
+            if !binding.loaded || resolved.files[file].bitcode().is_none() {
+                continue;
+            }
+            for index in 0..binding.symbols.len() {
+                let (id, entry) = resolved.mention(file, index);
+                let is_strong_member = entry.comdat.is_some() && entry.state == State::Defined && !entry.weak;
+                if is_strong_member && resolved.names[id].was_bitcode {
+                    self.symbols[id].binding = elf::STB_WEAK;
+                }
             }
         }
     }

@@ -110,7 +110,7 @@ impl Tables<'_> {
                 A::plt_header_size(self.notes.plt_style)
                     + times(slots.plt.len(), A::plt_entry_size(self.notes.plt_style))
             }
-            Synthetic::Stubs => times(slots.stubs.len(), A::STUB_SIZE),
+            Synthetic::Stubs => times(slots.stubs.len(), A::stub_size(self.notes.plt_style)),
             Synthetic::Dynamic => times(self.dynamic.len(), 16),
             Synthetic::Got => times(slots.got.len(), 8),
             Synthetic::GotPlt if slots.has_got_plt => times(RESERVED_PLT_SLOTS + slots.plt.len(), 8),

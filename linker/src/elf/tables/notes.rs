@@ -23,12 +23,8 @@ pub struct Notes {
 
 impl Notes {
     pub fn new<A: Arch>(program: &Program<'_>) -> Self {
-        let mut shared_by_all = if program.objects.is_empty() { 0 } else { u32::MAX };
-        for object in program.objects.iter() {
-            if shared_by_all != 0 {
-                shared_by_all &= features::<A>(program, object).unwrap_or(0);
-            }
-        }
+        let claims = program.objects.iter().filter_map(|object| claimed_features::<A>(program, object));
+        let shared_by_all = claims.reduce(|all, one| all & one).unwrap_or(0);
         let features = (shared_by_all | program.options.forced_features) & !program.options.denied_features;
         let mut property = Vec::new();
         put_u32s(&mut property, [A::FEATURE_PROPERTY, 4, features, 0]);
@@ -49,7 +45,9 @@ impl Notes {
 pub fn report_missing_features<A: Arch>(program: &Program<'_>, reporter: &Reporter) -> Result<()> {
     let mut settled = 0;
     for &(feature, name, severity) in program.options.feature_reports.iter().rev() {
-        let lacks = |object: &&Object<'_>| (features::<A>(program, object).unwrap_or(0) | settled) & feature == 0;
+        let lacks = |object: &&Object<'_>| {
+            claimed_features::<A>(program, object).is_some_and(|claimed| (claimed | settled) & feature == 0)
+        };
         let problems = program.objects.iter().filter(lacks).map(|object| {
             Diagnostic::new(format!("{} is not marked as built for {name}", program.resolved.files[object.file].name()))
         });
@@ -59,9 +57,17 @@ pub fn report_missing_features<A: Arch>(program: &Program<'_>, reporter: &Report
     Ok(())
 }
 
-/// A note that cannot be read promises nothing.
-fn features<A: Arch>(program: &Program<'_>, object: &Object<'_>) -> Option<u32> {
-    let index = object.sections().position(|section| program.sections[section].name == b".note.gnu.property")?;
+/// The features protect code, so an object with neither code nor a note, such as wrapped raw data, has no say.
+fn claimed_features<A: Arch>(program: &Program<'_>, object: &Object<'_>) -> Option<u32> {
+    let sections = || object.sections().map(|id| &program.sections[id]);
+    match sections().position(|section| section.name == b".note.gnu.property") {
+        // A note that cannot be read promises nothing.
+        Some(index) => Some(read_features::<A>(object, index).unwrap_or(0)),
+        None => sections().any(|section| section.has(elf::SHF_EXECINSTR) && section.size > 0).then_some(0),
+    }
+}
+
+fn read_features<A: Arch>(object: &Object<'_>, index: usize) -> Option<u32> {
     let mut notes = object.elf.sections[index].notes(LE, object.elf.bytes).ok()??;
     let mut features = 0;
     while let Some(note) = notes.next().ok()? {

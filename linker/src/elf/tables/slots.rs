@@ -1,7 +1,7 @@
 //! Assigns GOT words and PLT entries.
 //!
 //! A function that is bound at start-up anyway, because of `-z now` or because its address is also loaded from the
-//! GOT, gets an eight-byte stub through its GOT word. Only the others get a full PLT entry with a slot of its own.
+//! GOT, gets a short stub through its GOT word. Only the others get a full PLT entry with a slot of its own.
 
 use super::DynamicRelocation;
 use super::copies::Copies;

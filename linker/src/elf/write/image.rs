@@ -43,7 +43,7 @@ impl<'a> Image<'a> {
             got_base: layout.locate_marker::<A>(program, Marker::GotBase).address,
             got: layout.address_of(Synthetic::Got),
             plt_entries: (plt.address + A::plt_header_size(style), A::plt_entry_size(style)),
-            stubs: (layout.address_of(Synthetic::Stubs), A::STUB_SIZE),
+            stubs: (layout.address_of(Synthetic::Stubs), A::stub_size(style)),
             plt,
             addresses: Table::default(),
         };

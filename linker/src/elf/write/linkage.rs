@@ -32,7 +32,8 @@ pub fn plt<A: Arch>(image: &Image<'_>, out: &mut [u8]) {
 }
 
 pub fn stubs<A: Arch>(image: &Image<'_>, out: &mut [u8]) {
-    for ((index, code), &word) in (0..).zip(out.chunks_mut(A::STUB_SIZE as usize)).zip(&image.tables.slots.stubs) {
+    let size = A::stub_size(image.plt.style) as usize;
+    for ((index, code), &word) in (0..).zip(out.chunks_mut(size)).zip(&image.tables.slots.stubs) {
         A::write_stub(code, &image.plt, image.plt_entry(PltEntry::Stub(index)), image.got_word(word));
     }
 }

@@ -31,7 +31,6 @@ impl Arch for AArch64 {
     const TRAP: u8 = 0;
     const NOP: [u8; 4] = code::NOP.to_le_bytes();
     const FEATURE_PROPERTY: u32 = GNU_PROPERTY_AARCH64_FEATURE_1_AND;
-    const STUB_SIZE: u64 = 16;
     const GOT_BASE_IS_PLT_SLOTS: bool = false;
     const RELAXES_TLS_CALLS: bool = false;
     const HAS_VENEERS: bool = true;
@@ -189,6 +188,10 @@ impl Arch for AArch64 {
 
     fn plt_entry_size(style: PltStyle) -> u64 {
         if guards_branches(style) || style.signed { 24 } else { 16 }
+    }
+
+    fn stub_size(_: PltStyle) -> u64 {
+        16
     }
 
     fn plt_tags(style: PltStyle) -> Vec<u32> {
