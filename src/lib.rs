@@ -11,6 +11,7 @@ mod whole_link;
 
 pub use {ingot_bitcode as bitcode, ingot_diagnostics as diagnostics, ingot_lto as lto};
 
+use ingot_bitcode::ir::Overflow;
 use ingot_diagnostics::{Diagnostic, Result, blame};
 use ingot_frontend::{Support, become_command, cc, names, rustc};
 use std::ffi::OsString;
@@ -44,12 +45,18 @@ pub fn run(arguments: impl IntoIterator<Item = OsString>) -> ExitCode {
     result.map_or_else(|error| link::fail(error, 0), |()| ExitCode::SUCCESS)
 }
 
-/// Makes a panic say how to report it, or name the input whose change caused it.
+/// Makes a panic say how to report it, or name the limit or the changed input that caused it.
 pub fn report_panics() {
     let print_details = std::panic::take_hook();
     std::panic::set_hook(Box::new(move |panic| {
         if let Err(error) = ingot_files::check_inputs() {
             blame::exit_with(&error.to_string());
+        }
+        if panic.payload().is::<Overflow>() {
+            let headline =
+                format!("the bitcode has more than {} types, constants, names or metadata nodes", Overflow::LIMIT);
+            let problem = Diagnostic::new(headline).remedy("compile some files without -flto, or with less debug info");
+            blame::exit_with(&ingot_diagnostics::Error::from(problem).to_string());
         }
         print_details(panic);
         let problem = Diagnostic::new("internal error").remedy("please report this; --reproduce=case.tar saves a link");

@@ -82,4 +82,5 @@ pub use instruction::{
 pub use layout::{DataLayout, TypeLayout};
 pub use metadata::{MdId, Metadata, Node, NodeKind, field};
 pub use names::Name;
+pub use store::Overflow;
 pub use types::{StructName, Type, TypeId};

@@ -14,6 +14,16 @@ const CHUNK: usize = 1 << CHUNK_BITS;
 const CHUNKS: usize = 1 << if cfg!(fuzzing) { 9 } else { 15 };
 const SHARDS: usize = 64;
 
+/// What a panic carries when one of a context's tables is full. Nearly every step of every pass can add an entry, and
+/// none could go on without it, so the failure is not a result.
+#[derive(Debug)]
+pub struct Overflow;
+
+impl Overflow {
+    /// The most types, constants, names or metadata nodes that one context holds.
+    pub const LIMIT: usize = CHUNKS * CHUNK;
+}
+
 type Chunk<T> = Box<[OnceLock<T>]>;
 
 /// Entries hold half of the hash beside the number, so that growing a table does not visit the values.
@@ -62,7 +72,11 @@ impl<T> Interner<T> {
 
     /// A number for a value that equals no other, to be given with [`Self::fill`].
     pub fn reserve(&self) -> u32 {
-        self.count.fetch_add(1, Ordering::Relaxed)
+        let id = self.count.fetch_add(1, Ordering::Relaxed);
+        if id as usize >= Overflow::LIMIT {
+            std::panic::panic_any(Overflow);
+        }
+        id
     }
 
     pub fn fill(&self, id: u32, value: T) {
@@ -94,5 +108,19 @@ impl<T> Interner<T> {
         self.fill(id, make(key));
         shard.insert_unique(spread(half), (half, id), |&(half, _)| spread(half));
         id
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use std::panic::{AssertUnwindSafe, catch_unwind};
+
+    #[test]
+    fn a_full_table_says_so() {
+        let table = Interner { count: AtomicU32::new(Overflow::LIMIT as u32 - 1), ..Interner::default() };
+        assert_eq!(*table.get(table.intern("last")), "last");
+        let failure = catch_unwind(AssertUnwindSafe(|| table.intern("one more"))).unwrap_err();
+        assert!(failure.is::<Overflow>());
     }
 }
