@@ -6,8 +6,9 @@ export INGOT_CACHE_DIR=$PWD/.cache
 cc() { clang-22 "$@"; }
 cxx() { clang++-22 "$@"; }
 
-# Links through the compiler driver, with every internal check on.
-INGOT_FLAGS=(--ld-path="$INGOT" "-Wl,--no-lto-fallback,--lto-verify-each")
+# Links through the compiler driver: with default flags, cold and warm, and with every internal check on.
+export INGOT
+INGOT_FLAGS=(--ld-path="$TESTS/checked-link")
 link_c() { cc "${INGOT_FLAGS[@]}" "$@"; }
 link_cxx() { cxx "${INGOT_FLAGS[@]}" "$@"; }
 

@@ -20,5 +20,5 @@ cc -O2 -g -flto -c lib.c main.c
 # What the plain linker has cached must not stand in for the new pass.
 link_c lib.o main.o -o app
 prints '' ./app
-cc "${INGOT_FLAGS[@]}" --ld-path="$built/custom-pass" lib.o main.o -o app
+cc -Wl,--no-lto-fallback,--lto-verify-each --ld-path="$built/custom-pass" lib.o main.o -o app
 prints $'enter main\nenter twice\nenter twice' ./app
