@@ -20,7 +20,11 @@ impl lto::Optimizer for Optimizer<'_> {
             strip_debug: request.strip_debug,
             bounded_sections: &request.bounded_sections,
         };
-        let relocation = if request.output == OutputKind::Executable { Relocation::Static } else { Relocation::Pic };
+        let relocation = match request.output {
+            OutputKind::Executable => Relocation::Static,
+            OutputKind::PositionIndependentExecutable | OutputKind::SharedLibrary => Relocation::Pic,
+            OutputKind::Relocatable => Relocation::AsCompiled,
+        };
         let objects = self.0.compile(&program, relocation)?;
         Ok(objects.into_iter().map(|object| Object { bytes: object.bytes, inputs: object.inputs }).collect())
     }

@@ -112,10 +112,15 @@ fn latest_key(output: &Path) -> Key {
 }
 
 fn resolutions(input: &Input<'_>) -> Key {
+    let mut synonyms = Vec::new();
     let bits = input.resolutions.iter().map(|&resolution| {
-        let Resolution { prevailing, final_definition, visible_to_native, exported, redefined } = resolution;
-        let flags = [prevailing, final_definition, visible_to_native, exported, redefined];
+        let Resolution { prevailing, final_definition, visible_to_native, exported, redefined, undefined, synonym } =
+            resolution;
+        synonyms.extend(synonym);
+        let flags =
+            [prevailing, final_definition, visible_to_native, exported, redefined, undefined, synonym.is_some()];
         flags.into_iter().fold(0, |bits, flag| bits << 1 | u8::from(flag))
     });
-    Key::of((bits.collect::<Vec<u8>>(), input.comdats_kept))
+    let bits: Vec<u8> = bits.collect();
+    Key::of((bits, synonyms, input.comdats_kept))
 }

@@ -11,7 +11,8 @@ use serde::{Deserialize, Serialize};
 pub struct Target {
     cpu: String,
     features: String,
-    is_position_independent: bool,
+    /// `None` leaves it to each module.
+    is_position_independent: Option<bool>,
     opt_level: u8,
     verify: bool,
     pub llvm_options: Vec<String>,
@@ -24,7 +25,6 @@ pub struct Task {
     bitcode: Vec<u8>,
     /// The fields of each [`Stage`].
     stages: Vec<(String, Option<String>, String)>,
-    code_model: Option<u64>,
     pub weight: u64,
 }
 
@@ -38,9 +38,8 @@ pub struct Keys {
 impl Keys {
     /// `tools` stands for Ingot and libLLVM.
     pub fn of(partition: &Partition, tools: Key, target: &Target) -> Self {
-        let Partition { bitcode, stages, code_model, placeholders, inputs: _, weight: _, is_self_contained: _ } =
-            partition;
-        let code = Key::of(("object", tools, target, Key::of_bytes(bitcode), stages, code_model));
+        let Partition { bitcode, stages, placeholders, inputs: _, weight: _, is_self_contained: _ } = partition;
+        let code = Key::of(("object", tools, target, Key::of_bytes(bitcode), stages));
         Self { code, object: if placeholders.is_empty() { code } else { Key::of((code, placeholders)) } }
     }
 }
@@ -53,7 +52,7 @@ impl Target {
             Level::O2 | Level::Os => 2,
             Level::O3 => 3,
         };
-        let is_position_independent = relocation == Relocation::Pic;
+        let is_position_independent = (relocation != Relocation::AsCompiled).then_some(relocation == Relocation::Pic);
         Self {
             cpu: config.cpu.clone(),
             features: features.into(),
@@ -68,7 +67,7 @@ impl Target {
 impl Task {
     pub fn new(name: String, partition: Partition) -> Self {
         let stages = partition.stages.into_iter().map(|stage| (stage.pipeline, stage.only, stage.follow_up)).collect();
-        Self { name, bitcode: partition.bitcode, stages, code_model: partition.code_model, weight: partition.weight }
+        Self { name, bitcode: partition.bitcode, stages, weight: partition.weight }
     }
 
     pub fn bitcode(&self) -> &[u8] {
@@ -87,15 +86,12 @@ impl Task {
             bitcode: &self.bitcode,
             cpu: &target.cpu,
             features: &target.features,
-            relocation: if target.is_position_independent { Relocation::Pic } else { Relocation::Static },
-            code_model: match self.code_model {
-                Some(0) => CodeModel::Tiny,
-                Some(1) => CodeModel::Small,
-                Some(2) => CodeModel::Kernel,
-                Some(3) => CodeModel::Medium,
-                Some(4) => CodeModel::Large,
-                _ => CodeModel::Default,
+            relocation: match target.is_position_independent {
+                Some(true) => Relocation::Pic,
+                Some(false) => Relocation::Static,
+                None => Relocation::AsCompiled,
             },
+            code_model: CodeModel::Default,
             opt_level: match target.opt_level {
                 0 => OptLevel::O0,
                 1 => OptLevel::O1,

@@ -124,6 +124,8 @@ functions! {
     LLVMIsAGlobalValue(ValueRef) -> ValueRef;
     LLVMIsAGlobalVariable(ValueRef) -> ValueRef;
     LLVMIsAConstantDataArray(ValueRef) -> ValueRef;
+    LLVMIsAConstantInt(ValueRef) -> ValueRef;
+    LLVMIsAValueAsMetadata(ValueRef) -> ValueRef;
     LLVMIsABlockAddress(ValueRef) -> ValueRef;
     LLVMIsNull(ValueRef) -> Bool;
     LLVMGetNumOperands(ValueRef) -> c_int;

@@ -34,10 +34,12 @@ pub struct Stage {
     pub follow_up: String,
 }
 
-/// The values are those of `LLVMRelocMode`.
+/// The values that LLVM has are those of `LLVMRelocMode`.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[repr(C)]
 pub enum Relocation {
+    /// Whichever of the others the module was compiled for.
+    AsCompiled = 0,
     Static = 1,
     /// For shared libraries and position-independent executables; `dso_local` in the IR tells them apart.
     #[default]
@@ -48,7 +50,7 @@ pub enum Relocation {
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[repr(C)]
 pub enum CodeModel {
-    /// The target's own choice.
+    /// The one that the module was compiled for, or else the target's own choice.
     #[default]
     Default = 0,
     Tiny = 2,

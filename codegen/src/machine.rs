@@ -2,7 +2,7 @@
 
 use crate::api::{Api, BufferRef, MachineRef, TargetRef, c_string, copy_text};
 use crate::module::{Module, ValueNames};
-use crate::{Compiled, Job, Llvm};
+use crate::{CodeModel, Compiled, Job, Llvm, Relocation};
 use ingot_diagnostics::Result;
 use std::ffi::c_int;
 use std::sync::{Mutex, PoisonError};
@@ -58,8 +58,8 @@ impl<'a> Machine<'a> {
             (api.LLVMTargetMachineOptionsSetFeatures)(options, c_string(features).as_ptr());
             (api.LLVMTargetMachineOptionsSetABI)(options, c_string(&abi).as_ptr());
             (api.LLVMTargetMachineOptionsSetCodeGenOptLevel)(options, job.opt_level);
-            (api.LLVMTargetMachineOptionsSetRelocMode)(options, job.relocation);
-            (api.LLVMTargetMachineOptionsSetCodeModel)(options, job.code_model);
+            (api.LLVMTargetMachineOptionsSetRelocMode)(options, relocation(module, job));
+            (api.LLVMTargetMachineOptionsSetCodeModel)(options, code_model(module, job));
             let raw = (api.LLVMCreateTargetMachineWithOptions)(target, c_string(&triple).as_ptr(), options);
             (api.LLVMDisposeTargetMachineOptions)(options);
             let raw = raw.non_null().ok_or_else(|| unsupported("libLLVM has no code generator for it"))?;
@@ -95,6 +95,25 @@ impl<'a> Machine<'a> {
         };
         module.messages().check()?;
         output.filter(|_| status == 0).ok_or_else(|| module.messages().describe(&message).into())
+    }
+}
+
+fn relocation(module: &Module, job: &Job) -> Relocation {
+    match (job.relocation, module.number_flag("PIC Level")) {
+        (Relocation::AsCompiled, None | Some(0)) => Relocation::Static,
+        (Relocation::AsCompiled, _) => Relocation::Pic,
+        (chosen, _) => chosen,
+    }
+}
+
+fn code_model(module: &Module, job: &Job) -> CodeModel {
+    match (job.code_model, module.number_flag("Code Model")) {
+        (CodeModel::Default, Some(0)) => CodeModel::Tiny,
+        (CodeModel::Default, Some(1)) => CodeModel::Small,
+        (CodeModel::Default, Some(2)) => CodeModel::Kernel,
+        (CodeModel::Default, Some(3)) => CodeModel::Medium,
+        (CodeModel::Default, Some(4)) => CodeModel::Large,
+        (chosen, _) => chosen,
     }
 }
 

@@ -92,6 +92,18 @@ impl<'a> Module<'a> {
         }
     }
 
+    /// The value of a module flag, if it is an integer.
+    pub fn number_flag(&self, key: &str) -> Option<u64> {
+        let api = self.api;
+        // SAFETY: the module is live, and the kind of each value is checked before it is taken apart.
+        unsafe {
+            let flag = (api.LLVMGetModuleFlag)(self.raw, key.as_ptr(), key.len()).non_null()?;
+            let wrapper = (api.LLVMIsAValueAsMetadata)((api.LLVMMetadataAsValue)(self.context, flag)).non_null()?;
+            let number = (api.LLVMIsAConstantInt)((api.LLVMGetOperand)(wrapper, 0)).non_null()?;
+            Some((api.LLVMConstIntGetZExtValue)(number))
+        }
+    }
+
     pub fn append_assembly(&self, text: &[u8]) {
         // SAFETY: the module is live, and LLVM copies the text.
         unsafe { (self.api.LLVMAppendModuleInlineAsm)(self.raw, text.as_ptr(), text.len()) }

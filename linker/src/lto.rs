@@ -45,6 +45,8 @@ pub enum OutputKind {
     Executable,
     PositionIndependentExecutable,
     SharedLibrary,
+    /// An object for a later link, as `-r` writes.
+    Relocatable,
 }
 
 /// A compiled partition.

@@ -7,6 +7,7 @@ use crate::recall::{Memo, Notebook, Originals, Sight};
 use ingot_bitcode::ir::{
     Attr, AttributeSet, Body, ConstId, Context, DataLayout, Global, GlobalId, Header, InstId, Module, Slot, Value,
 };
+use ingot_bitcode::symtab::is_library_function;
 use std::ops::{Index, IndexMut};
 use std::sync::Arc;
 use std::sync::atomic::AtomicU64;
@@ -42,6 +43,8 @@ pub struct Source {
     pub header: Header,
     /// Tells this module's locals from others of the same name. It depends on no content, so edits leave it alone.
     pub identity: u64,
+    /// The `.symver` lines that govern all its code. The header's assembly is without them.
+    pub(crate) version_bindings: Vec<u8>,
 }
 
 #[derive(Clone, Debug, Default)]
@@ -61,6 +64,10 @@ pub struct Facts {
     pub was_odr: bool,
     /// Assembly text ties it to its module: it must stay in that module's partition, under its own name.
     pub pinned: bool,
+    /// Its address may be out of reach of other files' code, or mean another version there.
+    pub(crate) is_confined: bool,
+    /// Stands for the code model and the `.symver` lines of its file. Code moves only between equal environments.
+    pub(crate) environment: u64,
     /// A variable that keeps its initial value.
     pub immutable: bool,
     /// A function that changed enough to deserve LLVM's clean-up passes.
@@ -179,12 +186,21 @@ impl Program<'_> {
             .filter(|_| self.facts(id).exact && !self.function_attributes(id).has(Attr::ReturnsTwice))
     }
 
-    /// Whether a constant means the same in every function. An address does not if it is a thread's own, or a
-    /// label that only its module's assembly defines.
+    /// Whether LLVM takes calls of a function to mean what the C library's function of that name does.
+    pub(crate) fn is_built_in(&self, id: GlobalId) -> bool {
+        self[id].function().is_some()
+            && !self.function_attributes(id).has(Attr::NoBuiltin)
+            && is_library_function(self.context.text(self[id].name))
+    }
+
+    /// Whether a constant means the same in every function. An address does not if it is a thread's own, a
+    /// label that only its module's assembly defines, or confined to its environment.
     pub fn is_portable(&self, constant: ConstId) -> bool {
         let mut is_portable = true;
         self.context.for_each_global_in(constant, |id| {
-            is_portable &= self[id].thread_local == 0 && (self[id].is_definition() || !self.facts(id).pinned);
+            let facts = self.facts(id);
+            is_portable &= self[id].thread_local == 0 && !facts.is_confined;
+            is_portable &= self[id].is_definition() || !facts.pinned;
         });
         is_portable
     }

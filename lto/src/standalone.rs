@@ -28,7 +28,12 @@ impl<'c> Standalone<'c> {
             layout: DataLayout::parse(&module.header.data_layout).into(),
             is_for_gpu: is_gpu(&module.header.triple),
             facts: (0..).zip(&module.globals).map(|(index, global)| facts_of(context, index, global)).collect(),
-            sources: vec![Source { input: 0, header: std::mem::take(&mut module.header), identity: 0 }],
+            sources: vec![Source {
+                input: 0,
+                header: std::mem::take(&mut module.header),
+                identity: 0,
+                version_bindings: Vec::new(),
+            }],
             module,
             constructors: Vec::new(),
             destructors: Vec::new(),
@@ -69,7 +74,8 @@ impl Program<'_> {
         global.dso_local |= global.linkage.is_local();
         // No record of that file has so high a position, and names are made from it.
         let origin = (self.facts(beside).origin.0, (1 << 31) + self.len() as u32);
-        self.facts.push(Facts { origin, ..facts_of(self.context, 0, &global) });
+        let environment = self.facts(beside).environment;
+        self.facts.push(Facts { origin, environment, ..facts_of(self.context, 0, &global) });
         self.module.add(global)
     }
 }

@@ -93,7 +93,11 @@ fn compile(files: &Files<'_>, link: &Link, folder: &Path) -> Result<Vec<Text>> {
     let request =
         Request { inputs: inputs.collect(), strip_debug: settings.strip_debug, bounded_sections: &bounded_sections };
     resolve::check_targets(&request.inputs)?;
-    let relocation = if link.output_kind == output::EXECUTABLE { Relocation::Static } else { Relocation::Pic };
+    let relocation = match link.output_kind {
+        output::EXECUTABLE => Relocation::Static,
+        output::RELOCATABLE => Relocation::AsCompiled,
+        _ => Relocation::Pic,
+    };
     let objects = rayon::scope(|_| reporter.phase("LTO", || backend.compile(&request, relocation)))?;
 
     let paths = objects.into_iter().enumerate().map(|(number, mut object)| {

@@ -22,6 +22,7 @@ struct Consensus {
     address_matters: bool,
     /// Some file limits its visibility.
     is_bound_locally: bool,
+    is_undefined: bool,
 }
 
 pub fn resolve(files: &[(&Claimed<'_>, &[u8])], output_kind: u8, settings: &Settings) -> Vec<Resolved> {
@@ -60,6 +61,7 @@ impl Consensus {
         if symbol.state == State::Common {
             self.first_common.get_or_insert(place);
         }
+        self.is_undefined |= answer == resolution::UNDEFINED;
         self.address_matters |= !symbol.omittable;
         self.is_bound_locally |= symbol.visibility != Visibility::Default;
     }
@@ -69,7 +71,8 @@ impl Consensus {
         let Some((holder, answer)) = self.prevailing else {
             // The linker chose a native symbol without knowing how large our common one is, so it sees both again.
             let prevailing = self.first_common == Some(place);
-            return Resolution { prevailing, visible_to_native: true, redefined, ..Resolution::default() };
+            let undefined = self.is_undefined;
+            return Resolution { prevailing, visible_to_native: true, redefined, undefined, ..Resolution::default() };
         };
         let is_partial = output_kind == output::RELOCATABLE;
         let is_executable = matches!(output_kind, output::EXECUTABLE | output::POSITION_INDEPENDENT_EXECUTABLE);
@@ -83,6 +86,7 @@ impl Consensus {
             visible_to_native: is_needed,
             exported: may_be_exported && (self.address_matters || is_needed),
             redefined,
+            ..Resolution::default()
         }
     }
 }

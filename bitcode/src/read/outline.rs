@@ -50,6 +50,17 @@ pub struct GlobalRecord<'data> {
     fields: Range<usize>,
 }
 
+impl GlobalRecord<'_> {
+    pub fn is_function(&self) -> bool {
+        self.code == module::FUNCTION
+    }
+
+    /// Whether the module's object would define it. An `available_externally` definition is only there to be read.
+    pub fn is_emitted(&self) -> bool {
+        self.is_definition && self.linkage != Linkage::AvailableExternally
+    }
+}
+
 /// Where each kind of global record keeps the shared properties, counted after the name.
 pub(crate) struct GlobalFields {
     pub visibility: usize,
@@ -192,6 +203,22 @@ impl<'data> Outline<'data> {
     pub fn section(&self, global: &GlobalRecord<'_>) -> Option<&[u8]> {
         let number = field_or_zero(self.fields(global), GlobalFields::of(global.code).section) as usize;
         self.sections.get(number.checked_sub(1)?).map(Vec::as_slice)
+    }
+
+    /// Whether the record says that the global is in the same program or library as its module.
+    pub fn is_dso_local(&self, global: &GlobalRecord<'_>) -> bool {
+        field_or_zero(self.fields(global), GlobalFields::of(global.code).dso_local) != 0
+    }
+
+    pub fn is_constant(&self, global: &GlobalRecord<'_>) -> bool {
+        global.code == module::VARIABLE && self.fields(global)[1] & 1 != 0
+    }
+
+    /// Whether any function has a personality routine.
+    pub fn handles_exceptions(&self) -> bool {
+        const PERSONALITY: usize = 14;
+        let mut functions = self.globals.iter().filter(|global| global.is_function());
+        functions.any(|function| field_or_zero(self.fields(function), PERSONALITY) != 0)
     }
 
     /// The index of the global that an alias or ifunc names, unless it names an expression.

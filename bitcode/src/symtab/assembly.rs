@@ -1,36 +1,126 @@
 //! Finds names in assembly text without an assembler.
+//!
+//! Macros are not expanded and conditions are not evaluated, so the answers are those for the text as it is written.
 
 use super::{State, Symbol};
 
+/// One statement, without its labels and the comments before it.
+#[derive(Clone, Copy)]
+pub struct Statement<'a> {
+    pub text: &'a [u8],
+    labels: &'a [u8],
+}
+
+fn is_in_name(byte: u8) -> bool {
+    byte.is_ascii_alphanumeric() || b"_.$".contains(&byte) || byte >= 0x80
+}
+
 /// Every word that could be a symbol's name. Mnemonics and registers are among them.
 pub fn identifiers(text: &[u8]) -> impl Iterator<Item = &[u8]> {
-    let words = text.split(|&byte| !(byte.is_ascii_alphanumeric() || b"_.$".contains(&byte) || byte >= 0x80));
+    let words = text.split(|&byte| !is_in_name(byte));
     // A leading `$` marks an immediate in AT&T syntax, and is doubled in inline assembly.
     words.map(|word| &word[word.iter().take_while(|&&byte| byte == b'$').count()..]).filter(|word| !word.is_empty())
+}
+
+/// The statements that are not empty.
+pub fn statements(mut text: &[u8]) -> Vec<Statement<'_>> {
+    let mut found = Vec::new();
+    while !text.is_empty() {
+        text = skip_comments(text);
+        let (line, rest) = text.split_at(statement_length(text));
+        text = rest.get(1..).unwrap_or_default();
+        let mut labels_end = 0;
+        while let Some(length) = label_length(&line[labels_end..]) {
+            labels_end += length;
+        }
+        let (labels, code) = line.split_at(labels_end);
+        if !line.is_empty() {
+            found.push(Statement { text: code.trim_ascii(), labels });
+        }
+    }
+    found
+}
+
+fn skip_comments(mut text: &[u8]) -> &[u8] {
+    loop {
+        text = text.trim_ascii_start();
+        let ending: &[u8] = match text {
+            [b'/', b'*', ..] => b"*/",
+            [b'#', ..] | [b'/', b'/', ..] => b"\n",
+            _ => return text,
+        };
+        let position = text.windows(ending.len()).position(|window| window == ending);
+        text = position.map_or(&[], |position| &text[position + ending.len()..]);
+    }
+}
+
+fn statement_length(text: &[u8]) -> usize {
+    let mut is_quoted = false;
+    let mut is_escaped = false;
+    for (position, &byte) in text.iter().enumerate() {
+        if byte == b'\n' || byte == b';' && !is_quoted {
+            return position;
+        }
+        is_quoted ^= byte == b'"' && !is_escaped;
+        is_escaped = byte == b'\\' && !is_escaped;
+    }
+    text.len()
+}
+
+/// The length of a leading `name:`, with the blanks round it.
+fn label_length(text: &[u8]) -> Option<usize> {
+    let start = text.trim_ascii_start();
+    let start = start.strip_prefix(b"\"").unwrap_or(start);
+    let length = start.iter().take_while(|&&byte| is_in_name(byte)).count();
+    let after = &start[length..];
+    let after = after.strip_prefix(b"\"").unwrap_or(after);
+    let rest = after.trim_ascii_start().strip_prefix(b":")?;
+    (length > 0).then_some(text.len() - rest.len())
+}
+
+impl<'a> Statement<'a> {
+    /// The directive or mnemonic.
+    pub fn operation(self) -> &'a [u8] {
+        identifiers(self.text).next().unwrap_or_default()
+    }
+
+    pub fn first_operand(self) -> Option<&'a [u8]> {
+        identifiers(self.text).nth(1)
+    }
+
+    /// The symbols that it defines. A numbered label is none, and nor is a name with `%=` in it, as LLVM spells that
+    /// in inline assembly: each copy of the text gets its own.
+    pub fn definitions(self) -> impl Iterator<Item = &'a [u8]> {
+        let labels = identifiers(self.labels).filter(|label| !label[0].is_ascii_digit());
+        let operation = self.operation();
+        let after = self.text.strip_prefix(operation).unwrap_or_default().trim_ascii_start();
+        let assigned = match operation {
+            b".set" | b".equ" | b".equiv" | b".eqv" | b".weakref" | b".comm" | b".lcomm" => self.first_operand(),
+            b"." => None,
+            _ if after.starts_with(b"=") => Some(operation),
+            _ => None,
+        };
+        labels.chain(assigned.filter(|name| !name.ends_with(b"$")))
+    }
+
+    /// The name that a `.symver` line gives a version.
+    pub fn versioned_name(self) -> Option<&'a [u8]> {
+        self.first_operand().filter(|_| self.operation() == b".symver" && self.labels.is_empty())
+    }
 }
 
 /// The symbols that `.globl` and `.weak` declare. This serves files without LLVM's own table, and cannot see
 /// what macros define or what is only used.
 pub(super) fn symbols<'data>(text: &[u8]) -> Vec<Symbol<'data>> {
     let mut declared = Vec::new();
-    let mut defined = Vec::new();
-    for statement in text.split(|byte| b"\n;".contains(byte)) {
-        let mut words = identifiers(statement);
-        match words.next() {
-            Some(directive @ (b".globl" | b".global" | b".weak")) => {
-                declared.extend(words.map(|name| (name, directive == b".weak")));
-            }
-            Some(b".set" | b".equ" | b".equiv") => defined.extend(words.next()),
-            Some(name) => {
-                let rest = statement.trim_ascii_start().strip_prefix(name).unwrap_or_default();
-                if matches!(rest.trim_ascii_start().first(), Some(b':' | b'=')) {
-                    defined.push(name);
-                }
-            }
-            None => {}
+    let mut defined = rustc_hash::FxHashSet::default();
+    for statement in statements(text) {
+        defined.extend(statement.definitions());
+        if let directive @ (b".globl" | b".global" | b".weak") = statement.operation() {
+            declared.extend(identifiers(statement.text).skip(1).map(|name| (name, directive == b".weak")));
         }
     }
-    let state = |name| if defined.contains(&name) { State::Defined } else { State::Undefined };
+    let state = |name| if defined.contains(name) { State::Defined } else { State::Undefined };
     declared.into_iter().map(|(name, weak)| Symbol::of_assembly(name.to_vec().into(), state(name), weak)).collect()
 }
 
@@ -38,11 +128,28 @@ pub(super) fn symbols<'data>(text: &[u8]) -> Vec<Symbol<'data>> {
 mod tests {
     use super::*;
 
+    fn definitions(text: &str) -> Vec<&str> {
+        let names = statements(text.as_bytes()).into_iter().flat_map(Statement::definitions);
+        names.map(|name| str::from_utf8(name).unwrap()).collect()
+    }
+
     #[test]
     fn declared_names_are_defined_by_labels_and_assignments() {
         let found = symbols(b".globl a, b\n a: ret; .weak c\nlocal:\n.set c, a\n");
         let found: Vec<_> = found.iter().map(|symbol| (&*symbol.name, symbol.state, symbol.weak)).collect();
         let (a, b, c) = (&b"a"[..], &b"b"[..], &b"c"[..]);
         assert_eq!(found, [(a, State::Defined, false), (b, State::Undefined, false), (c, State::Defined, true)]);
+    }
+
+    #[test]
+    fn definitions_are_found_after_comments_and_other_labels() {
+        let text = "/* x: */ a: .Lb : nop; c = 3\n# y:\n\"d\": .lcomm e, 4";
+        assert_eq!(definitions(text), ["a", ".Lb", "c", "d", "e"]);
+    }
+
+    #[test]
+    fn what_each_copy_has_its_own_of_is_no_definition() {
+        let text = "1: dec $0\n.Lx${:uid}: .set y${:uid}, 1; mov %fs:0, %rax; .ascii \"\\\"; z:\"; . = . + 4";
+        assert_eq!(definitions(text), [""; 0]);
     }
 }

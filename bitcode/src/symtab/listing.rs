@@ -1,6 +1,6 @@
 //! The symbols of a bitcode file as `nm` and an archive's index see them: locals included, in LLVM's order.
 
-use super::read::{aliased_object, describe, is_constant, is_for_llvm_only};
+use super::read::{aliased_object, describe, is_for_llvm_only};
 use super::{Symbol, assembly, embedded};
 use crate::Result;
 use crate::bitstream::codes::module;
@@ -35,7 +35,7 @@ impl<'data> Listing<'data> {
                         symbol: describe(outline, global, object),
                         local: global.linkage.is_local(),
                         code: matches!(object.code, module::FUNCTION | module::IFUNC),
-                        constant: is_constant(outline, global),
+                        constant: outline.is_constant(global),
                     }
                 }));
             }

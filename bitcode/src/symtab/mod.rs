@@ -4,17 +4,20 @@
 
 mod assembly;
 mod embedded;
+mod library;
 mod listing;
 mod read;
 mod runtime;
 
 pub use crate::ir::Visibility;
-pub use assembly::identifiers as assembly_identifiers;
+pub use assembly::{Statement, identifiers as assembly_identifiers, statements as assembly_statements};
+pub use library::is_library_function;
 pub use listing::{Listed, Listing};
 pub use runtime::{is_runtime_function, runtime_functions};
 
 use crate::Result;
 use std::borrow::Cow;
+use std::num::NonZeroU32;
 
 /// Whether the bytes start like LLVM bitcode, bare or in Darwin's wrapper.
 pub fn is_bitcode(bytes: &[u8]) -> bool {
@@ -89,4 +92,8 @@ pub struct Resolution {
     pub exported: bool,
     /// The linker rebinds the name (`--wrap`, `--defsym`), so its definition says nothing about its uses.
     pub redefined: bool,
+    /// No input is known to define the name. The linker may yet, or a label in a function's inline assembly.
+    pub undefined: bool,
+    /// Variables with the same number are one object under several names.
+    pub synonym: Option<NonZeroU32>,
 }

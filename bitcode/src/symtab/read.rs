@@ -47,10 +47,6 @@ pub(super) fn is_for_llvm_only(outline: &Outline<'_>, global: &GlobalRecord<'_>)
     global.name.starts_with(b"llvm.") || outline.section(global) == Some(b"llvm.metadata")
 }
 
-pub(super) fn is_constant(outline: &Outline<'_>, global: &GlobalRecord<'_>) -> bool {
-    global.code == module::VARIABLE && outline.fields(global)[1] & 1 != 0
-}
-
 /// The function or variable that an alias names directly, or else the global itself.
 pub(super) fn aliased_object<'a, 'data>(
     outline: &'a Outline<'data>,
@@ -68,7 +64,7 @@ pub(super) fn describe<'data>(
     global: &GlobalRecord<'data>,
     object: &GlobalRecord<'_>,
 ) -> Symbol<'data> {
-    let is_mutable = global.code == module::VARIABLE && !is_constant(outline, global);
+    let is_mutable = global.code == module::VARIABLE && !outline.is_constant(global);
     Symbol {
         name: outline.symbol_name(global),
         state: match global.linkage {

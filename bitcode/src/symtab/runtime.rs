@@ -7,6 +7,7 @@ const RUNTIME: &str = "
     memcpy memmove memset memcmp bcmp mempcpy memchr bzero strlen wcslen strchr strcpy stpcpy
     __memcpy_chk __memmove_chk __memset_chk puts putchar fputs fputc fwrite calloc abort
     memrchr strnlen strrchr strcmp strncmp strncpy strdup strcspn strtol malloc sprintf
+    stpncpy strcat strncat strlcat strlcpy memccpy snprintf vsprintf vsnprintf
     __stack_chk_fail __stack_chk_guard __safestack_pointer_address __morestack __tls_get_addr __emutls_get_address
     _Unwind_Resume __cxa_end_cleanup __cxa_atexit __rust_probestack __llvm_deoptimize __clear_cache
     mcount __fentry__ __cyg_profile_func_enter __cyg_profile_func_exit __cyg_profile_func_enter_bare
@@ -18,7 +19,7 @@ const RUNTIME: &str = "
 const MATH: &str = "
     acos asin atan atan2 cbrt ceil copysign cos cosh exp exp10 exp2 fabs fdim floor fma fmax fmaximum fmaximum_num
     fmin fminimum fminimum_num fmod frexp ldexp llrint llround log log10 log2 lrint lround modf nearbyint pow rint
-    round roundeven sin sincos sinh sqrt tan tanh trunc";
+    round roundeven sin sincos sinh sqrt tan tanh trunc acosh asinh atanh erf expm1 log1p logb tgamma";
 
 /// The compiler's helpers are named after machine modes, which replace the `#`.
 const INTEGER_HELPERS: &str = "

@@ -206,8 +206,8 @@ impl Options {
     }
 
     pub(crate) fn output_kind(&self) -> OutputKind {
-        // Code in an object may end up in any kind of file.
-        match (self.shared || self.relocatable, self.pie) {
+        match (self.shared, self.pie) {
+            _ if self.relocatable => OutputKind::Relocatable,
             (true, _) => OutputKind::SharedLibrary,
             (false, true) => OutputKind::PositionIndependentExecutable,
             (false, false) => OutputKind::Executable,

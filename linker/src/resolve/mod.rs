@@ -11,6 +11,7 @@ mod libcalls;
 mod names;
 mod optimize;
 mod script;
+mod synonyms;
 mod walk;
 
 pub use devices::REGISTRATION;

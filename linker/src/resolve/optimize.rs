@@ -9,6 +9,7 @@ use crate::options::Strip;
 use ingot_bitcode::symtab::{Kind, Resolution, State, Visibility};
 use ingot_diagnostics::{Error, Reporter, Result};
 use rayon::prelude::*;
+use std::num::NonZeroU32;
 
 /// What all the bitcode files together say about a name.
 #[derive(Clone, Copy, Default)]
@@ -16,6 +17,7 @@ struct Consensus {
     first_common: Option<FileId>,
     /// Some file declares it, or defines it in a way that other modules may rely on.
     address_matters: bool,
+    synonym: Option<NonZeroU32>,
 }
 
 impl<'data> Resolved<'data> {
@@ -79,6 +81,9 @@ impl<'data> Resolved<'data> {
                 }
             }
         }
+        for (id, number) in self.synonyms(sources) {
+            table[id].synonym = Some(number);
+        }
         table
     }
 
@@ -111,6 +116,8 @@ impl<'data> Resolved<'data> {
             visible_to_native: global.visible_to_native || self.options.relocatable,
             exported: scope.is_some_and(|scope| scope.exported && (scope.requested || !omittable)),
             redefined: global.redefined,
+            undefined: global.definition == Definition::None,
+            synonym: consensus[id].synonym,
         }
     }
 

@@ -33,12 +33,13 @@ pub type BlockAddress = (Option<GlobalId>, u32);
 pub struct Target {
     pub id: GlobalId,
     pub count: u32,
-    pub is_guaranteed_tail_call: bool,
+    /// One of them needs the callee's signature as it is: a guaranteed tail call, or one with an operand bundle.
+    pub is_rigid: bool,
     signature: TypeId,
     convention: u16,
 }
 
-portable!(struct Target { id, count, is_guaranteed_tail_call, signature, convention });
+portable!(struct Target { id, count, is_rigid, signature, convention });
 
 impl Target {
     /// Whether [`Program::callee`] finds it for these calls.
@@ -62,11 +63,12 @@ impl Digest {
             if let Some(call) = op.call() {
                 let (signature, convention, is_guaranteed_tail_call) =
                     (call.signature, call.convention, call.tail == Tail::Must);
+                let is_rigid = is_guaranteed_tail_call || body.has_bundles(id);
                 digest.call_count += 1;
                 digest.has_guaranteed_tail_call |= is_guaranteed_tail_call;
                 match operands[0].as_constant().map(|callee| &context.constant(callee).kind) {
                     Some(&ConstKind::Global(id)) => {
-                        digest.targets.push(Target { id, count: 1, is_guaranteed_tail_call, signature, convention });
+                        digest.targets.push(Target { id, count: 1, is_rigid, signature, convention });
                         operands = &operands[1..];
                     }
                     Some(ConstKind::InlineAsm(asm)) => {
@@ -88,7 +90,7 @@ impl Digest {
         digest.targets.dedup_by(|next, first| {
             let is_alike = (next.id, next.signature, next.convention) == (first.id, first.signature, first.convention);
             first.count += u32::from(is_alike);
-            first.is_guaranteed_tail_call |= is_alike && next.is_guaranteed_tail_call;
+            first.is_rigid |= is_alike && next.is_rigid;
             is_alike
         });
         digest.addressed.dedup();

@@ -82,6 +82,10 @@ impl Memory {
         ModRef(self.0 as u8 & 3)
     }
 
+    pub fn of_inaccessible(self) -> ModRef {
+        ModRef(self.0 as u8 >> 2 & 3)
+    }
+
     pub fn without_arguments(self) -> Self {
         Self(self.0 & !3)
     }

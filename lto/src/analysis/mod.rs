@@ -6,6 +6,7 @@ mod effects;
 mod frequency;
 mod heat;
 mod pointers;
+mod promises;
 mod references;
 mod size;
 
@@ -15,5 +16,6 @@ pub use effects::{Memory, ModRef, call_memory, is_captured_by, is_removable, may
 pub use frequency::{Frequencies, Rarity, find_loops};
 pub use heat::{Heat, assign_heat};
 pub use pointers::{Roots, constant_offset, split_address, strip_offsets};
+pub use promises::{without_all_promises, without_promises};
 pub use references::{Uses, for_each_reference, for_each_reference_outside_body, inline_assembly};
 pub use size::{body_size, call_size, instruction_size};

@@ -89,7 +89,7 @@ impl Uses {
                 }
                 let callee = &uses.0[target.id.index()];
                 callee.calls.fetch_add(target.count, Relaxed);
-                if target.is_guaranteed_tail_call {
+                if target.is_rigid {
                     callee.rigid.store(true, Relaxed);
                 }
             }
@@ -111,7 +111,8 @@ impl Uses {
         program.is_closed(id) && !self.is_address_taken(id)
     }
 
-    pub fn is_in_guaranteed_tail_call(&self, id: GlobalId) -> bool {
+    /// Whether a guaranteed tail call or an operand bundle depends on its signature.
+    pub fn is_rigid(&self, id: GlobalId) -> bool {
         self.0[id.index()].rigid.load(Relaxed)
     }
 }

@@ -121,6 +121,8 @@ impl Policy {
             })
         };
         refuse_if(callee == caller, "it calls itself")?;
+        let shares_environment = program.facts(callee).environment == program.facts(caller).environment;
+        refuse_if(!shares_environment, "the two files have different code models or .symver lines")?;
         refuse_if(call.tail == Tail::Must, "the call is a guaranteed tail call")?;
         refuse_if(body.has_bundles(id), "the call has an operand bundle")?;
         refuse_if(program.call_has(body, id, Attr::NoInline), "the call is noinline")?;

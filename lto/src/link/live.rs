@@ -14,25 +14,55 @@ use ingot_bitcode::{Error, verify};
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
-struct Loaded {
-    revision: Revision,
+pub struct Loaded {
+    pub revision: Revision,
     place: (u32, u32),
     references: Vec<GlobalId>,
     /// `None` if it has no inline assembly.
     named_in_assembly: Option<Vec<GlobalId>>,
 }
 
+/// The members of some comdats, by unit and index.
+type Groups = FxHashMap<(u32, u32), Vec<GlobalId>>;
+
 impl Linker<'_, '_> {
     pub(super) fn load_live(&self, program: &mut Program<'_>, roots: Vec<GlobalId>) -> Outcome<()> {
         let groups = self.section_groups();
-        let mut wanted = roots;
+        let mut decoded = FxHashMap::default();
+        self.load_reachable(program, roots, &groups, &mut decoded)?;
+        let definers = self.find_unused_definers(program, &mut decoded)?;
+        self.load_reachable(program, definers, &groups, &mut decoded)?;
+        let Program { context, module, facts, .. } = program;
+        let loaded = module.globals.par_iter_mut().zip(facts).zip(&self.symbols.entries);
+        loaded.filter(|((_, facts), entry)| facts.live && entry.record.is_some()).for_each(
+            |((global, facts), entry)| {
+                settle_linkage(context, global, facts, entry);
+            },
+        );
+        self.gather_function_types(program)?;
+        let live: Vec<GlobalId> = program.live().collect();
+        all(live.par_iter().map(|&id| self.check_block_addresses(program, id))).map(drop)
+    }
+
+    /// `decoded` holds globals that must not be decoded a second time.
+    fn load_reachable(
+        &self,
+        program: &mut Program<'_>,
+        mut wanted: Vec<GlobalId>,
+        groups: &Groups,
+        decoded: &mut FxHashMap<GlobalId, Loaded>,
+    ) -> Outcome<()> {
         while !wanted.is_empty() {
             wanted.retain(|&id| !std::mem::replace(&mut program.facts_mut(id).live, true));
             let wave = std::mem::take(&mut wanted);
-            let loaded = all(wave.par_iter().map(|&id| self.load_one(program, id)))?;
+            let ready: Vec<Option<Loaded>> = wave.iter().map(|id| decoded.remove(id)).collect();
+            let loaded = all(wave.par_iter().zip(ready).map(|(&id, ready)| match ready {
+                Some(loaded) => Ok(loaded),
+                None => self.load_one(program, id),
+            }))?;
             for (id, Loaded { mut revision, place, references, named_in_assembly }) in wave.into_iter().zip(loaded) {
                 let global = &mut revision.global;
-                let has_module_asm = !self.units[place.0 as usize].outline.asm.is_empty();
+                let has_module_asm = !self.units[place.0 as usize].assembly.code.is_empty();
                 let may_be_defined_there = |&used: &GlobalId| program.facts(used).pinned && !self.entry(used).defined;
                 let mut pinned =
                     has_module_asm && (named_in_assembly.is_some() || references.iter().any(may_be_defined_there));
@@ -52,16 +82,7 @@ impl Linker<'_, '_> {
                 program.install(id, revision);
             }
         }
-        let Program { context, module, facts, .. } = program;
-        let loaded = module.globals.par_iter_mut().zip(facts).zip(&self.symbols.entries);
-        loaded.filter(|((_, facts), entry)| facts.live && entry.record.is_some()).for_each(
-            |((global, facts), entry)| {
-                settle_linkage(context, global, facts, entry);
-            },
-        );
-        self.gather_function_types(program)?;
-        let live: Vec<GlobalId> = program.live().collect();
-        all(live.par_iter().map(|&id| self.check_block_addresses(program, id))).map(drop)
+        Ok(())
     }
 
     fn check_block_addresses(&self, program: &Program<'_>, id: GlobalId) -> Outcome<()> {
@@ -93,10 +114,6 @@ impl Linker<'_, '_> {
         Ok(())
     }
 
-    fn entry(&self, id: GlobalId) -> &Entry {
-        &self.symbols.entries[id.index()]
-    }
-
     pub(super) fn invalid(&self, unit: u32, fault: &verify::Fault) -> Vec<super::Failure> {
         self.failure(unit, Error::Malformed(fault.to_string().into()))
     }
@@ -107,7 +124,7 @@ impl Linker<'_, '_> {
 
     /// The members of each comdat that has one in a named section. Such a member may be found through its section
     /// alone, as profile and sanitizer records are, so the group lives and dies as a whole.
-    fn section_groups(&self) -> FxHashMap<(u32, u32), Vec<GlobalId>> {
+    fn section_groups(&self) -> Groups {
         let mut groups: FxHashMap<_, Vec<_>> = FxHashMap::default();
         for ((number, unit), ids) in (0..).zip(self.units).zip(&self.symbols.ids) {
             let records = || unit.outline.globals.iter().zip(ids);
@@ -127,13 +144,13 @@ impl Linker<'_, '_> {
         groups
     }
 
-    fn load_one(&self, program: &Program<'_>, id: GlobalId) -> Outcome<Loaded> {
+    pub(super) fn load_one(&self, program: &Program<'_>, id: GlobalId) -> Outcome<Loaded> {
         let (context, entry) = (program.context, self.entry(id));
         let place @ (unit, _) = entry.record.expect("only globals that a module mentions are referred to");
         let mut revision = self.load_record(place, entry.defined)?;
         let global = &mut revision.global;
         if !entry.defined {
-            make_declaration(context, global);
+            self.declare(program, entry, global)?;
         }
         if entry.is_private_copy {
             (global.linkage, global.comdat) = (Linkage::Internal, None);
@@ -165,7 +182,7 @@ impl Linker<'_, '_> {
                 global.align = align;
             }
         }
-        let mut references = Vec::new();
+        let mut references = Vec::from_iter(entry.same_as);
         for_each_reference_outside_body(context, global, |used| references.push(used));
         references.extend(revision.digest().iter().flat_map(|digest| digest.references()));
         references.sort_unstable();
@@ -210,7 +227,10 @@ fn settle_linkage(context: &Context, global: &mut Global, facts: &mut Facts, ent
     facts.intrinsic = global.function().and_then(|_| Intrinsic::named(context.text(global.name)));
     global.unnamed_addr = entry.unnamed_addr.unwrap_or(UnnamedAddr::None);
     global.visibility = entry.visibility;
-    global.dso_local = (global.dso_local || resolution.final_definition) && !resolution.redefined;
+    if entry.defined {
+        global.dso_local &= !entry.is_declared_preemptible && !resolution.redefined;
+    }
+    global.dso_local |= resolution.final_definition && !resolution.redefined;
     if !entry.defined {
         global.linkage = if entry.strongly_referenced { Linkage::External } else { Linkage::ExternalWeak };
     } else if !facts.was_local && !entry.is_needed_outside() && facts.used.is_none() {
@@ -233,6 +253,7 @@ fn settle_linkage(context: &Context, global: &mut Global, facts: &mut Facts, ent
     global.dso_local |= global.linkage.is_local()
         || global.visibility != Visibility::Default && global.linkage != Linkage::ExternalWeak;
     facts.exact = entry.defined
+        && !entry.is_rebound
         && global.linkage != Linkage::Common
         && (global.linkage.is_local() || resolution.final_definition && !resolution.redefined);
     facts.immutable = global.variable().is_some_and(|variable| {

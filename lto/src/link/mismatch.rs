@@ -5,6 +5,7 @@
 //! prototypes left empty, incomplete types, flexible arrays, and integers in place of pointers.
 
 use super::Linker;
+use super::declarations::is_abi_table;
 use crate::program::Program;
 use ingot_bitcode::ir::{Context, Global, GlobalId, Slot, Type, TypeId};
 use ingot_diagnostics::{Diagnostic, Reporter, demangle};
@@ -21,7 +22,10 @@ impl Linker<'_, '_> {
     /// One warning for each live global that is declared wrongly, naming all the files that do so.
     pub(super) fn warn_of_mismatches(&self, program: &Program<'_>, reporter: &Reporter) {
         let found = self.units.par_iter().zip(&self.symbols.ids).enumerate().flat_map_iter(|(unit, (file, ids))| {
-            let declarations = (0..).zip(file.outline.globals.iter().zip(ids)).filter(|(_, (it, _))| !it.is_definition);
+            // For CFI a compiler moves virtual tables to a second module, which declares functions without their types.
+            let is_from_source = unit == 0 || self.units[unit - 1].input != file.input;
+            let records = (0..).zip(file.outline.globals.iter().zip(ids));
+            let declarations = records.filter(move |(_, (it, _))| is_from_source && !it.is_definition);
             declarations
                 .filter_map(move |(index, (_, &id))| Some((id, self.mismatch(program, id, (unit as u32, index))?)))
         });
@@ -48,7 +52,7 @@ impl Linker<'_, '_> {
         if !facts.live
             || !entry.defined
             || entry.resolution.redefined
-            || program.context.text(definition.name).starts_with(b"_ZT")
+            || is_abi_table(program.context.text(definition.name))
         {
             return None;
         }
@@ -97,14 +101,20 @@ impl Comparison<'_> {
             }
             (None, Some(_)) => false,
             (None, None) => {
-                let is_scalar = |ty| !context.ty(ty).is_aggregate();
-                let size = |ty| self.program.layout.size(context, ty);
-                // An incomplete struct is declared as a byte.
-                declared == TypeId::I8 && !is_scalar(defined)
-                    || size(declared) == size(defined)
-                        && (!is_scalar(declared) || !is_scalar(defined) || self.same(&[declared], &[defined]))
+                self.variables_agree(declared, defined)
+                    || without_red_zone(context, defined).is_some_and(|own| self.variables_agree(declared, own))
             }
         }
+    }
+
+    fn variables_agree(&self, declared: TypeId, defined: TypeId) -> bool {
+        let context = self.program.context;
+        let is_scalar = |ty| !context.ty(ty).is_aggregate();
+        let size = |ty| self.program.layout.size(context, ty);
+        // An incomplete struct is declared as a byte.
+        declared == TypeId::I8 && !is_scalar(defined)
+            || size(declared) == size(defined)
+                && (!is_scalar(declared) || !is_scalar(defined) || self.same(&[declared], &[defined]))
     }
 
     fn is_unprototyped(&self, declaration: &Global) -> bool {
@@ -140,6 +150,13 @@ impl Comparison<'_> {
             _ => parts.push(Part::Float(bits)),
         }
     }
+}
+
+/// The type in the source of a variable that a sanitizer may have padded with bytes.
+fn without_red_zone(context: &Context, ty: TypeId) -> Option<TypeId> {
+    let Type::Struct { fields, name: None, .. } = context.ty(ty) else { return None };
+    let [own, padding] = fields[..] else { return None };
+    matches!(context.ty(padding), Type::Array { element: TypeId::I8, .. }).then_some(own)
 }
 
 /// Whether a variable's type leaves its size open.

@@ -1,12 +1,17 @@
 //! Joins the inputs into one [`Program`], decoding only what is alive.
 
+mod assembly;
+mod declarations;
+mod environment;
 mod literals;
 mod live;
 mod mismatch;
+mod promises;
 mod roots;
 mod symbols;
 mod unread;
 
+pub use assembly::defined_by_inline_assembly;
 pub use literals::rename_literals;
 pub use live::make_declaration;
 pub use unread::Unread;
@@ -15,16 +20,18 @@ use crate::intrinsics::{Declared, Intrinsic};
 use crate::program::{Facts, Program, Source, is_gpu};
 use crate::recall::{Notebook, Originals, Sight, Store};
 use crate::session::Session;
+use crate::whole::substitute;
 use crate::{Input, Request};
+use assembly::ModuleAssembly;
 use ingot_bitcode::ir::{
     Context, DataLayout, Global, GlobalId, GlobalKind, Header, MdId, Module, Name, TypeId, Variable,
 };
 use ingot_bitcode::portable::{Stamp, Stamps};
-use ingot_bitcode::read::{File, ModuleReader, Options, Outline};
+use ingot_bitcode::read::{File, GlobalRecord, ModuleReader, Options, Outline};
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 use std::sync::OnceLock;
-use symbols::Symbols;
+use symbols::{Entry, Symbols};
 
 /// Why an input could not join the program.
 pub struct Failure {
@@ -40,6 +47,7 @@ struct Unit<'a> {
     outline: Outline<'a>,
     /// See [`Source::identity`].
     identity: u64,
+    assembly: ModuleAssembly,
     /// Its locals by name, which only assembly text needs.
     locals: OnceLock<FxHashMap<Box<[u8]>, GlobalId>>,
     /// For each comdat of the outline, whether the link chose another input's copy.
@@ -147,6 +155,11 @@ impl<'a> Merged<'a> {
         if !session.config.no_mismatch_warnings {
             reporter.phase("compare types", || linker.warn_of_mismatches(&program, reporter));
         }
+        linker.tie_inline_assembly(&mut program);
+        linker.assign_environments(&mut program);
+        reporter.phase("check promises", || linker.withdraw_false_promises(&mut program));
+        let synonyms: Vec<_> = symbols.entries.iter().map(|entry| entry.same_as).collect();
+        substitute(&mut program, &synonyms);
         for (entry, _) in
             symbols.entries.iter().zip(&program.facts).filter(|(entry, facts)| entry.defined && !facts.live)
         {
@@ -190,6 +203,14 @@ impl Linker<'_, '_> {
         vec![Failure { input: self.units[unit as usize].input, error }]
     }
 
+    fn entry(&self, id: GlobalId) -> &Entry {
+        &self.symbols.entries[id.index()]
+    }
+
+    fn record(&self, (unit, index): (u32, u32)) -> &GlobalRecord<'_> {
+        &self.units[unit as usize].outline.globals[index as usize]
+    }
+
     /// It may lack its attachments.
     fn read_global(&self, (unit, index): (u32, u32)) -> Outcome<Global> {
         self.readers[unit as usize].0.global(index as usize).map_err(|error| self.failure(unit, error))
@@ -211,7 +232,8 @@ fn outline<'a>(inputs: &[Input<'a>], opaque: &[bool]) -> Outcome<Vec<Unit<'a>>> 
     let units = units.map(|(input, outline)| {
         let ordinal = namesakes.entry(file_name(&outline).into()).and_modify(|count| *count += 1).or_default();
         let identity = twox_hash::XxHash3_64::oneshot_with_seed(*ordinal, file_name(&outline));
-        Unit { input, outline, identity, locals: OnceLock::new(), lost_comdats: OnceLock::new() }
+        let assembly = ModuleAssembly::new(&outline);
+        Unit { input, outline, identity, assembly, locals: OnceLock::new(), lost_comdats: OnceLock::new() }
     });
     Ok(units.collect())
 }
@@ -225,6 +247,7 @@ impl Unit<'_> {
     fn source(&self, (reader, named): &Opened<'_>) -> Source {
         let mut header = Header { source_filename: file_name(&self.outline).into(), ..reader.header().clone() };
         header.named_metadata.extend(named.iter().flatten().cloned());
-        Source { input: self.input, header, identity: self.identity }
+        header.asm.clone_from(&self.assembly.code);
+        Source { input: self.input, header, identity: self.identity, version_bindings: Vec::new() }
     }
 }

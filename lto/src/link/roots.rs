@@ -4,7 +4,6 @@ use super::{Linker, Outcome};
 use crate::program::{Program, UsedList};
 use ingot_bitcode::Error;
 use ingot_bitcode::ir::{ConstId, GlobalId, Linkage};
-use ingot_bitcode::symtab::assembly_identifiers;
 use rustc_hash::FxHashSet;
 
 /// The loader or the start-up code finds these sections by name, with no reference to them.
@@ -27,9 +26,7 @@ impl Linker<'_, '_> {
                     mark_used(program, id, UsedList::Compiler);
                 }
             }
-            for id in self.named_in_assembly(number, &unit.outline.asm) {
-                self.tie_to_assembly(program, number, id, true);
-            }
+            self.tie_module_assembly(program, number);
         }
         let roots = program.module.ids().filter(|&id| program.facts(id).root);
         Ok(roots.chain(program.declared.globals()).collect())
@@ -94,42 +91,9 @@ impl Linker<'_, '_> {
         }
         Ok(())
     }
-
-    /// The globals whose names occur in assembly text of a unit. Most words are mnemonics, and match nothing.
-    pub(super) fn named_in_assembly(&self, unit: u32, text: &[u8]) -> Vec<GlobalId> {
-        let (unit, ids) = (&self.units[unit as usize], &self.symbols.ids[unit as usize]);
-        let list_locals = || {
-            let locals = unit.outline.globals.iter().zip(ids).filter(|(record, _)| record.linkage.is_local());
-            locals.map(|(record, &id)| (unit.outline.symbol_name(record).into(), id)).collect()
-        };
-        let all = assembly_identifiers(text).filter_map(|word| {
-            unit.locals.get_or_init(list_locals).get(word).copied().or_else(|| self.symbols.find(word))
-        });
-        all.filter(|id| self.symbols.entries[id.index()].record.is_some()).collect()
-    }
-
-    /// Keeps a global that assembly text names, under that name. Returns whether the text must be in the same
-    /// object, as it must for a local. Module-level text may also alias, version or itself define the name.
-    pub(super) fn tie_to_assembly(
-        &self,
-        program: &mut Program<'_>,
-        unit: u32,
-        id: GlobalId,
-        module_level: bool,
-    ) -> bool {
-        let entry = &self.symbols.entries[id.index()];
-        let Some((home, index)) = entry.record else { return false };
-        let is_local = self.units[home as usize].outline.globals[index as usize].linkage.is_local();
-        let pinned = is_local || module_level && (home == unit || !entry.defined);
-        program.facts_mut(id).pinned |= pinned;
-        if entry.defined {
-            mark_used(program, id, UsedList::Compiler);
-        }
-        pinned
-    }
 }
 
-fn mark_used(program: &mut Program<'_>, id: GlobalId, list: UsedList) {
+pub fn mark_used(program: &mut Program<'_>, id: GlobalId, list: UsedList) {
     let facts = program.facts_mut(id);
     facts.root = true;
     facts.used = facts.used.max(Some(list));

@@ -8,6 +8,7 @@ use ingot_bitcode::read::GlobalRecord;
 use ingot_bitcode::symtab::Resolution;
 use rustc_hash::FxHashMap;
 use std::borrow::Cow;
+use std::num::NonZeroU32;
 
 pub struct Symbols<'a> {
     pub entries: Vec<Entry>,
@@ -24,7 +25,19 @@ pub struct Entry {
     pub defined: bool,
     /// Every tentative definition of the name.
     pub commons: Vec<(u32, u32)>,
+    /// Every mention, if no module defines it. The first is `record`.
+    pub mentions: Vec<(u32, u32)>,
     pub resolution: Resolution,
+    /// Some file has a definition that it took for the only one, and that has lost.
+    pub has_lost_definition: bool,
+    /// Some file other than the one that defines it takes it for a constant.
+    pub is_declared_constant: bool,
+    /// Some file other than the one that defines it allows for its being interposed.
+    pub is_declared_preemptible: bool,
+    /// The bitcode defines it, and some file's `.symver` sends that file's uses to another version.
+    pub is_rebound: bool,
+    /// The other name of this variable, which takes its place.
+    pub same_as: Option<GlobalId>,
     pub strongly_referenced: bool,
     pub visibility: Visibility,
     /// The least that any module promises about the address.
@@ -59,7 +72,7 @@ impl Entry {
 
     fn mention(&mut self, input: usize, record: &GlobalRecord<'_>, place: (u32, u32)) {
         let is_own = record.linkage.is_local() || record.linkage == Linkage::Appending;
-        let defines = record.is_definition && record.linkage != Linkage::AvailableExternally;
+        let defines = record.is_emitted();
         if defines && !self.defined && (is_own || self.prevailing_input == Some(input)) {
             (self.record, self.defined) = (Some(place), true);
         }
@@ -90,6 +103,7 @@ impl Entry {
 impl<'a> Symbols<'a> {
     pub fn merge(inputs: &'a [Input<'a>], opaque: &[bool], units: &[Unit<'a>]) -> Self {
         let mut symbols = Self { entries: Vec::new(), ids: Vec::new(), by_name: FxHashMap::default() };
+        let mut synonyms: FxHashMap<NonZeroU32, Vec<GlobalId>> = FxHashMap::default();
         for (index, input) in inputs.iter().enumerate() {
             for (symbol, resolution) in input.table.symbols.iter().zip(input.resolutions) {
                 let id = symbols.named(Cow::Borrowed(&symbol.name));
@@ -101,6 +115,10 @@ impl<'a> Symbols<'a> {
                 entry.resolution.visible_to_native |= resolution.visible_to_native || opaque[index];
                 entry.resolution.exported |= resolution.exported;
                 entry.resolution.redefined |= resolution.redefined;
+                entry.resolution.undefined |= resolution.undefined;
+                if let Some(number) = resolution.synonym {
+                    synonyms.entry(number).or_default().push(id);
+                }
             }
         }
         for (number, unit) in (0..).zip(units) {
@@ -115,8 +133,44 @@ impl<'a> Symbols<'a> {
             let ids = ids.collect();
             symbols.ids.push(ids);
         }
-        (0..).zip(units).for_each(|(number, unit)| symbols.keep_overridden_targets(number, unit));
+        for (number, unit) in (0..).zip(units) {
+            symbols.compare_mentions(number, unit);
+            symbols.keep_overridden_targets(number, unit);
+        }
+        for names in synonyms.into_values() {
+            symbols.join_synonyms(names);
+        }
         symbols
+    }
+
+    /// Notes what a unit says of the symbols whose prevailing definitions it does not hold.
+    fn compare_mentions(&mut self, number: u32, unit: &Unit<'_>) {
+        for (index, record) in (0..).zip(&unit.outline.globals) {
+            let entry = &mut self.entries[self.ids[number as usize][index as usize].index()];
+            if !entry.defined {
+                entry.mentions.push((number, index));
+            } else if entry.record == Some((number, index)) {
+                continue;
+            }
+            entry.has_lost_definition |= record.is_definition && record.linkage == Linkage::External;
+            entry.is_declared_constant |= unit.outline.is_constant(record);
+            entry.is_declared_preemptible |= !unit.outline.is_dso_local(record);
+        }
+        for (_, name) in &unit.assembly.bindings {
+            if let Some(id) = self.find(name) {
+                self.entries[id.index()].is_rebound = self.entries[id.index()].defined;
+            }
+        }
+    }
+
+    /// The name that the bitcode defines, or else the first, stands for all.
+    fn join_synonyms(&mut self, mut names: Vec<GlobalId>) {
+        names.retain(|id| self.entries[id.index()].record.is_some());
+        let defined = names.iter().find(|id| self.entries[id.index()].defined);
+        let Some(&chosen) = defined.or(names.first()) else { return };
+        for &id in names.iter().filter(|&&id| id != chosen) {
+            self.entries[id.index()].same_as = Some(chosen);
+        }
     }
 
     /// An alias names a place in its own file, whichever definition of the target's name prevails.

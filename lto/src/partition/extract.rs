@@ -4,13 +4,13 @@ use super::blocks::cut_long_blocks;
 use super::debug::DebugPlan;
 use super::names::Names;
 use super::plan::{Part, Plan};
-use super::{Partition, Purpose, RESHAPED, gpu, stages};
+use super::{Partition, Purpose, RESHAPED, aliases, gpu, stages};
 use crate::config::Config;
-use crate::link::make_declaration;
+use crate::link::{defined_by_inline_assembly, make_declaration};
 use crate::program::{Program, UsedList};
 use ingot_bitcode::ir::{
-    Attribute, ConstId, ConstKind, Global, GlobalId, GlobalKind, Header, Linkage, Location, MdId, Name, Slot, Type,
-    TypeId, Variable, Visibility,
+    Attr, Attribute, ConstId, ConstKind, Context, Global, GlobalId, GlobalKind, Header, InstId, Linkage, Location,
+    MdId, Name, Slot, Type, TypeId, Variable, Visibility,
 };
 use ingot_bitcode::write::{Placeholders, View, write_view, write_view_with_placeholders};
 
@@ -83,7 +83,6 @@ impl Extractor<'_> {
             inputs: self.inputs(part),
             weight: part.weight,
             stages: if program.is_for_gpu() { gpu::stages(self.config) } else { needs.stages(self.config) },
-            code_model: program.module_flag(&program.sources[part.source], "Code Model"),
         }
     }
 
@@ -100,6 +99,9 @@ impl Extractor<'_> {
         global.attachments.retain(|(kind, _)| ![Name::TYPE, Name::VCALL_VISIBILITY].contains(kind));
         cut_long_blocks(self.program, id, &mut global);
         locate_calls(&mut global);
+        if self.program.facts(id).pinned {
+            forbid_copies_of_labels(self.program.context, &mut global);
+        }
         let name = self.names.of(id);
         if !self.names.is_shared(id) || !global.linkage.is_local() {
             return Global { name, ..global };
@@ -138,7 +140,20 @@ impl Extractor<'_> {
             variable.initializer = visible;
             global.linkage = Linkage::AvailableExternally;
         }
+        if self.purpose == Purpose::Compile {
+            aliases::describe(program, id, self.plan.is_aliased[id.index()], &mut global);
+            // Under `-fno-semantic-interposition`, code in the same object reaches it through a local alias.
+            let is_preemptible = original.body().is_some() && !program.facts(id).exact;
+            if is_preemptible && global.visibility == Visibility::Default && self.is_for_library(id) {
+                global.dso_local = false;
+            }
+        }
         global
+    }
+
+    fn is_for_library(&self, id: GlobalId) -> bool {
+        let flag = |key| self.program.module_flag(self.program.source(id), key);
+        flag("PIC Level").is_some() && flag("PIE Level").is_none()
     }
 
     /// The arrays that name constructors, destructors, and globals that must be kept.
@@ -180,20 +195,35 @@ impl Extractor<'_> {
         })
     }
 
-    pub(super) fn header(&self, part: &Part, units: Vec<MdId>) -> Header {
-        let (context, source) = (self.program.context, &self.program.sources[part.source].header);
-        let flags = context.name("llvm.module.flags");
+    fn module_flags(&self, part: &Part) -> Vec<MdId> {
+        const INTERPOSITION: &str = "SemanticInterposition";
+        let context = self.program.context;
+        let source = &self.program.sources[part.source];
         let is_kept = |&flag: &MdId| {
             let key = context.tuple_operands(flag).nth(1).and_then(|key| context.metadata_text(key));
             key.is_some_and(|key| !DROPPED_FLAGS.contains(&key))
         };
-        let mut named_metadata = vec![
-            (flags, source.named(flags).iter().copied().filter(is_kept).collect()),
-            (context.name("llvm.dbg.cu"), units),
-        ];
+        let all = source.header.named(context.name("llvm.module.flags"));
+        let mut flags: Vec<MdId> = all.iter().copied().filter(is_kept).collect();
+        let mut globals = part.definitions.iter().chain(&part.imports);
+        if self.purpose == Purpose::Compile
+            && globals.any(|&id| aliases::is_interposable_data(self.program, id))
+            && self.program.module_flag(source, INTERPOSITION).is_none()
+        {
+            let one = context.constant_metadata(context.int(TypeId::I32, 1));
+            flags.push(context.tuple([one, context.string_metadata(INTERPOSITION), one]));
+        }
+        flags
+    }
+
+    pub(super) fn header(&self, part: &Part, units: Vec<MdId>) -> Header {
+        let (context, source) = (self.program.context, &self.program.sources[part.source].header);
+        let flags = context.name("llvm.module.flags");
+        let mut named_metadata = vec![(flags, self.module_flags(part)), (context.name("llvm.dbg.cu"), units)];
         // A name that comes twice has the nodes of both.
         let carried = part.introduces.iter().flat_map(|&source| &self.program.sources[source].header.named_metadata);
         named_metadata.extend(carried.filter(|(name, _)| !SETTLED_METADATA.contains(&context.text(*name))).cloned());
+        let bindings = &self.program.sources[part.source].version_bindings;
         Header {
             source_filename: source.source_filename.clone(),
             triple: source.triple.clone(),
@@ -202,8 +232,8 @@ impl Extractor<'_> {
                 true if self.program.is_for_gpu() => {
                     self.program.sources.iter().flat_map(|it| it.header.asm.clone()).collect()
                 }
-                true => source.asm.clone(),
-                false => Vec::new(),
+                true => [&bindings[..], &source.asm].concat(),
+                false => bindings.clone(),
             },
             named_metadata: named_metadata.into_iter().filter(|(_, nodes)| !nodes.is_empty()).collect(),
             attachment_kinds: Vec::new(),
@@ -241,5 +271,21 @@ fn locate_calls(function: &mut Global) {
     if let Some(body) = (!unlocated.is_empty()).then(|| function.body_mut()).flatten() {
         let nowhere = body.add_location(Location::artificial(subprogram));
         unlocated.into_iter().for_each(|id| body[id].location = Some(nowhere));
+    }
+}
+
+/// Keeps LLVM from unrolling or threading through inline assembly that defines a name.
+fn forbid_copies_of_labels(context: &Context, function: &mut Global) {
+    let Some(body) = function.body() else { return };
+    let defines_name = |&id: &InstId| {
+        let callee = body[id].op.call().and_then(|_| body.operands(id)[0].as_constant());
+        matches!(callee.map(|callee| &context.constant(callee).kind),
+            Some(ConstKind::InlineAsm(asm)) if !defined_by_inline_assembly(&asm.text).is_empty())
+    };
+    for id in body.inst_ids().filter(defines_name).collect::<Vec<_>>() {
+        if let Some(call) = function.body_mut().and_then(|body| body[id].op.call_mut()) {
+            call.attributes =
+                context.with_attribute(call.attributes, Slot::Function, Attribute::Flag(Attr::NoDuplicate));
+        }
     }
 }

@@ -1,5 +1,6 @@
 //! Cuts the optimized program into small modules that LLVM can compile independently.
 
+mod aliases;
 mod blocks;
 mod claims;
 mod debug;
@@ -15,11 +16,11 @@ pub use reuse::Reused;
 pub use stages::{Stage, fallback_stages};
 
 use crate::analysis::{CallGraph, Uses, assign_heat};
-use crate::config::Config;
+use crate::config::{Config, Level};
 use crate::link::rename_literals;
 use crate::program::Program;
 use crate::recall::Store;
-use ingot_bitcode::ir::UnnamedAddr;
+use ingot_bitcode::ir::{Attr, UnnamedAddr};
 use ingot_bitcode::write::Placeholders;
 use rayon::prelude::*;
 
@@ -44,8 +45,6 @@ pub struct Partition {
     pub weight: u64,
     /// What LLVM's optimizer still has to do.
     pub stages: Vec<Stage>,
-    /// The value of the `Code Model` module flag.
-    pub code_model: Option<u64>,
     /// Its code depends on nothing else: it has no assembly that includes a file.
     pub is_self_contained: bool,
     /// The real line numbers and file checksums, which must be put into the object if there are any.
@@ -77,7 +76,6 @@ impl Partition {
             inputs: vec![input],
             weight,
             stages,
-            code_model: None,
             is_self_contained: false,
             placeholders: Placeholders::default(),
         }
@@ -89,8 +87,13 @@ pub fn partition(program: &mut Program<'_>, config: &Config, store: Option<&dyn 
     let uses = Uses::new(program);
     assign_heat(program, &uses, &CallGraph::new(program));
     for id in program.functions() {
-        // This lets the linker fold it with other code that compiles to the same bytes.
-        if uses.has_only_known_calls(program, id) {
+        let is_for_debugging = config.level == Level::O0
+            || program.function_attributes(id).has_any(&[Attr::OptimizeNone, Attr::OptimizeForDebugging]);
+        if is_for_debugging {
+            // Folded with its twin, it would stop at the twin's breakpoints.
+            program[id].unnamed_addr = UnnamedAddr::None;
+        } else if uses.has_only_known_calls(program, id) {
+            // This lets the linker fold it with other code that compiles to the same bytes.
             program[id].unnamed_addr = UnnamedAddr::Global;
         }
     }

@@ -4,6 +4,7 @@
 //! is cut after a definition depends on its name's hash and its own size, not on a running total, so an edit moves
 //! no boundary but its neighbours'. Nothing depends on the number of threads.
 
+use super::aliases;
 use crate::program::Program;
 use ingot_bitcode::ir::{BinaryOp, ConstKind, Expression, GlobalId, GlobalKind, Name};
 use rayon::prelude::*;
@@ -11,6 +12,8 @@ use rustc_hash::FxHashMap;
 
 pub struct Plan {
     pub parts: Vec<Part>,
+    /// For each global, whether a variable's alias leads through it.
+    pub is_aliased: Vec<bool>,
 }
 
 #[derive(Default)]
@@ -74,11 +77,17 @@ impl Plan {
         parts.par_iter_mut().enumerate().for_each(|(number, part)| {
             let used = part.definitions.iter().flat_map(|id| &references[id.index()]);
             part.imports.extend(used.filter(|id| homes[id.index()] != Some(number)));
+            let aliased: Vec<GlobalId> = part.imports.iter().flat_map(|&id| aliases::chain(program, id)).collect();
+            part.imports.extend(aliased);
             part.imports.sort_unstable();
             part.imports.dedup();
             part.imports.sort_by_cached_key(|&id| name_hash(program, id));
         });
-        Self { parts }
+        let mut is_aliased = vec![false; program.len()];
+        for id in program.live().flat_map(|id| aliases::chain(program, id)) {
+            is_aliased[id.index()] = true;
+        }
+        Self { parts, is_aliased }
     }
 }
 
@@ -196,8 +205,12 @@ fn ties(program: &Program<'_>, id: GlobalId, references: &[GlobalId]) -> Vec<Glo
 fn cut(program: &Program<'_>, groups: Vec<Group>, target_weight: u64) -> Vec<Part> {
     let context = program.context;
     let flags = context.name("llvm.module.flags");
-    let same_flags =
-        |a: usize, b: usize| a == b || program.sources[a].header.named(flags) == program.sources[b].header.named(flags);
+    let are_alike = |a: usize, b: usize| {
+        let [first, second] = [a, b].map(|source| &program.sources[source]);
+        a == b
+            || first.header.named(flags) == second.header.named(flags)
+                && first.version_bindings == second.version_bindings
+    };
     // Module-level assembly gets a partition to itself and what is pinned to it, so its state reaches nothing else.
     let with_asm = program.sources.iter().enumerate().filter(|(_, source)| !source.header.asm.is_empty());
     let mut pinned: std::collections::BTreeMap<usize, Part> =
@@ -214,7 +227,7 @@ fn cut(program: &Program<'_>, groups: Vec<Group>, target_weight: u64) -> Vec<Par
         } else {
             let continues = is_open
                 && parts.last().is_some_and(|last| {
-                    same_flags(last.source, source) && last.weight + group.weight <= 2 * target_weight
+                    are_alike(last.source, source) && last.weight + group.weight <= 2 * target_weight
                 });
             is_open = name_hash(program, first) % target_weight >= group.weight;
             parts.extend((!continues).then_some(Part { source, ..Part::default() }));

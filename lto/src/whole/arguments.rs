@@ -48,7 +48,7 @@ pub fn remove_dead_arguments(program: &mut Program<'_>, session: &mut Session<'_
 fn is_flexible(program: &Program<'_>, uses: &Uses, id: GlobalId) -> bool {
     let mut slots = program.context.attribute_slots(program[id].attributes);
     uses.has_only_known_calls(program, id)
-        && !uses.is_in_guaranteed_tail_call(id)
+        && !uses.is_rigid(id)
         && program.transparent_body(id).is_some()
         && program.context.signature(program[id].value_type).is_some_and(|(.., variadic)| !variadic)
         && !slots.any(|(_, set)| set.has_any(&RIGID_FUNCTIONS) || set.has_any(&RIGID_PARAMETERS))

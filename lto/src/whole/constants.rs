@@ -193,8 +193,10 @@ fn with_constants(program: &Program<'_>, id: GlobalId, known: &[(Port, ConstId)]
     let constant = |value| {
         let port = match value {
             Value::Argument(index) => Port::parameter(program, id, index as usize),
-            // A guaranteed tail call must be what its function returns.
-            Value::Inst(id) if old[id].op.call()?.tail != Tail::Must => Port::result(program, program.callee(old, id)?),
+            // A guaranteed tail call must be what its function returns, and an operand bundle may act on the result.
+            Value::Inst(id) if old[id].op.call()?.tail != Tail::Must && !old.has_bundles(id) => {
+                Port::result(program, program.callee(old, id)?)
+            }
             _ => None,
         };
         Some(known[known.binary_search_by_key(&port?, |&(port, _)| port).ok()?].1)

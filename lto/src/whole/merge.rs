@@ -60,7 +60,7 @@ fn is_candidate(program: &Program<'_>, id: GlobalId) -> bool {
         Some(function) => {
             function.prefix.is_none()
                 && function.prologue.is_none()
-                && !program.function_attributes(id).has(Attr::NoMerge)
+                && !program.function_attributes(id).has_any(&[Attr::NoMerge, Attr::OptimizeForDebugging])
                 && program.exact_body(id).and(program.digest(id)).is_some_and(|digest| digest.labels.is_empty())
         }
         // An unstated alignment is the type's own, which cannot be compared with a stated one.
@@ -72,7 +72,8 @@ fn is_candidate(program: &Program<'_>, id: GlobalId) -> bool {
                 && global.align.bytes().is_some()
         }
     };
-    mergeable && !facts.pinned && facts.used.is_none() && global.comdat.is_none()
+    // LLVM would give the twin's callers the library's meaning, such as that `bcmp` says only whether bytes differ.
+    mergeable && !facts.pinned && facts.used.is_none() && global.comdat.is_none() && !program.is_built_in(id)
 }
 
 /// Keeps the order of the items, and of the groups' first members. Groups of one are dropped.
@@ -102,7 +103,8 @@ fn look_alikes(program: &Program<'_>, replaceable: &[bool], mut candidates: Vec<
         // Only the globals that could themselves be merged are compared by class.
         let fixed: Vec<_> = references.iter().map(|&used| (!replaceable[used.index()]).then_some(used)).collect();
         references.retain(|used| replaceable[used.index()]);
-        ((shape, fixed), Member { id, references })
+        let facts = program.facts(id);
+        ((shape, fixed, facts.environment, facts.is_confined), Member { id, references })
     });
     group_by(members.collect::<Vec<_>>())
 }

@@ -89,7 +89,7 @@ pub fn resolve_aliases(program: &mut Program<'_>, session: &mut Session<'_>) {
             program[target].unnamed_addr = UnnamedAddr::None;
         }
         let same_kind = program[id].thread_local == program[target].thread_local && aliasee(program, target).is_none();
-        if same_kind && session.may_change(program, id) {
+        if same_kind && !program.is_built_in(target) && session.may_change(program, id) {
             targets[id.index()] = Some(target);
         }
     }

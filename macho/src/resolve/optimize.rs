@@ -116,11 +116,11 @@ impl Resolved<'_> {
             _ => false,
         };
         Resolution {
-            prevailing: false,
             final_definition: has_address && !self.is_replaceable(global),
             visible_to_native: global.visible_to_native,
             exported: self.is_needed_outside(global),
-            redefined: false,
+            undefined: matches!(global.definition, Definition::None),
+            ..Resolution::default()
         }
     }
 

@@ -56,6 +56,8 @@ pub mod visibility {
 }
 
 pub mod resolution {
+    /// Nothing defines the name.
+    pub const UNDEFINED: u8 = 1;
     /// This definition prevails, and native code uses it.
     pub const PREVAILING: u8 = 2;
     pub const PREVAILING_FOR_BITCODE_ONLY: u8 = 3;

@@ -1,0 +1,242 @@
+//! Keeps assembly text together with what it names, and with the code that it governs.
+//!
+//! Without LTO, a file is one input to the assembler: any of its text sees the labels, macros and `.symver` lines of the
+//! rest. Here a file is spread over partitions, so two things stand in for that. What shares a name with the text is
+//! *pinned*: it is neither inlined nor merged, and all that a file has pinned goes into one partition. And the `.symver`
+//! lines that choose versions for a file's references, its *version bindings*, go into every partition with its code.
+
+use super::live::Loaded;
+use super::roots::mark_used;
+use super::{Linker, Outcome, all};
+use crate::program::{Program, UsedList};
+use ingot_bitcode::ir::GlobalId;
+use ingot_bitcode::read::Outline;
+use ingot_bitcode::symtab::{Statement, assembly_identifiers, assembly_statements, is_runtime_function};
+use rayon::prelude::*;
+use rustc_hash::{FxHashMap, FxHashSet};
+use std::collections::{BTreeMap, BTreeSet};
+
+/// A module's own assembly text, taken apart.
+#[derive(Default)]
+pub struct ModuleAssembly {
+    /// Each version binding, and the name that it is for.
+    pub bindings: BTreeSet<(Vec<u8>, Vec<u8>)>,
+    /// The text without those; empty if nothing else is in it.
+    pub code: Vec<u8>,
+    /// It may redirect calls that code generation invents, in a way that cannot be copied to other partitions.
+    pins_all: bool,
+}
+
+impl ModuleAssembly {
+    pub fn new(outline: &Outline<'_>) -> Self {
+        if outline.asm.is_empty() {
+            return Self::default();
+        }
+        let statements = assembly_statements(&outline.asm);
+        let defined: FxHashSet<&[u8]> = statements.iter().flat_map(|statement| statement.definitions()).collect();
+        let globals = outline.globals.iter().filter(|global| global.is_emitted());
+        let own: FxHashSet<_> = globals.map(|global| outline.symbol_name(global)).collect();
+        let is_exported = |name: &[u8]| {
+            let mut exports =
+                statements.iter().filter(|it| matches!(it.operation(), b".globl" | b".global" | b".weak"));
+            exports.any(|it| assembly_identifiers(it.text).any(|word| word == name))
+        };
+        let mut assembly = Self { code: outline.asm.clone(), ..Self::default() };
+        assembly.pins_all = defined.iter().any(|name| is_runtime_function(name) && !is_exported(name));
+        let is_computed = statements.iter().any(|statement| expands(statement.operation()));
+        let mut others = 0;
+        for statement in &statements {
+            match statement.versioned_name().filter(|&name| !defined.contains(name) && !own.contains(name)) {
+                Some(_) if is_computed => assembly.pins_all = true,
+                Some(name) => {
+                    assembly.bindings.insert((statement.text.to_vec(), name.to_vec()));
+                    let start = statement.text.as_ptr().addr() - outline.asm.as_ptr().addr();
+                    assembly.code[start..][..statement.text.len()].fill(b' ');
+                }
+                None => others += 1,
+            }
+        }
+        if others == 0 {
+            assembly.code.clear();
+        }
+        assembly
+    }
+}
+
+/// Whether the lines after a directive may be assembled other than once.
+fn expands(directive: &[u8]) -> bool {
+    directive.starts_with(b".if") || matches!(directive, b".macro" | b".rept" | b".irp" | b".irpc")
+}
+
+/// The labels, symbols and macros that a function's inline assembly defines, so that it can be assembled only once.
+pub fn defined_by_inline_assembly(text: &[u8]) -> Vec<&[u8]> {
+    let mut names = Vec::new();
+    let mut repeatable = FxHashSet::default();
+    for statement in assembly_statements(text) {
+        names.extend(statement.definitions());
+        match statement.operation() {
+            b".macro" => names.extend(statement.first_operand()),
+            // Tracing probes are written so that they can be copied.
+            b".ifndef" | b".ifnotdef" | b".purgem" => repeatable.extend(statement.first_operand()),
+            _ => {}
+        }
+    }
+    names.retain(|name| !repeatable.contains(name));
+    names
+}
+
+impl Linker<'_, '_> {
+    /// Comes before any code is loaded.
+    pub(super) fn tie_module_assembly(&self, program: &mut Program<'_>, unit: u32) {
+        let assembly = &self.units[unit as usize].assembly;
+        for id in self.named_in_assembly(unit, &assembly.code) {
+            self.tie_to_assembly(program, unit, id, true);
+        }
+        for (line, name) in &assembly.bindings {
+            self.bind_version(program, unit, line, name);
+        }
+        if assembly.pins_all {
+            for &id in &self.symbols.ids[unit as usize] {
+                let entry = self.entry(id);
+                program.facts_mut(id).pinned |= entry.defined && entry.record.is_some_and(|(home, _)| home == unit);
+            }
+        }
+    }
+
+    fn bind_version(&self, program: &mut Program<'_>, unit: u32, line: &[u8], name: &[u8]) {
+        program.sources[unit as usize].version_bindings.extend(line.iter().chain(b"\n"));
+        let Some(id) = self.symbols.find(name) else { return };
+        program.facts_mut(id).is_confined = true;
+        if self.entry(id).defined {
+            mark_used(program, id, UsedList::Compiler);
+        }
+    }
+
+    /// The globals whose names occur in assembly text of a unit. Most words are mnemonics, and match nothing.
+    pub(super) fn named_in_assembly(&self, unit: u32, text: &[u8]) -> Vec<GlobalId> {
+        let all = assembly_identifiers(text).filter_map(|word| self.find_from(unit, word));
+        all.filter(|&id| self.entry(id).record.is_some()).collect()
+    }
+
+    /// The global that a name means in a unit.
+    fn find_from(&self, unit: u32, name: &[u8]) -> Option<GlobalId> {
+        let ids = &self.symbols.ids[unit as usize];
+        let unit = &self.units[unit as usize];
+        let locals = unit.locals.get_or_init(|| {
+            let locals = unit.outline.globals.iter().zip(ids).filter(|(record, _)| record.linkage.is_local());
+            locals.map(|(record, &id)| (unit.outline.symbol_name(record).into(), id)).collect()
+        });
+        locals.get(name).copied().or_else(|| self.symbols.find(name))
+    }
+
+    /// Keeps a global that assembly text names, under that name. Returns whether the text must be in the same
+    /// object, as it must for a local. Text that `defines` names may also alias, version or itself define this one.
+    pub(super) fn tie_to_assembly(&self, program: &mut Program<'_>, unit: u32, id: GlobalId, defines: bool) -> bool {
+        let entry = self.entry(id);
+        let Some(place @ (home, _)) = entry.record else { return false };
+        let pinned = self.record(place).linkage.is_local() || defines && (home == unit || !entry.defined);
+        program.facts_mut(id).pinned |= pinned;
+        if entry.defined {
+            mark_used(program, id, UsedList::Compiler);
+        }
+        pinned
+    }
+
+    /// Decodes the unused functions of each file that uses a name without a definition. Returns those whose assembly
+    /// defines one, and leaves all in `decoded`.
+    pub(super) fn find_unused_definers(
+        &self,
+        program: &Program<'_>,
+        decoded: &mut FxHashMap<GlobalId, Loaded>,
+    ) -> Outcome<Vec<GlobalId>> {
+        let is_missing = |id: GlobalId| {
+            let entry = self.entry(id);
+            program.facts(id).live && entry.resolution.undefined && entry.strongly_referenced
+        };
+        let missing = program.module.ids().filter(|&id| is_missing(id));
+        let units: BTreeSet<u32> = missing.flat_map(|id| &self.entry(id).mentions).map(|&(unit, _)| unit).collect();
+        let mut unused = Vec::new();
+        for unit in units {
+            for (index, &id) in (0..).zip(&self.symbols.ids[unit as usize]) {
+                let record = self.record((unit, index));
+                let prevails = self.entry(id).defined && self.entry(id).record == Some((unit, index));
+                if prevails && !program.facts(id).live && record.is_function() && !record.linkage.is_odr() {
+                    unused.push(id);
+                }
+            }
+        }
+        let loaded = all(unused.par_iter().map(|&id| self.load_one(program, id)))?;
+        decoded.extend(unused.iter().copied().zip(loaded));
+        unused.retain(|id| {
+            let text = decoded[id].revision.digest().and_then(|digest| digest.assembly.as_deref());
+            let names = defined_by_inline_assembly(text.unwrap_or_default());
+            names.into_iter().filter_map(|name| self.symbols.find(name)).any(is_missing)
+        });
+        Ok(unused)
+    }
+
+    /// Pins each function whose inline assembly defines a name, and the users of that name in its file.
+    pub(super) fn tie_inline_assembly(&self, program: &mut Program<'_>) {
+        // A label in PTX belongs to the braces round it.
+        if program.is_for_gpu() {
+            return;
+        }
+        let mut texts: BTreeMap<u32, Vec<(GlobalId, Vec<u8>)>> = BTreeMap::new();
+        for id in program.live() {
+            if let Some(text) = program.inline_assembly(id) {
+                texts.entry(program.facts(id).origin.0).or_default().push((id, text));
+            }
+        }
+        for (unit, functions) in texts {
+            let mut names = FxHashSet::default();
+            for (id, text) in &functions {
+                let own = defined_by_inline_assembly(text);
+                let gives_versions = self.read_inline_versions(program, unit, text);
+                if !own.is_empty() || gives_versions {
+                    program.facts_mut(*id).pinned = true;
+                    // Native code may use a label of a function that the bitcode ceases to call.
+                    mark_used(program, *id, UsedList::Compiler);
+                }
+                names.extend(own);
+            }
+            if !names.is_empty() {
+                self.pin_users(program, unit, &functions, &names);
+            }
+        }
+    }
+
+    /// Takes in the `.symver` lines of a function. Says whether one of them is for a definition.
+    fn read_inline_versions(&self, program: &mut Program<'_>, unit: u32, text: &[u8]) -> bool {
+        let mut is_for_definition = false;
+        let lines = assembly_statements(text).into_iter();
+        for (line, name) in lines.filter_map(|line: Statement<'_>| Some((line.text, line.versioned_name()?))) {
+            let is_own = |&id: &GlobalId| self.entry(id).defined && program.facts(id).origin.0 == unit;
+            match self.find_from(unit, name).filter(is_own) {
+                Some(id) => is_for_definition |= self.tie_to_assembly(program, unit, id, true),
+                None => self.bind_version(program, unit, line, name),
+            }
+        }
+        is_for_definition
+    }
+
+    fn pin_users(
+        &self,
+        program: &mut Program<'_>,
+        unit: u32,
+        functions: &[(GlobalId, Vec<u8>)],
+        names: &FxHashSet<&[u8]>,
+    ) {
+        for (id, text) in functions {
+            program.facts_mut(*id).pinned |= assembly_identifiers(text).any(|word| names.contains(word));
+        }
+        let declared = names.iter().filter_map(|name| self.symbols.find(name));
+        let labels: FxHashSet<GlobalId> = declared.filter(|&id| !self.entry(id).defined).collect();
+        for &id in &self.symbols.ids[unit as usize] {
+            let mut is_tied = labels.contains(&id);
+            if program.facts(id).origin.0 == unit {
+                program.for_each_reference(id, |used| is_tied |= labels.contains(&used));
+            }
+            program.facts_mut(id).pinned |= is_tied;
+        }
+    }
+}

@@ -1,0 +1,247 @@
+//! Withdraws the attributes that a compiler inferred and that are not true of the code that will run.
+//!
+//! A compiler sees one file. It takes each definition there for the one that runs, each library function for the C
+//! library's, and each declaration at its word. Without LTO, what it infers from that never leaves the file. Here the
+//! attributes of a definition reach every caller, so they must first be checked against resolution:
+//!
+//! 1. Each symbol gets a [`Doubt`], from how the link bound it.
+//! 2. A function that uses a doubted symbol is *tainted*, since its attributes were inferred from the wrong ones. So
+//!    are its callers in the same file, and theirs. Other files saw only their own declarations.
+//! 3. Doubted and tainted functions lose their promises. Inference later gives back all that it can prove.
+//!
+//! `nounwind` has one more cause of doubt. A file compiled without exceptions puts it on every function and call, yet
+//! `pthread_exit`, cancellation and exceptions from callbacks do unwind through such frames, to clean-ups beyond them.
+//!
+//! The invariant afterwards: an attribute of a global holds for every use in the program.
+
+use super::Linker;
+use super::declarations::is_abi_table;
+use crate::analysis::{Memory, without_all_promises, without_promises};
+use crate::program::Program;
+use crate::recall::Revision;
+use ingot_bitcode::ir::{Adjacency, Attr, Attribute, AttrsId, Context, Global, GlobalId, Slot};
+use ingot_bitcode::symtab::is_library_function;
+use rayon::prelude::*;
+
+/// LLVM needs these to have their standard meaning in any program, and expands small calls of them in line.
+const ALWAYS_BUILT_IN: [&[u8]; 5] = [b"memcpy", b"memmove", b"memset", b"memcmp", b"bcmp"];
+
+#[derive(Clone, Copy, PartialEq)]
+enum Doubt {
+    None,
+    /// Another definition may take its place at run time, or in a later link.
+    Interposable,
+    /// Its attributes are right, but some file saw others: those of a definition that lost, or a false `const`.
+    Misdescribed,
+    /// A library function that LLVM takes to be `nounwind`, and in which a thread may be cancelled.
+    Cancellable,
+    /// Calls reach other code than any compiler had in mind: a wrapper, or the program's own `malloc`.
+    Replaced,
+}
+
+/// Which calls of one function lose what.
+#[derive(Default)]
+struct Calls {
+    /// All lose `nounwind`.
+    all_unwind: bool,
+    /// The callees whose calls do, in order of id.
+    unwinding: Vec<GlobalId>,
+    /// Those whose calls lose every promise, in order of id.
+    replaced: Vec<GlobalId>,
+}
+
+ingot_bitcode::portable!(struct Calls { all_unwind, unwinding, replaced });
+
+struct Review<'a> {
+    program: &'a Program<'a>,
+    doubts: Vec<Doubt>,
+    tainted: Vec<bool>,
+    /// For each module, whether it shows a sign of having been compiled with exceptions.
+    handles_exceptions: Vec<bool>,
+    /// Without this, no function of the program has anything to do while the stack unwinds.
+    unwinding_matters: bool,
+}
+
+impl Linker<'_, '_> {
+    pub(super) fn withdraw_false_promises(&self, program: &mut Program<'_>) {
+        let cancels = self.symbols.find(b"pthread_cancel").or(self.symbols.find(b"_pthread_cancel")).is_some();
+        let ids = (0..program.len()).into_par_iter().map(GlobalId::new);
+        let doubts: Vec<Doubt> = ids.clone().map(|id| self.doubt(program, id, cancels)).collect();
+        let functions = program.functions();
+        let handles_exceptions: Vec<bool> =
+            self.units.par_iter().map(|unit| unit.outline.handles_exceptions()).collect();
+        let may_unwind = |&id: &GlobalId| !program.function_attributes(id).has(Attr::NoUnwind);
+        let unwinding_matters = handles_exceptions.contains(&true) || functions.iter().any(may_unwind);
+        let tainted = find_tainted(program, &functions, &doubts);
+        let review = Review { program, doubts, tainted, handles_exceptions, unwinding_matters };
+        let changes: Vec<_> = ids.filter_map(|id| Some((id, review.revise(id)?))).collect();
+        for (id, revision) in changes {
+            program.install(id, revision);
+        }
+    }
+
+    fn doubt(&self, program: &Program<'_>, id: GlobalId, cancels: bool) -> Doubt {
+        let global = &program[id];
+        let facts = program.facts(id);
+        let entry = self.entry(id);
+        if !facts.live || facts.was_local || facts.intrinsic.is_some() {
+            return Doubt::None;
+        }
+        let name = self.context.text(global.name);
+        if self.context.signature(global.value_type).is_none() {
+            let is_constant = entry.defined && global.variable().is_some_and(|variable| variable.constant);
+            let is_false = entry.is_declared_constant && !is_constant && !is_abi_table(name);
+            return if is_false { Doubt::Misdescribed } else { Doubt::None };
+        }
+        let has_effects = !program.function_attributes(id).has(Attr::Memory);
+        if entry.resolution.redefined || entry.is_rebound || entry.defined && is_library_function(name) {
+            Doubt::Replaced
+        } else if cancels && has_effects && is_library_function(name) {
+            Doubt::Cancellable
+        } else if entry.defined && !facts.exact && !global.linkage.is_odr() {
+            if entry.has_lost_definition { Doubt::Replaced } else { Doubt::Interposable }
+        } else if entry.has_lost_definition {
+            Doubt::Misdescribed
+        } else {
+            Doubt::None
+        }
+    }
+}
+
+fn find_tainted(program: &Program<'_>, functions: &[GlobalId], doubts: &[Doubt]) -> Vec<bool> {
+    let share_file = |a: GlobalId, b: GlobalId| program.facts(a).origin.0 == program.facts(b).origin.0;
+    let callees = |id| program.digest(id).into_iter().flat_map(|digest| &digest.targets).map(|target| target.id);
+    let is_misled = |&user: &GlobalId| {
+        let misleads = |callee: GlobalId| match doubts[callee.index()] {
+            Doubt::None => false,
+            Doubt::Interposable => share_file(user, callee),
+            Doubt::Misdescribed | Doubt::Cancellable | Doubt::Replaced => true,
+        };
+        let mut addressed = program.digest(user).into_iter().flat_map(|digest| &digest.addressed);
+        callees(user).any(misleads) || addressed.any(|id| doubts[id.index()] == Doubt::Misdescribed)
+    };
+    let mut tainted = vec![false; program.len()];
+    let mut pending: Vec<GlobalId> = functions.par_iter().copied().filter(is_misled).collect();
+    let mut has_taint = vec![false; program.sources.len()];
+    for &id in &pending {
+        has_taint[program.facts(id).origin.0 as usize] = true;
+    }
+    let mut calls = Vec::new();
+    for &caller in functions.iter().filter(|&&id| has_taint[program.facts(id).origin.0 as usize]) {
+        let own = callees(caller).filter(|&callee| share_file(caller, callee));
+        calls.extend(own.map(|callee| (callee.index() as u32, caller)));
+    }
+    let callers = Adjacency::new(program.len(), &calls);
+    while let Some(id) = pending.pop() {
+        // A compiler infers nothing about an inline function, so it has misled no caller either.
+        if !program.facts(id).was_odr && !std::mem::replace(&mut tainted[id.index()], true) {
+            pending.extend(callers.of(id.index()));
+        }
+    }
+    tainted
+}
+
+impl Review<'_> {
+    fn revise(&self, id: GlobalId) -> Option<Revision> {
+        let program = self.program;
+        if !program.facts(id).live || program.facts(id).intrinsic.is_some() || program[id].function().is_none() {
+            return None;
+        }
+        let attributes = self.attributes(id);
+        let calls = self.calls(id);
+        if calls.all_unwind || !calls.unwinding.is_empty() || !calls.replaced.is_empty() {
+            let query = |program: &Program<'_>, id, (attributes, calls): &(AttrsId, Calls)| {
+                (Some(Global { attributes: *attributes, ..with_calls_weakened(program, id, calls) }), ())
+            };
+            return program.revise(id, (attributes, calls), query).0;
+        }
+        (attributes != program[id].attributes).then(|| Global { attributes, ..program[id].clone() }.into())
+    }
+
+    /// Whether the function's `nounwind` may say only that its file has no exceptions. Without an unwind table it is
+    /// true all the same, as the unwinder stops there.
+    fn is_blind_to_unwinding(&self, id: GlobalId) -> bool {
+        let attributes = self.program.function_attributes(id);
+        self.unwinding_matters
+            && self.program[id].is_definition()
+            && !self.handles_exceptions[self.program.facts(id).origin.0 as usize]
+            && attributes.has(Attr::NoUnwind)
+            && attributes.has(Attr::UwTable)
+    }
+
+    fn attributes(&self, id: GlobalId) -> AttrsId {
+        let context = self.program.context;
+        let global = &self.program[id];
+        let doubt = self.doubts[id.index()];
+        let is_unproven = self.tainted[id.index()] || doubt == Doubt::Interposable;
+        let mut list = match doubt {
+            Doubt::Replaced => without_all_promises(context, global.attributes),
+            _ if is_unproven => without_promises(context, global.attributes),
+            _ => with_state_in_reach(context, global.attributes),
+        };
+        let may_unwind = is_unproven || matches!(doubt, Doubt::Cancellable | Doubt::Replaced);
+        if self.unwinding_matters && may_unwind || self.is_blind_to_unwinding(id) {
+            list = context.without_attributes(list, Slot::Function, &[Attr::NoUnwind]);
+        } else if doubt == Doubt::Replaced && self.program.function_attributes(id).has(Attr::NoUnwind) {
+            list = context.with_attribute(list, Slot::Function, Attribute::Flag(Attr::NoUnwind));
+        }
+        let name = context.text(global.name);
+        let is_the_programs = doubt == Doubt::Replaced || global.is_definition();
+        if is_the_programs && is_library_function(name) && !ALWAYS_BUILT_IN.contains(&name) {
+            list = context.with_attribute(list, Slot::Function, Attribute::Flag(Attr::NoBuiltin));
+        }
+        list
+    }
+
+    fn calls(&self, id: GlobalId) -> Calls {
+        let Some(digest) = self.program.digest(id) else { return Calls::default() };
+        let mut calls = Calls::default();
+        let is_real = |callee: GlobalId| self.program.facts(callee).intrinsic.is_none();
+        let intrinsic_calls: u32 = digest.targets.iter().filter(|it| !is_real(it.id)).map(|it| it.count).sum();
+        calls.all_unwind = digest.call_count > intrinsic_calls && self.is_blind_to_unwinding(id);
+        // LLVM copies a function's `nounwind` to each call in it.
+        let has_false_nounwind = self.unwinding_matters
+            && self.tainted[id.index()]
+            && self.program.function_attributes(id).has(Attr::NoUnwind);
+        for callee in digest.targets.iter().map(|target| target.id) {
+            let doubt = self.doubts[callee.index()];
+            if doubt == Doubt::Replaced {
+                calls.replaced.push(callee);
+            } else if has_false_nounwind && (doubt != Doubt::None || self.tainted[callee.index()]) {
+                calls.unwinding.push(callee);
+            }
+        }
+        calls
+    }
+}
+
+/// LLVM takes the allocator's state to be out of the program's reach. A native allocator may share it, or call back.
+fn with_state_in_reach(context: &Context, list: AttrsId) -> AttrsId {
+    let memory = Memory::of(context.attributes(list, Slot::Function));
+    let wider = memory | Memory::other(memory.of_inaccessible());
+    if wider == memory { list } else { context.with_attribute(list, Slot::Function, wider.attribute()) }
+}
+
+fn with_calls_weakened(program: &Program<'_>, id: GlobalId, calls: &Calls) -> Global {
+    let context = program.context;
+    let mut function = program.whole(id);
+    let Some(body) = function.body_mut() else { return function };
+    for id in body.inst_ids().collect::<Vec<_>>() {
+        let Some(call) = body[id].op.call() else { continue };
+        let callee = program.as_global(body.operands(id)[0]);
+        let is_among = |list: &[GlobalId]| callee.is_some_and(|callee| list.binary_search(&callee).is_ok());
+        let attributes = if is_among(&calls.replaced) {
+            // On a call of a math function, this says that it writes nothing but `errno`.
+            body.set_attachment(id, context.name("tbaa"), None);
+            without_all_promises(context, call.attributes)
+        } else if calls.all_unwind || is_among(&calls.unwinding) {
+            context.without_attributes(call.attributes, Slot::Function, &[Attr::NoUnwind])
+        } else {
+            continue;
+        };
+        if let Some(call) = body[id].op.call_mut() {
+            call.attributes = attributes;
+        }
+    }
+    function
+}
