@@ -20,6 +20,7 @@ use std::process::ExitCode;
 
 /// Does what `ingot` does. The first argument is the program's name, which may choose the tool.
 pub fn run(arguments: impl IntoIterator<Item = OsString>) -> ExitCode {
+    ingot_files::survive_size_limit();
     let mut arguments = arguments.into_iter();
     let program = PathBuf::from(arguments.next().unwrap_or_default());
     let mut arguments: Vec<OsString> = arguments.collect();

@@ -10,6 +10,7 @@ mod key;
 mod library;
 mod lines;
 mod link;
+mod llvm_files;
 mod notes;
 mod parts;
 mod progress;
@@ -73,7 +74,9 @@ impl<'a> Backend<'a> {
     /// Each argument is `name` or `name=value`, without leading dashes. `output` names the files of `--save-temps`.
     pub fn new(arguments: &[String], output: &Path, reporter: &'a Reporter) -> Result<Self> {
         let (settings, others) = Settings::extract(arguments)?;
-        let (config, tokens) = (Config::parse(&others)?, Tokens::from_environment());
+        let mut config = Config::parse(&others)?;
+        config.llvm_options = llvm_files::expand(config.llvm_options)?;
+        let tokens = Tokens::from_environment();
         let (features, output) = (String::new(), output.to_owned());
         Ok(Self {
             config,

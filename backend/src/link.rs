@@ -3,6 +3,7 @@
 use crate::cache::Cache;
 use crate::key::Key;
 use crate::library::Library;
+use crate::llvm_files;
 use crate::notes::NoteStore;
 use crate::progress::Progress;
 use crate::reasons::Reasons;
@@ -25,6 +26,8 @@ pub struct Link<'a> {
     pub target: Target,
     pub progress: Progress,
     cache: Option<&'a Cache>,
+    /// Those of the files that LLVM's options name, from before they were hashed.
+    file_versions: Key,
 }
 
 impl<'a> Link<'a> {
@@ -35,8 +38,9 @@ impl<'a> Link<'a> {
         cache: Option<&'a Cache>,
     ) -> Self {
         let library = Library::new(request, &backend.config, backend.reporter);
+        let file_versions = llvm_files::versions(&library.options);
         let target = Target::new(&backend.config, &backend.features, relocation, library.options.clone());
-        Self { backend, request, library, target, progress: Progress::start(), cache }
+        Self { backend, request, library, target, progress: Progress::start(), cache, file_versions }
     }
 
     pub fn run(&self) -> Result<Vec<Object>> {
@@ -64,6 +68,9 @@ impl<'a> Link<'a> {
                 let objects = objects.iter().map(|(key, object)| (*key, object.inputs.clone())).collect();
                 Record { fingerprint, objects, warnings, names: record::names(self.request) }.write(cache, output);
             }
+            None if self.cache.is_some() && !self.knows_llvm_files() => {
+                reporter.remark("cache: a file that an LLVM option names is changing, or cannot be hashed".into());
+            }
             None if self.cache.is_some() => {
                 reporter.remark("cache: libLLVM's file is not known; give its path with --llvm-library".into());
             }
@@ -74,7 +81,13 @@ impl<'a> Link<'a> {
 
     /// The cache, and the key that stands for Ingot and libLLVM in it.
     pub fn cache(&self) -> Option<(&'a Cache, Key)> {
-        Some((self.cache?, self.library.tools()?))
+        Some((self.cache.filter(|_| self.knows_llvm_files())?, self.library.tools()?))
+    }
+
+    /// Whether the target's hashes still describe the files that LLVM will read.
+    pub fn knows_llvm_files(&self) -> bool {
+        self.target.llvm_files.iter().all(|file| file.contents.is_some())
+            && llvm_files::versions(&self.library.options) == self.file_versions
     }
 
     fn replay(&self, fingerprint: &Fingerprint) -> Option<Vec<Object>> {
@@ -133,8 +146,8 @@ impl<'a> Link<'a> {
             return Ok(Cow::Borrowed(input.bytes));
         }
         let contents = Key::of_bytes(input.bytes);
-        let entry =
-            || self.cache().map(|(cache, tools)| (cache, Key::of(("upgrade", tools, &self.library.options, contents))));
+        let options = (&self.target.llvm_options, &self.target.llvm_files);
+        let entry = || self.cache().map(|(cache, tools)| (cache, Key::of(("upgrade", tools, options, contents))));
         if let Some(bytes) = entry().and_then(|(cache, key)| cache.read(key).ok()) {
             self.backend.reporter.count("upgrades of old bitcode reused", 1);
             return Ok(Cow::Owned(bytes));

@@ -1,6 +1,7 @@
 //! A partition's compilation as plain data, which can be hashed into a cache key or sent to another machine.
 
 use crate::key::Key;
+use crate::llvm_files::{self, NamedFile};
 use ingot_codegen::{CodeModel, Compiled, Job, Llvm, OptLevel, Relocation, Stage};
 use ingot_diagnostics::Result;
 use ingot_lto::{Config, Level, Partition};
@@ -16,6 +17,7 @@ pub struct Target {
     opt_level: u8,
     verify: bool,
     pub llvm_options: Vec<String>,
+    pub llvm_files: Vec<NamedFile>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -59,6 +61,7 @@ impl Target {
             is_position_independent,
             opt_level,
             verify: config.verify_each,
+            llvm_files: llvm_files::named_by(&llvm_options),
             llvm_options,
         }
     }

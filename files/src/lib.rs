@@ -5,9 +5,11 @@ mod output;
 mod pending;
 pub mod response;
 mod scratch;
+mod size_limit;
 mod storage;
 
 pub use mapping::{check_inputs, unless_input_changed};
 pub use output::{OutputFile, cannot_write, print, write_file};
 pub use scratch::ScratchFolder;
+pub use size_limit::survive_size_limit;
 pub use storage::Storage;

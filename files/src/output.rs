@@ -91,6 +91,7 @@ impl<'a> OutputFile<'a> {
 }
 
 fn temporary_beside(path: &Path, size: u64, mode: u32) -> io::Result<Target> {
+    crate::survive_size_limit();
     let pending = PendingFile::beside(path, mode)?;
     pending.file.set_len(size)?;
     Ok(Target::Temporary(pending))
@@ -111,7 +112,11 @@ pub fn write_file(path: &Path, bytes: &[u8]) -> Result<()> {
 }
 
 pub fn cannot_write(path: &Path, error: &io::Error) -> Error {
-    Diagnostic::new(format!("cannot write {}: {error}", path.display())).into()
+    let problem = Diagnostic::new(format!("cannot write {}: {error}", path.display()));
+    match error.kind() {
+        io::ErrorKind::FileTooLarge => problem.remedy("raise the limit on file sizes that `ulimit -f` shows").into(),
+        _ => problem.into(),
+    }
 }
 
 /// Writes to standard output. A reader that has seen enough, as `head` has, is no error.

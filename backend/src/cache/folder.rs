@@ -1,8 +1,10 @@
-//! Where the cache is when the command line does not say.
+//! Where the cache is when the command line does not say, and how its folder is made.
+//!
+//! Whoever can write to the cache can put code into the user's programs, and whoever can read it sees their code.
 
 use std::fs::{self, DirBuilder, Permissions};
 use std::os::unix::fs::{DirBuilderExt, MetadataExt, PermissionsExt};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::{env, io};
 
 const PRIVATE: u32 = 0o700;
@@ -23,7 +25,15 @@ fn under_user_cache() -> Option<PathBuf> {
     Some(configured.or_else(|| Some(env::home_dir()?.join(in_home)))?.join("ingot"))
 }
 
-/// Whoever can write to the cache can put code into the user's programs, and whoever can read it sees their code.
+/// A folder that exists stays as it is, since its owner may mean to share it.
+pub(super) fn make_named(folder: &Path) -> io::Result<()> {
+    // The parents may hold more than the cache, but whoever could write to them could swap the folder.
+    if let Some(parent) = folder.parent() {
+        DirBuilder::new().recursive(true).mode(0o755).create(parent)?;
+    }
+    DirBuilder::new().recursive(true).mode(PRIVATE).create(folder)
+}
+
 pub(super) fn make_private_default() -> io::Result<PathBuf> {
     let folder = under_user_cache().ok_or_else(|| io::Error::other("there is no home folder"))?;
     if !folder.is_dir() {

@@ -14,7 +14,7 @@ pub use prune::Usage;
 use crate::key::Key;
 use crate::settings::Settings;
 use ingot_diagnostics::{Diagnostic, Reporter};
-use std::fs::{self, File, Permissions};
+use std::fs::{File, Permissions};
 use std::io::{self, Read, Write};
 use std::os::unix::fs::PermissionsExt;
 use std::path::PathBuf;
@@ -46,6 +46,7 @@ pub enum Miss {
 
 impl Cache {
     pub fn at(folder: PathBuf) -> Self {
+        ingot_files::survive_size_limit();
         Self { folder, writes: Mutex::default() }
     }
 
@@ -62,7 +63,7 @@ impl Cache {
             let warning = Diagnostic::new(format!("cannot use {} as the cache: {error}", folder.display()));
             reporter.warn(&warning.remedy("name another folder with --thinlto-cache-dir, or pass --no-lto-cache"));
         };
-        fs::create_dir_all(&folder).map_err(warn).ok()?;
+        folder::make_named(&folder).map_err(warn).ok()?;
         Some(Self::at(folder))
     }
 

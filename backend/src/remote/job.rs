@@ -5,6 +5,7 @@
 
 use crate::key::Key;
 use crate::library::identify_tools;
+use crate::llvm_files;
 use crate::record::Warning;
 use crate::schedule::{Cost, Workers};
 use crate::task::{Target, Task};
@@ -50,6 +51,12 @@ pub fn compile_job(input: &Path, output: &Path, llvm_library: Option<&Path>, thr
     let bytes = fs::read(input).map_err(|error| problem(&error))?;
     let sealed = unseal::<Job<Vec<Task>>>(&bytes).ok_or_else(|| problem(&"it is damaged, or is no job of Ingot's"))?;
     let job = sealed.contents.ok_or_else(mismatch)?;
+    let own_files = llvm_files::named_by(&job.target.llvm_options);
+    let mut files = job.target.llvm_files.iter().chain(&own_files);
+    if let Some(file) = files.find(|file| !own_files.contains(file) || !job.target.llvm_files.contains(file)) {
+        let differs = format!("{}, which an LLVM option names, is not here as the link saw it", file.path);
+        return Err(problem(&differs).remedy("give all machines the same file at that path").into());
+    }
     let llvm = Llvm::load(llvm_library, job.minimum_llvm, &job.target.llvm_options)?;
     if identify_tools(llvm.path()) != Some(sealed.owner) {
         return Err(mismatch().into());

@@ -66,13 +66,17 @@ fn run(link: &Link<'_>, jobs: &[&[&Task]]) -> io::Result<Outcome> {
         return Ok(Outcome::default());
     };
     let tools = link.library.tools().ok_or_else(|| io::Error::other("libLLVM's file is not known"))?;
+    if !link.knows_llvm_files() {
+        return Err(io::Error::other("a file that an LLVM option names is changing, or cannot be hashed"));
+    }
     let folder = make_folder(&link.backend.output)?;
     let ingot = distribution.remote_ingot.clone().map_or_else(env::current_exe, Ok)?;
     let mut arguments = vec![text(&ingot)?, "compile-job".into()];
     if let Some(library) = &link.backend.config.llvm_library {
         arguments.push(format!("--llvm-library={}", text(&path::absolute(library)?)?));
     }
-    let common = Common { linker_output: text(&link.backend.output)?, args: arguments, inputs: Vec::new() };
+    let inputs = link.target.llvm_files.iter().map(|file| file.path.clone()).collect();
+    let common = Common { linker_output: text(&link.backend.output)?, args: arguments, inputs };
     let (mut plan, mut seals) = (Plan { common, jobs: Vec::new() }, Vec::new());
     for (number, &tasks) in jobs.iter().enumerate() {
         let [input, output] = ["job", "objects"].map(|kind| text(&folder.path().join(format!("{number}.{kind}"))));

@@ -6,7 +6,7 @@ use super::write::Image;
 use crate::ids::{SectionId, SymbolId};
 use ingot_bitcode::symtab::State;
 use ingot_diagnostics::{Result, demangle};
-use ingot_files::cannot_write;
+use ingot_files::write_file;
 use object::elf;
 use rustc_hash::{FxHashMap, FxHashSet};
 use std::fmt::Write as _;
@@ -44,7 +44,7 @@ fn emit(path: &Path, text: &[u8]) -> Result<()> {
         let _ = std::io::stdout().write_all(text);
         return Ok(());
     }
-    std::fs::write(path, text).map_err(|error| cannot_write(path, &error))
+    write_file(path, text)
 }
 
 fn removed_sections(image: &Image<'_>) -> String {

@@ -27,3 +27,10 @@ reports 'default folder cannot be used'
 does_not_report warning
 relink -Wl,--thinlto-cache-dir=a.c/cache
 reports 'warning: cannot use a.c/cache as the cache'
+
+# A folder that Ingot makes is private wherever it is. One that was there may be shared on purpose.
+(umask 0 && relink -Wl,--thinlto-cache-dir=made/cache && INGOT_CACHE_DIR=from-environment relink)
+prints $'755\n700\n700' stat -c %a made made/cache from-environment
+mkdir -m 775 shared
+relink -Wl,--thinlto-cache-dir=shared
+prints 775 stat -c %a shared
