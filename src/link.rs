@@ -58,6 +58,9 @@ fn link(options: &Options, configure: impl FnOnce(&mut Config) -> Result<()>, re
     let mut backend = Backend::new(&arguments, &options.output, reporter)?;
     configure(backend.config_mut())?;
     backend.config_mut().store = options.store_bitcode.is_some();
+    if backend.config().store {
+        ingot_retarget::llvm_options::check(&backend.config().llvm_options)?;
+    }
     backend.start_threads(options.threads)?;
     let side_path = options.store_bitcode.as_ref().and_then(Option::as_ref);
     let mut optimizer = WholeLink::new(Optimizer(backend), toolkit);

@@ -10,7 +10,7 @@ use ingot_diagnostics::{Diagnostic, Reporter, Result};
 use ingot_linker_core::snapshot::Role;
 use ingot_lto::Pipeline;
 use ingot_offload::{Arch, Toolkit};
-use ingot_retarget::{Cpu, MoveToCpu, Stored, replace_atomically};
+use ingot_retarget::{Cpu, MoveToCpu, Stored, llvm_options};
 use std::ffi::OsString;
 use std::path::PathBuf;
 
@@ -34,8 +34,11 @@ struct Arguments {
     /// Link the stored device code again, for these GPUs
     #[arg(long, value_delimiter = ',', value_name = "ARCH")]
     gpu_arch: Vec<Arch>,
-    /// Do not start to fuse multiplications with additions, so that floating-point results stay the same
-    #[arg(long)]
+    /// Let floating-point results change: fuse multiplications with additions, and move fast-math code too
+    #[arg(long, overrides_with = "no_fma")]
+    fma: bool,
+    /// Keep floating-point results bit for bit (default)
+    #[arg(long, overrides_with = "fma")]
     no_fma: bool,
     /// Accept functions that need more than the CPU has, even if the program is not seen to check for that
     #[arg(long)]
@@ -105,16 +108,17 @@ fn retarget(mut arguments: Arguments, reporter: &Reporter) -> Result<()> {
     config.level =
         ingot_lto::Config::parse(&[format!("lto-O{}", arguments.level.as_ref().unwrap_or(&header.level))])?.level;
     (config.cpu, config.llvm_library) = (header.default_cpu.clone(), arguments.llvm_library);
+    config.llvm_options = llvm_options::take(&mut stored.snapshot)?;
     config.no_mismatch_warnings = true;
     let mut pipeline = Pipeline::default();
-    pipeline.push(MoveToCpu { cpu, keeps_rounding: arguments.no_fma, trusts_dispatch: arguments.trust_dispatch });
+    pipeline.push(MoveToCpu { cpu, keeps_results: !arguments.fma, trusts_dispatch: arguments.trust_dispatch });
     config.pipeline = Some(pipeline);
 
     let mut optimizer = WholeLink::new(Optimizer(backend), std::mem::take(&mut arguments.toolkit));
     optimizer.gpu_archs = Some(arguments.gpu_arch);
-    let section = (!arguments.strip_bitcode).then(|| stored.container.to_bytes());
-    replace_atomically(output, &arguments.program, |path| {
-        rayon::scope(|_| stored.snapshot.link(path, section.as_deref(), &optimizer, reporter))
+    let sections = if arguments.strip_bitcode { Vec::new() } else { stored.container.into_sections() };
+    ingot_files::write_like(output, &arguments.program, &stored.metadata, |path| {
+        rayon::scope(|_| stored.snapshot.link(path, &sections, &optimizer, reporter))
     })
 }
 
@@ -132,6 +136,7 @@ fn describe(stored: &Stored) -> String {
         ("compiled for", if header.cpu.is_empty() { baseline() } else { header.cpu.clone() }),
         ("level", format!("--lto-O{}", header.level)),
         ("stored size", format!("{} bytes", stored.size)),
+        ("stripped", if stored.container.debug_part.is_none() { "yes" } else { "no" }.to_owned()),
         ("bitcode modules", amount(&[Role::Bitcode])),
         ("native objects", amount(&[Role::Object])),
         ("shared libraries", libraries.join(" ")),

@@ -3,10 +3,10 @@
 use crate::optimizer::Optimizer;
 use ingot_diagnostics::Result;
 use ingot_linker_core::lto::{self, Object};
-use ingot_linker_core::snapshot::{File, Role, Snapshot};
+use ingot_linker_core::snapshot::{File, Role, Section, Snapshot};
 use ingot_linker_core::{Options, devices};
 use ingot_offload::{Arch, DeviceLinker, Toolkit};
-use ingot_retarget::{Container, Header};
+use ingot_retarget::{Container, Header, llvm_options};
 use std::sync::OnceLock;
 
 pub struct WholeLink<'a> {
@@ -44,19 +44,20 @@ impl lto::Optimizer for WholeLink<'_> {
         DeviceLinker { backend, toolkit: &self.toolkit, archs, link_elf: &link_elf }.link(request)
     }
 
-    fn store(&self, mut snapshot: Snapshot) -> Result<Vec<u8>> {
+    fn store(&self, mut snapshot: Snapshot) -> Result<Vec<Section>> {
         if let Some(at) = snapshot.files.iter().position(|file| file.role == Role::Bitcode) {
             let empty = snapshot.files[at].clone();
             let modules = self.host.0.take_stored_modules().into_iter();
             snapshot.files.splice(at..=at, modules.map(|bytes| File { bytes, ..empty.clone() }));
         }
         let config = self.host.0.config();
+        llvm_options::store(&mut snapshot, &config.llvm_options);
         let level = format!("{:?}", config.level).trim_start_matches('O').to_owned();
         let container =
-            Container::new(Header { level, default_cpu: config.cpu.clone(), ..Header::default() }, &snapshot);
+            Container::new(Header { level, default_cpu: config.cpu.clone(), ..Header::default() }, &snapshot)?;
         Ok(match &self.side_file {
-            Some(side_file) => side_file.get_or_init(|| container).reference().to_bytes(),
-            None => container.to_bytes(),
+            Some(side_file) => side_file.get_or_init(|| container).reference().into_sections(),
+            None => container.into_sections(),
         })
     }
 }

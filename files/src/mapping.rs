@@ -66,7 +66,7 @@ pub fn unless_input_changed(error: Error) -> Error {
     check_inputs().err().unwrap_or(error)
 }
 
-fn changed(path: &Path) -> Diagnostic {
+pub fn changed(path: &Path) -> Diagnostic {
     Diagnostic::new(format!("{} changed while Ingot was reading it", path.display()))
         .remedy("try again, and make the build wait for the step that writes this file")
 }

@@ -1,8 +1,10 @@
-//! A temporary folder that is removed however the process ends.
+//! A private temporary folder that is removed however the process ends.
 //!
 //! No handler runs on a kill, so a shell waits on a pipe that only this process holds open, and cleans up when it closes.
 
+use std::fs::Permissions;
 use std::io;
+use std::os::unix::fs::PermissionsExt;
 use std::os::unix::process::CommandExt;
 use std::path::Path;
 use std::process::{Child, Command, Stdio};
@@ -21,7 +23,8 @@ impl ScratchFolder {
     }
 
     pub fn inside(parent: &Path, prefix: &str) -> io::Result<Self> {
-        let folder = tempfile::Builder::new().prefix(prefix).tempdir_in(parent)?;
+        let private = Permissions::from_mode(0o700);
+        let folder = tempfile::Builder::new().prefix(prefix).permissions(private).tempdir_in(parent)?;
         let mut shell = Command::new("/bin/sh");
         shell.args(["-c", r#"read -r _; exec /bin/rm -rf -- "$0""#]).arg(folder.path()).env_clear();
         // A group of its own keeps the terminal's Ctrl-C from it.

@@ -9,7 +9,7 @@ use ingot_bitcode::symtab::SymbolTable;
 use ingot_bitcode::{read, text, verify, write};
 use ingot_diagnostics::{Diagnostic, Reporter, Result};
 use ingot_linker_core::lto::{Object, Optimizer, Request};
-use ingot_retarget::{Container, Header};
+use ingot_retarget::Container;
 
 /// Says whether it accepts the bytes.
 pub type Target = fn(&Bench, &[u8]) -> bool;
@@ -84,10 +84,12 @@ fn response_file(bench: &Bench, _: &[u8]) -> bool {
 
 /// A checksum guards the payload, so the bytes also stand for a payload with a forged one.
 fn stored_bitcode(bench: &Bench, bytes: &[u8]) -> bool {
-    let forged = || Container { header: Header::default(), payload: bytes.to_vec() };
+    let forged = || Container { payload: bytes.to_vec(), ..Container::default() };
     let container = Container::from_bytes(bytes).unwrap_or_else(|_| forged());
     let Some(snapshot) = container.snapshot() else { return false };
-    let _ = snapshot.link(&bench.output(), None, &NoOptimizer, &Reporter::default());
+    // A version 1 container is stripped when it is read.
+    let _ = Container::new(container.header, &snapshot);
+    let _ = snapshot.link(&bench.output(), &[], &NoOptimizer, &Reporter::default());
     true
 }
 

@@ -13,8 +13,8 @@ pub trait Optimizer: Sync {
         Err(Diagnostic::new("the link has device code, and this optimizer cannot link any").into())
     }
 
-    /// Called last, under `--store-bitcode`. Adds the optimized bitcode, and returns the section to put in the output.
-    fn store(&self, _: crate::snapshot::Snapshot) -> Result<Vec<u8>> {
+    /// Called last, under `--store-bitcode`. Adds the optimized bitcode, and returns the sections to put in the output.
+    fn store(&self, _: crate::snapshot::Snapshot) -> Result<Vec<crate::snapshot::Section>> {
         Err(Diagnostic::new("this optimizer cannot store bitcode").into())
     }
 }

@@ -1,15 +1,17 @@
 //! The format of stored bitcode, which `docs/retargeting.md` describes. Users keep these: a later version may add to the
-//! format only under a new number, and must go on reading this one.
+//! format only under a new number, and must go on reading the earlier ones.
 
+use crate::fields::{Fields, put_bytes, put_number, put_options, put_packed};
+use crate::strip::{self, Stripped};
+use ingot_diagnostics::Result;
 use ingot_linker_core::Machine;
-use ingot_linker_core::snapshot::{File, Role, Snapshot};
-use miniz_oxide::{deflate, inflate};
+use ingot_linker_core::snapshot::{DEBUG_SECTION, File, Role, SECTION, Section, Snapshot};
 use rayon::prelude::*;
 use twox_hash::XxHash3_128;
 
 const MAGIC: &[u8; 8] = b"INGOTBC\0";
-const VERSION: u32 = 1;
-const COMPRESSION_LEVEL: u8 = 6;
+/// Version 1 has no debug part: its payload holds the debug info and the local names.
+const VERSION: u32 = 2;
 
 /// Their positions are their codes.
 const MACHINES: [Machine; 2] = [Machine::X86_64, Machine::AArch64];
@@ -26,15 +28,19 @@ pub struct Header {
     pub default_cpu: String,
     /// In a side file, that of its program.
     pub build_id: Vec<u8>,
-    /// In a program whose bitcode is in a side file, the hash of that file's payload.
+    /// In a container without a payload, the hash of the one that it belongs to.
     pub payload_hash: Vec<u8>,
 }
 
-#[derive(Clone)]
+#[derive(Clone, Default)]
 pub struct Container {
     pub header: Header,
     /// Empty if it is in a side file.
     pub payload: Vec<u8>,
+    /// Gives the payload back its debug info and local names. `None` if they are stripped, and empty if they are in a
+    /// side file.
+    pub debug_part: Option<Vec<u8>>,
+    pub is_version_1: bool,
 }
 
 pub enum Fault {
@@ -44,25 +50,32 @@ pub enum Fault {
 }
 
 impl Container {
-    pub fn new(header: Header, snapshot: &Snapshot) -> Self {
-        let mut payload = Vec::new();
-        put_number(&mut payload, code_of(&MACHINES, &snapshot.machine));
-        put_number(&mut payload, snapshot.options.len());
-        for (name, value) in &snapshot.options {
-            put_bytes(&mut payload, name.as_bytes());
-            put_number(&mut payload, value.is_some().into());
-            value.iter().for_each(|value| put_bytes(&mut payload, value));
+    pub fn new(header: Header, snapshot: &Snapshot) -> Result<Self> {
+        Ok(Self::of_stripped(header, &strip::strip(snapshot)?, snapshot))
+    }
+
+    pub(crate) fn of_stripped(header: Header, stripped: &Stripped, whole: &Snapshot) -> Self {
+        let debug_part = || stripped.is_wanted_whole(whole).then(|| stripped.debug_part(whole));
+        let (payload, debug_part) = rayon::join(|| payload(&stripped.snapshot), debug_part);
+        Self { header, payload, debug_part, is_version_1: false }
+    }
+
+    /// What a program holds when this container is its side file.
+    pub fn reference(&self) -> Self {
+        let header = Header { build_id: Vec::new(), payload_hash: self.payload_hash(), ..self.header.clone() };
+        Self { header, debug_part: self.debug_part.as_ref().map(|_| Vec::new()), ..Self::default() }
+    }
+
+    /// As a program holds it: the debug part has a section of its own, which `strip` removes.
+    pub fn into_sections(mut self) -> Vec<Section> {
+        let debug_part = self.debug_part.take();
+        let mut sections = vec![Section { name: SECTION, contents: self.to_bytes() }];
+        if debug_part.is_some() {
+            let header = Header { payload_hash: self.payload_hash(), ..Header::default() };
+            let contents = Self { header, debug_part, ..Self::default() }.to_bytes();
+            sections.push(Section { name: DEBUG_SECTION, contents });
         }
-        put_number(&mut payload, snapshot.files.len());
-        let packed: Vec<_> =
-            snapshot.files.par_iter().map(|file| deflate::compress_to_vec(&file.bytes, COMPRESSION_LEVEL)).collect();
-        for (file, packed) in snapshot.files.iter().zip(packed) {
-            put_number(&mut payload, code_of(&ROLES, &file.role));
-            put_bytes(&mut payload, file.name.as_bytes());
-            put_number(&mut payload, file.bytes.len());
-            put_bytes(&mut payload, &packed);
-        }
-        Self { header, payload }
+        sections
     }
 
     pub fn to_bytes(&self) -> Vec<u8> {
@@ -71,49 +84,71 @@ impl Container {
         for field in [cpu.as_bytes(), level.as_bytes(), default_cpu.as_bytes(), build_id, payload_hash, &self.payload] {
             put_bytes(&mut body, field);
         }
+        put_bytes(&mut body, self.debug_part.as_deref().unwrap_or_default());
         [&MAGIC[..], &VERSION.to_le_bytes(), &hash(&body), &body].concat()
     }
 
-    pub fn from_bytes(bytes: &[u8]) -> Result<Self, Fault> {
+    pub fn from_bytes(bytes: &[u8]) -> std::result::Result<Self, Fault> {
         let (version, rest) =
             bytes.strip_prefix(MAGIC).ok_or(Fault::Foreign)?.split_first_chunk().ok_or(Fault::Damaged)?;
         match u32::from_le_bytes(*version) {
-            VERSION => Self::from_body(rest).ok_or(Fault::Damaged),
+            version @ 1..=VERSION => Self::from_body(rest, version == 1).ok_or(Fault::Damaged),
             0 => Err(Fault::Damaged),
             newer => Err(Fault::Newer(newer)),
         }
     }
 
-    fn from_body(bytes: &[u8]) -> Option<Self> {
+    fn from_body(bytes: &[u8], is_version_1: bool) -> Option<Self> {
         let (_, body) = bytes.split_first_chunk().filter(|(checksum, body)| **checksum == hash(body))?;
         let mut fields = Fields(body);
-        let (cpu, level, default_cpu) = (fields.text()?, fields.text()?, fields.text()?);
-        let (build_id, payload_hash) = (fields.bytes()?.to_vec(), fields.bytes()?.to_vec());
-        Some(Self {
-            header: Header { cpu, level, default_cpu, build_id, payload_hash },
-            payload: fields.bytes()?.to_vec(),
-        })
+        let header = Header {
+            cpu: fields.text()?,
+            level: fields.text()?,
+            default_cpu: fields.text()?,
+            build_id: fields.bytes()?.to_vec(),
+            payload_hash: fields.bytes()?.to_vec(),
+        };
+        let payload = fields.bytes()?.to_vec();
+        let debug_part = if is_version_1 { &[] } else { fields.bytes()? };
+        let debug_part = (!debug_part.is_empty()).then(|| debug_part.to_vec());
+        // The checksum leaves out the version, and under a wrong one the last field would be left over.
+        fields.0.is_empty().then_some(Self { header, payload, debug_part, is_version_1 })
     }
 
+    /// The hash of its payload, wherever that is.
     pub fn payload_hash(&self) -> Vec<u8> {
-        hash(&self.payload).into()
+        if self.payload.is_empty() { self.header.payload_hash.clone() } else { hash(&self.payload).into() }
     }
 
-    /// `None` if the payload is not well formed.
+    /// The link, made whole by the debug part if there is one. `None` if either is not well formed.
     pub fn snapshot(&self) -> Option<Snapshot> {
         let mut fields = Fields(&self.payload);
         let machine = *MACHINES.get(fields.number()?)?;
-        let options = fields.list(|fields| {
-            Some((fields.text()?, if fields.number()? == 0 { None } else { Some(fields.bytes()?.to_vec()) }))
-        })?;
-        let files = fields
-            .list(|fields| Some((*ROLES.get(fields.number()?)?, fields.text()?, fields.number()?, fields.bytes()?)))?;
-        let files = files.into_par_iter().map(|(role, name, size, packed)| {
-            let bytes = inflate::decompress_to_vec_with_limit(packed, size).ok().filter(|bytes| bytes.len() == size)?;
-            Some(File { role, name, bytes })
-        });
-        Some(Snapshot { machine, options, files: files.collect::<Option<_>>()? })
+        let options = fields.options()?;
+        let files = fields.list(|fields| Some((*ROLES.get(fields.number()?)?, fields.text()?, fields.packed()?)))?;
+        let files =
+            files.into_par_iter().map(|(role, name, packed)| Some(File { role, name, bytes: packed.unpack()? }));
+        let snapshot = Snapshot { machine, options, files: files.collect::<Option<_>>()? };
+        match &self.debug_part {
+            Some(debug_part) => strip::restore(snapshot, debug_part),
+            None => Some(snapshot),
+        }
     }
+}
+
+fn payload(snapshot: &Snapshot) -> Vec<u8> {
+    let mut payload = Vec::new();
+    put_number(&mut payload, code_of(&MACHINES, &snapshot.machine));
+    put_options(&mut payload, &snapshot.options);
+    put_number(&mut payload, snapshot.files.len());
+    payload.par_extend(snapshot.files.par_iter().flat_map_iter(|file| {
+        let mut entry = Vec::new();
+        put_number(&mut entry, code_of(&ROLES, &file.role));
+        put_bytes(&mut entry, file.name.as_bytes());
+        put_packed(&mut entry, &file.bytes);
+        entry
+    }));
+    payload
 }
 
 fn hash(bytes: &[u8]) -> [u8; 16] {
@@ -122,34 +157,4 @@ fn hash(bytes: &[u8]) -> [u8; 16] {
 
 fn code_of<T: PartialEq>(codes: &[T], value: &T) -> usize {
     codes.iter().position(|known| known == value).expect("every value has a code")
-}
-
-fn put_number(out: &mut Vec<u8>, number: usize) {
-    out.extend((number as u64).to_le_bytes());
-}
-
-fn put_bytes(out: &mut Vec<u8>, bytes: &[u8]) {
-    put_number(out, bytes.len());
-    out.extend(bytes);
-}
-
-struct Fields<'a>(&'a [u8]);
-
-impl<'a> Fields<'a> {
-    fn number(&mut self) -> Option<usize> {
-        u64::from_le_bytes(self.0.split_off(..8)?.try_into().ok()?).try_into().ok()
-    }
-
-    fn bytes(&mut self) -> Option<&'a [u8]> {
-        let length = self.number()?;
-        self.0.split_off(..length)
-    }
-
-    fn text(&mut self) -> Option<String> {
-        String::from_utf8(self.bytes()?.to_vec()).ok()
-    }
-
-    fn list<T>(&mut self, mut item: impl FnMut(&mut Self) -> Option<T>) -> Option<Vec<T>> {
-        (0..self.number()?).map(|_| item(self)).collect()
-    }
 }

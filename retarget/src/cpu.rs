@@ -22,7 +22,6 @@ pub struct Cpu {
 impl Cpu {
     /// `name` may be `native`.
     pub fn new(llvm: Llvm, machine: Machine, name: &str, features: &[String]) -> Result<Self> {
-        let is_word = |text: &str| text.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"-_.".contains(&byte));
         if let Some(bad) = features.iter().find(|it| !it.strip_prefix(['+', '-']).is_some_and(is_word)) {
             return Err(Diagnostic::new(format!("bad feature {bad}")).remedy("write them as in +avx2,-fma").into());
         }
@@ -50,16 +49,27 @@ impl Cpu {
 
     /// Those of the features that it does not have.
     pub fn lacking<'a>(&self, features: &[&'a str]) -> Result<Vec<&'a str>> {
+        self.lacking_in(&self.name, &[&self.detected, &self.requested], features)
+    }
+
+    /// Whether some CPU of this architecture, with a list of features, has a fused multiply-add.
+    pub fn has_fma(&self, name: &str, features: &str) -> Result<bool> {
+        if self.machine == Machine::AArch64 {
+            return Ok(true);
+        }
+        let name = if name.is_empty() || !is_word(name) { "x86-64" } else { name };
+        let features: Vec<&str> = features.split(',').filter(|it| is_word(it.trim_start_matches('+'))).collect();
+        let either = ["fma", "fma4"];
+        Ok(self.lacking_in(name, &features, &either)? != either)
+    }
+
+    fn lacking_in<'a>(&self, name: &str, lists: &[&str], features: &[&'a str]) -> Result<Vec<&'a str>> {
         // Without this, a name that LLVM does not know would be fatal.
         let mode = if self.machine == Machine::X86_64 { "+64bit" } else { "" };
-        let own = [mode, &self.detected, &self.requested]
-            .into_iter()
-            .filter(|it| !it.is_empty())
-            .collect::<Vec<_>>()
-            .join(",");
+        let own = [mode].iter().chain(lists).copied().filter(|it| !it.is_empty()).collect::<Vec<_>>().join(",");
         let mut source = format!("target triple = \"{}\"\n", self.machine.triple());
         for (number, feature) in features.iter().enumerate() {
-            let target = format!("\"target-cpu\"=\"{}\" \"target-features\"=\"{own}", self.name);
+            let target = format!("\"target-cpu\"=\"{name}\" \"target-features\"=\"{own}");
             source += &format!("define internal void @needs.{number}.() {target},+{feature}\" {{ ret void }}\n");
             source +=
                 &format!("define void @probe{number}() {target}\" {{ call void @needs.{number}.()\n ret void }}\n");
@@ -76,4 +86,8 @@ impl Cpu {
         let survives = |name: String| object.windows(name.len()).any(|window| window == name.as_bytes());
         Ok((0..).zip(features).filter(|(number, _)| survives(format!("needs.{number}."))).map(|(_, it)| *it).collect())
     }
+}
+
+fn is_word(text: &str) -> bool {
+    text.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"-_.".contains(&byte))
 }

@@ -2,10 +2,14 @@
 
 mod container;
 mod cpu;
+mod fields;
+mod floats;
+pub mod llvm_options;
 mod moving;
 mod program;
+mod strip;
 
 pub use container::{Container, Header};
 pub use cpu::Cpu;
 pub use moving::{MoveToCpu, baseline_cpu};
-pub use program::{Stored, replace_atomically, write_side_file};
+pub use program::{Stored, write_side_file};

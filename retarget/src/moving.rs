@@ -4,12 +4,13 @@
 //! were meant for particular CPUs, and stay as they are.
 
 use crate::cpu::Cpu;
+use crate::floats::{self, FirstLink};
 use ingot_bitcode::ir::{Attribute, Body, Context, GlobalId, GlobalKind, Name, Slot, Type, TypeId};
 use ingot_bitcode::read;
 use ingot_diagnostics::{Diagnostic, Error, Result};
-use ingot_linker_core::Machine;
 use ingot_linker_core::snapshot::{Role, Snapshot};
 use ingot_lto::{Pass, Program, RESHAPED, Session};
+use rayon::prelude::*;
 use std::collections::{BTreeMap, BTreeSet};
 
 /// Every x86-64 CPU has these. clang lists them and rustc does not.
@@ -33,8 +34,8 @@ const DETECTORS: [&str; 5] = ["__cpu_model", "__cpu_features2", "__aarch64_cpu_f
 
 pub struct MoveToCpu {
     pub cpu: Cpu,
-    /// Keeps multiplications and additions apart where the baseline did.
-    pub keeps_rounding: bool,
+    /// Keeps floating-point results as they are.
+    pub keeps_results: bool,
     /// Leaves functions beyond the baseline to the program's own checks, even if none are to be seen.
     pub trusts_dispatch: bool,
 }
@@ -85,7 +86,10 @@ impl Pass for MoveToCpu {
             let count = ids.len();
             let movable =
                 ids.into_iter().filter(|&id| target.is_within(baseline) && !depends_on_vector_width(program, id));
-            let movable: Vec<GlobalId> = movable.collect();
+            let mut movable: Vec<GlobalId> = movable.collect();
+            if self.keeps_results && !movable.is_empty() {
+                movable = self.keep_results(program, session, target, movable)?;
+            }
             session.reporter.count("functions moved to the new CPU", movable.len());
             session.reporter.count("functions left on their own CPU", count - movable.len());
             let features = context.name(self.features_for(target));
@@ -108,10 +112,43 @@ impl Pass for MoveToCpu {
 
 impl MoveToCpu {
     fn features_for(&self, old: Target<'_>) -> String {
-        let gains_fusing = self.cpu.machine == Machine::X86_64 && !old.needs().any(|it| it == "fma" || it == "fma4");
-        let rounding = if self.keeps_rounding && gains_fusing { "-fma,-fma4" } else { "" };
-        let lists = [&self.cpu.detected, old.features, &self.cpu.requested, rounding];
+        let lists = [&self.cpu.detected, old.features, &self.cpu.requested];
         lists.into_iter().filter(|list| !list.is_empty()).collect::<Vec<_>>().join(",")
+    }
+
+    /// Returns the functions that give the same results on the new CPU, after making them do so.
+    fn keep_results(
+        &self,
+        program: &mut Program<'_>,
+        session: &mut Session<'_>,
+        old: Target<'_>,
+        functions: Vec<GlobalId>,
+    ) -> Result<Vec<GlobalId>> {
+        let config = session.config;
+        let old_cpu = if old.cpu.is_empty() { &config.cpu } else { old.cpu };
+        let forces_vectors = |option: &String| option.contains("force-vector-") || option.contains("vector-library");
+        let first_link = FirstLink {
+            machine: self.cpu.machine,
+            had_fma: self.cpu.has_fma(old_cpu, old.features)?,
+            forced_vectors: config.llvm_options.iter().any(forces_vectors),
+        };
+        let (staying, moving): (Vec<GlobalId>, Vec<GlobalId>) =
+            functions.into_par_iter().partition(|&id| first_link.depends_on_cpu(program, id));
+        session.reporter.count("functions left for their floating-point results", staying.len());
+        if !first_link.had_fma {
+            session.update(program, &moving, |program, id| Some((floats::keep_unfused(program, id)?, ())));
+            return Ok(moving);
+        }
+        // rustc names a CPU without listing its features, so `check_features` has not seen this one.
+        let fusing = staying.first().or_else(|| moving.iter().find(|&&id| floats::has_multiply_add(program, id)));
+        if let Some(&id) = fusing
+            && !self.cpu.has_fma(&self.cpu.name, &self.features_for(old))?
+        {
+            let function = program.display_name(id);
+            let problem = format!("{} lacks fma, on which the results of {function} depend", self.cpu.name);
+            return Err(Diagnostic::new(problem).remedy("choose a CPU that has it, or pass --fma").into());
+        }
+        Ok(moving)
     }
 
     fn check_features(
@@ -141,11 +178,18 @@ impl MoveToCpu {
     }
 }
 
+fn contains(text: &[u8], word: &str) -> bool {
+    text.windows(word.len()).any(|window| window == word.as_bytes())
+}
+
+pub(crate) fn is_cpu_detector(name: &[u8]) -> bool {
+    DETECTORS.iter().any(|word| contains(name, word))
+}
+
 fn detects_cpu(program: &Program<'_>) -> bool {
-    let contains = |text: &[u8], word: &str| text.windows(word.len()).any(|window| window == word.as_bytes());
     program.live().any(|id| {
         matches!(program[id].kind, GlobalKind::IFunc(_))
-            || DETECTORS.iter().any(|word| contains(program.context.text(program[id].name), word))
+            || is_cpu_detector(program.context.text(program[id].name))
             || program.inline_assembly(id).is_some_and(|text| contains(&text, "cpuid") || contains(&text, "mrs"))
     })
 }

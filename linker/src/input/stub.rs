@@ -56,15 +56,12 @@ impl SharedFile<'_> {
 }
 
 impl ObjectFile<'_> {
-    /// A copy with zeros in place of embedded bitcode, and of debug info if that is stripped. Both hold paths.
-    pub fn without_unused_contents(&self, strips_debug_info: bool) -> Vec<u8> {
+    /// A copy with zeros in place of the IR that a compiler embedded, which holds paths and is of no use to a later link.
+    pub fn without_embedded_ir(&self) -> Vec<u8> {
         let mut bytes = self.bytes.to_vec();
         for section in self.sections {
             let name = self.section_name(section).unwrap_or_default();
-            let is_unused = matches!(name, b".llvmbc" | b".llvmcmd" | b".llvm.lto")
-                || strips_debug_info
-                    && name.starts_with(b".debug")
-                    && section.sh_flags(LE) & u64::from(elf::SHF_ALLOC) == 0;
+            let is_unused = matches!(name, b".llvmbc" | b".llvmcmd" | b".llvm.lto") || name.starts_with(b".gnu.lto_");
             if let Some((offset, size)) = section.file_range(LE).filter(|_| is_unused) {
                 bytes.iter_mut().skip(offset as usize).take(size as usize).for_each(|byte| *byte = 0);
             }

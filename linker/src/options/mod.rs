@@ -170,10 +170,6 @@ impl Options {
         parse::parse(words)
     }
 
-    pub(crate) fn strips_debug_info(&self) -> bool {
-        self.strip != Strip::Nothing
-    }
-
     /// The text that `--help` prints, given the usage and meaning of each option that the optimizer interprets.
     pub fn help(optimizer_options: &[(&str, &str)]) -> String {
         table::help(optimizer_options)

@@ -14,11 +14,23 @@ use ingot_files::Storage;
 use rustc_hash::FxHashSet;
 use std::path::{Path, PathBuf};
 
+pub use crate::input::decompress;
 pub(crate) use options::check;
 
-/// The section that holds what [`Optimizer::store`] returns. It is not loaded.
+/// Holds the link, without what `strip` should remove.
 pub const SECTION: &str = ".ingot.bitcode";
+/// Holds the rest. Every `strip` removes what starts with `.debug`, and `dwz` refuses an unknown `.debug_`.
+pub const DEBUG_SECTION: &str = ".debug.ingot";
+/// The type of a program header for [`SECTION`]. `llvm-strip` removes every unloaded section that has none.
+pub(crate) const SEGMENT: u32 = object::elf::PT_LOOS + u32::from_be_bytes(*b"\0ING");
 
+/// One that is not loaded.
+pub struct Section {
+    pub name: &'static str,
+    pub contents: Vec<u8>,
+}
+
+#[derive(Clone)]
 pub struct Snapshot {
     pub machine: Machine,
     /// Each option's name without dashes, and its value. Those that name a file have its contents instead.
@@ -50,7 +62,7 @@ pub enum Role {
 }
 
 impl Resolved<'_> {
-    /// Adds the section that `--store-bitcode` asks for. The bitcode must have been compiled.
+    /// Adds the sections that `--store-bitcode` asks for. The bitcode must have been compiled.
     pub(crate) fn store(mut self, optimizer: &dyn Optimizer, reporter: &Reporter) -> Result<Self> {
         if self.options.store_bitcode.is_none() {
             return Ok(self);
@@ -59,9 +71,10 @@ impl Resolved<'_> {
             let problem = Diagnostic::new("--store-bitcode was given, but the link has no bitcode");
             return Err(problem.remedy("compile with -flto=thin").into());
         }
-        let contents = reporter.phase("store bitcode", || optimizer.store(self.snapshot()?))?;
-        let object = self.loader.storage.keep(input::wrap_in_section(SECTION, &contents, self.loader.machine()));
-        self.add_files(vec![Input::compiled("the stored bitcode".into(), object)?]);
+        for Section { name, contents } in reporter.phase("store bitcode", || optimizer.store(self.snapshot()?))? {
+            let object = self.loader.storage.keep(input::wrap_in_section(name, &contents, self.loader.machine()));
+            self.add_files(vec![Input::compiled("the stored bitcode".into(), object)?]);
+        }
         Ok(self)
     }
 
@@ -106,7 +119,7 @@ impl Resolved<'_> {
             }
             (_, object) => {
                 let role = if file.name() == REGISTRATION { Role::Registration } else { Role::Object };
-                (role, object?.without_unused_contents(self.options.strips_debug_info()))
+                (role, object?.without_embedded_ir())
             }
         };
         Some(File { role, name: if role == Role::Bitcode { "bitcode".into() } else { bare_name(file) }, bytes })
@@ -121,11 +134,15 @@ fn bare_name(file: &Input<'_>) -> String {
 }
 
 impl Snapshot {
-    /// Repeats the link, with `section` as the contents of [`SECTION`]. It reads no file, and writes only `output`.
+    pub fn has_option(&self, name: &str) -> bool {
+        self.options.iter().any(|(stored, _)| stored == name)
+    }
+
+    /// Repeats the link, and adds `sections` to it. It reads no file, and writes only `output`.
     pub fn link(
         self,
         output: &Path,
-        section: Option<&[u8]>,
+        sections: &[Section],
         optimizer: &dyn Optimizer,
         reporter: &Reporter,
     ) -> Result<()> {
@@ -136,9 +153,10 @@ impl Snapshot {
             path.into_bytes()
         };
         let mut words = options::words(self.options, &mut add)?;
-        let section = section.map(|bytes| input::wrap_in_section(SECTION, bytes, self.machine));
-        let section = section.map(|bytes| File { role: Role::Object, name: "stored".into(), bytes });
-        for File { role, name, bytes } in self.files.into_iter().chain(section) {
+        let added =
+            sections.iter().map(|section| input::wrap_in_section(section.name, &section.contents, self.machine));
+        let added = added.map(|bytes| File { role: Role::Object, name: "stored".into(), bytes });
+        for File { role, name, bytes } in self.files.into_iter().chain(added) {
             if !input::is_linkable(&bytes) {
                 return Err(Diagnostic::new(format!("the stored input {name} is neither ELF nor bitcode")).into());
             }

@@ -1,17 +1,18 @@
 """Reads and changes stored bitcode, from the description in docs/retargeting.md alone.
 
-usage: container.py unpack PROGRAM              prints all options and inputs
+usage: container.py unpack FILE                 prints all that a program or a side file stores, decompressed
        container.py option PROGRAM NAME VALUE   prints a container with one more option
        container.py input PROGRAM FILE          prints a container with one more input
 """
 
 import ctypes
 import struct
-import subprocess
 import sys
 import zlib
 from io import BytesIO
 from pathlib import Path
+
+MAGIC = b"INGOTBC\0"
 
 
 class Hash(ctypes.Structure):
@@ -36,26 +37,63 @@ def pack(*fields):
     return b"".join(struct.pack("<Q", f) if isinstance(f, int) else pack(len(f)) + f for f in fields)
 
 
-action, program, *rest = sys.argv[1:]
-subprocess.run(["llvm-objcopy-22", "--dump-section", ".ingot.bitcode=.section", program, ".copy"], check=True)
-whole = Path(".section").read_bytes()
-assert whole[:12] == b"INGOTBC\0\1\0\0\0" and whole[12:28] == checksum(whole[28:])
-body = BytesIO(whole[28:])
-header, payload = [string(body) for _ in range(5)], BytesIO(string(body))
-machine = number(payload)
-options = [(string(payload), *((1, string(payload)) if number(payload) else (0,))) for _ in range(number(payload))]
-inputs = [(number(payload), string(payload), number(payload), string(payload)) for _ in range(number(payload))]
-assert not payload.read()
+def containers(data):
+    """The header, payload and debug part of each container in a file, whatever section it is in."""
+    start = data.find(MAGIC)
+    while start >= 0:
+        version = struct.unpack_from("<I", data, start + 8)[0]
+        body = BytesIO(data[start + 28 :])
+        header = [string(body) for _ in range(5)]
+        payload = string(body)
+        debug_part = string(body) if version >= 2 else b""
+        end = start + 28 + body.tell()
+        assert data[start + 12 : start + 28] == checksum(data[start + 28 : end])
+        yield header, payload, debug_part
+        start = data.find(MAGIC, end)
 
+
+def read_inputs(stream):
+    inputs = [(number(stream), string(stream), number(stream), string(stream)) for _ in range(number(stream))]
+    assert not stream.read()
+    return inputs
+
+
+def read_payload(data):
+    stream = BytesIO(data)
+    machine = number(stream)
+    options = [(string(stream), *((1, string(stream)) if number(stream) else (0,))) for _ in range(number(stream))]
+    return machine, options, read_inputs(stream)
+
+
+def unpack(header, payload, debug_part):
+    yield from header
+    inputs = []
+    if payload:
+        _, options, inputs = read_payload(payload)
+        yield from (pack(*option) for option in options)
+    if debug_part:
+        stream = BytesIO(debug_part)
+        number(stream)
+        yield zlib.decompress(string(stream), -15)
+        inputs += read_inputs(stream)
+    for _, name, _, packed in inputs:
+        yield name
+        yield zlib.decompress(packed, -15)
+
+
+action, program, *rest = sys.argv[1:]
+found = list(containers(Path(program).read_bytes()))
+assert found
 if action == "unpack":
-    contents = [name + b"\n" + zlib.decompress(packed, -15) for _, name, _, packed in inputs]
-    sys.stdout.buffer.write(b"\n".join([*header, *(pack(*option) for option in options), *contents]))
+    sys.stdout.buffer.write(b"\n".join(part for container in found for part in unpack(*container)))
     sys.exit()
+header, payload, _ = found[0]
+machine, options, inputs = read_payload(payload)
 if action == "option":
     options.append((rest[0].encode(), 1, rest[1].encode()))
 else:
     data = Path(rest[0]).read_bytes()
     inputs.append((0, b"../added", len(data), zlib.compress(data, wbits=-15)))
 lists = (pack(len(items)) + b"".join(pack(*item) for item in items) for items in (options, inputs))
-new = pack(*header, pack(machine) + b"".join(lists))
-sys.stdout.buffer.write(whole[:12] + checksum(new) + new)
+new = pack(*header, pack(machine) + b"".join(lists), b"")
+sys.stdout.buffer.write(MAGIC + struct.pack("<I", 2) + checksum(new) + new)

@@ -1,12 +1,6 @@
 # shellcheck shell=bash
-# The container: old ones open, bad ones are refused, and none can make `retarget` touch another file.
+# The container: bad ones are refused, and none can make `retarget` touch another file.
 container() { python3 "$TESTS/cases/retarget/container.py" "$@"; }
-
-# This file must never be made again: it stands for what users have stored.
-cp "$TESTS/cases/retarget/version-1.elf" old
-"$INGOT" retarget old --cpu=x86-64-v2
-chmod +x old
-prints 'stored 42' ./old
 
 echo 'int puts(const char *); int main(void) { puts("hello"); }' >main.c
 cc -O2 -flto -c main.c
@@ -15,9 +9,10 @@ link_c main.o -Wl,--store-bitcode,--threads=1,--no-lto-cache -o again
 cmp app again
 llvm-objcopy-22 --dump-section .ingot.bitcode=good app
 
+install_bad() { objcopy --update-section .ingot.bitcode=bad --remove-section .debug.ingot app changed; }
 # refused PATTERN: with ./bad as its container, the program is left as it is.
 refused() {
-    llvm-objcopy-22 --update-section .ingot.bitcode=bad app changed
+    install_bad
     cp changed before
     fails "$INGOT" retarget changed
     has "$1" cat errors
@@ -29,13 +24,19 @@ for size in 10 30 1000; do
 done
 cp good bad && printf 'XX' | dd of=bad bs=1 seek=700 conv=notrunc status=none
 refused 'truncated or damaged'
-cp good bad && printf '\2' | dd of=bad bs=1 seek=8 conv=notrunc status=none
-refused 'has format version 2, which is newer'
+cp good bad && printf '\3' | dd of=bad bs=1 seek=8 conv=notrunc status=none
+refused 'has format version 3, which is newer'
+cp good bad && printf '\1' | dd of=bad bs=1 seek=8 conv=notrunc status=none
+refused 'truncated or damaged'
 fails "$INGOT" retarget main.c
 
-for option in Map output o dependency-file llvm-library mllvm thinlto-distributor script library reproduce; do
+for option in Map output o dependency-file llvm-library thinlto-distributor script library reproduce; do
     container option app $option victim >bad
     refused "the stored option \"$option\" is not one that Ingot stores"
+done
+for option in victim @victim -info-output-file=victim -load=victim -print-changed=diff; do
+    container option app mllvm $option >bad
+    refused "the stored LLVM option \"$option\" is not one that Ingot stores"
 done
 echo 'INPUT(main.o)' >script
 container input app script >bad
@@ -45,9 +46,15 @@ container input app includes.o >bad
 refused 'assembly that includes a file'
 echo '-Map=victim' >arguments
 container option app soname @arguments >bad
-llvm-objcopy-22 --update-section .ingot.bitcode=bad app changed
+install_bad
 "$INGOT" retarget changed
 test ! -e victim
+
+link_c main.o -Wl,--store-bitcode,-z,now -o other
+llvm-objcopy-22 --dump-section .debug.ingot=foreign other
+objcopy --update-section .debug.ingot=foreign app changed
+fails "$INGOT" retarget changed
+has 'the section .debug.ingot of changed is from another link' cat errors
 
 fails link_c main.o includes.o -Wl,--store-bitcode
 has 'in includes.o' cat errors

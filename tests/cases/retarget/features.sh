@@ -26,9 +26,9 @@ END
 cc -O2 -w -c native.c
 link_c -O2 -w -flto=thin main.c native.o -Wl,--store-bitcode -o app
 prints '8 2 2 0x0p+0' ./app
-"$INGOT" retarget app --cpu=x86-64-v3 -o fused
+"$INGOT" retarget app --cpu=x86-64-v3 --fma -o fused
 prints '8 2 2 0x1p-60' qemu-x86_64 -cpu max ./fused
-"$INGOT" retarget app --cpu=x86-64-v3 --no-fma -o exact
+"$INGOT" retarget app --cpu=x86-64-v3 --fma --no-fma -o exact
 prints '8 2 2 0x0p+0' qemu-x86_64 -cpu max ./exact
 "$INGOT" retarget app --cpu=core2 -o old
 prints '8 2 2 0x0p+0' qemu-x86_64 -cpu core2duo ./old

@@ -47,7 +47,8 @@ retarget() { PATH='' "$INGOT" retarget "$@"; }
 code() { llvm-objdump-22 -d "$1"; }
 
 # Storing changes no code.
-prints "$(llvm-size-22 plain | awk 'END { print $4 }')" eval "llvm-size-22 pie | awk 'END { print \$4 }'"
+code_and_data() { llvm-size-22 "$1" | awk 'END { print $1, $2 }'; }
+prints "$(code_and_data plain)" code_and_data pie
 has 'compiled for +x86-64, as first linked' retarget pie --info
 for program in pie stripped static; do
     retarget $program --cpu=x86-64-v3 -o $program.v3

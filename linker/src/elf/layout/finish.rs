@@ -72,6 +72,14 @@ impl<'a> Layout<'a> {
             offset = section.offset + section.file_size();
         }
         self.section_headers_offset = offset.next_multiple_of(8);
+        for segment in self.segments.iter_mut().filter(|segment| segment.kind == crate::snapshot::SEGMENT) {
+            // A script's `PHDRS` may give this type to a segment without sections.
+            if let Some(section) = self.sections[segment.sections.clone()].first() {
+                segment.offset = section.offset;
+                segment.file_size = section.file_size();
+                segment.memory_size = 0;
+            }
+        }
     }
 
     fn record_placements(&mut self, Materials { program, kept, .. }: Materials<'_, '_>) {

@@ -3,6 +3,7 @@
 
 use super::{FILE_HEADER_SIZE, OutputSection, PROGRAM_HEADER_SIZE, Rank, Synthetic};
 use crate::options::Options;
+use crate::snapshot;
 use object::elf::{self, PF_R, PF_W, PF_X};
 use std::ops::Range;
 
@@ -73,6 +74,8 @@ pub(super) fn plan(
         start += run.len();
     }
     segments.extend(holding(elf::PT_GNU_PROPERTY, PF_R, Synthetic::Properties));
+    let is_stored = |it: &OutputSection<'_>| it.rank == Rank::Unloaded && it.name == snapshot::SECTION.as_bytes();
+    segments.extend(spanning(snapshot::SEGMENT, PF_R, &is_stored));
     segments
 }
 

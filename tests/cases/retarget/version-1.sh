@@ -1,0 +1,44 @@
+# shellcheck shell=bash
+# Programs with the first format open whole. These files must never be made again: they stand for what users have.
+# shellcheck source=tests/cases/retarget/secrets.bash
+source "$TESTS/cases/retarget/secrets.bash"
+retarget() { "$INGOT" retarget --cpu=x86-64-v2 "$@"; }
+sample() { install "$TESTS/cases/retarget/$1" "$2"; }
+
+sample version-1.elf old
+retarget old
+prints 'stored 42' ./old
+
+# The program of secrets.bash, with -g.
+sample version-1-debug.elf old
+has 'stripped +no' retarget old --info
+retarget old -o new
+runs ./new
+for name in secret_field secret_native_field secret_folder; do has $name llvm-dwarfdump-22 new; done
+has ' t secret_function' llvm-nm-22 new
+
+# The result has today's format, which strip can clean.
+strip new
+keeps_secrets new
+retarget new
+runs ./new
+
+# It cannot clean the first, but retargeting does.
+for option in --strip-all --strip-debug; do
+    strip $option old -o stripped
+    has secret_field stored_text stripped
+    retarget stripped
+    keeps_secrets stripped
+    runs ./stripped
+done
+
+sample version-1-side.elf app
+sample version-1-side.bc side.bc
+for _ in first second; do
+    retarget app --bitcode=side.bc
+    runs ./app
+    has ' t secret_function' llvm-nm-22 app
+done
+strip app
+retarget app --bitcode=side.bc
+keeps_secrets app
