@@ -5,12 +5,12 @@ use crate::link::Link;
 use crate::reasons::Reasons;
 use crate::schedule::{self, Cost};
 use crate::task::{Keys, Task};
-use crate::{Object, lines, remote};
+use crate::{Object, lines, remote, shared_types};
 use ingot_bitcode::write::Placeholders;
 use ingot_codegen::Compiled;
 use ingot_diagnostics::{Diagnostic, Error, Result};
 use ingot_files::write_file;
-use ingot_lto::{Partition, Piece, Reused};
+use ingot_lto::{Partition, Piece, Reused, TypeLinks};
 use rayon::prelude::*;
 
 /// A partition on its way to being an object.
@@ -28,7 +28,12 @@ struct Slot {
 
 impl Link<'_> {
     /// Returns each object with its key.
-    pub fn generate(&self, pieces: Vec<Piece>, reasons: Option<&Reasons>) -> Result<Vec<(Key, Object)>> {
+    pub fn generate(
+        &self,
+        pieces: Vec<Piece>,
+        links: &[TypeLinks],
+        reasons: Option<&Reasons>,
+    ) -> Result<Vec<(Key, Object)>> {
         let reporter = self.backend.reporter;
         let slots = pieces.into_par_iter().enumerate().map(|(number, piece)| match piece {
             Piece::New(partition) => self.look_up(number, partition, reasons),
@@ -39,15 +44,28 @@ impl Link<'_> {
             reporter.phase("distribute", || self.compile_remotely(&mut slots));
         }
         self.compile_locally(&mut slots)?;
-        Error::gather(slots.into_iter().enumerate().map(|(number, slot)| {
+        let objects = Error::gather(slots.into_iter().map(|slot| {
             let compiled = slot.compiled.expect("every task has been run")?;
             compiled.warnings.iter().for_each(|warning| reporter.warn(warning));
-            self.save(number, "o", &compiled.object)?;
             Ok((slot.key, Object { bytes: compiled.object, inputs: slot.inputs }))
-        }))
+        }))?;
+        let (keys, mut objects): (Vec<Key>, Vec<Object>) = objects.into_iter().unzip();
+        if let Err(number) = shared_types::join(&mut objects, links) {
+            return Err(self.unexpected_debug_info(&objects[number].inputs).into());
+        }
+        for (number, object) in objects.iter().enumerate() {
+            self.save(number, "o", &object.bytes)?;
+        }
+        Ok(keys.into_iter().zip(objects).collect())
     }
 
-    fn reuse(&self, Reused { key, object, inputs }: Reused) -> Slot {
+    fn unexpected_debug_info(&self, inputs: &[usize]) -> Diagnostic {
+        let problem = Diagnostic::new("internal error: libLLVM's debug info is not of the expected form");
+        let names = inputs.iter().map(|&input| format!("in {}", self.request.inputs[input].name));
+        names.fold(problem, Diagnostic::place).remedy("please report this; --strip-debug avoids it")
+    }
+
+    fn reuse(&self, Reused { key, object, inputs, .. }: Reused) -> Slot {
         self.backend.reporter.count("partitions reused", 1);
         let (key, compiled) = (key.into(), Some(Ok(Compiled { object, warnings: Vec::new() })));
         Slot {
@@ -138,11 +156,8 @@ impl Link<'_> {
         let messages = compiled.as_mut().map_or_else(|error| &mut error.0, |compiled| &mut compiled.warnings);
         messages.iter_mut().for_each(|message| lines::restore_in_message(message, &slot.placeholders));
         let restored = compiled.and_then(|compiled| {
-            let object = lines::restore(compiled.object, &slot.placeholders).ok_or_else(|| {
-                let problem = Diagnostic::new("internal error: libLLVM's debug info is not of the expected form");
-                let names = slot.inputs.iter().map(|&input| format!("in {}", self.request.inputs[input].name));
-                names.fold(problem, Diagnostic::place).remedy("please report this; --strip-debug avoids it")
-            })?;
+            let object = lines::restore(compiled.object, &slot.placeholders)
+                .ok_or_else(|| self.unexpected_debug_info(&slot.inputs))?;
             Ok(Compiled { object, ..compiled })
         });
         self.store(slot, slot.key, &restored);

@@ -19,6 +19,7 @@ mod record;
 mod remote;
 mod schedule;
 mod settings;
+mod shared_types;
 mod task;
 mod units;
 

@@ -56,6 +56,17 @@ impl<'a> Library<'a> {
         is_in_use.then_some(*tools)
     }
 
+    /// Whether the library is the release that Ingot's dialect comes from. Sharing types relies on the order in which
+    /// that one makes debug info. The file's name usually tells, which spares loading it.
+    pub fn is_of_dialect(&self) -> bool {
+        let path = match self.identity.get() {
+            Some(Some((path, _))) => Some(path.clone()),
+            _ => Llvm::locate(self.config.llvm_library.as_deref(), self.minimum_version()),
+        };
+        let major = path.as_deref().and_then(major_in_name).or_else(|| Some(self.load().ok()?.version().major));
+        major == Some(DIALECT)
+    }
+
     pub fn load(&self) -> Result<&Llvm> {
         // Options hold for the whole process, where another part of the link may be compiling under the same ones.
         static APPLIED: Mutex<Vec<Vec<String>>> = Mutex::new(Vec::new());
@@ -73,6 +84,13 @@ impl<'a> Library<'a> {
             error
         })
     }
+}
+
+/// The 22 of `libLLVM.so.22.1` or `libLLVM-22.so`.
+fn major_in_name(library: &Path) -> Option<u32> {
+    let name = library.file_name()?.to_str()?;
+    let version = name.strip_prefix("libLLVM.so.").or_else(|| name.strip_prefix("libLLVM-"))?;
+    version.split(['.', '-']).next()?.parse().ok()
 }
 
 /// The same on every machine with these builds of Ingot and libLLVM, wherever they are installed.

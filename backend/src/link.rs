@@ -13,7 +13,7 @@ use crate::{Backend, Object};
 use ingot_bitcode::read::DIALECT;
 use ingot_codegen::Relocation;
 use ingot_diagnostics::{Diagnostic, Error, Result};
-use ingot_lto::{Input, Notes, Piece, Relink, Request};
+use ingot_lto::{Config, Input, Notes, Piece, Relink, Request};
 use rayon::prelude::*;
 use std::borrow::Cow;
 use std::io::Write;
@@ -62,11 +62,13 @@ impl<'a> Link<'a> {
         let reasons = fingerprint.as_ref().zip(self.cache()).map(|(fingerprint, (cache, _))| {
             Reasons::new(fingerprint, Record::latest(cache, output), self.request, reporter)
         });
-        let objects = self.generate(pieces, reasons.as_ref())?;
+        let type_links: Vec<_> = pieces.iter().map(|piece| piece.type_links().clone()).collect();
+        let objects = self.generate(pieces, &type_links, reasons.as_ref())?;
         match fingerprint.zip(self.cache()) {
             Some((fingerprint, (cache, _))) => {
                 let objects = objects.iter().map(|(key, object)| (*key, object.inputs.clone())).collect();
-                Record { fingerprint, objects, warnings, names: record::names(self.request) }.write(cache, output);
+                Record { fingerprint, objects, type_links, warnings, names: record::names(self.request) }
+                    .write(cache, output);
             }
             None if self.cache.is_some() && !self.knows_llvm_files() => {
                 reporter.remark("cache: a file that an LLVM option names is changing, or cannot be hashed".into());
@@ -112,9 +114,10 @@ impl<'a> Link<'a> {
         })?;
         let inputs = self.request.inputs.iter().zip(&bitcode).map(|(input, bytes)| Input { bytes, ..*input });
         let program = Request { inputs: inputs.collect(), ..*self.request };
+        let config = &Config { share_types: !program.strip_debug && self.library.is_of_dialect(), ..config.clone() };
         let relink = reporter.phase("optimize", || match store {
             Some(store) => ingot_lto::relink(&program, config, reporter, store),
-            None => self.optimize_in_full(&program),
+            None => self.optimize_in_full(&program, config),
         })?;
         let must_stand_alone = self.backend.is_sealed || config.store;
         let open = relink.pieces.iter().find_map(|piece| match piece {
@@ -131,8 +134,8 @@ impl<'a> Link<'a> {
         Ok(relink)
     }
 
-    fn optimize_in_full(&self, program: &Request<'_>) -> Result<Relink> {
-        let optimized = ingot_lto::optimize(program, &self.backend.config, self.backend.reporter)?;
+    fn optimize_in_full(&self, program: &Request<'_>, config: &Config) -> Result<Relink> {
+        let optimized = ingot_lto::optimize(program, config, self.backend.reporter)?;
         // A closed output stream is no reason to fail a link.
         let _ = optimized.changes.iter().try_for_each(|change| writeln!(std::io::stdout(), "{change}"));
         let mut stored = self.backend.stored_modules.lock().unwrap_or_else(PoisonError::into_inner);

@@ -1,13 +1,13 @@
 //! What the cache remembers of a whole link. With it, a link whose bitcode is unchanged skips the optimizer, and any
 //! other can say what changed.
 
-use crate::Object;
 use crate::cache::Cache;
 use crate::key::Key;
 use crate::task::Target;
+use crate::{Object, shared_types};
 use ingot_bitcode::symtab::Resolution;
 use ingot_diagnostics::{Diagnostic, Reporter};
-use ingot_lto::{Config, Input, Request};
+use ingot_lto::{Config, Input, Request, TypeLinks};
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 use std::path::Path;
@@ -27,6 +27,8 @@ pub struct Record {
     pub fingerprint: Fingerprint,
     /// The key and the inputs of each object.
     pub objects: Vec<(Key, Vec<usize>)>,
+    /// One for each object.
+    pub type_links: Vec<TypeLinks>,
     pub warnings: Vec<Warning>,
     /// The inputs' names, which warnings mention and keys do not.
     pub names: Key,
@@ -71,7 +73,8 @@ impl Fingerprint {
         (record.warnings.is_empty() || record.names == names(request)).then_some(())?;
         let objects =
             record.objects.into_par_iter().map(|(key, inputs)| Some(Object { bytes: cache.read(key).ok()?, inputs }));
-        let objects = objects.collect::<Option<_>>()?;
+        let mut objects: Vec<Object> = objects.collect::<Option<_>>()?;
+        shared_types::join(&mut objects, &record.type_links).ok()?;
         record.warnings.into_iter().for_each(|warning| reporter.warn(&warning.into()));
         Some(objects)
     }

@@ -40,7 +40,8 @@ pub struct Keys {
 impl Keys {
     /// `tools` stands for Ingot and libLLVM.
     pub fn of(partition: &Partition, tools: Key, target: &Target) -> Self {
-        let Partition { bitcode, stages, placeholders, inputs: _, weight: _, is_self_contained: _ } = partition;
+        let Partition { bitcode, stages, placeholders, inputs: _, weight: _, is_self_contained: _, type_links: _ } =
+            partition;
         let code = Key::of(("object", tools, target, Key::of_bytes(bitcode), stages));
         Self { code, object: if placeholders.is_empty() { code } else { Key::of((code, placeholders)) } }
     }

@@ -56,6 +56,8 @@ pub struct Config {
     pub llvm_options: Vec<String>,
     /// The user asked for `.dwo` files, which cannot be written.
     pub split_dwarf: bool,
+    /// The caller will apply each partition's [`crate::TypeLinks`] to its object, so types need not be repeated.
+    pub share_types: bool,
 }
 
 impl Config {

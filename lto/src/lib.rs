@@ -12,13 +12,14 @@ mod partition;
 mod pipeline;
 mod program;
 mod recall;
+mod removed;
 mod session;
 mod standalone;
 mod whole;
 
 pub use analysis::for_each_reference;
 pub use config::{Config, Level};
-pub use partition::{Partition, Piece, RESHAPED, Reused, Stage};
+pub use partition::{Export, Partition, Piece, RESHAPED, Reused, Stage, TypeLinks};
 pub use pipeline::{BUILTINS, Builtin, Pass, Pipeline};
 pub use program::{Facts, Program};
 pub use recall::{Notes, Store};

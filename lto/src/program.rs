@@ -4,6 +4,7 @@ use crate::analysis::Heat;
 use crate::inline::Inlining;
 use crate::intrinsics::{Declared, Intrinsic};
 use crate::recall::{Memo, Notebook, Originals, Sight};
+use crate::removed::RemovedVariable;
 use ingot_bitcode::ir::{
     Attr, AttributeSet, Body, ConstId, Context, DataLayout, Global, GlobalId, Header, InstId, Module, Slot, Value,
 };
@@ -45,6 +46,8 @@ pub struct Source {
     pub identity: u64,
     /// The `.symver` lines that govern all its code. The header's assembly is without them.
     pub(crate) version_bindings: Vec<u8>,
+    /// The variables that debug info must describe without their storage.
+    pub(crate) removed_variables: Vec<RemovedVariable>,
 }
 
 #[derive(Clone, Debug, Default)]

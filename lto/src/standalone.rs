@@ -33,6 +33,7 @@ impl<'c> Standalone<'c> {
                 header: std::mem::take(&mut module.header),
                 identity: 0,
                 version_bindings: Vec::new(),
+                removed_variables: Vec::new(),
             }],
             module,
             constructors: Vec::new(),

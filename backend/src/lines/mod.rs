@@ -4,6 +4,7 @@
 //! placeholders, their machine code can be reused, and only this has to be done again.
 
 mod entries;
+mod locations;
 mod table;
 
 use ingot_bitcode::write::Placeholders;

@@ -94,12 +94,14 @@ pub mod field {
     pub const TYPE_BASE: usize = 6;
     pub const TYPE_SIZE: usize = 7;
     pub const BASIC_TYPE_SIZE: usize = 3;
+    pub const BASIC_TYPE_ENCODING: usize = 5;
     pub const LOCAL_VARIABLE_TYPE: usize = 5;
     pub const TYPE_FLAGS: usize = 10;
     pub const COMPOSITE_ELEMENTS: usize = 11;
     pub const COMPOSITE_VTABLE_HOLDER: usize = 13;
     pub const COMPOSITE_IDENTIFIER: usize = 15;
     pub const COMPOSITE_DISCRIMINATOR: usize = 16;
+    pub const SUBROUTINE_TYPES: usize = 2;
     pub const SUBROUTINE_CONVENTION: usize = 3;
     pub const UNIT_EMISSION: usize = 8;
     pub const UNIT_ENUMS: usize = 9;
@@ -107,7 +109,21 @@ pub mod field {
     pub const UNIT_GLOBALS: usize = 12;
     pub const UNIT_IMPORTS: usize = 13;
     pub const UNIT_MACROS: usize = 15;
+    pub const UNIT_LANGUAGE: usize = 1;
+    pub const UNIT_NAME_TABLE: usize = 18;
+    pub const SUBPROGRAM_LINKAGE_NAME: usize = 3;
     pub const SUBPROGRAM_TYPE: usize = 6;
+    pub const SUBPROGRAM_FLAGS: usize = 11;
+    pub const SUBPROGRAM_UNIT: usize = 12;
+    pub const SUBPROGRAM_RETAINED_NODES: usize = 15;
+    pub const GLOBAL_VARIABLE_NAME: usize = 2;
+    pub const GLOBAL_VARIABLE_TYPE: usize = 6;
+    pub const GLOBAL_VARIABLE_IS_LOCAL: usize = 7;
+    /// The two fields of a global variable's expression.
+    pub const EXPRESSION_VARIABLE: usize = 1;
+    pub const EXPRESSION_OPERATIONS: usize = 2;
+    pub const IMPORT_SCOPE: usize = 2;
+    pub const IMPORT_ENTITY: usize = 3;
 }
 
 impl NodeKind {

@@ -1,6 +1,7 @@
 //! Joins the inputs into one [`Program`], decoding only what is alive.
 
 mod assembly;
+mod dead_variables;
 mod declarations;
 mod environment;
 mod literals;
@@ -152,6 +153,7 @@ impl<'a> Merged<'a> {
         let linker = Linker { context, request, units, readers: &readers, symbols, unread };
         let roots = linker.find_roots(&mut program)?;
         reporter.phase("decode live code", || linker.load_live(&mut program, roots))?;
+        linker.describe_dead_variables(&mut program)?;
         if !session.config.no_mismatch_warnings {
             reporter.phase("compare types", || linker.warn_of_mismatches(&program, reporter));
         }
@@ -248,6 +250,12 @@ impl Unit<'_> {
         let mut header = Header { source_filename: file_name(&self.outline).into(), ..reader.header().clone() };
         header.named_metadata.extend(named.iter().flatten().cloned());
         header.asm.clone_from(&self.assembly.code);
-        Source { input: self.input, header, identity: self.identity, version_bindings: Vec::new() }
+        Source {
+            input: self.input,
+            header,
+            identity: self.identity,
+            version_bindings: Vec::new(),
+            removed_variables: Vec::new(),
+        }
     }
 }

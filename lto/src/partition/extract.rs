@@ -17,7 +17,7 @@ use ingot_bitcode::write::{Placeholders, View, write_view, write_view_with_place
 /// Other partitions get a copy of a constant up to this size to look into, as for `strlen` or `memcpy`.
 const MAX_VISIBLE_CONSTANT: u64 = 128;
 /// An object with more might need extended section numbers.
-const MAX_PLAIN_DEFINITIONS: usize = 10_000;
+pub(super) const MAX_PLAIN_DEFINITIONS: usize = 10_000;
 /// Flags that describe a compile step or a summary, or that name globals all over the program.
 const DROPPED_FLAGS: [&[u8]; 5] =
     [b"ThinLTO", b"EnableSplitLTOUnit", b"UnifiedLTO", b"CG Profile", b"Virtual Function Elim"];
@@ -80,6 +80,7 @@ impl Extractor<'_> {
             is_self_contained: !mentions(&[".incbin", ".include"]),
             bitcode,
             placeholders,
+            type_links: debug.links_of(number),
             inputs: self.inputs(part),
             weight: part.weight,
             stages: if program.is_for_gpu() { gpu::stages(self.config) } else { needs.stages(self.config) },
@@ -241,12 +242,12 @@ impl Extractor<'_> {
     }
 }
 
-fn contains(text: &[u8], word: &str) -> bool {
+pub(super) fn contains(text: &[u8], word: &str) -> bool {
     text.windows(word.len()).any(|window| window.eq_ignore_ascii_case(word.as_bytes()))
 }
 
 /// Whether the target's line tables are in 64-bit little-endian ELF, with no relocations for code that may shrink.
-fn is_plain_elf(triple: &str) -> bool {
+pub(super) fn is_plain_elf(triple: &str) -> bool {
     (triple.starts_with("x86_64-") || triple.starts_with("aarch64-"))
         && triple.contains("-linux")
         && !triple.ends_with("32")

@@ -2,7 +2,6 @@
 
 mod aliases;
 mod blocks;
-mod claims;
 mod debug;
 mod extract;
 mod gpu;
@@ -12,6 +11,7 @@ mod reuse;
 mod shape;
 mod stages;
 
+pub use debug::{Export, TypeLinks};
 pub use reuse::Reused;
 pub use stages::{Stage, fallback_stages};
 
@@ -49,6 +49,8 @@ pub struct Partition {
     pub is_self_contained: bool,
     /// The real line numbers and file checksums, which must be put into the object if there are any.
     pub placeholders: Placeholders,
+    /// What must be done to its object's debug info once all objects are there. See [`Config::share_types`].
+    pub type_links: TypeLinks,
 }
 
 /// One part of the program on its way to being an object.
@@ -58,6 +60,13 @@ pub enum Piece {
 }
 
 impl Piece {
+    pub fn type_links(&self) -> &TypeLinks {
+        match self {
+            Self::New(partition) => &partition.type_links,
+            Self::Reused(reused) => &reused.type_links,
+        }
+    }
+
     /// The partitions among some pieces. Without a [`Store`], that is all of them.
     pub(crate) fn partitions(pieces: Vec<Self>) -> Vec<Partition> {
         pieces
@@ -78,6 +87,7 @@ impl Partition {
             stages,
             is_self_contained: false,
             placeholders: Placeholders::default(),
+            type_links: TypeLinks::default(),
         }
     }
 }
@@ -106,7 +116,12 @@ pub fn for_storage(program: &Program<'_>, config: &Config) -> Vec<Partition> {
 }
 
 fn extract_all(program: &Program<'_>, config: &Config, purpose: Purpose, store: Option<&dyn Store>) -> Vec<Piece> {
-    let plan = plan::Plan::new(program, if purpose == Purpose::Store { STORED_WEIGHT } else { TARGET_WEIGHT });
+    let mut plan = plan::Plan::new(program, if purpose == Purpose::Store { STORED_WEIGHT } else { TARGET_WEIGHT });
+    if purpose == Purpose::Compile {
+        debug::choose_sharing_parts(program, config, &mut plan.parts);
+    }
+    let with_contents = plan.parts.len();
+    plan.parts.extend(debug::adopting_parts(program, &plan.parts));
     let names = names::Names::new(program, &plan);
     let extractor = extract::Extractor { program, config, purpose, plan: &plan, names: &names };
     let keys: Vec<_> = plan.parts.par_iter().map(|part| store.zip(extractor.key(part))).collect();
@@ -121,13 +136,33 @@ fn extract_all(program: &Program<'_>, config: &Config, purpose: Purpose, store: 
     let pieces = found.into_par_iter().zip(keys).enumerate().map(|(number, (found, key))| {
         let claims = debug.claims_of(number);
         if let Some((_, reused)) = found.filter(|_| claims.is_none()) {
-            return Piece::Reused(reused);
+            return reused.map(|reused| Piece::Reused(Reused { type_links: debug.links_of(number), ..reused }));
         }
-        let partition = extractor.extract(number, &debug);
+        let is_needed = plan.parts[number].adopts.is_empty() || debug.has_units(number);
+        let partition = is_needed.then(|| extractor.extract(number, &debug));
         if let Some(((store, key), claims)) = key.zip(claims) {
-            extractor.note(store, &plan.parts[number], key, claims, &partition);
+            extractor.note(store, &plan.parts[number], key, claims, partition.as_ref());
         }
-        Piece::New(partition)
+        partition.map(Piece::New)
     });
-    pieces.collect()
+    let mut pieces: Vec<Piece> = pieces.flatten_iter().collect();
+    if purpose == Purpose::Compile {
+        let adopting = pieces.len() - with_contents;
+        move_to_front(&mut pieces, adopting);
+    }
+    pieces
+}
+
+/// Moves the last pieces, which hold only debug info. Their empty `.text` is aligned, and would shift what follows it.
+fn move_to_front(pieces: &mut [Piece], count: usize) {
+    pieces.rotate_right(count);
+    for piece in pieces {
+        let links = match piece {
+            Piece::New(partition) => &mut partition.type_links,
+            Piece::Reused(reused) => &mut reused.type_links,
+        };
+        for Export::Type { partition, .. } | Export::Unit { partition, .. } in &mut links.stubs {
+            *partition += count as u32;
+        }
+    }
 }

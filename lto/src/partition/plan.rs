@@ -29,6 +29,10 @@ pub struct Part {
     pub has_module_asm: bool,
     /// It lists all constructors and destructors, so that they run in input order.
     pub has_structors: bool,
+    /// Its debug info may refer to types in other partitions, and theirs to its types.
+    pub shares_types: bool,
+    /// The modules whose variables it describes if no other partition does. It then holds nothing else.
+    pub adopts: Vec<usize>,
     pub weight: u64,
 }
 

@@ -1,7 +1,7 @@
 //! Finds a partition's object in the cache without building the partition, and so without any of its bodies.
 
 use super::Partition;
-use super::claims::Claim;
+use super::debug::{Claim, TypeLinks};
 use super::extract::Extractor;
 use super::plan::Part;
 use super::stages::is_busy;
@@ -16,6 +16,8 @@ pub struct Reused {
     pub object: Vec<u8>,
     /// As [`Partition::inputs`].
     pub inputs: Vec<usize>,
+    /// As [`Partition::type_links`].
+    pub type_links: TypeLinks,
 }
 
 impl Extractor<'_> {
@@ -24,6 +26,10 @@ impl Extractor<'_> {
         let (program, notebook) = (self.program, self.program.notebook?);
         let mut key = notebook.key(program.context, "partition");
         key.put(&self.header(part, Vec::new())).put(&part.definitions.len()).put(&part.imports.len());
+        key.put(&part.shares_types).put(&part.adopts.len());
+        for &module in &part.adopts {
+            key.list(program.sources[module].header.named(program.context.name("llvm.dbg.cu")));
+        }
         for &id in &part.definitions {
             let (global, source) = (&program[id], &program.source(id).header);
             key.put(&program.face(id)).put(&program.body_stamp(notebook, id)).debug_attachments(global);
@@ -42,15 +48,21 @@ impl Extractor<'_> {
         Some(key.stamp())
     }
 
-    pub(super) fn find(&self, store: &dyn Store, part: &Part, key: Stamp) -> Option<(Vec<Claim>, Reused)> {
+    /// The claims with which a partition was built, and its object unless it came out empty.
+    pub(super) fn find(&self, store: &dyn Store, part: &Part, key: Stamp) -> Option<(Vec<Claim>, Option<Reused>)> {
         self.program.notebook?.find(self.program.context, part.source as u32, (0, key), |note| {
             let (claims, key) = note.get()?;
-            Some((claims, Reused { key, object: store.read_object(key)?, inputs: self.inputs(part) }))
+            let Some(key) = key else { return Some((claims, None)) };
+            let object = store.read_object(key)?;
+            Some((claims, Some(Reused { key, object, inputs: self.inputs(part), type_links: TypeLinks::default() })))
         })
     }
 
-    pub(super) fn note(&self, store: &dyn Store, part: &Part, key: Stamp, claims: &[Claim], partition: &Partition) {
-        if let Some((notebook, object)) = self.program.notebook.zip(store.object_key(partition)) {
+    pub(super) fn note(&self, store: &dyn Store, part: &Part, key: Stamp, claims: &[Claim], built: Option<&Partition>) {
+        let object = built.and_then(|partition| store.object_key(partition));
+        if let Some(notebook) = self.program.notebook
+            && built.is_some() == object.is_some()
+        {
             notebook.add(self.program.context, part.source as u32, (0, key), |note| _ = note.list(claims).put(&object));
         }
     }

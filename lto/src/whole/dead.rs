@@ -36,6 +36,7 @@ pub fn remove_global(program: &mut Program<'_>, session: &mut Session<'_>, id: G
     if program[id].is_definition() {
         session.note("definitions removed", || format!("removed {}", program.display_name(id)));
     }
+    program.describe_by_value(id);
     program.install(id, placeholder().into());
     program.facts_mut(id).live = false;
 }

@@ -45,6 +45,9 @@ pub fn optimize_variables(program: &mut Program<'_>, session: &mut Session<'_>) 
             continue;
         }
         needs_no_writes[id.index()] = true;
+        if !unchanged {
+            program.describe_as_optimized_out(id);
+        }
         let facts = program.facts_mut(id);
         (facts.immutable, facts.has_news) = (true, true);
         program[id].variable_mut().into_iter().for_each(|variable| variable.constant = !stays_in_bss);

@@ -1,0 +1,147 @@
+//! Gives each partition the debug info that it needs, and little more.
+//!
+//! Debug metadata is one graph per module, and a partition would repeat all that it reaches. So each gets a copy of its
+//! compile units whose lists are trimmed, and a type is described in full only by the first partition that reaches it.
+//! The others declare a C++ class, whose definition debuggers find by name, and point at any other type: see
+//! [`sharing`].
+
+mod claims;
+mod nodes;
+mod reach;
+mod sharing;
+mod values;
+mod variables;
+
+pub use claims::Claim;
+pub use sharing::{Export, TypeLinks, choose_sharing_parts};
+
+use super::plan::{Part, Plan};
+use crate::program::{Program, Source};
+use claims::Claims;
+use ingot_bitcode::ir::{Context, MdId, Node, NodeKind, field};
+use nodes::{declaration, list, namespace_imports, set_list};
+use rayon::prelude::*;
+use reach::{Contents, Reach, type_key};
+use rustc_hash::FxHashMap;
+use variables::Variables;
+
+/// The average number of modules that one of the [`adopting_parts`] looks after.
+const MODULES_PER_PART: u64 = 32;
+
+pub struct DebugPlan {
+    /// `None` for a partition that need not be built.
+    reaches: Vec<Option<Reach>>,
+    links: Vec<TypeLinks>,
+}
+
+/// Partitions without code or data, which make their claims after all others. They describe the variables of files of
+/// which nothing else is left, and those that find none are dropped.
+pub fn adopting_parts(program: &Program<'_>, others: &[Part]) -> Vec<Part> {
+    let units = program.context.name("llvm.dbg.cu");
+    let has_units = |source: &Source| !source.header.named(units).is_empty();
+    // Module flags become notes that bear on the whole output, so they take flags that are there anyway.
+    let model = others.iter().map(|part| part.source).find(|&source| has_units(&program.sources[source]));
+    let mut parts: Vec<Part> = Vec::new();
+    for (module, source) in program.sources.iter().enumerate() {
+        // dsymutil reads only the objects that define a symbol.
+        if !has_units(source) || source.header.triple.contains("-apple") || program.is_for_gpu() {
+            continue;
+        }
+        match parts.last_mut() {
+            Some(last) if source.identity % MODULES_PER_PART != 0 => last.adopts.push(module),
+            _ => parts.push(Part { source: model.unwrap_or(module), adopts: vec![module], ..Part::default() }),
+        }
+    }
+    parts
+}
+
+impl DebugPlan {
+    /// `cached` has, for each partition whose object the cache holds, the claims with which that was built.
+    pub fn new(program: &Program<'_>, plan: &Plan, cached: &[Option<&[Claim]>]) -> Self {
+        let variables = Variables::new(program);
+        let parts = plan.parts.par_iter().zip(cached);
+        let reaches = parts.map(|(part, cached)| cached.is_none().then(|| Reach::of(program, part, &variables)));
+        let mut reaches: Vec<Option<Reach>> = reaches.collect();
+        let mut claims = Claims::new(&variables);
+        for ((reach, part), cached) in reaches.iter_mut().zip(&plan.parts).zip(cached) {
+            if cached.is_some_and(|cached| claims.repeat(cached)) {
+                continue;
+            }
+            let reach = reach.get_or_insert_with(|| Reach::of(program, part, &variables));
+            for &module in &part.adopts {
+                reach.adopt(program, module as u32, &variables, &mut claims);
+            }
+            reach.claim(program, &variables, &mut claims);
+        }
+        let made = reaches.iter().zip(cached).map(|(reach, cached)| match reach {
+            Some(reach) => &reach.claims[..],
+            None => cached.unwrap_or_default(),
+        });
+        let links = TypeLinks::resolve(&made.collect::<Vec<_>>());
+        Self { reaches, links }
+    }
+
+    /// `None` if the partition's cached object has the right debug info.
+    pub fn claims_of(&self, number: usize) -> Option<&[Claim]> {
+        self.reaches[number].as_ref().map(|reach| &reach.claims[..])
+    }
+
+    pub fn links_of(&self, number: usize) -> TypeLinks {
+        self.links[number].clone()
+    }
+
+    /// Whether a partition that must be built has any debug info.
+    pub fn has_units(&self, number: usize) -> bool {
+        self.reaches[number].as_ref().is_some_and(|reach| !reach.units.is_empty())
+    }
+
+    /// A partition's compile units, and the nodes that it has its own versions of.
+    pub fn view(&self, program: &Program<'_>, number: usize) -> (Vec<MdId>, FxHashMap<MdId, MdId>) {
+        let context = program.context;
+        let Some(reach) = &self.reaches[number] else { return Default::default() };
+        let mut substitutes: FxHashMap<MdId, MdId> = reach.subprograms.iter().copied().collect();
+        let mut chosen = reach.definitions.clone();
+        for &(id, _) in &reach.types {
+            let Some(node) = context.node(id) else { continue };
+            let key = type_key(context, id, node);
+            let own = *chosen.entry(key).or_insert_with(|| match reach.borrowed.get(&key) {
+                Some(&stub) if !reach.scopes.contains(&key) => stub,
+                _ => context.add_node(declaration(node)),
+            });
+            substitutes.insert(id, own);
+        }
+        let nothing = Contents::default();
+        for &unit in &reach.units {
+            if let Some(copy) = trimmed_unit(context, unit, reach.contents.get(&unit).unwrap_or(&nothing), &substitutes)
+            {
+                substitutes.insert(unit, context.add_node(copy));
+            }
+        }
+        (sharing::all_units(context, reach), substitutes)
+    }
+}
+
+fn trimmed_unit(context: &Context, unit: MdId, contents: &Contents, types: &FxHashMap<MdId, MdId>) -> Option<Node> {
+    let mut copy = context.node(unit)?.clone();
+    let mut enums = Vec::new();
+    let mut retained = Vec::new();
+    let mut imports = Vec::new();
+    if contents.is_home {
+        let is_stub = |ty| types.get(&ty).is_some_and(|&own| context.node_of_kind(own, NodeKind::BasicType).is_some());
+        enums.extend(list(context, unit, field::UNIT_ENUMS).filter(|&ty| !is_stub(ty)));
+        retained.extend(list(context, unit, field::UNIT_RETAINED_TYPES));
+        imports.extend(list(context, unit, field::UNIT_IMPORTS));
+    } else {
+        imports.extend(namespace_imports(context, unit));
+        copy.set_reference(field::UNIT_MACROS, None);
+    }
+    if !contents.has_names_unit {
+        retained.extend(&contents.types);
+    }
+    imports.extend(contents.last_names.map(|stub| sharing::import(context, unit, stub)));
+    set_list(context, &mut copy, field::UNIT_ENUMS, enums);
+    set_list(context, &mut copy, field::UNIT_RETAINED_TYPES, retained);
+    set_list(context, &mut copy, field::UNIT_GLOBALS, contents.variables.clone());
+    set_list(context, &mut copy, field::UNIT_IMPORTS, imports);
+    Some(copy)
+}

@@ -1,0 +1,315 @@
+//! Finds the debug info that one partition leads to.
+//!
+//! The walk has two halves. The first runs on all cores, from the partition's code and data, and stops at whatever
+//! another partition might carry: the lists of compile units, and types. The second runs for one partition after
+//! another, claims each of those, and goes on into the ones that it gets.
+
+use super::claims::{Claim, Claims, stamp};
+use super::nodes::{self, declaration, enclosing_function, identifier, is_definition, list, namespace_imports};
+use super::sharing::{self, Stub};
+use super::variables::{Variables, variable_of};
+use crate::partition::plan::Part;
+use crate::program::Program;
+use ingot_bitcode::ir::{Body, Context, MdId, Name, Node, NodeKind, field};
+use ingot_bitcode::portable::Stamp;
+use rustc_hash::{FxHashMap, FxHashSet};
+
+/// A node, and the compile unit from which the walk came to it.
+type Visit = (MdId, Option<MdId>);
+
+#[derive(Default)]
+pub struct Reach {
+    shares_types: bool,
+    seen: FxHashSet<MdId>,
+    pub claims: Vec<Claim>,
+    pub units: Vec<MdId>,
+    /// The units of which it has only the loose variables.
+    adopted: Vec<MdId>,
+    pub contents: FxHashMap<MdId, Contents>,
+    /// The types at which the walk has stopped.
+    pub types: Vec<Visit>,
+    /// The definition that it keeps for each [`type_key`].
+    pub definitions: FxHashMap<MdId, MdId>,
+    /// The stub for each [`type_key`] that another partition defines.
+    pub borrowed: FxHashMap<MdId, MdId>,
+    /// The [`type_key`] of each type in which something here is declared. A stub cannot hold that.
+    pub scopes: FxHashSet<MdId>,
+    /// Both are in the order of the claims that gave rise to them.
+    pub stubs: Vec<MdId>,
+    pub exports: Vec<MdId>,
+    /// Subprograms, and the versions of them that it has instead.
+    pub subprograms: Vec<(MdId, MdId)>,
+}
+
+/// What a partition has of one compile unit.
+#[derive(Default)]
+pub struct Contents {
+    /// It is the first to reach the unit, and carries its lists.
+    pub is_home: bool,
+    pub variables: Vec<MdId>,
+    /// The definitions that other partitions rely on, even if no code here ends up needing them.
+    pub types: Vec<MdId>,
+    /// The variables of a C unit that belong in its names unit.
+    pub file_variables: Vec<MdId>,
+    pub has_names_unit: bool,
+    /// The stubs of the previous and the last names unit.
+    pub previous_names: Option<MdId>,
+    pub last_names: Option<MdId>,
+}
+
+/// What all the nodes that describe one type have in common.
+pub fn type_key(context: &Context, id: MdId, node: &Node) -> MdId {
+    identifier(context, node).unwrap_or(id)
+}
+
+impl Reach {
+    pub fn of(program: &Program<'_>, part: &Part, variables: &Variables) -> Self {
+        let context = program.context;
+        let shares_types = part.shares_types;
+        let mut reach = Self { shares_types, ..Self::default() };
+        for &id in &part.definitions {
+            let global = program.whole(id);
+            let facts = program.facts(id);
+            for &(_, node) in global.attachments.iter().filter(|(kind, _)| *kind == Name::DBG) {
+                let unit = global.variable().and_then(|_| variables.unit(program, facts.origin.0, node));
+                match unit {
+                    Some(unit) => reach.add_variable(context, unit, node),
+                    None => reach.walk(context, node, None),
+                }
+                if facts.new_signature {
+                    reach.subprograms.extend(nodes::uncallable(context, node).map(|copy| (node, copy)));
+                }
+            }
+            // A `nodebug` function has no subprogram, but keeps the locations of what its compiler inlined.
+            if let Some(body) = global.body().filter(|body| !body.locations().is_empty()) {
+                reach.walk_body(context, body);
+            }
+        }
+        if !reach.units.is_empty() {
+            let declarations = part.imports.iter().filter(|&&id| !program[id].is_definition());
+            for subprogram in declarations.filter_map(|&id| program.whole(id).attachment(Name::DBG)) {
+                match shares_types.then(|| nodes::without_prototype(context, subprogram)).flatten() {
+                    Some(copy) => {
+                        reach.subprograms.push((subprogram, copy));
+                        reach.walk(context, copy, None);
+                    }
+                    None => reach.walk(context, subprogram, None),
+                }
+            }
+        }
+        reach
+    }
+
+    /// Takes the loose variables of those units of a module that no partition has reached.
+    pub fn adopt(&mut self, program: &Program<'_>, module: u32, variables: &Variables, claims: &mut Claims<'_>) {
+        let context = program.context;
+        // These may be proxies. Most are taken, and their modules stay unread.
+        let listed = program.sources[module as usize].header.named(context.name("llvm.dbg.cu"));
+        for (position, &unit) in listed.iter().enumerate() {
+            if !self.ask_for_unit(program, unit, claims) {
+                continue;
+            }
+            let unit = program.compile_units(module)[position];
+            self.adopted.push(unit);
+            for &variable in variables.loose(program, unit).iter().flat_map(|loose| &loose.at_home) {
+                self.add_variable(context, unit, variable);
+            }
+        }
+    }
+
+    /// The second half of the walk.
+    pub fn claim(&mut self, program: &Program<'_>, variables: &Variables, claims: &mut Claims<'_>) {
+        let mut units_done = 0;
+        let mut types_done = 0;
+        loop {
+            if let Some(&unit) = self.units.get(units_done) {
+                units_done += 1;
+                self.claim_unit(program, unit, variables, claims);
+            } else if let Some(&visit) = self.types.get(types_done) {
+                types_done += 1;
+                self.claim_type(program, visit, claims);
+            } else {
+                break;
+            }
+        }
+        for unit in self.units.clone() {
+            if self.shares_types && nodes::is_c(program.context, unit) && nodes::has_types(program.context, unit) {
+                self.claim_names(program, unit, claims);
+            }
+        }
+        self.seen = FxHashSet::default();
+    }
+
+    fn ask_for_unit(&mut self, program: &Program<'_>, unit: MdId, claims: &mut Claims<'_>) -> bool {
+        claims.ask(Claim::Unit(stamp(program, unit), false, Stamp::default()), &mut self.claims)
+    }
+
+    fn claim_unit(&mut self, program: &Program<'_>, unit: MdId, variables: &Variables, claims: &mut Claims<'_>) {
+        let context = program.context;
+        if self.adopted.contains(&unit) {
+            return;
+        }
+        let is_home = self.ask_for_unit(program, unit, claims);
+        self.contents.entry(unit).or_default().is_home = is_home;
+        if is_home {
+            for at in [field::UNIT_ENUMS, field::UNIT_RETAINED_TYPES, field::UNIT_IMPORTS] {
+                list(context, unit, at).for_each(|listed| self.walk(context, listed, Some(unit)));
+            }
+        }
+        let Some(loose) = variables.loose(program, unit) else { return };
+        if is_home {
+            loose.at_home.iter().for_each(|&variable| self.add_variable(context, unit, variable));
+        }
+        for &(anchor, variable) in &loose.anchored {
+            if self.seen.contains(&anchor) {
+                self.add_variable(context, unit, variable);
+            }
+        }
+    }
+
+    fn claim_type(&mut self, program: &Program<'_>, (id, unit): Visit, claims: &mut Claims<'_>) {
+        let context = program.context;
+        let Some(node) = context.node(id) else { return };
+        let key = type_key(context, id, node);
+        if self.definitions.contains_key(&key) {
+            return;
+        }
+        if !is_definition(node) {
+            return self.enter(context, node, unit);
+        }
+        let owner = unit.into_iter().chain(self.units.iter().copied()).find(|&unit| nodes::has_types(context, unit));
+        if key != id && nodes::is_cxx_class(context, node) {
+            if !claims.ask(Claim::Class(stamp(program, key), false), &mut self.claims) {
+                return self.enter(context, &declaration(node), unit);
+            }
+            self.retain(owner, id);
+        } else if self.shares_types && owner.is_some() && nodes::is_sharable(context, node) {
+            // Two C++ files may give one name to different enums. Rust's identifiers are unique.
+            let identity = stamp(program, if nodes::is_cxx_identifier(context, key) { id } else { key }).with(b"type");
+            if !self.borrowed.contains_key(&key) {
+                if claims.ask(Claim::Type(identity, false), &mut self.claims) {
+                    self.exports.push(id);
+                    self.retain(owner, id);
+                } else {
+                    let stub = self.add_stub(context, Stub::Type(id));
+                    self.borrowed.insert(key, stub);
+                }
+            }
+            if self.borrowed.contains_key(&key) && !self.scopes.contains(&key) {
+                return;
+            }
+        }
+        self.definitions.insert(key, id);
+        self.enter(context, node, unit);
+    }
+
+    fn claim_names(&mut self, program: &Program<'_>, unit: MdId, claims: &mut Claims<'_>) {
+        let context = program.context;
+        let mut contents = self.contents.remove(&unit).unwrap_or_default();
+        let has_file_scope = |&expression: &MdId| {
+            let variable = variable_of(context, expression).and_then(|variable| context.node(variable));
+            variable.is_some_and(|variable| {
+                variable.reference(field::GLOBAL_VARIABLE_NAME).is_some()
+                    && enclosing_function(context, variable).is_none()
+            })
+        };
+        (contents.file_variables, contents.variables) = contents.variables.into_iter().partition(has_file_scope);
+        contents.has_names_unit = !contents.types.is_empty() || !contents.file_variables.is_empty();
+        let claim = Claim::Names(stamp(program, unit), false, contents.has_names_unit);
+        let has_earlier = !claims.ask(claim, &mut self.claims);
+        if has_earlier {
+            contents.previous_names = Some(self.add_stub(context, Stub::Unit));
+        }
+        if has_earlier || contents.has_names_unit {
+            contents.last_names = Some(self.add_stub(context, Stub::Unit));
+        }
+        self.contents.insert(unit, contents);
+    }
+
+    fn add_stub(&mut self, context: &Context, stub: Stub) -> MdId {
+        *self.stubs.push_mut(sharing::stub(context, stub))
+    }
+
+    fn retain(&mut self, unit: Option<MdId>, ty: MdId) {
+        if let Some(unit) = unit {
+            self.contents.entry(unit).or_default().types.push(ty);
+        }
+    }
+
+    fn add_variable(&mut self, context: &Context, unit: MdId, description: MdId) {
+        self.contents.entry(unit).or_default().variables.push(description);
+        self.walk(context, unit, None);
+        self.walk(context, description, Some(unit));
+    }
+
+    fn walk_body(&mut self, context: &Context, body: &Body) {
+        for id in body.inst_ids() {
+            if let Some(at) = body[id].location {
+                self.walk(context, body[at].scope, None);
+                if let Some(caller) = body[at].inlined_at {
+                    self.walk(context, caller, None);
+                }
+            }
+            let attached = [Name::LOOP, Name::HEAP_ALLOC_SITE].into_iter().filter_map(|kind| body.attachment(id, kind));
+            for root in attached.chain(body.operands(id).iter().filter_map(|value| value.as_metadata())) {
+                self.walk(context, root, None);
+            }
+        }
+    }
+
+    fn walk(&mut self, context: &Context, root: MdId, unit: Option<MdId>) {
+        if !self.seen.contains(&root) {
+            self.walk_all(context, vec![(root, unit)]);
+        }
+    }
+
+    fn enter(&mut self, context: &Context, node: &Node, unit: Option<MdId>) {
+        self.require_scope(context, node, unit);
+        self.walk_all(context, node.references().map(|id| (id, unit)).collect());
+    }
+
+    fn walk_all(&mut self, context: &Context, mut pending: Vec<Visit>) {
+        while let Some((id, unit)) = pending.pop() {
+            match context.node(id).filter(|_| self.seen.insert(id)) {
+                Some(node) if node.kind == NodeKind::CompileUnit => {
+                    self.units.push(id);
+                    pending.extend(namespace_imports(context, id).map(|import| (import, Some(id))));
+                }
+                Some(node) if self.stops_at(context, node) => self.types.push((id, unit)),
+                Some(node) => {
+                    let unit = own_unit(context, node).or(unit);
+                    self.require_scope(context, node, unit);
+                    pending.extend(node.references().map(|id| (id, unit)));
+                }
+                None => {}
+            }
+        }
+    }
+
+    fn stops_at(&self, context: &Context, node: &Node) -> bool {
+        identifier(context, node).is_some() || self.shares_types && nodes::is_sharable(context, node)
+    }
+
+    /// If the node is declared inside a type, no stub will do for that. One may have been chosen already, so the type
+    /// gets another turn.
+    fn require_scope(&mut self, context: &Context, node: &Node, unit: Option<MdId>) {
+        if self.shares_types
+            && let Some(scope) = nodes::scope(node)
+            && let Some(outer) = context.node_of_kind(scope, NodeKind::CompositeType)
+        {
+            let key = type_key(context, scope, outer);
+            if self.scopes.insert(key) && self.borrowed.contains_key(&key) {
+                self.types.push((scope, unit));
+            }
+        }
+    }
+}
+
+/// The compile unit of a function, or of a function's variable.
+fn own_unit(context: &Context, node: &Node) -> Option<MdId> {
+    match node.kind {
+        NodeKind::Subprogram => node.reference(field::SUBPROGRAM_UNIT),
+        NodeKind::LocalVariable => context.node(enclosing_function(context, node)?)?.reference(field::SUBPROGRAM_UNIT),
+        _ => None,
+    }
+}

@@ -1,0 +1,161 @@
+//! Decides what is said of each global variable, and in which partition.
+//!
+//! A live variable's description goes with its storage. The others are *loose*: the compiler or the link has removed
+//! them, and they are described by their value, or as optimized out. A loose variable goes where a debugger will look
+//! for it: a function's static with every copy of the function, a piece of a split variable with the pieces that are
+//! alive, and any other with the first partition that reaches its compile unit.
+
+use super::claims::stamp;
+use super::nodes::{enclosing_function, list};
+use super::values::{complete, constant_expressions, is_constant};
+use crate::program::Program;
+use ingot_bitcode::ir::{Context, GlobalId, MdId, Name, NodeKind, field};
+use ingot_bitcode::portable::Stamp;
+use rustc_hash::{FxHashMap, FxHashSet};
+use std::sync::OnceLock;
+
+pub struct Variables {
+    modules: Vec<Module>,
+    /// The module of each compile unit.
+    homes: FxHashMap<Stamp, u32>,
+}
+
+#[derive(Default)]
+struct Module {
+    live: Vec<GlobalId>,
+    /// Stands for what has become of the module's variables. It is a sum, as the order of ids must not matter.
+    fates: u64,
+    /// Making it reads the module's metadata.
+    index: OnceLock<Index>,
+}
+
+#[derive(Default)]
+struct Index {
+    /// The compile unit that lists each variable.
+    units: FxHashMap<MdId, MdId>,
+    loose: FxHashMap<MdId, LooseVariables>,
+}
+
+/// Those of one compile unit.
+#[derive(Default)]
+pub struct LooseVariables {
+    pub at_home: Vec<MdId>,
+    /// A function or a variable, and what goes to each partition that reaches it.
+    pub anchored: Vec<(MdId, MdId)>,
+}
+
+impl Variables {
+    pub fn new(program: &Program<'_>) -> Self {
+        let units_name = program.context.name("llvm.dbg.cu");
+        let mut homes = FxHashMap::default();
+        let mut modules = Vec::new();
+        for (number, source) in (0..).zip(&program.sources) {
+            homes.extend(source.header.named(units_name).iter().map(|&unit| (stamp(program, unit), number)));
+            let mut module = Module::default();
+            for removed in &source.removed_variables {
+                let fate = program.writer().list(&removed.expressions).list(&removed.value).stamp();
+                module.fates = module.fates.wrapping_add(fate.0);
+            }
+            modules.push(module);
+        }
+        for id in program.live() {
+            let global = &program[id];
+            if global.initializer().is_some() && global.attachment(Name::DBG).is_some() {
+                let module = &mut modules[program.facts(id).origin.0 as usize];
+                module.live.push(id);
+                module.fates = module.fates.wrapping_add(program.writer().debug_attachments(global).stamp().0);
+            }
+        }
+        Self { modules, homes }
+    }
+
+    /// Changes whenever [`Self::loose`] might, though the unit's file is the same.
+    pub fn fates(&self, unit: Stamp) -> Stamp {
+        Stamp(self.homes.get(&unit).map_or(0, |&module| self.modules[module as usize].fates))
+    }
+
+    /// The compile unit of a live variable's expression.
+    pub fn unit(&self, program: &Program<'_>, module: u32, expression: MdId) -> Option<MdId> {
+        self.index(program, module).units.get(&variable_of(program.context, expression)?).copied()
+    }
+
+    pub fn loose(&self, program: &Program<'_>, unit: MdId) -> Option<&LooseVariables> {
+        self.index(program, *self.homes.get(&stamp(program, unit))?).loose.get(&unit)
+    }
+
+    fn index(&self, program: &Program<'_>, module: u32) -> &Index {
+        let Module { live, index, .. } = &self.modules[module as usize];
+        index.get_or_init(|| Index::new(program, module, live))
+    }
+}
+
+pub fn variable_of(context: &Context, expression: MdId) -> Option<MdId> {
+    context.node_of_kind(expression, NodeKind::GlobalVariableExpression)?.reference(field::EXPRESSION_VARIABLE)
+}
+
+impl Index {
+    /// A compiler that splits or narrows a variable attaches new expressions, and its unit still lists the old one. So
+    /// the two are matched by their variable.
+    fn new(program: &Program<'_>, module: u32, live: &[GlobalId]) -> Self {
+        let context = program.context;
+        let attachments = live.iter().flat_map(|&id| program.whole(id).attachments);
+        let live: FxHashSet<MdId> = attachments.filter_map(|(_, node)| variable_of(context, node)).collect();
+        let removed = removed_values(program, module);
+        let mut index = Self::default();
+        for &unit in program.compile_units(module) {
+            let mut loose = LooseVariables::default();
+            let mut constants: FxHashMap<MdId, Vec<MdId>> = FxHashMap::default();
+            for listed in list(context, unit, field::UNIT_GLOBALS).filter(|&listed| is_constant(context, listed)) {
+                if let Some(variable) = variable_of(context, listed) {
+                    constants.entry(variable).or_default().push(listed);
+                }
+            }
+            for listed in list(context, unit, field::UNIT_GLOBALS) {
+                let Some(variable) = variable_of(context, listed) else { continue };
+                let Some(node) = context.node(variable) else { continue };
+                if index.units.contains_key(&variable) {
+                    continue;
+                }
+                index.units.insert(variable, unit);
+                let is_live = live.contains(&variable);
+                let known = [constants.get(&variable), removed.get(&variable)];
+                // An external variable that was neither kept nor removed has lost to another file's definition, and
+                // nobody can ask for a string literal.
+                let is_named_static = node.number(field::GLOBAL_VARIABLE_IS_LOCAL) != 0
+                    && node.reference(field::GLOBAL_VARIABLE_NAME).is_some();
+                let descriptions = match known {
+                    [None, None] if is_live || !is_named_static => continue,
+                    [None, None] => vec![listed],
+                    _ => complete(context, listed, known.into_iter().flatten().flatten().copied().collect()),
+                };
+                match enclosing_function(context, node).or(is_live.then_some(variable)) {
+                    Some(anchor) => loose.anchored.extend(descriptions.into_iter().map(|it| (anchor, it))),
+                    None => loose.at_home.extend(descriptions),
+                }
+            }
+            index.loose.insert(unit, loose);
+        }
+        index
+    }
+}
+
+/// For each variable that the link has removed in whole or in part, the expressions that give what is known of it.
+fn removed_values(program: &Program<'_>, module: u32) -> FxHashMap<MdId, Vec<MdId>> {
+    let context = program.context;
+    let mut removed: Vec<_> = program.sources[module as usize].removed_variables.iter().collect();
+    removed.sort_by_key(|removed| removed.position);
+    let mut values: FxHashMap<MdId, Vec<MdId>> = FxHashMap::default();
+    for removed in removed {
+        for &attached in &removed.expressions {
+            let expression = match program.originals.zip(context.proxied(attached)) {
+                Some((originals, stamp)) => originals.attachment((module, removed.position), stamp),
+                None => attached,
+            };
+            if let Some(variable) = variable_of(context, expression) {
+                let known = constant_expressions(context, expression, &removed.value);
+                values.entry(variable).or_default().extend(known.into_iter().flatten());
+            }
+        }
+    }
+    values
+}

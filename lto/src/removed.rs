@@ -1,0 +1,99 @@
+//! Keeps what a debugger should still say of a variable that has lost its storage, or whose storage is out of date.
+
+use crate::program::Program;
+use ingot_bitcode::ir::{ConstId, ConstKind, Global, GlobalId, Linkage, MdId, Name, Type};
+
+/// The value of a larger variable would take more room in debug info than it is worth.
+const MAX_VALUE_BYTES: u64 = 64;
+
+pub struct RemovedVariable {
+    /// Its position in its module.
+    pub position: u32,
+    /// Its debug attachments, which may be proxies.
+    pub expressions: Vec<MdId>,
+    /// The bytes that it held throughout, if it did. Those of an address are not known.
+    pub value: Vec<Option<u8>>,
+}
+
+impl RemovedVariable {
+    /// `None` unless the global is a variable that the source names and debug info describes.
+    pub fn of(program: &Program<'_>, global: &Global, position: u32) -> Option<Self> {
+        let variable = global.variable()?;
+        if global.linkage == Linkage::Private {
+            return None;
+        }
+        global.attachment(Name::DBG)?;
+        let attachments = global.attachments.iter().filter(|(kind, _)| *kind == Name::DBG);
+        let expressions = attachments.map(|&(_, node)| node).collect();
+        let initializer = variable.initializer.filter(|_| !variable.externally_initialized);
+        let value = initializer.and_then(|value| bytes_of(program, value)).unwrap_or_default();
+        Some(Self { position, expressions, value })
+    }
+}
+
+impl Program<'_> {
+    /// Must come before a global is removed. Nothing that is alive writes it, so it keeps its initial value.
+    pub(crate) fn describe_by_value(&mut self, id: GlobalId) {
+        let (module, position) = self.facts(id).origin;
+        if let Some(removed) = RemovedVariable::of(self, &self[id], position) {
+            self.sources[module as usize].removed_variables.push(removed);
+        }
+    }
+
+    /// Must go with the removal of stores to a variable. Whether its storage stays or not, it no longer has the value
+    /// that the source gives it.
+    pub(crate) fn describe_as_optimized_out(&mut self, id: GlobalId) {
+        let (module, position) = self.facts(id).origin;
+        if let Some(removed) = RemovedVariable::of(self, &self[id], position) {
+            self.sources[module as usize].removed_variables.push(RemovedVariable { value: Vec::new(), ..removed });
+            self[id].attachments.retain(|(kind, _)| *kind != Name::DBG);
+        }
+    }
+}
+
+fn bytes_of(program: &Program<'_>, value: ConstId) -> Option<Vec<Option<u8>>> {
+    let size = program.layout.size(program.context, program.context.constant(value).ty)?;
+    if size > MAX_VALUE_BYTES || program.layout.big_endian {
+        return None;
+    }
+    let mut bytes = vec![Some(0); size as usize];
+    fill(program, value, &mut bytes)?;
+    Some(bytes)
+}
+
+/// Writes a constant at the start of `bytes`, and leaves its padding alone.
+fn fill(program: &Program<'_>, value: ConstId, bytes: &mut [Option<u8>]) -> Option<()> {
+    let context = program.context;
+    let constant = context.constant(value);
+    let layout = program.layout.of(context, constant.ty)?;
+    let bytes = bytes.get_mut(..layout.store_size as usize)?;
+    let mut copy = |from: &[u8]| {
+        for (byte, &known) in bytes.iter_mut().zip(from) {
+            *byte = Some(known);
+        }
+    };
+    match (&constant.kind, context.ty(constant.ty)) {
+        (ConstKind::Zero, _) => {}
+        (ConstKind::Data(data), _) => copy(data),
+        // Bitcode keeps the exponent and the top of the mantissa in the first word.
+        (&ConstKind::Float([high, low]), Type::X86Fp80) => {
+            copy(&(u128::from(high) << 16 | u128::from(low & 0xFFFF)).to_le_bytes());
+        }
+        (ConstKind::Int(words) | ConstKind::Float(words), ty) if !matches!(ty, Type::Vector { .. }) => {
+            copy(words.map(u64::to_le_bytes).as_flattened());
+        }
+        (ConstKind::Aggregate(members), Type::Struct { .. }) => {
+            for (&member, &offset) in members.iter().zip(&layout.offsets) {
+                fill(program, member, bytes.get_mut(offset as usize..)?)?;
+            }
+        }
+        (ConstKind::Aggregate(members), Type::Array { element, .. }) => {
+            let stride = program.layout.size(context, *element)? as usize;
+            for (index, &member) in members.iter().enumerate() {
+                fill(program, member, bytes.get_mut(index * stride..)?)?;
+            }
+        }
+        _ => bytes.fill(None),
+    }
+    Some(())
+}

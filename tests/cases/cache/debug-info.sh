@@ -1,0 +1,54 @@
+# shellcheck shell=bash
+# With -g, warm links equal cold ones when an edit moves a shared type or changes what becomes of a variable, and the
+# edit recompiles few partitions.
+{
+    echo 'struct pair { int first, second; }; enum side { LEFT, RIGHT }; typedef struct { enum side side; } rare;'
+    echo 'extern int factor, seen; volatile int total;'
+    for i in $(seq 600); do
+        if [ "$i" -gt 300 ]; then type=rare; else type=void; fi
+        echo "int f$i(struct pair *p, $type *q) { return $(seq -s+ -f '(total ^ %g) * p->second' "$i" $((i + 5))); }"
+    done
+    echo "void *const volatile all[] = { $(seq -s, -f 'f%g' 600) };"
+} >big.c
+echo 'int factor = 3, seen = 4;' >values.c
+echo 'extern int factor, seen; extern void *const volatile all[]; int main(int n, char **v) { return !all[n * factor]; }' >main.c
+
+# relink MOST: rebuilds at most that many partitions.
+relink() {
+    cc -O1 -g -flto=thin -c big.c values.c main.c
+    cc --ld-path="$INGOT" big.o values.o main.o -Wl,--time -o app 2>report
+    cat report
+    [ "$(grep 'partitions rebuilt' report | grep -Eo '[0-9]+' | awk '{ sum += $1 } END { print sum + 0 }')" -le "$1" ]
+    cc --ld-path="$INGOT" big.o values.o main.o -Wl,--no-lto-cache,--threads=1 -o cold
+    cmp app cold
+    cc --ld-path="$INGOT" big.o values.o main.o -o app
+    cmp app cold
+    llvm-dwarfdump-22 --verify --quiet app
+    ./app
+}
+shows() { has "= $2\$" gdb -nx -batch -ex "print $1" ./app; }
+
+relink 100
+[ "$(llvm-dwarfdump-22 app | grep -c 'DW_TAG_imported_unit')" -gt 5 ]
+shows seen 4
+
+# The first partition takes a type from a later one.
+sed -i '/^int f2(/s/void/rare/' big.c
+relink 2
+# The type changes, though not in size, so those that point at it stay as they are.
+sed -i 's/LEFT, RIGHT/LEFT, MIDDLE, RIGHT/' big.c
+relink 1
+shows '(int)RIGHT' 2
+
+# The variables' own file stays as it is, and unread if possible.
+sed -i 's/return/seen = n; return/' main.c
+relink 2
+shows seen '<optimized out>'
+sed -i 's/return/factor = n; return/' main.c
+relink 2
+sed -i 's/seen = n; factor = n; //' main.c
+relink 0
+shows factor 3
+sed -i 's/factor = 3/factor = 5/' values.c
+relink 2
+shows factor 5
