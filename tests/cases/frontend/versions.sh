@@ -27,7 +27,7 @@ ingot ar rc libparts.a old.o newer.o rust.o
 ingot cc -O2 -g -c main.c
 # Each clang can drive the link.
 for version in 14 19 22; do
-    INGOT_CC=clang-$version ingot cc -O2 -g main.o libparts.a -Wl,--no-lto-fallback,--lto-verify-each -o app
+    INGOT_CC=clang-$version "$TESTS/checked-link" cc -O2 -g main.o libparts.a -o app
     prints 42 ./app
     lacks from_ llvm-nm-22 app
 done

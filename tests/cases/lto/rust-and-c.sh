@@ -25,7 +25,7 @@ int c_relay(int x) { return rust_check(x) + 1; }
 EOF
 cc -O2 -flto=thin -fexceptions -c glue.c
 rustc --edition=2024 -O -Clinker-plugin-lto -Clinker=clang-22 -Cstrip=debuginfo -Clink-arg=glue.o \
-    -Clink-arg=--ld-path="$INGOT" -Clink-arg=-Wl,--no-lto-fallback,--lto-verify-each,--lto-print-changes \
+    -Clink-arg=--ld-path="$TESTS/checked-link" -Clink-arg=-Wl,--lto-print-changes \
     -Wlinker-messages main.rs -o app 2>changes
 prints 'dropped 7 Some("positive")' ./app
 has "inlined rust_double into c_add" cat changes

@@ -23,8 +23,8 @@ for target in riscv64:riscv64 powerpc64le:ppc64le; do
     rm -f libparts.a
     ingot ar rc libparts.a twice.o offset.o
     for mode in -pie -static; do
-        has '^inlined twice into main' ingot cc --target="$triple" -O2 $mode main.o varied.o libparts.a -lm -o app \
-            -Wl,--lto-print-changes,--lto-verify-each,--no-lto-fallback,--fatal-warnings 2>messages
+        has '^inlined twice into main' "$TESTS/checked-link" cc --target="$triple" -O2 $mode main.o varied.o libparts.a \
+            -lm -o app -Wl,--lto-print-changes -Wl,--fatal-warnings 2>messages
         lacks 'warning:|Hard-float' cat messages
         prints 42 "qemu-${target#*:}" -L "/usr/$triple" ./app
         lacks twice llvm-nm-22 app

@@ -66,10 +66,10 @@ ingot c++ -O2 -c thrower.cpp
 cxx -O2 -c user.cpp
 
 for linker in bfd gold mold; do
-    flags=(-O2 "-fuse-ld=$linker" "-Wl,--lto-verify-each,--no-lto-fallback")
-    ingot cc "${flags[@]}" -shared library.o -Wl,--version-script=exports -o libshared.so
+    flags=(-O2 "-fuse-ld=$linker")
+    "$TESTS/checked-link" cc "${flags[@]}" -shared library.o -Wl,--version-script=exports -o libshared.so
     lacks internal llvm-nm-22 libshared.so
-    ingot cc "${flags[@]}" main.o parts.o wrapper.o native.o ./libshared.so -o app \
+    "$TESTS/checked-link" cc "${flags[@]}" main.o parts.o wrapper.o native.o ./libshared.so -o app \
         -Wl,--wrap=wrapped,--defsym,assigned=target,-u,asked_for
     prints '131 2 4 55 7 2 9 1' ./app
     has asked_for llvm-nm-22 app
@@ -77,8 +77,8 @@ for linker in bfd gold mold; do
     # mold keeps the first tentative definition, with or without LTO.
     if [ $linker != mold ]; then has '0100 B tentative' llvm-nm-22 -S app; fi
 
-    ingot c++ "${flags[@]}" main++.o user.o thrower.o -o app
+    "$TESTS/checked-link" c++ "${flags[@]}" main++.o user.o thrower.o -o app
     prints 'thrown 3' ./app
-    ingot c++ "${flags[@]}" user.o thrower.o main++.o -o app
+    "$TESTS/checked-link" c++ "${flags[@]}" user.o thrower.o main++.o -o app
     prints 'thrown 3' ./app
 done
