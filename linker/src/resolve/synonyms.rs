@@ -15,9 +15,9 @@ use std::num::NonZeroU32;
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 enum Address {
     /// A section and an offset.
-    InObject(FileId, usize, u64),
-    InLibrary(FileId, u64),
-    InBitcode(SymbolId),
+    Object(FileId, usize, u64),
+    Library(FileId, u64),
+    Bitcode(SymbolId),
 }
 
 impl Resolved<'_> {
@@ -58,15 +58,15 @@ impl Resolved<'_> {
             _ if global.redefined => None,
             Definition::Regular { .. } if self.scope(global, global.name, false, true).preemptible => None,
             Definition::Regular { file, index, .. } => {
-                let Some(object) = self.files[file].object() else { return Some(Address::InBitcode(id)) };
+                let Some(object) = self.files[file].object() else { return Some(Address::Bitcode(id)) };
                 let index = object.first_global + index as usize;
                 let Ok(Home::Section(section)) = object.home(index) else { return None };
-                Some(Address::InObject(file, section, object.symbols[index].st_value.get(LE)))
+                Some(Address::Object(file, section, object.symbols[index].st_value.get(LE)))
             }
             Definition::Shared { file, index } if !self.options.shared => {
                 let symbol = self.files[file].shared()?.symbols.get(index as usize)?.elf;
                 // An empty symbol marks a place, and stays behind when a copy relocation moves what is there.
-                (symbol.st_size.get(LE) > 0).then(|| Address::InLibrary(file, symbol.st_value.get(LE)))
+                (symbol.st_size.get(LE) > 0).then(|| Address::Library(file, symbol.st_value.get(LE)))
             }
             _ => None,
         }

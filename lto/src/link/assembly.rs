@@ -159,9 +159,12 @@ impl Linker<'_, '_> {
         for unit in units {
             for (index, &id) in (0..).zip(&self.symbols.ids[unit as usize]) {
                 let record = self.record((unit, index));
-                let prevails = self.entry(id).defined && self.entry(id).record == Some((unit, index));
-                if prevails && !program.facts(id).live && record.is_function() && !record.linkage.is_odr() {
-                    unused.push(id);
+                let own = match self.symbols.prevails((unit, index)) {
+                    true => Some(id),
+                    false => self.symbols.private_copies.get(&(unit, index)).copied(),
+                };
+                if record.is_function() && !record.linkage.is_odr() {
+                    unused.extend(own.filter(|&id| !program.facts(id).live));
                 }
             }
         }

@@ -13,8 +13,18 @@ use crate::program::Program;
 use ingot_bitcode::ir::{Attr, Attribute, AttributeSet, AttrsId, Context, Global, GlobalKind, Slot, Type, TypeId};
 
 /// These forbid transformations rather than allow them.
-const RESTRICTIONS: [Attr; 6] =
-    [Attr::ReturnsTwice, Attr::Convergent, Attr::NoDuplicate, Attr::NoBuiltin, Attr::NoMerge, Attr::StrictFp];
+const RESTRICTIONS: [Attr; 7] = [
+    Attr::ReturnsTwice,
+    Attr::Convergent,
+    Attr::NoDuplicate,
+    Attr::NoBuiltin,
+    Attr::NoMerge,
+    Attr::NonLazyBind,
+    Attr::StrictFp,
+];
+/// As bitcode numbers these models.
+const INITIAL_EXEC: u8 = 3;
+const LARGE: u8 = 5;
 
 impl Linker<'_, '_> {
     /// Turns the symbol's first mention into the declaration that suits all of them.
@@ -77,6 +87,11 @@ fn weaken(context: &Context, global: &mut Global, other: &Global) {
     global.attributes = common_attributes(context, global.attributes, other.attributes, has_same_type);
     global.align = global.align.min(other.align);
     global.dso_local &= other.dso_local;
+    if global.thread_local != other.thread_local && global.thread_local != 0 {
+        // A file may ask for initial-exec because it must not call the loader. The models for own variables are promises.
+        let is_static = global.thread_local.max(other.thread_local) >= INITIAL_EXEC;
+        global.thread_local = if is_static { INITIAL_EXEC } else { 1 };
+    }
     let GlobalKind::Variable(variable) = &mut global.kind else { return };
     variable.constant &= other.variable().is_some_and(|other| other.constant);
     if !has_same_type {
@@ -84,7 +99,6 @@ fn weaken(context: &Context, global: &mut Global, other: &Global) {
     }
     // No stated model lies between the small and the large one.
     if let Some(other) = other.variable().filter(|other| other.code_model != variable.code_model) {
-        const LARGE: u8 = 5;
         variable.code_model = if variable.code_model.max(other.code_model) == LARGE { LARGE } else { 0 };
     }
 }

@@ -147,13 +147,21 @@ impl Linker<'_, '_> {
     pub(super) fn load_one(&self, program: &Program<'_>, id: GlobalId) -> Outcome<Loaded> {
         let (context, entry) = (program.context, self.entry(id));
         let place @ (unit, _) = entry.record.expect("only globals that a module mentions are referred to");
-        let mut revision = self.load_record(place, entry.defined)?;
+        let mut revision = match entry.stands_for {
+            Some(function) => self.local_alias(function, &self.read_global(place)?).into(),
+            None => self.load_record(place, entry.defined)?,
+        };
+        let has_assembly = revision.digest().is_some_and(|digest| digest.assembly.is_some());
         let global = &mut revision.global;
         if !entry.defined {
             self.declare(program, entry, global)?;
         }
         if entry.is_private_copy {
             (global.linkage, global.comdat) = (Linkage::Internal, None);
+            // Assembly may pin it, and a pinned global keeps its name even beside the one that overrides it.
+            if has_assembly {
+                global.name = context.name([context.text(global.name), b".overridden"].concat());
+            }
         }
         if let Some(own) = entry.own_target {
             for target in global.constants_mut() {
@@ -182,7 +190,7 @@ impl Linker<'_, '_> {
                 global.align = align;
             }
         }
-        let mut references = Vec::from_iter(entry.same_as);
+        let mut references = Vec::from_iter(entry.same_as.or(entry.local_alias));
         for_each_reference_outside_body(context, global, |used| references.push(used));
         references.extend(revision.digest().iter().flat_map(|digest| digest.references()));
         references.sort_unstable();

@@ -6,6 +6,7 @@ mod declarations;
 mod environment;
 mod literals;
 mod live;
+mod local_calls;
 mod mismatch;
 mod promises;
 mod roots;
@@ -160,13 +161,16 @@ impl<'a> Merged<'a> {
         linker.tie_inline_assembly(&mut program);
         linker.assign_environments(&mut program);
         reporter.phase("check promises", || linker.withdraw_false_promises(&mut program));
+        linker.bind_local_calls(&mut program);
         let synonyms: Vec<_> = symbols.entries.iter().map(|entry| entry.same_as).collect();
         substitute(&mut program, &synonyms);
         for (entry, _) in
             symbols.entries.iter().zip(&program.facts).filter(|(entry, facts)| entry.defined && !facts.live)
         {
             let record = entry.record.map(|(unit, index)| &units[unit as usize].outline.globals[index as usize]);
-            if let Some(record) = record.filter(|record| !entry.is_private_copy && !record.name.starts_with(b"llvm.")) {
+            if let Some(record) = record.filter(|record| {
+                !entry.is_private_copy && entry.stands_for.is_none() && !record.name.starts_with(b"llvm.")
+            }) {
                 session.note("definitions never decoded", || {
                     format!("removed {}", ingot_diagnostics::demangle(record.name))
                 });

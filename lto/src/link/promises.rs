@@ -185,6 +185,9 @@ impl Review<'_> {
         } else if doubt == Doubt::Replaced && self.program.function_attributes(id).has(Attr::NoUnwind) {
             list = context.with_attribute(list, Slot::Function, Attribute::Flag(Attr::NoUnwind));
         }
+        if global.is_definition() && !self.program.facts(id).was_local {
+            list = without_float_classes(context, list);
+        }
         let name = context.text(global.name);
         let is_the_programs = doubt == Doubt::Replaced || global.is_definition();
         if is_the_programs && is_library_function(name) && !ALWAYS_BUILT_IN.contains(&name) {
@@ -220,6 +223,13 @@ fn with_state_in_reach(context: &Context, list: AttrsId) -> AttrsId {
     let memory = Memory::of(context.attributes(list, Slot::Function));
     let wider = memory | Memory::other(memory.of_inaccessible());
     if wider == memory { list } else { context.with_attribute(list, Slot::Function, wider.attribute()) }
+}
+
+/// `-ffast-math` denies NaN in every signature of its file, which must not take it from another file's calls.
+fn without_float_classes(context: &Context, list: AttrsId) -> AttrsId {
+    context
+        .attribute_slots(list)
+        .fold(list, |list, (slot, _)| context.without_attributes(list, slot, &[Attr::NoFpClass]))
 }
 
 fn with_calls_weakened(program: &Program<'_>, id: GlobalId, calls: &Calls) -> Global {

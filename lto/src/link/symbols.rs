@@ -10,10 +10,13 @@ use rustc_hash::FxHashMap;
 use std::borrow::Cow;
 use std::num::NonZeroU32;
 
+#[derive(Default)]
 pub struct Symbols<'a> {
     pub entries: Vec<Entry>,
     /// For each unit, the id of each of its globals.
     pub ids: Vec<Vec<GlobalId>>,
+    /// The copy of each overridden definition that may have to live on, by unit and index.
+    pub private_copies: FxHashMap<(u32, u32), GlobalId>,
     by_name: FxHashMap<Cow<'a, [u8]>, GlobalId>,
 }
 
@@ -42,10 +45,14 @@ pub struct Entry {
     pub visibility: Visibility,
     /// The least that any module promises about the address.
     pub unnamed_addr: Option<UnnamedAddr>,
-    /// It is an overridden definition, which lives on as a local because an alias names it.
+    /// It is an overridden definition, which lives on as a local because an alias names it or its assembly defines a label.
     pub is_private_copy: bool,
     /// The private copy that this alias or ifunc must name instead of the symbol.
     pub own_target: Option<GlobalId>,
+    /// What this function's own file may have to call it by.
+    pub local_alias: Option<GlobalId>,
+    /// It is the local alias of this function.
+    pub stands_for: Option<GlobalId>,
     prevailing_input: Option<usize>,
     /// The prevailing definition is in an input that is compiled by itself.
     prevails_apart: bool,
@@ -62,6 +69,7 @@ impl Entry {
         let unit = &units[unit as usize];
         match &unit.outline.globals[index as usize] {
             _ if let Some(number) = literal => Stamp(unit.identity).with(b"literal").with(&number.to_le_bytes()),
+            record if self.stands_for.is_some() => Stamp(unit.identity).with(record.name).with(b"alias"),
             record if record.name.is_empty() => Stamp(unit.identity).with(&[]).with(&index.to_le_bytes()),
             record if record.linkage.is_local() || record.linkage == Linkage::Appending || self.is_private_copy => {
                 Stamp(unit.identity).with(record.name)
@@ -102,7 +110,7 @@ impl Entry {
 
 impl<'a> Symbols<'a> {
     pub fn merge(inputs: &'a [Input<'a>], opaque: &[bool], units: &[Unit<'a>]) -> Self {
-        let mut symbols = Self { entries: Vec::new(), ids: Vec::new(), by_name: FxHashMap::default() };
+        let mut symbols = Self::default();
         let mut synonyms: FxHashMap<NonZeroU32, Vec<GlobalId>> = FxHashMap::default();
         for (index, input) in inputs.iter().enumerate() {
             for (symbol, resolution) in input.table.symbols.iter().zip(input.resolutions) {
@@ -136,6 +144,8 @@ impl<'a> Symbols<'a> {
         for (number, unit) in (0..).zip(units) {
             symbols.compare_mentions(number, unit);
             symbols.keep_overridden_targets(number, unit);
+            symbols.keep_overridden_definers(number, unit);
+            symbols.add_local_aliases(number, unit);
         }
         for names in synonyms.into_values() {
             symbols.join_synonyms(names);
@@ -175,29 +185,73 @@ impl<'a> Symbols<'a> {
 
     /// An alias names a place in its own file, whichever definition of the target's name prevails.
     fn keep_overridden_targets(&mut self, number: u32, unit: &Unit<'_>) {
-        let (globals, ids) = (&unit.outline.globals, &self.ids[number as usize]);
-        let prevails = |entries: &[Entry], index: u32| {
-            let entry = &entries[ids[index as usize].index()];
-            entry.defined && entry.record == Some((number, index))
-        };
+        let globals = &unit.outline.globals;
         let target_of = |index: u32| unit.outline.target(&globals[index as usize]);
         let aliases =
-            (0..globals.len() as u32).filter(|&index| target_of(index).is_some() && prevails(&self.entries, index));
-        let mut pending: Vec<(u32, GlobalId)> = aliases.map(|index| (index, ids[index as usize])).collect();
-        let mut copies = FxHashMap::default();
+            (0..globals.len() as u32).filter(|&index| target_of(index).is_some() && self.prevails((number, index)));
+        let mut pending: Vec<(u32, GlobalId)> = aliases.map(|index| (index, self.id((number, index)))).collect();
         while let Some((index, id)) = pending.pop() {
             let is_overridden =
-                |&target: &u32| globals[target as usize].is_definition && !prevails(&self.entries, target);
+                |&target: &u32| globals[target as usize].is_definition && !self.prevails((number, target));
             let Some(target) = target_of(index).filter(is_overridden) else { continue };
-            let copy = *copies.entry(target).or_insert_with(|| {
-                let copy = new_entry(&mut self.entries);
-                self.entries[copy.index()] =
-                    Entry { record: Some((number, target)), defined: true, is_private_copy: true, ..Entry::default() };
+            let is_new = !self.private_copies.contains_key(&(number, target));
+            let copy = self.private_copy((number, target));
+            if is_new {
                 pending.push((target, copy));
-                copy
-            });
+            }
             self.entries[id.index()].own_target = Some(copy);
         }
+    }
+
+    /// A name that nothing defines may be a label in a function that has lost.
+    fn keep_overridden_definers(&mut self, number: u32, unit: &Unit<'_>) {
+        if !self.ids[number as usize].iter().any(|id| self.entries[id.index()].resolution.undefined) {
+            return;
+        }
+        for (index, record) in (0..).zip(&unit.outline.globals) {
+            if record.is_function()
+                && record.is_definition
+                && !record.linkage.is_odr()
+                && !self.prevails((number, index))
+            {
+                self.private_copy((number, index));
+            }
+        }
+    }
+
+    /// See [`super::local_calls`].
+    fn add_local_aliases(&mut self, number: u32, unit: &Unit<'_>) {
+        for (index, record) in (0..).zip(&unit.outline.globals) {
+            let place = (number, index);
+            let id = self.id(place);
+            let Resolution { final_definition, redefined, .. } = self.entries[id.index()].resolution;
+            let may_be_interposed = record.linkage == Linkage::External && !final_definition && !redefined;
+            if may_be_interposed && record.is_function() && self.prevails(place) && unit.outline.is_dso_local(record) {
+                let alias = new_entry(&mut self.entries);
+                self.entries[alias.index()] =
+                    Entry { record: Some(place), defined: true, stands_for: Some(id), ..Entry::default() };
+                self.entries[id.index()].local_alias = Some(alias);
+            }
+        }
+    }
+
+    fn private_copy(&mut self, place: (u32, u32)) -> GlobalId {
+        *self.private_copies.entry(place).or_insert_with(|| {
+            let copy = new_entry(&mut self.entries);
+            self.entries[copy.index()] =
+                Entry { record: Some(place), defined: true, is_private_copy: true, ..Entry::default() };
+            copy
+        })
+    }
+
+    fn id(&self, (unit, index): (u32, u32)) -> GlobalId {
+        self.ids[unit as usize][index as usize]
+    }
+
+    /// Whether a record is the definition that the link keeps.
+    pub fn prevails(&self, place: (u32, u32)) -> bool {
+        let entry = &self.entries[self.id(place).index()];
+        entry.defined && entry.record == Some(place)
     }
 
     pub fn declare(&mut self, name: &'static [u8]) -> GlobalId {

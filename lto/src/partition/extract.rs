@@ -143,18 +143,8 @@ impl Extractor<'_> {
         }
         if self.purpose == Purpose::Compile {
             aliases::describe(program, id, self.plan.is_aliased[id.index()], &mut global);
-            // Under `-fno-semantic-interposition`, code in the same object reaches it through a local alias.
-            let is_preemptible = original.body().is_some() && !program.facts(id).exact;
-            if is_preemptible && global.visibility == Visibility::Default && self.is_for_library(id) {
-                global.dso_local = false;
-            }
         }
         global
-    }
-
-    fn is_for_library(&self, id: GlobalId) -> bool {
-        let flag = |key| self.program.module_flag(self.program.source(id), key);
-        flag("PIC Level").is_some() && flag("PIE Level").is_none()
     }
 
     /// The arrays that name constructors, destructors, and globals that must be kept.

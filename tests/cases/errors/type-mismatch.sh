@@ -41,3 +41,23 @@ fails link_c -Wl,--fatal-warnings wrong.o definitions.o -o app
 link_c -Wl,--fatal-warnings,--no-warn-mismatch wrong.o definitions.o -o app
 link_c -Wl,--fatal-warnings right.o definitions.o -o app
 ./app
+
+# Sanitizers pad definitions, and CFI declares functions without their types. Neither hides a real mismatch.
+cc -O2 -w -flto=thin -fsanitize=address -c definitions.c wrong.c right.c
+link_c -fsanitize=address -Wl,--fatal-warnings right.o definitions.o -o app
+link_c -fsanitize=address wrong.o definitions.o -o app 2>warnings
+for name in wide table ratio; do grep -q "warning: $name is declared with a type that does not match" warnings; done
+files <<'EOF'
+--- shape.h
+struct Shape { virtual ~Shape(); virtual int sides(int); };
+--- shape.cpp
+#include "shape.h"
+Shape::~Shape() {}
+int Shape::sides(int n) { return n; }
+--- user.cpp
+#include "shape.h"
+struct Square : Shape {};
+int main() { Shape *volatile shape = new Square; return shape->sides(0); }
+EOF
+link_cxx -O2 -flto=thin -fvisibility=hidden -fsanitize=cfi -fno-sanitize-ignorelist -Wl,--fatal-warnings shape.cpp user.cpp -o app
+./app
