@@ -82,11 +82,88 @@ def straight_function(scale: int) -> Iterator[str]:
     return files(1, 20_000 * scale // 7, lambda _: [], branches=False)
 
 
+def one_function(code: str) -> Iterator[str]:
+    """The function that `main` calls runs `code`, which leaves its result in %r. Its helpers are in another file."""
+    yield next(files(0, 0, lambda _: []))
+    yield f"""{HEADER}declare void @set(ptr, i32)
+declare i32 @mix(i32, i32)
+declare void @escape(ptr)
+@array = dso_local global [100000 x i32] zeroinitializer
+define i32 @f0(i32 %x, i32 %fuel) noinline nounwind {{
+start:
+{code}  call void @escape(ptr @array)
+  %end = xor i32 %r, %fuel
+  ret i32 %end
+}}
+"""
+    yield f"""{HEADER}@escaped = internal global ptr null
+define void @set(ptr %p, i32 %v) nounwind {{
+  store i32 %v, ptr %p
+  ret void
+}}
+define i32 @mix(i32 %a, i32 %b) nounwind {{
+  %r = xor i32 %a, %b
+  ret i32 %r
+}}
+define void @escape(ptr %p) noinline nounwind {{
+  store volatile ptr %p, ptr @escaped
+  ret void
+}}
+"""
+
+
+def repeat(count: int, text: str) -> str:
+    """Numbers the copies: {n} is the number, {m} the next, and {k} a constant that follows no pattern."""
+    return "".join(text.format(n=n, m=n + 1, k=n * n % 100_003) for n in range(count))
+
+
+def stores(scale: int) -> Iterator[str]:
+    store = """  %v{n} = add i32 %x, {k}
+  call void @set(ptr getelementptr (i32, ptr @array, i64 {n}), i32 %v{n})
+"""
+    return one_function(repeat(1_200 * scale, store) + "  %r = load i32, ptr @array\n")
+
+
+def switch(scale: int, operand: str) -> Iterator[str]:
+    count = 1_200 * scale
+    code = "  switch i32 %x, label %join [\n" + repeat(count, "    i32 {n}, label %case{n}\n") + "  ]\n"
+    code += repeat(count, "case{n}:\n  %v{n} = call i32 @mix(i32 " + operand + ", i32 {k})\n  br label %join\n")
+    return one_function(code + "join:\n  %r = phi i32 [0, %start]" + repeat(count, ", [%v{n}, %case{n}]") + "\n")
+
+
+def allocas(scale: int) -> Iterator[str]:
+    count = 1_200 * scale
+    life = """  call void @llvm.lifetime.start.p0(ptr %slot{n})
+  call void @set(ptr %slot{n}, i32 %x)
+  call void @escape(ptr %slot{n})
+  call void @llvm.lifetime.end.p0(ptr %slot{n})
+"""
+    return one_function(repeat(count, "  %slot{n} = alloca i32\n") + repeat(count, life) + "  %r = add i32 %x, 1\n")
+
+
+def else_if(scale: int) -> Iterator[str]:
+    count = 1_200 * scale
+    test = """test{n}:
+  %v{n} = call i32 @mix(i32 %x, i32 {m})
+  %c{n} = icmp eq i32 %v{n}, 0
+  br i1 %c{n}, label %then{n}, label %test{m}
+then{n}:
+  call void @set(ptr getelementptr (i32, ptr @array, i64 {k}), i32 %fuel)
+  br label %test{count}
+""".replace("{count}", str(count))
+    return one_function(f"  br label %test0\n{repeat(count, test)}test{count}:\n  %r = load i32, ptr @array\n")
+
+
 # Each title holds at scale 10.
-SHAPES = {
+SHAPES: dict[str, tuple[str, Callable[[int], Iterator[str]]]] = {
     "ordinary": ("ten times luau's size", ordinary),
     "chain": ("a call chain 100,000 deep", chain),
     "cycle": ("one cycle of 50,000 functions", cycle),
     "branching": ("one function of 200,000 instructions", branching_function),
     "straight": ("one block of 200,000 instructions", straight_function),
+    "stores": ("12,000 inlined stores", stores),
+    "table": ("a switch of 12,000 constants", lambda scale: switch(scale, "{n}")),
+    "switch": ("a switch of 12,000 computations", lambda scale: switch(scale, "%fuel")),
+    "allocas": ("12,000 stack slots", allocas),
+    "else-if": ("an else-if chain of 12,000 tests", else_if),
 }

@@ -8,7 +8,7 @@ use super::debug::Relocator;
 use super::scopes;
 use super::unwind::{self, Handler};
 use crate::intrinsics::Intrinsic;
-use crate::local::{detach, retarget_phis};
+use crate::local::split_block;
 use crate::program::Program;
 use ingot_bitcode::ir::{
     Alignment, Attr, BlockId, Body, Flags, Global, GlobalId, InstId, MdId, Name, Op, Slot, Tail, TypeId, Value,
@@ -25,8 +25,15 @@ pub fn inline_sites(program: &Program<'_>, function: &mut Global, sites: &[(Inst
     let (allocas, code): (Vec<_>, Vec<_>) = body[BlockId::ENTRY].insts.iter().copied().partition(is_static);
     body[BlockId::ENTRY].insts = code;
     let blocks: Vec<BlockId> = body.block_ids().collect();
-    let mut splicer =
-        Splicer { program, body, subprogram, allocas, handlers: FxHashMap::default(), layout: Vec::new() };
+    let mut splicer = Splicer {
+        program,
+        body,
+        subprogram,
+        allocas,
+        handlers: FxHashMap::default(),
+        exits: FxHashMap::default(),
+        layout: Vec::new(),
+    };
     let mut blocks_after: FxHashMap<BlockId, BlockId> = FxHashMap::default();
     for &(site, _) in sites {
         if let (Op::Invoke(_), Some(&Value::Block(pad))) = (splicer.body[site].op, splicer.body.operands(site).last()) {
@@ -44,11 +51,25 @@ pub fn inline_sites(program: &Program<'_>, function: &mut Global, sites: &[(Inst
         }
         splicer.layout.push(block);
     }
-    let Splicer { body, allocas, handlers, mut layout, .. } = splicer;
+    let Splicer { body, allocas, handlers, exits, mut layout, .. } = splicer;
     handlers.into_values().for_each(|handler| handler.finish(body));
+    move_edges(body, &exits);
     body[BlockId::ENTRY].insts.splice(..0, allocas);
     layout.reverse();
     body.reorder(&layout);
+}
+
+/// Makes phis name the blocks that their edges now leave. Doing so once for all sites keeps the join of a huge
+/// `switch` from taking quadratic time.
+fn move_edges(body: &mut Body, exits: &FxHashMap<BlockId, BlockId>) {
+    let phis: Vec<InstId> = body.block_ids().flat_map(|block| body.phis(block)).copied().collect();
+    for phi in phis {
+        for operand in body.operands_mut(phi) {
+            if let Some(&exit) = operand.as_block().and_then(|block| exits.get(&block)) {
+                *operand = exit.into();
+            }
+        }
+    }
 }
 
 struct Splicer<'a> {
@@ -57,6 +78,8 @@ struct Splicer<'a> {
     subprogram: Option<MdId>,
     allocas: Vec<InstId>,
     handlers: FxHashMap<BlockId, Handler>,
+    /// For each block that was cut, the last of its parts.
+    exits: FxHashMap<BlockId, BlockId>,
     /// The blocks dealt with so far, last first.
     layout: Vec<BlockId>,
 }
@@ -109,17 +132,17 @@ impl Splicer<'_> {
     /// Takes the call out and ends the block there. Returns where the callee shall return to, and unwind to.
     fn cut_at(&mut self, block: BlockId, position: usize) -> (BlockId, Option<BlockId>) {
         let site = self.body[block].insts[position];
-        let cut = match *self.body.operands(site) {
+        let (after, pad) = match *self.body.operands(site) {
             [.., Value::Block(normal), Value::Block(pad)] => {
                 let after = self.body.add_block();
                 self.body.push(after, Op::Br, TypeId::VOID, &[normal.into()], self.body[site].location);
-                retarget_phis(self.body, normal, block, after);
                 (after, Some(pad))
             }
-            _ => (detach(self.body, block, position + 1), None),
+            _ => (split_block(self.body, block, position + 1), None),
         };
         self.body[block].insts.pop();
-        cut
+        self.exits.entry(block).or_insert(after);
+        (after, pad)
     }
 
     fn start_lifetime(&mut self, block: BlockId, slot: InstId) {

@@ -54,12 +54,18 @@ pub fn retarget_phis(body: &mut Body, block: BlockId, old: BlockId, new: BlockId
 
 /// Moves the instructions of `block` from a position on into a new block, which takes over its outgoing edges.
 pub fn detach(body: &mut Body, block: BlockId, position: usize) -> BlockId {
-    let rest = body.add_block();
-    body[rest].insts = body[block].insts.split_off(position);
+    let rest = split_block(body, block, position);
     let mut successors: SmallVec<[BlockId; 4]> = body.successors(rest).collect();
     successors.sort_unstable();
     successors.dedup();
     successors.into_iter().for_each(|successor| retarget_phis(body, successor, block, rest));
+    rest
+}
+
+/// As [`detach`], but the phis of the successors still name `block`.
+pub fn split_block(body: &mut Body, block: BlockId, position: usize) -> BlockId {
+    let rest = body.add_block();
+    body[rest].insts = body[block].insts.split_off(position);
     rest
 }
 
@@ -120,7 +126,7 @@ fn stop_at_noreturn(program: &Program<'_>, body: &mut Body, block: BlockId) -> b
         return false;
     }
     // The rest becomes an unreachable block, for `prune` to take with all that it dominates.
-    detach(body, block, position + 1);
+    split_block(body, block, position + 1);
     body.push(block, Op::Unreachable, TypeId::VOID, &[], body[body[block].insts[position]].location);
     true
 }

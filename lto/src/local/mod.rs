@@ -14,7 +14,7 @@ mod replace;
 mod split;
 pub mod step;
 
-pub use control::{detach, retarget_phis};
+pub use control::{detach, retarget_phis, split_block};
 pub use dead::remove_dead;
 pub use identities::simplify_instruction;
 pub use memory::read_constant;

@@ -1,30 +1,31 @@
 //! Cuts very long blocks, since LLVM selects a block's instructions in time that grows with the square of its length.
+//! Very long chains of short blocks are cut too, since LLVM may turn their branches into selects and join them.
 //!
 //! LLVM would join blocks that a plain branch connects, so each piece ends in an empty `asm goto`. It costs no code.
 
+use super::shape::MAX_PLAIN_LOOP_BLOCKS;
+use crate::analysis::find_loops;
 use crate::local::detach;
-use crate::program::Program;
-use ingot_bitcode::ir::{BlockId, Body, Call, ConstKind, Global, GlobalId, InlineAsm, Op, TypeId};
+use ingot_bitcode::ir::{BlockId, Body, Call, Cfg, ConstId, ConstKind, Context, Dominators, InlineAsm, Op, TypeId};
 
 /// Unrolled ciphers and the like stay below this, and keep the whole of their blocks.
 const LONG: usize = 10_000;
 const PIECE: usize = 2_000;
-const HAS_SIDE_EFFECTS: u8 = 1;
-/// How the triples begin whose back ends know `asm goto`.
-const TARGETS: [&str; 5] = ["x86_64", "aarch64", "arm64", "riscv", "powerpc"];
 
-pub fn cut_long_blocks(program: &Program<'_>, id: GlobalId, function: &mut Global) {
-    let (context, triple) = (program.context, &program.source(id).header.triple);
-    let is_long = program.digest(id).is_some_and(|digest| digest.length as usize >= LONG);
-    let is_possible =
-        || TARGETS.iter().any(|target| triple.starts_with(target)) && program.transparent_body(id).is_some();
-    let Some(body) = (is_long && is_possible()).then(|| function.body_mut()).flatten() else { return };
+/// Says whether it cut anything.
+pub fn cut_long_paths(context: &Context, body: &mut Body) -> bool {
+    if body.inst_capacity() < LONG {
+        return false;
+    }
+    let cuts = choose_cuts(body);
+    if cuts.iter().all(Vec::is_empty) {
+        return false;
+    }
     let signature = context.function_type(TypeId::VOID, &[]);
-    let empty = InlineAsm { signature, flags: HAS_SIDE_EFFECTS, text: Box::default(), constraints: Box::default() };
-    let empty = context.intern_constant(TypeId::PTR, ConstKind::InlineAsm(empty.into()));
+    let empty = empty_assembly(context, signature, "");
     let mut layout = Vec::new();
     for block in body.block_ids().rev().collect::<Vec<_>>() {
-        for position in cuts(body, block).into_iter().rev() {
+        for &position in cuts[block.index()].iter().rev() {
             let rest = *layout.push_mut(detach(body, block, position));
             body.push(block, Op::CallBr(Call::plain(signature)), TypeId::VOID, &[empty.into(), rest.into()], None);
         }
@@ -32,17 +33,60 @@ pub fn cut_long_blocks(program: &Program<'_>, id: GlobalId, function: &mut Globa
     }
     layout.reverse();
     body.reorder(&layout);
+    true
 }
 
-/// Debug records do not count, so that `-g` changes no code.
-fn cuts(body: &Body, block: BlockId) -> Vec<usize> {
+/// Inline assembly without text, which LLVM can neither see through nor remove.
+pub fn empty_assembly(context: &Context, signature: TypeId, constraints: &str) -> ConstId {
+    const HAS_SIDE_EFFECTS: u8 = 1;
+    let constraints = constraints.as_bytes().into();
+    let empty = InlineAsm { signature, flags: HAS_SIDE_EFFECTS, text: Box::default(), constraints };
+    context.intern_constant(TypeId::PTR, ConstKind::InlineAsm(empty.into()))
+}
+
+/// The positions at which to cut each block. A chain is a path down the dominator tree.
+fn choose_cuts(body: &Body) -> Vec<Vec<usize>> {
+    let cfg = Cfg::new(body);
+    let dominators = Dominators::new(&cfg);
+    let mut code = vec![Vec::new(); body.blocks.len()];
+    // The length of the longest chain that starts with each block.
+    let mut heights = vec![0; body.blocks.len()];
+    for &block in cfg.order.iter().rev() {
+        code[block.index()] = movable_code(body, block);
+        let below = dominators.children(block).iter().map(|child| heights[child.index()]).max();
+        heights[block.index()] = code[block.index()].len() + below.unwrap_or(0);
+    }
+    let mut cuts = vec![Vec::new(); body.blocks.len()];
+    if heights[BlockId::ENTRY.index()] < LONG {
+        return cuts;
+    }
+    // A cut would keep these from being vectorized or unrolled.
+    let mut in_small_loop = vec![false; body.blocks.len()];
+    for block in find_loops(&cfg).iter().filter(|blocks| blocks.len() <= MAX_PLAIN_LOOP_BLOCKS).flatten() {
+        in_small_loop[block.index()] = true;
+    }
+    // The length of the chain from the last cut to the end of each block.
+    let mut uncut = vec![0; body.blocks.len()];
+    for &block in &cfg.order {
+        let at = block.index();
+        let mut before = dominators.parent(block).map_or(0, |parent| uncut[parent.index()]);
+        if code[at].len() >= LONG {
+            // The last piece is a whole one too, which keeps a tail call with its return.
+            cuts[at] = code[at].chunks_exact(PIECE).skip(1).map(|piece| piece[0]).collect();
+        } else if before >= PIECE && heights[at] >= PIECE && !in_small_loop[at] {
+            cuts[at].extend(code[at].first());
+            before = 0;
+        }
+        uncut[at] = before + code[at].len();
+    }
+    cuts
+}
+
+/// The positions of a block's instructions, less debug records and those that belong at its start.
+fn movable_code(body: &Body, block: BlockId) -> Vec<usize> {
     let ops = || body[block].insts.iter().map(|&id| body[id].op).enumerate();
-    // These belong at the start of their block.
     let start = ops()
         .rfind(|(_, op)| op.is_phi() || op.is_pad() || matches!(op, Op::Alloca { .. }))
         .map_or(0, |(at, _)| at + 1);
-    let code: Vec<usize> = ops().skip(start).filter(|(_, op)| !op.is_debug()).map(|(at, _)| at).collect();
-    // The last piece is a whole one too, which keeps a tail call with its return.
-    let pieces = code.chunks_exact(PIECE).filter(|_| code.len() >= LONG);
-    pieces.skip(1).map(|piece| piece[0]).collect()
+    ops().skip(start).filter(|(_, op)| !op.is_debug()).map(|(at, _)| at).collect()
 }

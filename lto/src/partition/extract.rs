@@ -1,7 +1,7 @@
 //! Builds one partition's module and writes it as bitcode.
 
-use super::blocks::cut_long_blocks;
 use super::debug::DebugPlan;
+use super::limits::bound_compile_time;
 use super::names::Names;
 use super::plan::{Part, Plan};
 use super::{Partition, Purpose, RESHAPED, aliases, gpu, stages};
@@ -98,7 +98,9 @@ impl Extractor<'_> {
     fn definition(&self, id: GlobalId, extra: &mut Vec<Global>) -> Global {
         let mut global = self.program.whole(id);
         global.attachments.retain(|(kind, _)| ![Name::TYPE, Name::VCALL_VISIBILITY].contains(kind));
-        cut_long_blocks(self.program, id, &mut global);
+        if self.purpose == Purpose::Compile {
+            bound_compile_time(self.program, id, &mut global);
+        }
         locate_calls(&mut global);
         if self.program.facts(id).pinned {
             forbid_copies_of_labels(self.program.context, &mut global);

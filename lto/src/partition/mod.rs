@@ -2,13 +2,17 @@
 
 mod aliases;
 mod blocks;
+mod copies;
 mod debug;
 mod extract;
 mod gpu;
+mod limits;
 mod names;
 mod plan;
 mod reuse;
 mod shape;
+mod slots;
+mod spills;
 mod stages;
 
 pub use debug::{Export, TypeLinks};

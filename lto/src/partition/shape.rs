@@ -8,7 +8,9 @@ use ingot_bitcode::ir::{BlockId, Body, Cfg, InstId, Name, Op};
 const MIN_FLOAT_OPERATIONS: usize = 2;
 const MIN_INTEGER_OPERATIONS: usize = 4;
 /// A loop with more blocks is too branchy to vectorize, and too large to unroll.
-const MAX_PLAIN_LOOP_BLOCKS: usize = 12;
+pub const MAX_PLAIN_LOOP_BLOCKS: usize = 12;
+/// Interpreters have a few hundred cases.
+const HUGE_SWITCH_CASES: usize = 1_000;
 
 pub struct Shape {
     pub has_loop: bool,
@@ -16,6 +18,7 @@ pub struct Shape {
     pub has_plain_loop: bool,
     /// Some block does the same arithmetic several times, or will once a loop is unrolled.
     pub has_parallel_work: bool,
+    pub has_huge_switch: bool,
 }
 
 impl Shape {
@@ -33,8 +36,13 @@ impl Shape {
             has_plain_loop: plain.peek().is_some(),
             has_parallel_work: plain.any(|&block| repeats_work(program, body, block, 2))
                 || body.block_ids().any(|block| repeats_work(program, body, block, 1)),
+            has_huge_switch: cfg.order.iter().any(|&block| is_huge_switch(body, body.terminator(block))),
         }
     }
+}
+
+fn is_huge_switch(body: &Body, terminator: InstId) -> bool {
+    body[terminator].op == Op::Switch && body.operands(terminator).len() / 2 > HUGE_SWITCH_CASES
 }
 
 fn has_pragma(program: &Program<'_>, body: &Body, terminator: InstId) -> bool {

@@ -24,6 +24,7 @@ pub struct Stage {
 
 #[derive(Clone, Copy, PartialEq)]
 enum Step {
+    MakeTables,
     CleanUp,
     CleanUpMemory,
     CleanUpLoops,
@@ -43,7 +44,8 @@ pub fn is_busy(facts: &Facts) -> bool {
 }
 
 impl Step {
-    const ALL: [Self; 8] = [
+    const ALL: [Self; 9] = [
+        Self::MakeTables,
         Self::CleanUp,
         Self::CleanUpMemory,
         Self::CleanUpLoops,
@@ -60,6 +62,8 @@ impl Step {
 
     fn passes(self, level: Level) -> &'static [&'static str] {
         match (self, level) {
+            // Otherwise the clean-up tries to fold each empty case, and looks at all the others every time.
+            (Self::MakeTables, _) => &["simplifycfg<switch-to-lookup>"],
             (Self::CleanUp, Level::O1) => &["sroa", COMBINE, "lower-constant-intrinsics,simplifycfg"],
             (Self::CleanUp, _) => &["sroa", COMBINE, "lower-constant-intrinsics,simplifycfg,jump-threading,memcpyopt"],
             (Self::CleanUpMemory, Level::O3) => &["correlated-propagation,reassociate,gvn,sccp,dse,adce", COMBINE],
@@ -127,6 +131,7 @@ impl Needs {
         let (is_warm, is_thorough) = (heat >= Heat::Normal, config.level != Level::O1);
         let is_busy = shape.has_plain_loop || is_busy(facts) || heat == Heat::Hot;
         let wanted = |step: &Step| match step {
+            Step::MakeTables => reshaped && shape.has_huge_switch,
             Step::CleanUp => reshaped,
             Step::CleanUpMemory => reshaped && is_warm && is_busy && is_thorough,
             Step::CleanUpLoops => reshaped && is_warm && is_busy && is_thorough && has_loop,
