@@ -6,7 +6,9 @@
 use super::shape::MAX_PLAIN_LOOP_BLOCKS;
 use crate::analysis::find_loops;
 use crate::local::detach;
-use ingot_bitcode::ir::{BlockId, Body, Call, Cfg, ConstId, ConstKind, Context, Dominators, InlineAsm, Op, TypeId};
+use ingot_bitcode::ir::{
+    BlockId, Body, Call, Cfg, ConstId, ConstKind, Context, Dominators, InlineAsm, InstId, Op, TypeId, Value,
+};
 
 /// Unrolled ciphers and the like stay below this, and keep the whole of their blocks.
 const LONG: usize = 10_000;
@@ -36,8 +38,22 @@ pub fn cut_long_paths(context: &Context, body: &mut Body) -> bool {
     true
 }
 
-/// Inline assembly without text, which LLVM can neither see through nor remove.
-pub fn empty_assembly(context: &Context, signature: TypeId, constraints: &str) -> ConstId {
+/// Adds an `asm` statement without text to the end of a block. LLVM can neither see through it nor remove it.
+pub fn call_empty_assembly(
+    context: &Context,
+    body: &mut Body,
+    block: BlockId,
+    result: TypeId,
+    constraints: &str,
+    arguments: &[Value],
+) -> InstId {
+    let parameters: Vec<TypeId> = arguments.iter().map(|&argument| body.type_of(context, argument)).collect();
+    let signature = context.function_type(result, &parameters);
+    let operands = [&[empty_assembly(context, signature, constraints).into()], arguments].concat();
+    body.push(block, Op::Call(Call::plain(signature)), result, &operands, None)
+}
+
+fn empty_assembly(context: &Context, signature: TypeId, constraints: &str) -> ConstId {
     const HAS_SIDE_EFFECTS: u8 = 1;
     let constraints = constraints.as_bytes().into();
     let empty = InlineAsm { signature, flags: HAS_SIDE_EFFECTS, text: Box::default(), constraints };

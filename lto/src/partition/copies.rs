@@ -6,9 +6,9 @@
 //!
 //! Uses are counted along paths down the dominator tree. The cases of a `switch` therefore do not add up.
 
-use super::blocks::empty_assembly;
+use super::blocks::call_empty_assembly;
 use crate::program::Program;
-use ingot_bitcode::ir::{BlockId, Body, Call, Cfg, Dominators, InstId, Op, Type, TypeId, Value};
+use ingot_bitcode::ir::{BlockId, Body, Cfg, Dominators, InstId, Op, Type, TypeId, Value};
 
 /// The uses in a row that the value itself serves, and each copy after it. Powers of two keep vectors whole.
 const USES_OF_ORIGINAL: u32 = 1_024;
@@ -50,9 +50,8 @@ pub fn copy_busy_values(program: &Program<'_>, body: &mut Body) -> bool {
                 let state = &mut current[number];
                 undo.push((number, *state));
                 if state.uses_left == 0 {
-                    let signature = program.context.function_type(ty, &[ty]);
-                    let operands = [empty_assembly(program.context, signature, "=r,0").into(), value];
-                    let copy = body.push(block, Op::Call(Call::plain(signature)), ty, &operands, body[id].location);
+                    let copy = call_empty_assembly(program.context, body, block, ty, "=r,0", &[value]);
+                    body[copy].location = body[id].location;
                     *state = Current { copy: Some(copy), uses_left: USES_OF_COPY };
                     changed = true;
                 }
@@ -79,7 +78,7 @@ fn number_of(body: &Body, value: Value) -> Option<usize> {
     }
 }
 
-fn fits_register(program: &Program<'_>, ty: TypeId) -> bool {
+pub fn fits_register(program: &Program<'_>, ty: TypeId) -> bool {
     let bits = |ty| program.layout.bits(program.context, ty);
     matches!(program.context.ty(ty), Type::Int(8 | 16 | 32 | 64)) && bits(ty) <= bits(TypeId::PTR)
 }

@@ -1,12 +1,13 @@
 //! Keeps extreme functions within the sizes that LLVM compiles in linear time.
 //!
 //! Several of LLVM's passes take time that grows with the square of something in a function: the length of a block,
-//! the uses of a value, the values that are live at once, the stack slots with a lifetime. Each step here bounds one
-//! of these. Its threshold lies beyond what interpreters and unrolled ciphers reach, so they keep their code.
+//! the uses of a value, the values that are live at once, the stack slots with a lifetime, the branches to one block.
+//! Each step here bounds one of these. Its threshold lies beyond what interpreters and unrolled ciphers reach, so they
+//! keep their code.
 //!
 //! No step counts debug records, so that `-g` changes no code.
 
-use super::{blocks, copies, slots, spills};
+use super::{blocks, copies, joins, slots, spills};
 use crate::program::Program;
 use ingot_bitcode::ir::{Global, GlobalId};
 
@@ -25,6 +26,7 @@ pub fn bound_compile_time(program: &Program<'_>, id: GlobalId, function: &mut Gl
     let mut changed = slots::share_slots(program, body);
     changed |= spills::spill_long_ranges(program, body);
     changed |= copies::copy_busy_values(program, body);
+    changed |= joins::narrow_joins(program, body);
     changed |= blocks::cut_long_paths(program.context, body);
     if changed {
         body.compact();

@@ -6,6 +6,7 @@ mod copies;
 mod debug;
 mod extract;
 mod gpu;
+mod joins;
 mod limits;
 mod names;
 mod plan;
