@@ -33,9 +33,9 @@ chmod +x other-ingot
 INGOT=$PWD/other-ingot relink
 prints "$(count partitions)" count 'partitions rebuilt: Ingot or libLLVM changed'
 
-# A limit on file size kills the link in the middle of its first entry.
+# A link is killed in the middle of its first entry.
 rm -r "$INGOT_CACHE_DIR"
-if (ulimit -f 4 && link_program -o app); then exit 1; fi
+if strace -f -o calls -e inject=write:signal=KILL:when=2 "$INGOT" -shared a.o --threads=1 -o killed.so; then exit 1; fi
 has ingot-partial- ls "$INGOT_CACHE_DIR"
 relink
 

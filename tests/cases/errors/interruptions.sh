@@ -12,10 +12,15 @@ soon() {
     return 1
 }
 
-# The limit on a file's size kills the linker while it has its output open.
+limited() { ulimit -f 50 && "$@"; }
+fails limited "$INGOT" main.o --no-lto-cache -o out/app
+grep -q 'cannot write out/app: File too large' errors
+untouched
+
+# The linker is killed when it has written a part of its output.
 status=0
-(set +x && ulimit -c 0 -f 50 && exec "$INGOT" main.o --no-lto-cache -o out/app) || status=$?
-prints XFSZ kill -l "$status"
+strace -f -o calls -e inject=pwrite64:signal=KILL:when=2 "$INGOT" main.o --threads=1 --no-lto-cache -o out/app || status=$?
+prints KILL kill -l "$status"
 untouched
 
 # The distributor runs while its folder of jobs exists.
