@@ -6,6 +6,7 @@ mod fields;
 mod floats;
 pub mod llvm_options;
 mod moving;
+mod old_scripts;
 mod program;
 mod strip;
 

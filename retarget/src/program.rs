@@ -1,7 +1,7 @@
 //! Finds a program's stored bitcode, and takes no more from it than the program itself still shows.
 
 use crate::container::{Container, Fault};
-use crate::strip;
+use crate::{old_scripts, strip};
 use ingot_diagnostics::{Diagnostic, Error, Result};
 use ingot_linker_core::snapshot::{DEBUG_SECTION, SECTION, Snapshot, decompress};
 use object::read::elf::{FileHeader, SectionHeader};
@@ -41,7 +41,8 @@ impl Stored {
         // A side file stays as it is, whatever its version.
         let stored_hash = full.payload_hash();
         if full.is_version_1 {
-            let whole = full.snapshot().ok_or_else(damaged)?;
+            let mut whole = full.snapshot().ok_or_else(damaged)?;
+            old_scripts::migrate(&mut whole);
             let stripped = strip::strip(&whole)?;
             is_stripped |= stripped.had_debug_info && !sections.has_debug_info;
             full = Container::of_stripped(full.header, &stripped, &whole);

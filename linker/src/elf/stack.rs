@@ -7,7 +7,7 @@ use rayon::prelude::*;
 
 /// `-z noexecstack` is no excuse, since rustc and many build systems pass it unasked. `-r` hands the request on.
 pub fn check(program: &Program<'_>) -> Result<()> {
-    if program.options.executable_stack || program.options.relocatable {
+    if program.options.executable_stack || program.options.relocatable || program.options.is_replay {
         return Ok(());
     }
     let errors = program.objects.par_iter().filter(|object| asks_for_execution(program, object)).map(|object| {

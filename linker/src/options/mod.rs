@@ -104,6 +104,8 @@ pub struct Options {
     pub(crate) strip: Strip,
     /// Present under `--store-bitcode`, with the side file if one is named.
     pub store_bitcode: Option<Option<PathBuf>>,
+    /// The link repeats a stored one. Its user cannot mend the inputs, so checks for an author's slips do not apply.
+    pub(crate) is_replay: bool,
     pub(crate) retained_symbols: Option<PathBuf>,
     pub(crate) gnu_unique: bool,
     pub(crate) dynamic_undefined_weak: bool,

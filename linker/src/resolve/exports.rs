@@ -44,7 +44,7 @@ impl<'data> ExportRules<'data> {
         let mut read_all = |paths: &'data [PathBuf]| -> Result<Vec<Version<'data>>> {
             let mut versions = Vec::new();
             for path in paths {
-                versions.extend(script::parse_versions(path, loader.open(path)?)?);
+                versions.extend(script::parse_versions(path, loader.open(path)?, options.is_replay)?);
             }
             Ok(versions)
         };

@@ -96,7 +96,7 @@ impl<'data> Resolved<'data> {
     fn walk(files: Vec<File<'data>>, mut loader: Loader<'data>) -> Result<Self> {
         let options = loader.options;
         let mut read_lines = |path: &Option<PathBuf>| -> Result<Option<Vec<&'data [u8]>>> {
-            path.as_ref().map(|path| crate::script::name_list(path, loader.open(path)?)).transpose()
+            path.as_ref().map(|path| crate::script::name_list(path, loader.open(path)?, options.is_replay)).transpose()
         };
         let mut resolved = Self {
             symbol_order: read_lines(&options.symbol_order)?.unwrap_or_default(),

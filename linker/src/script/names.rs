@@ -13,13 +13,15 @@ pub fn lines(text: &[u8]) -> impl Iterator<Item = &[u8]> {
 }
 
 /// The names in a file that has one on each line, with comments after `#`.
-pub fn name_list<'a>(path: &Path, text: &'a [u8]) -> Result<Vec<&'a [u8]>> {
+pub fn name_list<'a>(path: &Path, text: &'a [u8], is_replay: bool) -> Result<Vec<&'a [u8]>> {
     let text = text.strip_prefix("\u{FEFF}".as_bytes()).unwrap_or(text);
     let mut names = Vec::new();
     for (number, line) in (1..).zip(lines(text)) {
         let name = line.trim_ascii();
         if !matches!(name, [] | [b'#', ..]) {
-            check_name(name).map_err(|why| Diagnostic::new(format!("{}:{number}: {why}", path.display())))?;
+            if !is_replay {
+                check_name(name).map_err(|why| Diagnostic::new(format!("{}:{number}: {why}", path.display())))?;
+            }
             names.push(name);
         }
     }

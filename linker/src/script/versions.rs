@@ -12,22 +12,28 @@ pub struct Version<'a> {
     pub local: Vec<Pattern<'a>>,
 }
 
-pub fn parse_versions<'a>(path: &'a Path, text: &'a [u8]) -> Result<Vec<Version<'a>>> {
+pub fn parse_versions<'a>(path: &'a Path, text: &'a [u8], is_replay: bool) -> Result<Vec<Version<'a>>> {
     let mut lexer = Lexer::new(path, text, b"");
     // A step of the build that failed leaves such a file. Taking it as no rules at all would export everything.
-    if lexer.at_end() {
+    if lexer.at_end() && !is_replay {
         let error = Diagnostic::new(format!("{} is empty, or holds only comments", path.display()));
         return Err(error.remedy("list the symbols, as in `{ name; };`, or leave out the option that names it").into());
     }
-    let versions = version_list(&mut lexer)?;
+    let versions = read_versions(&mut lexer, is_replay)?;
     if lexer.at_end() { Ok(versions) } else { Err(lexer.error("unexpected `}`")) }
 }
 
 /// Reads up to the end, or to a brace that closes a linker script's `VERSION` command.
 pub(super) fn version_list<'a>(lexer: &mut Lexer<'a>) -> Result<Vec<Version<'a>>> {
+    read_versions(lexer, false)
+}
+
+fn read_versions<'a>(lexer: &mut Lexer<'a>, is_replay: bool) -> Result<Vec<Version<'a>>> {
     let outer = std::mem::replace(&mut lexer.punctuation, b"{};:");
     lexer.words = Words::Symbols;
-    check_words(lexer.clone())?;
+    if !is_replay {
+        check_words(lexer.clone())?;
+    }
     let mut versions = Vec::new();
     while !matches!(lexer.rest(), [] | [b'}', ..]) {
         let mut version = Version::default();

@@ -170,6 +170,7 @@ impl Snapshot {
         let mut options = Options::from_words(words)?;
         output.clone_into(&mut options.output);
         (options.dependent_libraries, options.rlib_lto) = (false, false);
+        options.is_replay = true;
         crate::link_from(Storage::holding_only(contents), &options, optimizer, reporter)
     }
 }

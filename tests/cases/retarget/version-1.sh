@@ -42,3 +42,15 @@ done
 strip app
 retarget app --bitcode=side.bc
 keeps_secrets app
+
+# A link refuses each of these: an object that asks for an executable stack, an empty version script, a no-break space in
+# a second script and in a symbol order, and a comment that is never closed. In that script, a CR ends no comment, and
+# a `#` in a word starts none.
+sample version-1-slips.elf library
+exports() { llvm-nm-22 -Dj --defined-only "$1" | xargs; }
+prints 'later shown' exports library
+for _ in first second; do
+    retarget library
+    prints 'later shown' exports library
+    has 'GNU_STACK.* RW +0x' llvm-readelf-22 -l library
+done
