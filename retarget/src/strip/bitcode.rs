@@ -14,7 +14,8 @@ use rustc_hash::{FxHashMap, FxHashSet};
 pub struct StrippedModule {
     module: Module,
     pub had_debug_info: bool,
-    had_command_line: bool,
+    /// A command line or some assembly is gone.
+    lost_text: bool,
     /// The names that mean something: to assembly text, to LLVM or to retargeting.
     pub fixed_names: FxHashSet<Name>,
 }
@@ -30,11 +31,14 @@ impl StrippedModule {
         let had_command_line = !module.header.named(command_line).is_empty();
         module.header.named_metadata.retain(|(name, _)| *name != command_line);
         metadata::hide_names(context, &mut module);
-        Some(Self { fixed_names: fixed_names(context, &module), module, had_debug_info, had_command_line })
+        let mut fixed_names = fixed_names(context, &module);
+        let lost_text = drop_unused_old_names(context, &mut module.header.asm, &fixed_names) || had_command_line;
+        fixed_names.extend(assembly_identifiers(&module.header.asm).map(|word| context.name(word)));
+        Some(Self { fixed_names, module, had_debug_info, lost_text })
     }
 
     pub fn lost_only_names(&self) -> bool {
-        !self.had_debug_info && !self.had_command_line
+        !self.had_debug_info && !self.lost_text
     }
 
     pub fn global_names<'c>(&self, context: &'c Context) -> Vec<&'c [u8]> {
@@ -114,8 +118,26 @@ fn symbol_name(context: &Context, name: Name) -> &[u8] {
     text.strip_prefix(b"\x01").unwrap_or(text)
 }
 
+/// When clang renames a local, it adds a line that defines the old name, in case assembly uses that.
+fn old_name(line: &[u8]) -> Option<&[u8]> {
+    assembly_identifiers(line.trim_ascii_start().strip_prefix(b".lto_set_conditional ")?).next()
+}
+
+fn lines(text: &[u8]) -> impl Iterator<Item = &[u8]> {
+    text.split_inclusive(|&byte| byte == b'\n')
+}
+
+/// Returns whether there were any.
+fn drop_unused_old_names(context: &Context, assembly: &mut Vec<u8>, used: &FxHashSet<Name>) -> bool {
+    let is_needed = |line: &&[u8]| old_name(line).is_none_or(|name| used.contains(&context.name(name)));
+    let kept: Vec<u8> = lines(assembly).filter(is_needed).flatten().copied().collect();
+    std::mem::replace(assembly, kept).len() != assembly.len()
+}
+
+/// Leaves out the lines that only define an [`old_name`].
 fn fixed_names(context: &Context, module: &Module) -> FxHashSet<Name> {
-    let mut names: FxHashSet<Name> = assembly_identifiers(&module.header.asm).map(|word| context.name(word)).collect();
+    let assembly = lines(&module.header.asm).filter(|line| old_name(line).is_none());
+    let mut names: FxHashSet<Name> = assembly.flat_map(assembly_identifiers).map(|word| context.name(word)).collect();
     for global in &module.globals {
         if is_cpu_detector(context.text(global.name)) {
             names.insert(global.name);
