@@ -60,6 +60,7 @@ fn link(options: &Options, configure: impl FnOnce(&mut Config) -> Result<()>, re
     backend.config_mut().store = options.store_bitcode.is_some();
     if backend.config().store {
         ingot_retarget::llvm_options::check(&backend.config().llvm_options)?;
+        backend.config_mut().pipeline_mut().push(ingot_retarget::SplitMultiplyAdds);
     }
     backend.start_threads(options.threads)?;
     let side_path = options.store_bitcode.as_ref().and_then(Option::as_ref);

@@ -12,5 +12,6 @@ mod strip;
 
 pub use container::{Container, Header};
 pub use cpu::Cpu;
+pub use floats::SplitMultiplyAdds;
 pub use moving::{MoveToCpu, baseline_cpu};
 pub use program::{Stored, write_side_file};

@@ -3,7 +3,7 @@
 //! One sweep in reverse postorder finds them. A phi counts if any value that reaches it does, but that of a loop only
 //! if the loop runs a constant number of times, since no other is unrolled to the end.
 
-use ingot_bitcode::ir::{BlockId, Body, Cfg, GlobalId, InstId, Op, Value};
+use ingot_bitcode::ir::{BinaryOp, BlockId, Body, Cfg, GlobalId, InstId, Name, Op, Value};
 use ingot_lto::Program;
 use rustc_hash::FxHashSet;
 
@@ -11,6 +11,10 @@ use rustc_hash::FxHashSet;
 /// loops must be, and for a local only the one that stores.
 const MAX_GLOBAL_BYTES: u64 = 512;
 const MAX_LOCAL_BYTES: u64 = 16 << 10;
+/// Unasked, LLVM unrolls to at most 300 instructions. That many cover fewer rounds than this, even in the widest vectors.
+const MAX_UNROLLED_ROUNDS: u128 = 2048;
+/// Every number of rounds that a vectorized loop does at once divides this.
+const VECTOR_ROUNDS: u128 = 128;
 
 pub struct Foldable(Vec<bool>);
 
@@ -23,7 +27,7 @@ enum Variable {
 impl Foldable {
     pub fn new(program: &Program<'_>, body: &Body) -> Self {
         let mut foldable = Self(vec![false; body.inst_capacity()]);
-        let counted = counters(body);
+        let counted = counters(program, body);
         let mut seen: FxHashSet<BlockId> = FxHashSet::default();
         // The small variables that were given such a value.
         let mut filled: FxHashSet<Variable> = FxHashSet::default();
@@ -87,23 +91,74 @@ impl Foldable {
     }
 }
 
-/// The phis that start at a constant and are compared with one, as they are or after a step.
-fn counters(body: &Body) -> FxHashSet<InstId> {
+/// The phis that are compared with a bound at a constant distance from their start, as they are or after a step.
+fn counters(program: &Program<'_>, body: &Body) -> FxHashSet<InstId> {
     let mut counters = FxHashSet::default();
-    for at in body.inst_ids().filter(|&at| matches!(body[at].op, Op::Compare(..))) {
-        let &[Value::Inst(mut compared), Value::Constant(_)] = body.operands(at) else { continue };
-        for _ in 0..2 {
-            if let (Op::Binary(..) | Op::Cast(..) | Op::Gep { .. }, Some(&Value::Inst(before))) =
-                (body[compared].op, body.operands(compared).first())
-            {
-                compared = before;
+    for block in body.block_ids() {
+        for &at in body[block].insts.iter().filter(|&&at| matches!(body[at].op, Op::Compare(..))) {
+            let &[left, right] = body.operands(at) else { continue };
+            for (compared, bound) in [(left, right), (right, left)] {
+                if let Some(phi) = stepped_phi(body, compared)
+                    && body.incoming(phi).any(|(start, _)| origin(body, start) == origin(body, bound))
+                    && !stays_rolled(program, body, block, phi, compared, bound)
+                {
+                    counters.insert(phi);
+                }
             }
-        }
-        if body[compared].op.is_phi() && body.incoming(compared).any(|(value, _)| value.as_constant().is_some()) {
-            counters.insert(compared);
         }
     }
     counters
+}
+
+fn stepped_phi(body: &Body, value: Value) -> Option<InstId> {
+    let Value::Inst(mut id) = value else { return None };
+    for _ in 0..2 {
+        if let (Op::Binary(..) | Op::Cast(..) | Op::Gep { .. }, Some(&Value::Inst(before))) =
+            (body[id].op, body.operands(id).first())
+        {
+            id = before;
+        }
+    }
+    body[id].op.is_phi().then_some(id)
+}
+
+/// What a value is computed from with the help of constants alone. `None` for a constant.
+fn origin(body: &Body, mut value: Value) -> Option<Value> {
+    // Bounded, since unreachable instructions may use themselves.
+    for _ in 0..8 {
+        let Value::Inst(id) = value else { break };
+        let mut unknown = body.operands(id).iter().filter(|operand| !is_literal(**operand));
+        match (body[id].op, unknown.next(), unknown.next()) {
+            (Op::Binary(..) | Op::Cast(..) | Op::Gep { .. } | Op::Freeze, Some(&only), None) => value = only,
+            _ => break,
+        }
+    }
+    (!is_literal(value)).then_some(value)
+}
+
+fn is_literal(value: Value) -> bool {
+    matches!(value, Value::Constant(_) | Value::Index(_))
+}
+
+/// Whether `block` is a loop too long to unroll, from which vectorizing cannot split a short one. It does that for the
+/// odd rounds, and for loads with gaps between them.
+fn stays_rolled(program: &Program<'_>, body: &Body, block: BlockId, phi: InstId, next: Value, bound: Value) -> bool {
+    let context = program.context;
+    let number = |value: Value| Some(context.as_int(value.as_constant()?)?.0);
+    let rounds = || {
+        let Value::Inst(sum) = next else { return None };
+        let (Op::Binary(BinaryOp::Add, _), &[counter, step]) = (body[sum].op, body.operands(sum)) else { return None };
+        let start = body.incoming(phi).find_map(|(value, _)| number(value))?;
+        let loops_here = counter == Value::Inst(phi) && body.incoming(phi).any(|edge| edge == (next, block));
+        number(bound)?.checked_sub(start).filter(|_| loops_here && number(step) == Some(1))
+    };
+    let hints = body.attachment(body.terminator(block), Name::LOOP).into_iter();
+    let hints = hints.flat_map(|hints| context.tuple_operands(hints));
+    let mut names = hints.filter_map(|hint| context.metadata_text(context.tuple_operands(hint).next()?));
+    rounds().is_some_and(|rounds| rounds > MAX_UNROLLED_ROUNDS && rounds.is_multiple_of(VECTOR_ROUNDS))
+        && body.phis(block).contains(&phi)
+        && !body[block].insts.iter().any(|&at| matches!(body[at].op, Op::Load(_)))
+        && names.all(|name| matches!(name, b"llvm.loop.mustprogress" | b"llvm.loop.unroll.disable"))
 }
 
 fn variable_at(program: &Program<'_>, body: &Body, mut pointer: Value) -> Option<Variable> {

@@ -5,8 +5,14 @@
 //! out each `a * b + c` as two operations keeps it, and the function can have all of the new CPU. Turning FMA off would
 //! take AVX-512 with it. The other choices come from cost models, such as the order of a fast-math sum or the use of a
 //! reciprocal estimate. Only the old CPU repeats those, so such a function stays on it.
+//!
+//! The optimizer also fuses an `llvm.fmuladd` of constants, and which ones it finds depends on the CPU. So the first link
+//! leaves none where it can. Only for code with FMA, and for format 1, must that folding be foreseen.
 
 mod foldable;
+mod split;
+
+pub use split::SplitMultiplyAdds;
 
 use foldable::Foldable;
 use ingot_bitcode::ir::{
@@ -66,9 +72,17 @@ impl FirstLink {
     fn may_reorder_sum(self, program: &Program<'_>, body: &Body, is_reshaped: bool) -> bool {
         let context = program.context;
         let loops = body.block_ids().filter_map(|block| body.attachment(body.terminator(block), Name::LOOP));
-        let hints = loops.flat_map(|hints| context.tuple_operands(hints));
-        let mut names = hints.filter_map(|hint| context.metadata_text(context.tuple_operands(hint).next()?));
-        let is_forced = self.forced_vectors || names.any(|name| name.starts_with(b"llvm.loop.vectorize."));
+        let mut hints = loops.flat_map(|hints| context.tuple_operands(hints));
+        let asks_for_vectors = |hint| {
+            let mut parts = context.tuple_operands(hint);
+            let name = parts.next().and_then(|name| context.metadata_text(name)).unwrap_or_default();
+            // `vectorize(disable)` is written in one of these two ways.
+            match (name, parts.next().and_then(|value| context.metadata_int(value))) {
+                (b"llvm.loop.vectorize.enable", Some(0)) | (b"llvm.loop.vectorize.width", Some(1)) => false,
+                _ => name.starts_with(b"llvm.loop.vectorize."),
+            }
+        };
+        let is_forced = self.forced_vectors || hints.any(asks_for_vectors);
         is_forced && body.block_ids().any(|block| !running_sums(program, body, block, is_reshaped).is_empty())
     }
 
@@ -128,12 +142,8 @@ pub fn keep_unfused(program: &Program<'_>, id: GlobalId) -> Option<Global> {
         body[block].insts.clear();
         for &at in &old[block].insts {
             let flags = Flags(fast_math_flags(program, old, at).unwrap_or_default() & !CONTRACT);
-            if is_multiply_add(program, old, at)
-                && let &[left, right, addend] = old.arguments(at)
-            {
-                let multiply = Op::Binary(BinaryOp::FMul, flags);
-                let product = body.push(block, multiply, old[at].ty, &[left, right], old[at].location);
-                body.rewrite(at, Op::Binary(BinaryOp::FAdd, flags), &[product.into(), addend]);
+            if is_multiply_add(program, old, at) {
+                write_out(body, block, at, flags);
             } else if contracts(at) {
                 set_flags(&mut body[at].op, flags);
             }
@@ -141,6 +151,14 @@ pub fn keep_unfused(program: &Program<'_>, id: GlobalId) -> Option<Global> {
         }
     }
     Some(function)
+}
+
+/// Adds the product of an `llvm.fmuladd` to the end of a block, and turns the call into the sum.
+fn write_out(body: &mut Body, block: BlockId, call: InstId, flags: Flags) {
+    let &[left, right, addend] = body.arguments(call) else { return };
+    let (ty, location) = (body[call].ty, body[call].location);
+    let product = body.push(block, Op::Binary(BinaryOp::FMul, flags), ty, &[left, right], location);
+    body.rewrite(call, Op::Binary(BinaryOp::FAdd, flags), &[product.into(), addend]);
 }
 
 fn set_flags(op: &mut Op, flags: Flags) {

@@ -54,3 +54,11 @@ for _ in first second; do
     prints 'later shown' exports library
     has 'GNU_STACK.* RW +0x' llvm-readelf-22 -l library
 done
+
+# Its link folded `a * b + c` with one rounding: in loops of three rounds from a variable index or pointer, and in the odd
+# rounds of a long loop. `long_ramp` has 4,096 rounds, of which none is folded.
+sample version-1-floats.elf old
+"$INGOT" retarget old --cpu=x86-64-v3 -o new
+prints "$(./old)" qemu-x86_64 -cpu max ./new
+"$INGOT" retarget old --cpu=znver4 -o new
+has 'vmulpd.*zmm' llvm-objdump-22 -d --disassemble-symbols=long_ramp new
