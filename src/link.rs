@@ -62,6 +62,7 @@ fn link(options: &Options, configure: impl FnOnce(&mut Config) -> Result<()>, re
         ingot_retarget::llvm_options::check(&backend.config().llvm_options)?;
         backend.config_mut().pipeline_mut().push(ingot_retarget::SplitMultiplyAdds);
     }
+    backend.config_mut().is_partial = options.relocatable;
     backend.start_threads(options.threads)?;
     let side_path = options.store_bitcode.as_ref().and_then(Option::as_ref);
     let mut optimizer = WholeLink::new(Optimizer(backend), toolkit);

@@ -115,15 +115,12 @@ fn latest_key(output: &Path) -> Key {
 }
 
 fn resolutions(input: &Input<'_>) -> Key {
-    let mut synonyms = Vec::new();
     let bits = input.resolutions.iter().map(|&resolution| {
-        let Resolution { prevailing, final_definition, visible_to_native, exported, redefined, undefined, synonym } =
+        let Resolution { prevailing, final_definition, visible_to_native, exported, redefined, undefined, overlaps } =
             resolution;
-        synonyms.extend(synonym);
-        let flags =
-            [prevailing, final_definition, visible_to_native, exported, redefined, undefined, synonym.is_some()];
+        let flags = [prevailing, final_definition, visible_to_native, exported, redefined, undefined, overlaps];
         flags.into_iter().fold(0, |bits, flag| bits << 1 | u8::from(flag))
     });
     let bits: Vec<u8> = bits.collect();
-    Key::of((bits, synonyms, input.comdats_kept))
+    Key::of((bits, input.comdats_kept))
 }

@@ -48,6 +48,8 @@ pub struct Config {
     pub save_temps: bool,
     /// Also returns the optimized program in a form to keep, as [`crate::Output::stored`].
     pub store: bool,
+    /// The output is an object for a later link, so each file keeps its relocation model.
+    pub is_partial: bool,
     /// The user promises that no class of this program is derived from outside it.
     pub whole_program_visibility: bool,
     /// The CPU for functions that name none.

@@ -69,6 +69,10 @@ pub struct Facts {
     pub pinned: bool,
     /// Its address may be out of reach of other files' code, or mean another version there.
     pub(crate) is_confined: bool,
+    /// A function that stays as its compiler left it, since it relies on what LLVM cannot see from beyond its file.
+    pub(crate) is_isolated: bool,
+    /// A script's symbol that only the position-independent files reach through the GOT.
+    pub(crate) is_direct_unless_pic: bool,
     /// Stands for the code model and the `.symver` lines of its file. Code moves only between equal environments.
     pub(crate) environment: u64,
     /// A variable that keeps its initial value.
@@ -180,7 +184,7 @@ impl Program<'_> {
     /// The body, unless passes must leave it alone and learn nothing from it.
     pub fn transparent_body(&self, id: GlobalId) -> Option<&Body> {
         let opaque = [Attr::OptimizeNone, Attr::Naked, Attr::PresplitCoroutine];
-        self[id].body().filter(|_| !self.function_attributes(id).has_any(&opaque))
+        self[id].body().filter(|_| !self.function_attributes(id).has_any(&opaque) && !self.facts(id).is_isolated)
     }
 
     /// The body, if what it does is what every call of the function does.

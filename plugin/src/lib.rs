@@ -68,7 +68,8 @@ fn temporary_folder() -> Result<ScratchFolder> {
 fn compile(files: &Files<'_>, link: &Link, folder: &Path) -> Result<Vec<Text>> {
     let settings = Settings::read(link)?;
     let reporter = Reporter::default();
-    let backend = Backend::new(&settings.lto_arguments, as_path(&link.output), &reporter)?;
+    let mut backend = Backend::new(&settings.lto_arguments, as_path(&link.output), &reporter)?;
+    backend.config_mut().is_partial = link.output_kind == output::RELOCATABLE;
     backend.start_threads(settings.threads)?;
 
     let loaded =

@@ -72,7 +72,14 @@ impl Consensus {
             // The linker chose a native symbol without knowing how large our common one is, so it sees both again.
             let prevailing = self.first_common == Some(place);
             let undefined = self.is_undefined;
-            return Resolution { prevailing, visible_to_native: true, redefined, undefined, ..Resolution::default() };
+            return Resolution {
+                prevailing,
+                visible_to_native: true,
+                redefined,
+                undefined,
+                overlaps: redefined,
+                ..Resolution::default()
+            };
         };
         let is_partial = output_kind == output::RELOCATABLE;
         let is_executable = matches!(output_kind, output::EXECUTABLE | output::POSITION_INDEPENDENT_EXECUTABLE);
@@ -86,7 +93,8 @@ impl Consensus {
             visible_to_native: is_needed,
             exported: may_be_exported && (self.address_matters || is_needed),
             redefined,
-            ..Resolution::default()
+            undefined: false,
+            overlaps: redefined,
         }
     }
 }

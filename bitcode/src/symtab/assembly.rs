@@ -57,7 +57,15 @@ fn skip_comments(mut text: &[u8]) -> &[u8] {
 fn statement_length(text: &[u8]) -> usize {
     let mut is_quoted = false;
     let mut is_escaped = false;
+    let mut comment_end = 0;
     for (position, &byte) in text.iter().enumerate() {
+        if position >= comment_end && !is_quoted && text[position..].starts_with(b"/*") {
+            let length = text[position + 2..].windows(2).position(|pair| pair == b"*/");
+            comment_end = length.map_or(text.len(), |length| position + length + 4);
+        }
+        if position < comment_end {
+            continue;
+        }
         if byte == b'\n' || byte == b';' && !is_quoted {
             return position;
         }
@@ -70,10 +78,13 @@ fn statement_length(text: &[u8]) -> usize {
 /// The length of a leading `name:`, with the blanks round it.
 fn label_length(text: &[u8]) -> Option<usize> {
     let start = text.trim_ascii_start();
-    let start = start.strip_prefix(b"\"").unwrap_or(start);
-    let length = start.iter().take_while(|&&byte| is_in_name(byte)).count();
+    // Inline assembly may offer a text for each dialect.
+    let start = start.strip_prefix(b"$(").unwrap_or(start);
+    let length = match start {
+        [b'"', name @ ..] => name.iter().position(|&byte| byte == b'"')? + 2,
+        _ => start.iter().take_while(|&&byte| is_in_name(byte)).count(),
+    };
     let after = &start[length..];
-    let after = after.strip_prefix(b"\"").unwrap_or(after);
     let rest = after.trim_ascii_start().strip_prefix(b":")?;
     (length > 0).then_some(text.len() - rest.len())
 }
@@ -92,15 +103,24 @@ impl<'a> Statement<'a> {
     /// in inline assembly: each copy of the text gets its own.
     pub fn definitions(self) -> impl Iterator<Item = &'a [u8]> {
         let labels = identifiers(self.labels).filter(|label| !label[0].is_ascii_digit());
+        let reserved = self.first_operand().filter(|_| matches!(self.operation(), b".comm" | b".lcomm"));
+        labels.chain(self.assigned_name().or(reserved).filter(|name| !name.ends_with(b"$")))
+    }
+
+    /// The symbol that it gives the value of an expression.
+    pub fn assigned_name(self) -> Option<&'a [u8]> {
         let operation = self.operation();
         let after = self.text.strip_prefix(operation).unwrap_or_default().trim_ascii_start();
-        let assigned = match operation {
-            b".set" | b".equ" | b".equiv" | b".eqv" | b".weakref" | b".comm" | b".lcomm" => self.first_operand(),
+        match operation {
+            b".set" | b".equ" | b".equiv" | b".eqv" | b".weakref" => self.first_operand(),
             b"." => None,
-            _ if after.starts_with(b"=") => Some(operation),
-            _ => None,
-        };
-        labels.chain(assigned.filter(|name| !name.ends_with(b"$")))
+            _ => after.starts_with(b"=").then_some(operation),
+        }
+    }
+
+    /// Whether a `.symver` line makes a default version, which only a definition can have.
+    pub fn sets_default_version(self) -> bool {
+        self.text.iter().filter(|&&byte| byte == b'@').count() == 2
     }
 
     /// The name that a `.symver` line gives a version.
@@ -143,8 +163,8 @@ mod tests {
 
     #[test]
     fn definitions_are_found_after_comments_and_other_labels() {
-        let text = "/* x: */ a: .Lb : nop; c = 3\n# y:\n\"d\": .lcomm e, 4";
-        assert_eq!(definitions(text), ["a", ".Lb", "c", "d", "e"]);
+        let text = "/* x: */ a: .Lb : nop; c = 3\n# y:\n\"d\": .lcomm e, 4 /* ;\nz: */\n$(f: nop$|f: nop$)";
+        assert_eq!(definitions(text), ["a", ".Lb", "c", "d", "e", "f"]);
     }
 
     #[test]

@@ -3,15 +3,17 @@
 use rustc_hash::FxHashSet;
 use std::sync::LazyLock;
 
+const ALLOCATION: &str = "
+    aligned_alloc calloc free malloc memalign posix_memalign pvalloc realloc reallocarray reallocf valloc strdup strndup
+    vec_calloc vec_free vec_malloc vec_realloc __kmpc_alloc_shared __kmpc_free_shared";
+
 const MEMORY: &str = "
-    aligned_alloc calloc free malloc memalign posix_memalign pvalloc realloc reallocarray reallocf valloc
-    vec_calloc vec_free vec_malloc vec_realloc __kmpc_alloc_shared __kmpc_free_shared
     bcmp bcopy bzero memccpy memchr memcmp memcpy memmove mempcpy memrchr memset
     memset_pattern4 memset_pattern8 memset_pattern16 __atomic_load __atomic_store";
 
 const STRINGS: &str = "
-    stpcpy stpncpy strcasecmp strcat strchr strcmp strcoll strcpy strcspn strdup strlcat strlcpy strlen strncasecmp
-    strncat strncmp strncpy strndup strnlen strpbrk strrchr strspn strstr strtok strtok_r strxfrm wcslen
+    stpcpy stpncpy strcasecmp strcat strchr strcmp strcoll strcpy strcspn strlcat strlcpy strlen strncasecmp
+    strncat strncmp strncpy strnlen strpbrk strrchr strspn strstr strtok strtok_r strxfrm wcslen
     atof atoi atol atoll strtod strtof strtol strtold strtoll strtoul strtoull isascii isdigit toascii";
 
 const STREAMS: &str = "
@@ -45,13 +47,25 @@ const SUFFIXES: [&str; 4] = ["_chk", "_finite", "_unlocked", "64"];
 /// It errs towards yes, for variants that no library has.
 pub fn is_library_function(name: &[u8]) -> bool {
     static NAMES: LazyLock<FxHashSet<Vec<u8>>> = LazyLock::new(|| {
-        let plain = [MEMORY, STRINGS, STREAMS, SYSTEM].into_iter().flat_map(str::split_whitespace).map(String::from);
+        let plain = [ALLOCATION, MEMORY, STRINGS, STREAMS, SYSTEM]
+            .into_iter()
+            .flat_map(str::split_whitespace)
+            .map(String::from);
         let math = MATH.split_whitespace().flat_map(|name| ["", "f", "l"].map(|suffix| format!("{name}{suffix}")));
         plain.chain(math).map(Vec::from).collect()
     });
     let stem = PREFIXES.iter().find_map(|prefix| name.strip_prefix(prefix.as_bytes())).unwrap_or(name);
     let stem = SUFFIXES.iter().find_map(|suffix| stem.strip_suffix(suffix.as_bytes())).unwrap_or(stem);
-    NAMES.contains(name) || NAMES.contains(stem) || OPERATORS.iter().any(|family| name.starts_with(family.as_bytes()))
+    NAMES.contains(name) || NAMES.contains(stem) || is_operator(name)
+}
+
+/// Whether a function allocates or frees. In a library, these call each other.
+pub fn is_allocation_function(name: &[u8]) -> bool {
+    is_operator(name) || ALLOCATION.split_whitespace().any(|known| known.as_bytes() == name)
+}
+
+fn is_operator(name: &[u8]) -> bool {
+    OPERATORS.iter().any(|family| name.starts_with(family.as_bytes()))
 }
 
 #[cfg(test)]

@@ -11,13 +11,12 @@ mod runtime;
 
 pub use crate::ir::Visibility;
 pub use assembly::{Statement, identifiers as assembly_identifiers, statements as assembly_statements};
-pub use library::is_library_function;
+pub use library::{is_allocation_function, is_library_function};
 pub use listing::{Listed, Listing};
 pub use runtime::{is_runtime_function, runtime_functions};
 
 use crate::Result;
 use std::borrow::Cow;
-use std::num::NonZeroU32;
 
 /// Whether the bytes start like LLVM bitcode, bare or in Darwin's wrapper.
 pub fn is_bitcode(bytes: &[u8]) -> bool {
@@ -94,6 +93,6 @@ pub struct Resolution {
     pub redefined: bool,
     /// No input is known to define the name. The linker may yet, or a label in a function's inline assembly.
     pub undefined: bool,
-    /// Variables with the same number are one object under several names.
-    pub synonym: Option<NonZeroU32>,
+    /// The name may lead into an object that the bitcode also knows under another.
+    pub overlaps: bool,
 }

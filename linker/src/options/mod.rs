@@ -73,7 +73,7 @@ pub struct Options {
     pub(crate) excluded_libraries: Vec<Vec<u8>>,
     pub(crate) symbolic: Symbolic,
 
-    pub(crate) relocatable: bool,
+    pub relocatable: bool,
     pub(crate) define_commons: bool,
     pub(crate) emit_relocations: bool,
     pub(crate) binary_output: bool,

@@ -10,8 +10,8 @@ mod exports;
 mod libcalls;
 mod names;
 mod optimize;
+mod overlaps;
 mod script;
-mod synonyms;
 mod walk;
 
 pub use devices::REGISTRATION;

@@ -9,7 +9,6 @@ use crate::options::Strip;
 use ingot_bitcode::symtab::{Kind, Resolution, State, Visibility};
 use ingot_diagnostics::{Error, Reporter, Result};
 use rayon::prelude::*;
-use std::num::NonZeroU32;
 
 /// What all the bitcode files together say about a name.
 #[derive(Clone, Copy, Default)]
@@ -17,7 +16,7 @@ struct Consensus {
     first_common: Option<FileId>,
     /// Some file declares it, or defines it in a way that other modules may rely on.
     address_matters: bool,
-    synonym: Option<NonZeroU32>,
+    overlaps: bool,
 }
 
 impl<'data> Resolved<'data> {
@@ -81,8 +80,8 @@ impl<'data> Resolved<'data> {
                 }
             }
         }
-        for (id, number) in self.synonyms(sources) {
-            table[id].synonym = Some(number);
+        for id in self.overlapping_names(sources) {
+            table[id].overlaps = true;
         }
         table
     }
@@ -117,7 +116,7 @@ impl<'data> Resolved<'data> {
             exported: scope.is_some_and(|scope| scope.exported && (scope.requested || !omittable)),
             redefined: global.redefined,
             undefined: global.definition == Definition::None,
-            synonym: consensus[id].synonym,
+            overlaps: consensus[id].overlaps,
         }
     }
 

@@ -17,7 +17,8 @@ const OF_FUNCTION: [Attr; 10] = [
     Attr::AllocSize,
 ];
 const OF_ALLOCATOR: [&[u8]; 2] = [b"alloc-family", b"alloc-variant-zeroed"];
-const OF_PARAMETER: [Attr; 9] = [
+const OF_PARAMETER: [Attr; 10] = [
+    Attr::NonNull,
     Attr::Captures,
     Attr::ReadNone,
     Attr::ReadOnly,

@@ -92,6 +92,7 @@ fn inline_into(program: &Program<'_>, id: GlobalId, (policy, explains): &(Policy
     let (mut inlined, mut answers) = (Vec::new(), Vec::new());
     for round in 0..=MAX_ROUNDS {
         let obstacle = match round {
+            _ if program.facts(id).is_isolated => Some("the caller uses a name that may stand for something else"),
             _ if program.transparent_body(id).is_none() => Some("the caller is optnone, naked or a coroutine"),
             _ if program.facts(id).pinned => Some("assembly text ties the caller to its file"),
             MAX_ROUNDS => Some("the call appeared only in the last round of inlining"),

@@ -11,7 +11,7 @@ use super::{Linker, Outcome, all};
 use crate::program::{Program, UsedList};
 use ingot_bitcode::ir::GlobalId;
 use ingot_bitcode::read::Outline;
-use ingot_bitcode::symtab::{Statement, assembly_identifiers, assembly_statements, is_runtime_function};
+use ingot_bitcode::symtab::{assembly_identifiers, assembly_statements, is_runtime_function};
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 use std::collections::{BTreeMap, BTreeSet};
@@ -23,6 +23,8 @@ pub struct ModuleAssembly {
     pub bindings: BTreeSet<(Vec<u8>, Vec<u8>)>,
     /// The text without those; empty if nothing else is in it.
     pub code: Vec<u8>,
+    /// The symbols that it makes other names for something.
+    pub assigned: Vec<Vec<u8>>,
     /// It may redirect calls that code generation invents, in a way that cannot be copied to other partitions.
     pins_all: bool,
 }
@@ -43,10 +45,13 @@ impl ModuleAssembly {
         };
         let mut assembly = Self { code: outline.asm.clone(), ..Self::default() };
         assembly.pins_all = defined.iter().any(|name| is_runtime_function(name) && !is_exported(name));
+        assembly.assigned = statements.iter().filter_map(|it| it.assigned_name()).map(Vec::from).collect();
         let is_computed = statements.iter().any(|statement| expands(statement.operation()));
         let mut others = 0;
         for statement in &statements {
-            match statement.versioned_name().filter(|&name| !defined.contains(name) && !own.contains(name)) {
+            let is_undefined =
+                |&name: &&[u8]| !statement.sets_default_version() && !defined.contains(name) && !own.contains(name);
+            match statement.versioned_name().filter(is_undefined) {
                 Some(_) if is_computed => assembly.pins_all = true,
                 Some(name) => {
                     assembly.bindings.insert((statement.text.to_vec(), name.to_vec()));
@@ -63,9 +68,9 @@ impl ModuleAssembly {
     }
 }
 
-/// Whether the lines after a directive may be assembled other than once.
+/// Whether a directive makes the assembler read other than the text as it stands.
 fn expands(directive: &[u8]) -> bool {
-    directive.starts_with(b".if") || matches!(directive, b".macro" | b".rept" | b".irp" | b".irpc")
+    directive.starts_with(b".if") || matches!(directive, b".include" | b".macro" | b".rept" | b".irp" | b".irpc")
 }
 
 /// The labels, symbols and macros that a function's inline assembly defines, so that it can be assembled only once.
@@ -83,6 +88,14 @@ pub fn defined_by_inline_assembly(text: &[u8]) -> Vec<&[u8]> {
     }
     names.retain(|name| !repeatable.contains(name));
     names
+}
+
+/// Whether inline assembly may define a name that nothing else does, through a macro, a condition or an operand.
+fn may_define(text: &[u8], name: &[u8]) -> bool {
+    assembly_identifiers(text).any(|word| {
+        let stem = word.split(|&byte| byte == b'$').next().unwrap_or(word);
+        word == name || stem != word && name.starts_with(stem)
+    })
 }
 
 impl Linker<'_, '_> {
@@ -191,9 +204,13 @@ impl Linker<'_, '_> {
             }
         }
         for (unit, functions) in texts {
+            let is_missing = |&&id: &&GlobalId| program.facts(id).live && self.entry(id).resolution.undefined;
+            let missing = self.symbols.ids[unit as usize].iter().filter(is_missing);
+            let missing: Vec<&[u8]> = missing.map(|&id| self.context.text(program[id].name)).collect();
             let mut names = FxHashSet::default();
             for (id, text) in &functions {
-                let own = defined_by_inline_assembly(text);
+                let mut own = defined_by_inline_assembly(text);
+                own.extend(missing.iter().copied().filter(|name| may_define(text, name)));
                 let gives_versions = self.read_inline_versions(program, unit, text);
                 if !own.is_empty() || gives_versions {
                     program.facts_mut(*id).pinned = true;
@@ -211,12 +228,13 @@ impl Linker<'_, '_> {
     /// Takes in the `.symver` lines of a function. Says whether one of them is for a definition.
     fn read_inline_versions(&self, program: &mut Program<'_>, unit: u32, text: &[u8]) -> bool {
         let mut is_for_definition = false;
-        let lines = assembly_statements(text).into_iter();
-        for (line, name) in lines.filter_map(|line: Statement<'_>| Some((line.text, line.versioned_name()?))) {
+        for line in assembly_statements(text) {
+            let Some(name) = line.versioned_name() else { continue };
             let is_own = |&id: &GlobalId| self.entry(id).defined && program.facts(id).origin.0 == unit;
             match self.find_from(unit, name).filter(is_own) {
                 Some(id) => is_for_definition |= self.tie_to_assembly(program, unit, id, true),
-                None => self.bind_version(program, unit, line, name),
+                None if line.sets_default_version() => is_for_definition = true,
+                None => self.bind_version(program, unit, line.text, name),
             }
         }
         is_for_definition
@@ -233,8 +251,19 @@ impl Linker<'_, '_> {
             program.facts_mut(*id).pinned |= assembly_identifiers(text).any(|word| names.contains(word));
         }
         let declared = names.iter().filter_map(|name| self.symbols.find(name));
-        let labels: FxHashSet<GlobalId> = declared.filter(|&id| !self.entry(id).defined).collect();
+        let is_defined_elsewhere = |id: GlobalId| self.entry(id).defined && program.facts(id).origin.0 != unit;
+        let labels: FxHashSet<GlobalId> =
+            declared.filter(|&id| !self.entry(id).defined || is_defined_elsewhere(id)).collect();
         for &id in &self.symbols.ids[unit as usize] {
+            if labels.contains(&id) && self.entry(id).defined {
+                // In this file the name means the label, so no use of it may rely on that definition.
+                let facts = program.facts_mut(id);
+                facts.exact = false;
+                facts.immutable = false;
+                facts.is_confined = true;
+                facts.root |= facts.live;
+                continue;
+            }
             let mut is_tied = labels.contains(&id);
             if program.facts(id).origin.0 == unit {
                 program.for_each_reference(id, |used| is_tied |= labels.contains(&used));

@@ -40,9 +40,8 @@ impl Linker<'_, '_> {
             self.reduce_to_declaration(place, &mut other);
             weaken(context, global, &other);
         }
-        // Start-up code reads a script's symbols before there is a GOT to read them from.
         if entry.resolution.redefined {
-            global.dso_local = entry.mentions.iter().any(|&place| self.addresses_directly(program, place));
+            global.dso_local = entry.mentions.iter().all(|&place| self.addresses_directly(program, place));
         }
         if let GlobalKind::Variable(variable) = &mut global.kind {
             // `extern const` is also how a file gets a read-only view of what native code changes.
@@ -64,8 +63,9 @@ impl Linker<'_, '_> {
         make_declaration(self.context, mention);
     }
 
-    /// Whether a file would reach a symbol without the GOT even if it did not define it.
-    fn addresses_directly(&self, program: &Program<'_>, place @ (unit, _): (u32, u32)) -> bool {
+    /// Whether a file would reach a symbol without the GOT even if it did not define it. Start-up code reads a script's
+    /// symbols before there is a GOT to read them from.
+    pub(super) fn addresses_directly(&self, program: &Program<'_>, place @ (unit, _): (u32, u32)) -> bool {
         let record = self.record(place);
         let is_pic = || program.module_flag(&program.sources[unit as usize], "PIC Level").is_some();
         self.units[unit as usize].outline.is_dso_local(record) && !(record.is_definition && is_pic())

@@ -11,37 +11,51 @@ use twox_hash::XxHash3_64;
 const SMALL: u64 = 1;
 
 impl Linker<'_, '_> {
-    pub(super) fn assign_environments(&self, program: &mut Program<'_>) {
-        let models: Vec<_> = program.sources.iter().map(|source| code_model(program, source)).collect();
+    /// In a partial link, the relocation model counts too.
+    pub(super) fn assign_environments(&self, program: &mut Program<'_>, is_partial: bool) {
+        let models: Vec<Model> = program.sources.iter().map(|source| Model::of(program, source, is_partial)).collect();
         let are_mixed = models.iter().any(|model| *model != models[0]);
         let mut environments = Vec::new();
-        for (unit, (model, threshold)) in models.into_iter().enumerate() {
-            let bindings = &program.sources[unit].version_bindings;
-            environments.push(XxHash3_64::oneshot_with_seed(model ^ threshold << 8, bindings));
-            if are_mixed && model != SMALL {
+        for (unit, model) in models.into_iter().enumerate() {
+            let seed = model.code ^ u64::from(model.stays_pic) << 7 ^ model.large_data_threshold << 8;
+            environments.push(XxHash3_64::oneshot_with_seed(seed, &program.sources[unit].version_bindings));
+            if are_mixed && (model.code != SMALL || model.stays_pic) {
                 for &id in &self.symbols.ids[unit] {
                     program.facts_mut(id).is_confined = true;
                 }
             }
         }
         for id in program.live().collect::<Vec<_>>() {
-            let global = &program[id];
-            let is_definition = global.is_definition();
-            // A script may put a symbol anywhere, and a pointer to it in another file is the usual way to reach that far.
-            let may_be_far = !is_definition && global.dso_local && self.entry(id).resolution.redefined;
-            let facts = program.facts_mut(id);
-            facts.is_confined |= may_be_far;
-            if is_definition {
+            let entry = self.entry(id);
+            if program[id].is_definition() {
+                let facts = program.facts_mut(id);
                 facts.environment = environments[facts.origin.0 as usize];
+            } else if entry.resolution.redefined
+                && entry.mentions.iter().any(|&it| self.addresses_directly(program, it))
+            {
+                let is_always_direct = program[id].dso_local;
+                let facts = program.facts_mut(id);
+                // A script may put a symbol anywhere, and a pointer in another file is the usual way to reach that far.
+                facts.is_confined = true;
+                facts.is_direct_unless_pic = !is_always_direct;
             }
         }
     }
 }
 
-/// The model, and the size from which data is large in it.
-fn code_model(program: &Program<'_>, source: &Source) -> (u64, u64) {
-    match program.module_flag(source, "Code Model") {
-        None | Some(SMALL) => (SMALL, 0),
-        Some(model) => (model, program.module_flag(source, "Large Data Threshold").unwrap_or(0)),
+/// How a file's code makes addresses.
+#[derive(Clone, Copy, PartialEq)]
+struct Model {
+    code: u64,
+    large_data_threshold: u64,
+    stays_pic: bool,
+}
+
+impl Model {
+    fn of(program: &Program<'_>, source: &Source, is_partial: bool) -> Self {
+        let flag = |key| program.module_flag(source, key);
+        let code = flag("Code Model").unwrap_or(SMALL);
+        let large_data_threshold = if code == SMALL { 0 } else { flag("Large Data Threshold").unwrap_or(0) };
+        Self { code, large_data_threshold, stays_pic: is_partial && flag("PIC Level").is_some() }
     }
 }

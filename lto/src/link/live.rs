@@ -190,7 +190,7 @@ impl Linker<'_, '_> {
                 global.align = align;
             }
         }
-        let mut references = Vec::from_iter(entry.same_as.or(entry.local_alias));
+        let mut references = Vec::from_iter(entry.local_alias);
         for_each_reference_outside_body(context, global, |used| references.push(used));
         references.extend(revision.digest().iter().flat_map(|digest| digest.references()));
         references.sort_unstable();
@@ -236,7 +236,7 @@ fn settle_linkage(context: &Context, global: &mut Global, facts: &mut Facts, ent
     global.unnamed_addr = entry.unnamed_addr.unwrap_or(UnnamedAddr::None);
     global.visibility = entry.visibility;
     if entry.defined {
-        global.dso_local &= !entry.is_declared_preemptible && !resolution.redefined;
+        global.dso_local &= !resolution.redefined;
     }
     global.dso_local |= resolution.final_definition && !resolution.redefined;
     if !entry.defined {

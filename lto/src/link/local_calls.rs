@@ -1,7 +1,7 @@
 //! Keeps `-fno-semantic-interposition` to the file that was compiled with it.
 //!
 //! That file's calls of its own exported functions never leave the library, while other files' calls can be interposed.
-//! LLVM tells the two apart by the object that a call is in, and here that is a partition. So the file's own calls go to
+//! LLVM tells the two apart by the object that a call is in, and here that is a partition. So the file's own code uses
 //! a local alias, and the function itself is like any other that can be interposed.
 
 use super::Linker;
@@ -35,9 +35,13 @@ impl Linker<'_, '_> {
             return;
         }
         let changes = program.functions().into_par_iter().filter_map(|caller| {
-            let callees = program.digest(caller)?.targets.iter().map(|target| target.id);
-            let own = callees.filter(|&callee| program.facts(callee).origin.0 == program.facts(caller).origin.0);
-            let pairs: Vec<_> = own.filter_map(|callee| Some((callee, *aliases.get(&callee)?))).collect();
+            let own = program
+                .digest(caller)?
+                .references()
+                .filter(|&callee| program.facts(callee).origin.0 == program.facts(caller).origin.0);
+            let mut pairs: Vec<_> = own.filter_map(|callee| Some((callee, *aliases.get(&callee)?))).collect();
+            pairs.sort_unstable();
+            pairs.dedup();
             if pairs.is_empty() {
                 return None;
             }
@@ -49,14 +53,13 @@ impl Linker<'_, '_> {
     }
 }
 
-/// `pairs` has each callee and its alias, in order of callee.
+/// `pairs` has each function and its alias, in order of function.
 fn redirect(program: &Program<'_>, id: GlobalId, pairs: &[(GlobalId, GlobalId)]) -> Option<Global> {
     let mut function = program.whole(id);
-    let body = function.body_mut()?;
-    for &call in &program.code(id)?.calls {
-        let Some(callee) = program.as_global(body.operands(call)[0]) else { continue };
-        if let Ok(position) = pairs.binary_search_by_key(&callee, |pair| pair.0) {
-            body.operands_mut(call)[0] = program.address(pairs[position].1).into();
+    for operand in function.body_mut()?.all_operands_mut() {
+        let Some(used) = program.as_global(*operand) else { continue };
+        if let Ok(position) = pairs.binary_search_by_key(&used, |pair| pair.0) {
+            *operand = program.address(pairs[position].1).into();
         }
     }
     Some(function)

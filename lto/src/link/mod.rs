@@ -4,10 +4,12 @@ mod assembly;
 mod dead_variables;
 mod declarations;
 mod environment;
+mod hooks;
 mod literals;
 mod live;
 mod local_calls;
 mod mismatch;
+mod overlaps;
 mod promises;
 mod roots;
 mod symbols;
@@ -22,7 +24,6 @@ use crate::intrinsics::{Declared, Intrinsic};
 use crate::program::{Facts, Program, Source, is_gpu};
 use crate::recall::{Notebook, Originals, Sight, Store};
 use crate::session::Session;
-use crate::whole::substitute;
 use crate::{Input, Request};
 use assembly::ModuleAssembly;
 use ingot_bitcode::ir::{
@@ -159,11 +160,10 @@ impl<'a> Merged<'a> {
             reporter.phase("compare types", || linker.warn_of_mismatches(&program, reporter));
         }
         linker.tie_inline_assembly(&mut program);
-        linker.assign_environments(&mut program);
+        linker.assign_environments(&mut program, session.config.is_partial);
+        linker.isolate_overlapping_names(&mut program);
         reporter.phase("check promises", || linker.withdraw_false_promises(&mut program));
         linker.bind_local_calls(&mut program);
-        let synonyms: Vec<_> = symbols.entries.iter().map(|entry| entry.same_as).collect();
-        substitute(&mut program, &synonyms);
         for (entry, _) in
             symbols.entries.iter().zip(&program.facts).filter(|(entry, facts)| entry.defined && !facts.live)
         {

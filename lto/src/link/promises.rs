@@ -19,8 +19,8 @@ use super::declarations::is_abi_table;
 use crate::analysis::{Memory, without_all_promises, without_promises};
 use crate::program::Program;
 use crate::recall::Revision;
-use ingot_bitcode::ir::{Adjacency, Attr, Attribute, AttrsId, Context, Global, GlobalId, Slot};
-use ingot_bitcode::symtab::is_library_function;
+use ingot_bitcode::ir::{Adjacency, Attr, Attribute, AttrsId, Context, Global, GlobalId, Name, Slot};
+use ingot_bitcode::symtab::{is_allocation_function, is_library_function, is_runtime_function};
 use rayon::prelude::*;
 
 /// LLVM needs these to have their standard meaning in any program, and expands small calls of them in line.
@@ -60,20 +60,27 @@ struct Review<'a> {
     handles_exceptions: Vec<bool>,
     /// Without this, no function of the program has anything to do while the stack unwinds.
     unwinding_matters: bool,
+    /// For every definition, so that LLVM invents no call of a function that the program has replaced.
+    reserved: Vec<Attribute>,
 }
 
 impl Linker<'_, '_> {
     pub(super) fn withdraw_false_promises(&self, program: &mut Program<'_>) {
         let cancels = self.symbols.find(b"pthread_cancel").or(self.symbols.find(b"_pthread_cancel")).is_some();
         let ids = (0..program.len()).into_par_iter().map(GlobalId::new);
-        let doubts: Vec<Doubt> = ids.clone().map(|id| self.doubt(program, id, cancels)).collect();
+        let mut doubts: Vec<Doubt> = ids.clone().map(|id| self.doubt(program, id, cancels)).collect();
+        doubt_other_allocators(program, &mut doubts);
+        let reserved = reserved_names(program);
+        for id in self.isolate_hooked_intrinsics(program) {
+            doubts[id.index()] = Doubt::Misdescribed;
+        }
         let functions = program.functions();
         let handles_exceptions: Vec<bool> =
             self.units.par_iter().map(|unit| unit.outline.handles_exceptions()).collect();
         let may_unwind = |&id: &GlobalId| !program.function_attributes(id).has(Attr::NoUnwind);
         let unwinding_matters = handles_exceptions.contains(&true) || functions.iter().any(may_unwind);
         let tainted = find_tainted(program, &functions, &doubts);
-        let review = Review { program, doubts, tainted, handles_exceptions, unwinding_matters };
+        let review = Review { program, doubts, tainted, handles_exceptions, unwinding_matters, reserved };
         let changes: Vec<_> = ids.filter_map(|id| Some((id, review.revise(id)?))).collect();
         for (id, revision) in changes {
             program.install(id, revision);
@@ -108,6 +115,28 @@ impl Linker<'_, '_> {
     }
 }
 
+/// The library's `operator new[]` and `strdup` lead to whichever allocator the program has.
+fn doubt_other_allocators(program: &Program<'_>, doubts: &mut [Doubt]) {
+    let allocates = |id: GlobalId| is_allocation_function(program.context.text(program[id].name));
+    if program.live().any(|id| doubts[id.index()] == Doubt::Replaced && allocates(id)) {
+        for id in program.live().filter(|&id| !program[id].is_definition() && allocates(id)) {
+            doubts[id.index()] = Doubt::Replaced;
+        }
+    }
+}
+
+fn reserved_names(program: &Program<'_>) -> Vec<Attribute> {
+    let context = program.context;
+    let own = program.live().filter(|&id| program[id].is_definition() && program.facts(id).root);
+    let names = own.map(|id| context.text(program[id].name)).map(|name| name.strip_prefix(b"__wrap_").unwrap_or(name));
+    let invented = names.filter(|name| is_runtime_function(name) && is_library_function(name));
+    invented.filter(|name| !ALWAYS_BUILT_IN.contains(name)).map(|name| no_builtin(context, name)).collect()
+}
+
+fn no_builtin(context: &Context, name: &[u8]) -> Attribute {
+    Attribute::Text(context.name([b"no-builtin-", name].concat()), Name::EMPTY)
+}
+
 fn find_tainted(program: &Program<'_>, functions: &[GlobalId], doubts: &[Doubt]) -> Vec<bool> {
     let share_file = |a: GlobalId, b: GlobalId| program.facts(a).origin.0 == program.facts(b).origin.0;
     let callees = |id| program.digest(id).into_iter().flat_map(|digest| &digest.targets).map(|target| target.id);
@@ -133,8 +162,7 @@ fn find_tainted(program: &Program<'_>, functions: &[GlobalId], doubts: &[Doubt])
     }
     let callers = Adjacency::new(program.len(), &calls);
     while let Some(id) = pending.pop() {
-        // A compiler infers nothing about an inline function, so it has misled no caller either.
-        if !program.facts(id).was_odr && !std::mem::replace(&mut tainted[id.index()], true) {
+        if !std::mem::replace(&mut tainted[id.index()], true) {
             pending.extend(callers.of(id.index()));
         }
     }
@@ -189,6 +217,13 @@ impl Review<'_> {
             list = without_float_classes(context, list);
         }
         let name = context.text(global.name);
+        if global.is_definition() && !self.reserved.is_empty() {
+            list = context.edit_attributes(list, Slot::Function, |set| set.extend_from_slice(&self.reserved));
+        }
+        // Inlining a comparison into it must not make it call itself.
+        if global.is_definition() && name == b"bcmp" {
+            list = context.with_attribute(list, Slot::Function, no_builtin(context, name));
+        }
         let is_the_programs = doubt == Doubt::Replaced || global.is_definition();
         if is_the_programs && is_library_function(name) && !ALWAYS_BUILT_IN.contains(&name) {
             list = context.with_attribute(list, Slot::Function, Attribute::Flag(Attr::NoBuiltin));
@@ -208,7 +243,7 @@ impl Review<'_> {
             && self.program.function_attributes(id).has(Attr::NoUnwind);
         for callee in digest.targets.iter().map(|target| target.id) {
             let doubt = self.doubts[callee.index()];
-            if doubt == Doubt::Replaced {
+            if matches!(doubt, Doubt::Replaced | Doubt::Misdescribed) {
                 calls.replaced.push(callee);
             } else if has_false_nounwind && (doubt != Doubt::None || self.tainted[callee.index()]) {
                 calls.unwinding.push(callee);

@@ -8,7 +8,6 @@ use ingot_bitcode::read::GlobalRecord;
 use ingot_bitcode::symtab::Resolution;
 use rustc_hash::FxHashMap;
 use std::borrow::Cow;
-use std::num::NonZeroU32;
 
 #[derive(Default)]
 pub struct Symbols<'a> {
@@ -31,16 +30,12 @@ pub struct Entry {
     /// Every mention, if no module defines it. The first is `record`.
     pub mentions: Vec<(u32, u32)>,
     pub resolution: Resolution,
-    /// Some file has a definition that it took for the only one, and that has lost.
+    /// Some file has a definition that has lost, and that need not mean the same.
     pub has_lost_definition: bool,
     /// Some file other than the one that defines it takes it for a constant.
     pub is_declared_constant: bool,
-    /// Some file other than the one that defines it allows for its being interposed.
-    pub is_declared_preemptible: bool,
     /// The bitcode defines it, and some file's `.symver` sends that file's uses to another version.
     pub is_rebound: bool,
-    /// The other name of this variable, which takes its place.
-    pub same_as: Option<GlobalId>,
     pub strongly_referenced: bool,
     pub visibility: Visibility,
     /// The least that any module promises about the address.
@@ -111,7 +106,6 @@ impl Entry {
 impl<'a> Symbols<'a> {
     pub fn merge(inputs: &'a [Input<'a>], opaque: &[bool], units: &[Unit<'a>]) -> Self {
         let mut symbols = Self::default();
-        let mut synonyms: FxHashMap<NonZeroU32, Vec<GlobalId>> = FxHashMap::default();
         for (index, input) in inputs.iter().enumerate() {
             for (symbol, resolution) in input.table.symbols.iter().zip(input.resolutions) {
                 let id = symbols.named(Cow::Borrowed(&symbol.name));
@@ -124,9 +118,7 @@ impl<'a> Symbols<'a> {
                 entry.resolution.exported |= resolution.exported;
                 entry.resolution.redefined |= resolution.redefined;
                 entry.resolution.undefined |= resolution.undefined;
-                if let Some(number) = resolution.synonym {
-                    synonyms.entry(number).or_default().push(id);
-                }
+                entry.resolution.overlaps |= resolution.overlaps;
             }
         }
         for (number, unit) in (0..).zip(units) {
@@ -147,9 +139,6 @@ impl<'a> Symbols<'a> {
             symbols.keep_overridden_definers(number, unit);
             symbols.add_local_aliases(number, unit);
         }
-        for names in synonyms.into_values() {
-            symbols.join_synonyms(names);
-        }
         symbols
     }
 
@@ -162,24 +151,13 @@ impl<'a> Symbols<'a> {
             } else if entry.record == Some((number, index)) {
                 continue;
             }
-            entry.has_lost_definition |= record.is_definition && record.linkage == Linkage::External;
+            entry.has_lost_definition |= record.is_definition && !record.linkage.is_odr();
             entry.is_declared_constant |= unit.outline.is_constant(record);
-            entry.is_declared_preemptible |= !unit.outline.is_dso_local(record);
         }
         for (_, name) in &unit.assembly.bindings {
             if let Some(id) = self.find(name) {
                 self.entries[id.index()].is_rebound = self.entries[id.index()].defined;
             }
-        }
-    }
-
-    /// The name that the bitcode defines, or else the first, stands for all.
-    fn join_synonyms(&mut self, mut names: Vec<GlobalId>) {
-        names.retain(|id| self.entries[id.index()].record.is_some());
-        let defined = names.iter().find(|id| self.entries[id.index()].defined);
-        let Some(&chosen) = defined.or(names.first()) else { return };
-        for &id in names.iter().filter(|&&id| id != chosen) {
-            self.entries[id.index()].same_as = Some(chosen);
         }
     }
 

@@ -16,9 +16,8 @@ pub fn chain(program: &Program<'_>, mut id: GlobalId) -> Vec<GlobalId> {
     while let GlobalKind::Alias(target) = program[id].kind
         && chain.len() < MAX_CHAIN
     {
-        let mut named = Vec::new();
-        program.context.for_each_global_in(target, |id| named.push(id));
-        let [next] = named[..] else { break };
+        // LLVM allows no expression in an `available_externally` alias.
+        let Some(next) = program.context.as_global(target) else { break };
         chain.push(next);
         id = next;
     }

@@ -54,7 +54,7 @@ impl Extractor<'_> {
         }
         let (units, substitutes) = debug.view(program, number);
         for &id in &part.imports {
-            program.replace_proxies(id, &mut globals.push_mut((id, self.import(id, !units.is_empty()))).1);
+            program.replace_proxies(id, &mut globals.push_mut((id, self.import(part, id, !units.is_empty()))).1);
         }
         extra.extend(self.lists(part));
         let header = self.header(part, units);
@@ -124,13 +124,16 @@ impl Extractor<'_> {
         global
     }
 
-    pub(super) fn import(&self, id: GlobalId, has_debug_info: bool) -> Global {
+    pub(super) fn import(&self, part: &Part, id: GlobalId, has_debug_info: bool) -> Global {
         let (program, context, original) = (self.program, self.program.context, &self.program[id]);
         let mut global = Global { name: self.names.of(id), ..original.clone() };
         if global.linkage.is_local() {
             global.visibility = Visibility::Hidden;
         }
         make_declaration(context, &mut global);
+        if program.facts(id).is_direct_unless_pic {
+            global.dso_local = program.module_flag(&program.sources[part.source], "PIC Level").is_none();
+        }
         global.attachments.retain(|&(kind, _)| kind != Name::TYPE && (kind != Name::DBG || has_debug_info));
         let is_small =
             || program.layout.size(context, global.value_type).is_some_and(|size| size <= MAX_VISIBLE_CONSTANT);

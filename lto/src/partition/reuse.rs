@@ -41,7 +41,7 @@ impl Extractor<'_> {
         }
         // Not their faces, of which most never reaches a declaration.
         for &id in &part.imports {
-            let import = self.import(id, true);
+            let import = self.import(part, id, true);
             key.put(&(id, import.name)).global(&import).debug_attachments(&import).put(&program[id].is_definition());
         }
         self.lists(part).for_each(|list| _ = key.put(&list.name).global(&list));

@@ -39,7 +39,7 @@ impl Program<'_> {
         #[rustfmt::skip]
         let Facts {
             live, origin, root, used, exact, was_local, was_odr, pinned, immutable, reshaped, new_signature, heat,
-            intrinsic, inlining, is_confined, environment,
+            intrinsic, inlining, is_confined, is_isolated, is_direct_unless_pic, environment,
             // These and the position in `origin` change with every edit. A query gets them only through its input.
             activity: _, has_news: _, literal: _, memo: _,
         } = &self.facts[id.index()];
@@ -47,7 +47,7 @@ impl Program<'_> {
         out.put(&id).global(&self.module[id]).put(&self.sources[origin.0 as usize].identity);
         out.put(&[live, root, exact, was_local, was_odr, pinned, immutable, reshaped, new_signature].map(|flag| *flag));
         out.put(&used.map(|list| list as u8)).put(&(*heat as u8)).put(&intrinsic.map(|it| it as u8));
-        out.put(is_confined).put(environment).put(inlining).stamp()
+        out.put(&[*is_confined, *is_isolated, *is_direct_unless_pic]).put(environment).put(inlining).stamp()
     }
 
     /// One stamp for the faces of some globals, in whatever order.

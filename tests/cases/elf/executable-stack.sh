@@ -44,7 +44,7 @@ for object in nested.o trampoline.o; do
     "$INGOT" -r main.o $object -o both.o
     fails link_c both.o -o app
     has "both.o needs an executable stack" cat errors
-    cc -fuse-ld=bfd both.o -o app
+    cc -fuse-ld=bfd -no-pie both.o -o app
     ./app
 done
 

@@ -60,6 +60,28 @@ volatile double point_five = 0.5;
 double half(void) { return point_five; }
 END
 
+# These calls are intrinsics in the bitcode.
+for name in memcpy __wrap_memcpy; do
+    program $name 2 "-Wl,--wrap=$([ $name = memcpy ] && echo nothing || echo memcpy)" <<END
+--- own.c -fno-builtin
+long copies;
+void *$name(void *to, const void *from, unsigned long n) {
+    copies++;
+    while (n--) ((char *)to)[n] = ((const char *)from)[n];
+    return to;
+}
+--- copy.c
+void copy(char *to, const char *from, long n) { __builtin_memcpy(to, from, n); }
+--- main.c
+int printf(const char *, ...);
+void copy(char *, const char *, long);
+extern long copies;
+volatile long three = 3;
+char text[9];
+int main(void) { copies = 0; copy(text, "abc", three); copy(text + 3, "def", three); printf("%ld", copies); return text[9 - three]; }
+END
+done
+
 # LLVM would call `puts` instead, once it sees the text.
 program printing '[hello]' <<'END'
 --- own.c -fno-builtin
