@@ -92,7 +92,8 @@ impl<'a> Editor<'a> {
         cuts: &Cuts,
         redirect: impl Fn(u64) -> Option<(Option<u32>, u64)>,
     ) -> Option<()> {
-        let own_symbol = self.section_symbol(section)?;
+        // There is none if nothing refers to the section.
+        let own_symbol = self.section_symbol(section);
         for table in self.relocation_tables().collect::<Vec<_>>() {
             let patched = self.sections[table].sh_info(Le) as usize;
             // Code and data do not refer to debug info.
@@ -107,7 +108,9 @@ impl<'a> Editor<'a> {
                     let Some(place) = cuts.moved(relocation.r_offset.get(Le)) else { continue };
                     relocation.r_offset.set(Le, place);
                 }
-                if relocation.r_sym(Le, false) == own_symbol {
+                if let Some(own_symbol) = own_symbol
+                    && relocation.r_sym(Le, false) == own_symbol
+                {
                     let offset = relocation.r_addend.get(Le) as u64;
                     let (symbol, addend) = cuts.moved(offset).map(|it| (None, it)).or_else(|| redirect(offset))?;
                     relocation.set_r_info(Le, false, symbol.unwrap_or(own_symbol), relocation.r_type(Le, false));
