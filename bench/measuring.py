@@ -21,7 +21,10 @@ class Cost:
 def measure(command: list[str], cwd: Path) -> Cost:
     with tempfile.TemporaryFile() as output:
         start = time.perf_counter()
-        _, status, usage = os.wait4(subprocess.Popen(command, cwd=cwd, stdout=output).pid, 0)
+        # Dropping this would let Python reap the child first.
+        process = subprocess.Popen(command, cwd=cwd, stdout=output)
+        _, status, usage = os.wait4(process.pid, 0)
+        process.returncode = status
         wall = time.perf_counter() - start
         if status:
             sys.exit(f"failed with status {status}: {' '.join(command)[:300]}")

@@ -29,6 +29,31 @@ extern char *const pointer;
 int main(void) { printf("%p", pointer); }
 END
 
+program through-the-got '0x7000000000 0x7000000000' -no-pie $FAR <<'END'
+--- large.c -fno-pic -mcmodel=large
+extern char device[];
+char *where(void) { return device; }
+--- main.c -fPIC
+int printf(const char *, ...);
+extern char device[], *where(void);
+int main(void) { printf("%p %p", where(), device); }
+END
+
+# Position-independent code does not become absolute by moving into another file's function.
+files <<'END'
+--- show.c
+int puts(const char *);
+const char *name(void);
+int main(void) { return puts(name()) < 0; }
+--- name.c
+__attribute__((visibility("hidden"))) const char *name(void) { return "hello"; }
+END
+cc -O2 -flto -fno-pic -c show.c
+cc -O2 -flto -fPIC -c name.c
+"$TESTS/checked-link" -r show.o name.o -o both.o
+link_c -pie both.o -o app
+prints hello ./app
+
 # `-r` leaves each file its own relocation model, with Ingot and in the plugin.
 echo 'extern int cell; int table[9]; int fetch(long i) { return cell + table[i]; }' >fetch.c
 for model in -fno-pic -fPIC; do

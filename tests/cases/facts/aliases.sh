@@ -88,3 +88,57 @@ extern char range_start, range_end;
 int printf(const char *, ...), count(const char *, const char *);
 int main(void) { printf("%d", count(&range_start, &range_end)); }
 END
+
+POKE='--- poke.c
+extern SCOPE int second;
+void poke(int x) { second = x; }
+--- main.c
+extern SCOPE int first;
+int printf(const char *, ...);
+void poke(int);
+int main(void) { first = 1; poke(2); printf("%d", first); }'
+
+program native-per-thread 2 <<END
+--- owner.c -fno-lto
+__thread int first = 1;
+extern __thread int second __attribute__((alias("first")));
+${POKE//SCOPE/__thread}
+END
+
+program set-by-assembly 2 <<END
+--- owner.c
+int first = 1;
+__asm__(".globl second; second = first");
+${POKE//SCOPE/}
+END
+
+program section-start 2 <<END
+--- owner.c
+__attribute__((section("cells"))) int first = 1;
+$(sed 's/SCOPE//; s/second/__start_cells/' <<<"$POKE")
+END
+
+program wrapped 2 -Wl,--wrap=second <<END
+--- owner.c
+int second, __wrap_second;
+$(sed 's/SCOPE//; s/first/__wrap_second/g' <<<"$POKE")
+END
+
+program native-functions 1 <<'END'
+--- owner.c -fno-lto
+void first(void) {}
+void second(void) __attribute__((alias("first")));
+--- test.c
+void first(void);
+int is_first(void (*f)(void)) { return f == first; }
+--- main.c
+void second(void);
+int is_first(void (*)(void)), printf(const char *, ...);
+int main(void) { printf("%d", is_first(second)); }
+END
+
+# The library that runs need not be the one that was linked, so its aliases must keep their own names.
+cd in-a-library || exit
+echo 'int first, second;' >parted.c
+cc -shared -fPIC -fuse-ld=lld parted.c -o libpart.so
+for name in first second; do has " $name\$" llvm-nm-22 -D app; done

@@ -66,3 +66,30 @@ int drain(int), printf(const char *, ...);
 int main(int n, char **v) { printf("%d", drain(n) + drain(n + 1)); }
 END
 lacks drain llvm-nm-22 numbered/app
+
+# A macro, a condition or an operand can hide a label from a reader of the text.
+program hidden '1 2 3' <<'END'
+--- owner.c
+__asm__(".macro number name, value; .pushsection .rodata; \\name: .long \\value; .popsection; .endm");
+__attribute__((noinline)) void by_macro(void) { __asm__ volatile("number one, 1"); }
+void guarded(void) { __asm__ volatile(".ifndef two; .pushsection .rodata; two: .long 2; .popsection; .endif"); }
+void by_operand(void) { __asm__ volatile(".pushsection .rodata; cell%c0: .long 3; .popsection" : : "i"(3)); }
+PADDING
+extern const int one, two, cell3;
+int printf(const char *, ...);
+void show(void) { printf("%d %d %d", one, two, cell3); }
+--- main.c
+void by_macro(void), guarded(void), by_operand(void), show(void);
+int main(void) { by_macro(); guarded(); by_operand(); show(); }
+END
+
+program shadowing '7 3' <<'END'
+--- owner.c
+void owner(void) { __asm__ volatile(".pushsection .rodata; table: .long 7; .popsection"); }
+extern const int table;
+int get(void) { return table; }
+--- main.c
+int table = 3, get(void), printf(const char *, ...);
+void owner(void);
+int main(void) { owner(); printf("%d %d", get(), table); }
+END

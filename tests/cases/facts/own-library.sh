@@ -95,6 +95,42 @@ void say(const char *);
 int main(void) { say("hello\n"); }
 END
 
+# Nor may it call the program's own `puts` or `bcmp` where the source does not.
+program invented 'hello
+0 1' -Wl,--wrap=puts <<'END'
+--- say.c
+int printf(const char *, ...), memcmp(const void *, const void *, unsigned long);
+void say(const char *text) { printf(text); }
+int order(const void *a, const void *b, unsigned long n) { return memcmp(a, b, n); }
+--- own.c
+int lines, order(const void *, const void *, unsigned long);
+int __wrap_puts(const char *text) { return ++lines; }
+__attribute__((noinline)) int bcmp(const void *a, const void *b, unsigned long n) { return order(a, b, n) != 0; }
+--- main.c
+void say(const char *);
+int printf(const char *, ...), bcmp(const void *, const void *, unsigned long);
+extern int lines;
+int main(int n, char **v) { say("hello\n"); printf("%d %d", lines, bcmp(*v, "xyz", n + 1) != 0); }
+END
+
+# The library's `new[]` calls the program's `new`.
+program operator-family '1 0' <<'END'
+--- own.cpp
+#include <cstdlib>
+int live;
+void *operator new(size_t size) { live++; return malloc(size); }
+void operator delete(void *block) noexcept { live--; free(block); }
+--- pair.cpp
+int *get() { return new int[2]; }
+void put(int *pair) { delete[] pair; }
+--- main.cpp
+extern "C" int printf(const char *, ...);
+extern int live;
+int *get(), *volatile kept;
+void put(int *);
+int main() { live = 0; kept = get(); int held = live; put(kept); printf("%d %d", held, live); }
+END
+
 ORDER='int order(const void *a, const void *b, unsigned long n) {
     const unsigned char *x = a, *y = b;
     while (n && *x == *y) n--, x++, y++;

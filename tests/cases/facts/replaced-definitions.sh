@@ -114,18 +114,31 @@ const int limit = 7;
 int main(void) { printf("%d", run()); }
 END
 
-program bound-in-its-file '1 2 2' <<'END'
+program bound-in-its-file '1 2 2 1' <<'END'
 --- lib-own.c -fPIC -fno-semantic-interposition
 volatile int one = 1;
 __attribute__((noinline)) int which(void) { return one; }
 PADDING
 int from_own_file(void) { return which(); }
+void *own_address(void) { return which; }
 --- lib-other.c -fPIC -fno-semantic-interposition
 int which(void);
 int from_other_file(void) { return which(); }
 void *address(void) { return which; }
 --- main.c
-int printf(const char *, ...), from_own_file(void), from_other_file(void), (*address(void))(void);
+int printf(const char *, ...), from_own_file(void), from_other_file(void), (*address(void))(void), (*own_address(void))(void);
 int which(void) { return 2; }
-int main(void) { printf("%d %d %d", from_own_file(), from_other_file(), address()()); }
+int main(void) { printf("%d %d %d %d", from_own_file(), from_other_file(), address()(), own_address()()); }
+END
+
+program weak-default 2 <<'END'
+--- default.c
+__attribute__((weak, const)) int hook(void) { return 0; }
+__attribute__((noinline)) int relay(void) { return hook() + 1; }
+--- main.c
+int printf(const char *, ...), relay(void), calls;
+int main(void) { relay(); relay(); printf("%d", calls); }
+--- winner.c
+extern int calls;
+int hook(void) { return ++calls; }
 END

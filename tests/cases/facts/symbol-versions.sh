@@ -16,7 +16,7 @@ END
 echo 'OLD {}; NEW {} OLD;' >versions.map
 cc -fuse-ld=lld -shared -fPIC versions.c -Wl,--version-script=versions.map -o versions.so
 
-LINES='__asm__(".symver memset, memset@OLD\n.symver which, which@OLD");'
+LINES='__asm__(".symver memset, memset@OLD /* old;\n not new */\n.symver which, which@OLD");'
 for place in module beside-code function; do
     outside=$LINES inside=
     if [ $place = beside-code ]; then outside+='__asm__(".pushsection .rodata; mark: .byte 1; .popsection");'; fi
@@ -79,3 +79,12 @@ int printf(const char *, ...), ask(void);
 int main(void) { printf("%d", ask()); }
 END
 lacks ' ask$' llvm-nm-22 everywhere/app
+
+# A default version belongs to a definition, here a label, and goes into no other partition.
+cat >label.c <<'END'
+__asm__(".symver entry, which@@NEW");
+void holder(void) { __asm__ volatile("jmp 1f; .globl entry; entry: mov $2, %eax; ret; 1:"); }
+int other(int x) { return x + 1; }
+END
+link_c -O2 -flto -fPIC -shared label.c -Wl,--version-script=versions.map -o label.so
+has 'which@@NEW' llvm-nm-22 -D label.so
