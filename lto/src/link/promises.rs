@@ -26,6 +26,13 @@ use rayon::prelude::*;
 /// LLVM needs these to have their standard meaning in any program, and expands small calls of them in line.
 const ALWAYS_BUILT_IN: [&[u8]; 5] = [b"memcpy", b"memmove", b"memset", b"memcmp", b"bcmp"];
 
+/// The functions that LLVM takes to be `nounwind`, though a thread may be cancelled while it waits in one.
+const CANCELLATION_POINTS: &str = "
+    fclose fflush fgetc fgets fopen fopen64 fprintf fputc fputs fread fscanf fwrite getc getchar gets pclose perror popen
+    printf putc putchar puts scanf vfprintf vfscanf vprintf vscanf __isoc99_scanf _IO_getc _IO_putc fgetc_unlocked
+    fgets_unlocked fputc_unlocked fputs_unlocked fread_unlocked fwrite_unlocked getc_unlocked getchar_unlocked
+    putc_unlocked putchar_unlocked";
+
 #[derive(Clone, Copy, PartialEq)]
 enum Doubt {
     None,
@@ -33,7 +40,7 @@ enum Doubt {
     Interposable,
     /// Its attributes are right, but some file saw others: those of a definition that lost, or a false `const`.
     Misdescribed,
-    /// A library function that LLVM takes to be `nounwind`, and in which a thread may be cancelled.
+    /// One of the [`CANCELLATION_POINTS`].
     Cancellable,
     /// Calls reach other code than any compiler had in mind: a wrapper, or the program's own `malloc`.
     Replaced,
@@ -66,9 +73,8 @@ struct Review<'a> {
 
 impl Linker<'_, '_> {
     pub(super) fn withdraw_false_promises(&self, program: &mut Program<'_>) {
-        let cancels = self.symbols.find(b"pthread_cancel").or(self.symbols.find(b"_pthread_cancel")).is_some();
         let ids = (0..program.len()).into_par_iter().map(GlobalId::new);
-        let mut doubts: Vec<Doubt> = ids.clone().map(|id| self.doubt(program, id, cancels)).collect();
+        let mut doubts: Vec<Doubt> = ids.clone().map(|id| self.doubt(program, id)).collect();
         doubt_other_allocators(program, &mut doubts);
         let reserved = reserved_names(program);
         for id in self.isolate_hooked_intrinsics(program) {
@@ -79,6 +85,9 @@ impl Linker<'_, '_> {
             self.units.par_iter().map(|unit| unit.outline.handles_exceptions()).collect();
         let may_unwind = |&id: &GlobalId| !program.function_attributes(id).has(Attr::NoUnwind);
         let unwinding_matters = handles_exceptions.contains(&true) || functions.iter().any(may_unwind);
+        if handles_exceptions.contains(&true) {
+            self.doubt_cancellation_points(program, &mut doubts);
+        }
         let tainted = find_tainted(program, &functions, &doubts);
         let review = Review { program, doubts, tainted, handles_exceptions, unwinding_matters, reserved };
         let changes: Vec<_> = ids.filter_map(|id| Some((id, review.revise(id)?))).collect();
@@ -87,7 +96,16 @@ impl Linker<'_, '_> {
         }
     }
 
-    fn doubt(&self, program: &Program<'_>, id: GlobalId, cancels: bool) -> Doubt {
+    fn doubt_cancellation_points(&self, program: &Program<'_>, doubts: &mut [Doubt]) {
+        // Mach-O's names have a prefix and are not found, which is right: cancellation runs no destructors there.
+        for id in CANCELLATION_POINTS.split_whitespace().filter_map(|name| self.symbols.find(name.as_bytes())) {
+            if program.facts(id).live && doubts[id.index()] == Doubt::None {
+                doubts[id.index()] = Doubt::Cancellable;
+            }
+        }
+    }
+
+    fn doubt(&self, program: &Program<'_>, id: GlobalId) -> Doubt {
         let global = &program[id];
         let facts = program.facts(id);
         let entry = self.entry(id);
@@ -100,11 +118,8 @@ impl Linker<'_, '_> {
             let is_false = entry.is_declared_constant && !is_constant && !is_abi_table(name);
             return if is_false { Doubt::Misdescribed } else { Doubt::None };
         }
-        let has_effects = !program.function_attributes(id).has(Attr::Memory);
         if entry.resolution.redefined || entry.is_rebound || entry.defined && is_library_function(name) {
             Doubt::Replaced
-        } else if cancels && has_effects && is_library_function(name) {
-            Doubt::Cancellable
         } else if entry.defined && !facts.exact && !global.linkage.is_odr() {
             if entry.has_lost_definition { Doubt::Replaced } else { Doubt::Interposable }
         } else if entry.has_lost_definition {

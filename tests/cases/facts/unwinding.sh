@@ -33,14 +33,18 @@ void work(void *stream) { fgetc((FILE *)stream); }
 --- main.cpp
 $THREAD
 #include <unistd.h>
+extern "C" void stop(pthread_t);
 int main() {
     int ends[2];
     pipe(ends);
     pthread_t thread;
     pthread_create(&thread, nullptr, run, fdopen(ends[0], "r"));
-    pthread_cancel(thread);
+    stop(thread);
     pthread_join(thread, nullptr);
 }
+--- stop.c -fno-lto
+#include <pthread.h>
+void stop(pthread_t thread) { pthread_cancel(thread); }
 END
 done
 
