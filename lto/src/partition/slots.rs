@@ -58,7 +58,7 @@ pub fn share_slots(program: &Program<'_>, body: &mut Body) -> bool {
     if slots.len() <= MAX_MARKED_SLOTS {
         return false;
     }
-    merge_disjoint(body, &slots);
+    merge_disjoint(program, body, &slots);
     let slots = marked_slots(program, body);
     if slots.len() > MAX_MARKED_SLOTS {
         unmark_small(program, body, &slots);
@@ -91,7 +91,7 @@ fn marked_slots(program: &Program<'_>, body: &Body) -> Vec<Slot> {
 }
 
 /// A shared slot is the first of its allocas, which comes before the uses of all.
-fn merge_disjoint(body: &mut Body, slots: &[Slot]) {
+fn merge_disjoint(program: &Program<'_>, body: &mut Body, slots: &[Slot]) {
     let mut by_type = FxHashMap::<_, Vec<SharedSlot>>::default();
     let mut replacements = Replacements::new(body);
     for slot in slots {
@@ -106,7 +106,20 @@ fn merge_disjoint(body: &mut Body, slots: &[Slot]) {
             None => candidates.push(SharedSlot { alloca: slot.alloca, busy: ranges.collect() }),
         }
     }
-    replacements.apply(body);
+    if replacements.apply(body) {
+        forget_distinctions(program, body);
+    }
+}
+
+/// Drops the metadata that may rest on two slots being two objects. Any access can reach a slot whose address has escaped.
+fn forget_distinctions(program: &Program<'_>, body: &mut Body) {
+    let kinds = ["tbaa", "tbaa.struct", "alias.scope", "noalias", "invariant.group", "invariant.load"];
+    let kinds = kinds.map(|kind| program.context.name(kind));
+    for id in body.inst_ids().collect::<Vec<_>>() {
+        for kind in kinds {
+            body.set_attachment(id, kind, None);
+        }
+    }
 }
 
 /// `None` if the slot is not to be shared. One without a start is live from the function's entry.
@@ -148,7 +161,7 @@ fn unmark_small(program: &Program<'_>, body: &mut Body, slots: &[Slot]) {
     let mut replacements = Replacements::new(body);
     for slot in slots {
         let is_small = size_of_slot(program, body, slot.alloca).is_some_and(|size| size <= SMALL);
-        // Between the lives of a shared slot, the markers keep accesses of different types in order.
+        // Between the lives of a shared slot, the markers tell LLVM that its contents are dead.
         let has_one_life = slot.markers.iter().filter(|marker| marker.is_start).count() == 1;
         if is_small && has_one_life {
             slot.markers.iter().for_each(|marker| replacements.delete(marker.call));
