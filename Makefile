@@ -16,17 +16,17 @@ build:
 	cargo build --release --locked
 
 demo:
-	@scripts/install-packages $(DEMO_PACKAGES)
+	@.ci/install-packages $(DEMO_PACKAGES)
 	@$(MAKE) --no-print-directory build
 	@examples/demo/run $(INGOT) target/demo
 
 dist: build
-	scripts/dist $(INGOT) target/dist
+	.ci/dist $(INGOT) target/dist
 
 # The end-to-end cases run an optimized Ingot that Ingot has linked, so they test that link too.
 test: test-tools
 	cargo test --workspace --locked --no-run
-	scripts/self-link $(TARGET)/debug/ingot $(TARGET)/self-link
+	.ci/self-link $(TARGET)/debug/ingot $(TARGET)/self-link
 	INGOT=$(TARGET)/self-link/ingot cargo test --workspace --locked --no-fail-fast
 
 # Builds the last commit once more with `cargo install`, and tests that and the tarball.
@@ -39,25 +39,25 @@ test-newer-llvm: test-tools build
 	tests/installation/newer-llvm $(INGOT) target/clang-23
 
 fuzz: test-tools
-	fuzz/run 300
+	tests/fuzz/run 300
 
 lint: lint-tools
-	scripts/lint
+	.ci/lint
 
 # For example: make bench-links BENCH_ARGS='lua zstd --links=1'
 bench: bench-links bench-features
 
 bench-links:
-	@scripts/install-packages $(BENCH_PACKAGES)
+	@.ci/install-packages $(BENCH_PACKAGES)
 	@$(MAKE) --no-print-directory build
-	@bench/report $(INGOT) $(BENCH_ARGS)
+	@tests/bench/report $(INGOT) $(BENCH_ARGS)
 
 bench-features: test-tools build
-	@bench/features $(INGOT)
+	@tests/bench/features $(INGOT)
 
 test-tools:
-	@scripts/install-packages $(TEST_PACKAGES)
+	@.ci/install-packages $(TEST_PACKAGES)
 
 lint-tools:
-	@scripts/install-packages $(LINT_PACKAGES)
-	@scripts/install-linters
+	@.ci/install-packages $(LINT_PACKAGES)
+	@.ci/install-linters

@@ -35,10 +35,10 @@ fn groups() -> [(Lister, Runner); 7] {
     [
         (ingot_frontend::commands, run_front_end),
         (ingot_archiver::commands, |arguments, _| ingot_archiver::run(arguments)),
-        (ingot_toolbox::commands, |arguments, _| ingot_toolbox::run(arguments)),
+        (ingot_tools::commands, |arguments, _| ingot_tools::run(arguments)),
         (retarget::commands, |arguments, _| retarget::run(arguments)),
         (ingot_offload::commands, |arguments, _| ingot_offload::run(arguments)),
-        (ingot_backend::commands, |arguments, _| ingot_backend::run(arguments)),
+        (ingot_driver::commands, |arguments, _| ingot_driver::run(arguments)),
         (|| Own::command().get_subcommands().cloned().collect(), run_own),
     ]
 }

@@ -9,7 +9,7 @@ mod retarget;
 mod setup;
 mod whole_link;
 
-pub use {ingot_bitcode as bitcode, ingot_diagnostics as diagnostics, ingot_lto as lto};
+pub use {ingot_bitcode as bitcode, ingot_diagnostics as diagnostics, ingot_passes as lto};
 
 use ingot_bitcode::ir::Overflow;
 use ingot_diagnostics::{Diagnostic, Result, blame};

@@ -2,10 +2,10 @@
 
 use crate::optimizer::Optimizer;
 use crate::whole_link::WholeLink;
-use ingot_backend::Backend;
+use ingot_driver::Backend;
 use ingot_diagnostics::{Diagnostic, Error, Reporter, Result};
-use ingot_linker_core::{IDENTITY, Options, Task};
-use ingot_lto::Config;
+use ingot_elf::{IDENTITY, Options, Task};
+use ingot_passes::Config;
 use ingot_offload::Toolkit;
 use std::ffi::OsString;
 use std::io::{self, Write};
@@ -30,7 +30,7 @@ pub fn run_with(
     // A closed output stream is no reason to fail.
     let _ = match options.task {
         Task::Link => Ok(()),
-        Task::PrintHelp => io::stdout().write_all(Options::help(&ingot_backend::help()).as_bytes()),
+        Task::PrintHelp => io::stdout().write_all(Options::help(&ingot_driver::help()).as_bytes()),
         Task::PrintVersion | Task::PrintVersionAndLink => {
             // libtool looks for "GNU" here, and Meson allows ThinLTO only if it finds "LLD".
             writeln!(io::stdout(), "{IDENTITY} (compatible with GNU linkers and LLD)")
@@ -68,7 +68,7 @@ fn link(options: &Options, configure: impl FnOnce(&mut Config) -> Result<()>, re
     let mut optimizer = WholeLink::new(Optimizer(backend), toolkit);
     optimizer.side_file = side_path.map(|_| OnceLock::new());
     // Running inside the pool spares each parallel step a hand-over from this thread.
-    rayon::scope(|_| ingot_linker_core::link(options, &optimizer, reporter))?;
+    rayon::scope(|_| ingot_elf::link(options, &optimizer, reporter))?;
     let side_file = side_path.zip(optimizer.side_file.and_then(OnceLock::into_inner));
     side_file.map_or(Ok(()), |(path, container)| ingot_retarget::write_side_file(path, container, &options.output))
 }

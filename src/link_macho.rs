@@ -2,9 +2,9 @@
 
 use crate::link::{fail, timed};
 use crate::optimizer::Optimizer;
-use ingot_backend::Backend;
+use ingot_driver::Backend;
 use ingot_diagnostics::{Reporter, Result};
-use ingot_linker_core::IDENTITY;
+use ingot_elf::IDENTITY;
 use ingot_macho::{Options, Task};
 use std::ffi::OsString;
 use std::io::{self, Write};
@@ -18,7 +18,7 @@ pub fn run(arguments: Vec<OsString>) -> ExitCode {
     // A closed output stream is no reason to fail. Build systems look for ld64's version on standard error.
     let _ = match options.task {
         Task::Link => Ok(()),
-        Task::PrintHelp => io::stdout().write_all(Options::help(&ingot_backend::help()).as_bytes()),
+        Task::PrintHelp => io::stdout().write_all(Options::help(&ingot_driver::help()).as_bytes()),
         Task::PrintVersion | Task::PrintVersionAndLink => writeln!(io::stderr(), "{IDENTITY} (compatible with ld64)"),
     };
     if matches!(options.task, Task::PrintHelp | Task::PrintVersion) {

@@ -3,7 +3,7 @@
 use crate::commands;
 use clap::{Arg, ArgAction, Command, ValueHint};
 use clap_complete::Shell;
-use ingot_linker_core::Options;
+use ingot_elf::Options;
 use std::fmt::Write as _;
 
 const ABOUT: &str = env!("CARGO_PKG_DESCRIPTION");
@@ -21,7 +21,7 @@ const ENVIRONMENT: [(&str, &str); 3] = [
 
 /// The linker's help, after its lines of usage.
 fn linker_help() -> String {
-    let help = Options::help(&ingot_backend::help());
+    let help = Options::help(&ingot_driver::help());
     help.split_once("\n\n").map_or(help.as_str(), |(_, options)| options).to_owned()
 }
 

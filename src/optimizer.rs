@@ -1,21 +1,21 @@
 //! Hands the linker's request to the back end. Neither knows the other's types.
 
-use ingot_backend::{Backend, Relocation};
+use ingot_driver::{Backend, Relocation};
 use ingot_diagnostics::Result;
-use ingot_linker_core::lto::{self, Object, OutputKind, Request};
+use ingot_elf::lto::{self, Object, OutputKind, Request};
 
 pub struct Optimizer<'a>(pub Backend<'a>);
 
 impl lto::Optimizer for Optimizer<'_> {
     fn compile(&self, request: &Request<'_>) -> Result<Vec<Object>> {
-        let inputs = request.inputs.iter().map(|input| ingot_backend::Input {
+        let inputs = request.inputs.iter().map(|input| ingot_driver::Input {
             name: &input.name,
             bytes: input.bytes,
             table: input.table,
             resolutions: &input.resolutions,
             comdats_kept: &input.comdats_kept,
         });
-        let program = ingot_backend::Request {
+        let program = ingot_driver::Request {
             inputs: inputs.collect(),
             strip_debug: request.strip_debug,
             bounded_sections: &request.bounded_sections,

@@ -3,12 +3,12 @@
 use crate::optimizer::Optimizer;
 use crate::whole_link::WholeLink;
 use clap::{CommandFactory, Parser};
-use ingot_backend::Backend;
+use ingot_driver::Backend;
 use ingot_bitcode::read::DIALECT;
-use ingot_codegen::Llvm;
+use ingot_llvm::Llvm;
 use ingot_diagnostics::{Diagnostic, Reporter, Result};
-use ingot_linker_core::snapshot::Role;
-use ingot_lto::Pipeline;
+use ingot_elf::snapshot::Role;
+use ingot_passes::Pipeline;
 use ingot_offload::{Arch, Toolkit};
 use ingot_retarget::{Cpu, MoveToCpu, Stored, llvm_options};
 use std::ffi::OsString;
@@ -106,7 +106,7 @@ fn retarget(mut arguments: Arguments, reporter: &Reporter) -> Result<()> {
     let (header, config) = (&mut stored.container.header, backend.config_mut());
     header.cpu = [&cpu.name[..], &cpu.requested].join(" ").trim_end().to_owned();
     config.level =
-        ingot_lto::Config::parse(&[format!("lto-O{}", arguments.level.as_ref().unwrap_or(&header.level))])?.level;
+        ingot_passes::Config::parse(&[format!("lto-O{}", arguments.level.as_ref().unwrap_or(&header.level))])?.level;
     (config.cpu, config.llvm_library) = (header.default_cpu.clone(), arguments.llvm_library);
     config.llvm_options = llvm_options::take(&mut stored.snapshot)?;
     config.no_mismatch_warnings = true;

@@ -2,9 +2,9 @@
 
 use crate::optimizer::Optimizer;
 use ingot_diagnostics::Result;
-use ingot_linker_core::lto::{self, Object};
-use ingot_linker_core::snapshot::{File, Role, Section, Snapshot};
-use ingot_linker_core::{Options, devices};
+use ingot_elf::lto::{self, Object};
+use ingot_elf::snapshot::{File, Role, Section, Snapshot};
+use ingot_elf::{Options, devices};
 use ingot_offload::{Arch, DeviceLinker, Toolkit};
 use ingot_retarget::{Container, Header, llvm_options};
 use std::sync::OnceLock;
@@ -38,7 +38,7 @@ impl lto::Optimizer for WholeLink<'_> {
             // A device's objects may repeat the host's entries.
             let mut optimizer = Self::new(Optimizer(backend.for_part("device")), Toolkit::default());
             optimizer.gpu_archs = Some(Vec::new());
-            ingot_linker_core::link(&Options::parse(arguments)?, &optimizer, backend.reporter())
+            ingot_elf::link(&Options::parse(arguments)?, &optimizer, backend.reporter())
         };
         let archs = self.gpu_archs.as_deref().unwrap_or_default();
         DeviceLinker { backend, toolkit: &self.toolkit, archs, link_elf: &link_elf }.link(request)

@@ -1,6 +1,6 @@
 # shellcheck shell=bash
 # NVIDIA's toolkit, a stand-in for its runtime, and the classic example.
-CUDA=$("$TESTS/../scripts/install-cuda")
+CUDA=$("$TESTS/../.ci/install-cuda")
 unset CUDA_PATH CUDA_HOME
 
 # device_compile ARGUMENT...: compiles for sm_80 without the toolkit, unless the arguments name other architectures.

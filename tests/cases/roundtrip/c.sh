@@ -11,4 +11,4 @@ cc -O1 -g -fsanitize=address,undefined -fprofile-instr-generate -fcoverage-mappi
 for target in aarch64-linux-gnu riscv64-linux-gnu x86_64-pc-windows-msvc; do
     cc --target="$target" -ffreestanding -O2 -g -flto -c "$source" -o "$target.bc"
 done
-"$TESTS/../bench/roundtrip" "$INGOT" ./*.bc
+"$TESTS/bench/roundtrip" "$INGOT" ./*.bc

@@ -8,4 +8,4 @@ for level in -O0 -O2; do
 done
 compile -O2 -g -flto=full -fvisibility=hidden -fwhole-program-vtables -fvirtual-function-elimination -o vtables.bc
 compile -O2 -g -emit-llvm -Xclang -disable-llvm-passes -fno-discard-value-names -o unoptimized.bc
-"$TESTS/../bench/roundtrip" "$INGOT" ./*.bc
+"$TESTS/bench/roundtrip" "$INGOT" ./*.bc

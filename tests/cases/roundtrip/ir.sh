@@ -5,4 +5,4 @@ for fixture in "$TESTS"/cases/roundtrip/ir/*.ll; do
     llvm-as-22 "$fixture" -o "$(basename "$fixture" .ll).bc" 2>warnings || { cat warnings; false; }
     prints "" cat warnings
 done
-"$TESTS/../bench/roundtrip" "$INGOT" ./*.bc
+"$TESTS/bench/roundtrip" "$INGOT" ./*.bc

@@ -1,3 +1,3 @@
 # shellcheck shell=bash
 # The bitcode inside Rust's standard library comes back from a round trip.
-"$TESTS/../bench/roundtrip" "$INGOT" std
+"$TESTS/bench/roundtrip" "$INGOT" std

@@ -6,4 +6,4 @@ for level in 0 2; do
             "$TESTS/cases/roundtrip/sources/library.rs" -o "O$level-g$debug.bc"
     done
 done
-"$TESTS/../bench/roundtrip" "$INGOT" ./*.bc
+"$TESTS/bench/roundtrip" "$INGOT" ./*.bc

@@ -20,4 +20,4 @@ random.seed(1)
 for n in range(3000):
     print(f"@d{n} = global double {random.randrange(10 ** random.randint(1, 7))}.0e{random.choice([n % 20 - 12, n % 620 - 325])}")
 PYTHON
-"$TESTS/../bench/toolbox" "$INGOT" check fixture-*.bc ./*.o
+"$TESTS/bench/toolbox" "$INGOT" check fixture-*.bc ./*.o

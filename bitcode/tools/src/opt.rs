@@ -1,0 +1,101 @@
+//! `ingot opt`: any of Ingot's passes, in any order, on one module.
+
+use crate::input::{Input, STANDARD_STREAM};
+use crate::output::{self, Form};
+use ingot_bitcode::ir::{Context, Linkage, Module, Visibility};
+use ingot_diagnostics::{NameFilter, Reporter, Result};
+use ingot_passes::{BUILTINS, Config, Pipeline, Session, Standalone};
+use std::io::Write;
+use std::path::{Path, PathBuf};
+
+#[derive(clap::Args)]
+pub struct Arguments {
+    /// Text, bitcode, or an object with embedded bitcode
+    #[arg(default_value = STANDARD_STREAM)]
+    input: PathBuf,
+    /// The file to write
+    #[arg(short, default_value = STANDARD_STREAM)]
+    output: PathBuf,
+    /// Write text instead of bitcode
+    #[arg(short = 'S')]
+    text: bool,
+    /// Write nothing
+    #[arg(long)]
+    disable_output: bool,
+    /// The passes to run, between commas
+    #[arg(long, short, default_value = "", hide_default_value = true)]
+    passes: String,
+    /// List the passes, and stop
+    #[arg(long, alias = "print-passes")]
+    list_passes: bool,
+    /// Print the module to standard error after these passes
+    #[arg(long, value_name = "PASSES", default_value = "", hide_default_value = true)]
+    print_after: String,
+    /// Print the module to standard error after every pass
+    #[arg(long)]
+    print_after_all: bool,
+    /// Print what is inlined, removed, merged and made constant to standard error
+    #[arg(long)]
+    print_changes: bool,
+    /// Explain on standard error why each call of these functions is inlined or not
+    #[arg(long, value_name = "GLOB")]
+    why_inline: Vec<String>,
+    /// Print the time of each pass and the counts of changes to standard error
+    #[arg(long, alias = "time-passes")]
+    stats: bool,
+    /// Verify the module after every pass, and not only at the end
+    #[arg(long)]
+    verify_each: bool,
+    /// First make all other definitions internal, as a link would
+    #[arg(long, value_name = "GLOBS", value_delimiter = ',')]
+    internalize_public_api_list: Vec<String>,
+}
+
+pub fn run(arguments: &Arguments) -> Result<()> {
+    if arguments.list_passes {
+        let rows = BUILTINS.iter().map(|pass| (pass.name, pass.summary)).chain([("lto", "All that a link runs")]);
+        let text: String = rows.map(|(name, summary)| format!("{name:17}{summary}\n")).collect();
+        return output::write(Path::new(STANDARD_STREAM), text.as_bytes());
+    }
+    let (pipeline, watched) = (Pipeline::parse(&arguments.passes)?, Pipeline::parse(&arguments.print_after)?);
+    let config = Config {
+        verify_each: arguments.verify_each,
+        print_changes: arguments.print_changes,
+        why_inline: NameFilter::from_iter(&arguments.why_inline),
+        ..Config::default()
+    };
+    let (context, reporter) = (Context::default(), Reporter::default());
+    let mut module = Input::open(&arguments.input)?.module(&context)?;
+    if !arguments.internalize_public_api_list.is_empty() {
+        internalize(&context, &mut module, &NameFilter::from_iter(&arguments.internalize_public_api_list));
+    }
+    let (mut module, mut session) = (Standalone::new(&context, module), Session::new(&config, &reporter));
+    // A closed standard error is no reason to fail.
+    let say = |text: &[u8]| _ = std::io::stderr().write_all(text);
+    for pass in pipeline.passes() {
+        session.run_pass(pass, &mut module.program)?;
+        session.log.drain(..).for_each(|line| say((line + "\n").as_bytes()));
+        if arguments.print_after_all || watched.passes().any(|watched| watched.name() == pass.name()) {
+            say(format!("; *** IR Dump After {} ***\n", pass.name()).as_bytes());
+            say(&Form::Text.encode(&context, module.header(), module.globals()));
+        }
+    }
+    session.verify(&module.program)?;
+    if arguments.stats {
+        say(reporter.time_report().as_bytes());
+    }
+    if arguments.disable_output {
+        return Ok(());
+    }
+    output::write(&arguments.output, &Form::text_if(arguments.text).encode(&context, module.header(), module.globals()))
+}
+
+fn internalize(context: &Context, module: &mut Module, public: &NameFilter) {
+    for global in module.globals.iter_mut().filter(|global| global.is_definition()) {
+        let is_special = matches!(global.linkage, Linkage::Appending | Linkage::AvailableExternally | Linkage::Private);
+        if !is_special && !public.matches(context.text(global.name)) {
+            (global.linkage, global.visibility, global.dso_local) = (Linkage::Internal, Visibility::Default, true);
+            (global.dll_storage, global.comdat) = (0, None);
+        }
+    }
+}

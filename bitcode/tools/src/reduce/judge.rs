@@ -1,0 +1,81 @@
+//! Whether a case is valid IR, and whether the user's test finds it interesting.
+
+use super::{Arguments, Case};
+use crate::output::Form;
+use ingot_bitcode::ir::Context;
+use ingot_bitcode::read::DIALECT;
+use ingot_bitcode::verify::verify_module;
+use ingot_llvm::Llvm;
+use ingot_diagnostics::{Diagnostic, Reporter, Result};
+use ingot_files::{ScratchFolder, cannot_write};
+use std::io::Write;
+use std::path::PathBuf;
+use std::process::{Command, Stdio};
+use std::thread;
+
+pub struct Judge<'a> {
+    context: &'a Context,
+    arguments: &'a Arguments,
+    test: PathBuf,
+    form: Form,
+    scratch: ScratchFolder,
+    /// Its verifier knows the rules of each attribute and intrinsic, which Ingot's does not.
+    llvm: Option<Llvm>,
+}
+
+impl<'a> Judge<'a> {
+    /// Fails unless the original case is interesting.
+    pub fn new(context: &'a Context, arguments: &'a Arguments, form: Form, original: &Case) -> Result<Self> {
+        let bitcode = original.encode(context, Form::Bitcode);
+        let llvm = Llvm::load(None, DIALECT, &["-disable-auto-upgrade-debug-info".into()]);
+        let llvm = llvm.and_then(|llvm| llvm.verify("the input", &bitcode).map(|()| llvm)).inspect_err(|error| {
+            let warning = Diagnostic::new("only Ingot's own verifier will check what the test is given");
+            Reporter::default().warn(&error.0.iter().fold(warning, |warning, cause| warning.place(&cause.headline)));
+        });
+        // A bare name means a file here if there is one, and a command otherwise.
+        let test = Some(PathBuf::from(".").join(&arguments.test)).filter(|it| it.is_file());
+        let test = test.unwrap_or(arguments.test.clone());
+        let scratch = ScratchFolder::new().map_err(|error| cannot_write(&std::env::temp_dir(), &error))?;
+        let judge = Self { context, arguments, test, form, scratch, llvm: llvm.ok() };
+        if judge.is_interesting(original, &bitcode)? {
+            return Ok(judge);
+        }
+        let problem = Diagnostic::new(format!("{} does not find the input interesting", arguments.test.display()));
+        Err(problem.remedy("the test must exit with 0 for a module that shows the problem").into())
+    }
+
+    pub fn valid_bitcode(&self, case: &Case) -> Option<Vec<u8>> {
+        verify_module(self.context, &case.module).ok()?;
+        let bitcode = case.encode(self.context, Form::Bitcode);
+        self.llvm.as_ref().is_none_or(|llvm| llvm.verify("a candidate", &bitcode).is_ok()).then_some(bitcode)
+    }
+
+    pub fn is_interesting(&self, case: &Case, bitcode: &[u8]) -> Result<bool> {
+        let run = || {
+            // Tests often write files beside the one that they are given.
+            let folder = tempfile::tempdir_in(self.scratch.path())?;
+            let path = folder.path().join("candidate").with_extension(self.form.extension());
+            let text = (self.form == Form::Text).then(|| case.encode(self.context, Form::Text));
+            std::fs::File::create(&path)?.write_all(text.as_deref().unwrap_or(bitcode))?;
+            let mut command = Command::new(&self.test);
+            command.args(&self.arguments.test_arg).arg(path).env("INGOT_PASSES", case.passes.join(","));
+            command.stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null()).status()
+        };
+        let cannot_run = |error| {
+            let problem = Diagnostic::new(format!("cannot run {}: {error}", self.arguments.test.display()));
+            problem.remedy("a script must be executable, and start with a #! line")
+        };
+        Ok(run().map_err(cannot_run)?.success())
+    }
+}
+
+/// Gives each item a thread, since they mostly wait for other processes.
+pub fn all_at_once<T: Sync, R: Send>(items: &[T], work: &(impl Fn(&T) -> R + Sync)) -> Result<Vec<R>> {
+    thread::scope(|scope| {
+        let spawn = |item| thread::Builder::new().stack_size(crate::STACK_SIZE).spawn_scoped(scope, move || work(item));
+        let threads = items.iter().map(spawn).collect::<std::io::Result<Vec<_>>>();
+        let threads = threads
+            .map_err(|error| Diagnostic::new(format!("cannot start threads: {error}")).remedy("try a lower -j"))?;
+        Ok(threads.into_iter().map(|it| it.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))).collect())
+    })
+}

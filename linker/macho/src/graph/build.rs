@@ -1,0 +1,199 @@
+//! Turns the loaded objects into atoms, each object on its own thread.
+
+use super::cuts::{Cuts, is_literal};
+use super::{Atom, Graph, Kind, Label, Location, Object, Place, Retention, Sections, Target, frames, sections};
+use crate::bytes::Cursor;
+use crate::input::{ObjectFile, Section, State};
+use crate::resolve::{Definition, Resolved};
+use ingot_diagnostics::Result;
+use ingot_elf::ids::{FileId, Id, ObjectId, SymbolId};
+use ingot_elf::{Parsed, all_or_errors};
+use object::macho;
+use rayon::prelude::*;
+
+/// One object on its way into the graph.
+pub struct Builder<'a> {
+    pub resolved: &'a Resolved<'a>,
+    pub native: &'a ObjectFile<'a>,
+    pub cuts: Cuts,
+    pub atoms: Vec<Atom<'a>>,
+    /// What each of its symbols means in a relocation.
+    pub targets: Vec<Option<Target>>,
+    labels: Vec<Label<'a>>,
+    definitions: Vec<(SymbolId, Place)>,
+}
+
+impl<'a> Graph<'a> {
+    pub fn new(resolved: &'a Resolved<'a>) -> Result<Self> {
+        let (options, mut sections) = (resolved.options, Sections::default());
+        let loaded = resolved.loaded().into_iter().filter_map(|file| {
+            let native = resolved.inputs.files[file].object()?;
+            let outputs = native.sections.iter().map(|input| sections::for_input(&mut sections, options, input));
+            Some((file, native, outputs.collect::<Vec<_>>()))
+        });
+        let loaded: Vec<_> = loaded.collect();
+        let mut cuts = all_or_errors(loaded.par_iter().map(|(file, native, outputs)| {
+            Cuts::new(native, outputs).map_err(|defect| defect.in_file(resolved.file_name(*file)))
+        }))?;
+        let mut total = 0;
+        for cuts in &mut cuts {
+            cuts.base = total;
+            total += cuts.count();
+        }
+        let builders =
+            all_or_errors(loaded.par_iter().zip(cuts).enumerate().map(|(id, (&(file, native, _), cuts))| {
+                Builder::run(resolved, file, native, ObjectId::at(id), cuts)
+                    .map_err(|it| it.in_file(resolved.file_name(file)))
+            }))?;
+        let mut graph = Self {
+            options,
+            resolved,
+            objects: Default::default(),
+            atoms: Vec::with_capacity(total + total / 8).into(),
+            sections,
+            places: vec![Place::Undefined; resolved.globals.len()].into(),
+            is_used: vec![false; resolved.globals.len()].into(),
+            markers: Vec::new(),
+            stands_for: Default::default(),
+            lazy: Vec::new(),
+            entry: None,
+            dylibs: Vec::new(),
+        };
+        for (builder, &(file, native, _)) in builders.into_iter().zip(&loaded) {
+            let (file, data_in_code) = (&resolved.inputs.files[file], builder.data_in_code());
+            graph.objects.push(Object { file, native, labels: builder.labels, data_in_code });
+            graph.atoms.extend(builder.atoms);
+            builder.definitions.into_iter().for_each(|(symbol, place)| graph.places[symbol] = place);
+        }
+        graph.add_synthetic(&loaded.iter().map(|&(file, ..)| file).collect::<Vec<_>>())?;
+        Ok(graph)
+    }
+}
+
+impl<'a> Builder<'a> {
+    fn run(
+        resolved: &'a Resolved<'a>,
+        file: FileId,
+        native: &'a ObjectFile<'a>,
+        id: ObjectId,
+        cuts: Cuts,
+    ) -> Parsed<Self> {
+        let atoms = Vec::with_capacity(cuts.count());
+        let mut builder =
+            Self { resolved, native, cuts, atoms, targets: Vec::new(), labels: Vec::new(), definitions: Vec::new() };
+        builder.add_atoms(id);
+        builder.add_symbols(file);
+        for (index, section) in native.sections.iter().enumerate() {
+            if builder.cuts.sections[index].output.is_some() {
+                builder.add_relocations(index)?;
+                builder.adapt_pointers(index, section)?;
+            }
+        }
+        builder.add_unwind_info()?;
+        Ok(builder)
+    }
+
+    pub fn atom(&mut self, location: Location) -> &mut Atom<'a> {
+        let index = self.cuts.index(location.atom);
+        &mut self.atoms[index]
+    }
+
+    fn add_atoms(&mut self, object: ObjectId) {
+        for (input, cuts) in self.native.sections.iter().zip(&self.cuts.sections) {
+            let Some(section) = cuts.output else { continue };
+            let is_frames = frames::is_eh_frame(input);
+            let retention = match input.kind() {
+                _ if is_frames || input.size == 0 || input.name == b"__gcc_except_tab" => Retention::IfReferenced,
+                macho::S_MOD_INIT_FUNC_POINTERS
+                | macho::S_MOD_TERM_FUNC_POINTERS
+                | macho::S_INTERPOSING
+                | macho::S_THREAD_LOCAL_INIT_FUNCTION_POINTERS
+                | sections::S_INIT_FUNC_OFFSETS => Retention::Always,
+                _ if input.flags & macho::S_ATTR_NO_DEAD_STRIP != 0 || input.name == b"__interpose" => {
+                    Retention::Always
+                }
+                _ if input.flags & macho::S_ATTR_LIVE_SUPPORT != 0 => Retention::WithTargets,
+                _ => Retention::Ordinary,
+            };
+            let ends = cuts.starts.iter().skip(1).chain([&input.size]);
+            self.atoms.extend(cuts.starts.iter().zip(ends).map(|(&start, &end)| Atom {
+                object: Some(object),
+                section,
+                data: input.data.get(start as usize..end as usize).unwrap_or_default(),
+                size: end - start,
+                // A gap between frame records would read as their end.
+                align: if is_frames { 0 } else { input.align.min(start.trailing_zeros() as u8) },
+                retention,
+                is_literal: is_literal(input),
+                ..Atom::default()
+            }));
+        }
+    }
+
+    fn add_symbols(&mut self, file: FileId) {
+        let mut globals = vec![None; self.native.symbols.len()];
+        let entries = self.resolved.inputs.files[file].symbols.iter();
+        for (entry, &symbol) in entries.zip(self.resolved.bindings[file].iter().flatten()) {
+            globals[entry.index as usize] = Some((symbol, entry.state));
+        }
+        let (mut overridden, mut marked) = (Vec::new(), Vec::new());
+        for ((index, symbol), global) in (0..).zip(&self.native.symbols).zip(globals) {
+            let location = symbol.section_index().and_then(|section| self.cuts.locate(section, symbol.value));
+            let own = location.map(Target::Local).or(symbol.is_absolute().then_some(Target::Absolute(symbol.value)));
+            self.targets.push(global.map(|(id, _)| Target::Global(id)).or(own));
+            if let Some((id, State::Defined)) = global {
+                let weak = symbol.description & macho::N_WEAK_DEF != 0;
+                if self.resolved.globals[id].definition != (Definition::Regular { file, index, weak }) {
+                    if let Some(location) = location.filter(|it| it.offset == 0 && self.native.has_subsections) {
+                        overridden.push(location);
+                    }
+                    continue;
+                }
+                let absolute = symbol.is_absolute().then_some(Place::Absolute(symbol.value));
+                self.definitions.extend(location.map(Place::At).or(absolute).map(|place| (id, place)));
+            }
+            let Some(location) = location else { continue };
+            if symbol.description & (macho::N_NO_DEAD_STRIP | macho::REFERENCED_DYNAMICALLY) != 0 {
+                marked.push(location);
+            }
+            self.labels.push(Label { name: symbol.name, location, global: global.map(|(id, _)| id) });
+        }
+        overridden.into_iter().for_each(|location| self.atom(location).retention = Retention::IfReferenced);
+        marked.into_iter().for_each(|location| self.atom(location).retention = Retention::Always);
+        self.labels.sort_by_key(|label| label.location);
+    }
+
+    /// Some pointers are not written as pointers.
+    fn adapt_pointers(&mut self, index: usize, section: &Section<'_>) -> Parsed<()> {
+        const DESCRIPTOR_SIZE: u64 = 24;
+        let cuts = &self.cuts.sections[index];
+        let atoms = self.atoms[cuts.first..].iter_mut().zip(&cuts.starts);
+        match section.kind() {
+            macho::S_MOD_INIT_FUNC_POINTERS if self.resolved.options.chained_fixups && section.size != 0 => {
+                for (atom, _) in atoms {
+                    let [relocation] = atom.relocations.as_mut_slice() else {
+                        return Err("an initializer is not a function's address".into());
+                    };
+                    (relocation.kind, relocation.offset) = (Kind::ImageOffset32, 0);
+                    (atom.data, atom.size, atom.align) = (&[], 4, 2);
+                }
+            }
+            macho::S_THREAD_LOCAL_VARIABLES => {
+                for (atom, start) in atoms {
+                    let is_last_word = |offset: u32| (start + u64::from(offset)) % DESCRIPTOR_SIZE == 16;
+                    let offsets =
+                        atom.relocations.iter_mut().filter(|it| it.kind == Kind::Pointer && is_last_word(it.offset));
+                    offsets.for_each(|relocation| relocation.kind = Kind::ThreadOffset);
+                }
+            }
+            _ => {}
+        }
+        Ok(())
+    }
+
+    fn data_in_code(&self) -> Vec<(Location, u32)> {
+        let mut cursor = Cursor::at(self.native.data_in_code, 0);
+        let entries = std::iter::from_fn(|| Some((cursor.unsigned(4).ok()?, cursor.unsigned(4).ok()? as u32)));
+        entries.filter_map(|(address, rest)| Some((self.cuts.find(address)?, rest))).collect()
+    }
+}

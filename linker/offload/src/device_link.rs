@@ -1,0 +1,185 @@
+//! Links the device bitcode of one architecture into PTX. Archive members join as they do on the host: only when they
+//! define a name that is needed, wherever they stand.
+
+use crate::arch::Arch;
+use crate::fatbin::{Entry, Kind};
+use crate::module::{self, Module, unreadable};
+use crate::toolkit::{Ptxas, Toolkit};
+use ingot_driver::{Backend, Input, Relocation, Request};
+use ingot_bitcode::symtab::{Resolution, State, SymbolTable};
+use ingot_diagnostics::{Diagnostic, Error, Result, demangle};
+use rustc_hash::{FxHashMap, FxHashSet};
+use std::path::PathBuf;
+
+/// The driver provides these.
+const SYSTEM_CALLS: [&[u8]; 5] = [b"vprintf", b"malloc", b"free", b"__assertfail", b"__profile"];
+const LIBDEVICE_PREFIX: &[u8] = b"__nv_";
+
+pub struct DeviceLink<'a> {
+    pub arch: Arch,
+    pub modules: Vec<Module<'a>>,
+    /// Lazy modules that have no code for this architecture, each with the ones that it has, to explain an error.
+    pub unsuitable: Vec<(Module<'a>, String)>,
+    /// The names that the host will look up, each with the file that declares it.
+    pub roots: Vec<(&'a [u8], &'a str)>,
+}
+
+/// What all architectures of a link share.
+pub struct Tools<'a> {
+    pub backend: &'a Backend<'a>,
+    pub toolkit: &'a Toolkit,
+    pub ptxas: Option<Ptxas>,
+    pub library_paths: &'a [PathBuf],
+}
+
+impl Tools<'_> {
+    /// PTX, after its cubin if there is a ptxas.
+    pub fn package(&self, ptx: Vec<u8>, arch: Arch, sources: &str) -> Result<Vec<Entry>> {
+        let cubin = self.ptxas.as_ref().map(|ptxas| ptxas.assemble(self.backend, &ptx, arch, sources)).transpose()?;
+        let cubin = cubin.map(|bytes| Entry { kind: Kind::Cubin, arch, bytes });
+        Ok(cubin.into_iter().chain([Entry { kind: Kind::Ptx, arch, bytes: ptx }]).collect())
+    }
+}
+
+/// The module and the position in its table of each name's definition.
+type Definitions<'a> = FxHashMap<&'a [u8], (usize, usize)>;
+
+impl DeviceLink<'_> {
+    pub fn run(mut self, tools: &Tools<'_>) -> Result<Vec<Entry>> {
+        let upgrade = |module: &Module<'_>| tools.backend.upgrade(module.name, &module.bytes);
+        self.modules.iter_mut().try_for_each(|module| module::mend_static_variables(module, upgrade))?;
+        self.offer_libdevice(tools)?;
+        let tables = self.tables()?;
+        let (loaded, definitions) = self.resolve(&tables)?;
+        let roots: FxHashSet<&[u8]> = self.roots.iter().map(|&(name, _)| name).collect();
+        let mut groups = FxHashSet::default();
+        let answers = loaded.iter().map(|&number| {
+            let resolutions = tables[number].symbols.iter().enumerate().map(|(index, symbol)| Resolution {
+                prevailing: definitions.get(&*symbol.name) == Some(&(number, index)),
+                final_definition: definitions.contains_key(&*symbol.name),
+                visible_to_native: roots.contains(&*symbol.name),
+                ..Resolution::default()
+            });
+            (resolutions.collect(), tables[number].comdats.iter().map(|&name| groups.insert(name)).collect())
+        });
+        let answers: Vec<(Vec<Resolution>, Vec<bool>)> = answers.collect();
+        let inputs = loaded.iter().zip(&answers).map(|(&number, (resolutions, comdats_kept))| {
+            let Module { name, bytes, .. } = &self.modules[number];
+            Input { name, bytes, table: &tables[number], resolutions, comdats_kept }
+        });
+        let request = Request { inputs: inputs.collect(), strip_debug: false, bounded_sections: &[] };
+        let version =
+            loaded.iter().map(|&number| self.modules[number].ptx_version).fold(self.arch.oldest_ptx(), u32::max);
+        let backend = tools.backend.for_gpu(&self.arch.to_string(), &format!("+ptx{version}"));
+        let mut objects = backend.compile(&request, Relocation::Static)?;
+        let ptx =
+            objects.pop().ok_or_else(|| Diagnostic::new(format!("there is no device code for {}", self.arch)))?.bytes;
+        let missing = external_names(&ptx).into_iter().chain(self.roots.iter().map(|&(name, _)| name));
+        let mut seen = FxHashSet::default();
+        let missing = missing
+            .filter(|name| !definitions.contains_key(name) && !SYSTEM_CALLS.contains(name) && seen.insert(*name));
+        Error::unless_empty(missing.map(|name| self.undefined(name, &loaded, &tables)).collect())?;
+        tools.package(ptx, self.arch, &request.inputs.iter().map(|input| input.name).collect::<Vec<_>>().join(", "))
+    }
+
+    fn tables(&self) -> Result<Vec<SymbolTable<'_>>> {
+        Error::gather(
+            self.modules
+                .iter()
+                .map(|it| Ok(SymbolTable::read(&it.bytes).map_err(|error| unreadable(it.name, &error))?)),
+        )
+    }
+
+    /// clang copies in what it needs of libdevice, unless told `-nogpulib`.
+    fn offer_libdevice(&mut self, tools: &Tools<'_>) -> Result<()> {
+        let is_wanted = self
+            .tables()?
+            .iter()
+            .flat_map(|table| &table.symbols)
+            .any(|symbol| symbol.state == State::Undefined && symbol.name.starts_with(LIBDEVICE_PREFIX));
+        let Some(path) = is_wanted.then(|| tools.toolkit.libdevice(tools.library_paths)).flatten() else {
+            return Ok(());
+        };
+        let bytes = std::fs::read(&path)
+            .map_err(|error| Diagnostic::new(format!("cannot read {}: {error}", path.display())))?;
+        let bytes = tools.backend.upgrade("libdevice", &bytes)?.into();
+        self.modules.push(Module { name: "libdevice", bytes, is_lazy: true, ptx_version: 0 });
+        Ok(())
+    }
+
+    /// The modules that join, in order, and the definitions that they give.
+    fn resolve<'t>(&self, tables: &'t [SymbolTable<'_>]) -> Result<(Vec<usize>, Definitions<'t>)> {
+        let defined =
+            |number: usize| tables[number].symbols.iter().enumerate().filter(|(_, it)| it.state != State::Undefined);
+        let (mut loaded, lazy): (Vec<usize>, Vec<usize>) = (0..tables.len()).partition(|&at| !self.modules[at].is_lazy);
+        let offers =
+            lazy.iter().rev().flat_map(|&number| defined(number).map(move |(_, symbol)| (&*symbol.name, number)));
+        let offers: FxHashMap<&[u8], usize> = offers.collect();
+        let (mut definitions, mut errors) = (Definitions::default(), Vec::new());
+        let mut define = |definitions: &mut Definitions<'t>, number: usize| {
+            for (index, symbol) in defined(number) {
+                let holder = definitions.entry(&*symbol.name).or_insert((number, index));
+                match (tables[holder.0].symbols[holder.1].weak, symbol.weak) {
+                    (true, false) => *holder = (number, index),
+                    (false, false) if holder.0 != number => {
+                        errors.push(self.duplicate(&symbol.name, [holder.0, number]))
+                    }
+                    _ => {}
+                }
+            }
+        };
+        loaded.iter().for_each(|&number| define(&mut definitions, number));
+        let mut next = 0;
+        while let Some(&user) = loaded.get(next) {
+            next += 1;
+            for symbol in tables[user].symbols.iter().filter(|it| it.state == State::Undefined && !it.weak) {
+                if let Some(&member) = offers.get(&*symbol.name).filter(|_| !definitions.contains_key(&*symbol.name)) {
+                    define(&mut definitions, *loaded.push_mut(member));
+                }
+            }
+        }
+        Error::unless_empty(errors).map(|()| (loaded, definitions))
+    }
+
+    fn duplicate(&self, name: &[u8], modules: [usize; 2]) -> Diagnostic {
+        let problem = Diagnostic::new(format!("duplicate device symbol for {}: {}", self.arch, demangle(name)));
+        let places = modules.map(|number| format!("defined in {}", self.modules[number].name));
+        places
+            .into_iter()
+            .fold(problem, Diagnostic::place)
+            .remedy("keep one definition, or make the others static or inline")
+    }
+
+    fn undefined(&self, name: &[u8], loaded: &[usize], tables: &[SymbolTable<'_>]) -> Diagnostic {
+        let mentions = |table: &SymbolTable<'_>, defined| {
+            table.symbols.iter().any(|symbol| *symbol.name == *name && (symbol.state != State::Undefined) == defined)
+        };
+        let users =
+            loaded.iter().filter(|&&number| mentions(&tables[number], false)).map(|&number| self.modules[number].name);
+        let users = users.chain(self.roots.iter().filter(|&&(root, _)| root == name).map(|&(_, file)| file));
+        let problem = Diagnostic::new(format!("undefined device symbol for {}: {}", self.arch, demangle(name)));
+        let problem = users.fold(problem, |problem, user| problem.place(format!("referenced by {user}")));
+        let defines = |module: &Module<'_>| SymbolTable::read(&module.bytes).is_ok_and(|table| mentions(&table, true));
+        match self.unsuitable.iter().find(|(module, _)| defines(module)) {
+            Some((module, archs)) => problem
+                .place(format!("defined in {}, but only for {archs}", module.name))
+                .remedy(format!("compile that with --offload-arch={}", self.arch)),
+            None if name.starts_with(LIBDEVICE_PREFIX) => {
+                problem.remedy("it is in libdevice: name the toolkit with --cuda-path")
+            }
+            None => problem.remedy("link the object that defines it, compiled with -fgpu-rdc -foffload-lto"),
+        }
+    }
+}
+
+/// What the PTX leaves for another module to define. Code that was dead asks for nothing.
+fn external_names(ptx: &[u8]) -> Vec<&[u8]> {
+    let declarations =
+        ptx.split(|&byte| byte == b'\n').filter_map(|line| str::from_utf8(line).ok()?.strip_prefix(".extern "));
+    // Shared memory without a definition gets its size at launch.
+    let names = declarations.filter(|line| !line.starts_with(".shared")).filter_map(|line| {
+        let after_result = line.split_once(") ").map_or(line, |(_, rest)| rest);
+        after_result.split(['(', '[', ';']).next()?.split_whitespace().next_back()
+    });
+    names.map(str::as_bytes).collect()
+}

@@ -1,0 +1,73 @@
+//! OpenMP. The image for a device that is a CPU is a shared library, made by a link of its own.
+
+use crate::image::{Language, has_old_entries};
+use crate::{Carrier, DeviceLinker, registration};
+use ingot_diagnostics::{Diagnostic, Error, Result};
+use ingot_elf::Machine;
+use ingot_elf::devices::Request;
+use std::collections::BTreeSet;
+use std::ffi::OsString;
+use std::fs;
+
+/// Returns the IR that registers the images.
+pub fn link(linker: &DeviceLinker<'_>, request: &Request<'_>, carriers: &[Carrier<'_>]) -> Result<String> {
+    let declaring = carriers.iter().filter(|carrier| carrier.has(Language::OpenMp) && !carrier.host.entries.is_empty());
+    let mut triples = BTreeSet::new();
+    for carrier in declaring.clone() {
+        let refuse = |what: String| Diagnostic::new(format!("{} has OpenMP code {what}", carrier.host.name));
+        if has_old_entries(carrier.host.bytes, b"omp_offloading_entries") {
+            return Err(refuse("from a clang older than 20".into()).remedy("compile it with a newer one").into());
+        }
+        for image in carrier.images.iter().filter(|image| image.language == Language::OpenMp) {
+            if Machine::of_triple(&image.triple) != Machine::of_triple(request.triple) {
+                let problem = refuse(format!("for {}, which Ingot does not link yet", image.triple));
+                return Err(problem
+                    .remedy("pass -fopenmp-targets to the link too, so that clang links that code")
+                    .into());
+            }
+            triples.insert(&image.triple[..]);
+        }
+    }
+    let images = Error::gather(triples.into_iter().map(|triple| link_image(linker, request, carriers, triple)))?;
+    Ok(registration::openmp(&images, declaring.flat_map(|carrier| carrier.host.entries.iter().copied())))
+}
+
+fn link_image(
+    linker: &DeviceLinker<'_>,
+    request: &Request<'_>,
+    carriers: &[Carrier<'_>],
+    triple: &str,
+) -> Result<Vec<u8>> {
+    let failed = |error| Diagnostic::new(format!("cannot use a temporary file for the device code: {error}"));
+    let folder = ingot_files::ScratchFolder::new().map_err(failed)?;
+    let output = folder.path().join("openmp-device.so");
+    let mut arguments: Vec<OsString> =
+        ["-shared", "-Bsymbolic", "--no-undefined", "--eh-frame-hdr", "--gc-sections", "--as-needed", "-o"]
+            .map(OsString::from)
+            .into();
+    arguments.push(output.clone().into());
+    let mut names = Vec::new();
+    for carrier in carriers {
+        for image in carrier.images.iter().filter(|image| image.language == Language::OpenMp && image.triple == triple)
+        {
+            let path = folder.path().join(format!("{}.o", names.len()));
+            fs::write(&path, &image.bytes).map_err(failed)?;
+            names.push((path.display().to_string(), carrier.host.name));
+            match carrier.host.is_loaded {
+                true => arguments.push(path.into()),
+                false => arguments.extend(["--start-lib".into(), path.into(), "--end-lib".into()]),
+            }
+        }
+    }
+    arguments.extend(request.libraries.iter().map(OsString::from));
+    (linker.link_elf)(arguments).map_err(|mut error| {
+        for diagnostic in &mut error.0 {
+            diagnostic.headline = format!("in the device code for {triple}: {}", diagnostic.headline);
+            for text in diagnostic.places.iter_mut().chain([&mut diagnostic.headline]) {
+                *text = names.iter().fold(text.clone(), |text, (path, name)| text.replace(path, name));
+            }
+        }
+        error
+    })?;
+    Ok(fs::read(output).map_err(failed)?)
+}

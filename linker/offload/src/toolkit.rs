@@ -1,0 +1,116 @@
+//! The parts of NVIDIA's toolkit that a link uses if they are there: ptxas and libdevice.
+
+use crate::arch::Arch;
+use crate::fatbin::directive;
+use ingot_driver::Backend;
+use ingot_diagnostics::{Diagnostic, Result};
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
+use std::{env, fs};
+
+#[derive(Default, clap::Args)]
+pub struct Toolkit {
+    /// The CUDA toolkit, for ptxas and libdevice
+    #[arg(long, value_name = "DIR")]
+    cuda_path: Option<PathBuf>,
+    /// The ptxas that makes cubins
+    #[arg(long, value_name = "FILE")]
+    ptxas: Option<PathBuf>,
+    /// Embed PTX only, even if ptxas is found
+    #[arg(long)]
+    no_cubin: bool,
+}
+
+pub struct Ptxas {
+    path: PathBuf,
+    /// What `--version` prints, which names the build.
+    version: Vec<u8>,
+}
+
+impl Toolkit {
+    /// Returns the toolkit, and the linker arguments that are not about it.
+    pub fn extract(arguments: &[String]) -> (Self, Vec<String>) {
+        let (mut toolkit, mut others) = (Self::default(), Vec::new());
+        for argument in arguments {
+            match argument.split_once('=').unwrap_or((argument, "")) {
+                ("cuda-path", folder) => toolkit.cuda_path = Some(folder.into()),
+                ("ptxas", program) => toolkit.ptxas = Some(program.into()),
+                ("no-cubin", "") => toolkit.no_cubin = true,
+                _ => others.push(argument.clone()),
+            }
+        }
+        (toolkit, others)
+    }
+
+    pub(crate) fn ptxas(&self) -> Result<Option<Ptxas>> {
+        let found = || self.folders().into_iter().map(|folder| folder.join("bin/ptxas")).find(|path| path.is_file());
+        let on_path = || programs_on_path().next().filter(|_| self.cuda_path.is_none());
+        let Some(path) = self.ptxas.clone().or_else(on_path).or_else(found).filter(|_| !self.no_cubin) else {
+            return Ok(None);
+        };
+        let answer = Command::new(&path).arg("--version").stdin(Stdio::null()).output();
+        Ok(Some(Ptxas { version: answer.map_err(|error| cannot_run(&path, &error))?.stdout, path }))
+    }
+
+    /// `library_paths` are the link's, one of which usually is the toolkit's.
+    pub(crate) fn libdevice(&self, library_paths: &[PathBuf]) -> Option<PathBuf> {
+        let beside =
+            self.ptxas.iter().cloned().chain(programs_on_path()).filter_map(|it| Some(it.parent()?.join("..")));
+        let folders = self.folders().into_iter().chain(beside).chain(library_paths.iter().map(|path| path.join("..")));
+        folders.map(|folder| folder.join("nvvm/libdevice/libdevice.10.bc")).find(|path| path.is_file())
+    }
+
+    fn folders(&self) -> Vec<PathBuf> {
+        let named = ["CUDA_PATH", "CUDA_HOME"].into_iter().filter_map(env::var_os).filter(|value| !value.is_empty());
+        self.cuda_path
+            .clone()
+            .map_or_else(|| named.map(PathBuf::from).chain(["/usr/local/cuda".into()]).collect(), |it| vec![it])
+    }
+}
+
+fn programs_on_path() -> impl Iterator<Item = PathBuf> {
+    let folders: Vec<PathBuf> = env::split_paths(&env::var_os("PATH").unwrap_or_default()).collect();
+    folders.into_iter().map(|folder| folder.join("ptxas")).filter(|path| path.is_file())
+}
+
+fn cannot_run(ptxas: &Path, error: &std::io::Error) -> Diagnostic {
+    Diagnostic::new(format!("cannot run {}: {error}", ptxas.display()))
+        .remedy("name ptxas with --ptxas, or pass --no-cubin")
+}
+
+impl Ptxas {
+    /// `sources` names the files that the PTX came from.
+    pub fn assemble(&self, backend: &Backend<'_>, ptx: &[u8], arch: Arch, sources: &str) -> Result<Vec<u8>> {
+        backend.remember("cubins reused", (&self.version, ptx, arch), || {
+            let failed = |error| cannot_run(&self.path, &error);
+            let folder = ingot_files::ScratchFolder::new().map_err(failed)?;
+            fs::write(folder.path().join("device.ptx"), ptx).map_err(failed)?;
+            // The cubin records its command line, so the names must not vary.
+            let program =
+                if self.path.is_file() { std::path::absolute(&self.path).map_err(failed)? } else { self.path.clone() };
+            let mut command = Command::new(program);
+            command.args(["-m64", "-O3", &format!("-arch={arch}"), "device.ptx", "-o", "device.cubin"]);
+            let result = command.current_dir(folder.path()).stdin(Stdio::null()).output().map_err(failed)?;
+            let messages = String::from_utf8_lossy(&result.stderr);
+            if !result.status.success() {
+                return Err(self.explain(&messages, ptx, arch).place(format!("in {sources}")).into());
+            }
+            if !messages.trim().is_empty() {
+                let warning = Diagnostic::new(format!("ptxas has remarks on the device code for {arch}"));
+                backend.reporter().warn(&messages.lines().fold(warning, Diagnostic::place));
+            }
+            Ok(fs::read(folder.path().join("device.cubin")).map_err(failed)?)
+        })
+    }
+
+    fn explain(&self, messages: &str, ptx: &[u8], arch: Arch) -> Diagnostic {
+        let (ptxas, version) = (self.path.display(), directive(ptx, ".version").unwrap_or("?"));
+        let problem = match messages.contains("Unsupported .version") {
+            true => Diagnostic::new(format!("the device code for {arch} is PTX {version}, which is too new for {ptxas}"))
+                .remedy("name a newer toolkit with --cuda-path, compile with an older --cuda-feature=+ptxNN, or pass --no-cubin"),
+            false => Diagnostic::new(format!("{ptxas} cannot compile the device code for {arch}"))
+                .remedy("--save-temps keeps the PTX, and --no-cubin embeds it alone"),
+        };
+        messages.lines().take(20).fold(problem, Diagnostic::place)
+    }
+}
