@@ -62,7 +62,8 @@ pub fn run(arguments: &[OsString], support: &Support) -> Option<Result<()>> {
 }
 
 fn run_front_end(arguments: Vec<OsString>, support: &Support) -> Result<()> {
-    let (name, arguments) = (arguments[0].to_string_lossy(), &arguments[1..]);
+    let name = arguments[0].to_string_lossy();
+    let arguments = &arguments[1..];
     let language = [("cc", Language::C), ("c++", Language::Cxx)].into_iter().find(|(known, _)| *known == name);
     let command = match language {
         Some((_, language)) => match cc::build_cuda_program(language, arguments, support) {

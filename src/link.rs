@@ -2,11 +2,11 @@
 
 use crate::optimizer::Optimizer;
 use crate::whole_link::WholeLink;
-use ingot_driver::Backend;
 use ingot_diagnostics::{Diagnostic, Error, Reporter, Result};
+use ingot_driver::Backend;
 use ingot_elf::{IDENTITY, Options, Task};
-use ingot_passes::Config;
 use ingot_offload::Toolkit;
+use ingot_passes::Config;
 use std::ffi::OsString;
 use std::io::{self, Write};
 use std::process::ExitCode;

@@ -2,8 +2,8 @@
 
 use crate::link::{fail, timed};
 use crate::optimizer::Optimizer;
-use ingot_driver::Backend;
 use ingot_diagnostics::{Reporter, Result};
+use ingot_driver::Backend;
 use ingot_elf::IDENTITY;
 use ingot_macho::{Options, Task};
 use std::ffi::OsString;

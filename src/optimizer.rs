@@ -1,7 +1,7 @@
 //! Hands the linker's request to the back end. Neither knows the other's types.
 
-use ingot_driver::{Backend, Relocation};
 use ingot_diagnostics::Result;
+use ingot_driver::{Backend, Relocation};
 use ingot_elf::lto::{self, Object, OutputKind, Request};
 
 pub struct Optimizer<'a>(pub Backend<'a>);

@@ -3,13 +3,13 @@
 use crate::optimizer::Optimizer;
 use crate::whole_link::WholeLink;
 use clap::{CommandFactory, Parser};
-use ingot_driver::Backend;
 use ingot_bitcode::read::DIALECT;
-use ingot_llvm::Llvm;
 use ingot_diagnostics::{Diagnostic, Reporter, Result};
+use ingot_driver::Backend;
 use ingot_elf::snapshot::Role;
-use ingot_passes::Pipeline;
+use ingot_llvm::Llvm;
 use ingot_offload::{Arch, Toolkit};
+use ingot_passes::Pipeline;
 use ingot_retarget::{Cpu, MoveToCpu, Stored, llvm_options};
 use std::ffi::OsString;
 use std::path::PathBuf;
@@ -103,11 +103,13 @@ fn retarget(mut arguments: Arguments, reporter: &Reporter) -> Result<()> {
 
     let llvm = Llvm::load(arguments.llvm_library.as_deref(), DIALECT, &[])?;
     let cpu = Cpu::new(llvm, stored.snapshot.machine, &arguments.cpu, &arguments.features)?;
-    let (header, config) = (&mut stored.container.header, backend.config_mut());
+    let header = &mut stored.container.header;
+    let config = backend.config_mut();
     header.cpu = [&cpu.name[..], &cpu.requested].join(" ").trim_end().to_owned();
     config.level =
         ingot_passes::Config::parse(&[format!("lto-O{}", arguments.level.as_ref().unwrap_or(&header.level))])?.level;
-    (config.cpu, config.llvm_library) = (header.default_cpu.clone(), arguments.llvm_library);
+    config.cpu = header.default_cpu.clone();
+    config.llvm_library = arguments.llvm_library;
     config.llvm_options = llvm_options::take(&mut stored.snapshot)?;
     config.no_mismatch_warnings = true;
     let mut pipeline = Pipeline::default();
@@ -123,7 +125,8 @@ fn retarget(mut arguments: Arguments, reporter: &Reporter) -> Result<()> {
 }
 
 fn describe(stored: &Stored) -> String {
-    let (header, snapshot) = (&stored.container.header, &stored.snapshot);
+    let header = &stored.container.header;
+    let snapshot = &stored.snapshot;
     let of = |roles: &'static [Role]| snapshot.files.iter().filter(|file| roles.contains(&file.role));
     let amount =
         |roles| format!("{}, {} bytes", of(roles).count(), of(roles).map(|file| file.bytes.len()).sum::<usize>());

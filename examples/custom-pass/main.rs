@@ -27,7 +27,8 @@ impl Pass for TraceCalls {
     }
 
     fn run(&self, program: &mut Program<'_>, session: &mut Session<'_>) -> Result<()> {
-        let (context, functions) = (program.context, program.functions());
+        let context = program.context;
+        let functions = program.functions();
         let Some(&first) = functions.first() else { return Ok(()) };
         // Globals are added on one thread; functions are then changed on all.
         let signature = context.function_type(TypeId::I32, &[TypeId::PTR]);
@@ -50,7 +51,8 @@ impl Pass for TraceCalls {
 }
 
 fn add_message(program: &mut Program<'_>, function: GlobalId) -> GlobalId {
-    let (context, text) = (program.context, format!("enter {}\0", program.display_name(function)));
+    let context = program.context;
+    let text = format!("enter {}\0", program.display_name(function));
     let ty = context.intern_type(Type::Array { length: text.len() as u64, element: TypeId::I8 });
     let initializer = Some(context.intern_constant(ty, ConstKind::Data(text.into_bytes().into())));
     let variable = GlobalKind::Variable(Variable { initializer, constant: true, ..Variable::default() });

@@ -47,7 +47,8 @@ impl<'a> Compiler<'a, '_, '_> {
                 self.code.call(*callee, &values)
             }
             Expression::Binary(operator, operands) => {
-                let (left, right) = (self.expression(&operands[0])?, self.expression(&operands[1])?);
+                let left = self.expression(&operands[0])?;
+                let right = self.expression(&operands[1])?;
                 self.binary(operator, left, right)
             }
             Expression::If(parts) => self.choice(parts)?,
@@ -71,7 +72,8 @@ impl<'a> Compiler<'a, '_, '_> {
     }
 
     fn choice(&mut self, [condition, yes, no]: &[Expression<'a>; 3]) -> Result<Val<Int>, String> {
-        let (condition, zero) = (self.expression(condition)?, self.code.int(Ty::I64, 0));
+        let condition = self.expression(condition)?;
+        let zero = self.code.int(Ty::I64, 0);
         let holds = self.code.compare(Predicate::Ne, condition, zero);
         let [then, otherwise, join] = [(); 3].map(|()| self.code.add_block());
         self.code.branch(holds, then, otherwise);

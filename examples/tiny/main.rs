@@ -19,7 +19,8 @@ fn main() -> ExitCode {
 
 fn run(arguments: &[String]) -> Result<(), Box<dyn Error>> {
     let [source, object] = arguments else { return Err("usage: tiny SOURCE OBJECT".into()) };
-    let (text, context) = (std::fs::read_to_string(source)?, Context::default());
+    let text = std::fs::read_to_string(source)?;
+    let context = Context::default();
     let module = compile::compile(&context, source, &syntax::parse(&text)?)?;
     Ok(std::fs::write(object, write_module(&context, &module))?)
 }

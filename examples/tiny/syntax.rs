@@ -28,7 +28,8 @@ pub fn parse(text: &str) -> Result<Vec<Function<'_>>, String> {
 
 /// A `#` starts a comment.
 fn tokens(line: &str) -> Vec<&str> {
-    let (mut rest, mut tokens) = (line.split('#').next().unwrap_or_default().trim(), Vec::new());
+    let mut rest = line.split('#').next().unwrap_or_default().trim();
+    let mut tokens = Vec::new();
     while let Some(first) = rest.chars().next() {
         let word = rest.find(|it: char| !it.is_alphanumeric() && it != '_').unwrap_or(rest.len());
         let (token, after) = rest.split_at(word.max(first.len_utf8()));
@@ -67,7 +68,8 @@ impl<'a> Parser<'a> {
     }
 
     fn function(&mut self) -> Result<Function<'a>, String> {
-        let (name, parameters) = (self.expect("fn")?.word()?, self.expect("(")?.list(Self::word)?);
+        let name = self.expect("fn")?.word()?;
+        let parameters = self.expect("(")?.list(Self::word)?;
         Ok(Function { name, parameters, body: self.expect("=")?.expression()? })
     }
 

@@ -100,7 +100,8 @@ fn choose_linker(command: &mut Command, clang: &Path, words: &[String], support:
 
 /// Keeps clang from warning that our flags are unused, which -Werror would make fatal.
 fn quietly(flags: impl IntoIterator<Item = OsString>) -> impl Iterator<Item = OsString> {
-    let (start, end) = ("--start-no-unused-arguments".into(), "--end-no-unused-arguments".into());
+    let start = "--start-no-unused-arguments".into();
+    let end = "--end-no-unused-arguments".into();
     [start].into_iter().chain(flags).chain([end])
 }
 

@@ -116,7 +116,8 @@ impl<'a> Archive<'a> {
     /// What a file adds to this archive: itself, or if it is an archive and `flatten` is set, its members.
     pub fn members_from(&self, path: &Path, whole_path: bool, flatten: bool) -> Result<Vec<Member<'a>>> {
         let failed = |error| cannot_read(path, &error);
-        let (metadata, bytes) = (path.metadata().map_err(failed)?, self.storage.open(path).map_err(failed)?);
+        let metadata = path.metadata().map_err(failed)?;
+        let bytes = self.storage.open(path).map_err(failed)?;
         // A thin archive's members would be out of reach from inside another archive.
         if flatten && is_archive(bytes) || self.thin && bytes.starts_with(&object::archive::THIN_MAGIC) {
             return self.members_of(&Self::parse(path, bytes, self.storage)?);
@@ -134,7 +135,8 @@ impl<'a> Archive<'a> {
     /// The members of another archive, ready to join this one.
     pub fn members_of(&self, other: &Self) -> Result<Vec<Member<'a>>> {
         if self.thin && !other.thin && !other.members.is_empty() {
-            let (this, other) = (self.path.display(), other.path.display());
+            let this = self.path.display();
+            let other = other.path.display();
             let error = Diagnostic::new(format!("the thin archive {this} cannot take the members of {other}"));
             return Err(error.remedy("they are not files of their own; make both archives thin, or neither").into());
         }

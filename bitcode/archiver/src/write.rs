@@ -159,7 +159,8 @@ fn path_between(from: &Path, to: &Path) -> Result<PathBuf> {
         let folder = Path::new(".").join(file.parent().unwrap_or(file));
         folder.canonicalize().map_err(|error| cannot_read(&folder, &error))
     };
-    let (start, end) = (folder_of(from)?, folder_of(to)?);
+    let start = folder_of(from)?;
+    let end = folder_of(to)?;
     let shared = start.components().zip(end.components()).take_while(|(a, b)| a == b).count();
     let up = start.components().skip(shared).map(|_| Component::ParentDir);
     Ok(up.chain(end.components().skip(shared)).chain(to.file_name().map(Component::Normal)).collect())
@@ -169,7 +170,10 @@ fn header(name: &[u8], Stamp { date, user, group, mode }: Stamp, size: usize) ->
     let mut header = name.to_vec();
     header.resize(16, b' ');
     // Numbers that would overflow their fields lose their leading digits.
-    let (date, user, group, mode) = (date % 10_u64.pow(12), user % 1_000_000, group % 1_000_000, mode & 0o177_777);
+    let date = date % 10_u64.pow(12);
+    let user = user % 1_000_000;
+    let group = group % 1_000_000;
+    let mode = mode & 0o177_777;
     header.extend(format!("{date:<12}{user:<6}{group:<6}{mode:<8o}{size:<10}`\n").bytes());
     header
 }

@@ -47,7 +47,8 @@ fn notes(module: &Module) -> Vec<Note> {
 }
 
 fn stored_page() -> Vec<u8> {
-    let ((context, module, stamps), page) = (load(SOURCE, 0), Page::default());
+    let (context, module, stamps) = load(SOURCE, 0);
+    let page = Page::default();
     page.add(&context, &stamps, KEY, |note| _ = note.put(&notes(&module)));
     page.to_bytes().unwrap()
 }
@@ -70,7 +71,8 @@ fn stamps_follow_contents_alone() {
 
 #[test]
 fn a_note_gives_another_context_its_own_handles() {
-    let ((context, module, stamps), page) = (load(SOURCE, 50), Page::from_bytes(stored_page()).unwrap());
+    let (context, module, stamps) = load(SOURCE, 50);
+    let page = Page::from_bytes(stored_page()).unwrap();
     assert_eq!(page.find(&context, &stamps, KEY, |note| note.get()), Some(notes(&module)));
     assert_eq!(page.find(&context, &stamps, (1, Stamp(8)), |note| note.get::<Vec<Note>>()), None);
     assert_eq!(page.to_bytes(), None);
@@ -78,13 +80,15 @@ fn a_note_gives_another_context_its_own_handles() {
 
 #[test]
 fn a_note_that_names_a_missing_global_is_a_miss() {
-    let ((context, _, stamps), page) = (load(&SOURCE.replace("@table", "@other"), 0), stored_page());
+    let (context, _, stamps) = load(&SOURCE.replace("@table", "@other"), 0);
+    let page = stored_page();
     assert_eq!(Page::from_bytes(page).unwrap().find(&context, &stamps, KEY, |note| note.get::<Vec<Note>>()), None);
 }
 
 #[test]
 fn a_page_keeps_neither_unused_notes_nor_distinct_nodes() {
-    let ((context, _, stamps), page) = (load(SOURCE, 0), Page::from_bytes(stored_page()).unwrap());
+    let (context, _, stamps) = load(SOURCE, 0);
+    let page = Page::from_bytes(stored_page()).unwrap();
     let distinct = context.add_node(Node::tuple([Some(context.self_referential_tuple(&[]))]));
     page.add(&context, &stamps, (1, Stamp(8)), |note| _ = note.put(&distinct));
     page.add(&context, &stamps, (1, Stamp(9)), |note| _ = note.put(&GlobalId(1)));

@@ -49,12 +49,14 @@ fn truncated_files_are_refused() {
 
 #[test]
 fn flipped_bits_never_cause_a_panic() {
-    let (mut panics, mut refused) = (Vec::new(), 0);
+    let mut panics = Vec::new();
+    let mut refused = 0;
     for (name, original) in fixtures() {
         let mut state = 1u64;
         for _ in 0..FLIPS_PER_FIXTURE {
             state = state.wrapping_mul(6364136223846793005).wrapping_add(1442695040888963407);
-            let (bit, mut bytes) = ((state >> 33) as usize % (original.len() * 8), original.clone());
+            let bit = (state >> 33) as usize % (original.len() * 8);
+            let mut bytes = original.clone();
             bytes[bit / 8] ^= 1 << (bit % 8);
             match catch_unwind(|| round_trip(&bytes).is_err()) {
                 Ok(is_refused) => refused += usize::from(is_refused),
@@ -84,7 +86,8 @@ const JOIN: BlockId = BlockId(3);
 /// Breaks a valid function, which is given with its addition, its phi and its return.
 #[track_caller]
 fn assert_rejected(problem: &str, damage: impl FnOnce(&mut Body, [InstId; 3])) {
-    let (context, bytes) = (Context::default(), assemble(DIAMOND.as_bytes()));
+    let context = Context::default();
+    let bytes = assemble(DIAMOND.as_bytes());
     let mut module: Module = read::read_module(&context, &read::File::read(&bytes).unwrap().modules[0]).unwrap();
     verify::verify_module(&context, &module).unwrap();
     let body = module.globals[0].body_mut().unwrap();

@@ -17,7 +17,9 @@ fn damaged_text_never_panics() {
         state = state.wrapping_mul(6364136223846793005).wrapping_add(1442695040888963407);
         (state >> 33) as usize % bound
     };
-    let (context, mut accepted, mut refused) = (Context::default(), 0, 0);
+    let context = Context::default();
+    let mut accepted = 0;
+    let mut refused = 0;
     for path in paths {
         let text = std::fs::read_to_string(path).unwrap();
         let words: Vec<&str> = text.split_inclusive([' ', '\n', '(', ',']).collect();

@@ -40,8 +40,10 @@ enum Format {
 }
 
 pub fn run(arguments: &Arguments) -> Result<()> {
-    let (context, input) = (Context::default(), Input::open(&arguments.input)?);
-    let (module, filter) = (input.module(&context)?, NameFilter::from_iter(&arguments.function));
+    let context = Context::default();
+    let input = Input::open(&arguments.input)?;
+    let module = input.module(&context)?;
+    let filter = NameFilter::from_iter(&arguments.function);
     let is_wanted = |&id: &GlobalId| filter.is_empty() || filter.matches(context.text(module[id].name));
     let functions: Vec<GlobalId> = module.ids().filter(|&id| module[id].body().is_some()).filter(is_wanted).collect();
     if functions.is_empty() && !filter.is_empty() {
@@ -84,7 +86,8 @@ fn control_flow(context: &Context, module: &Module, functions: &[GlobalId], with
         for block in printer.blocks(&module[id]) {
             let lines = block.instructions.lines().filter(|line| with_instructions && !line.starts_with("    #dbg_"));
             let lines: String = lines.map(|line| format!("\n      + \"{}\\l\"", escaped(line))).collect();
-            let (node, end) = (format!("f{function}b{}", block.id.0), if with_instructions { ":\\l" } else { "" });
+            let node = format!("f{function}b{}", block.id.0);
+            let end = if with_instructions { ":\\l" } else { "" };
             text += &format!("    {node} [label=\"{}{end}\"{lines}]\n", escaped(&block.label));
             for (index, target) in body.successors(block.id).enumerate() {
                 let label = edge_label(context, body, body.terminator(block.id), index);

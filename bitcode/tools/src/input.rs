@@ -5,9 +5,9 @@ use ingot_bitcode::read::{self, DIALECT};
 use ingot_bitcode::symtab::is_bitcode;
 use ingot_bitcode::text::{self, Defaults};
 use ingot_bitcode::verify;
-use ingot_llvm::Llvm;
 use ingot_diagnostics::{Diagnostic, Result};
 use ingot_elf::embedded_bitcode;
+use ingot_llvm::Llvm;
 use std::fmt::Display;
 use std::io::Read;
 use std::path::Path;
@@ -53,7 +53,8 @@ impl Input {
     pub fn modules(&self, context: &Context, data_layout: &str) -> Result<Vec<Module>> {
         let Some(bitcode) = self.bitcode() else { return Ok(vec![self.parse(context, data_layout)?]) };
         let outline = |bytes| read::File::read(bytes).map_err(|error| self.unreadable(&error));
-        let (mut file, upgraded) = (outline(bitcode)?, std::cell::OnceCell::new());
+        let mut file = outline(bitcode)?;
+        let upgraded = std::cell::OnceCell::new();
         if file.modules.iter().any(|module| module.llvm_version().is_none_or(|version| version < DIALECT)) {
             let bytes = Llvm::load(None, DIALECT, &[])?.upgrade(&self.name, bitcode)?;
             file = outline(upgraded.get_or_init(|| bytes))?;

@@ -5,8 +5,8 @@ use crate::output::{self, Form};
 use clap::ValueEnum;
 use ingot_bitcode::ir::{Context, Module};
 use ingot_bitcode::read::DIALECT;
-use ingot_llvm::{Job, Llvm, OptLevel, Relocation};
 use ingot_diagnostics::{Reporter, Result};
+use ingot_llvm::{Job, Llvm, OptLevel, Relocation};
 use std::path::PathBuf;
 
 #[derive(clap::Args)]
@@ -51,7 +51,8 @@ enum Model {
 }
 
 pub fn run(arguments: &Arguments) -> Result<()> {
-    let (context, input) = (Context::default(), Input::open(&arguments.input)?);
+    let context = Context::default();
+    let input = Input::open(&arguments.input)?;
     let mut module = input.module(&context)?;
     // The verifier runs anyway, and reports an error where the reader's own check would end the process.
     let llvm = Llvm::load(None, DIALECT, &["-disable-auto-upgrade-debug-info".into()])?;
@@ -70,7 +71,8 @@ pub fn run(arguments: &Arguments) -> Result<()> {
         let layout = llvm.data_layout(&Job { bitcode: &Form::Bitcode.encode_module(&context, &probe), ..job })?;
         // The layout gives alignments to the accesses that state none.
         module = input.module_with_layout(&context, &layout)?;
-        (module.header.triple, module.header.data_layout) = (triple, layout);
+        module.header.triple = triple;
+        module.header.data_layout = layout;
     }
     let is_assembly = arguments.filetype == FileType::Asm;
     let compiled =

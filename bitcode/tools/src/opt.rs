@@ -57,19 +57,22 @@ pub fn run(arguments: &Arguments) -> Result<()> {
         let text: String = rows.map(|(name, summary)| format!("{name:17}{summary}\n")).collect();
         return output::write(Path::new(STANDARD_STREAM), text.as_bytes());
     }
-    let (pipeline, watched) = (Pipeline::parse(&arguments.passes)?, Pipeline::parse(&arguments.print_after)?);
+    let pipeline = Pipeline::parse(&arguments.passes)?;
+    let watched = Pipeline::parse(&arguments.print_after)?;
     let config = Config {
         verify_each: arguments.verify_each,
         print_changes: arguments.print_changes,
         why_inline: NameFilter::from_iter(&arguments.why_inline),
         ..Config::default()
     };
-    let (context, reporter) = (Context::default(), Reporter::default());
+    let context = Context::default();
+    let reporter = Reporter::default();
     let mut module = Input::open(&arguments.input)?.module(&context)?;
     if !arguments.internalize_public_api_list.is_empty() {
         internalize(&context, &mut module, &NameFilter::from_iter(&arguments.internalize_public_api_list));
     }
-    let (mut module, mut session) = (Standalone::new(&context, module), Session::new(&config, &reporter));
+    let mut module = Standalone::new(&context, module);
+    let mut session = Session::new(&config, &reporter);
     // A closed standard error is no reason to fail.
     let say = |text: &[u8]| _ = std::io::stderr().write_all(text);
     for pass in pipeline.passes() {
@@ -94,8 +97,11 @@ fn internalize(context: &Context, module: &mut Module, public: &NameFilter) {
     for global in module.globals.iter_mut().filter(|global| global.is_definition()) {
         let is_special = matches!(global.linkage, Linkage::Appending | Linkage::AvailableExternally | Linkage::Private);
         if !is_special && !public.matches(context.text(global.name)) {
-            (global.linkage, global.visibility, global.dso_local) = (Linkage::Internal, Visibility::Default, true);
-            (global.dll_storage, global.comdat) = (0, None);
+            global.linkage = Linkage::Internal;
+            global.visibility = Visibility::Default;
+            global.dso_local = true;
+            global.dll_storage = 0;
+            global.comdat = None;
         }
     }
 }

@@ -86,7 +86,8 @@ impl<'a> Machine<'a> {
 
     fn emit_as(&self, module: &Module, kind: c_int) -> Result<Vec<u8>> {
         let api = self.api;
-        let (mut message, mut buffer) = (std::ptr::null_mut(), BufferRef::NULL);
+        let mut message = std::ptr::null_mut();
+        let mut buffer = BufferRef::NULL;
         // SAFETY: the machine and the module are live; the buffer and the message are ours.
         let (status, output, message) = unsafe {
             let status =
@@ -177,7 +178,8 @@ fn look_up_target(llvm: &Llvm, back_end: &str, triple: &str) -> std::result::Res
                 initialized.push(*initialize as usize);
             }
         }
-        let (mut target, mut message) = (TargetRef::NULL, std::ptr::null_mut());
+        let mut target = TargetRef::NULL;
+        let mut message = std::ptr::null_mut();
         match (api.LLVMGetTargetFromTriple)(c_string(triple).as_ptr(), &mut target, &mut message) {
             0 => Ok(target),
             _ => Err(format!("{}: {}", llvm.path.display(), api.take_message(message))),

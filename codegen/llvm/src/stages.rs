@@ -101,7 +101,8 @@ fn optnone_kind(module: &Module) -> c_uint {
 }
 
 fn pause(module: &Module, functions: &[Global]) {
-    let (api, kind) = (module.api, optnone_kind(module));
+    let api = module.api;
+    let kind = optnone_kind(module);
     // SAFETY: the functions are live, and belong to the context that makes the attributes.
     unsafe {
         let optnone = (api.LLVMCreateEnumAttribute)(module.context, kind, 0);
@@ -117,7 +118,8 @@ fn pause(module: &Module, functions: &[Global]) {
 }
 
 fn resume(module: &Module) {
-    let (api, kind) = (module.api, optnone_kind(module));
+    let api = module.api;
+    let kind = optnone_kind(module);
     for function in module.functions().filter(|&function| has_attribute(module, function, PAUSED)) {
         let remove_string = api.LLVMRemoveStringAttributeAtIndex;
         // SAFETY: `function` is a live function.

@@ -26,7 +26,8 @@ pub fn write(resolved: &Resolved<'_>) -> Result<()> {
 }
 
 fn archive(resolved: &Resolved<'_>, path: &Path) -> io::Result<Vec<u8>> {
-    let (here, read) = (std::env::current_dir()?, &resolved.loader.paths);
+    let here = std::env::current_dir()?;
+    let read = &resolved.loader.paths;
     let folder = Path::new(path.file_stem().unwrap_or(OsStr::new("reproduce")));
     let mut tar = tar::Builder::new(Vec::new());
     let mut add = |name: &Path, bytes: &[u8]| {

@@ -7,9 +7,9 @@ use crate::options::Options;
 use crate::resolve::Resolved;
 use crate::target::readable;
 use ingot_diagnostics::{Diagnostic, Reporter, Result};
-use ingot_files::write_file;
 use ingot_elf::IDENTITY;
 use ingot_elf::ids::Id;
+use ingot_files::write_file;
 use std::fmt::Write as _;
 use std::io::Write as _;
 use std::path::PathBuf;
@@ -44,7 +44,8 @@ pub fn write_side_files(graph: &Graph<'_>, layout: &Layout) -> Result<()> {
 
 /// In ld64's format, which size tools read.
 fn map(graph: &Graph<'_>, layout: &Layout) -> String {
-    let (options, name) = (graph.options, String::from_utf8_lossy);
+    let options = graph.options;
+    let name = String::from_utf8_lossy;
     let mut text = format!("# Path: {}\n# Arch: {}\n# Object files:\n", options.output.display(), options.cpu.name());
     let files = graph.objects.iter().map(|object| object.file.origin.name.as_str());
     for (number, file) in std::iter::once("linker synthesized").chain(files).enumerate() {
@@ -75,7 +76,8 @@ fn map(graph: &Graph<'_>, layout: &Layout) -> String {
         let stands_for = graph.stands_for.get(&id).map(|&symbol| (0, graph.resolved.globals[symbol].name));
         let ends = labels.iter().skip(1).map(|&(offset, _)| offset).chain([atom.size]);
         for ((offset, label), end) in labels.iter().copied().chain(stands_for).zip(ends) {
-            let (address, size) = (layout.addresses[id].wrapping_add(offset), end.saturating_sub(offset));
+            let address = layout.addresses[id].wrapping_add(offset);
+            let size = end.saturating_sub(offset);
             let _ = writeln!(text, "{address:#010X}\t{size:#010X}\t[{number:3}] {}", name(label));
         }
     }

@@ -7,11 +7,11 @@ use crate::fatbin::{self, Entry, Kind};
 use crate::image::{self, Image, Language};
 use crate::{Toolkit, module};
 use clap::{CommandFactory, Parser};
-use ingot_driver::Backend;
 use ingot_bitcode::ir::Context;
 use ingot_bitcode::symtab::{SymbolTable, is_bitcode};
 use ingot_bitcode::{text, write};
 use ingot_diagnostics::{Diagnostic, Error, Reporter, Result};
+use ingot_driver::Backend;
 use ingot_files::write_file;
 use std::collections::BTreeSet;
 use std::ffi::OsString;
@@ -186,7 +186,8 @@ fn package_ptx(tools: &Tools<'_>, files: Vec<(String, Vec<u8>)>, mut archs: BTre
     if archs.is_empty() {
         archs.extend(by_arch.keys());
     }
-    let (mut entries, mut embedded) = (Vec::new(), BTreeSet::new());
+    let mut entries = Vec::new();
+    let mut embedded = BTreeSet::new();
     for arch in archs {
         let none_suits = || Diagnostic::new(format!("none of the PTX can run on {arch}"));
         let (&own, (name, text)) = by_arch.iter().rfind(|(own, _)| own.suits(arch)).ok_or_else(none_suits)?;

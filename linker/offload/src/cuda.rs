@@ -39,7 +39,8 @@ pub fn link(linker: &DeviceLinker<'_>, request: &Request<'_>, carriers: &[Carrie
     let deciding = with_kernels().filter(|(carrier, _)| !has_own || !carrier.host.is_member);
     let own = deciding.flat_map(|(_, source)| source.archs()).filter(|_| linker.archs.is_empty());
     let archs = own.chain(linker.archs.iter().copied()).collect();
-    let (backend, toolkit) = (linker.backend, linker.toolkit);
+    let backend = linker.backend;
+    let toolkit = linker.toolkit;
     let tools = Tools { backend, toolkit, ptxas: toolkit.ptxas()?, library_paths: request.library_paths };
     let fatbin = fatbin::write(&link_all(&tools, &sources, &archs)?);
     Ok(registration::cuda(&fatbin, sources.iter().flat_map(|source| source.roots.iter().copied())))
@@ -52,8 +53,8 @@ pub fn link_all(tools: &Tools<'_>, sources: &[Source<'_>], archs: &BTreeSet<Arch
 }
 
 fn plan<'a>(sources: &[Source<'a>], arch: Arch) -> Result<DeviceLink<'a>> {
-    let (mut link, mut errors) =
-        (DeviceLink { arch, modules: Vec::new(), unsuitable: Vec::new(), roots: Vec::new() }, Vec::new());
+    let mut link = DeviceLink { arch, modules: Vec::new(), unsuitable: Vec::new(), roots: Vec::new() };
+    let mut errors = Vec::new();
     for source in sources {
         let module = |&(_, features, bytes): &(_, &str, &'a [u8])| Module {
             name: source.name,

@@ -5,9 +5,9 @@ use crate::arch::Arch;
 use crate::fatbin::{Entry, Kind};
 use crate::module::{self, Module, unreadable};
 use crate::toolkit::{Ptxas, Toolkit};
-use ingot_driver::{Backend, Input, Relocation, Request};
 use ingot_bitcode::symtab::{Resolution, State, SymbolTable};
 use ingot_diagnostics::{Diagnostic, Error, Result, demangle};
+use ingot_driver::{Backend, Input, Relocation, Request};
 use rustc_hash::{FxHashMap, FxHashSet};
 use std::path::PathBuf;
 
@@ -115,7 +115,8 @@ impl DeviceLink<'_> {
         let offers =
             lazy.iter().rev().flat_map(|&number| defined(number).map(move |(_, symbol)| (&*symbol.name, number)));
         let offers: FxHashMap<&[u8], usize> = offers.collect();
-        let (mut definitions, mut errors) = (Definitions::default(), Vec::new());
+        let mut definitions = Definitions::default();
+        let mut errors = Vec::new();
         let mut define = |definitions: &mut Definitions<'t>, number: usize| {
             for (index, symbol) in defined(number) {
                 let holder = definitions.entry(&*symbol.name).or_insert((number, index));

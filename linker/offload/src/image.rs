@@ -73,7 +73,8 @@ fn embedded_in_bitcode(host: &[u8]) -> ingot_bitcode::Result<Vec<Vec<u8>>> {
     let mut blobs = Vec::new();
     for module in &File::read(host)?.modules {
         for index in (0..module.globals.len()).filter(|&at| module.section(&module.globals[at]) == Some(SECTION)) {
-            let (context, ids) = (Context::default(), (0..module.globals.len()).map(GlobalId::new).collect::<Vec<_>>());
+            let context = Context::default();
+            let ids = (0..module.globals.len()).map(GlobalId::new).collect::<Vec<_>>();
             let reader =
                 ModuleReader::open(&context, module, &ids, Options { discard_names: true, strip_debug: true })?;
             if let Some(ConstKind::Data(bytes)) =

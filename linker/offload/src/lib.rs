@@ -20,8 +20,8 @@ pub use bundle::{commands, run};
 pub use toolkit::Toolkit;
 
 use image::{Image, Language};
-use ingot_driver::Backend;
 use ingot_diagnostics::{Diagnostic, Error, Result};
+use ingot_driver::Backend;
 use ingot_elf::devices::{HostFile, Request};
 use rayon::prelude::*;
 use std::ffi::OsString;
@@ -74,7 +74,8 @@ impl Carrier<'_> {
 
     /// Why the program would lack this file's kernels.
     fn obstacle(&self) -> Option<Diagnostic> {
-        let (name, has_entries) = (self.host.name, !self.host.entries.is_empty());
+        let name = self.host.name;
+        let has_entries = !self.host.entries.is_empty();
         let (headline, remedy) = if self.host.needs_hip || self.host.is_loaded && self.has(Language::Hip) {
             (
                 format!("{name} has HIP device code, which Ingot does not link yet"),

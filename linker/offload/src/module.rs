@@ -66,7 +66,8 @@ pub fn mend_static_variables(module: &mut Module<'_>, upgrade: impl Fn(&Module<'
 
 /// The bitcode must be in Ingot's dialect.
 pub fn describe(name: &str, bitcode: &[u8]) -> Result<Description> {
-    let (context, mut description) = (Context::default(), Description::default());
+    let context = Context::default();
+    let mut description = Description::default();
     let ir = read_first(&context, bitcode).map_err(|error| unreadable(name, &error))?;
     if !ir.header.triple.starts_with("nvptx64") {
         let problem = Diagnostic::new(format!("{name} is for '{}', not for an NVIDIA GPU", ir.header.triple));

@@ -4,11 +4,11 @@
 //! registers a template's kernel once however many files have it, keeps them all alive under `--gc-sections`, and lets
 //! the two layouts of different clangs mix.
 
-use ingot_driver::{Backend, Input, Relocation, Request};
 use ingot_bitcode::ir::Context;
 use ingot_bitcode::symtab::{Resolution, SymbolTable};
 use ingot_bitcode::{text, write};
 use ingot_diagnostics::{Diagnostic, Result};
+use ingot_driver::{Backend, Input, Relocation, Request};
 use ingot_elf::devices::ENTRY_PREFIX;
 use std::collections::BTreeSet;
 use std::fmt::{Display, Write};
@@ -27,7 +27,8 @@ pub fn openmp<'a>(images: &[Vec<u8>], names: impl Iterator<Item = &'a [u8]>) -> 
         let end = format!("getelementptr (i8, ptr @image{number}, i64 {})", image.len());
         records.push(format!("[4 x ptr] [ptr @image{number}, ptr {end}, {bounds}]"));
     }
-    let (images, records) = (images.len(), records.join(", "));
+    let images = images.len();
+    let records = records.join(", ");
     format!(
         "%entry = type [7 x i64]\n{text}\
          @table = internal global [{count} x %entry] zeroinitializer, align 8\n\

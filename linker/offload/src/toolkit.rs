@@ -2,8 +2,8 @@
 
 use crate::arch::Arch;
 use crate::fatbin::directive;
-use ingot_driver::Backend;
 use ingot_diagnostics::{Diagnostic, Result};
+use ingot_driver::Backend;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 use std::{env, fs};
@@ -30,7 +30,8 @@ pub struct Ptxas {
 impl Toolkit {
     /// Returns the toolkit, and the linker arguments that are not about it.
     pub fn extract(arguments: &[String]) -> (Self, Vec<String>) {
-        let (mut toolkit, mut others) = (Self::default(), Vec::new());
+        let mut toolkit = Self::default();
+        let mut others = Vec::new();
         for argument in arguments {
             match argument.split_once('=').unwrap_or((argument, "")) {
                 ("cuda-path", folder) => toolkit.cuda_path = Some(folder.into()),
@@ -104,7 +105,8 @@ impl Ptxas {
     }
 
     fn explain(&self, messages: &str, ptx: &[u8], arch: Arch) -> Diagnostic {
-        let (ptxas, version) = (self.path.display(), directive(ptx, ".version").unwrap_or("?"));
+        let ptxas = self.path.display();
+        let version = directive(ptx, ".version").unwrap_or("?");
         let problem = match messages.contains("Unsupported .version") {
             true => Diagnostic::new(format!("the device code for {arch} is PTX {version}, which is too new for {ptxas}"))
                 .remedy("name a newer toolkit with --cuda-path, compile with an older --cuda-feature=+ptxNN, or pass --no-cubin"),

@@ -12,8 +12,8 @@ pub use ingot_plugin_shim::wire::COMMAND;
 pub use launch::with_our_plugin;
 
 use claim::{Claimed, Files};
-use ingot_driver::{Backend, Input, Relocation, Request};
 use ingot_diagnostics::{Diagnostic, Reporter, Result};
+use ingot_driver::{Backend, Input, Relocation, Request};
 use ingot_files::{ScratchFolder, Storage, cannot_write, write_file};
 use ingot_plugin_shim::api::output;
 use ingot_plugin_shim::wire::{self, Link, Question, Text, Wire};

@@ -2,9 +2,9 @@
 
 use crate::claim::Claimed;
 use crate::settings::Settings;
-use ingot_driver::Input;
 use ingot_bitcode::symtab::{Resolution, State, Symbol, Visibility, is_runtime_function};
 use ingot_diagnostics::{Diagnostic, Result};
+use ingot_driver::Input;
 use ingot_plugin_shim::api::{output, resolution};
 use rustc_hash::FxHashMap;
 

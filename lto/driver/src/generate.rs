@@ -7,9 +7,9 @@ use crate::schedule::{self, Cost};
 use crate::task::{Keys, Task};
 use crate::{Object, lines, remote, shared_types};
 use ingot_bitcode::write::Placeholders;
-use ingot_llvm::Compiled;
 use ingot_diagnostics::{Diagnostic, Error, Result};
 use ingot_files::write_file;
+use ingot_llvm::Compiled;
 use ingot_passes::{Partition, Piece, Reused, TypeLinks};
 use rayon::prelude::*;
 
@@ -67,7 +67,8 @@ impl Link<'_> {
 
     fn reuse(&self, Reused { key, object, inputs, .. }: Reused) -> Slot {
         self.backend.reporter.count("partitions reused", 1);
-        let (key, compiled) = (key.into(), Some(Ok(Compiled { object, warnings: Vec::new() })));
+        let key = key.into();
+        let compiled = Some(Ok(Compiled { object, warnings: Vec::new() }));
         Slot {
             key,
             code_key: key,
@@ -81,7 +82,8 @@ impl Link<'_> {
 
     fn look_up(&self, number: usize, mut partition: Partition, reasons: Option<&Reasons>) -> Result<Slot> {
         let names: Vec<&str> = partition.inputs.iter().map(|&input| self.request.inputs[input].name).collect();
-        let (inputs, is_self_contained) = (partition.inputs.clone(), partition.is_self_contained);
+        let inputs = partition.inputs.clone();
+        let is_self_contained = partition.is_self_contained;
         let cache = self.cache();
         let tools = cache.map_or_else(Key::of_ingot, |(_, tools)| tools);
         let Keys { code: code_key, object: key } = Keys::of(&partition, tools, &self.target);

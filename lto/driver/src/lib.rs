@@ -78,7 +78,8 @@ impl<'a> Backend<'a> {
         let mut config = Config::parse(&others)?;
         config.llvm_options = llvm_files::expand(config.llvm_options)?;
         let tokens = Tokens::from_environment();
-        let (features, output) = (String::new(), output.to_owned());
+        let features = String::new();
+        let output = output.to_owned();
         Ok(Self {
             config,
             settings,

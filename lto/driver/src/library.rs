@@ -2,8 +2,8 @@
 
 use crate::key::Key;
 use ingot_bitcode::read::DIALECT;
-use ingot_llvm::Llvm;
 use ingot_diagnostics::{Reporter, Result};
+use ingot_llvm::Llvm;
 use ingot_passes::{Config, Input, Request};
 use std::fs::File;
 use std::io::{self, Read};
@@ -102,7 +102,8 @@ pub fn identify_tools(library: &Path) -> Option<Key> {
 
 /// Reads no further than a build id, which is a hash of the rest.
 fn hash_library(path: &Path) -> io::Result<Key> {
-    let (mut file, mut block) = (File::open(path)?, Vec::new());
+    let mut file = File::open(path)?;
+    let mut block = Vec::new();
     file.by_ref().take(4096).read_to_end(&mut block)?;
     let mut key = Key::of((file.metadata()?.len(), Key::of_bytes(&block)));
     if block.windows(BUILD_ID_NOTE.len()).any(|window| window == BUILD_ID_NOTE) {

@@ -13,7 +13,8 @@ impl<'a> Backend<'a> {
     /// Shares this one's cache, libLLVM and level. Its `--save-temps` files have `name` in theirs.
     pub fn for_part(&self, name: &str) -> Self {
         let Config { level, verify_each, print_changes, save_temps, .. } = self.config;
-        let (llvm_library, llvm_options) = (self.config.llvm_library.clone(), self.config.llvm_options.clone());
+        let llvm_library = self.config.llvm_library.clone();
+        let llvm_options = self.config.llvm_options.clone();
         let mut output = self.output.clone();
         output.as_mut_os_string().push(format!(".{name}"));
         Self {
@@ -41,7 +42,9 @@ impl<'a> Backend<'a> {
     pub fn for_gpu(&self, arch: &str, features: &str) -> Self {
         let mut backend = self.for_part(arch);
         // A module that is compiled by itself could not be joined to the rest.
-        (backend.config.cpu, backend.config.no_fallback, backend.features) = (arch.into(), true, features.into());
+        backend.config.cpu = arch.into();
+        backend.config.no_fallback = true;
+        backend.features = features.into();
         backend
     }
 

@@ -22,7 +22,8 @@ impl Progress {
         let bar = ProgressBar::hidden().with_message("optimizing").with_finish(ProgressFinish::AndClear);
         bar.set_length(1);
         let drawer = style.ok().filter(|_| std::io::stderr().is_terminal()).and_then(|style| {
-            let (bar, (stop, stopped)) = (bar.clone().with_style(style), mpsc::channel());
+            let bar = bar.clone().with_style(style);
+            let (stop, stopped) = mpsc::channel();
             let thread = std::thread::Builder::new().spawn(move || {
                 let mut wait = QUIET_TIME;
                 while stopped.recv_timeout(wait) == Err(RecvTimeoutError::Timeout) {

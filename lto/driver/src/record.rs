@@ -53,7 +53,8 @@ impl Fingerprint {
     pub fn new(tools: Key, request: &Request<'_>, config: &Config, target: &Target) -> Self {
         let Request { inputs, strip_debug, bounded_sections } = request;
         let mut config = config.clone();
-        (config.llvm_library, config.save_temps) = (None, false);
+        config.llvm_library = None;
+        config.save_temps = false;
         let resolutions: Vec<Key> = inputs.par_iter().map(resolutions).collect();
         Self {
             tools,

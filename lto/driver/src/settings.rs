@@ -38,7 +38,9 @@ impl Settings {
 
     /// Returns the settings, and the arguments that are none of them.
     pub fn extract(arguments: &[String]) -> Result<(Self, Vec<String>)> {
-        let (mut settings, mut others, mut errors) = (Self::default(), Vec::new(), Vec::new());
+        let mut settings = Self::default();
+        let mut others = Vec::new();
+        let mut errors = Vec::new();
         for argument in arguments {
             match settings.apply(argument) {
                 Ok(true) => {}

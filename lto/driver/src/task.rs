@@ -2,8 +2,8 @@
 
 use crate::key::Key;
 use crate::llvm_files::{self, NamedFile};
-use ingot_llvm::{CodeModel, Compiled, Job, Llvm, OptLevel, Relocation, Stage};
 use ingot_diagnostics::Result;
+use ingot_llvm::{CodeModel, Compiled, Job, Llvm, OptLevel, Relocation, Stage};
 use ingot_passes::{Config, Level, Partition};
 use serde::{Deserialize, Serialize};
 

@@ -20,7 +20,8 @@ impl Ledger {
         let mut ledger = Self::default();
         let mut loaded = FxHashSet::default();
         for id in program.live().filter(|&id| program[id].is_definition()) {
-            let (name, input) = (program.context.text(program[id].name), program.source(id).input);
+            let name = program.context.text(program[id].name);
+            let input = program.source(id).input;
             let name = name.strip_prefix(b"\x01").unwrap_or(name);
             let data =
                 program[id].variable().and_then(|_| program.layout.size(program.context, program[id].value_type));

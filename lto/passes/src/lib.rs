@@ -91,7 +91,8 @@ fn run(
     reporter: &Reporter,
     store: Option<&dyn Store>,
 ) -> Result<(Relink, Output)> {
-    let (context, mut opaque) = (Context::default(), vec![false; request.inputs.len()]);
+    let context = Context::default();
+    let mut opaque = vec![false; request.inputs.len()];
     loop {
         match attempt(&context, request, &opaque, Session::new(config, reporter), store) {
             Ok(result) => return result,

@@ -82,7 +82,8 @@ impl Program<'_> {
 }
 
 fn facts_of(context: &Context, index: u32, global: &Global) -> Facts {
-    let (linkage, is_defined) = (global.linkage, global.is_definition());
+    let linkage = global.linkage;
+    let is_defined = global.is_definition();
     let may_be_dropped = linkage.is_local()
         || matches!(linkage, Linkage::LinkOnce | Linkage::LinkOnceOdr | Linkage::AvailableExternally);
     let exact = is_defined && (linkage.is_local() || linkage == Linkage::External);
@@ -112,6 +113,7 @@ fn mark_hidden_users(program: &mut Program<'_>) {
     }
     for id in used {
         let facts = program.facts_mut(id);
-        (facts.root, facts.used) = (true, Some(UsedList::Compiler));
+        facts.root = true;
+        facts.used = Some(UsedList::Compiler);
     }
 }

@@ -5,9 +5,9 @@
 
 use ingot_bitcode::ir::Context;
 use ingot_bitcode::{text, write};
-use ingot_llvm::{Job, Llvm, OptLevel, Stage};
 use ingot_diagnostics::{Diagnostic, Result};
 use ingot_elf::Machine;
+use ingot_llvm::{Job, Llvm, OptLevel, Stage};
 
 pub struct Cpu {
     pub name: String,

@@ -163,7 +163,8 @@ impl MoveToCpu {
         let lacking = self.cpu.lacking(&Vec::from_iter(features))?;
         let errors = required().filter_map(|(target, ids)| {
             let missing: Vec<&str> = target.needs().filter(|feature| lacking.contains(feature)).collect();
-            let (cpu, function) = (&self.cpu.name, program.display_name(ids[0]));
+            let cpu = &self.cpu.name;
+            let function = program.display_name(ids[0]);
             let problem = Diagnostic::new(format!(
                 "{cpu} lacks {}, which {function} was compiled to require",
                 missing.join(", ")
@@ -219,7 +220,8 @@ fn holds_wide_vector(program: &Program<'_>, ty: TypeId) -> bool {
 
 /// The CPU that `main` was compiled for, or else the first stored function that names one.
 pub fn baseline_cpu(snapshot: &Snapshot) -> Option<String> {
-    let (context, mut found) = (Context::default(), None);
+    let context = Context::default();
+    let mut found = None;
     for file in snapshot.files.iter().filter(|file| file.role == Role::Bitcode) {
         let module = read::read_module(&context, read::File::read(&file.bytes).ok()?.modules.first()?).ok()?;
         for global in module.globals.iter().filter(|global| global.is_definition()) {

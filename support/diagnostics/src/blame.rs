@@ -81,7 +81,8 @@ fn mappings() -> MutexGuard<'static, Mappings> {
 fn install() {
     // SAFETY: all zeros is a valid `sigaction`, and the handler has the type that SA_SIGINFO asks for.
     let replace = |signal| unsafe {
-        let (mut action, mut earlier): (sigaction, sigaction) = (std::mem::zeroed(), std::mem::zeroed());
+        let mut action: sigaction = std::mem::zeroed();
+        let mut earlier: sigaction = std::mem::zeroed();
         action.sa_sigaction = handle as *const () as usize;
         // Rust gives each thread a second stack, so an overflow of the first can be reported too.
         action.sa_flags = libc::SA_SIGINFO | libc::SA_ONSTACK;

@@ -81,7 +81,8 @@ impl Reporter {
         let mut log = self.log();
         log.depth -= 1;
         let phase = &mut log.phases[index];
-        (phase.event, phase.is_over) = (self.until_now(phase.event.clone()), true);
+        phase.event = self.until_now(phase.event.clone());
+        phase.is_over = true;
         result
     }
 

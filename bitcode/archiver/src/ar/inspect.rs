@@ -38,12 +38,15 @@ pub fn list(archive: &Archive<'_>, options: &Options) -> Result<()> {
 /// A date in universal time, as in `Jan  1 00:00 1970`.
 fn calendar(seconds: u64) -> String {
     const MONTHS: [&str; 12] = ["Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", "Nov", "Dec"];
-    let (mut day, mut month, mut year) = (seconds / 86_400, 0, 1970);
+    let mut day = seconds / 86_400;
+    let mut month = 0;
+    let mut year = 1970;
     loop {
         let leap = u64::from(year % 4 == 0 && (year % 100 != 0 || year % 400 == 0));
         let length = [31, 28 + leap, 31, 30, 31, 30, 31, 31, 30, 31, 30, 31][month];
         if day < length {
-            let (hour, minute) = (seconds / 3600 % 24, seconds / 60 % 60);
+            let hour = seconds / 3600 % 24;
+            let minute = seconds / 60 % 60;
             return format!("{} {:2} {hour:02}:{minute:02} {year}", MONTHS[month], day + 1);
         }
         (day, month, year) = (day - length, (month + 1) % 12, year + (month + 1) / 12);
@@ -78,7 +81,8 @@ fn extract_one<'a>(archive: &Archive<'a>, member: &Member<'a>, options: &Options
             Diagnostic::new(format!("cannot extract {}: that is no file name", archive.describe(member))).into()
         );
     }
-    let (path, contents) = (options.output.join(as_path(name)), archive.contents(member)?);
+    let path = options.output.join(as_path(name));
+    let contents = archive.contents(member)?;
     let output = OutputFile::plain(&path, contents.len() as u64, member.stamp.mode & 0o777)?;
     output.write_at(0, contents)?;
     if let Some(file) = output.file().filter(|_| options.keep_dates) {

@@ -45,7 +45,8 @@ fn operate(operation: Operation, options: &Options) -> Result<()> {
     }
     archive.thin |= options.thin;
     if let Some((format, wide)) = options.format {
-        (archive.format, archive.wide) = (Some(format), wide);
+        archive.format = Some(format);
+        archive.wide = wide;
     }
     let log = edit::apply(operation, &mut archive, options)?;
     write(&archive, options.settings)?;

@@ -38,7 +38,8 @@ struct Script<'a> {
 
 impl Script<'_> {
     fn execute(&mut self, command: &str) -> Result<()> {
-        let (options, storage) = (&mut self.options, self.storage);
+        let options = &mut self.options;
+        let storage = self.storage;
         let split_off_archive = |options: &mut Options| match options.files.is_empty() {
             true => Err(Diagnostic::new(format!("{command} needs the name of an archive"))),
             false => Ok(options.files.remove(0)),
@@ -54,7 +55,8 @@ impl Script<'_> {
             "VERBOSE" => options.verbose = !options.verbose,
             "DIRECTORY" => inspect::list(&Archive::open(&split_off_archive(options)?, storage)?, options)?,
             "ADDLIB" => {
-                let (archive, mut library) = (archive?, Archive::open(&split_off_archive(options)?, storage)?);
+                let archive = archive?;
+                let mut library = Archive::open(&split_off_archive(options)?, storage)?;
                 if !options.files.is_empty() {
                     let chosen = find_all(&library, options)?;
                     library.members = chosen.into_iter().map(|position| library.members[position].clone()).collect();
@@ -70,7 +72,8 @@ impl Script<'_> {
             "SAVE" => {
                 let archive = archive?;
                 if let Some((format, wide)) = options.format {
-                    (archive.format, archive.wide) = (Some(format), wide);
+                    archive.format = Some(format);
+                    archive.wide = wide;
                 }
                 write(archive, options.settings)?;
             }

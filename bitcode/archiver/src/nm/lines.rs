@@ -20,7 +20,8 @@ pub fn sysv_heading(is_64_bit: bool) -> &'static [u8] {
 
 impl Style<'_> {
     pub fn write(&self, symbol: &Symbol<'_>, text: &mut Vec<u8>) {
-        let (name, letter) = (self.name(symbol), char::from(symbol.letter));
+        let name = self.name(symbol);
+        let letter = char::from(symbol.letter);
         let value = || match self.family {
             Family::Bitcode if symbol.defined => "-".repeat(self.digits()),
             _ => self.number(symbol.value, symbol.defined),

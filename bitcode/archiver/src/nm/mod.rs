@@ -54,7 +54,8 @@ fn index_text(bytes: &[u8]) -> object::Result<Vec<u8>> {
 }
 
 fn list_object(symbols: Symbols<'_>, file: &[u8], member: Option<&[u8]>, arguments: &Arguments) -> Vec<u8> {
-    let (format, name) = (arguments.format(), member.unwrap_or(file));
+    let format = arguments.format();
+    let name = member.unwrap_or(file);
     if symbols.list.is_empty() && !arguments.quiet {
         Reporter::default().warn(&Diagnostic::new(format!("{} has no symbols", String::from_utf8_lossy(name))));
     }

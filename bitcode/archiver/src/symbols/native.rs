@@ -26,13 +26,17 @@ pub fn symbols(bytes: &[u8], dynamic: bool) -> Result<Option<Symbols<'_>>> {
 }
 
 fn of_elf<'a, H: FileHeader<Endian = Endianness>>(file: &ElfFile<'a, H>, dynamic: bool) -> Result<Vec<Symbol<'a>>> {
-    let (endian, sections) = (file.endian(), file.elf_section_table());
+    let endian = file.endian();
+    let sections = file.elf_section_table();
     let table = if dynamic { file.elf_dynamic_symbol_table() } else { file.elf_symbol_table() };
     let versions = if dynamic { sections.versions(endian, file.data())? } else { None };
     let machine = file.elf_header().e_machine(endian);
     let symbols = table.enumerate().skip(1).map(|(index, symbol)| {
-        let (kind, binding) = (symbol.st_type(), symbol.st_bind());
-        let (defined, global, weak) = (!symbol.is_undefined(endian), !symbol.is_local(), symbol.is_weak());
+        let kind = symbol.st_type();
+        let binding = symbol.st_bind();
+        let defined = !symbol.is_undefined(endian);
+        let global = !symbol.is_local();
+        let weak = symbol.is_weak();
         let (section, letter) = match table.symbol_section(endian, symbol, index)? {
             Some(section) => {
                 let header = sections.section(section)?;
@@ -101,9 +105,11 @@ fn type_name(kind: u8) -> &'static str {
 }
 
 fn of_macho<'a, H: MachHeader<Endian = Endianness>>(file: &MachOFile<'a, H>) -> Result<Vec<Symbol<'a>>> {
-    let (endian, table) = (file.endian(), file.macho_symbol_table());
+    let endian = file.endian();
+    let table = file.macho_symbol_table();
     let symbols = table.iter().filter(|symbol| !symbol.is_stab()).map(|symbol| {
-        let (global, value) = (symbol.n_type() & macho::N_EXT != 0, symbol.n_value(endian).into());
+        let global = symbol.n_type() & macho::N_EXT != 0;
+        let value = symbol.n_value(endian).into();
         let letter = match symbol.n_type() & macho::N_TYPE {
             macho::N_UNDF if value == 0 => b'U',
             macho::N_UNDF => b'C',

@@ -163,7 +163,8 @@ impl<'data> Bits<'data> {
     #[inline]
     fn vbr(&mut self, width: u32) -> u64 {
         let more = 1 << (width - 1);
-        let (mut value, mut shift) = (0, 0);
+        let mut value = 0;
+        let mut shift = 0;
         loop {
             let chunk = self.fixed(width);
             value |= (chunk & (more - 1)) << shift;
@@ -243,7 +244,8 @@ impl<'data> Bits<'data> {
         for &encoding in &encodings[1..] {
             match encoding {
                 Encoding::Array => {
-                    let (count, element) = (self.length(6)?, encodings[encodings.len() - 1]);
+                    let count = self.length(6)?;
+                    let element = encodings[encodings.len() - 1];
                     record.fields.extend((0..count).map(|_| self.scalar(element)));
                     break;
                 }

@@ -74,7 +74,8 @@ pub struct ModuleBuilder<'c> {
 impl<'c> ModuleBuilder<'c> {
     /// An empty module for a triple and its data layout.
     pub fn new(context: &'c Context, source_filename: &str, (triple, data_layout): (&str, &str)) -> Self {
-        let (source_filename, triple) = (source_filename.into(), triple.into());
+        let source_filename = source_filename.into();
+        let triple = triple.into();
         let header = Header { source_filename, triple, data_layout: data_layout.into(), ..Header::default() };
         Self { context, module: Module { header, globals: Vec::new() }, layout: DataLayout::parse(data_layout) }
     }
@@ -123,7 +124,9 @@ impl<'c> ModuleBuilder<'c> {
         let ty = self.context.constant(initializer).ty;
         let mut global = Global::new(self.context.name(name), ty, GlobalKind::Variable(variable));
         if is_literal {
-            (global.linkage, global.unnamed_addr, global.dso_local) = (Linkage::Private, UnnamedAddr::Global, true);
+            global.linkage = Linkage::Private;
+            global.unnamed_addr = UnnamedAddr::Global;
+            global.dso_local = true;
         }
         Val::new(self.context.address_of(self.module.add(global), 0).into())
     }

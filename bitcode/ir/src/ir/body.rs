@@ -56,7 +56,8 @@ impl Location {
     }
 
     pub fn to_node(self) -> Node {
-        let (line, column) = (self.line.into(), self.column.into());
+        let line = self.line.into();
+        let column = self.column.into();
         let numbers = [0, line, column, 0, 0, self.implicit.into(), self.atom_group, self.atom_rank.into()];
         let mut node = Node::new(NodeKind::Location, &numbers);
         node.set_reference(field::LOCATION_SCOPE, Some(self.scope));
@@ -308,7 +309,8 @@ impl Body {
         const DELETED: u32 = u32::MAX;
         let mut block_numbers = vec![DELETED; self.blocks.len()];
         let mut inst_numbers = vec![DELETED; self.insts.len()];
-        let (mut inst_count, mut operand_count) = (0, 0);
+        let mut inst_count = 0;
+        let mut operand_count = 0;
         for (number, &block) in layout.iter().enumerate() {
             block_numbers[block.index()] = number as u32;
             for &id in &self[block].insts {

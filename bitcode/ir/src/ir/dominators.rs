@@ -57,7 +57,8 @@ fn parents_by_rank(cfg: &Cfg) -> Vec<u32> {
     const UNKNOWN: u32 = u32::MAX;
     let mut parents = vec![UNKNOWN; cfg.order.len()];
     parents[0] = 0;
-    let (mut climbed, mut visit) = (vec![0usize; cfg.order.len()], 0);
+    let mut climbed = vec![0usize; cfg.order.len()];
+    let mut visit = 0;
     let mut changed = true;
     while std::mem::take(&mut changed) {
         for (rank, &block) in cfg.order.iter().enumerate().skip(1) {

@@ -95,13 +95,15 @@ impl DataLayout {
                 (element.size.checked_mul(*length)?, element.align)
             }
             Type::Struct { fields, packed, .. } => {
-                let (mut end, mut align) = (0u64, 1);
+                let mut end = 0u64;
+                let mut align = 1;
                 for &field in fields {
                     let field = self.of(context, field)?;
                     let field_align = if *packed { 1 } else { field.align };
                     let offset = end.checked_next_multiple_of(field_align)?;
                     offsets.push(offset);
-                    (end, align) = (offset.checked_add(field.size)?, align.max(field_align));
+                    end = offset.checked_add(field.size)?;
+                    align = align.max(field_align);
                 }
                 (end.checked_next_multiple_of(align)?, align)
             }

@@ -60,7 +60,8 @@ impl Writer<'_> {
 
 /// Writes the nodes that `root` leads to, each once, as far as they have no stamp or are to be opened anyway.
 pub(super) fn spell_out(out: &mut Writer<'_>, stamps: &Stamps, root: MdId, opens: impl Fn(MdId, &Node) -> bool) {
-    let (context, mut pending) = (out.context, SmallVec::<[MdId; 8]>::from_slice(&[root]));
+    let context = out.context;
+    let mut pending = SmallVec::<[MdId; 8]>::from_slice(&[root]);
     while let Some(id) = pending.pop() {
         let is_opened = context.node(id).is_some_and(|node| opens(id, node));
         let stamp = if is_opened { UNSTAMPED } else { stamps.of(context, Handle::Metadata(id)) };
@@ -94,9 +95,12 @@ impl Stamps {
     }
 
     fn of_structure(&self, context: &Context, root: MdId, positions: &FxHashMap<MdId, usize>) -> Option<Stamp> {
-        let (mut out, mut seen, mut pending) = (Writer::new(context, Some(self)), Vec::new(), vec![root]);
+        let mut out = Writer::new(context, Some(self));
+        let mut seen = Vec::new();
+        let mut pending = vec![root];
         while let Some(id) = pending.pop() {
-            let (position, again) = (positions.get(&id).copied(), seen.iter().position(|&known| known == id));
+            let position = positions.get(&id).copied();
+            let again = seen.iter().position(|&known| known == id);
             out.put(&position).put(&again);
             match context.node(id).filter(|node| position.is_some() || !node.distinct) {
                 None => _ = out.put(&false).put(&id),

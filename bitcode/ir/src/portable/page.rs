@@ -46,7 +46,8 @@ fn write_record(bytes: &mut Vec<u8>, (group, stamp): Key, contents: &[u8]) {
 }
 
 fn read_record<'a>(bytes: &mut &'a [u8]) -> Option<(Key, &'a [u8])> {
-    let (key, length) = ((*bytes.split_off_first()?, read_stamp(bytes)?), read_number(bytes)?);
+    let key = (*bytes.split_off_first()?, read_stamp(bytes)?);
+    let length = read_number(bytes)?;
     Some((key, bytes.split_off(..length.try_into().ok()?)?))
 }
 

@@ -14,7 +14,8 @@ const MAX_PARAMETER: u32 = 1 << 20;
 pub(super) type Groups = FxHashMap<u64, (Slot, u32)>;
 
 pub(super) fn read_groups(context: &Context, mut cursor: Cursor<'_, '_>, types: &[TypeId]) -> Result<Groups> {
-    let (mut groups, mut record) = (Groups::default(), Record::default());
+    let mut groups = Groups::default();
+    let mut record = Record::default();
     while cursor.next_record(&mut record)? {
         if record.code != code::GROUP {
             return Err(Error::unsupported(format!("attribute group record {}", record.code)));
@@ -54,7 +55,8 @@ fn read_attribute(context: &Context, form: u64, fields: &mut Fields<'_>, types: 
             Attribute::Range(kind, consumed(fields))
         }
         8 => {
-            let (count, bits) = (fields.next()?, fields.next()?);
+            let count = fields.next()?;
+            let bits = fields.next()?;
             (0..count).try_for_each(|_| skip_range(fields, bits))?;
             Attribute::RangeList(kind, consumed(fields))
         }
@@ -76,7 +78,8 @@ fn skip_range(fields: &mut Fields<'_>, bits: u64) -> Result<()> {
 
 /// The result starts with the empty list, which is what the number zero means.
 pub(super) fn read_lists(context: &Context, mut cursor: Cursor<'_, '_>, groups: &Groups) -> Result<Vec<AttrsId>> {
-    let (mut lists, mut record) = (vec![AttrsId::NONE], Record::default());
+    let mut lists = vec![AttrsId::NONE];
+    let mut record = Record::default();
     while cursor.next_record(&mut record)? {
         if record.code != code::LIST {
             return Err(Error::unsupported(format!("attribute list record {}", record.code)));

@@ -24,7 +24,8 @@ pub(super) fn read(
     first: usize,
     earlier: impl Fn(usize) -> Option<ConstId>,
 ) -> Result<Vec<ConstId>> {
-    let (mut states, mut record) = (Vec::new(), Record::default());
+    let mut states = Vec::new();
+    let mut record = Record::default();
     let mut ty = TypeId::I32;
     while cursor.next_record(&mut record)? {
         let mut fields = Fields(&record.fields);
@@ -61,7 +62,8 @@ impl<F: Fn(usize) -> Option<ConstId>> Pending<'_, F> {
                 let mut height = 0;
                 for operand in kind.operands_mut() {
                     let (id, below) = self.resolve(operand.0 as usize, depth + 1)?;
-                    (*operand, height) = (id, height.max(below + 1));
+                    *operand = id;
+                    height = height.max(below + 1);
                 }
                 check(self.context, ty, &kind)?;
                 (self.context.intern_constant(ty, kind), height)
@@ -123,7 +125,8 @@ fn parse(context: &Context, types: &[TypeId], ty: TypeId, code: u32, fields: &mu
             ConstKind::Data(data.into())
         }
         (code::INLINE_ASM, _) => {
-            let (signature, flags) = (lookup(types, fields.next()?, "type")?, fields.next()? as u8);
+            let signature = lookup(types, fields.next()?, "type")?;
+            let flags = fields.next()? as u8;
             let mut text = || fields.next().and_then(|length| fields.take(length)).map(bytes);
             ConstKind::InlineAsm(Box::new(InlineAsm { signature, flags, text: text()?, constraints: text()? }))
         }
@@ -158,7 +161,8 @@ fn expression(types: &[TypeId], code: u32, fields: &mut Fields<'_>) -> Result<Co
             if operands.is_empty() {
                 return Err(Error::malformed("getelementptr without a pointer"));
             }
-            let (source, flags) = (lookup(types, source, "type")?, Flags(flags as u8));
+            let source = lookup(types, source, "type")?;
+            let flags = Flags(flags as u8);
             (Expression::Gep { source, flags, in_range }, numbers(&operands))
         }
         (code::EXTRACT_ELEMENT, &[_, vector, _, index]) => (Expression::ExtractElement, numbers(&[vector, index])),

@@ -62,7 +62,8 @@ pub(super) fn read(
         all_blocks_labelled: false,
         attachments: Vec::new(),
     };
-    let (mut cursor, mut record) = (module.outline.enter(block), Record::default());
+    let mut cursor = module.outline.enter(block);
+    let mut record = Record::default();
     loop {
         match cursor.next(&mut record)? {
             bitstream::Entry::Record => reader.record(&record, block.end)?,
@@ -158,11 +159,15 @@ impl FunctionReader<'_> {
     }
 
     fn location(&self, fields: &mut Fields<'_>) -> Result<Option<Location>> {
-        let (line, column) = (fields.next()? as u32, fields.next()? as u16);
+        let line = fields.next()? as u32;
+        let column = fields.next()? as u16;
         let mut node = || fields.next()?.checked_sub(1).map(|n| self.metadata.require(self.context, n)).transpose();
-        let (scope, inlined_at) = (node()?, node()?);
+        let scope = node()?;
+        let inlined_at = node()?;
         let mut number = || fields.optional().unwrap_or(0);
-        let (implicit, atom_group, atom_rank) = (number() != 0, number(), number() as u8);
+        let implicit = number() != 0;
+        let atom_group = number();
+        let atom_rank = number() as u8;
         Ok(scope.map(|scope| Location { line, column, implicit, atom_rank, scope, inlined_at, atom_group }))
     }
 
@@ -224,7 +229,8 @@ impl FunctionReader<'_> {
 
     fn nested_block(&mut self, nested: bitstream::Block, address: ConstId) -> Result<()> {
         let module = self.module;
-        let (mut cursor, mut record) = (module.outline.enter(nested), Record::default());
+        let mut cursor = module.outline.enter(nested);
+        let mut record = Record::default();
         match nested.id {
             block::CONSTANTS => {
                 let first = self.next_number() as usize;

@@ -120,7 +120,8 @@ impl FunctionReader<'_> {
             }
             code::FREEZE => (Op::Freeze, self.typed_operand(fields)?),
             code::GEP => {
-                let (flags, source) = (flags(fields)?, self.ty(fields)?);
+                let flags = flags(fields)?;
+                let source = self.ty(fields)?;
                 let mut ty = self.typed_operand(fields)?;
                 while !fields.is_empty() {
                     let index = self.typed_operand(fields)?;
@@ -219,7 +220,8 @@ impl FunctionReader<'_> {
         Ok(match code {
             code::RESUME => self.typed_operand(fields).map(|_| (Op::Resume, VOID))?,
             code::LANDING_PAD => {
-                let (ty, cleanup) = (self.ty(fields)?, fields.flag()?);
+                let ty = self.ty(fields)?;
+                let cleanup = fields.flag()?;
                 for _ in 0..fields.next()? {
                     fields.next()?;
                     self.typed_operand(fields)?;
@@ -252,7 +254,8 @@ impl FunctionReader<'_> {
     }
 
     fn access(&self, fields: &mut Fields<'_>, atomic: bool) -> Result<Access> {
-        let (align, volatile) = (Alignment::decode(fields.next()?)?, fields.flag()?);
+        let align = Alignment::decode(fields.next()?)?;
+        let volatile = fields.flag()?;
         let (ordering, scope) = if atomic { self.synchronization(fields)? } else { (Ordering::NotAtomic, Name::EMPTY) };
         Ok(Access { align, volatile, ordering, scope })
     }
@@ -271,14 +274,17 @@ impl FunctionReader<'_> {
         Ok(match code {
             code::CMPXCHG => {
                 self.operand(fields)?;
-                let (volatile, (ordering, scope)) = (fields.flag()?, self.synchronization(fields)?);
-                let (failure, weak) = (Ordering::decode(fields.next()?)?, fields.flag()?);
+                let volatile = fields.flag()?;
+                let (ordering, scope) = self.synchronization(fields)?;
+                let failure = Ordering::decode(fields.next()?)?;
+                let weak = fields.flag()?;
                 let access = Access { align: Alignment::decode(fields.next()?)?, volatile, ordering, scope };
                 let result = Type::Struct { fields: [ty, TypeId::I1].into(), packed: false, name: None };
                 (Op::CmpXchg { access, failure, weak }, self.context.intern_type(result))
             }
             code::ATOMIC_RMW => {
-                let (op, volatile) = (RmwOp::decode(fields.next()?)?, fields.flag()?);
+                let op = RmwOp::decode(fields.next()?)?;
+                let volatile = fields.flag()?;
                 let (ordering, scope) = self.synchronization(fields)?;
                 (Op::AtomicRmw(op, Access { align: Alignment::decode(fields.next()?)?, volatile, ordering, scope }), ty)
             }
@@ -308,7 +314,8 @@ impl FunctionReader<'_> {
                 fields.take(2)?.to_vec()
             }
             code::CALL_BR => {
-                let (fall_through, count) = (fields.take(1)?, fields.next()?);
+                let fall_through = fields.take(1)?;
+                let count = fields.next()?;
                 [fall_through, fields.take(count)?].concat()
             }
             _ => Vec::new(),

@@ -124,8 +124,11 @@ impl<'a> Table<'a> {
         constant: impl Fn(usize) -> Option<ConstId>,
     ) -> Result<Extras> {
         let context = environment.context;
-        let (mut nodes, mut pool) = (Vec::new(), Vec::new());
-        let (mut extras, mut name, mut record) = (Extras::default(), Name::EMPTY, Record::default());
+        let mut nodes = Vec::new();
+        let mut pool = Vec::new();
+        let mut extras = Extras::default();
+        let mut name = Name::EMPTY;
+        let mut record = Record::default();
         while cursor.next_record(&mut record)? {
             match record.code {
                 code::STRINGS => self.add_strings(&record)?,

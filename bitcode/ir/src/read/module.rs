@@ -114,11 +114,13 @@ impl<'a> ModuleReader<'a> {
     }
 
     fn read_tables(&mut self) -> Result<()> {
-        let (context, outline) = (self.context, self.outline);
+        let context = self.context;
+        let outline = self.outline;
         if let Some(block) = self.blocks(block::TYPES).next() {
             self.types = types::read(context, outline.enter(block), !self.options.discard_names)?;
         }
-        let (groups, lists) = (self.blocks(block::ATTRIBUTE_GROUPS).next(), self.blocks(block::ATTRIBUTE_LISTS).next());
+        let groups = self.blocks(block::ATTRIBUTE_GROUPS).next();
+        let lists = self.blocks(block::ATTRIBUTE_LISTS).next();
         if let Some((groups, lists)) = groups.zip(lists) {
             let groups = attributes::read_groups(context, outline.enter(groups), &self.types)?;
             self.attribute_lists = attributes::read_lists(context, outline.enter(lists), &groups)?;
@@ -196,9 +198,11 @@ impl<'a> ModuleReader<'a> {
 
     /// The global at an index of the outline. A function comes without its body.
     pub fn global(&self, index: usize) -> Result<Global> {
-        let (context, outline) = (self.context, self.outline);
+        let context = self.context;
+        let outline = self.outline;
         let record = &outline.globals[index];
-        let (fields, at) = (outline.fields(record), GlobalFields::of(record.code));
+        let fields = outline.fields(record);
+        let at = GlobalFields::of(record.code);
         if fields.len() > at.count {
             return Err(Error::unsupported("extra fields in the record of a global"));
         }

@@ -156,7 +156,8 @@ fn without_wrapper(mut bytes: &[u8]) -> Result<&[u8]> {
 
 fn read_producer(bytes: &[u8], block: Block) -> Result<String> {
     let info = BlockInfo::default();
-    let (mut cursor, mut record) = (Cursor::enter(bytes, block, &info), Record::default());
+    let mut cursor = Cursor::enter(bytes, block, &info);
+    let mut record = Record::default();
     let mut producer = String::new();
     while cursor.next_record(&mut record)? {
         match record.code {
@@ -238,7 +239,8 @@ impl<'data> Outline<'data> {
 
     fn scan(&mut self, module: Block) -> Result<()> {
         let none = BlockInfo::default();
-        let (mut cursor, mut record) = (Cursor::enter(self.bytes, module, &none), Record::default());
+        let mut cursor = Cursor::enter(self.bytes, module, &none);
+        let mut record = Record::default();
         loop {
             match cursor.next(&mut record)? {
                 Entry::End => return Ok(()),

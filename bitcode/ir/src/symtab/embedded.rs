@@ -55,7 +55,8 @@ impl<'data> Table<'data> {
     /// Each symbol, and whether it is local.
     pub fn assembly_symbols(&self) -> impl Iterator<Item = (Symbol<'data>, bool)> {
         self.entries(SYMBOLS_AT, SYMBOL_WORDS).filter_map(|entry| {
-            let (has_ir_name, flags) = (word(entry, 3) != 0, word(entry, 5));
+            let has_ir_name = word(entry, 3) != 0;
+            let flags = word(entry, 5);
             if has_ir_name || flags & FORMAT_SPECIFIC != 0 {
                 return None;
             }

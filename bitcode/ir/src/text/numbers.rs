@@ -83,7 +83,8 @@ fn decimal(value: f64) -> Option<String> {
     if value == 0.0 || !value.is_finite() {
         return value.is_finite().then(|| format!("{sign}0.000000e+00"));
     }
-    let (biased, fraction) = ((value.to_bits() >> 52 & 0x7FF) as i32, value.to_bits() & ((1 << 52) - 1));
+    let biased = (value.to_bits() >> 52 & 0x7FF) as i32;
+    let fraction = value.to_bits() & ((1 << 52) - 1);
     let significand = fraction | u64::from(biased != 0) << 52;
     let power = biased.max(1) - 1075 + significand.trailing_zeros() as i32;
     let odd = BigUint::from(significand >> significand.trailing_zeros());
@@ -105,7 +106,8 @@ pub fn narrow(double: u64, ty: &Type) -> Option<u64> {
         Type::BFloat => (8, 7),
         _ => return None,
     };
-    let (bias, top) = ((1i64 << (exponent_bits - 1)) - 1, (1i64 << exponent_bits) - 1);
+    let bias = (1i64 << (exponent_bits - 1)) - 1;
+    let top = (1i64 << exponent_bits) - 1;
     let fraction = double & ((1 << 52) - 1);
     let (exponent, significand, shift) = match (double >> 52 & 0x7FF) as i64 {
         0 => (0, fraction, 63),

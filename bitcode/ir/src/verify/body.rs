@@ -37,7 +37,8 @@ pub(super) fn check(context: &Context, global: &Global, body: &Body, culprit: &m
 fn places(body: &Body) -> Result<Vec<Place>, String> {
     let mut places = vec![None; body.inst_capacity()];
     for block in body.block_ids() {
-        let (insts, phis) = (&body[block].insts, body.phis(block).len());
+        let insts = &body[block].insts;
+        let phis = body.phis(block).len();
         for (position, &id) in insts.iter().enumerate() {
             let op = body[id].op;
             require(places[id.index()].replace((block, position)).is_none(), "an instruction is listed twice")?;

@@ -12,7 +12,8 @@ pub(super) fn is_pointer(context: &Context, ty: TypeId) -> bool {
 
 /// `result` is the type that the function returns.
 pub(super) fn is_well_typed(context: &Context, body: &Body, id: InstId, result: TypeId) -> bool {
-    let (operands, ty) = (body.operands(id), body[id].ty);
+    let operands = body.operands(id);
+    let ty = body[id].ty;
     let types: SmallVec<[TypeId; 8]> = operands.iter().map(|&value| body.type_of(context, value)).collect();
     let scalar = |ty| context.ty(context.scalar_type(ty));
     let int = |ty| matches!(scalar(ty), Type::Int(_));
@@ -106,9 +107,11 @@ fn member_at(context: &Context, aggregate: TypeId, path: &[Value]) -> Option<Typ
 }
 
 pub(crate) fn cast_fits(context: &Context, op: CastOp, from: TypeId, to: TypeId) -> bool {
-    let (a, b) = (context.ty(context.scalar_type(from)), context.ty(context.scalar_type(to)));
+    let a = context.ty(context.scalar_type(from));
+    let b = context.ty(context.scalar_type(to));
     let same_shape = context.shaped_like(from, context.scalar_type(to)) == to;
-    let (a_float, b_float) = (a.float_bits(), b.float_bits());
+    let a_float = a.float_bits();
+    let b_float = b.float_bits();
     match (op, a, b) {
         (CastOp::BitCast, ..) => {
             !a.is_aggregate() && !b.is_aggregate() && matches!(a, Type::Pointer(_)) == matches!(b, Type::Pointer(_))

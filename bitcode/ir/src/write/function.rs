@@ -150,11 +150,13 @@ impl<'a> FunctionWriter<'a> {
 
     fn write_location(&self, sink: &mut Sink, at: Location) {
         let node = |id| self.numbering.metadata(id) + 1;
-        let (scope, inlined_at) = (node(at.scope), at.inlined_at.map_or(0, node));
+        let scope = node(at.scope);
+        let inlined_at = at.inlined_at.map_or(0, node);
         let issuer = self.numbering.issuer.as_ref();
         let line =
             issuer.map_or(at.line, |it| it.borrow_mut().line(file_of(self.numbering.context, at.scope), at.line));
-        let (line, column) = (line.into(), at.column.into());
+        let line = line.into();
+        let column = at.column.into();
         sink.record(
             code::LOCATION,
             &[line, column, scope, inlined_at, at.implicit.into(), at.atom_group, at.atom_rank.into()],
@@ -193,7 +195,9 @@ impl<'a> FunctionWriter<'a> {
     }
 
     fn write_attachments(&mut self, sink: &mut Sink, of_function: &[Attachment]) {
-        let (body, numbering, fields) = (self.body, self.numbering, &mut self.fields);
+        let body = self.body;
+        let numbering = self.numbering;
+        let fields = &mut self.fields;
         let instructions = (0..).zip(body.inst_ids().filter(|&id| !body[id].op.is_debug()));
         let all = [(None, of_function)].into_iter().chain(instructions.map(|(n, id)| (Some(n), body.attachments(id))));
         sink.block(block::ATTACHMENTS, |sink| {

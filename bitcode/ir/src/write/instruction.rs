@@ -49,7 +49,8 @@ impl FunctionWriter<'_> {
     }
 
     pub(super) fn write_instruction(&mut self, sink: &mut Sink, id: InstId) {
-        let (numbering, body) = (self.numbering, self.body);
+        let numbering = self.numbering;
+        let body = self.body;
         let operands = body.operands(id);
         let (first, rest) = operands.split_at(operands.len().min(1));
         let ty = numbering.ty(body[id].ty);
@@ -151,8 +152,10 @@ impl FunctionWriter<'_> {
     }
 
     fn write_call(&mut self, sink: &mut Sink, id: InstId, call: Call) {
-        let (numbering, body) = (self.numbering, self.body);
-        let (operands, arguments) = (body.operands(id), body.arguments(id));
+        let numbering = self.numbering;
+        let body = self.body;
+        let operands = body.operands(id);
+        let arguments = body.arguments(id);
         let trailing = &operands[1 + arguments.len()..];
         let (bundles, targets) = trailing.split_at(trailing.iter().take_while(|v| v.as_block().is_none()).count());
         for bundle in bundles.chunk_by(|_, next| !matches!(next, Value::Bundle(_))) {

@@ -39,7 +39,8 @@ pub(super) fn write(sink: &mut Sink, numbering: &Numbering<'_>) {
 }
 
 fn write_strings(sink: &mut Sink, numbering: &Numbering<'_>) {
-    let (context, mut checksums) = (numbering.context, FxHashMap::default());
+    let context = numbering.context;
+    let mut checksums = FxHashMap::default();
     if let Some(issuer) = &numbering.issuer {
         let nodes = numbering.nodes.items.iter().filter_map(|&id| context.node(id));
         checksums.extend(nodes.filter_map(|node| issuer.borrow_mut().checksum(context, node)));

@@ -9,7 +9,8 @@ use crate::read::GlobalFields;
 
 /// Returns the string table.
 pub(super) fn write(sink: &mut Sink, numbering: &Numbering<'_>) -> Vec<u8> {
-    let (context, header) = (numbering.context, numbering.view.header);
+    let context = numbering.context;
+    let header = numbering.view.header;
     let mut strings = Vec::new();
     let mut add_string = |name: Name| {
         let text = context.text(name);

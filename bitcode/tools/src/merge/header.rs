@@ -83,7 +83,8 @@ impl<'a> Flags<'a> {
             return Ok(());
         };
         entry.modules += 1;
-        let (old, key) = (entry.operands, String::from_utf8_lossy(context.metadata_text(new[1]).unwrap_or_default()));
+        let old = entry.operands;
+        let key = String::from_utf8_lossy(context.metadata_text(new[1]).unwrap_or_default());
         let disagreement = Diagnostic::new(format!("the modules disagree on the flag \"{key}\""));
         let disagreement = disagreement.place(format!("in {}", entry.source)).place(format!("in {source}"));
         let number = |operands: &[MdId; 3]| context.metadata_int(operands[2]);

@@ -13,7 +13,8 @@ type Mention<'a> = (&'a Part, &'a Global);
 
 /// For each module, the id of each of its globals. Those that share a name share an id, unless they are local.
 pub fn assign_ids(modules: &[(String, Vec<u8>)]) -> Result<Vec<Vec<GlobalId>>> {
-    let (mut by_name, mut count) = (FxHashMap::default(), 0);
+    let mut by_name = FxHashMap::default();
+    let mut count = 0;
     let mut all = Vec::new();
     for (name, bytes) in modules {
         let file = File::read(bytes).map_err(|error| unreadable(name, &error))?;
@@ -90,7 +91,8 @@ fn unite(
     }
     for (_, other) in all {
         if global.visibility != Visibility::Hidden && other.visibility != Visibility::Default {
-            (global.visibility, global.dso_local) = (other.visibility, global.linkage != Linkage::ExternalWeak);
+            global.visibility = other.visibility;
+            global.dso_local = global.linkage != Linkage::ExternalWeak;
         }
         if global.unnamed_addr == UnnamedAddr::Global || other.unnamed_addr == UnnamedAddr::None {
             global.unnamed_addr = other.unnamed_addr;

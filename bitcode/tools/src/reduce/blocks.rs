@@ -53,7 +53,8 @@ pub fn join_blocks(_: &Context, case: &mut Case, picker: &mut Picker<'_>) {
         });
         let joints = joints.filter(|&(_, block)| body.phis(block).is_empty() && body[block].label.is_none());
         for (from, block) in joints.filter(|_| picker.drops()).collect::<Vec<_>>() {
-            let (home, moved) = (homes[from.index()], std::mem::take(&mut body[block].insts));
+            let home = homes[from.index()];
+            let moved = std::mem::take(&mut body[block].insts);
             body[home].insts.pop();
             body[home].insts.extend(moved);
             homes[block.index()] = home;

@@ -96,7 +96,8 @@ const REDUCTIONS: &[(&str, Reduction)] = &[
 ];
 
 pub fn run(arguments: &Arguments) -> Result<()> {
-    let (context, input) = (Context::default(), Input::open(&arguments.input)?);
+    let context = Context::default();
+    let input = Input::open(&arguments.input)?;
     let passes = ingot_passes::Pipeline::parse(&arguments.passes)?.passes().map(|pass| pass.name()).collect();
     let mut case = Case { module: input.module(&context)?, gone: FxHashSet::default(), passes };
     let form = Form::text_if(input.is_text() || arguments.text);
@@ -112,7 +113,8 @@ pub fn run(arguments: &Arguments) -> Result<()> {
         }
         fruitless += 1;
         let Some(smaller) = search(&context, &judge, &case, reduction, jobs)? else { continue };
-        (case, fruitless) = (densely(&context, smaller)?, 0);
+        case = densely(&context, smaller)?;
+        fruitless = 0;
         let instructions: usize = case.module.globals.iter().filter_map(|it| Some(it.body()?.inst_ids().count())).sum();
         say(format!("reduced {name}: {} globals and {instructions} instructions are left", case.module.globals.len()));
         // An interrupted run leaves its best result.
@@ -135,12 +137,14 @@ fn search(
     jobs: usize,
 ) -> Result<Option<Case>> {
     let apply = |dropped: &[bool]| {
-        let (mut case, mut picker) = (base.clone(), Picker { dropped, asked: 0 });
+        let mut case = base.clone();
+        let mut picker = Picker { dropped, asked: 0 };
         reduction(context, &mut case, &mut picker);
         (case, picker.asked)
     };
     let count = apply(&[]).1;
-    let (mut dropped, mut best) = (vec![false; count], None);
+    let mut dropped = vec![false; count];
+    let mut best = None;
     let mut current = (base.encode(context, Form::Bitcode), base.passes.len());
     let mut size = count;
     while size > 0 {
@@ -160,7 +164,9 @@ fn search(
             // Those after the first success started from a case that is now out of date, and are tried again.
             next += outcomes.iter().position(Option::is_some).map_or(batch.len(), |first| first + 1);
             if let Some((now_dropped, case, state)) = outcomes.into_iter().flatten().next() {
-                (dropped, best, current) = (now_dropped, Some(case), state);
+                dropped = now_dropped;
+                best = Some(case);
+                current = state;
             }
         }
         size = if size == 1 { 0 } else { size.min(left.len()).div_ceil(2) };

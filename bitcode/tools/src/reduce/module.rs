@@ -34,7 +34,8 @@ fn declare(context: &Context, global: &mut Global) {
         Some(_) => GlobalKind::Function(Function { convention, ..Function::default() }),
         None => GlobalKind::Variable(Variable::default()),
     };
-    (global.linkage, global.comdat) = (Linkage::External, None);
+    global.linkage = Linkage::External;
+    global.comdat = None;
     global.attachments.clear();
 }
 
@@ -70,13 +71,18 @@ pub fn drop_properties(context: &Context, case: &mut Case, picker: &mut Picker<'
             global.attributes = AttrsId::NONE;
         }
         if picker.drops() {
-            (global.comdat, global.section, global.align) = (None, Name::EMPTY, Alignment::default());
-            (global.visibility, global.unnamed_addr) = (Visibility::Default, UnnamedAddr::None);
+            global.comdat = None;
+            global.section = Name::EMPTY;
+            global.align = Alignment::default();
+            global.visibility = Visibility::Default;
+            global.unnamed_addr = UnnamedAddr::None;
         }
         let zero = global.initializer().map(|_| context.zero(global.value_type));
         match &mut global.kind {
             GlobalKind::Function(function) if picker.drops() => {
-                (function.personality, function.prefix, function.prologue) = (None, None, None);
+                function.personality = None;
+                function.prefix = None;
+                function.prologue = None;
             }
             GlobalKind::Variable(variable) if picker.drops() => variable.initializer = zero,
             _ => {}

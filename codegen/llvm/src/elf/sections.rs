@@ -82,7 +82,8 @@ unsafe fn is_terminated_string(module: &Module, value: ValueRef) -> bool {
         if (api.LLVMGetTypeKind)(array) != ARRAY_TYPE {
             return false;
         }
-        let (character, length) = ((api.LLVMGetElementType)(array), (api.LLVMGetArrayLength)(array));
+        let character = (api.LLVMGetElementType)(array);
+        let length = (api.LLVMGetArrayLength)(array);
         let is_zero = |index| (api.LLVMIsNull)((api.LLVMGetAggregateElement)(value, index)) != 0;
         (api.LLVMGetTypeKind)(character) == INTEGER_TYPE
             && matches!((api.LLVMABISizeOfType)((api.LLVMGetModuleDataLayout)(module.raw), character), 1 | 2 | 4)

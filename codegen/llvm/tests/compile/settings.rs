@@ -49,7 +49,8 @@ fn a_follow_up_touches_only_the_functions_that_the_stage_changed() {
             let object = llvm.compile(&Job { stages: &stages, ..job(&bitcode) }).unwrap().object;
             ["changed", "same"].map(|function| code(&object, function).len())
         };
-        let ([changed_before, same_before], [changed, same]) = (compile(""), compile("sroa"));
+        let [changed_before, same_before] = compile("");
+        let [changed, same] = compile("sroa");
         assert!(changed < changed_before);
         assert_eq!(same, same_before);
     }

@@ -45,10 +45,13 @@ struct Builder<'a> {
 
 impl<'a> Builder<'a> {
     fn cut_sections(&mut self) {
-        let (program, kept, linker) = (self.image.program, self.image.kept, self.graph.files.len() - 1);
+        let program = self.image.program;
+        let kept = self.image.kept;
+        let linker = self.graph.files.len() - 1;
         let mut placed = FxHashMap::default();
         for output in &self.image.layout.sections {
-            let (section, mut size) = (String::from_utf8_lossy(output.name).into_owned(), output.size);
+            let section = String::from_utf8_lossy(output.name).into_owned();
+            let mut size = output.size;
             for member in &output.members {
                 if let Chunk::Input(id) = member.chunk {
                     placed.insert(id, (section.clone(), member.size));
@@ -108,7 +111,8 @@ impl<'a> Builder<'a> {
 
     /// A partition holds the code of several inputs. What has no name goes with the symbol before it.
     fn attribute_to_bitcode(&mut self, reporter: &Reporter) {
-        let (program, ledger) = (self.image.program, reporter.ledger());
+        let program = self.image.program;
+        let ledger = reporter.ledger();
         let positions: FxHashMap<(&str, &[u8]), usize> =
             ledger.iter().map(|it| (&it.input[..], &it.name[..])).zip(0..).collect();
         for object in program.objects.iter() {

@@ -26,7 +26,10 @@ pub fn select<'a>(program: &mut Program<'a>, live: &Liveness) -> Libraries<'a> {
     add_unnamed_dependencies(program, &mut needed);
     for symbol in program.symbols.iter_mut().take(live.imports.len()) {
         if matches!(symbol.place, Place::Shared(file) if !needed[file.index()]) {
-            (symbol.place, symbol.value, symbol.size, symbol.binding) = (Place::Undefined, 0, 0, elf::STB_WEAK);
+            symbol.place = Place::Undefined;
+            symbol.value = 0;
+            symbol.size = 0;
+            symbol.binding = elf::STB_WEAK;
         }
     }
     let libraries = resolved.loaded.iter().filter(|file| needed[file.index()]);

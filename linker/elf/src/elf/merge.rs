@@ -149,7 +149,8 @@ impl Merged {
         for member in members {
             let mut end = 0_usize;
             for local in 0..member.pieces.len() {
-                let (piece, range) = (member.pieces.first + local, member.pieces.range(local));
+                let piece = member.pieces.first + local;
+                let range = member.pieces.range(local);
                 if self.owners[piece] == piece as u32 {
                     end = end.next_multiple_of(member.section.alignment() as usize) + range.len();
                     self.locations[piece] = Location { section: member.id, offset: end as u32 };

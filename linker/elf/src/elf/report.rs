@@ -90,7 +90,8 @@ fn map(image: &Image<'_>) -> String {
         computed.into_iter().for_each(|(address, id)| list(&mut text, address, id));
         for member in &section.members {
             let Chunk::Input(id) = member.chunk else { continue };
-            let (address, alignment) = (section.address + member.offset, program.sections[id].alignment());
+            let address = section.address + member.offset;
+            let alignment = program.sections[id].alignment();
             let _ = writeln!(
                 text,
                 "{address:16x} {:10x} {alignment:5}         {}",
@@ -133,7 +134,8 @@ fn memory_usage(image: &Image<'_>) -> String {
     let mut text = format!("{:>16} {:>12} {:>12} {:>8}\n", "Memory region", "Used", "Size", "Share");
     for region in &image.layout.regions {
         let used = region.next.wrapping_sub(region.origin);
-        let (name, share) = (String::from_utf8_lossy(region.name), 100.0 * used as f64 / region.length.max(1) as f64);
+        let name = String::from_utf8_lossy(region.name);
+        let share = 100.0 * used as f64 / region.length.max(1) as f64;
         let _ = writeln!(text, "{name:>15}: {used:10} B {:10} B {share:7.2}%", region.length);
     }
     text

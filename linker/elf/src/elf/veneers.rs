@@ -150,7 +150,8 @@ fn code_sections<'a>(layout: &'a Layout<'_>) -> impl ParallelIterator<Item = (Se
 
 /// The branches that reach neither their target nor a thunk for it.
 fn far_branches(image: &Image<'_>) -> Vec<(SectionId, Relocation)> {
-    let (program, layout) = (image.program, image.layout);
+    let program = image.program;
+    let layout = image.layout;
     let code = || layout.sections.iter().filter(|section| section.has(elf::SHF_EXECINSTR));
     let span = code().map(|it| it.end()).max().unwrap_or(0) - code().map(|it| it.address).min().unwrap_or(0);
     if span < REACH && !program.may_call_outside_code() {

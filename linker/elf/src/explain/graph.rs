@@ -111,7 +111,8 @@ impl Graph {
     /// A breadth-first search over what has no reason yet.
     fn spread(&mut self, roots: Vec<(usize, &'static str)>) {
         let is_open = |node: &Node| node.parent.is_none() && node.root.is_none() && node.state != State::Removed;
-        let (mut queue, mut ties) = (VecDeque::new(), VecDeque::new());
+        let mut queue = VecDeque::new();
+        let mut ties = VecDeque::new();
         for (index, reason) in roots {
             if is_open(&self.nodes[index]) {
                 self.nodes[index].root = Some(reason);

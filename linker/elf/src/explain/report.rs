@@ -26,7 +26,8 @@ pub fn render(graph: &Graph, options: &Options, reporter: &Reporter, path: &Path
 fn data(graph: &Graph, options: &Options, reporter: &Reporter) -> Value {
     let files = graph.files.iter().map(|file| json!({"name": file.name, "library": file.library}));
     let timeline = reporter.timeline().into_iter().map(|event| {
-        let (start, duration) = (event.start.as_micros() as u64, event.elapsed.as_micros() as u64);
+        let start = event.start.as_micros() as u64;
+        let duration = event.elapsed.as_micros() as u64;
         json!({"name": event.name, "detail": event.detail, "thread": event.thread, "start": start, "duration": duration})
     });
     let mut data = json!({
@@ -43,7 +44,8 @@ fn data(graph: &Graph, options: &Options, reporter: &Reporter) -> Value {
 }
 
 fn symbol(node: &Node) -> Value {
-    let (name, state) = (readable(&node.name), node.state.word());
+    let name = readable(&node.name);
+    let state = node.state.word();
     let mut symbol =
         json!({"name": name, "file": node.file, "section": node.section, "size": node.size, "state": state});
     if name.as_bytes() != node.name {

@@ -48,8 +48,10 @@ pub fn assemble(
     }
     if let Ok((header, _)) = pod::from_bytes_mut::<Header>(&mut file) {
         let ident = &mut header.e_ident;
-        (ident.magic, ident.class, ident.data, ident.version) =
-            (elf::ELFMAG, elf::ELFCLASS64, elf::ELFDATA2LSB, elf::EV_CURRENT);
+        ident.magic = elf::ELFMAG;
+        ident.class = elf::ELFCLASS64;
+        ident.data = elf::ELFDATA2LSB;
+        ident.version = elf::EV_CURRENT;
         header.e_type.set(LE, kind);
         header.e_machine.set(LE, if machine == Machine::X86_64 { elf::EM_X86_64 } else { elf::EM_AARCH64 });
         header.e_phoff.set(LE, if segments.is_empty() { 0 } else { size_of::<Header>() as u64 });

@@ -29,7 +29,8 @@ impl ObjectFile<'_> {
     fn read_lines(&self) -> Option<Lines> {
         let programs = self.debug_section(b".debug_line")?;
         let strings = self.debug_section(b".debug_line_str").unwrap_or_default();
-        let (mut lines, mut offset) = (Lines::default(), 0);
+        let mut lines = Lines::default();
+        let mut offset = 0;
         while offset < programs.len() {
             let program =
                 DebugLine::new(&programs, LittleEndian).program(DebugLineOffset(offset), 8, None, None).ok()?;
@@ -52,7 +53,8 @@ impl ObjectFile<'_> {
     /// Its contents, relocated.
     fn debug_section(&self, name: &[u8]) -> Option<Vec<u8>> {
         let index = self.sections.iter().position(|section| self.section_name(section).is_ok_and(|it| it == name))?;
-        let (header, applies_to) = (&self.sections[index], index as u32);
+        let header = &self.sections[index];
+        let applies_to = index as u32;
         let bytes = header.data(LE, self.bytes).ok()?;
         let is_compressed = header.sh_flags(LE) as u32 & elf::SHF_COMPRESSED != 0;
         let mut bytes = if is_compressed { decompress(bytes).ok()?.0 } else { bytes.to_vec() };

@@ -7,7 +7,8 @@ use object::{LittleEndian as LE, U16, U32, U64, elf, pod};
 
 pub fn wrap(path: &str, contents: &[u8], machine: Machine) -> Vec<u8> {
     let stem: String = path.bytes().map(|it| if it.is_ascii_alphanumeric() { char::from(it) } else { '_' }).collect();
-    let (mut names, mut symbols) = ("\0".to_owned(), vec![Sym::default()]);
+    let mut names = "\0".to_owned();
+    let mut symbols = vec![Sym::default()];
     for (suffix, section, value) in
         [("start", 1, 0), ("end", 1, contents.len()), ("size", elf::SHN_ABS, contents.len())]
     {

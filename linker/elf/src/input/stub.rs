@@ -16,7 +16,8 @@ impl SharedFile<'_> {
         // A copy of a variable must stand for all its names.
         let variables = self.symbols.iter().filter(|it| it.elf.st_type() == elf::STT_OBJECT && is_wanted(it.name));
         let variables: FxHashSet<u64> = variables.map(|it| it.elf.st_value.get(LE)).collect();
-        let (mut symbols, mut versions) = (vec![Sym::default()], vec![0u16.to_le_bytes()]);
+        let mut symbols = vec![Sym::default()];
+        let mut versions = vec![0u16.to_le_bytes()];
         for (index, symbol) in self.symbols.iter().enumerate() {
             if !symbol.is_defined() || is_wanted(symbol.name) || variables.contains(&symbol.elf.st_value.get(LE)) {
                 symbols.push(Sym { st_name: U32::new(LE, intern(symbol.name)), ..*symbol.elf });

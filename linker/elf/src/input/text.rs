@@ -19,8 +19,8 @@ pub fn assemble_if_text<'a>(path: &Path, bytes: &'a [u8], machine: Machine, stor
         Machine::X86_64 => X86_64_LINUX,
         Machine::AArch64 => AARCH64_LINUX,
     };
-    let (context, defaults) =
-        (Context::default(), Defaults { source_filename: path.as_os_str().as_encoded_bytes(), triple, data_layout });
+    let context = Context::default();
+    let defaults = Defaults { source_filename: path.as_os_str().as_encoded_bytes(), triple, data_layout };
     let mut module = text::parse(&context, bytes, &defaults)
         .map_err(|error| Diagnostic::new(format!("{}:{error}", path.display())))?;
     // Older versions of LLVM spelled the layout in ways that today's code generator refuses.

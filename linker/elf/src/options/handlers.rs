@@ -14,7 +14,8 @@ pub fn unresolved_symbols(parser: &mut Parser, value: &[u8]) -> Outcome {
         ("ignore-in-shared-libs", (false, true)),
     ];
     let (objects, libraries) = choice(value, &modes)?;
-    (parser.options.allow_undefined, parser.options.allow_library_undefined) = (Some(objects), Some(libraries));
+    parser.options.allow_undefined = Some(objects);
+    parser.options.allow_library_undefined = Some(libraries);
     Ok(())
 }
 
@@ -37,7 +38,8 @@ pub fn is_binary(format: &[u8]) -> Outcome<bool> {
 }
 
 pub fn compression(parser: &mut Parser, value: &[u8]) -> Outcome {
-    let (zlib, zstd) = (Some(elf::ELFCOMPRESS_ZLIB), Some(elf::ELFCOMPRESS_ZSTD));
+    let zlib = Some(elf::ELFCOMPRESS_ZLIB);
+    let zstd = Some(elf::ELFCOMPRESS_ZSTD);
     parser.options.compression = choice(value, &[("none", None), ("zlib", zlib), ("zlib-gabi", zlib), ("zstd", zstd)])?;
     Ok(())
 }

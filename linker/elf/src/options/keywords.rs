@@ -90,7 +90,8 @@ const SETTINGS: &[Setting] = &[
     }),
     ("gcs", |o, v| {
         let (forced, denied) = values::choice(v, &[("implicit", (0, 0)), ("always", (GCS, 0)), ("never", (0, GCS))])?;
-        (o.forced_features, o.denied_features) = (o.forced_features & !GCS | forced, denied);
+        o.forced_features = o.forced_features & !GCS | forced;
+        o.denied_features = denied;
         Ok(())
     }),
 ];

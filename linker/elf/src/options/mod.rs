@@ -230,8 +230,11 @@ impl Options {
             conflicts.map(|(_, pair)| Diagnostic::new(format!("{pair} cannot be used together"))).collect(),
         )?;
         if self.relocatable {
-            (self.pie, self.eh_frame_header, self.dependent_libraries) = (false, false, false);
-            (self.folding, self.fix_erratum_843419) = (Some(Folding::None), false);
+            self.pie = false;
+            self.eh_frame_header = false;
+            self.dependent_libraries = false;
+            self.folding = Some(Folding::None);
+            self.fix_erratum_843419 = false;
             self.strip = if self.strip == Strip::All { Strip::Debug } else { self.strip };
         }
         if matches!(self.store_bitcode, Some(Some(_))) && self.build_id == BuildId::None {

@@ -62,7 +62,8 @@ impl Resolved<'_> {
     }
 
     fn host_file(&self, id: FileId) -> Option<HostFile<'_>> {
-        let (file, binding) = (&self.files[id], &self.bindings[id]);
+        let file = &self.files[id];
+        let binding = &self.bindings[id];
         let symbols = || file.interface.symbols.iter().zip(&binding.symbols).filter(|_| binding.loaded);
         let lacks = |prefix| {
             symbols()

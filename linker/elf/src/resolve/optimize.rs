@@ -146,7 +146,8 @@ impl<'data> Resolved<'data> {
         self.loaded.retain(|&file| self.files[file].bitcode().is_none());
         for global in self.names.globals.iter_mut() {
             if matches!(global.definition, Definition::Regular { file, .. } if self.files[file].bitcode().is_some()) {
-                (global.definition, global.was_bitcode) = (Definition::None, true);
+                global.definition = Definition::None;
+                global.was_bitcode = true;
             }
         }
         let natives = self.loaded.clone();

@@ -21,7 +21,8 @@ impl<'data> Resolved<'data> {
     }
 
     pub fn entry_name(&self) -> Option<&'data [u8]> {
-        let (options, default) = (self.options, &b"_start"[..]);
+        let options = self.options;
+        let default = &b"_start"[..];
         let is_program = !options.shared && !options.relocatable;
         options.entry.as_deref().or(self.script().entry).or(is_program.then_some(default))
     }
@@ -91,7 +92,8 @@ impl<'data> Resolved<'data> {
         let Assignment { name, hidden, .. } = self.script().assignments[index];
         let symbol = self.keep(name);
         let global = &mut self.names[symbol];
-        (global.definition, global.redefined) = (Definition::Assigned(index as u32), true);
+        global.definition = Definition::Assigned(index as u32);
+        global.redefined = true;
         global.restrict(if hidden { Visibility::Hidden } else { Visibility::Default });
         self.active_assignments[index] = true;
     }

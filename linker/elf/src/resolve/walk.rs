@@ -108,7 +108,8 @@ impl<'data> Resolved<'data> {
     pub(super) fn add_references(&mut self, file: FileId) {
         let mut stack = vec![(file, 0)];
         while let Some((file, next)) = stack.last_mut() {
-            let (file, index) = (*file, *next);
+            let file = *file;
+            let index = *next;
             if index == self.bindings[file].symbols.len() {
                 stack.pop();
                 continue;

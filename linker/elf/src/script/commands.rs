@@ -77,7 +77,8 @@ impl<'a, 'p> Parser<'a, 'p> {
         while !self.lexer.at_end() {
             self.item(read)?;
         }
-        (self.lexer, self.depth) = (outer, self.depth - 1);
+        self.lexer = outer;
+        self.depth -= 1;
         Ok(())
     }
 

@@ -20,7 +20,8 @@ impl Parser<'_, '_> {
             self.lexer.expect_mark("=")?;
             self.expression().inspect(|_| _ = self.lexer.take_mark(","))
         };
-        let (origin, length) = (setting(["ORIGIN", "org", "o"])?, setting(["LENGTH", "len", "l"])?);
+        let origin = setting(["ORIGIN", "org", "o"])?;
+        let length = setting(["LENGTH", "len", "l"])?;
         self.script.regions.push(Region { names: vec![name], attributes, origin, length });
         Ok(())
     }

@@ -94,7 +94,8 @@ impl<'a> Rule<'a> {
                 let name = lexer.word()?.text;
                 keys.iter().try_for_each(|_| lexer.expect(")"))?;
                 lexer.take(&[","]);
-                let (sort, section) = ([&blank.sort[..], &keys].concat(), (pattern(lexer, name)?, excluded));
+                let sort = [&blank.sort[..], &keys].concat();
+                let section = (pattern(lexer, name)?, excluded);
                 match rules.last_mut().filter(|rule| rule.sort == sort) {
                     Some(rule) => rule.sections.push(section),
                     None => rules.push(Self { sort, sections: vec![section], ..blank.clone() }),

@@ -169,7 +169,8 @@ impl Snapshot {
         }
         let mut options = Options::from_words(words)?;
         output.clone_into(&mut options.output);
-        (options.dependent_libraries, options.rlib_lto) = (false, false);
+        options.dependent_libraries = false;
+        options.rlib_lto = false;
         options.is_replay = true;
         crate::link_from(Storage::holding_only(contents), &options, optimizer, reporter)
     }

@@ -45,7 +45,8 @@ fn find_in(list: &'static str, name: &str) -> Option<&'static str> {
 
 /// Each option of the command line that the linker itself interprets, with its value.
 fn given(options: &Options) -> Vec<(&'static str, Option<&[u8]>)> {
-    let (mut words, mut found) = (options.words.iter().map(Vec::as_slice), Vec::new());
+    let mut words = options.words.iter().map(Vec::as_slice);
+    let mut found = Vec::new();
     while let Some(word) = words.next() {
         if let Some((spec, attached)) = (word.len() > 1 && word[0] == b'-').then(|| find_option(word)).flatten() {
             found.push((spec.name(), attached.or_else(|| spec.needs_value().then(|| words.next()).flatten())));

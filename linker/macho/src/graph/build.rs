@@ -25,7 +25,8 @@ pub struct Builder<'a> {
 
 impl<'a> Graph<'a> {
     pub fn new(resolved: &'a Resolved<'a>) -> Result<Self> {
-        let (options, mut sections) = (resolved.options, Sections::default());
+        let options = resolved.options;
+        let mut sections = Sections::default();
         let loaded = resolved.loaded().into_iter().filter_map(|file| {
             let native = resolved.inputs.files[file].object()?;
             let outputs = native.sections.iter().map(|input| sections::for_input(&mut sections, options, input));
@@ -60,7 +61,8 @@ impl<'a> Graph<'a> {
             dylibs: Vec::new(),
         };
         for (builder, &(file, native, _)) in builders.into_iter().zip(&loaded) {
-            let (file, data_in_code) = (&resolved.inputs.files[file], builder.data_in_code());
+            let file = &resolved.inputs.files[file];
+            let data_in_code = builder.data_in_code();
             graph.objects.push(Object { file, native, labels: builder.labels, data_in_code });
             graph.atoms.extend(builder.atoms);
             builder.definitions.into_iter().for_each(|(symbol, place)| graph.places[symbol] = place);
@@ -136,7 +138,8 @@ impl<'a> Builder<'a> {
         for (entry, &symbol) in entries.zip(self.resolved.bindings[file].iter().flatten()) {
             globals[entry.index as usize] = Some((symbol, entry.state));
         }
-        let (mut overridden, mut marked) = (Vec::new(), Vec::new());
+        let mut overridden = Vec::new();
+        let mut marked = Vec::new();
         for ((index, symbol), global) in (0..).zip(&self.native.symbols).zip(globals) {
             let location = symbol.section_index().and_then(|section| self.cuts.locate(section, symbol.value));
             let own = location.map(Target::Local).or(symbol.is_absolute().then_some(Target::Absolute(symbol.value)));
@@ -174,8 +177,11 @@ impl<'a> Builder<'a> {
                     let [relocation] = atom.relocations.as_mut_slice() else {
                         return Err("an initializer is not a function's address".into());
                     };
-                    (relocation.kind, relocation.offset) = (Kind::ImageOffset32, 0);
-                    (atom.data, atom.size, atom.align) = (&[], 4, 2);
+                    relocation.kind = Kind::ImageOffset32;
+                    relocation.offset = 0;
+                    atom.data = &[];
+                    atom.size = 4;
+                    atom.align = 2;
                 }
             }
             macho::S_THREAD_LOCAL_VARIABLES => {

@@ -40,7 +40,8 @@ impl Cuts {
             at_symbols[index]
                 .extend(symbol.value.checked_sub(section.address).filter(|&offset| offset <= section.size));
         }
-        let (mut sections, mut first) = (Vec::new(), 0);
+        let mut sections = Vec::new();
+        let mut first = 0;
         for ((section, &output), at_symbols) in object.sections.iter().zip(outputs).zip(at_symbols) {
             let starts = if output.is_some() { starts(section, at_symbols)? } else { Vec::new() };
             let count = starts.len();

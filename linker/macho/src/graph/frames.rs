@@ -23,7 +23,8 @@ pub fn is_eh_frame(section: &Section<'_>) -> bool {
 }
 
 pub fn record_starts(data: &[u8]) -> Parsed<Vec<u64>> {
-    let (mut starts, mut cursor) = (vec![0], Cursor::at(data, 0));
+    let mut starts = vec![0];
+    let mut cursor = Cursor::at(data, 0);
     while cursor.position < data.len() {
         let length = cursor.unsigned(4)?;
         cursor.take(length as usize)?;
@@ -83,12 +84,14 @@ impl<'a> Builder<'a> {
     fn add_compact_entries(&mut self, fields: &Fields<'_>, described: &mut FxHashSet<Location>) -> Parsed<()> {
         for start in (0..fields.section.data.len()).step_by(COMPACT_ENTRY_SIZE) {
             let mut cursor = Cursor::at(fields.section.data, start);
-            let (function, length, encoding) =
-                (fields.read(&mut cursor, 8)?, cursor.unsigned(4)?, cursor.unsigned(4)? as u32);
+            let function = fields.read(&mut cursor, 8)?;
+            let length = cursor.unsigned(4)?;
+            let encoding = cursor.unsigned(4)? as u32;
             if length == 0 || encoding == 0 || encoding & MODE_MASK == self.resolved.options.cpu.dwarf_unwind_mode() {
                 continue;
             }
-            let (raw, stored) = (fields.relocations.get(&cursor.position), cursor.unsigned(8)?);
+            let raw = fields.relocations.get(&cursor.position);
+            let stored = cursor.unsigned(8)?;
             let personality =
                 raw.map(|raw| if raw.r_extern { self.named_target(raw) } else { self.target_at(raw, stored) });
             let has_table = fields.relocations.contains_key(&cursor.position);
@@ -115,7 +118,8 @@ impl<'a> Builder<'a> {
         fields: &Fields<'_>,
         described: &mut FxHashSet<Location>,
     ) -> Parsed<()> {
-        let (data, base) = (fields.section.data, fields.section.address);
+        let data = fields.section.data;
+        let base = fields.section.address;
         let mut common_entries = FxHashMap::default();
         for start in self.cuts.sections[index].starts.clone() {
             let mut cursor = Cursor::at(data, start as usize);
@@ -131,21 +135,24 @@ impl<'a> Builder<'a> {
             let formats = *common_entries.get(&common).ok_or("a frame record's common entry is missing")?;
             let size = formats.function.ok_or_else(unknown_encoding)?;
             let pointer = |cursor: &mut Cursor<'_>, size| {
-                let (offset, distance) = (cursor.position, fields.read(cursor, size)?);
+                let offset = cursor.position;
+                let distance = fields.read(cursor, size)?;
                 Ok::<_, Defect>((distance != 0).then_some((
                     offset,
                     size,
                     (base + offset as u64).wrapping_add_signed(distance),
                 )))
             };
-            let (function, length) = (pointer(&mut cursor, size)?, cursor.unsigned(size)?);
+            let function = pointer(&mut cursor, size)?;
+            let length = cursor.unsigned(size)?;
             let table = formats.exception_table.map(|size| cursor.uleb().and_then(|_| pointer(&mut cursor, size)));
             let Some((.., address)) = function.filter(|_| length != 0) else { continue };
             let location = self.described(address)?;
             if !described.insert(location) {
                 continue;
             }
-            let (record, common) = (self.described(base + start)?, self.described(base + common)?);
+            let record = self.described(base + start)?;
+            let common = self.described(base + common)?;
             let field = start as u32 + 4;
             self.attach(index, Relocation::new(field, Kind::Subtrahend, common.atom, 0))?;
             self.attach(index, Relocation::new(field, Kind::Difference32, record.atom, 4))?;
@@ -154,7 +161,8 @@ impl<'a> Builder<'a> {
                 self.attach(index, Relocation::new(offset as u32, kind, Target::Local(self.described(address)?), 0))?;
             }
             let encoding = self.resolved.options.cpu.dwarf_unwind_mode();
-            let (offset, frame) = (location.offset, Some(record.atom));
+            let offset = location.offset;
+            let frame = Some(record.atom);
             self.atom(location).unwind.push(Unwind {
                 offset,
                 length,
@@ -184,7 +192,8 @@ fn formats(cursor: &mut Cursor<'_>) -> Parsed<Formats> {
         OMITTED => Ok(None),
         _ => Err(unknown_encoding()),
     };
-    let (version, augmentation) = (cursor.unsigned(1)?, cursor.c_string()?);
+    let version = cursor.unsigned(1)?;
+    let augmentation = cursor.c_string()?;
     // The two alignment factors, and the register that holds the return address.
     cursor.uleb().and(cursor.uleb()).and(if version == 1 { cursor.unsigned(1) } else { cursor.uleb() })?;
     let mut formats = Formats::default();

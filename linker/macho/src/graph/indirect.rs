@@ -20,7 +20,8 @@ enum Refusal {
 
 impl Graph<'_> {
     pub fn add_indirections(&mut self) -> Result<()> {
-        let (mut tables, mut refused) = (Tables::default(), Vec::new());
+        let mut tables = Tables::default();
+        let mut refused = Vec::new();
         for atom in self.atoms.ids() {
             if self.atoms[atom].state != State::Live {
                 continue;

@@ -13,7 +13,8 @@ const MAX_DYLIBS: usize = 240;
 
 impl Graph<'_> {
     pub fn keep_what_is_needed(&mut self) -> Result<()> {
-        let (resolved, strips) = (self.resolved, self.options.dead_strip);
+        let resolved = self.resolved;
+        let strips = self.options.dead_strip;
         let least = if strips { Retention::Always } else { Retention::Ordinary };
         let atoms = self.atoms.entries().filter(|(_, atom)| atom.retention >= least).map(|(id, _)| id.into());
         let globals = resolved.globals.entries().filter(|(_, global)| {
@@ -64,7 +65,8 @@ impl Graph<'_> {
         for id in self.atoms.ids() {
             let atom = &self.atoms[id];
             if atom.is_literal && atom.state == State::Live && atom.relocations.is_empty() {
-                let (first, align) = (*firsts.entry((atom.section, atom.data)).or_insert(id), atom.align);
+                let first = *firsts.entry((atom.section, atom.data)).or_insert(id);
+                let align = atom.align;
                 if first != id {
                     self.atoms[id].state = State::Merged(first);
                     self.atoms[first].align = self.atoms[first].align.max(align);

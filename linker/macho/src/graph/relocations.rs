@@ -69,14 +69,16 @@ pub fn sign(cpu: Cpu, raw: &RelocationInfo) -> i64 {
 
 impl Builder<'_> {
     pub(super) fn add_relocations(&mut self, index: usize) -> Parsed<()> {
-        let (native, cpu) = (self.native, self.resolved.options.cpu);
+        let native = self.native;
+        let cpu = self.resolved.options.cpu;
         let section = &native.sections[index];
         let raws = section.relocations.iter().map(|raw| raw.info(LE));
         // The addresses in frame records are found by reading the records, as most have no relocations.
         let mut raws = raws.filter(|raw| !frames::is_eh_frame(section) || sign(cpu, raw) == 0);
         let understand = |raw: &RelocationInfo| {
             meaning(cpu, raw).ok_or_else(|| {
-                let (name, bytes) = (String::from_utf8_lossy(section.name), 1 << raw.r_length);
+                let name = String::from_utf8_lossy(section.name);
+                let bytes = 1 << raw.r_length;
                 Defect::Unsupported(format!(
                     "{name}+{:#x} has a {bytes}-byte relocation of type {}",
                     raw.r_address, raw.r_type
@@ -92,7 +94,8 @@ impl Builder<'_> {
                     pair.into_iter().try_for_each(|relocation| self.attach(index, relocation))?;
                 }
                 Meaning::Addend => {
-                    let (addend, next) = (sign_extend(raw.r_symbolnum.into(), 24), partner()?);
+                    let addend = sign_extend(raw.r_symbolnum.into(), 24);
+                    let next = partner()?;
                     let Meaning::Bare(kind, Via::Direct) = understand(&next)? else {
                         return Err("a relocation cannot take an addend".into());
                     };
@@ -145,7 +148,8 @@ impl Builder<'_> {
             addend = addend.wrapping_sub(sign.wrapping_mul(address as i64));
             self.target_at(raw, address)
         };
-        let (subtrahend, target) = (side(minus, -1)?, side(plus, 1)?);
+        let subtrahend = side(minus, -1)?;
+        let target = side(plus, 1)?;
         let kind = if plus.r_length == 3 { Kind::Difference64 } else { Kind::Difference32 };
         Ok([
             Relocation::new(plus.r_address, Kind::Subtrahend, subtrahend, 0),

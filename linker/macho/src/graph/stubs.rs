@@ -85,7 +85,8 @@ impl Graph<'_> {
     }
 
     fn add_code(&mut self, name: &[u8], kind: u32, code: &Code, operands: &[Target]) -> AtomId {
-        let (cpu, section) = (self.options.cpu, self.section(b"__TEXT", name, kind | CODE));
+        let cpu = self.options.cpu;
+        let section = self.section(b"__TEXT", name, kind | CODE);
         let Template(bytes, fields) = *code.of(cpu);
         let (align, addend) = if cpu == Cpu::Arm64 { (2, 0) } else { (1, -4) };
         let relocations =
@@ -141,7 +142,8 @@ impl Graph<'_> {
     pub(super) fn add_objc_stub(&mut self, selector: &[u8]) -> AtomId {
         let first = self.atoms.len();
         let section = self.section(b"__TEXT", b"__objc_methname", macho::S_CSTRING_LITERALS);
-        let (data, size) = (self.resolved.inputs.storage.keep([selector, b"\0"].concat()), selector.len() as u64 + 1);
+        let data = self.resolved.inputs.storage.keep([selector, b"\0"].concat());
+        let size = selector.len() as u64 + 1;
         let name = self.atoms.add(Atom { section, data, size, is_literal: true, ..Atom::default() });
         let reference = self.add_pointer(b"__objc_selrefs", macho::S_LITERAL_POINTERS, name.into());
         let send = self.resolved.find(OBJC_SEND).map_or(Target::Absolute(0), Target::Global);

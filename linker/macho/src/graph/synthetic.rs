@@ -22,7 +22,8 @@ impl<'a> Graph<'a> {
         for (symbol, global) in resolved.globals.entries() {
             let atom = match global.definition {
                 Definition::Common { file, size, align } => {
-                    let (section, object) = (self.section(b"__DATA", b"__common", macho::S_ZEROFILL), objects[&file]);
+                    let section = self.section(b"__DATA", b"__common", macho::S_ZEROFILL);
+                    let object = objects[&file];
                     let atom = self.atoms.add(Atom { object: Some(object), section, size, align, ..Atom::default() });
                     let label = Label { name: global.name, location: atom.into(), global: Some(symbol) };
                     self.objects[object].labels.push(label);
@@ -75,7 +76,8 @@ impl<'a> Graph<'a> {
         };
         let Some(target) = std::iter::successors(next(&alias), next).take(globals.len()).last() else { return Ok(()) };
         if next(&target).is_some() || matches!(self.places[target], Place::Outside | Place::Undefined) {
-            let (alias, target) = (readable(globals[alias].name), readable(globals[target].name));
+            let alias = readable(globals[alias].name);
+            let target = readable(globals[target].name);
             let diagnostic =
                 Diagnostic::new(format!("{alias} is an alias of {target}, which the output does not define"));
             return Err(diagnostic.remedy("define it, or call it from a function of that name").into());

@@ -15,7 +15,8 @@ const MAX_PLACES: usize = 3;
 impl Graph<'_> {
     /// Only what stays can have an undefined reference.
     pub(super) fn check_undefined(&self) -> Result<()> {
-        let (options, globals) = (self.options, &self.resolved.globals);
+        let options = self.options;
+        let globals = &self.resolved.globals;
         let is_error = |symbol: SymbolId| {
             let is_entry = options.entry_name() == Some(globals[symbol].name);
             self.places[symbol] == Place::Undefined || is_entry && globals[symbol].definition == Definition::LookUp
@@ -79,9 +80,11 @@ impl Graph<'_> {
     /// LTO's objects mix several files. Of those that mention the target, prefer the one that defines the user.
     fn referring_file(&self, target: Target, location: Location) -> &str {
         let Some(object) = self.atoms[location.atom].object else { return "the linker" };
-        let (origin, files) = (&self.objects[object].file.origin, &self.resolved.inputs.files);
+        let origin = &self.objects[object].file.origin;
+        let files = &self.resolved.inputs.files;
         let Target::Global(symbol) = target else { return &origin.name };
-        let (name, labels) = (self.resolved.globals[symbol].name, self.labels_of(location.atom));
+        let name = self.resolved.globals[symbol].name;
+        let labels = self.labels_of(location.atom);
         let sources = origin.sources.iter().map(|&file| &files[file]);
         let users = sources.filter(|file| file.symbols.iter().any(|entry| entry.name == name));
         let defines_user =
@@ -90,7 +93,8 @@ impl Graph<'_> {
     }
 
     fn remedy(&self, symbol: SymbolId) -> Option<String> {
-        let (resolved, global) = (self.resolved, &self.resolved.globals[symbol]);
+        let resolved = self.resolved;
+        let global = &self.resolved.globals[symbol];
         if let Some(member) = resolved.late_bitcode(global.name).map(|member| resolved.file_name(member)) {
             return Some(format!("{member} defines it in bitcode, but it was not needed until after LTO; pass -Wl,-u"));
         }

@@ -3,8 +3,8 @@
 use super::{Accepted, Entry, Refusal, Scope, State};
 use crate::target::Cpu;
 use ingot_bitcode::symtab::{self, SymbolTable, Visibility};
-use ingot_files::Storage;
 use ingot_elf::Defect;
+use ingot_files::Storage;
 use std::borrow::Cow;
 
 pub struct BitcodeFile<'a> {

@@ -8,7 +8,8 @@ use rustc_hash::FxHashSet;
 /// some of its symbols lay then.
 pub fn apply(interface: &mut Interface, oldest: Version) -> Vec<Interface> {
     let directives: Vec<_> = interface.exports.extract_if(.., |(name, _)| name.starts_with(b"$ld$")).collect();
-    let (mut hidden, mut optional) = (FxHashSet::default(), FxHashSet::default());
+    let mut hidden = FxHashSet::default();
+    let mut optional = FxHashSet::default();
     let mut former: Vec<Interface> = Vec::new();
     for directive in directives.iter().filter_map(|(name, _)| str::from_utf8(&name[4..]).ok()) {
         let Some((action, rest)) = directive.split_once('$') else { continue };
@@ -29,7 +30,8 @@ pub fn apply(interface: &mut Interface, oldest: Version) -> Vec<Interface> {
             };
             home.install_name = path.into();
             if let Some(version) = version {
-                (home.current_version, home.compatibility_version) = (version, version);
+                home.current_version = version;
+                home.compatibility_version = version;
             }
             continue;
         }

@@ -15,7 +15,9 @@ const EXPORTS_IN_DYLD_INFO: usize = 40;
 
 pub fn parse(bytes: &[u8], cpu: Cpu) -> Accepted<Interface> {
     let header = header(bytes, cpu)?;
-    let (mut interface, mut systems, mut trie) = (Interface::default(), Systems::default(), None);
+    let mut interface = Interface::default();
+    let mut systems = Systems::default();
+    let mut trie = None;
     let mut commands = header.load_commands(LE, bytes, 0)?;
     while let Some(command) = commands.next()? {
         systems.note(command)?;

@@ -9,9 +9,9 @@ use crate::options::{Mode, Options, Source};
 use crate::target::Cpu;
 use ingot_bitcode::symtab::is_bitcode;
 use ingot_diagnostics::{Diagnostic, Error, Reporter, Result};
-use ingot_files::Storage;
 use ingot_elf::ids::{FileId, Table};
 use ingot_elf::{Defect, all_or_errors, archive, is_optimizable_rlib};
+use ingot_files::Storage;
 use object::macho;
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
@@ -98,7 +98,8 @@ impl<'a> Inputs<'a> {
                 range.clone()
             }
         };
-        let (options, position) = (self.options, self.position);
+        let options = self.options;
+        let position = self.position;
         let files: &mut [File<'a>] = &mut self.files;
         files[first..].iter_mut().for_each(|file| file.origin.position = position);
         files[range].par_iter_mut().for_each(|file| {
@@ -110,7 +111,8 @@ impl<'a> Inputs<'a> {
     }
 
     fn parse(&self, path: &Path, mode: Mode) -> Result<Opened<'a>> {
-        let (name, cpu) = (path.display().to_string(), self.options.cpu);
+        let name = path.display().to_string();
+        let cpu = self.options.cpu;
         let refuse = |refusal: Refusal| refusal.in_file(&name, cpu);
         let bytes = universal::slice(read(self.storage, path)?, cpu).map_err(refuse)?;
         if archive::is_archive(bytes) {
@@ -160,7 +162,8 @@ impl<'a> Inputs<'a> {
     /// Replaces each native member of a Rust library by the bitcode that rustc embedded in it.
     /// Returns whether there was any.
     pub fn adopt_rlib_bitcode(&mut self) -> Result<bool> {
-        let (cpu, storage) = (self.options.cpu, self.storage);
+        let cpu = self.options.cpu;
+        let storage = self.storage;
         let adopted = all_or_errors(self.files.par_iter_mut().filter(|file| file.origin.is_in_rlib).map(|file| {
             let section = file.object().and_then(|object| object.section(b"__LLVM", b"__bitcode"));
             let Some(bytes) = section.map(|it| it.data).filter(|bytes| is_bitcode(bytes)) else { return Ok(false) };

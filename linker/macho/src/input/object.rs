@@ -129,8 +129,9 @@ impl<'a> ObjectFile<'a> {
     pub fn parse(bytes: &'a [u8], cpu: Cpu) -> Accepted<(Self, Vec<Entry<'a>>)> {
         let header = header(bytes, cpu)?;
         let has_subsections = header.flags(LE) & macho::MH_SUBSECTIONS_VIA_SYMBOLS != 0;
-        let (mut file, mut systems, mut strings) =
-            (Self { has_subsections, ..Self::default() }, Systems::default(), None);
+        let mut file = Self { has_subsections, ..Self::default() };
+        let mut systems = Systems::default();
+        let mut strings = None;
         let mut commands = header.load_commands(LE, bytes, 0)?;
         while let Some(command) = commands.next()? {
             systems.note(command)?;
@@ -148,7 +149,8 @@ impl<'a> ObjectFile<'a> {
                     description: symbol.n_desc.get(LE),
                     value: symbol.n_value.get(LE),
                 });
-                (file.symbols, strings) = (symbols.collect(), Some(names));
+                file.symbols = symbols.collect();
+                strings = Some(names);
             } else if command.cmd() == macho::LC_DATA_IN_CODE {
                 file.data_in_code = table_of(bytes, command, 8)?;
             } else if command.cmd() == macho::LC_LINKER_OPTION {
@@ -213,7 +215,8 @@ fn string_at(strings: &[u8], offset: u64) -> &[u8] {
 
 impl<'a> Section<'a> {
     fn parse(section: &'a macho::Section64<LE>, bytes: &'a [u8]) -> Parsed<Self> {
-        let (address, size) = (section.addr(LE), section.size(LE));
+        let address = section.addr(LE);
+        let size = section.size(LE);
         if section.align(LE) > MAX_ALIGN {
             return Err(Defect::Unsupported(format!("a section is aligned to more than {} bytes", 1 << MAX_ALIGN)));
         }

@@ -72,7 +72,8 @@ impl<'a> Search<'a> {
     /// `NAME,SUFFIX` asks for a variant such as `NAME_debug`, if there is one.
     fn framework(&self, name: &OsStr) -> Option<PathBuf> {
         let mut parts = name.as_bytes().splitn(2, |&byte| byte == b',').map(OsStr::from_bytes);
-        let (name, suffix) = (parts.next()?, parts.next());
+        let name = parts.next()?;
+        let suffix = parts.next();
         self.frameworks.iter().find_map(|folder| {
             let plain = with_suffix(&folder.join(name), ".framework").join(name);
             let variant = suffix.and_then(|suffix| Some(with_suffix(&plain.canonicalize().ok()?, suffix)));
@@ -83,7 +84,8 @@ impl<'a> Search<'a> {
     /// The file for an install name that the dylib at `user` mentions.
     pub fn installed(&self, name: &[u8], user: &Path, run_paths: &[Vec<u8>]) -> Option<PathBuf> {
         let as_path = |bytes| Path::new(OsStr::from_bytes(bytes));
-        let (name, beside_user) = (as_path(name), user.canonicalize().ok()?.parent()?.to_owned());
+        let name = as_path(name);
+        let beside_user = user.canonicalize().ok()?.parent()?.to_owned();
         let expand = |path: &Path| match (path.strip_prefix("@loader_path"), path.strip_prefix("@executable_path")) {
             (Ok(rest), _) => beside_user.join(rest),
             (_, Ok(rest)) => self.options.output.with_file_name(rest),

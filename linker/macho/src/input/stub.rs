@@ -70,12 +70,14 @@ fn version_4(document: &Value, target: &str) -> Parsed<Interface> {
 fn version_5(document: &Value, target: &str) -> Parsed<Interface> {
     let first =
         |key: &str, field: &str| for_target(&document[key], target).next().map_or(&Value::Null, |it| &it[field]);
-    let (current, compatibility) = (first("current_versions", "version"), first("compatibility_versions", "version"));
+    let current = first("current_versions", "version");
+    let compatibility = first("compatibility_versions", "version");
     let mut interface = identity(first("install_names", "name"), current, compatibility)?;
     let all = |key: &str, field: &'static str| {
         for_target(&document[key], target).flat_map(move |group| strings(&group[field])).map(Vec::from).collect()
     };
-    (interface.reexports, interface.run_paths) = (all("reexported_libraries", "names"), all("rpaths", "paths"));
+    interface.reexports = all("reexported_libraries", "names");
+    interface.run_paths = all("rpaths", "paths");
     for group in
         ["exported_symbols", "reexported_symbols"].into_iter().flat_map(|key| for_target(&document[key], target))
     {

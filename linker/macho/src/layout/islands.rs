@@ -64,14 +64,16 @@ impl Islands {
                 // Without a site in reach, the branch is left to fail when it is written.
                 if let Some(island) = island {
                     let branch = &mut graph.atoms[atom].relocations[index];
-                    (branch.target, branch.addend) = (island.into(), 0);
+                    branch.target = island.into();
+                    branch.addend = 0;
                 }
             }
         }
         if !added.is_empty() {
             added.extend(section.atoms.iter().copied().enumerate());
             added.sort_by_key(|&(position, _)| position);
-            (section.atoms, section.align) = (added.into_iter().map(|(_, atom)| atom).collect(), section.align.max(2));
+            section.atoms = added.into_iter().map(|(_, atom)| atom).collect();
+            section.align = section.align.max(2);
         }
     }
 }

@@ -56,7 +56,8 @@ impl Layout {
     /// `header_size` may look at which sections there are, but not at their addresses.
     pub fn new(graph: &mut Graph<'_>, header_size: fn(&Graph<'_>, &Self) -> u64) -> Result<Self> {
         let unwind_info = unwind::reserve(graph);
-        let (segments, base) = (order::segments(graph), graph.options.page_zero_size);
+        let segments = order::segments(graph);
+        let base = graph.options.page_zero_size;
         let mut layout = Self { segments, addresses: Table::default(), base, header_size: 0, end: (0, 0) };
         if layout.sections().count() > MAX_SECTIONS {
             return Err(Diagnostic::new(format!("the output would have more than {MAX_SECTIONS} sections")).into());
@@ -107,9 +108,12 @@ impl Layout {
     fn assign(&mut self, graph: &Graph<'_>) -> Result<()> {
         let page = graph.options.cpu.page_size();
         self.addresses.resize(graph.atoms.len(), 0);
-        let (mut address, mut offset, mut reserved) = (self.base, 0, self.header_size);
+        let mut address = self.base;
+        let mut offset = 0;
+        let mut reserved = self.header_size;
         for segment in &mut self.segments {
-            (segment.address, segment.offset) = (address, offset);
+            segment.address = address;
+            segment.offset = offset;
             address += std::mem::take(&mut reserved);
             let mut file_end = address;
             for section in &mut segment.sections {
@@ -122,12 +126,13 @@ impl Layout {
                 }
                 section.size = address - section.address;
                 if !graph.sections[section.id].is_zero_filled() {
-                    (section.offset, file_end) = (offset + (section.address - segment.address), address);
+                    section.offset = offset + (section.address - segment.address);
+                    file_end = address;
                 }
             }
             address = address.next_multiple_of(page);
-            (segment.size, segment.file_size) =
-                (address - segment.address, file_end.next_multiple_of(page) - segment.address);
+            segment.size = address - segment.address;
+            segment.file_size = file_end.next_multiple_of(page) - segment.address;
             offset += segment.file_size;
         }
         self.end = (address, offset);

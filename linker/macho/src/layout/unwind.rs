@@ -50,9 +50,11 @@ pub fn update(graph: &mut Graph<'_>, layout: &Layout, atom: Option<AtomId>) -> R
             .into());
     }
     let table = graph.resolved.inputs.storage.keep(encode(&entries, end, &personalities));
-    let (atom, size) = (&mut graph.atoms[atom], table.len() as u64);
+    let atom = &mut graph.atoms[atom];
+    let size = table.len() as u64;
     let grows = size > atom.size;
-    (atom.data, atom.size) = (table, size.max(atom.size));
+    atom.data = table;
+    atom.size = size.max(atom.size);
     Ok(grows)
 }
 
@@ -75,11 +77,13 @@ fn entries(graph: &Graph<'_>, layout: &Layout, personalities: &mut Vec<u32>) -> 
         encoding |= exception_table.map_or(0, |_| HAS_EXCEPTION_TABLE);
         Entry { address: relative(address), encoding, exception_table }
     };
-    let (mut entries, mut end) = (Vec::new(), 0);
+    let mut entries = Vec::new();
+    let mut end = 0;
     for section in layout.sections() {
         let is_code = graph.sections[section.id].is_code();
         for &id in &section.atoms {
-            let (atom, start) = (&graph.atoms[id], layout.addresses[id]);
+            let atom = &graph.atoms[id];
+            let start = layout.addresses[id];
             if atom.unwind.is_empty() && (!is_code || atom.size == 0) {
                 continue;
             }
@@ -115,7 +119,8 @@ fn encode(entries: &[Entry], end: u32, personalities: &[u32]) -> Vec<u8> {
     let mut common: Vec<u32> = counts.keys().copied().filter(|encoding| counts[encoding] > 1).collect();
     common.sort_unstable_by_key(|encoding| (Reverse(counts[encoding]), *encoding));
     common.truncate(MAX_COMMON_ENCODINGS);
-    let (mut pages, mut rest) = (Vec::new(), entries);
+    let mut pages = Vec::new();
+    let mut rest = entries;
     while !rest.is_empty() {
         let (count, bytes) = page(rest, &common);
         pages.push((&rest[..count], bytes));
@@ -147,17 +152,20 @@ fn encode(entries: &[Entry], end: u32, personalities: &[u32]) -> Vec<u8> {
 
 /// Packs as many of the entries as fit one page. Returns their number, and the page.
 fn page(entries: &[Entry], common: &[u32]) -> (usize, Vec<u8>) {
-    let (mut encodings, mut words) = (common.to_vec(), Vec::new());
+    let mut encodings = common.to_vec();
+    let mut words = Vec::new();
     for entry in entries {
         let index = encodings.iter().position(|&known| known == entry.encoding).unwrap_or(encodings.len());
-        let (offset, own) = (entry.address - entries[0].address, encodings.len().max(index + 1) - common.len());
+        let offset = entry.address - entries[0].address;
+        let own = encodings.len().max(index + 1) - common.len();
         if offset >> 24 != 0 || index > 0xFF || words.len() + 1 + own > PAGE_WORDS {
             break;
         }
         encodings.extend((index == encodings.len()).then_some(entry.encoding));
         words.push((index as u32) << 24 | offset);
     }
-    let (mut out, own) = (Vec::new(), &encodings[common.len()..]);
+    let mut out = Vec::new();
+    let own = &encodings[common.len()..];
     out.u32(COMPRESSED_PAGE);
     for field in [PAGE_HEADER_SIZE, words.len(), PAGE_HEADER_SIZE + 4 * words.len(), own.len()] {
         out.u16(field as u16);

@@ -35,7 +35,8 @@ pub fn build(graph: &Graph<'_>, layout: &Layout, fixups: &[Fixup], image: &mut [
     let is_far = |fixup: &&Fixup| fixup.binding.is_none() && fixup.own.is_some_and(|value| value & LOST_BITS != 0);
     refuse(graph, fixups.iter().filter(is_far), "has too large an offset for a chained fixup", remedy)?;
 
-    let (mut imports, mut numbers) = (Vec::new(), FxHashMap::default());
+    let mut imports = Vec::new();
+    let mut numbers = FxHashMap::default();
     for (index, fixup) in fixups.iter().enumerate() {
         let value = match (fixup.binding, fixup.own.unwrap_or(0)) {
             (Some((symbol, addend)), _) => {
@@ -111,7 +112,8 @@ fn append_imports(out: &mut Vec<u8>, graph: &Graph<'_>, imports: &[(SymbolId, i6
         } else {
             ordinal(graph, symbol)
         };
-        let (is_weak, name_at) = (u32::from(is_weak_import(graph, symbol)), names.len() as u32);
+        let is_weak = u32::from(is_weak_import(graph, symbol));
+        let name_at = names.len() as u32;
         names.c_string(name(symbol));
         if format == ImportFormat::Addend64 {
             out.u32s(&[library as u32 & 0xFFFF | is_weak << 16, name_at]);

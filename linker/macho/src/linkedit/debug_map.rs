@@ -25,7 +25,8 @@ pub fn append<'a>(table: &mut SymbolTable<'a>, graph: &Graph<'a>, layout: &Layou
         table.add(storage.keep(path), macho::N_OSO, graph.options.cpu.numbers().1 as u8, 1, 0);
         for (index, label) in labels.iter().enumerate() {
             let at = label.location;
-            let (section, address) = (table.section_number(graph, at), layout.address(at));
+            let section = table.section_number(graph, at);
+            let address = layout.address(at);
             if graph.section_of(at.atom).is_code() {
                 let next = labels[index..].iter().map(|next| next.location).find(|&next| next > at);
                 let end =

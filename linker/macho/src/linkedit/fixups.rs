@@ -21,11 +21,13 @@ pub struct Fixup {
 
 /// In order of address.
 pub fn gather(graph: &Graph<'_>, layout: &Layout) -> Result<Vec<Fixup>> {
-    let (mut fixups, mut refused) = (Vec::new(), Vec::new());
+    let mut fixups = Vec::new();
+    let mut refused = Vec::new();
     for segment in &layout.segments {
         for &atom in segment.sections.iter().flat_map(|section| &section.atoms) {
             for pointer in graph.atoms[atom].relocations.iter().filter(|relocation| relocation.kind == Kind::Pointer) {
-                let (source, target) = (Location { atom, offset: pointer.offset.into() }, pointer.target);
+                let source = Location { atom, offset: pointer.offset.into() };
+                let target = pointer.target;
                 let own = match graph.place(target) {
                     Place::At(location) => Some(layout.address(location).wrapping_add_signed(pointer.addend)),
                     Place::Outside => None,
@@ -45,7 +47,8 @@ pub fn gather(graph: &Graph<'_>, layout: &Layout) -> Result<Vec<Fixup>> {
 
 pub fn refuse<'a>(graph: &Graph<'_>, fixups: impl Iterator<Item = &'a Fixup>, why: &str, remedy: &str) -> Result<()> {
     let errors = group_by_key(fixups, |fixup| fixup.target).into_iter().map(|group| {
-        let (target, uses) = (group[0].target, group.iter().map(|fixup| fixup.source).collect::<Vec<_>>());
+        let target = group[0].target;
+        let uses = group.iter().map(|fixup| fixup.source).collect::<Vec<_>>();
         let headline = format!("a pointer to {} {why}", graph.describe_target(target));
         Diagnostic { places: graph.places_of(target, &uses), ..Diagnostic::new(headline).remedy(remedy) }
     });

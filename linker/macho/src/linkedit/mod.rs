@@ -106,7 +106,8 @@ fn exports(graph: &Graph<'_>, layout: &Layout) -> Vec<u8> {
 fn function_starts(graph: &Graph<'_>, layout: &Layout) -> Vec<u8> {
     let code = layout.sections().filter(|section| graph.sections[section.id].is_code());
     let atoms = code.flat_map(|section| &section.atoms).filter(|&&atom| graph.atoms[atom].object.is_some());
-    let (mut out, mut last) = (Vec::new(), layout.base);
+    let mut out = Vec::new();
+    let mut last = layout.base;
     for &atom in atoms {
         let named =
             graph.labels_of(atom).iter().filter(|label| !label.is_temporary()).map(|label| label.location.offset);

@@ -67,7 +67,8 @@ impl<'a> SymbolTable<'a> {
 }
 
 pub fn build<'a>(graph: &Graph<'a>, layout: &Layout) -> SymbolTable<'a> {
-    let (globals, options) = (&graph.resolved.globals, graph.options);
+    let globals = &graph.resolved.globals;
+    let options = graph.options;
     let mut table = SymbolTable {
         entries: Vec::new(),
         // Offset zero means no name at all, so the empty name is at one.

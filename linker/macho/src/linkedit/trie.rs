@@ -31,7 +31,8 @@ pub fn build(mut exports: Vec<Export<'_>>) -> Vec<u8> {
             below = rest;
         }
         for run in below.chunk_by(|a, b| a.name[depth] == b.name[depth]) {
-            let (first, last) = (&run[0].name[depth..], &run[run.len() - 1].name[depth..]);
+            let first = &run[0].name[depth..];
+            let last = &run[run.len() - 1].name[depth..];
             let shared = first.iter().zip(last).take_while(|(a, b)| a == b).count();
             let child = nodes.len();
             nodes.push(Node::default());
@@ -57,7 +58,8 @@ pub fn build(mut exports: Vec<Export<'_>>) -> Vec<u8> {
 fn offsets(nodes: &[Node<'_>]) -> Vec<usize> {
     let mut offsets = vec![0; nodes.len()];
     loop {
-        let (mut next, mut has_moved) = (0, false);
+        let mut next = 0;
+        let mut has_moved = false;
         for (index, node) in nodes.iter().enumerate() {
             has_moved |= std::mem::replace(&mut offsets[index], next) != next;
             let edges = node.edges.iter().map(|&(label, child)| label.len() + 1 + uleb_length(offsets[child] as u64));

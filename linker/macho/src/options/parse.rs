@@ -6,8 +6,8 @@ use super::values::{Outcome, as_path, text};
 use super::{Kind, Mode, Name, Options, Source, Task};
 use crate::target::{Cpu, Version};
 use ingot_diagnostics::{Diagnostic, Error, Result};
-use ingot_files::response;
 use ingot_elf::hints::nearest;
+use ingot_files::response;
 use std::ffi::OsString;
 use std::os::unix::ffi::{OsStrExt, OsStringExt};
 
@@ -43,7 +43,8 @@ pub fn parse(arguments: Vec<OsString>) -> Result<Options> {
     let options = Options { output: "a.out".into(), error_limit: 20, header_padding: 32, ..Options::default() };
     let mut parser = Parser { options, ..Parser::default() };
     let mut words: Vec<Name> = arguments.into_iter().rev().map(OsString::into_vec).collect();
-    let (mut errors, mut response_files) = (Vec::new(), 0);
+    let mut errors = Vec::new();
+    let mut response_files = 0;
     while let Some(word) = words.pop() {
         match word.as_slice() {
             // Only here does `@` name a response file: a value may well be `@rpath/libfoo.dylib`.

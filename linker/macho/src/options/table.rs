@@ -25,9 +25,9 @@ macro_rules! specs {
         &[$(($title, &[$(Spec {
             usage: $usage,
             help: $help,
+            #[allow(unused_variables, reason = "no row needs all three")]
             apply: |$p, $v| {
-                #[allow(unused_variables, reason = "no row needs all three")]
-                let ($o, $v) = (&mut $p.options, $v);
+                let $o = &mut $p.options;
                 $effect;
                 Ok(())
             },
@@ -220,7 +220,8 @@ fn platform(parser: &mut Parser, values: &[Name]) -> Outcome {
     if !matches!(text(&values[0])?.to_ascii_lowercase().as_str(), "macos" | "macosx" | "1") {
         return Err(format!("{} is not supported; Ingot links only for macos", text(&values[0])?));
     }
-    (parser.minimum_os, parser.options.sdk) = (Some(version(&values[1])?), version(&values[2])?);
+    parser.minimum_os = Some(version(&values[1])?);
+    parser.options.sdk = version(&values[2])?;
     Ok(())
 }
 

@@ -17,7 +17,8 @@ pub struct ExportLists<'a> {
 
 impl<'a> ExportLists<'a> {
     pub fn new(options: &'a Options) -> Result<Self> {
-        let (mut only, mut exact_names) = (None, Vec::new());
+        let mut only = None;
+        let mut exact_names = Vec::new();
         if let Some(names) = &options.exported {
             only = Some(matcher(names, &mut exact_names)?);
         }

@@ -4,8 +4,8 @@
 
 use crate::options::Options;
 use ingot_diagnostics::Result;
-use ingot_files::write_file;
 use ingot_elf::lto::Object;
+use ingot_files::write_file;
 use std::path::PathBuf;
 
 const HEADER_SIZE: usize = 60;
@@ -22,7 +22,8 @@ pub fn write(options: &Options, objects: &[Object]) -> Result<Vec<PathBuf>> {
     let mut archive = object::archive::MAGIC.to_vec();
     let mut paths = Vec::new();
     for (number, object) in objects.iter().enumerate() {
-        let (name, size) = (format!("lto.{number}.o"), object.bytes.len().next_multiple_of(8));
+        let name = format!("lto.{number}.o");
+        let size = object.bytes.len().next_multiple_of(8);
         let end = archive.len() + HEADER_SIZE + NAME_SIZE + size;
         let header = format!("#1/{NAME_SIZE:<13}{0:<12}{0:<6}{0:<6}{1:<8}{2:<10}`\n", 0, 644, NAME_SIZE + size);
         archive.extend(format!("{header}{name:\0<NAME_SIZE$}").bytes().chain(object.bytes.iter().copied()));

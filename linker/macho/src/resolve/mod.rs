@@ -132,9 +132,10 @@ impl<'a> Resolved<'a> {
             resolved.globals[symbol].is_required = true;
         }
         for (existing, new) in &options.aliases {
-            let (existing, new) = (resolved.refer_natively(existing), resolved.intern(new));
-            (resolved.globals[new].definition, resolved.globals[new].scope) =
-                (Definition::Alias(existing), Scope::Visible);
+            let existing = resolved.refer_natively(existing);
+            let new = resolved.intern(new);
+            resolved.globals[new].definition = Definition::Alias(existing);
+            resolved.globals[new].scope = Scope::Visible;
         }
         resolved.take_in_new_files();
         resolved.load_what_is_wanted()?;

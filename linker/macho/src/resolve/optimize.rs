@@ -29,7 +29,8 @@ impl Resolved<'_> {
         self.settle_exports();
         let mut sources = self.loaded();
         sources.retain(|&file| self.inputs.files[file].bitcode().is_some());
-        let (reporter, sections) = (self.inputs.reporter, self.kept_sections());
+        let reporter = self.inputs.reporter;
+        let sections = self.kept_sections();
         let objects = reporter.phase("LTO", || optimizer.compile(&self.request(&sources, &sections)))?;
         reporter.phase("resolve again", || self.replace_bitcode(&sources, objects))
     }
@@ -125,7 +126,8 @@ impl Resolved<'_> {
     }
 
     fn replace_bitcode(&mut self, sources: &[FileId], objects: Vec<Object>) -> Result<()> {
-        let (options, storage) = (self.options, self.inputs.storage);
+        let options = self.options;
+        let storage = self.inputs.storage;
         let paths = kept_objects::write(options, &objects)?;
         let position = self.inputs.files[sources[0]].origin.position;
         let compiled = all_or_errors(objects.into_par_iter().zip(paths).map(|(Object { bytes, inputs }, path)| {
@@ -136,7 +138,8 @@ impl Resolved<'_> {
         }))?;
         for global in self.globals.iter_mut() {
             if global.definition.file().is_some_and(|file| self.inputs.files[file].bitcode().is_some()) {
-                (global.definition, global.was_bitcode) = (Definition::None, true);
+                global.definition = Definition::None;
+                global.was_bitcode = true;
                 // Its archive member is spent, and must not be loaded again.
                 self.offers.remove(global.name);
             }

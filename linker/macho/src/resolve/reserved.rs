@@ -32,7 +32,10 @@ pub struct Bound<'a> {
 impl<'a> Bound<'a> {
     pub fn named(name: &'a [u8]) -> Option<Self> {
         let mut parts = name.splitn(4, |&byte| byte == b'$');
-        let (what, end, segment, section) = (parts.next()?, parts.next()?, parts.next()?, parts.next());
+        let what = parts.next()?;
+        let end = parts.next()?;
+        let segment = parts.next()?;
+        let section = parts.next();
         let expected: &[u8] = if section.is_some() { b"section" } else { b"segment" };
         let fits = [Some(segment), section].into_iter().flatten().all(|part| (1..=16).contains(&part.len()));
         (what == expected && matches!(end, b"start" | b"end") && fits).then_some(Self {

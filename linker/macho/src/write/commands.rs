@@ -88,7 +88,8 @@ fn range(layout: &Layout, linkedit: &Linkedit, part: Part) -> [u32; 2] {
 }
 
 fn flags(graph: &Graph<'_>, layout: &Layout, linkedit: &Linkedit) -> u32 {
-    let (options, resolved) = (graph.options, graph.resolved);
+    let options = graph.options;
+    let resolved = graph.resolved;
     let has_reexports = graph.dylibs.iter().any(|&dylib| resolved.inputs.dylibs[dylib].is(Mode::Reexport));
     let defines_weak = resolved.globals.entries().any(|(symbol, global)| {
         let is_kept = matches!(graph.places[symbol], Place::At(location) if graph.is_kept(location.atom));
@@ -207,9 +208,10 @@ impl Header {
             let parts = [Part::Rebases, Part::Bindings, Part::WeakBindings, Part::LazyBindings, Part::Exports];
             self.add(macho::LC_DYLD_INFO_ONLY, |out| out.u32s(parts.map(range_if_any).as_flattened()));
         }
-        let ([symbols_at, _], [strings_at, strings_size]) = (range(Part::Symbols), range(Part::Strings));
-        let ([locals, exports, imports], [indirect_at, indirect_size]) =
-            (linkedit.symbol_counts, range_if_any(Part::IndirectSymbols));
+        let [symbols_at, _] = range(Part::Symbols);
+        let [strings_at, strings_size] = range(Part::Strings);
+        let [locals, exports, imports] = linkedit.symbol_counts;
+        let [indirect_at, indirect_size] = range_if_any(Part::IndirectSymbols);
         self.add(macho::LC_SYMTAB, |out| out.u32s(&[symbols_at, locals + exports + imports, strings_at, strings_size]));
         self.add(macho::LC_DYSYMTAB, |out| {
             out.u32s(&[0, locals, locals, exports, locals + exports, imports]);
@@ -230,7 +232,8 @@ impl Header {
             self.add(macho::LC_UUID, |out| out.extend([0; 16]));
             self.uuid_at = Some(self.bytes.len() - 16);
         }
-        let (oldest, sdk) = (options.minimum_os.0, options.sdk.0);
+        let oldest = options.minimum_os.0;
+        let sdk = options.sdk.0;
         if options.minimum_os >= Version::new(10, 14) {
             self.add(macho::LC_BUILD_VERSION, |out| out.u32s(&[macho::PLATFORM_MACOS, oldest, sdk, 0]));
         } else {

@@ -16,10 +16,12 @@ enum Misfit {
 }
 
 pub fn write_sections(graph: &Graph<'_>, layout: &Layout, mut image: &mut [u8]) -> Result<()> {
-    let (mut jobs, mut reached) = (Vec::new(), 0);
+    let mut jobs = Vec::new();
+    let mut reached = 0;
     for section in layout.sections().filter(|section| section.offset != 0) {
         for atoms in section.atoms.chunks(ATOMS_PER_JOB) {
-            let (start, last) = (layout.addresses[atoms[0]], atoms[atoms.len() - 1]);
+            let start = layout.addresses[atoms[0]];
+            let last = atoms[atoms.len() - 1];
             let offset = (section.offset + start - section.address) as usize;
             let end = offset + (layout.addresses[last] + graph.atoms[last].size - start) as usize;
             let bytes = image.split_off_mut(..end - reached).unwrap_or_default();
@@ -47,10 +49,12 @@ struct Writer<'a> {
 
 impl Writer<'_> {
     fn write(&self, id: AtomId, bytes: &mut [u8], errors: &mut Vec<Diagnostic>) {
-        let (atom, mut subtrahend) = (&self.graph.atoms[id], 0);
+        let atom = &self.graph.atoms[id];
+        let mut subtrahend = 0;
         bytes[..atom.data.len()].copy_from_slice(atom.data);
         for relocation in &atom.relocations {
-            let (offset, kind) = (relocation.offset as usize, relocation.kind);
+            let offset = relocation.offset as usize;
+            let kind = relocation.kind;
             let target =
                 self.layout.target_address(self.graph, relocation.target).wrapping_add_signed(relocation.addend);
             let place = self.layout.addresses[id] + offset as u64;

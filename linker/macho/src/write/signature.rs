@@ -39,7 +39,8 @@ impl Signature {
 
     pub fn write(&self, options: &Options, text_size: u64, image: &mut [u8]) {
         let (signed, blob) = image.split_at_mut(self.start);
-        let (size, pages) = (blob.len() as u32, signed.len().div_ceil(1 << PAGE_SHIFT) as u32);
+        let size = blob.len() as u32;
+        let pages = signed.len().div_ceil(1 << PAGE_SHIFT) as u32;
         let container = [EMBEDDED_SIGNATURE, size, 1, 0, DIRECTORY_AT as u32, 0];
         let directory = [
             CODE_DIRECTORY,

@@ -58,7 +58,8 @@ fn state() -> MutexGuard<'static, State> {
 /// `offers` is a list as `plugin-api.h` describes it.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn onload(mut offers: *const api::Offer) -> Status {
-    let (mut host, mut link) = (Host::default(), Link::default());
+    let mut host = Host::default();
+    let mut link = Link::default();
     // SAFETY: the list ends with `END`, each tag says which field is set, and each function is called as declared.
     unsafe {
         while let api::Offer { tag, value } = &*offers
@@ -79,7 +80,8 @@ pub unsafe extern "C" fn onload(mut offers: *const api::Offer) -> Status {
                 tag::GET_SYMBOLS_V3 => host.get_symbols = Some(value.get_symbols),
                 // Unless a plugin says that it knows version 1, mold runs the whole link twice.
                 tag::GET_API_VERSION => {
-                    let (mut name, mut version) = (std::ptr::null(), std::ptr::null());
+                    let mut name = std::ptr::null();
+                    let mut version = std::ptr::null();
                     (value.get_api_version)(c"Ingot".as_ptr(), c"1".as_ptr(), 0, 1, &mut name, &mut version);
                 }
                 _ => {}
@@ -88,7 +90,8 @@ pub unsafe extern "C" fn onload(mut offers: *const api::Offer) -> Status {
         }
     }
     let mut state = state();
-    (state.host, state.link) = (host, link);
+    state.host = host;
+    state.link = link;
     api::OK
 }
 
@@ -206,7 +209,8 @@ fn report(outcome: Result<(), String>) -> Status {
 
 /// The lock must be free, since a fatal message runs `clean_up` on the way out.
 fn say(level: c_int, text: &str) {
-    let (message, text) = (state().host.message, CString::new(format!("Ingot's plugin: {text}")).unwrap_or_default());
+    let message = state().host.message;
+    let text = CString::new(format!("Ingot's plugin: {text}")).unwrap_or_default();
     if let Some(message) = message {
         // SAFETY: the format takes one C string.
         unsafe { message(level, c"%s".as_ptr(), text.as_ptr()) };

@@ -119,7 +119,8 @@ pub fn send(mut stream: impl Write, message: &impl Wire) -> io::Result<()> {
 }
 
 pub fn receive<T: Wire>(mut stream: impl Read) -> io::Result<T> {
-    let (mut length, mut bytes) = ([0; 8], Vec::new());
+    let mut length = [0; 8];
+    let mut bytes = Vec::new();
     stream.read_exact(&mut length)?;
     stream.take(u64::from_le_bytes(length)).read_to_end(&mut bytes)?;
     T::take(&mut &bytes[..]).ok_or_else(|| io::ErrorKind::InvalidData.into())

@@ -17,7 +17,8 @@ pub struct Policy {
 
 impl Default for Policy {
     fn default() -> Self {
-        let (interval, expiry) = (Duration::from_mins(20), Duration::from_hours(7 * 24));
+        let interval = Duration::from_mins(20);
+        let expiry = Duration::from_hours(7 * 24);
         Self { interval, expiry, bytes: 5 << 30, files: 1_000_000, percent: 75 }
     }
 }

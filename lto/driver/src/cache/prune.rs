@@ -60,7 +60,8 @@ impl Cache {
             // Some room spares the next link another pruning.
             limit = Usage { bytes: limit.bytes - limit.bytes / 8, files: limit.files - limit.files / 8 };
         }
-        let (mut kept, mut removed) = (Usage::default(), Usage::default());
+        let mut kept = Usage::default();
+        let mut removed = Usage::default();
         for file in files {
             let with_file = Usage { bytes: kept.bytes + file.size, files: kept.files + 1 };
             let is_wanted = match file.is_temporary {
@@ -139,7 +140,8 @@ fn remove(file: &OwnFile, removed: &mut Usage) -> io::Result<()> {
 
 /// The time of the last pruning, and the usage now.
 fn sum_ledger(ledger: &str) -> Option<(u64, Usage)> {
-    let (mut first_time, mut usage) = (None, Usage::default());
+    let mut first_time = None;
+    let mut usage = Usage::default();
     for line in ledger.lines() {
         let mut numbers = line.split(' ').map(|number| number.parse::<u64>().ok());
         first_time.get_or_insert(numbers.next()??);

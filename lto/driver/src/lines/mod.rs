@@ -19,10 +19,13 @@ type Section = SectionHeader64<Le>;
 /// `None` if the object is not as LLVM writes it.
 pub fn restore(mut object: Vec<u8>, placeholders: &Placeholders) -> Option<Vec<u8>> {
     let header = FileHeader64::<Le>::parse(&object[..]).ok()?;
-    let (table, table_offset) = (header.sections(Le, &object[..]).ok()?, header.e_shoff(Le) as usize);
+    let table = header.sections(Le, &object[..]).ok()?;
+    let table_offset = header.e_shoff(Le) as usize;
     let sections: Vec<Section> = table.iter().copied().collect();
     let find = |name: &str| table.section_by_name(Le, name.as_bytes()).map(|(index, _)| index.0);
-    let (info, abbreviations, lines) = (find(".debug_info"), find(".debug_abbrev"), find(".debug_line"));
+    let info = find(".debug_info");
+    let abbreviations = find(".debug_abbrev");
+    let lines = find(".debug_line");
     if let Some((info, abbreviations)) = info.zip(abbreviations) {
         let abbreviations = object.get(extent(&sections[abbreviations]))?.to_vec();
         entries::restore(object.get_mut(extent(&sections[info]))?, &abbreviations, placeholders)?;

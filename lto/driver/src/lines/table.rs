@@ -26,7 +26,8 @@ struct Encoding<'a> {
 
 impl Rewritten {
     pub fn new(section: &[u8], placeholders: &Placeholders) -> Option<Self> {
-        let (mut rewritten, mut rest) = (Self::default(), Bytes::new(section, LittleEndian));
+        let mut rewritten = Self::default();
+        let mut rest = Bytes::new(section, LittleEndian);
         while !rest.is_empty() {
             rewritten.add_unit(section, &mut rest, placeholders)?;
         }
@@ -40,7 +41,8 @@ impl Rewritten {
     }
 
     fn add_unit(&mut self, section: &[u8], rest: &mut Bytes<'_>, placeholders: &Placeholders) -> Option<()> {
-        let (old_start, start) = (*rest, self.bytes.len());
+        let old_start = *rest;
+        let start = self.bytes.len();
         let (length, format) = rest.read_initial_length().ok()?;
         let mut program = rest.split(length).ok()?;
         let version = program.read_u16().ok()?;
@@ -48,7 +50,8 @@ impl Rewritten {
         let header_length = program.read_length(format).ok()?;
         let mut header = program.split(header_length).ok()?;
         header.skip(if version >= 4 { 3 } else { 2 }).ok()?;
-        let (line_base, line_range) = (header.read_i8().ok()?.into(), header.read_u8().ok()?);
+        let line_base = header.read_i8().ok()?.into();
+        let line_range = header.read_u8().ok()?;
         let standard_opcodes = header.read_u8().ok()?.checked_sub(1).filter(|_| line_range != 0)?;
         let encoding =
             Encoding { line_base, line_range, operand_counts: header.slice().get(..standard_opcodes.into())? };
@@ -60,7 +63,8 @@ impl Rewritten {
             }
         }
         self.add_program(section, program, &encoding, placeholders)?;
-        let (end, width) = (start + usize::from(format.initial_length_size()), usize::from(format.word_size()));
+        let end = start + usize::from(format.initial_length_size());
+        let width = usize::from(format.word_size());
         let length = (self.bytes.len() - end) as u64;
         self.bytes[end - width..end].copy_from_slice(&length.to_le_bytes()[..width]);
         Some(())
@@ -73,9 +77,11 @@ impl Rewritten {
         encoding: &Encoding<'_>,
         placeholders: &Placeholders,
     ) -> Option<()> {
-        let (mut placeholder, mut written) = (1i64, 1i64);
+        let mut placeholder = 1i64;
+        let mut written = 1i64;
         while !program.is_empty() {
-            let (start, opcode) = (program, program.read_u8().ok()?);
+            let start = program;
+            let opcode = program.read_u8().ok()?;
             let special = opcode.checked_sub(encoding.operand_counts.len() as u8 + 1);
             let address_step = match special {
                 Some(special) => {
@@ -89,7 +95,8 @@ impl Rewritten {
                 }
                 None => {
                     if skip_operands(&mut program, opcode, encoding)? {
-                        (placeholder, written) = (1, 1);
+                        placeholder = 1;
+                        written = 1;
                     }
                     self.copy(section, start, program);
                     continue;

@@ -9,9 +9,9 @@ pub use job::compile_job;
 
 use crate::link::Link;
 use crate::task::Task;
-use ingot_llvm::Compiled;
 use ingot_diagnostics::Diagnostic;
 use ingot_files::ScratchFolder;
+use ingot_llvm::Compiled;
 use job::Job;
 use plan::{Common, Plan, Step};
 use std::path::{self, Path};
@@ -77,10 +77,12 @@ fn run(link: &Link<'_>, jobs: &[&[&Task]]) -> io::Result<Outcome> {
     }
     let inputs = link.target.llvm_files.iter().map(|file| file.path.clone()).collect();
     let common = Common { linker_output: text(&link.backend.output)?, args: arguments, inputs };
-    let (mut plan, mut seals) = (Plan { common, jobs: Vec::new() }, Vec::new());
+    let mut plan = Plan { common, jobs: Vec::new() };
+    let mut seals = Vec::new();
     for (number, &tasks) in jobs.iter().enumerate() {
         let [input, output] = ["job", "objects"].map(|kind| text(&folder.path().join(format!("{number}.{kind}"))));
-        let (input, output) = (input?, output?);
+        let input = input?;
+        let output = output?;
         let job = Job { minimum_llvm: link.library.minimum_version(), target: link.target.clone(), tasks };
         seals.push(job.write(Path::new(&input), tools)?);
         let args = vec![input.clone(), "-o".into(), output.clone()];

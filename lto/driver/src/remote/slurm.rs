@@ -33,7 +33,8 @@ pub fn run(arguments: &Arguments) -> Result<()> {
     let unreadable = |cause: String| Diagnostic::new(format!("cannot read {}: {cause}", arguments.file.display()));
     let text = fs::read(&arguments.file).map_err(|error| unreadable(error.to_string()))?;
     let plan: Plan = serde_json::from_slice(&text).map_err(|error| unreadable(error.to_string()))?;
-    let (next, gave_up) = (AtomicUsize::new(0), AtomicBool::new(false));
+    let next = AtomicUsize::new(0);
+    let gave_up = AtomicBool::new(false);
     let drain = || {
         let steps = std::iter::from_fn(|| plan.jobs.get(next.fetch_add(1, Ordering::Relaxed)));
         let problems = steps.take_while(|_| !gave_up.load(Ordering::Relaxed)).filter_map(|step| {

@@ -20,7 +20,8 @@ impl CallGraph {
             let Some(digest) = program.digest(GlobalId::new(index)) else { return Vec::new() };
             digest.callees(program).filter(|&callee| program[callee].body().is_some()).collect()
         });
-        let (components, recursive) = (vec![UNSEEN; program.len()], vec![false; program.len()]);
+        let components = vec![UNSEEN; program.len()];
+        let recursive = vec![false; program.len()];
         let mut graph = Self { postorder: Vec::new(), callees: callees.collect(), components, recursive };
         // Starting from the roots makes the edges that point back towards them the ones that close cycles.
         let (roots, others): (Vec<_>, Vec<_>) = program.functions().into_iter().partition(|&id| program.facts(id).root);
@@ -32,13 +33,17 @@ impl CallGraph {
     fn search(&mut self, starts: impl Iterator<Item = GlobalId>) {
         let mut numbers = vec![UNSEEN; self.callees.len()];
         let mut lowest = numbers.clone();
-        let (mut open, mut path, mut count) = (Vec::new(), Vec::new(), 0);
+        let mut open = Vec::new();
+        let mut path = Vec::new();
+        let mut count = 0;
         for start in starts {
             path.extend((numbers[start.index()] == UNSEEN).then_some((start, 0)));
             while let Some((id, next)) = path.pop() {
                 let at = id.index();
                 if next == 0 {
-                    (numbers[at], lowest[at], count) = (count, count, count + 1);
+                    numbers[at] = count;
+                    lowest[at] = count;
+                    count += 1;
                     open.push(id);
                 } else if let callee = self.callees[at][next - 1].index()
                     && self.components[callee] == UNSEEN

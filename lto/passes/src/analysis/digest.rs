@@ -59,10 +59,12 @@ impl Digest {
         let labels = body.block_ids().filter_map(|block| body[block].label).collect();
         let mut digest = Self { labels, block_count: body.block_ids().count() as u32, ..Self::default() };
         for id in body.inst_ids() {
-            let (op, mut operands) = (&body[id].op, body.operands(id));
+            let op = &body[id].op;
+            let mut operands = body.operands(id);
             if let Some(call) = op.call() {
-                let (signature, convention, is_guaranteed_tail_call) =
-                    (call.signature, call.convention, call.tail == Tail::Must);
+                let signature = call.signature;
+                let convention = call.convention;
+                let is_guaranteed_tail_call = call.tail == Tail::Must;
                 let is_rigid = is_guaranteed_tail_call || body.has_bundles(id);
                 digest.call_count += 1;
                 digest.has_guaranteed_tail_call |= is_guaranteed_tail_call;

@@ -98,8 +98,9 @@ fn sites_in(program: &Program<'_>, Code { body, cfg, .. }: &Code) -> Vec<Site> {
     let frequencies = Frequencies::new(program, body, cfg);
     let mut sites = Vec::new();
     for block in body.block_ids() {
-        let (rarity, in_loop, intensity) =
-            (frequencies.rarity(block), frequencies.depth(block) > 0, frequencies.intensity(block));
+        let rarity = frequencies.rarity(block);
+        let in_loop = frequencies.depth(block) > 0;
+        let intensity = frequencies.intensity(block);
         let callees = body[block].insts.iter().filter_map(|&id| program.callee(body, id));
         let callees = callees.filter(|&callee| program[callee].body().is_some());
         sites.extend(callees.map(|callee| Site { callee, rarity, in_loop, intensity }));
@@ -124,7 +125,8 @@ fn assign_activity(program: &mut Program<'_>, uses: &Uses, graph: &CallGraph, si
 }
 
 fn stated_heat(program: &Program<'_>, id: GlobalId) -> Option<Heat> {
-    let (context, attributes) = (program.context, program.function_attributes(id));
+    let context = program.context;
+    let attributes = program.function_attributes(id);
     // With a profile, the compiler records its verdict as a section prefix.
     let prefix = program[id].attachment(Name::SECTION_PREFIX).and_then(|node| context.tuple_operands(node).nth(1));
     match prefix.and_then(|prefix| context.metadata_text(prefix)) {

@@ -6,8 +6,10 @@ use ingot_bitcode::ir::{Body, Cfg, ConstKind, Expression, Op, Type, TypeId, Valu
 
 /// The bytes that constant indices add to a pointer.
 pub fn constant_offset(program: &Program<'_>, source: TypeId, indices: impl Iterator<Item = Value>) -> Option<i64> {
-    let (context, layout) = (program.context, &program.layout);
-    let (mut offset, mut within) = (0i64, None);
+    let context = program.context;
+    let layout = &program.layout;
+    let mut offset = 0i64;
+    let mut within = None;
     for index in indices {
         let index = i64::try_from(context.as_signed(index.as_constant()?)?).ok()?;
         let ty = within.map_or(Some(source), |outer| context.ty(outer).member(index as u64))?;
@@ -16,7 +18,8 @@ pub fn constant_offset(program: &Program<'_>, source: TypeId, indices: impl Iter
             Some((_, Type::Vector { .. })) => return None,
             _ => index.checked_mul(layout.size(context, ty)? as i64)?,
         };
-        (offset, within) = (offset.checked_add(step)?, Some(ty));
+        offset = offset.checked_add(step)?;
+        within = Some(ty);
     }
     // Narrower address spaces wrap; offsets this small mean the same in all of them.
     i32::try_from(offset).ok().map(i64::from)
@@ -51,7 +54,8 @@ pub fn split_address(program: &Program<'_>, body: &Body, mut pointer: Value) -> 
     let mut offset = 0;
     for _ in 0..MAX_STEPS {
         let Some((base, Some(step))) = step_back(program, body, pointer) else { break };
-        (pointer, offset) = (base, offset + step);
+        pointer = base;
+        offset += step;
     }
     (pointer, offset)
 }

@@ -15,7 +15,8 @@ impl Program<'_> {
 
     /// The blocks whose addresses a global uses.
     pub(crate) fn block_addresses(&self, id: GlobalId) -> Vec<BlockAddress> {
-        let (context, mut addresses) = (self.context, Vec::new());
+        let context = self.context;
+        let mut addresses = Vec::new();
         for constant in self[id].constants() {
             context.walk_constant(constant, |part| addresses.extend(as_block_address(context, &part.kind)));
         }

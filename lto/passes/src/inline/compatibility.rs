@@ -127,8 +127,10 @@ fn targets_agree(
         // clang's `fmv` is about its front end, and changes no instruction.
         listed.filter(|&feature| feature != b"fmv").chain(implied).map(Vec::from).collect()
     };
-    let (we_have, they_need, we_lack, they_lack) =
-        (features(ours, b'+'), features(theirs, b'+'), features(ours, b'-'), features(theirs, b'-'));
+    let we_have = features(ours, b'+');
+    let they_need = features(theirs, b'+');
+    let we_lack = features(ours, b'-');
+    let they_lack = features(theirs, b'-');
     let changes_mode = |feature: &Vec<u8>| [&b"soft-float"[..], b"thumb-mode"].contains(&&feature[..]);
     let same_cpu = ours[0] == theirs[0];
     (same_cpu || matches!(theirs[0], b"x86-64" | b"generic") && !ours[0].is_empty())

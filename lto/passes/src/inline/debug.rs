@@ -49,7 +49,8 @@ impl<'a> Relocator<'a> {
     }
 
     fn location(&mut self, location: Location) -> Option<Location> {
-        let (mut outer, mut chain) = (self.call?, Vec::new());
+        let mut outer = self.call?;
+        let mut chain = Vec::new();
         let mut next = location.inlined_at;
         while let Some(link) = next {
             if let Some(&known) = self.renewed.get(&link) {

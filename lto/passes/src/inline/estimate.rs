@@ -15,7 +15,8 @@ pub fn size_with_arguments(program: &Program<'_>, body: &Body, arguments: &[Valu
         (0..).map(Value::Argument).zip(arguments).filter_map(|(p, a)| Some((p, a.as_constant()?))).collect();
     let mut reached = rustc_hash::FxHashSet::from_iter([BlockId::ENTRY]);
     let mut pending = std::collections::VecDeque::from([BlockId::ENTRY]);
-    let (mut size, mut bonus) = (0, 0);
+    let mut size = 0;
+    let mut bonus = 0;
     while let Some(block) = pending.pop_front() {
         for &id in body[block].insts.iter().filter(|&&id| !body[id].op.is_debug() && !body[id].op.is_phi()) {
             let own = body.operands(id);

@@ -34,7 +34,8 @@ use verdict::Verdict;
 const MAX_ROUNDS: usize = 3;
 
 pub fn inline_calls(program: &mut Program<'_>, session: &mut Session<'_>) {
-    let (uses, graph) = (Uses::new(program), CallGraph::new(program));
+    let uses = Uses::new(program);
+    let graph = CallGraph::new(program);
     assign_heat(program, &uses, &graph);
     let config = session.config;
     let facts = (0..program.len()).into_par_iter().map(GlobalId::new).map(|id| Inlining {
@@ -44,8 +45,10 @@ pub fn inline_calls(program: &mut Program<'_>, session: &mut Session<'_>) {
         is_asked_about: verdict::is_asked_about(program, config, id),
     });
     program.module.ids().zip(facts.collect::<Vec<_>>()).for_each(|(id, facts)| program.facts_mut(id).inlining = facts);
-    let (default_cpu, explains) = (compatibility::default_cpu(program, &config.cpu), !config.why_inline.is_empty());
-    let (mut orphans, answers) = (Orphans::new(program, &uses), Mutex::new(Vec::new()));
+    let default_cpu = compatibility::default_cpu(program, &config.cpu);
+    let explains = !config.why_inline.is_empty();
+    let mut orphans = Orphans::new(program, &uses);
+    let answers = Mutex::new(Vec::new());
     for layer in graph.layers() {
         let changed = session.revise(program, &layer, |program, id| {
             let old = program.digest(id)?;
@@ -68,7 +71,8 @@ pub fn inline_calls(program: &mut Program<'_>, session: &mut Session<'_>) {
         for ((caller, (inlined, old)), summary) in changed.into_iter().zip(fresh) {
             orphans.replace(program, caller, &old);
             let facts = program.facts_mut(caller);
-            (facts.inlining.summary, facts.reshaped) = (summary, true);
+            facts.inlining.summary = summary;
+            facts.reshaped = true;
             for (callee, cost) in inlined {
                 session.ledger.inlined(callee, caller, cost);
                 session.note("calls inlined", || {
@@ -89,7 +93,8 @@ type Report = (Vec<(GlobalId, u32)>, Vec<String>);
 /// The function with its chosen calls inlined, if there are any.
 fn inline_into(program: &Program<'_>, id: GlobalId, (policy, explains): &(Policy, bool)) -> (Option<Global>, Report) {
     let mut function = program.whole(id);
-    let (mut inlined, mut answers) = (Vec::new(), Vec::new());
+    let mut inlined = Vec::new();
+    let mut answers = Vec::new();
     for round in 0..=MAX_ROUNDS {
         let obstacle = match round {
             _ if program.facts(id).is_isolated => Some("the caller uses a name that may stand for something else"),

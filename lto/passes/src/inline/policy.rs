@@ -68,7 +68,8 @@ impl Policy {
     /// Decides on each direct call of a function.
     pub fn decide(&self, program: &Program<'_>, id: GlobalId, function: &Global, is_original: bool) -> Vec<Verdict> {
         let Some(body) = function.body() else { return Vec::new() };
-        let (mut sites, mut verdicts) = (Vec::new(), Vec::new());
+        let mut sites = Vec::new();
+        let mut verdicts = Vec::new();
         for (block, call) in body.block_ids().flat_map(|block| body[block].insts.iter().map(move |&id| (block, id))) {
             let Some(callee) = program.callee(body, call) else { continue };
             match Self::summary_for(program, id, body, call, callee) {
@@ -88,7 +89,8 @@ impl Policy {
         let mut caller = Caller { id, body, frequencies, size: body_size(program, body), is_original };
         let mut personality = function.function().and_then(|function| function.personality);
         verdicts.extend(sites.into_iter().map(|site| {
-            let (verdict, callee) = (self.judge(program, &caller, site), &program[site.callee]);
+            let verdict = self.judge(program, &caller, site);
+            let callee = &program[site.callee];
             let needed = callee.function().and_then(|callee| callee.personality);
             if !verdict.is_inlined {
                 return verdict;
@@ -188,7 +190,8 @@ impl Policy {
         if self.level == Level::Os || attributes.has(Attr::OptimizeForSize) {
             return 1;
         }
-        let (ours, theirs) = (program.facts(caller.id), program.facts(site.callee));
+        let ours = program.facts(caller.id);
+        let theirs = program.facts(site.callee);
         let runs = if heat == Heat::Hot {
             f32::INFINITY
         } else {

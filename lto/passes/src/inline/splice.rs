@@ -93,7 +93,8 @@ pub struct Copy {
 
 impl Splicer<'_> {
     fn inline(&mut self, block: BlockId, position: usize, callee: &Global) {
-        let (program, site) = (self.program, self.body[block].insts[position]);
+        let program = self.program;
+        let site = self.body[block].insts[position];
         let (Some(source), Some(call)) = (callee.body(), self.body[site].op.call()) else { return };
         let location = self.body[site].location;
         let (after, pad) = self.cut_at(block, position);
@@ -157,7 +158,8 @@ impl Splicer<'_> {
         callee: &Global,
         arguments: &mut [Value],
     ) -> Vec<InstId> {
-        let (program, context) = (self.program, self.program.context);
+        let program = self.program;
+        let context = self.program.context;
         let mut slots = Vec::new();
         for (index, argument) in (0..).zip(arguments) {
             let attributes = context.attributes(callee.attributes, Slot::Parameter(index));
@@ -226,7 +228,8 @@ impl Splicer<'_> {
     /// Moves the callee's allocas to the caller's entry. Those without lifetime markers get a start, so that
     /// copies can share stack space, and are returned to get an end.
     fn hoist_allocas(&mut self, block: BlockId, source: &Body, copy: &Copy) -> Vec<InstId> {
-        let (entry, body) = (copy.blocks[0], &*self.body);
+        let entry = copy.blocks[0];
+        let body = &*self.body;
         let (mut slots, code): (Vec<_>, Vec<_>) =
             body[entry].insts.iter().partition(|&&id| matches!(body[id].op, Op::Alloca { .. }));
         if slots.is_empty() {

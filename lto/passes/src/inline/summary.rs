@@ -62,7 +62,9 @@ impl Summary {
     }
 
     fn new(program: &Program<'_>, id: GlobalId) -> Possible<Self> {
-        let (context, global, facts) = (program.context, &program[id], program.facts(id));
+        let context = program.context;
+        let global = &program[id];
+        let facts = program.facts(id);
         let function = global.function().filter(|_| global.is_definition()).ok_or(NO_CODE)?;
         refuse_if(facts.is_isolated, "it uses a name that may stand for another object or function")?;
         let code = program.transparent_body(id).and_then(|_| program.code(id));

@@ -27,7 +27,8 @@ impl Handler {
         let rest = detach(body, pad, 0);
         // The old ids become the phis of the second half, which is what their users need.
         for &old in &heads {
-            let (inst, operands) = (body[old], body.operands(old).to_vec());
+            let inst = body[old];
+            let operands = body.operands(old).to_vec();
             let new = body.push(pad, inst.op, inst.ty, &operands, inst.location);
             body.rewrite(old, Op::Phi(Flags::NONE), &[new.into(), pad.into()]);
         }
@@ -62,7 +63,9 @@ pub fn redirect(
     site: BlockId,
     blocks: &[BlockId],
 ) -> Vec<BlockId> {
-    let (mut layout, mut invokes, mut resumes) = (Vec::new(), Vec::new(), Vec::new());
+    let mut layout = Vec::new();
+    let mut invokes = Vec::new();
+    let mut resumes = Vec::new();
     for &first in blocks {
         let mut block = *layout.push_mut(first);
         for id in std::mem::take(&mut body[first].insts) {

@@ -30,7 +30,8 @@ impl Verdict {
     }
 
     pub fn describe(self, program: &Program<'_>, caller: GlobalId, body: &Body) -> String {
-        let (callee, caller) = (program.display_name(self.callee), program.display_name(caller));
+        let callee = program.display_name(self.callee);
+        let caller = program.display_name(caller);
         let outcome = if self.is_inlined { "inlined" } else { "not inlined" };
         let line = body[self.call].location.map(|at| body[at].line).filter(|&line| line != 0);
         let place = line.map_or(String::new(), |line| format!(" at line {line}"));

@@ -145,7 +145,8 @@ impl Linker<'_, '_> {
     }
 
     pub(super) fn load_one(&self, program: &Program<'_>, id: GlobalId) -> Outcome<Loaded> {
-        let (context, entry) = (program.context, self.entry(id));
+        let context = program.context;
+        let entry = self.entry(id);
         let place @ (unit, _) = entry.record.expect("only globals that a module mentions are referred to");
         let mut revision = match entry.stands_for {
             Some(function) => self.local_alias(function, &self.read_global(place)?).into(),
@@ -157,7 +158,8 @@ impl Linker<'_, '_> {
             self.declare(program, entry, global)?;
         }
         if entry.is_private_copy {
-            (global.linkage, global.comdat) = (Linkage::Internal, None);
+            global.linkage = Linkage::Internal;
+            global.comdat = None;
             // Assembly may pin it, and a pinned global keeps its name even beside the one that overrides it.
             if has_assembly {
                 global.name = context.name([context.text(global.name), b".overridden"].concat());
@@ -185,7 +187,8 @@ impl Linker<'_, '_> {
                 let other = self.read_global(other)?;
                 let align = global.align.max(other.align);
                 if program.layout.size(context, other.value_type) > program.layout.size(context, global.value_type) {
-                    (global.value_type, global.kind) = (other.value_type, other.kind);
+                    global.value_type = other.value_type;
+                    global.kind = other.kind;
                 }
                 global.align = align;
             }
@@ -253,7 +256,8 @@ fn settle_linkage(context: &Context, global: &mut Global, facts: &mut Facts, ent
         };
     }
     if global.linkage.is_local() {
-        (global.visibility, global.dll_storage) = (Visibility::Default, 0);
+        global.visibility = Visibility::Default;
+        global.dll_storage = 0;
         if global.unnamed_addr == UnnamedAddr::Local {
             global.unnamed_addr = UnnamedAddr::Global;
         }

@@ -46,7 +46,8 @@ impl Linker<'_, '_> {
     }
 
     fn mismatch(&self, program: &Program<'_>, id: GlobalId, place: (u32, u32)) -> Option<String> {
-        let (facts, definition) = (program.facts(id), &program[id]);
+        let facts = program.facts(id);
+        let definition = &program[id];
         let entry = &self.symbols.entries[id.index()];
         // The C++ ABI's own tables and thunks are declared with any type that is handy.
         if !facts.live
@@ -77,7 +78,8 @@ struct Comparison<'a> {
 impl Comparison<'_> {
     fn agree(&self, declaration: &Global, definition: &Global) -> bool {
         let context = self.program.context;
-        let (declared, defined) = (declaration.value_type, definition.value_type);
+        let declared = declaration.value_type;
+        let defined = definition.value_type;
         match (context.signature(declared), context.signature(defined)) {
             // This is what clang writes, without attributes, where a parameter's type is incomplete.
             (Some((TypeId::VOID, [], false)), Some(_))

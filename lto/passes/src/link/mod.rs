@@ -59,7 +59,8 @@ struct Unit<'a> {
 
 /// Keeps all failures, in an order that does not depend on the threads.
 fn all<T: Send>(outcomes: impl IndexedParallelIterator<Item = Outcome<T>>) -> Outcome<Vec<T>> {
-    let (mut values, mut failures) = (Vec::new(), Vec::new());
+    let mut values = Vec::new();
+    let mut failures = Vec::new();
     for outcome in outcomes.collect::<Vec<_>>() {
         outcome.map_or_else(|more| failures.extend(more), |value| values.push(value));
     }
@@ -129,7 +130,8 @@ impl<'a> Merged<'a> {
         unread: Option<&'c Unread<'u>>,
         session: &mut Session<'_>,
     ) -> Outcome<Program<'c>> {
-        let (reporter, Self { request, units, symbols, .. }) = (session.reporter, self);
+        let reporter = session.reporter;
+        let Self { request, units, symbols, .. } = self;
         let readers = reporter.phase("read metadata", || self.read_metadata(readers, unread))?;
         let first = units.first().map(|unit| &unit.outline);
         let mut program = Program {

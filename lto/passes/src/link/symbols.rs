@@ -77,7 +77,8 @@ impl Entry {
         let is_own = record.linkage.is_local() || record.linkage == Linkage::Appending;
         let defines = record.is_emitted();
         if defines && !self.defined && (is_own || self.prevailing_input == Some(input)) {
-            (self.record, self.defined) = (Some(place), true);
+            self.record = Some(place);
+            self.defined = true;
         }
         // That input may inline its copy of an inline function and drop it, so the program keeps one of its own.
         if defines
@@ -85,7 +86,9 @@ impl Entry {
             && self.prevails_apart
             && (record.linkage.is_odr() || record.linkage == Linkage::LinkOnce)
         {
-            (self.record, self.defined, self.resolution.final_definition) = (Some(place), true, false);
+            self.record = Some(place);
+            self.defined = true;
+            self.resolution.final_definition = false;
         }
         self.record.get_or_insert(place);
         if record.linkage == Linkage::Common {
@@ -111,7 +114,8 @@ impl<'a> Symbols<'a> {
                 let id = symbols.named(Cow::Borrowed(&symbol.name));
                 let entry = &mut symbols.entries[id.index()];
                 if resolution.prevailing {
-                    (entry.prevailing_input, entry.prevails_apart) = (Some(index), opaque[index]);
+                    entry.prevailing_input = Some(index);
+                    entry.prevails_apart = opaque[index];
                 }
                 entry.resolution.final_definition |= resolution.final_definition;
                 entry.resolution.visible_to_native |= resolution.visible_to_native || opaque[index];

@@ -85,7 +85,8 @@ impl<'a> Unread<'a> {
     /// Follows the opening of a module that had no note.
     pub(super) fn note_module(&self, module: u32, reader: &ModuleReader<'_>) {
         self.name_nodes(module, reader.own_nodes(), Stamp(self.modules[module as usize].0.identity));
-        let (lists, units) = (&reader.header().named_metadata, self.context.name("llvm.dbg.cu"));
+        let lists = &reader.header().named_metadata;
+        let units = self.context.name("llvm.dbg.cu");
         self.notebook.add(self.context, module, (0, self.key("module", module).stamp()), |note| {
             note.put(&lists.len());
             for (name, nodes) in lists {
@@ -107,7 +108,8 @@ impl<'a> Unread<'a> {
         place: (u32, u32),
         global: &mut Global,
     ) -> ingot_bitcode::Result<()> {
-        let (module, index) = (self.modules[place.0 as usize].0, place.1 as usize);
+        let module = self.modules[place.0 as usize].0;
+        let index = place.1 as usize;
         let nodes = reader.load_body_with_nodes(index, global)?;
         let function = self.notebook.stamps.of_global(module.ids[index]);
         self.name_nodes(place.0, &nodes, function.with(&module.identity.to_le_bytes()));

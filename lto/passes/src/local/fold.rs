@@ -8,8 +8,10 @@ use ingot_bitcode::ir::{
 };
 
 pub fn binary(context: &Context, op: BinaryOp, left: ConstId, right: ConstId) -> Option<ConstId> {
-    let ((a, bits), (b, _)) = (context.as_int(left)?, context.as_int(right)?);
-    let (signed_a, signed_b) = (context.as_signed(left)?, context.as_signed(right)?);
+    let (a, bits) = context.as_int(left)?;
+    let (b, _) = context.as_int(right)?;
+    let signed_a = context.as_signed(left)?;
+    let signed_b = context.as_signed(right)?;
     let shift = (b < bits.into()).then_some(b as u32);
     let result = match op {
         BinaryOp::Add => a.wrapping_add(b),

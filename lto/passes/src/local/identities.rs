@@ -9,7 +9,8 @@ use std::cmp::Ordering::Equal;
 
 /// `operands` stand in for the instruction's own, so that a caller can ask "what if".
 pub fn simplify_instruction(program: &Program<'_>, body: &Body, id: InstId, operands: &[Value]) -> Option<Value> {
-    let (context, ty) = (program.context, body[id].ty);
+    let context = program.context;
+    let ty = body[id].ty;
     let question = Question { program, body };
     match (body[id].op, operands) {
         (Op::Binary(op, _), &[left, right]) => question.binary(op, ty, left, right),

@@ -26,7 +26,8 @@ pub fn read_constant(program: &Program<'_>, constant: ConstId, offset: u64, ty: 
 
 /// The ever smaller parts that hold the byte at an offset, each with the offset into it.
 fn descend(program: &Program<'_>, constant: ConstId, offset: u64) -> impl Iterator<Item = (ConstId, u64)> {
-    let (context, layout) = (program.context, &program.layout);
+    let context = program.context;
+    let layout = &program.layout;
     std::iter::successors(Some((constant, offset)), move |&(outer, offset)| {
         let ty = context.constant(outer).ty;
         let (index, start) = match context.ty(ty) {

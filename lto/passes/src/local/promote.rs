@@ -80,7 +80,8 @@ fn place_phis(
     slots: &[Slot],
     slot_of: &impl Fn(&Body, InstId) -> Option<usize>,
 ) -> Adjacency<(usize, InstId)> {
-    let (mut stores, mut exposed_loads) = (Vec::new(), Vec::new());
+    let mut stores = Vec::new();
+    let mut exposed_loads = Vec::new();
     let mut last_stored_in = vec![None; slots.len()];
     for &block in &cfg.order {
         for (id, slot) in body[block].insts.iter().filter_map(|&id| Some((id, slot_of(body, id)?))) {
@@ -94,7 +95,8 @@ fn place_phis(
             }
         }
     }
-    let (stores, exposed_loads) = (Adjacency::new(slots.len(), &stores), Adjacency::new(slots.len(), &exposed_loads));
+    let stores = Adjacency::new(slots.len(), &stores);
+    let exposed_loads = Adjacency::new(slots.len(), &exposed_loads);
     let frontiers = dominance_frontiers(cfg, dominators);
     // Each table holds the number of the last slot for which the block had the property.
     let [mut stored, mut live, mut joined] = std::array::from_fn(|_| vec![usize::MAX; body.blocks.len()]);

@@ -155,7 +155,8 @@ impl Walk<'_> {
     }
 
     fn are_distinct_objects(&self, body: &Body, a: Value, b: Value) -> bool {
-        let (a, b) = (strip_offsets(self.program, body, a), strip_offsets(self.program, body, b));
+        let a = strip_offsets(self.program, body, a);
+        let b = strip_offsets(self.program, body, b);
         let is_alloca = |value: Value| value.as_inst().is_some_and(|id| matches!(body[id].op, Op::Alloca { .. }));
         let is_variable = |value| {
             let global = self.program.as_global(value).filter(|&id| self.program.facts(id).exact);

@@ -114,7 +114,9 @@ impl Splitter<'_> {
 
     /// `None` if the use is not one that can be rewritten.
     fn note_use(&mut self, body: &Body, id: InstId, position: usize, object: usize, start: u64) -> Option<()> {
-        let (program, operands, size) = (self.program, body.operands(id), self.objects[object].size);
+        let program = self.program;
+        let operands = body.operands(id);
+        let size = self.objects[object].size;
         let end_after = |length: u64| start.checked_add(length).filter(|&end| end <= size && length > 0);
         match (body[id].op, position) {
             (Op::Debug(_), _) => {}
@@ -201,18 +203,19 @@ impl Splitter<'_> {
         (object, start): (usize, u64),
         block: &mut Vec<InstId>,
     ) {
-        let (context, location) = (self.program.context, body[id].location);
+        let context = self.program.context;
+        let location = body[id].location;
         let is_fill = self.program.intrinsic(body, id) == Some(Intrinsic::Fill);
-        let (other, length) =
-            (body.arguments(id)[usize::from(is_target)], self.length(body.arguments(id)[2]).unwrap_or(0));
+        let other = body.arguments(id)[usize::from(is_target)];
+        let length = self.length(body.arguments(id)[2]).unwrap_or(0);
         let sets = self.program.call_attributes(body, id, AttributeSlot::Parameter(is_target.into()));
         let align = Alignment::of(sets.filter_map(|set| set.int(Attr::Alignment)).max().unwrap_or(1));
         for piece in self.objects[object].within(&(start..start + length)) {
             let mut emit = |body: &mut Body, op, ty, operands: &[Value]| {
                 Value::Inst(*block.push_mut(body.create(op, ty, operands, location)))
             };
-            let (slot, access) =
-                (self.slots[piece.slot].alloca.into(), Access::plain(align.at_offset(piece.start - start)));
+            let slot = self.slots[piece.slot].alloca.into();
+            let access = Access::plain(align.at_offset(piece.start - start));
             if is_fill {
                 emit(body, Op::Store(access), TypeId::VOID, &[slot, context.zero(piece.ty).into()]);
                 continue;
@@ -235,7 +238,8 @@ impl Splitter<'_> {
         let Some(empty) = context.node(expression).filter(|node| node.len() == 1) else { return };
         let size = self.variable_bits(variable);
         for piece in &self.objects[object].pieces {
-            let (start, end) = (piece.start * 8, piece.end * 8);
+            let start = piece.start * 8;
+            let end = piece.end * 8;
             let expression = match size {
                 Some(size) if start == 0 && end >= size => expression,
                 Some(size) if end <= size => {

@@ -36,7 +36,8 @@ pub struct Extractor<'a> {
 impl Extractor<'_> {
     /// Whatever this reads must be in [`Self::key`].
     pub fn extract(&self, number: usize, debug: &DebugPlan) -> Partition {
-        let (program, part) = (self.program, &self.plan.parts[number]);
+        let program = self.program;
+        let part = &self.plan.parts[number];
         let mut needs = stages::Needs::default();
         let mut globals = Vec::with_capacity(part.definitions.len() + part.imports.len());
         let mut extra = Vec::new();
@@ -125,7 +126,9 @@ impl Extractor<'_> {
     }
 
     pub(super) fn import(&self, part: &Part, id: GlobalId, has_debug_info: bool) -> Global {
-        let (program, context, original) = (self.program, self.program.context, &self.program[id]);
+        let program = self.program;
+        let context = self.program.context;
+        let original = &self.program[id];
         let mut global = Global { name: self.names.of(id), ..original.clone() };
         if global.linkage.is_local() {
             global.visibility = Visibility::Hidden;
@@ -154,7 +157,8 @@ impl Extractor<'_> {
 
     /// The arrays that name constructors, destructors, and globals that must be kept.
     pub(super) fn lists(&self, part: &Part) -> impl Iterator<Item = Global> {
-        let (program, context) = (self.program, self.program.context);
+        let program = self.program;
+        let context = self.program.context;
         let structors = |list: &[(ConstId, ConstId)]| -> Vec<ConstId> {
             let entries = list.iter().filter(|_| part.has_structors).map(|&(priority, function)| {
                 let members = [priority, function, ConstId::NULL];
@@ -213,7 +217,8 @@ impl Extractor<'_> {
     }
 
     pub(super) fn header(&self, part: &Part, units: Vec<MdId>) -> Header {
-        let (context, source) = (self.program.context, &self.program.sources[part.source].header);
+        let context = self.program.context;
+        let source = &self.program.sources[part.source].header;
         let flags = context.name("llvm.module.flags");
         let mut named_metadata = vec![(flags, self.module_flags(part)), (context.name("llvm.dbg.cu"), units)];
         // A name that comes twice has the nodes of both.

@@ -84,7 +84,8 @@ impl Piece {
 impl Partition {
     /// A whole input that Ingot cannot model.
     pub fn unmodelled(input: usize, bitcode: &[u8], config: &Config) -> Self {
-        let (weight, stages) = (bitcode.len() as u64 / 16, fallback_stages(config));
+        let weight = bitcode.len() as u64 / 16;
+        let stages = fallback_stages(config);
         Self {
             bitcode: bitcode.to_vec(),
             inputs: vec![input],

@@ -32,7 +32,8 @@ impl Names {
             let words: FxHashSet<&[u8]> =
                 words.flat_map(|word| [word, word.strip_prefix(b"_").unwrap_or(word)]).collect();
             let needs_suffix = |&id: &GlobalId| {
-                let (name, text) = (program[id].name, program.context.text(program[id].name));
+                let name = program[id].name;
+                let text = program.context.text(program[id].name);
                 // A call that LLVM invents must not bind to another module's static function of that name.
                 let is_taken =
                     counts[&name] > 1 || name == Name::EMPTY || is_runtime_function(text) || words.contains(text);

@@ -144,7 +144,8 @@ fn groups(program: &Program<'_>, definitions: &[GlobalId], references: &[Vec<Glo
     let ties: Vec<Vec<GlobalId>> =
         definitions.par_iter().map(|&id| ties(program, id, &references[id.index()])).collect();
     for (&id, ties) in definitions.iter().zip(ties) {
-        let (global, facts) = (&program[id], program.facts(id));
+        let global = &program[id];
+        let facts = program.facts(id);
         let comdat_leader = global.comdat.map(|comdat| *first_in_comdat.entry(comdat.name).or_insert(id));
         let pinned_leader = facts.pinned.then(|| *first_pinned.entry(facts.origin.0).or_insert(id));
         ties.into_iter().chain(comdat_leader).chain(pinned_leader).for_each(|other| leaders.join(id, other));
@@ -182,7 +183,8 @@ fn groups(program: &Program<'_>, definitions: &[GlobalId], references: &[Vec<Glo
 
 /// The definitions that one must be assembled together with.
 fn ties(program: &Program<'_>, id: GlobalId, references: &[GlobalId]) -> Vec<GlobalId> {
-    let (context, global) = (program.context, &program[id]);
+    let context = program.context;
+    let global = &program[id];
     let defined = references.iter().copied().filter(|&used| program[used].is_definition());
     if matches!(global.kind, GlobalKind::Alias(_) | GlobalKind::IFunc(_))
         || global.attachment(Name::ASSOCIATED).is_some()

@@ -23,7 +23,8 @@ pub struct Reused {
 impl Extractor<'_> {
     /// Stands for all that [`Self::extract`] reads, except what other partitions have claimed.
     pub(super) fn key(&self, part: &Part) -> Option<Stamp> {
-        let (program, notebook) = (self.program, self.program.notebook?);
+        let program = self.program;
+        let notebook = self.program.notebook?;
         let mut key = notebook.key(program.context, "partition");
         key.put(&self.header(part, Vec::new())).put(&part.definitions.len()).put(&part.imports.len());
         key.put(&part.shares_types).put(&part.adopts.len());
@@ -31,7 +32,8 @@ impl Extractor<'_> {
             key.list(program.sources[module].header.named(program.context.name("llvm.dbg.cu")));
         }
         for &id in &part.definitions {
-            let (global, source) = (&program[id], &program.source(id).header);
+            let global = &program[id];
+            let source = &program.source(id).header;
             key.put(&program.face(id)).put(&program.body_stamp(notebook, id)).debug_attachments(global);
             key.put(&(global.name, self.names.of(id), self.names.is_shared(id), is_busy(program.facts(id))))
                 .put(&source.triple);

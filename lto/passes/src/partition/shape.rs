@@ -53,7 +53,8 @@ fn has_pragma(program: &Program<'_>, body: &Body, terminator: InstId) -> bool {
 }
 
 fn repeats_work(program: &Program<'_>, body: &Body, block: BlockId, copies: usize) -> bool {
-    let (mut float, mut integer) = (0, [0; 16]);
+    let mut float = 0;
+    let mut integer = [0; 16];
     for &id in &body[block].insts {
         let is_float = || program.context.ty(body[id].ty).float_bits().is_some();
         match body[id].op {

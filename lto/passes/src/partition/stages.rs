@@ -107,7 +107,8 @@ impl Needs {
     /// Marks a function with its stages, and with how small its code should be.
     pub fn mark(&mut self, program: &Program<'_>, config: &Config, id: GlobalId, global: &mut Global) {
         let Some((code, digest)) = program.code(id).zip(program.digest(id)) else { return };
-        let (context, facts) = (program.context, program.facts(id));
+        let context = program.context;
+        let facts = program.facts(id);
         let calls = |wanted| digest.callees(program).any(|callee| program.facts(callee).intrinsic == Some(wanted));
         let is_coroutine = calls(Intrinsic::Coroutine);
         self.coroutines |= is_coroutine;
@@ -128,7 +129,8 @@ impl Needs {
             Heat::Hot => &[Attr::Hot],
         };
         let reshaped = facts.reshaped || is_coroutine || calls(Intrinsic::IsConstant) || calls(Intrinsic::ObjectSize);
-        let (is_warm, is_thorough) = (heat >= Heat::Normal, config.level != Level::O1);
+        let is_warm = heat >= Heat::Normal;
+        let is_thorough = config.level != Level::O1;
         let is_busy = shape.has_plain_loop || is_busy(facts) || heat == Heat::Hot;
         let wanted = |step: &Step| match step {
             Step::MakeTables => reshaped && shape.has_huge_switch,

@@ -89,7 +89,8 @@ impl Revision {
         // Whatever reads the stub as code fails at once, instead of finding an empty function.
         stub.blocks.push(Block { insts: vec![InstId(u32::MAX)], label: None });
         global.function_mut().into_iter().zip([stub]).for_each(|(function, stub)| function.body = Some(stub.into()));
-        let (Outcome(stamp, digest), recipe) = (body, Mutex::new(Some(recipe)));
+        let Outcome(stamp, digest) = body;
+        let recipe = Mutex::new(Some(recipe));
         let edition =
             Edition { digest, stamp: stamp.into(), code: OnceLock::new(), recipe, is_simplified: false.into(), depth };
         Self { global, edition: Some(edition.into()) }
@@ -115,7 +116,8 @@ fn stamp_body(context: &Context, notebook: &Notebook, function: &Global, body: &
 
 impl Edition {
     pub(super) fn of(context: &Context, body: &Arc<Body>) -> Arc<Self> {
-        let (digest, code) = (Digest::new(context, body), Box::new(Code::new(body.clone())).into());
+        let digest = Digest::new(context, body);
+        let code = Box::new(Code::new(body.clone())).into();
         Arc::new(Self {
             digest,
             stamp: OnceLock::new(),

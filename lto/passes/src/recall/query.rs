@@ -98,7 +98,8 @@ impl Program<'_> {
 impl<'a> Query<'a> {
     /// The place that asks tells one query from another, as notes never pass between builds.
     fn new(program: &'a Program<'a>, id: GlobalId, input: &impl Portable, place: &Location<'_>) -> Option<Self> {
-        let (notebook, edition) = (program.notebook?, program.edition(id)?);
+        let notebook = program.notebook?;
+        let edition = program.edition(id)?;
         let mut key = notebook.key(program.context, place.file());
         key.put(&place.line()).put(&place.column()).put(&program.face(id));
         key.put(&edition.stamp(program.context, notebook, &program[id]));
@@ -132,12 +133,14 @@ impl<'a> Query<'a> {
     }
 
     fn add(&self, reads: &Reads, result: &impl Portable) {
-        let (module, check) = (self.program.facts(self.id).origin.0, self.check(reads));
+        let module = self.program.facts(self.id).origin.0;
+        let check = self.check(reads);
         self.notebook.add(self.program.context, module, self.key, |note| _ = note.put(reads).put(&check).put(result));
     }
 
     fn describe(&self, new: &Revision) -> Change {
-        let (context, global) = (self.program.context, &new.global);
+        let context = self.program.context;
+        let global = &new.global;
         let has_new_body = new.edition.as_ref().is_some_and(|edition| !Arc::ptr_eq(edition, self.edition));
         let change = Change {
             value_type: global.value_type,
@@ -161,7 +164,8 @@ impl<'a> Query<'a> {
         reads: &Reads,
         repeat: impl FnOnce(&Program<'_>) -> Option<Global> + Send + 'static,
     ) -> Revision {
-        let (program, global) = (self.program, change.apply(&self.program[self.id]));
+        let program = self.program;
+        let global = change.apply(&self.program[self.id]);
         let Some(body) = change.body else { return Revision { global, edition: Some(self.edition.clone()) } };
         let faces = self.expected().chain(reads.faces.iter().copied()).map(|id| (id, program.remember(id)));
         // A later entry for a global replaces an earlier one.

@@ -15,7 +15,9 @@ const RIGID_PARAMETERS: [Attr; 5] =
     [Attr::InAlloca, Attr::Preallocated, Attr::SwiftError, Attr::SwiftAsync, Attr::SwiftSelf];
 
 pub fn remove_dead_arguments(program: &mut Program<'_>, session: &mut Session<'_>) {
-    let (uses, nodes, functions) = (Uses::new(program), Nodes::new(program), program.functions());
+    let uses = Uses::new(program);
+    let nodes = Nodes::new(program);
+    let functions = program.functions();
     let needs: Vec<Needs> = functions.par_iter().map(|&id| program.recall(id, &(), Needs::of)).collect();
     let mut needed = vec![false; nodes.count()];
     needs.iter().flat_map(|needs| &needs.direct).for_each(|&port| needed[nodes.of(port)] = true);
@@ -66,7 +68,9 @@ ingot_bitcode::portable!(struct Needs { direct, edges });
 impl Needs {
     fn of(program: &Program<'_>, function: GlobalId, (): &()) -> Self {
         let Some(code) = program.code(function) else { return Self::default() };
-        let (body, mut direct, mut edges) = (&*code.body, Vec::new(), Vec::new());
+        let body = &*code.body;
+        let mut direct = Vec::new();
+        let mut edges = Vec::new();
         for id in body.inst_ids().filter(|&id| !body[id].op.is_debug()) {
             for (position, &operand) in body.operands(id).iter().enumerate() {
                 let source = match operand {
@@ -149,7 +153,9 @@ fn rewrite(program: &Program<'_>, id: GlobalId, trimmed: &[(GlobalId, Vec<bool>)
         let (&result, parameters) = trimmed[trimmed.binary_search_by_key(&id, |it| it.0).ok()?].1.split_first()?;
         Some(Trim { result, parameters })
     };
-    let (context, code, own) = (program.context, program.code(id)?, trim(id));
+    let context = program.context;
+    let code = program.code(id)?;
+    let own = trim(id);
     let old = &*code.body;
     let calls = code.calls.iter().filter_map(|&id| Some((id, trim(program.callee(old, id)?)?)));
     let mut function = program.whole(id);

@@ -92,7 +92,8 @@ fn solve(globals: usize, order: &[GlobalId], summaries: &[Summary]) -> Vec<Behav
 }
 
 fn with_behaviour(program: &Program<'_>, id: GlobalId, behaviour: Behaviour) -> ingot_bitcode::ir::AttrsId {
-    let (context, old) = (program.context, program.function_attributes(id));
+    let context = program.context;
+    let old = program.function_attributes(id);
     let promises = PROMISES.iter().filter(|&&(deed, promise)| behaviour.deeds & deed == 0 && !old.has(promise));
     let mut new: Vec<Attribute> = promises.map(|&(_, promise)| Attribute::Flag(promise)).collect();
     let mut list = program[id].attributes;
@@ -133,7 +134,8 @@ impl Behaviour {
 fn summarize(program: &Program<'_>, function: GlobalId, &is_recursive: &bool) -> Summary {
     let mut summary = Summary::default();
     let Some(code) = program.code(function) else { return summary };
-    let (body, cfg) = (&*code.body, &code.cfg);
+    let body = &*code.body;
+    let cfg = &code.cfg;
     let is_unknown = |id| program.callee(body, id).is_none_or(|callee| program.exact_body(callee).is_none());
     // After one call that may touch anything, where pointers lead no longer matters.
     let is_unbounded = code.calls.iter().any(|&id| {
@@ -146,8 +148,8 @@ fn summarize(program: &Program<'_>, function: GlobalId, &is_recursive: &bool) ->
             _ => Roots::of(program, roots, pointer),
         }
     });
-    let (tracked, roots_of) =
-        (roots_of.as_ref(), |pointer| roots_of.map_or(Roots::UNKNOWN, |roots_of| roots_of(pointer)));
+    let tracked = roots_of.as_ref();
+    let roots_of = |pointer| roots_of.map_or(Roots::UNKNOWN, |roots_of| roots_of(pointer));
     let own = &mut summary.own;
     own.memory = if is_unbounded { Memory::ANY } else { Memory::NONE };
     own.deeds = if is_recursive || cfg.has_cycle() { MAY_NOT_END } else { 0 };
@@ -216,7 +218,8 @@ fn summarize_call(
     if !may_unwind(program, body, id) || catches_everything(program, body, id) {
         deeds &= !UNWINDS;
     }
-    let (mut read, mut written) = (Roots::NONE, Roots::NONE);
+    let mut read = Roots::NONE;
+    let mut written = Roots::NONE;
     for (position, &argument) in body.arguments(id).iter().enumerate() {
         let Some(roots_of) = roots_of else { break };
         if matches!(context.ty(context.scalar_type(body.type_of(context, argument))), Type::Pointer(_)) {

@@ -48,7 +48,9 @@ const INDIRECT_PARAMETERS: [Attr; 4] = [Attr::ByVal, Attr::InAlloca, Attr::Preal
 const MAX_SEARCH: usize = 16;
 
 pub fn propagate_constants(program: &mut Program<'_>, session: &mut Session<'_>) {
-    let (uses, nodes, functions) = (Uses::new(program), Nodes::new(program), program.functions());
+    let uses = Uses::new(program);
+    let nodes = Nodes::new(program);
+    let functions = program.functions();
     let flows: Vec<Flows> = functions.par_iter().map(|&id| program.recall(id, &(), Flows::of)).collect();
     let mut states = vec![State::Unset; nodes.count()];
     functions
@@ -214,7 +216,8 @@ fn with_constants(program: &Program<'_>, id: GlobalId, known: &[(Port, ConstId)]
 /// Memory that a function reached through an argument is other memory once it names the global itself. `affected` are
 /// the functions that will, in order of id.
 fn widened(program: &Program<'_>, id: GlobalId, affected: &[GlobalId]) -> Option<Global> {
-    let (context, code) = (program.context, program.code(id)?);
+    let context = program.context;
+    let code = program.code(id)?;
     let widen = |callee: GlobalId, list: AttrsId| {
         affected.binary_search(&callee).ok()?;
         let memory = Memory::of(context.attributes(list, Slot::Function));
@@ -222,8 +225,8 @@ fn widened(program: &Program<'_>, id: GlobalId, affected: &[GlobalId]) -> Option
         Some(context.with_attribute(list, Slot::Function, wider.attribute()))
     };
     let site = |call| Some((call, widen(program.callee(&code.body, call)?, code.body[call].op.call()?.attributes)?));
-    let (own, sites) =
-        (widen(id, program[id].attributes), code.calls.iter().copied().filter_map(site).collect::<Vec<_>>());
+    let own = widen(id, program[id].attributes);
+    let sites = code.calls.iter().copied().filter_map(site).collect::<Vec<_>>();
     let mut function = (own.is_some() || !sites.is_empty()).then(|| program.whole(id))?;
     function.attributes = own.unwrap_or(function.attributes);
     for (call, attributes) in sites {

@@ -21,7 +21,8 @@ const STRUCTURAL: [Name; 4] = [Name::ALIAS_SCOPE, Name::NO_ALIAS, Name::LOOP, Na
 
 impl Fingerprint {
     pub fn of(program: &Program<'_>, id: GlobalId, (): &()) -> Self {
-        let (global, mut out) = (&program[id], program.writer());
+        let global = &program[id];
+        let mut out = program.writer();
         out.put(&(global.value_type, global.address_space, global.section, global.partition)).put(&global.attributes);
         out.put(&global.variable().map(|variable| (variable.sanitizer, variable.code_model, variable.constant)));
         out.put(&global.function().map(|function| (function.convention, function.gc, global.align)));

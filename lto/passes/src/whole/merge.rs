@@ -55,7 +55,8 @@ pub fn merge_identical(program: &mut Program<'_>, session: &mut Session<'_>) {
 }
 
 fn is_candidate(program: &Program<'_>, id: GlobalId) -> bool {
-    let (global, facts) = (&program[id], program.facts(id));
+    let global = &program[id];
+    let facts = program.facts(id);
     let mergeable = match global.function() {
         Some(function) => {
             function.prefix.is_none()
@@ -78,7 +79,8 @@ fn is_candidate(program: &Program<'_>, id: GlobalId) -> bool {
 
 /// Keeps the order of the items, and of the groups' first members. Groups of one are dropped.
 fn group_by<T, K: Hash + Eq>(items: impl IntoIterator<Item = (K, T)>) -> Vec<Vec<T>> {
-    let (mut numbers, mut groups) = (FxHashMap::default(), Vec::<Vec<T>>::new());
+    let mut numbers = FxHashMap::default();
+    let mut groups = Vec::<Vec<T>>::new();
     for (key, item) in items {
         let number = *numbers.entry(key).or_insert(groups.len());
         groups.resize_with(groups.len().max(number + 1), Vec::new);
@@ -140,10 +142,11 @@ fn suits_thunk(program: &Program<'_>, id: GlobalId) -> bool {
 
 /// Keeps a function's address, but lets its twin do the work.
 fn make_thunk(program: &mut Program<'_>, thunk: GlobalId, target: GlobalId) {
-    let (context, callee) = (program.context, program.address(target));
+    let context = program.context;
+    let callee = program.address(target);
     let global = &mut program[thunk];
-    let (signature, attributes) =
-        (global.value_type, context.edit_attributes(global.attributes, Slot::Function, Vec::clear));
+    let signature = global.value_type;
+    let attributes = context.edit_attributes(global.attributes, Slot::Function, Vec::clear);
     global.attachments.retain(|&(kind, _)| kind != Name::DBG);
     let (Some((result, parameters, _)), Some(function)) = (context.signature(signature), global.function_mut()) else {
         return;
@@ -155,5 +158,6 @@ fn make_thunk(program: &mut Program<'_>, thunk: GlobalId, target: GlobalId) {
     let call = Call { attributes, convention: function.convention, tail: Tail::Allowed, ..Call::plain(signature) };
     let returned = [body.push(entry, Op::Call(call), result, &operands, None).into()];
     body.push(entry, Op::Ret, TypeId::VOID, &returned[..usize::from(result != TypeId::VOID)], None);
-    (function.body, function.personality) = (Some(Arc::new(body)), None);
+    function.body = Some(Arc::new(body));
+    function.personality = None;
 }

@@ -28,7 +28,8 @@ ingot_bitcode::portable!(struct Findings { states, edges });
 
 /// `functions` are those whose bodies are exact.
 pub fn infer_parameter_attributes(program: &mut Program<'_>, session: &mut Session<'_>, functions: &[GlobalId]) {
-    let (context, nodes) = (program.context, Nodes::new(program));
+    let context = program.context;
+    let nodes = Nodes::new(program);
     let findings: Vec<Findings> = functions.par_iter().map(|&id| program.recall(id, &(), examine)).collect();
     let mut states = vec![0; nodes.count()];
     functions
@@ -43,7 +44,8 @@ pub fn infer_parameter_attributes(program: &mut Program<'_>, session: &mut Sessi
         for ((index, _), &state) in
             parameters.filter(|&((_, &ty), &state)| state != KEPT && matches!(context.ty(ty), Type::Pointer(_)))
         {
-            let (slot, old) = (Slot::Parameter(index), context.attributes(list, Slot::Parameter(index)));
+            let slot = Slot::Parameter(index);
+            let old = context.attributes(list, Slot::Parameter(index));
             let captures =
                 old.int(Attr::Captures).unwrap_or(0xFF) & if state & OBSERVED != 0 { CAPTURES_ADDRESS } else { 0 };
             if old.int(Attr::Captures) != Some(captures) {
@@ -72,7 +74,9 @@ pub fn infer_parameter_attributes(program: &mut Program<'_>, session: &mut Sessi
 
 fn examine(program: &Program<'_>, function: GlobalId, (): &()) -> Findings {
     let Some(code) = program.code(function) else { return Findings::default() };
-    let (body, cfg, mut edges) = (&*code.body, &code.cfg, Vec::new());
+    let body = &*code.body;
+    let cfg = &code.cfg;
+    let mut edges = Vec::new();
     let roots = Roots::compute(program, body, cfg);
     let is_pointer = |index: u32| matches!(program.context.ty(body.parameters[index as usize]), Type::Pointer(_));
     // Only pointers are asked about, and nothing worse can be found out about one that is kept.

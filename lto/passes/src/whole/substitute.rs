@@ -13,7 +13,8 @@ pub fn substitute(program: &mut Program<'_>, targets: &[Option<GlobalId>]) {
     if targets.iter().all(Option::is_none) {
         return;
     }
-    let (context, ids) = (program.context, program.live().collect::<Vec<_>>());
+    let context = program.context;
+    let ids = program.live().collect::<Vec<_>>();
     let bodies: Vec<_> =
         ids.par_iter().filter_map(|&id| Some((id, substitute_in_body(program, targets, id)?))).collect();
     bodies.into_iter().for_each(|(id, function)| program.install(id, function));

@@ -43,7 +43,8 @@ pub fn lower_type_tests(program: &mut Program<'_>, session: &mut Session<'_>) {
     if !program.live().any(|id| program.facts(id).intrinsic.is_some_and(|intrinsic| TESTS.contains(&intrinsic))) {
         return;
     }
-    let (visibility, optimize) = (session.config.whole_program_visibility, session.config.level != Level::O0);
+    let visibility = session.config.whole_program_visibility;
+    let optimize = session.config.level != Level::O0;
     let typed = program.live().filter(|&id| program[id].attachment(Name::TYPE).is_some());
     let with_vtables: FxHashSet<usize> = typed.map(|id| program.facts(id).origin.0 as usize).collect();
     let flags: Vec<_> =
@@ -57,7 +58,8 @@ pub fn lower_type_tests(program: &mut Program<'_>, session: &mut Session<'_>) {
     {
         remove_dead_globals(program, session);
     }
-    let (hierarchy, functions) = (Hierarchy::new(program, visibility), program.functions());
+    let hierarchy = Hierarchy::new(program, visibility);
+    let functions = program.functions();
     if optimize {
         for (id, calls) in session.update(program, &functions, |program, id| devirtualize(program, &hierarchy, id)) {
             (0..calls).for_each(|_| {
@@ -112,8 +114,10 @@ fn used_slots(program: &Program<'_>) -> FxHashSet<SlotUse> {
 
 fn devirtualize(program: &Program<'_>, hierarchy: &Hierarchy, id: GlobalId) -> Option<(Global, usize)> {
     let code = program.transparent_body(id).and_then(|_| code_with_tests(program, id))?;
-    let (body, cfg) = (&*code.body, &code.cfg);
-    let (tests, dominators) = (tests_in(program, body), Dominators::new(cfg));
+    let body = &*code.body;
+    let cfg = &code.cfg;
+    let tests = tests_in(program, body);
+    let dominators = Dominators::new(cfg);
     let mut places = vec![None; body.inst_capacity()];
     cfg.order.iter().for_each(|&block| {
         body[block].insts.iter().enumerate().for_each(|(at, id)| places[id.index()] = Some((block, at)))
@@ -157,7 +161,8 @@ fn checked_values(program: &Program<'_>, body: &Body) -> FxHashSet<InstId> {
         (Op::Debug(_) | Op::Phi(_), _) | (Op::ExtractValue, [_, Value::Index(0)]) => false,
         _ => program.intrinsic(body, user) != Some(Intrinsic::Assume),
     };
-    let (mut checked, mut users) = (FxHashSet::default(), body.inst_ids().filter(decides).collect::<Vec<_>>());
+    let mut checked = FxHashSet::default();
+    let mut users = body.inst_ids().filter(decides).collect::<Vec<_>>();
     while let Some(user) = users.pop() {
         let operands = body.operands(user).iter().filter_map(|value| value.as_inst());
         users.extend(operands.filter(|&used| checked.insert(used) && body[used].op.is_phi()));
@@ -166,7 +171,8 @@ fn checked_values(program: &Program<'_>, body: &Body) -> FxHashSet<InstId> {
 }
 
 fn lower(program: &Program<'_>, hierarchy: &Hierarchy, id: GlobalId) -> Option<Global> {
-    let (context, old) = (program.context, &*code_with_tests(program, id)?.body);
+    let context = program.context;
+    let old = &*code_with_tests(program, id)?.body;
     let tests = Some(tests_in(program, old)).filter(|tests| !tests.is_empty())?;
     let checked = checked_values(program, old);
     let mut function = program.whole(id);

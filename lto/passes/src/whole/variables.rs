@@ -27,7 +27,8 @@ pub fn optimize_variables(program: &mut Program<'_>, session: &mut Session<'_>) 
     findings.iter().flat_map(|findings| &findings.usage).for_each(|&(id, how)| usage[id.index()] |= how);
     let mut needs_no_writes = vec![false; program.len()];
     for id in users.iter().copied() {
-        let (usage, global) = (usage[id.index()], &program[id]);
+        let usage = usage[id.index()];
+        let global = &program[id];
         let Some(variable) = global.variable().filter(|variable| !variable.externally_initialized) else { continue };
         if usage == ESCAPED || !program.is_closed(id) || !program.context.text(global.section).is_empty() {
             continue;
@@ -40,7 +41,8 @@ pub fn optimize_variables(program: &mut Program<'_>, session: &mut Session<'_>) 
         if usage & COMPARED == 0 {
             program[id].unnamed_addr = UnnamedAddr::Global;
         }
-        let (unchanged, unread) = (usage & CHANGED == 0, usage & (READ | NEEDED_WRITE) == 0);
+        let unchanged = usage & CHANGED == 0;
+        let unread = usage & (READ | NEEDED_WRITE) == 0;
         if program.facts(id).immutable || !(unchanged || unread) || !session.may_change(program, id) {
             continue;
         }
@@ -49,7 +51,8 @@ pub fn optimize_variables(program: &mut Program<'_>, session: &mut Session<'_>) 
             program.describe_as_optimized_out(id);
         }
         let facts = program.facts_mut(id);
-        (facts.immutable, facts.has_news) = (true, true);
+        facts.immutable = true;
+        facts.has_news = true;
         program[id].variable_mut().into_iter().for_each(|variable| variable.constant = !stays_in_bss);
         let (counter, what) =
             if unchanged { ("variables made constant", "constant") } else { ("variables never read", "unread") };
@@ -128,7 +131,8 @@ impl Survey<'_> {
     }
 
     fn visit(&mut self, id: InstId) {
-        let (program, body) = (self.program, self.body);
+        let program = self.program;
+        let body = self.body;
         for (position, &operand) in body.operands(id).iter().enumerate() {
             let target = match operand {
                 Value::Inst(pointer) => self.targets[pointer.index()],
@@ -146,7 +150,9 @@ impl Survey<'_> {
     }
 
     fn classify(&mut self, id: InstId, position: usize, variable: GlobalId) -> u8 {
-        let (program, body, operands) = (self.program, self.body, self.body.operands(id));
+        let program = self.program;
+        let body = self.body;
+        let operands = self.body.operands(id);
         let is_pointer = |value| matches!(program.context.ty(body.type_of(program.context, value)), Type::Pointer(_));
         let intrinsic = program.intrinsic(body, id);
         match (body[id].op, position, intrinsic) {

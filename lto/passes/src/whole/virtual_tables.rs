@@ -107,7 +107,8 @@ impl Hierarchy {
 }
 
 fn without_functions(program: &Program<'_>, id: ConstId, offset: u64, is_used: &impl Fn(u64) -> bool) -> ConstId {
-    let (context, constant) = (program.context, program.context.constant(id));
+    let context = program.context;
+    let constant = program.context.constant(id);
     match (&constant.kind, program.layout.of(context, constant.ty)) {
         (ConstKind::Global(global), _) if program[*global].function().is_some() && !is_used(offset) => {
             context.zero(constant.ty)

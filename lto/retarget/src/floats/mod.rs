@@ -156,7 +156,8 @@ pub fn keep_unfused(program: &Program<'_>, id: GlobalId) -> Option<Global> {
 /// Adds the product of an `llvm.fmuladd` to the end of a block, and turns the call into the sum.
 fn write_out(body: &mut Body, block: BlockId, call: InstId, flags: Flags) {
     let &[left, right, addend] = body.arguments(call) else { return };
-    let (ty, location) = (body[call].ty, body[call].location);
+    let ty = body[call].ty;
+    let location = body[call].location;
     let product = body.push(block, Op::Binary(BinaryOp::FMul, flags), ty, &[left, right], location);
     body.rewrite(call, Op::Binary(BinaryOp::FAdd, flags), &[product.into(), addend]);
 }

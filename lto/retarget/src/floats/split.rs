@@ -25,7 +25,8 @@ impl Pass for SplitMultiplyAdds {
 }
 
 fn split(program: &Program<'_>, id: GlobalId) -> Option<Global> {
-    let (old, has_fma) = (program[id].body()?, has_fma(program, id));
+    let old = program[id].body()?;
+    let has_fma = has_fma(program, id);
     let stays_unfused = |at: InstId| {
         matches!(old[at].op, Op::Call(_))
             && callee_name(program, old, at).starts_with(b"llvm.fmuladd.")

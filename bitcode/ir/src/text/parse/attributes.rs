@@ -120,7 +120,8 @@ impl Parser<'_> {
     }
 
     fn range_attribute(&mut self) -> Result<Attribute> {
-        let (at, ty) = (self.token.start, self.ty()?);
+        let at = self.token.start;
+        let ty = self.ty()?;
         let Some(bits) = self.context.int_bits(ty).map(u64::from) else { return self.unfit(at, ty) };
         Ok(Attribute::Range(Attr::Range, [vec![bits], self.range(bits)?].concat().into()))
     }
@@ -133,7 +134,8 @@ impl Parser<'_> {
     }
 
     fn captures(&mut self) -> Result<u64> {
-        let (mut other, mut returned) = (0, None);
+        let mut other = 0;
+        let mut returned = None;
         self.expect("(")?;
         self.list(")", |parser| {
             if parser.token.kind == Kind::Label && parser.token.text == b"ret" {

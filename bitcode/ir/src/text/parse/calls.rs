@@ -10,10 +10,12 @@ impl Parser<'_> {
     pub fn call(&mut self, word: &str) -> Result<(Op, TypeId)> {
         let context = self.context;
         let tail = words::TAILS.value(word).map_or(Ok(Tail::None), |tail| self.expect("call").map(|()| tail))?;
-        let (flags, convention) = (Flags(self.eat_bits(&words::FAST_MATH) as u8), self.convention()?);
+        let flags = Flags(self.eat_bits(&words::FAST_MATH) as u8);
+        let convention = self.convention()?;
         let mut slots = vec![(Slot::Result, self.value_attributes()?)];
         let space = self.eat_address_space()?.unwrap_or(self.default_space('P'));
-        let (written, callee) = (self.ty()?, self.token);
+        let written = self.ty()?;
+        let callee = self.token;
         if let (Kind::Global, Some(name)) = (callee.kind, callee.text.strip_prefix(b"llvm.dbg.")) {
             let op = self.debug_operands(name, true)?;
             self.expect(")")?;
@@ -23,8 +25,9 @@ impl Parser<'_> {
         self.skip_callee()?;
         self.expect("(")?;
         let (mut arguments, _) = self.parameters(|parser| {
-            let (at, ty, attributes) =
-                (parser.token.start, parser.sized_or_special_type()?, parser.value_attributes()?);
+            let at = parser.token.start;
+            let ty = parser.sized_or_special_type()?;
+            let attributes = parser.value_attributes()?;
             if ty == TypeId::LABEL {
                 return parser.unfit(at, ty);
             }
@@ -79,7 +82,8 @@ impl Parser<'_> {
 
     fn inline_assembly(&mut self, signature: TypeId) -> Result<Value> {
         self.advance();
-        let (flags, text) = (self.eat_bits(&words::ASM_FLAGS) as u8, self.string()?.into());
+        let flags = self.eat_bits(&words::ASM_FLAGS) as u8;
+        let text = self.string()?.into();
         self.expect(",")?;
         let assembly = InlineAsm { signature, flags, text, constraints: self.string()?.into() };
         Ok(self.context.intern_constant(TypeId::PTR, ConstKind::InlineAsm(Box::new(assembly))).into())

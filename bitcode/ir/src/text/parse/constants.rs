@@ -30,7 +30,8 @@ impl Parser<'_> {
     }
 
     fn any_constant(&mut self, ty: TypeId) -> Result<ConstId> {
-        let (context, shape) = (self.context, self.context.ty(ty));
+        let context = self.context;
+        let shape = self.context.ty(ty);
         match (self.token.kind, self.token.word(), shape) {
             (Kind::Global, _, &Type::Pointer(space)) => self.global_address(space),
             (Kind::Number, _, &Type::Int(..=64)) => Ok(context.int(ty, self.integer::<i128>()? as u128)),
@@ -64,7 +65,8 @@ impl Parser<'_> {
             (_, "{", Type::Struct { packed: false, .. }) => self.members(ty, &["{"], &["}"]),
             (_, "<", Type::Struct { packed: true, .. }) => self.members(ty, &["<", "{"], &["}", ">"]),
             (_, "splat", Type::Vector { length: ..=MAX_SPLAT, element, .. }) if self.eat("splat") => {
-                let (at, value) = (self.token.end, self.parenthesized(Self::typed_constant)?);
+                let at = self.token.end;
+                let value = self.parenthesized(Self::typed_constant)?;
                 self.check_type(at, context.constant(value).ty, *element).map(|()| splat(context, ty, value))
             }
             _ => self
@@ -94,11 +96,13 @@ impl Parser<'_> {
     }
 
     fn members(&mut self, ty: TypeId, open: &[&str], close: &[&str]) -> Result<ConstId> {
-        let (at, shape) = (self.token.start, self.context.ty(ty));
+        let at = self.token.start;
+        let shape = self.context.ty(ty);
         open.iter().try_for_each(|mark| self.expect(mark))?;
         let mut indices = 0..;
         let members = self.list(close[0], |parser| {
-            let (at, member) = (parser.token.start, parser.typed_constant()?);
+            let at = parser.token.start;
+            let member = parser.typed_constant()?;
             let found = parser.context.constant(member).ty;
             let wanted = indices.next().and_then(|index| shape.member(index)).unwrap_or(found);
             parser.check_type(at, found, wanted).map(|()| member)
@@ -112,7 +116,8 @@ impl Parser<'_> {
 
     /// A constant that has a type of its own, if one starts here.
     pub fn expression(&mut self) -> Result<Option<ConstId>> {
-        let (context, token) = (self.context, self.token);
+        let context = self.context;
+        let token = self.token;
         let type_of = |id: ConstId| context.constant(id).ty;
         let make = |ty, expression, operands: &[ConstId]| {
             Ok(Some(context.intern_constant(ty, ConstKind::Expression(expression, operands.into()))))
@@ -168,10 +173,12 @@ impl Parser<'_> {
     }
 
     fn constant_address(&mut self) -> Result<ConstId> {
-        let (context, flags) = (self.context, Flags(self.eat_bits(&words::GEP_FLAGS) as u8));
+        let context = self.context;
+        let flags = Flags(self.eat_bits(&words::GEP_FLAGS) as u8);
         let range = self.eat("inrange").then(|| self.parenthesized(|parser| parser.range(64))).transpose()?;
         self.expect("(")?;
-        let (at, source) = (self.token.start, self.ty()?);
+        let at = self.token.start;
+        let source = self.ty()?;
         self.expect(",")?;
         let operands = self.list(")", |parser| {
             // Older versions marked one index like this.

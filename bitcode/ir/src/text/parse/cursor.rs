@@ -148,7 +148,8 @@ impl<'a> Parser<'a> {
 
     /// The number after `align`.
     pub fn alignment(&mut self) -> Result<Alignment> {
-        let (at, bytes) = (self.token.start, self.integer::<u64>()?);
+        let at = self.token.start;
+        let bytes = self.integer::<u64>()?;
         let is_valid = bytes.is_power_of_two() && bytes <= 1 << 32;
         if is_valid { Ok(Alignment::of(bytes)) } else { fail(at, "an alignment must be a power of two, up to 2^32") }
     }

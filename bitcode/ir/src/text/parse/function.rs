@@ -47,7 +47,8 @@ impl<'a> Parser<'a> {
         }
         values.retain(|_, value| value.as_block().is_some());
         let entry = &mut self.globals[function.index()];
-        (entry.blocks, entry.instruction_starts) = (values, starts);
+        entry.blocks = values;
+        entry.instruction_starts = starts;
         Ok(Arc::new(body))
     }
 

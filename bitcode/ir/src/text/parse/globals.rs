@@ -69,7 +69,8 @@ impl<'a> Parser<'a> {
     }
 
     pub fn global_address(&mut self, space: u32) -> Result<ConstId> {
-        let (at, id) = (self.token.start, self.global_id()?);
+        let at = self.token.start;
+        let id = self.global_id()?;
         let uses = &mut self.globals[id.index()].uses;
         if uses.iter().all(|&(known, _)| known != space) {
             uses.push((space, at));
@@ -78,7 +79,8 @@ impl<'a> Parser<'a> {
     }
 
     pub fn block_address(&mut self) -> Result<ConstId> {
-        let (context, id) = (self.context, self.global_id()?);
+        let context = self.context;
+        let id = self.global_id()?;
         self.expect(",")?;
         let block = self.take(Kind::Local, "a label")?;
         let labels = &mut self.globals[id.index()].labels;
@@ -222,11 +224,13 @@ impl<'a> Parser<'a> {
         let mut global = Global { attachments, ..self.linkage() };
         global.kind = GlobalKind::Function(Function { convention: self.convention()?, ..Function::default() });
         let mut slots = vec![(Slot::Result, self.value_attributes()?)];
-        let (result, name) = (self.ty()?, self.take(Kind::Global, "the name of a function")?);
+        let result = self.ty()?;
+        let name = self.take(Kind::Global, "the name of a function")?;
         global.name = self.name_of(name);
         self.expect("(")?;
         let (mut parameters, variadic) = self.parameters(|parser| {
-            let (ty, attributes) = (parser.sized_or_special_type()?, parser.value_attributes()?);
+            let ty = parser.sized_or_special_type()?;
+            let attributes = parser.value_attributes()?;
             Ok((ty, attributes, (parser.token.kind == Kind::Local).then(|| parser.advance())))
         })?;
         if upgrade::is_lifetime_marker(name.text) && parameters.len() == 2 {

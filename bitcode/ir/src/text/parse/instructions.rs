@@ -63,7 +63,8 @@ impl Parser<'_> {
             }
             "getelementptr" => self.address()?,
             "phi" => {
-                let (op, ty) = (self.flagged(Op::Phi(NONE)), self.value_type()?);
+                let op = self.flagged(Op::Phi(NONE));
+                let ty = self.value_type()?;
                 let mut has_more = self.token.is("[");
                 while has_more {
                     self.expect("[")?;
@@ -93,7 +94,8 @@ impl Parser<'_> {
 
     /// The type that `load` and `getelementptr` name before their pointer, and its comma.
     fn accessed_type(&mut self) -> Result<TypeId> {
-        let (at, ty) = (self.token.start, self.value_type()?);
+        let at = self.token.start;
+        let ty = self.value_type()?;
         match self.token.kind {
             Kind::Local | Kind::Global => {
                 fail(at, "since LLVM 3.7, the type in memory comes first, as in `i32, ptr %p`")
@@ -104,7 +106,8 @@ impl Parser<'_> {
 
     fn address(&mut self) -> Result<(Op, TypeId)> {
         let flags = Flags(self.eat_bits(&words::GEP_FLAGS) as u8);
-        let (at, source) = (self.token.start, self.accessed_type()?);
+        let at = self.token.start;
+        let source = self.accessed_type()?;
         let mut types = vec![self.typed_operand()?];
         while self.eat_operand_comma() {
             types.push(self.typed_operand()?);
@@ -114,7 +117,8 @@ impl Parser<'_> {
     }
 
     fn member(&mut self, word: &str) -> Result<(Op, TypeId)> {
-        let (context, whole) = (self.context, self.typed_operand()?);
+        let context = self.context;
+        let whole = self.typed_operand()?;
         if word != "extractvalue" {
             self.next_operand()?;
         }
@@ -126,7 +130,8 @@ impl Parser<'_> {
             _ => {
                 let mut ty = whole;
                 while self.eat_operand_comma() {
-                    let (at, index) = (self.token.start, self.integer::<u32>()?);
+                    let at = self.token.start;
+                    let index = self.integer::<u32>()?;
                     ty = context.ty(ty).member(index.into()).map_or_else(|| fail(at, "there is no such member"), Ok)?;
                     self.locals.operands.push(Value::Index(index));
                 }
@@ -183,7 +188,8 @@ impl Parser<'_> {
             return self.typed_operand().map(|_| (Op::Resume, VOID));
         }
         if word == "landingpad" {
-            let (ty, cleanup) = (self.value_type()?, self.eat("cleanup"));
+            let ty = self.value_type()?;
+            let cleanup = self.eat("cleanup");
             while self.eat("catch") || self.eat("filter") {
                 self.typed_operand()?;
             }
@@ -236,8 +242,9 @@ impl Parser<'_> {
             _ => {}
         }
         let is_update = matches!(word, "cmpxchg" | "atomicrmw");
-        let (weak, atomic, volatile) =
-            (word == "cmpxchg" && self.eat("weak"), is_update || self.eat("atomic"), self.eat("volatile"));
+        let weak = word == "cmpxchg" && self.eat("weak");
+        let atomic = is_update || self.eat("atomic");
+        let volatile = self.eat("volatile");
         let update =
             (word == "atomicrmw").then(|| self.one_of(&words::RMW_OPS, "an operation such as `add`")).transpose()?;
         let at = self.token.start;
@@ -270,8 +277,10 @@ impl Parser<'_> {
     }
 
     fn alloca(&mut self) -> Result<(Op, TypeId)> {
-        let (in_alloca, swift_error) = (self.eat("inalloca"), self.eat("swifterror"));
-        let (at, element) = (self.token.start, self.value_type()?);
+        let in_alloca = self.eat("inalloca");
+        let swift_error = self.eat("swifterror");
+        let at = self.token.start;
+        let element = self.value_type()?;
         if !matches!(self.peek().word(), "align" | "addrspace") && self.eat_operand_comma() {
             self.typed_operand()?;
         } else {

@@ -58,7 +58,8 @@ impl<'a> Token<'a> {
         if !self.text.contains(&b'\\') {
             return self.text.into();
         }
-        let (mut bytes, mut rest) = (Vec::new(), self.text);
+        let mut bytes = Vec::new();
+        let mut rest = self.text;
         let digit = |byte: &u8| char::from(*byte).to_digit(16);
         while let Some(&first) = rest.first() {
             let (byte, length) = match rest {

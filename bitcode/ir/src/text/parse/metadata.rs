@@ -69,7 +69,8 @@ impl Parser<'_> {
     pub fn node_definition(&mut self) -> Result<()> {
         let name = self.advance();
         self.advance();
-        let (position, draft) = (self.graph.position(name), self.draft()?);
+        let position = self.graph.position(name);
+        let draft = self.draft()?;
         self.graph.entries[position].draft.replace(draft).map_or(Ok(()), |_| self.defined_twice(name))
     }
 
@@ -87,7 +88,8 @@ impl Parser<'_> {
     /// Adds the operands between braces to the end of a node.
     pub fn operands(&mut self, mut draft: Draft) -> Result<Draft> {
         self.expect("{")?;
-        let (first, operands) = (draft.node.len(), self.list("}", Self::metadata_operand)?);
+        let first = draft.node.len();
+        let operands = self.list("}", Self::metadata_operand)?;
         draft.node.fields = draft.node.fields.iter().copied().chain(operands.iter().map(|_| 0)).collect();
         (first..).zip(operands).for_each(|(at, operand)| draft.set(at, operand));
         Ok(draft)
@@ -95,7 +97,8 @@ impl Parser<'_> {
 
     /// `None` for `null`.
     pub fn metadata_operand(&mut self) -> Result<Option<Operand>> {
-        let (context, token) = (self.context, self.token);
+        let context = self.context;
+        let token = self.token;
         Ok(Some(match token.kind {
             _ if self.eat("null") => return Ok(None),
             Kind::MetadataNumber => {
@@ -115,7 +118,8 @@ impl Parser<'_> {
 
     /// Builds all drafts that have been read since the last call.
     pub fn build_nodes(&mut self) -> Result<()> {
-        let (context, first) = (self.context, self.graph.built);
+        let context = self.context;
+        let first = self.graph.built;
         if let Some(missing) = self.graph.entries[first..].iter().find(|entry| entry.draft.is_none()) {
             return self.undefined(missing.first_use);
         }
@@ -157,7 +161,8 @@ impl Parser<'_> {
     }
 
     pub fn node(&mut self) -> Result<MdId> {
-        let (at, id) = (self.token.start, self.metadata()?);
+        let at = self.token.start;
+        let id = self.metadata()?;
         if self.context.node(id).is_some() { Ok(id) } else { fail(at, "expected a metadata node") }
     }
 

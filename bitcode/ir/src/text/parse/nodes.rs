@@ -56,7 +56,9 @@ impl Parser<'_> {
     }
 
     fn field(&mut self, field: &Field, draft: &mut Draft) -> Result<()> {
-        let (context, at, is_number) = (self.context, self.token.start, self.token.kind == Kind::Number);
+        let context = self.context;
+        let at = self.token.start;
+        let is_number = self.token.kind == Kind::Number;
         let integer = |value: i128| context.constant_metadata(context.int(TypeId::I64, value as u128));
         let mut refer = |operand| {
             draft.set(field.at, operand);

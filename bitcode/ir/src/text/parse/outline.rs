@@ -41,7 +41,8 @@ pub fn part_starting(first: Token<'_>, second: Token<'_>) -> Option<Part> {
 
 impl Parser<'_> {
     pub fn outline(&mut self) -> Result<Vec<Item>> {
-        let (mut items, mut open) = (Vec::<Item>::new(), Vec::<Token<'_>>::new());
+        let mut items = Vec::<Item>::new();
+        let mut open = Vec::<Token<'_>>::new();
         let mut awaits_name = false;
         while self.token.kind != Kind::End {
             if let Kind::Bad(problem) = self.token.kind {

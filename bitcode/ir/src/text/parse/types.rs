@@ -119,13 +119,15 @@ impl<'a> Parser<'a> {
 
     /// A type that a value can have.
     pub fn value_type(&mut self) -> Result<TypeId> {
-        let (at, ty) = (self.token.start, self.sized_or_special_type()?);
+        let at = self.token.start;
+        let ty = self.sized_or_special_type()?;
         if matches!(ty, TypeId::LABEL | TypeId::METADATA) { self.unfit(at, ty) } else { Ok(ty) }
     }
 
     /// A type that an operand can have.
     pub fn sized_or_special_type(&mut self) -> Result<TypeId> {
-        let (at, ty) = (self.token.start, self.ty()?);
+        let at = self.token.start;
+        let ty = self.ty()?;
         if ty == TypeId::VOID || self.context.signature(ty).is_some() { self.unfit(at, ty) } else { Ok(ty) }
     }
 
@@ -183,7 +185,8 @@ impl<'a> Parser<'a> {
         if self.token.is("{") {
             return self.struct_type(true).and_then(|ty| self.expect(">").map(|()| ty));
         }
-        let (at, scalable) = (self.token.start, self.eat("vscale"));
+        let at = self.token.start;
+        let scalable = self.eat("vscale");
         if scalable {
             self.expect("x")?;
         }
@@ -205,7 +208,9 @@ impl<'a> Parser<'a> {
     }
 
     fn target_type(&mut self) -> Result<Type> {
-        let (name, mut types, mut integers) = (self.string_name()?, Vec::new(), Vec::new());
+        let name = self.string_name()?;
+        let mut types = Vec::new();
+        let mut integers = Vec::new();
         while self.eat(",") {
             match self.token.kind {
                 Kind::Number => integers.push(self.integer::<u32>()?.into()),

@@ -8,7 +8,8 @@ use smallvec::SmallVec;
 
 /// Each attribute's position in [`ATTRIBUTES`], by its code.
 const RANKS: [u8; 128] = {
-    let (mut ranks, mut rank) = ([0; 128], 0);
+    let mut ranks = [0; 128];
+    let mut rank = 0;
     while rank < ATTRIBUTES.0.len() {
         ranks[ATTRIBUTES.0[rank].0 as usize] = rank as u8;
         rank += 1;
@@ -69,7 +70,8 @@ impl Writer<'_> {
     }
 
     fn argument(&mut self, kind: Attr, value: u64, in_group: bool) -> &mut Self {
-        let (high, low) = (value >> 32, value as u32);
+        let high = value >> 32;
+        let low = value as u32;
         match kind {
             Attr::Alignment | Attr::StackAlignment if in_group => self.put("=").number(value),
             Attr::Alignment => self.put(" ").number(value),
@@ -79,7 +81,8 @@ impl Writer<'_> {
             Attr::AllocKind => self.put("(\"").put(&words::ALLOCATION_KINDS.split(value).0.join(",")).put("\")"),
             Attr::NoFpClass => self.put("(").put(&words::FLOAT_CLASSES.split(value).0.join(" ")).put(")"),
             Attr::Captures => {
-                let (other, returned) = (value >> 4 & 15, value & 15);
+                let other = value >> 4 & 15;
+                let returned = value & 15;
                 self.put("(");
                 if other != 0 || other == returned {
                     self.captures(other).put_if(other != returned, ", ");

@@ -12,7 +12,8 @@ impl Writer<'_> {
     pub fn constant(&mut self, id: ConstId) -> &mut Self {
         let context = self.context;
         let constant = context.constant(id);
-        let (ty, scalar) = (context.ty(constant.ty), context.scalar_type(constant.ty));
+        let ty = context.ty(constant.ty);
+        let scalar = context.scalar_type(constant.ty);
         let is_vector = scalar != constant.ty;
         match &constant.kind {
             ConstKind::Global(global) => self.global_name(*global),
@@ -85,7 +86,8 @@ impl Writer<'_> {
 
     fn data(&mut self, id: TypeId, bytes: &[u8]) -> &mut Self {
         let ty = self.context.ty(id);
-        let (element, size) = (ty.member(0).unwrap_or(TypeId::I8), self.context.data_element_size(id).unwrap_or(1));
+        let element = ty.member(0).unwrap_or(TypeId::I8);
+        let size = self.context.data_element_size(id).unwrap_or(1);
         let typed = |writer: &mut Self, bytes: &[u8]| {
             let bits = bytes.iter().rev().fold(0, |all, &byte| all << 8 | u64::from(byte));
             writer.ty(element).put(" ").scalar(element, [bits, 0]);

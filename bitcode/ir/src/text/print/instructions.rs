@@ -103,7 +103,8 @@ impl Writer<'_> {
     }
 
     fn operands(&mut self, body: &Body, id: InstId) -> &mut Self {
-        let (ty, all) = (body[id].ty, body.operands(id));
+        let ty = body[id].ty;
+        let all = body.operands(id);
         match (body[id].op, all) {
             (Op::Call(call) | Op::Invoke(call) | Op::CallBr(call), _) => self.call(body, id, call),
             (Op::Ret, []) => self.put(" void"),
@@ -199,7 +200,9 @@ impl Writer<'_> {
     }
 
     fn call(&mut self, body: &Body, id: InstId, call: Call) -> &mut Self {
-        let (context, all, arguments) = (self.context, body.operands(id), body.arguments(id));
+        let context = self.context;
+        let all = body.operands(id);
+        let arguments = body.arguments(id);
         let is_variadic = |ty| context.signature(ty).is_some_and(|(.., variadic)| variadic);
         self.words(&words::FAST_MATH, call.flags.0).convention(call.convention);
         self.attributes_of(call.attributes, Slot::Result);

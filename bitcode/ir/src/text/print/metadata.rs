@@ -61,7 +61,9 @@ impl Writer<'_> {
     }
 
     fn field(&mut self, field: &Field, node: &Node, record: &[u64]) -> &mut Self {
-        let (context, value, reference) = (self.context, field.get(record), node.reference(field.at));
+        let context = self.context;
+        let value = field.get(record);
+        let reference = node.reference(field.at);
         let integer = || reference.and_then(|id| context.metadata_constant(id));
         let pushed = || match reference.and_then(|id| context.node_of_kind(id, NodeKind::Expression))?.fields[..] {
             [_, dwarf::SIGNED_CONSTANT, number] => Some(number as i64),

@@ -85,7 +85,8 @@ impl<'a> Printer<'a> {
 }
 
 fn write_header(writer: &mut Writer<'_>) {
-    let (slots, header) = (writer.slots, writer.slots.header);
+    let slots = writer.slots;
+    let header = writer.slots.header;
     let lines = [
         ("source_filename = ", &header.source_filename[..]),
         ("target datalayout = ", header.data_layout.as_bytes()),

@@ -122,7 +122,8 @@ impl<'a> Describer<'a> {
         self.number(relocations.len() as u64);
         for relocation in relocations.iter().map(|rela| object.decode(rela)) {
             let symbol = &self.program.symbols[relocation.symbol];
-            let (mut addend, is_opaque) = (relocation.addend, symbol.preemptible || symbol.is_local_ifunc());
+            let mut addend = relocation.addend;
+            let is_opaque = symbol.preemptible || symbol.is_local_ifunc();
             let (tag, identity, offset) = match symbol.place {
                 Place::Section(section) if !is_opaque => match &self.program.sections[section].pieces {
                     Some(pieces) => {

@@ -57,7 +57,9 @@ impl<'a> Layout<'a> {
     pub fn pack(&mut self, contents: Vec<(usize, Vec<u8>)>) {
         for (index, bytes) in contents {
             let section = &mut self.sections[index];
-            (section.members, section.size, section.alignment) = (Vec::new(), 0, 1);
+            section.members = Vec::new();
+            section.size = 0;
+            section.alignment = 1;
             section.flags |= elf::SHF_COMPRESSED;
             section.append(Chunk::Packed(self.packed.len() as u32), bytes.len() as u64, 8);
             self.packed.push(bytes);
@@ -114,8 +116,10 @@ impl<'a> Layout<'a> {
         for segment in &mut self.segments {
             if let Some(extent) = segment.synthetic.and_then(|synthetic| self.synthetics[synthetic as usize]) {
                 segment.load_address = segment.load_address.wrapping_add(extent.address.wrapping_sub(segment.address));
-                (segment.offset, segment.address) = (extent.offset, extent.address);
-                (segment.file_size, segment.memory_size) = (extent.size, extent.size);
+                segment.offset = extent.offset;
+                segment.address = extent.address;
+                segment.file_size = extent.size;
+                segment.memory_size = extent.size;
             }
         }
     }
@@ -144,7 +148,8 @@ impl<'a> Layout<'a> {
                 None if section.kind == elf::SHT_GROUP => tables.symtab.signatures[index],
                 _ => section.info,
             };
-            (self.sections[index].link, self.sections[index].info) = (link, info);
+            self.sections[index].link = link;
+            self.sections[index].info = info;
         }
     }
 }
@@ -157,7 +162,8 @@ fn name_sections(sections: &mut [OutputSection<'_>]) -> Vec<u8> {
         names.extend(section.name.iter().chain(&[0]));
     }
     if let Some(table) = sections.last_mut() {
-        (table.size, table.members[0].size) = (names.len() as u64, names.len() as u64);
+        table.size = names.len() as u64;
+        table.members[0].size = names.len() as u64;
     }
     names
 }

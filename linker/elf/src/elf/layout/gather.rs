@@ -70,7 +70,8 @@ fn assemble<'a>(program: &Program<'a>, kept: &Kept, order: &Order, mut members: 
         if output.entry_size != u64::from(section.entry_size)
             || section.flags & MERGE_FLAGS != output.flags & MERGE_FLAGS
         {
-            (output.flags, output.entry_size) = (output.flags & !MERGE_FLAGS, 0);
+            output.flags &= !MERGE_FLAGS;
+            output.entry_size = 0;
         }
         if output.kind != section.kind {
             output.kind = elf::SHT_PROGBITS;

@@ -36,7 +36,8 @@ impl Order {
         let listed = &program.resolved.symbol_order;
         let wanted: FxHashMap<&[u8], usize> =
             listed.iter().enumerate().rev().map(|(at, &it)| (without_suffix(it), at)).collect();
-        let (mut positions, mut found) = (FxHashMap::default(), vec![false; listed.len()]);
+        let mut positions = FxHashMap::default();
+        let mut found = vec![false; listed.len()];
         for symbol in program.symbols.iter().take_while(|_| !listed.is_empty()) {
             let Some(&position) = wanted.get(without_suffix(symbol.name)) else { continue };
             if let Place::Section(section) = symbol.place {
@@ -87,7 +88,8 @@ impl Order {
 fn within_rule(program: &Program<'_>, a: SectionId, b: SectionId) -> Ordering {
     let Some(rule) = program.resolved.script().rules.get(program.rule_of(a) as usize) else { return Ordering::Equal };
     let file = |id| program.origin(id).map(|file| program.resolved.files[file].name());
-    let (first, second) = (&program.sections[a], &program.sections[b]);
+    let first = &program.sections[a];
+    let second = &program.sections[b];
     let keys = rule.sort.iter().chain(&program.options.section_sort).take_while(|&&key| key != Sort::Never);
     keys.fold(Ordering::Equal, |order, key| {
         order.then_with(|| match key {

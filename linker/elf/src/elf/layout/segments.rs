@@ -88,7 +88,8 @@ pub(super) fn loads(sections: &[OutputSection<'_>], options: &Options) -> Vec<Se
         has_headers: true,
         ..Segment::default()
     };
-    let (mut in_relro, mut after_zeros) = (false, false);
+    let mut in_relro = false;
+    let mut after_zeros = false;
     for (index, section) in sections.iter().enumerate().take_while(|(_, section)| section.rank != Rank::Unloaded) {
         let flags = permissions(section, options);
         let is_relro = options.relro && section.rank.is_relro();
@@ -98,7 +99,8 @@ pub(super) fn loads(sections: &[OutputSection<'_>], options: &Options) -> Vec<Se
             finished.push(std::mem::replace(&mut current, next));
         }
         current.sections.end = index + 1;
-        (in_relro, after_zeros) = (is_relro, is_zeros && section.rank != Rank::TlsZeros);
+        in_relro = is_relro;
+        after_zeros = is_zeros && section.rank != Rank::TlsZeros;
     }
     finished.push(current);
     finished
@@ -110,18 +112,23 @@ pub(super) fn measure(segments: &mut [Segment], sections: &[OutputSection<'_>], 
     for segment in segments {
         let members = &sections[segment.sections.clone()];
         if let Some(first) = members.first() {
-            (segment.offset, segment.address) = (first.offset, first.address);
+            segment.offset = first.offset;
+            segment.address = first.address;
         }
         segment.alignment = members.iter().map(|section| section.alignment).max().unwrap_or(0);
         match segment.kind {
             elf::PT_PHDR => {
-                (segment.offset, segment.address, segment.alignment) = (FILE_HEADER_SIZE, base + FILE_HEADER_SIZE, 8);
-                (segment.file_size, segment.memory_size) = (table_size, table_size);
+                segment.offset = FILE_HEADER_SIZE;
+                segment.address = base + FILE_HEADER_SIZE;
+                segment.alignment = 8;
+                segment.file_size = table_size;
+                segment.memory_size = table_size;
             }
             elf::PT_LOAD if segment.has_headers => {
-                (segment.offset, segment.address) = (0, base);
-                (segment.file_size, segment.memory_size) =
-                    (FILE_HEADER_SIZE + table_size, FILE_HEADER_SIZE + table_size);
+                segment.offset = 0;
+                segment.address = base;
+                segment.file_size = FILE_HEADER_SIZE + table_size;
+                segment.memory_size = FILE_HEADER_SIZE + table_size;
             }
             elf::PT_GNU_RELRO => segment.alignment = 1,
             _ => {}

@@ -24,7 +24,8 @@ macro_rules! synthetics {
                 let (name, kind, flags, alignment, entry_size, rank): (&str, _, _, _, _, _) = match self {
                     $(Self::$variant => ($name, $kind, $flags, $alignment, $entry_size, Rank::$rank),)*
                 };
-                let (name, synthetic) = (name.as_bytes(), Some(self));
+                let name = name.as_bytes();
+                let synthetic = Some(self);
                 OutputSection { name, kind, flags, alignment, entry_size, rank, synthetic, ..Default::default() }
             }
         }

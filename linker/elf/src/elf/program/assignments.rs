@@ -30,7 +30,8 @@ impl<'a> Program<'a> {
             active.filter_map(|(assignment, _)| Some((self.find(assignment.name)?, assignment))).collect();
         let mut all = Assignments::default();
         active.iter().for_each(|&(id, assignment)| all.entry(id).or_default().push(assignment));
-        let (mut aliases, mut relative) = (FxHashMap::default(), FxHashMap::default());
+        let mut aliases = FxHashMap::default();
+        let mut relative = FxHashMap::default();
         for (id, assignment) in active {
             let (base, offset) = match self.follow_aliases(id, &all, &mut aliases) {
                 Some((Some(base), offset)) if self.symbols[base].is_defined() => (self.symbols[base], offset),
@@ -65,7 +66,8 @@ impl<'a> Program<'a> {
     }
 
     fn follow_aliases(&self, start: SymbolId, all: &Assignments<'_>, known: &mut FxHashMap<SymbolId, Alias>) -> Alias {
-        let (mut base, mut chain) = (Some(start), Vec::new());
+        let mut base = Some(start);
+        let mut chain = Vec::new();
         let mut end = loop {
             let Some((id, assignments)) = base.and_then(|id| Some((id, all.get(&id)?))) else { break Some((base, 0)) };
             if let Some(&end) = known.get(&id) {

@@ -91,7 +91,9 @@ impl<'a> Program<'a> {
         }
         let scope = self.resolved.scope(global, global.name, false, false);
         let symbol = &mut self.symbols[id];
-        (symbol.place, symbol.value, symbol.size) = (Place::Marker(self.markers.len() as u32), 0, 0);
+        symbol.place = Place::Marker(self.markers.len() as u32);
+        symbol.value = 0;
+        symbol.size = 0;
         symbol.kind = if marker == Marker::TlsBase { elf::STT_TLS } else { elf::STT_NOTYPE };
         symbol.binding = elf::STB_GLOBAL;
         if symbol.visibility == VISIBLE || visibility == HIDDEN {

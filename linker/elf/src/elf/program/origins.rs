@@ -46,7 +46,8 @@ impl<'a> Program<'a> {
         let mut named: Vec<_> = named.collect();
         named.sort_by_key(|&(section, _)| section);
         // Definitions stay in input order, which tells apart the statics of one name.
-        let (mut origins, mut last) = (vec![None; object.elf.sections.len()], FileId::default());
+        let mut origins = vec![None; object.elf.sections.len()];
+        let mut last = FileId::default();
         for (section, name) in named {
             let Some(files) = definers.get_mut(name).filter(|_| origins[section].is_none()) else { continue };
             let position = files.iter().position(|&file| file >= last).unwrap_or(0);

@@ -111,7 +111,8 @@ impl<'a> Program<'a> {
     }
 
     fn find_rule(&self, id: SectionId, names_files: bool) -> Option<u32> {
-        let (section, resolved) = (&self.sections[id], self.resolved);
+        let section = &self.sections[id];
+        let resolved = self.resolved;
         if section.role != Role::Content || self.options.relocatable && self.is_tied(id) {
             return None;
         }

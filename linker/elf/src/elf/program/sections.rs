@@ -111,7 +111,8 @@ impl<'a> Section<'a> {
         if size > MAX_SIZE || alignment > MAX_ALIGNMENT || !alignment.max(1).is_power_of_two() {
             return Err("a size or an alignment is impossible".into());
         }
-        (self.size, self.alignment_log2) = (size, alignment.max(1).ilog2() as u8);
+        self.size = size;
+        self.alignment_log2 = alignment.max(1).ilog2() as u8;
         Ok(())
     }
 

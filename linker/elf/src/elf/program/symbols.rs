@@ -81,7 +81,9 @@ impl Symbol<'_> {
     }
 
     pub(super) fn set_scope(&mut self, scope: Scope) {
-        (self.exported, self.preemptible, self.version) = (scope.exported, scope.preemptible, scope.version);
+        self.exported = scope.exported;
+        self.preemptible = scope.preemptible;
+        self.version = scope.version;
     }
 }
 
@@ -129,7 +131,8 @@ impl<'a> Program<'a> {
         let resolved = self.resolved;
         let mut object_of: Table<FileId, ObjectId> = vec![ObjectId::default(); resolved.files.len()].into();
         self.objects.entries().for_each(|(id, object)| object_of[object.file] = id);
-        let (objects, sections) = (&self.objects, &self.sections);
+        let objects = &self.objects;
+        let sections = &self.sections;
         self.symbols.par_iter_mut().zip(resolved.names.globals.par_iter()).for_each(|(symbol, global)| {
             *symbol = match global.definition {
                 Definition::Regular { file, index, .. } => {
@@ -200,13 +203,17 @@ impl<'a> Program<'a> {
         for (id, Common { object, size, alignment }) in commons {
             if self.options.relocatable && !self.options.define_commons {
                 let symbol = &mut self.symbols[id];
-                (symbol.place, symbol.value, symbol.size) = (Place::Common, alignment, size);
+                symbol.place = Place::Common;
+                symbol.value = alignment;
+                symbol.size = size;
                 continue;
             }
             let section = Section::common(object, size, alignment, self.symbols[id].kind == elf::STT_TLS)
                 .map_err(|defect| defect.in_file(self.resolved.files[self.objects[object].file].name()))?;
             let symbol = &mut self.symbols[id];
-            (symbol.place, symbol.value, symbol.size) = (Place::Section(self.sections.add(section)), 0, size);
+            symbol.place = Place::Section(self.sections.add(section));
+            symbol.value = 0;
+            symbol.size = size;
         }
         Ok(())
     }
@@ -223,7 +230,8 @@ impl<'a> Program<'a> {
                 && symbol.binding == elf::STB_GLOBAL
                 && symbol.visibility == elf::STV_HIDDEN
             {
-                (symbol.version, symbol.visibility) = (elf::VER_NDX_LOCAL, elf::STV_DEFAULT);
+                symbol.version = elf::VER_NDX_LOCAL;
+                symbol.visibility = elf::STV_DEFAULT;
             }
         }
     }
@@ -289,7 +297,9 @@ fn not_defined_here<'a>(global: &Global<'a>, resolved: &Resolved<'_>) -> Symbol<
         && let Some(library) = resolved.files[file].shared()
     {
         let entry = library.symbols[index as usize].elf;
-        (symbol.place, symbol.value, symbol.size) = (Place::Shared(file), index.into(), entry.st_size.get(LE));
+        symbol.place = Place::Shared(file);
+        symbol.value = index.into();
+        symbol.size = entry.st_size.get(LE);
         symbol.kind = if entry.st_type() == elf::STT_GNU_IFUNC { elf::STT_FUNC } else { entry.st_type() };
         symbol.preemptible = true;
     }

@@ -56,7 +56,8 @@ impl Copies {
         };
         let alignment = library.alignment(import.elf);
         let offset = area.size.next_multiple_of(alignment);
-        (area.size, area.alignment) = (offset + symbol.size, area.alignment.max(alignment));
+        area.size = offset + symbol.size;
+        area.alignment = area.alignment.max(alignment);
 
         // The library must see the copy whichever name it uses, as with `environ` and `__environ`.
         let address = import.elf.st_value.get(LE);

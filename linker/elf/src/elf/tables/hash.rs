@@ -11,7 +11,8 @@ const SYMBOLS_PER_BUCKET: usize = 4;
 pub fn gnu_table(symbols: &mut [(u32, SymbolId)], first: u32) -> Vec<u8> {
     let mut buckets = vec![0; (symbols.len() / SYMBOLS_PER_BUCKET).max(1)];
     let mut bloom = vec![0_u64; (symbols.len() * BLOOM_BITS_PER_SYMBOL / 64).next_power_of_two()];
-    let (bucket_count, bloom_count) = (buckets.len() as u32, bloom.len() as u32);
+    let bucket_count = buckets.len() as u32;
+    let bloom_count = bloom.len() as u32;
     symbols.sort_by_key(|&(hash, _)| hash % bucket_count);
 
     let mut chain = Vec::with_capacity(symbols.len());
@@ -32,7 +33,8 @@ pub fn gnu_table(symbols: &mut [(u32, SymbolId)], first: u32) -> Vec<u8> {
 /// `.hash`, for the symbols of these names from index 1 on.
 pub fn sysv_table<'a>(names: impl ExactSizeIterator<Item = &'a [u8]>) -> Vec<u8> {
     let count = names.len() + 1;
-    let (mut buckets, mut chain) = (vec![0; count], vec![0; count]);
+    let mut buckets = vec![0; count];
+    let mut chain = vec![0; count];
     for (index, name) in (1..).zip(names) {
         chain[index] = std::mem::replace(&mut buckets[object::elf::hash(name) as usize % count], index as u32);
     }

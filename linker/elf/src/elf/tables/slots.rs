@@ -95,7 +95,8 @@ impl Slots {
     }
 
     fn provide(&mut self, program: &Program<'_>, id: SymbolId, needs: Needs) -> Result<SymbolSlots> {
-        let (symbol, options) = (&program.symbols[id], program.options);
+        let symbol = &program.symbols[id];
+        let options = program.options;
         let mut slots = SymbolSlots::default();
         let is_function = symbol.kind == elf::STT_FUNC;
         if needs.has(Needs::FIXED_ADDRESS) && !is_function {
@@ -152,7 +153,8 @@ impl Slots {
     fn word(&mut self, contents: GotWord, kind: Option<DynamicKind>, symbol: Option<SymbolId>) -> u32 {
         let index = self.got.len() as u32;
         self.got.push(contents);
-        let (chunk, offset) = (Chunk::Synthetic(Synthetic::Got, 0), u64::from(index) * 8);
+        let chunk = Chunk::Synthetic(Synthetic::Got, 0);
+        let offset = u64::from(index) * 8;
         self.relocations.extend(kind.map(|kind| DynamicRelocation { kind, chunk, offset, symbol, addend: 0 }));
         index
     }

@@ -65,12 +65,14 @@ impl Versions {
     }
 
     fn define(&mut self, program: &Program<'_>, strings: &mut Strings) {
-        let (options, defined) = (program.options, &program.resolved.rules.versions);
+        let options = program.options;
+        let defined = &program.resolved.rules.versions;
         if defined.is_empty() {
             return;
         }
         let own_name = options.soname.as_deref().unwrap_or(options.output.file_name().unwrap_or_default().as_bytes());
-        let (size, name_size) = (size_of::<elf::Verdef<LE>>() as u32, size_of::<elf::Verdaux<LE>>() as u32);
+        let size = size_of::<elf::Verdef<LE>>() as u32;
+        let name_size = size_of::<elf::Verdaux<LE>>() as u32;
         self.definition_count = defined.len() as u32 + 1;
         for (index, name) in (1..).zip(std::iter::once(own_name).chain(defined.iter().copied())) {
             self.definitions.extend(pod::bytes_of(&elf::Verdef {
@@ -88,7 +90,8 @@ impl Versions {
     }
 
     fn require(&mut self, program: &Program<'_>, needed: &Needed<'_>, strings: &mut Strings) {
-        let (size, version_size) = (size_of::<elf::Verneed<LE>>() as u32, size_of::<elf::Vernaux<LE>>() as u32);
+        let size = size_of::<elf::Verneed<LE>>() as u32;
+        let version_size = size_of::<elf::Vernaux<LE>>() as u32;
         self.library_count = needed.len() as u32;
         for (position, (&file, versions)) in (1..).zip(needed) {
             let soname = program.resolved.files[file].shared().map_or(&[][..], |library| library.soname);

@@ -47,7 +47,8 @@ impl Block<'_> {
 
 /// Returns the complete file, for the caller to commit.
 pub fn write<'a, A: Arch>(image: &Image<'a>) -> Result<OutputFile<'a>> {
-    let (options, layout) = (image.program.options, image.layout);
+    let options = image.program.options;
+    let layout = image.layout;
     let file = OutputFile::create(&options.output, layout.file_size())?;
     let put = |offset: u64, bytes: &[u8]| {
         file.write_at(offset, bytes)?;
@@ -83,7 +84,9 @@ fn largest_first<T: Send>(blocks: &[Block<'_>], work: impl Fn(&Block<'_>, &mut V
     let mut queue: Vec<usize> = (0..blocks.len()).collect();
     queue.sort_by_key(|&index| Reverse(blocks[index].size()));
     let next = AtomicUsize::new(0);
-    let (queue, next, work) = (&queue, &next, &work);
+    let queue = &queue;
+    let next = &next;
+    let work = &work;
     let workers = (0..rayon::current_num_threads()).into_par_iter().flat_map_iter(|_| {
         let mut buffer = Vec::new();
         let claimed = std::iter::from_fn(move || queue.get(next.fetch_add(1, Relaxed)));
@@ -115,7 +118,8 @@ fn cut<'a>(image: &Image<'_>, section: &'a OutputSection<'a>) -> Vec<Block<'a>> 
         let end = member.offset + member.size;
         match blocks.last_mut() {
             Some(block) if end - block.start <= BLOCK_SIZE && first + block.members.len() == index => {
-                (block.members, block.end) = (&section.members[first..=index], end);
+                block.members = &section.members[first..=index];
+                block.end = end;
             }
             previous => {
                 // The gap before a block is its own to fill, if it is only padding.

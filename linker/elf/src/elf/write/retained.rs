@@ -20,7 +20,8 @@ pub fn frame_relocations(image: &Image<'_>, part: u32, out: &mut [u8], errors: &
     let mut address = image.layout.chunk_address(Chunk::Synthetic(Synthetic::Frames, part));
     let mut all = Vec::new();
     for (object, record) in image.tables.frames.parts[part as usize].records() {
-        let (section, base) = (object.section(record.section as usize), address.wrapping_sub(record.start));
+        let section = object.section(record.section as usize);
+        let base = address.wrapping_sub(record.start);
         all.extend(record.relocations.iter().map(|rela| translate(image, object, section, rela, base, errors)));
         address += record.bytes.len() as u64;
     }
@@ -47,7 +48,8 @@ fn translate(
     errors: &mut Vec<Diagnostic>,
 ) -> Rela {
     let Relocation { offset, kind, symbol, addend } = object.decode(rela);
-    let (program, section) = (image.program, &image.program.sections[id]);
+    let program = image.program;
+    let section = &image.program.sections[id];
     let home = program.target(symbol, addend).map(|(home, at)| image.layout.place_byte(program, image.kept, home, at));
     let home = home.and_then(|home| image.layout.sections.get((home.header as usize).checked_sub(1)?));
     let (index, addend) = match (image.tables.symtab.indices[symbol], home) {

@@ -34,7 +34,8 @@ impl<'a> Contents<'_, '_, 'a> {
                 }
                 Statement::Fill(value) => self.fill = Some(pattern(self.evaluator.value(value))),
                 Statement::Move(target) => {
-                    let (value, start) = (self.evaluator.value(target), self.section.address);
+                    let value = self.evaluator.value(target);
+                    let start = self.section.address;
                     // A plain number too small to be an address in the section is an offset in it.
                     let is_offset = value < start && !target.expression.uses_location();
                     let address = if is_offset { start.wrapping_add(value) } else { value };

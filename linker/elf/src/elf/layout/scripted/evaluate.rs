@@ -51,7 +51,9 @@ impl<'m, 'a> Evaluator<'m, 'a> {
     pub fn new(materials: Materials<'m, 'a>, previous: Option<Layout<'a>>) -> Self {
         let mut facts = Facts::default();
         for section in previous.iter().flat_map(|layout| &layout.sections) {
-            let (address, size, alignment) = (section.address, section.size, section.alignment);
+            let address = section.address;
+            let size = section.size;
+            let alignment = section.alignment;
             facts.sections.entry(section.name).or_insert(Bounds { address, load_address: address, size, alignment });
         }
         let assigned = FxHashSet::default();
@@ -63,7 +65,8 @@ impl<'m, 'a> Evaluator<'m, 'a> {
         self.regions.clear();
         // A region may be sized by a symbol, whose assignment then counts as made.
         for region in &self.materials.program.resolved.script().regions {
-            let (origin, length) = (self.value(&region.origin), self.value(&region.length));
+            let origin = self.value(&region.origin);
+            let length = self.value(&region.length);
             self.regions.push(RegionUse { name: region.names[0], origin, length, next: origin });
         }
         self.assigned.clear();

@@ -11,8 +11,10 @@ use std::ops::Range;
 
 /// Returns the segments, the address of the file's header, and the offset after the last loaded section.
 pub fn arrange<'a>(evaluator: &mut Evaluator<'_, 'a>, sections: &mut [OutputSection<'_>]) -> (Vec<Segment>, u64, u64) {
-    let (program, page_size) = (evaluator.materials.program, evaluator.materials.page_size);
-    let (options, script) = (program.options, program.resolved.script());
+    let program = evaluator.materials.program;
+    let page_size = evaluator.materials.page_size;
+    let options = program.options;
+    let script = program.resolved.script();
     if options.relocatable {
         return (Vec::new(), 0, FILE_HEADER_SIZE);
     }
@@ -169,7 +171,8 @@ fn assign_offsets(
                 evaluator.errors.extend(section.occupies_memory().then(|| Diagnostic::new(problem)));
                 continue;
             };
-            (section.offset, *placed) = (offset + distance, true);
+            section.offset = offset + distance;
+            *placed = true;
             end = end.max(if section.file_size() > 0 { section.offset + section.size } else { offset });
         }
     }
@@ -216,7 +219,8 @@ pub fn check_overlaps(sections: &[OutputSection<'_>]) -> Result<()> {
 pub fn flatten(layout: &mut Layout<'_>) {
     let is_stored = |section: &OutputSection<'_>| section.occupies_memory() && section.file_size() > 0;
     let start = layout.sections.iter().filter(|it| is_stored(it)).map(OutputSection::load_address).min().unwrap_or(0);
-    (layout.is_flat, layout.section_headers_offset) = (true, 0);
+    layout.is_flat = true;
+    layout.section_headers_offset = 0;
     for section in layout.sections.iter_mut().filter(|section| is_stored(section)) {
         section.offset = section.load_address() - start;
         layout.section_headers_offset = layout.section_headers_offset.max(section.offset + section.size);

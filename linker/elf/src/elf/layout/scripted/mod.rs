@@ -23,7 +23,8 @@ use object::elf;
 const MAX_RUNS: usize = 16;
 
 pub fn is_needed(program: &Program<'_>) -> bool {
-    let (script, options) = (program.resolved.script(), program.options);
+    let script = program.resolved.script();
+    let options = program.options;
     let is_described = script.has_sections || !script.insertions.is_empty() || script.segments.is_some();
     is_described || !options.relocatable && (!options.section_starts.is_empty() || !options.paged || is_flat(program))
 }

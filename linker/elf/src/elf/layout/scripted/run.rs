@@ -25,14 +25,15 @@ pub fn run<'a>(evaluator: &mut Evaluator<'_, 'a>, steps: &[Step<'a>]) -> Vec<Out
         true => materials.program.options.image_base.unwrap_or(0),
         false => materials.base + evaluator.facts.header_size,
     };
-    let (mut sections, mut previous) = (Vec::new(), Previous::default());
+    let mut sections = Vec::new();
+    let mut previous = Previous::default();
     for step in steps {
         match step {
             Step::Run(statement) => evaluator.execute(statement),
             Step::Place(section) => sections.push(place(evaluator, section, &mut previous)),
             Step::Skip(section) => {
-                let (here, ends): (_, Vec<u64>) =
-                    (evaluator.here, evaluator.regions.iter().map(|it| it.next).collect());
+                let here = evaluator.here;
+                let ends: Vec<u64> = evaluator.regions.iter().map(|it| it.next).collect();
                 place(evaluator, section, &mut previous.clone());
                 evaluator.here = here;
                 evaluator.regions.iter_mut().zip(ends).for_each(|(region, end)| region.next = end);
@@ -47,9 +48,12 @@ fn place<'a>(
     planned: &OutputSection<'a>,
     previous: &mut Previous,
 ) -> OutputSection<'a> {
-    let (program, page_size) = (evaluator.materials.program, evaluator.materials.page_size);
-    let (options, script) = (program.options, program.resolved.script());
-    let (blank, before) = (Output::default(), evaluator.here);
+    let program = evaluator.materials.program;
+    let page_size = evaluator.materials.page_size;
+    let options = program.options;
+    let script = program.resolved.script();
+    let blank = Output::default();
+    let before = evaluator.here;
     let output = planned.description.map_or(&blank, |index| &script.outputs[index]);
     let mut section = OutputSection { members: Vec::with_capacity(planned.members.len()), ..*planned };
     let is_loaded = section.rank != Rank::Unloaded;

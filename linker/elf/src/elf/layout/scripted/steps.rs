@@ -106,7 +106,8 @@ fn join<'a>(output: &mut Option<OutputSection<'a>>, mut table: OutputSection<'a>
     output.alignment = output.alignment.max(table.alignment);
     if (output.kind, output.entry_size) != (table.kind, table.entry_size) {
         output.kind = if output.kind == table.kind { output.kind } else { elf::SHT_PROGBITS };
-        (output.entry_size, output.synthetic) = (0, None);
+        output.entry_size = 0;
+        output.synthetic = None;
     }
 }
 
