@@ -2,9 +2,10 @@
 
 use crate::optimizer::Optimizer;
 use ingot_diagnostics::Result;
-use ingot_elf::lto::{self, Object};
+use ingot_elf::lto;
 use ingot_elf::snapshot::{File, Role, Section, Snapshot};
 use ingot_elf::{Options, devices};
+use ingot_lto_interface::{Object, OutputKind, Request};
 use ingot_offload::{Arch, DeviceLinker, Toolkit};
 use ingot_retarget::{Container, Header, llvm_options};
 use std::sync::OnceLock;
@@ -25,11 +26,11 @@ impl<'a> WholeLink<'a> {
 }
 
 impl lto::Optimizer for WholeLink<'_> {
-    fn compile(&self, request: &lto::Request<'_>) -> Result<Vec<Object>> {
-        self.host.compile(request)
+    fn compile(&self, request: &Request<'_>, output: OutputKind) -> Result<Vec<Object>> {
+        self.host.compile(request, output)
     }
 
-    fn link_devices(&self, request: &devices::Request<'_>) -> Result<Vec<Vec<u8>>> {
+    fn link_devices(&self, request: &devices::DeviceInputs<'_>) -> Result<Vec<Vec<u8>>> {
         if self.gpu_archs.as_ref().is_some_and(Vec::is_empty) {
             return Ok(Vec::new());
         }

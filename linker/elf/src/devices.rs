@@ -5,7 +5,7 @@ use std::path::PathBuf;
 /// clang describes each kernel and device variable to the host in a symbol of this prefix and its name.
 pub const ENTRY_PREFIX: &[u8] = b".offloading.entry.";
 
-pub struct Request<'a> {
+pub struct DeviceInputs<'a> {
     /// The objects and bitcode files in command-line order, with the archive members that the host does not need.
     pub files: Vec<HostFile<'a>>,
     pub triple: &'a str,

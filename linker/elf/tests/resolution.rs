@@ -1,8 +1,9 @@
 //! What the linker tells an optimizer about each bitcode symbol, checked through a stand-in that only listens.
 
 use ingot_diagnostics::{Diagnostic, Reporter, Result};
-use ingot_elf::lto::{Object, Optimizer, Request};
+use ingot_elf::lto::Optimizer;
 use ingot_elf::{Options, link};
+use ingot_lto_interface::{Object, OutputKind, Request};
 use std::collections::BTreeMap;
 use std::path::Path;
 use std::process::Command;
@@ -15,11 +16,11 @@ type Facts = BTreeMap<String, String>;
 struct Listener(Mutex<Facts>);
 
 impl Optimizer for Listener {
-    fn compile(&self, request: &Request<'_>) -> Result<Vec<Object>> {
+    fn compile(&self, request: &Request<'_>, _: OutputKind) -> Result<Vec<Object>> {
         let mut facts = self.0.lock().unwrap();
         for input in &request.inputs {
             let file = input.name.rsplit('/').next().unwrap();
-            for (symbol, resolution) in input.table.symbols.iter().zip(&input.resolutions) {
+            for (symbol, resolution) in input.table.symbols.iter().zip(input.resolutions) {
                 let flags = [
                     (resolution.prevailing, "prevailing"),
                     (resolution.final_definition, "final"),
@@ -30,7 +31,7 @@ impl Optimizer for Listener {
                 let words: Vec<&str> = flags.iter().filter(|(set, _)| *set).map(|&(_, word)| word).collect();
                 facts.insert(format!("{file}:{}", symbol.name.escape_ascii()), words.join(" "));
             }
-            for (name, kept) in input.table.comdats.iter().zip(&input.comdats_kept) {
+            for (name, kept) in input.table.comdats.iter().zip(input.comdats_kept) {
                 facts.insert(format!("{file}:comdat {}", name.escape_ascii()), kept.to_string());
             }
         }

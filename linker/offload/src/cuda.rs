@@ -7,7 +7,7 @@ use crate::module::{Module, ptx_version};
 use crate::{Carrier, DeviceLinker, fatbin, registration};
 use ingot_bitcode::symtab::{SymbolTable, is_bitcode};
 use ingot_diagnostics::{Diagnostic, Error, Result};
-use ingot_elf::devices::Request;
+use ingot_elf::devices::DeviceInputs;
 use rayon::prelude::*;
 use std::collections::BTreeSet;
 
@@ -21,7 +21,7 @@ pub struct Source<'a> {
 }
 
 /// Returns the IR that registers the fatbin.
-pub fn link(linker: &DeviceLinker<'_>, request: &Request<'_>, carriers: &[Carrier<'_>]) -> Result<String> {
+pub fn link(linker: &DeviceLinker<'_>, request: &DeviceInputs<'_>, carriers: &[Carrier<'_>]) -> Result<String> {
     let carriers: Vec<&Carrier<'_>> = carriers.iter().filter(|carrier| carrier.has(Language::Cuda)).collect();
     let sources = Error::gather(carriers.iter().map(|carrier| {
         let mut source = Source::of_images(carrier.host.name, !carrier.host.is_loaded, &carrier.images)?;

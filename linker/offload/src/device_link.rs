@@ -7,7 +7,8 @@ use crate::module::{self, Module, unreadable};
 use crate::toolkit::{Ptxas, Toolkit};
 use ingot_bitcode::symtab::{Resolution, State, SymbolTable};
 use ingot_diagnostics::{Diagnostic, Error, Result, demangle};
-use ingot_driver::{Backend, Input, Relocation, Request};
+use ingot_driver::Backend;
+use ingot_lto_interface::{Input, OutputKind, Request};
 use rustc_hash::{FxHashMap, FxHashSet};
 use std::path::PathBuf;
 
@@ -71,7 +72,7 @@ impl DeviceLink<'_> {
         let version =
             loaded.iter().map(|&number| self.modules[number].ptx_version).fold(self.arch.oldest_ptx(), u32::max);
         let backend = tools.backend.for_gpu(&self.arch.to_string(), &format!("+ptx{version}"));
-        let mut objects = backend.compile(&request, Relocation::Static)?;
+        let mut objects = backend.compile(&request, OutputKind::Executable)?;
         let ptx =
             objects.pop().ok_or_else(|| Diagnostic::new(format!("there is no device code for {}", self.arch)))?.bytes;
         let missing = external_names(&ptx).into_iter().chain(self.roots.iter().map(|&(name, _)| name));

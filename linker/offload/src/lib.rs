@@ -22,7 +22,7 @@ pub use toolkit::Toolkit;
 use image::{Image, Language};
 use ingot_diagnostics::{Diagnostic, Error, Result};
 use ingot_driver::Backend;
-use ingot_elf::devices::{HostFile, Request};
+use ingot_elf::devices::{DeviceInputs, HostFile};
 use rayon::prelude::*;
 use std::ffi::OsString;
 
@@ -43,7 +43,7 @@ struct Carrier<'a> {
 
 impl DeviceLinker<'_> {
     /// Returns the native objects to add to the host's link.
-    pub fn link(&self, request: &Request<'_>) -> Result<Vec<Vec<u8>>> {
+    pub fn link(&self, request: &DeviceInputs<'_>) -> Result<Vec<Vec<u8>>> {
         let carriers =
             request.files.par_iter().map(|host| Ok(Carrier { host, images: image::find(host.name, host.bytes)? }));
         let mut carriers = Error::gather(carriers.collect::<Vec<_>>())?;

@@ -4,13 +4,13 @@ use crate::image::{Language, has_old_entries};
 use crate::{Carrier, DeviceLinker, registration};
 use ingot_diagnostics::{Diagnostic, Error, Result};
 use ingot_elf::Machine;
-use ingot_elf::devices::Request;
+use ingot_elf::devices::DeviceInputs;
 use std::collections::BTreeSet;
 use std::ffi::OsString;
 use std::fs;
 
 /// Returns the IR that registers the images.
-pub fn link(linker: &DeviceLinker<'_>, request: &Request<'_>, carriers: &[Carrier<'_>]) -> Result<String> {
+pub fn link(linker: &DeviceLinker<'_>, request: &DeviceInputs<'_>, carriers: &[Carrier<'_>]) -> Result<String> {
     let declaring = carriers.iter().filter(|carrier| carrier.has(Language::OpenMp) && !carrier.host.entries.is_empty());
     let mut triples = BTreeSet::new();
     for carrier in declaring.clone() {
@@ -34,7 +34,7 @@ pub fn link(linker: &DeviceLinker<'_>, request: &Request<'_>, carriers: &[Carrie
 
 fn link_image(
     linker: &DeviceLinker<'_>,
-    request: &Request<'_>,
+    request: &DeviceInputs<'_>,
     carriers: &[Carrier<'_>],
     triple: &str,
 ) -> Result<Vec<u8>> {

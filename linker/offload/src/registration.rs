@@ -8,8 +8,9 @@ use ingot_bitcode::ir::Context;
 use ingot_bitcode::symtab::{Resolution, SymbolTable};
 use ingot_bitcode::{text, write};
 use ingot_diagnostics::{Diagnostic, Result};
-use ingot_driver::{Backend, Input, Relocation, Request};
+use ingot_driver::Backend;
 use ingot_elf::devices::ENTRY_PREFIX;
+use ingot_lto_interface::{Input, OutputKind, Request};
 use std::collections::BTreeSet;
 use std::fmt::{Display, Write};
 
@@ -80,5 +81,10 @@ pub fn compile(backend: &Backend<'_>, language: &str, triple: &str, source: &str
     let resolutions = &vec![Resolution::default(); table.symbols.len()];
     let inputs = vec![Input { name: &name, bytes, table, resolutions, comdats_kept: &[] }];
     let request = Request { inputs, strip_debug: true, bounded_sections: &[] };
-    Ok(backend.for_part(&name).compile(&request, Relocation::Pic)?.into_iter().map(|object| object.bytes).collect())
+    Ok(backend
+        .for_part(&name)
+        .compile(&request, OutputKind::SharedLibrary)?
+        .into_iter()
+        .map(|object| object.bytes)
+        .collect())
 }

@@ -13,8 +13,9 @@ pub use launch::with_our_plugin;
 
 use claim::{Claimed, Files};
 use ingot_diagnostics::{Diagnostic, Reporter, Result};
-use ingot_driver::{Backend, Input, Relocation, Request};
+use ingot_driver::Backend;
 use ingot_files::{ScratchFolder, Storage, cannot_write, write_file};
+use ingot_lto_interface::{Input, OutputKind, Request};
 use ingot_plugin_shim::api::output;
 use ingot_plugin_shim::wire::{self, Link, Question, Text, Wire};
 use rayon::prelude::*;
@@ -94,12 +95,13 @@ fn compile(files: &Files<'_>, link: &Link, folder: &Path) -> Result<Vec<Text>> {
     let request =
         Request { inputs: inputs.collect(), strip_debug: settings.strip_debug, bounded_sections: &bounded_sections };
     resolve::check_targets(&request.inputs)?;
-    let relocation = match link.output_kind {
-        output::EXECUTABLE => Relocation::Static,
-        output::RELOCATABLE => Relocation::AsCompiled,
-        _ => Relocation::Pic,
+    let output_kind = match link.output_kind {
+        output::EXECUTABLE => OutputKind::Executable,
+        output::RELOCATABLE => OutputKind::Relocatable,
+        output::POSITION_INDEPENDENT_EXECUTABLE => OutputKind::PositionIndependentExecutable,
+        _ => OutputKind::SharedLibrary,
     };
-    let objects = rayon::scope(|_| reporter.phase("LTO", || backend.compile(&request, relocation)))?;
+    let objects = rayon::scope(|_| reporter.phase("LTO", || backend.compile(&request, output_kind)))?;
 
     let paths = objects.into_iter().enumerate().map(|(number, mut object)| {
         wrap::expose_references(&mut object.bytes, &settings.wrapped)?;

@@ -4,7 +4,7 @@ use crate::claim::Claimed;
 use crate::settings::Settings;
 use ingot_bitcode::symtab::{Resolution, State, Symbol, Visibility, is_runtime_function};
 use ingot_diagnostics::{Diagnostic, Result};
-use ingot_driver::Input;
+use ingot_lto_interface::Input;
 use ingot_plugin_shim::api::{output, resolution};
 use rustc_hash::FxHashMap;
 

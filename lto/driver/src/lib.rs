@@ -25,7 +25,7 @@ mod units;
 
 pub use command::{commands, run};
 pub use ingot_llvm::Relocation;
-pub use ingot_passes::{Input, Request};
+pub use ingot_lto_interface::{Input, Object, OutputKind, Request};
 
 use ingot_diagnostics::{Diagnostic, Reporter, Result};
 use ingot_passes::Config;
@@ -33,13 +33,6 @@ use schedule::{Tokens, Workers};
 use settings::Settings;
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, OnceLock, PoisonError};
-
-/// A compiled partition.
-pub struct Object {
-    pub bytes: Vec<u8>,
-    /// The inputs whose code it holds, as indices into [`Request::inputs`].
-    pub inputs: Vec<usize>,
-}
 
 /// The usage and meaning of each option that [`Backend::new`] takes.
 pub fn help() -> Vec<(&'static str, &'static str)> {
@@ -126,11 +119,16 @@ impl<'a> Backend<'a> {
         }
     }
 
-    pub fn compile(&self, request: &Request<'_>, relocation: Relocation) -> Result<Vec<Object>> {
+    pub fn compile(&self, request: &Request<'_>, output: OutputKind) -> Result<Vec<Object>> {
         if self.config.split_dwarf && !request.strip_debug {
             let warning = Diagnostic::new("libLLVM's C API cannot split DWARF, so all debug info stays in the output");
             self.reporter.warn(&warning.remedy("drop -gsplit-dwarf from the link"));
         }
+        let relocation = match output {
+            OutputKind::Executable => Relocation::Static,
+            OutputKind::PositionIndependentExecutable | OutputKind::SharedLibrary => Relocation::Pic,
+            OutputKind::Relocatable => Relocation::AsCompiled,
+        };
         self.with_cache(|cache| link::Link::new(self, request, relocation, cache).run())
     }
 

@@ -19,6 +19,7 @@ mod whole;
 
 pub use analysis::for_each_reference;
 pub use config::{Config, Level};
+pub use ingot_lto_interface::{Input, Request};
 pub use partition::{Export, Partition, Piece, RESHAPED, Reused, Stage, TypeLinks};
 pub use pipeline::{BUILTINS, Builtin, Pass, Pipeline};
 pub use program::{Facts, Program};
@@ -27,30 +28,7 @@ pub use session::Session;
 pub use standalone::Standalone;
 
 use ingot_bitcode::ir::Context;
-use ingot_bitcode::symtab::{Resolution, SymbolTable};
 use ingot_diagnostics::{Diagnostic, Reporter, Result};
-
-/// The bitcode of one link.
-pub struct Request<'a> {
-    /// In command-line order.
-    pub inputs: Vec<Input<'a>>,
-    pub strip_debug: bool,
-    /// Sections that the program walks from `__start_` to `__stop_`, so that all in them must stay.
-    pub bounded_sections: &'a [&'a [u8]],
-}
-
-pub struct Input<'a> {
-    /// The name for messages.
-    pub name: &'a str,
-    /// In LLVM 22's dialect, if it is to be optimized with the rest. It may be an upgraded copy of the file that
-    /// `table` was read from.
-    pub bytes: &'a [u8],
-    pub table: &'a SymbolTable<'a>,
-    /// One for each of `table.symbols`.
-    pub resolutions: &'a [Resolution],
-    /// One for each of `table.comdats`.
-    pub comdats_kept: &'a [bool],
-}
 
 pub struct Output {
     /// In the order in which their objects should be linked.

@@ -8,7 +8,8 @@ use ingot_bitcode::ir::{Context, Module};
 use ingot_bitcode::symtab::SymbolTable;
 use ingot_bitcode::{read, text, verify, write};
 use ingot_diagnostics::{Diagnostic, Reporter, Result};
-use ingot_elf::lto::{Object, Optimizer, Request};
+use ingot_elf::lto::Optimizer;
+use ingot_lto_interface::{Object, OutputKind, Request};
 use ingot_retarget::Container;
 
 /// Says whether it accepts the bytes.
@@ -96,7 +97,7 @@ fn stored_bitcode(bench: &Bench, bytes: &[u8]) -> bool {
 struct NoOptimizer;
 
 impl Optimizer for NoOptimizer {
-    fn compile(&self, _: &Request<'_>) -> Result<Vec<Object>> {
+    fn compile(&self, _: &Request<'_>, _: OutputKind) -> Result<Vec<Object>> {
         Err(Diagnostic::new("the target `optimizer` takes it from here").into())
     }
 }

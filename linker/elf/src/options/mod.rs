@@ -11,10 +11,10 @@ pub use kinds::*;
 pub(crate) use parse::find as find_option;
 pub(crate) use values::number;
 
-use crate::lto::OutputKind;
 use crate::machine::Machine;
 use crate::script::Sort;
 use ingot_diagnostics::{Diagnostic, Error, Result};
+use ingot_lto_interface::OutputKind;
 use std::ffi::OsString;
 use std::path::PathBuf;
 

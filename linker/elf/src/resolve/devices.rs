@@ -1,7 +1,7 @@
 //! Notices device code in the link, has it linked, and adds the objects that register it.
 
 use super::{Definition, Resolved};
-use crate::devices::{ENTRY_PREFIX, HostFile, Request};
+use crate::devices::{DeviceInputs, ENTRY_PREFIX, HostFile};
 use crate::ids::FileId;
 use crate::input::File;
 use crate::lto::Optimizer;
@@ -44,7 +44,7 @@ impl Resolved<'_> {
         is_needed
     }
 
-    fn device_request(&self) -> Request<'_> {
+    fn device_request(&self) -> DeviceInputs<'_> {
         let is_runtime =
             |path: &&str| path.rsplit('/').next().is_some_and(|name| RUNTIMES.iter().any(|it| name.starts_with(it)));
         let libraries = self.files.entries().filter_map(|(_, file)| match file.shared() {
@@ -53,7 +53,7 @@ impl Resolved<'_> {
         });
         let mut libraries: Vec<&str> = libraries.collect();
         libraries.dedup();
-        Request {
+        DeviceInputs {
             files: self.files.ids().filter_map(|id| self.host_file(id)).collect(),
             triple: self.loader.machine().triple(),
             libraries,

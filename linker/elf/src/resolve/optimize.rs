@@ -4,10 +4,11 @@ use super::names::Strength;
 use super::{Compiled, Definition, Resolved};
 use crate::ids::{FileId, SymbolId, Table};
 use crate::input::{BitcodeFile, File, all_or_errors};
-use crate::lto::{Input, Object, Optimizer, Request};
+use crate::lto::Optimizer;
 use crate::options::Strip;
 use ingot_bitcode::symtab::{Kind, Resolution, State, Visibility};
 use ingot_diagnostics::{Error, Reporter, Result};
+use ingot_lto_interface::{Input, Object, Request};
 use rayon::prelude::*;
 
 /// What all the bitcode files together say about a name.
@@ -32,38 +33,49 @@ impl<'data> Resolved<'data> {
         sources.retain(|&file| self.files[file].bitcode().is_some());
         sources.sort_unstable();
         self.expose_kept_definitions(&sources);
-        let objects = reporter.phase("LTO", || optimizer.compile(&self.request(&sources)))?;
+        let objects = reporter.phase("LTO", || self.optimize(&sources, optimizer))?;
         reporter.phase("resolve again", || self.replace_bitcode(&sources, objects, position))?;
         Ok(self)
     }
 
-    fn request(&self, sources: &[FileId]) -> Request<'_> {
+    fn optimize(&self, sources: &[FileId], optimizer: &dyn Optimizer) -> Result<Vec<Object>> {
         let consensus = self.consensus(sources);
-        let inputs = self.bitcode_files(sources).collect::<Vec<_>>().into_par_iter().map(|(file, bitcode)| Input {
-            name: self.files[file].name().to_owned(),
+        let files: Vec<(FileId, &BitcodeFile<'_>)> = self.bitcode_files(sources).collect();
+        let resolutions: Vec<Vec<Resolution>> = files
+            .par_iter()
+            .map(|&(file, bitcode)| {
+                (0..bitcode.table.symbols.len()).map(|index| self.resolution(file, index, &consensus)).collect()
+            })
+            .collect();
+        let inputs = files.iter().zip(&resolutions).map(|(&(file, bitcode), resolutions)| Input {
+            name: self.files[file].name(),
             bytes: bitcode.bytes,
             table: &bitcode.table,
-            resolutions: (0..bitcode.table.symbols.len()).map(|i| self.resolution(file, i, &consensus)).collect(),
-            comdats_kept: self.bindings[file].comdats_kept.clone(),
+            resolutions,
+            comdats_kept: &self.bindings[file].comdats_kept,
         });
+        let request = Request {
+            inputs: inputs.collect(),
+            strip_debug: self.options.strip != Strip::Nothing,
+            bounded_sections: &self.bounded_sections(sources),
+        };
+        optimizer.compile(&request, self.options.output_kind())
+    }
+
+    fn bounded_sections(&self, sources: &[FileId]) -> Vec<&[u8]> {
         let bounds = self.names.globals.iter().filter(|global| global.referenced && !global.is_defined());
-        let mut bounded_sections: Vec<&[u8]> = bounds
+        let mut sections: Vec<&[u8]> = bounds
             .filter_map(|global| global.name.strip_prefix(b"__start_").or_else(|| global.name.strip_prefix(b"__stop_")))
             .collect();
         if self.options.relocatable {
             // A later link may ask for the bounds of any section.
             let definitions = self.bitcode_files(sources).flat_map(|(_, bitcode)| bitcode.definitions());
-            bounded_sections.extend(definitions.filter_map(|defined| defined.section.as_deref()));
+            sections.extend(definitions.filter_map(|defined| defined.section.as_deref()));
         }
-        bounded_sections.extend(self.kept_sections(sources));
-        bounded_sections.sort_unstable();
-        bounded_sections.dedup();
-        Request {
-            inputs: inputs.collect(),
-            output: self.options.output_kind(),
-            strip_debug: self.options.strip != Strip::Nothing,
-            bounded_sections,
-        }
+        sections.extend(self.kept_sections(sources));
+        sections.sort_unstable();
+        sections.dedup();
+        sections
     }
 
     pub(super) fn bitcode_files(&self, sources: &[FileId]) -> impl Iterator<Item = (FileId, &BitcodeFile<'data>)> {

@@ -4,8 +4,8 @@
 
 use crate::options::Options;
 use ingot_diagnostics::Result;
-use ingot_elf::lto::Object;
 use ingot_files::write_file;
+use ingot_lto_interface::Object;
 use std::path::PathBuf;
 
 const HEADER_SIZE: usize = 60;

@@ -7,7 +7,8 @@ use ingot_bitcode::symtab::{Resolution, runtime_functions};
 use ingot_diagnostics::{Error, Result};
 use ingot_elf::all_or_errors;
 use ingot_elf::ids::{FileId, SymbolId};
-use ingot_elf::lto::{Input, Object, Optimizer, OutputKind, Request};
+use ingot_elf::lto::Optimizer;
+use ingot_lto_interface::{Input, Object, OutputKind, Request};
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -30,8 +31,7 @@ impl Resolved<'_> {
         let mut sources = self.loaded();
         sources.retain(|&file| self.inputs.files[file].bitcode().is_some());
         let reporter = self.inputs.reporter;
-        let sections = self.kept_sections();
-        let objects = reporter.phase("LTO", || optimizer.compile(&self.request(&sources, &sections)))?;
+        let objects = reporter.phase("LTO", || self.optimize(&sources, optimizer))?;
         reporter.phase("resolve again", || self.replace_bitcode(&sources, objects))
     }
 
@@ -69,7 +69,36 @@ impl Resolved<'_> {
         KEPT_SECTIONS.into_iter().map(Vec::from).chain(bounded).collect()
     }
 
-    fn request<'r>(&'r self, sources: &[FileId], sections: &'r [Vec<u8>]) -> Request<'r> {
+    fn optimize(&self, sources: &[FileId], optimizer: &dyn Optimizer) -> Result<Vec<Object>> {
+        let resolutions = self.resolutions(sources);
+        let files = sources.iter().filter_map(|&file| Some((file, self.inputs.files[file].bitcode()?)));
+        // Mach-O has no groups of sections to discard.
+        let most_comdats = files.clone().map(|(_, bitcode)| bitcode.table.comdats.len()).max();
+        let all_kept = vec![true; most_comdats.unwrap_or(0)];
+        let inputs = files.zip(&resolutions).map(|((file, bitcode), resolutions)| Input {
+            name: self.file_name(file),
+            bytes: bitcode.bytes,
+            table: &bitcode.table,
+            resolutions,
+            comdats_kept: &all_kept[..bitcode.table.comdats.len()],
+        });
+        let sections = self.kept_sections();
+        let sections: Vec<&[u8]> = sections.iter().map(Vec::as_slice).collect();
+        let request = Request {
+            inputs: inputs.collect(),
+            // Debug info stays in the objects, and is of no use unless they are kept.
+            strip_debug: self.options.strip_debug || self.options.lto_object_path.is_none(),
+            bounded_sections: &sections,
+        };
+        let output = match self.options.kind {
+            Kind::Executable => OutputKind::PositionIndependentExecutable,
+            _ => OutputKind::SharedLibrary,
+        };
+        optimizer.compile(&request, output)
+    }
+
+    /// For each of these files, the resolution of each of its symbols.
+    fn resolutions(&self, sources: &[FileId]) -> Vec<Vec<Resolution>> {
         let mentions = |file: FileId| self.bindings[file].iter().flatten().zip(&self.inputs.files[file].symbols);
         let mut first_common = FxHashMap::default();
         for &file in sources {
@@ -77,34 +106,18 @@ impl Resolved<'_> {
                 first_common.entry(symbol).or_insert(file);
             }
         }
-        let inputs = sources.par_iter().filter_map(|&file| {
-            let bitcode = self.inputs.files[file].bitcode()?;
+        let of_file = |&file: &FileId| {
             let resolutions = mentions(file).map(|(&symbol, entry)| {
                 let prevailing = match self.globals[symbol].definition {
-                    Definition::Regular { file: holder, index, .. } => (holder, index) == (file, entry.index),
+                    Definition::Regular { file: holder, index, .. } => holder == file && index == entry.index,
                     Definition::Common { .. } => first_common.get(&symbol) == Some(&file),
                     _ => false,
                 };
                 Resolution { prevailing, ..self.resolution(symbol) }
             });
-            Some(Input {
-                name: self.file_name(file).to_owned(),
-                bytes: bitcode.bytes,
-                table: &bitcode.table,
-                resolutions: resolutions.collect(),
-                comdats_kept: vec![true; bitcode.table.comdats.len()],
-            })
-        });
-        Request {
-            inputs: inputs.collect(),
-            output: match self.options.kind {
-                Kind::Executable => OutputKind::PositionIndependentExecutable,
-                _ => OutputKind::SharedLibrary,
-            },
-            // Debug info stays in the objects, and is of no use unless they are kept.
-            strip_debug: self.options.strip_debug || self.options.lto_object_path.is_none(),
-            bounded_sections: sections.iter().map(Vec::as_slice).collect(),
-        }
+            resolutions.collect()
+        };
+        sources.par_iter().map(of_file).collect()
     }
 
     fn resolution(&self, symbol: SymbolId) -> Resolution {
