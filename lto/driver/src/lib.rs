@@ -44,7 +44,7 @@ pub fn help() -> Vec<(&'static str, &'static str)> {
 #[doc(hidden)]
 pub fn decode_cache_entry(bytes: &[u8]) -> bool {
     postcard::from_bytes::<record::Record>(bytes).is_ok()
-        | ingot_bitcode::portable::Page::from_bytes(bytes.to_vec()).is_some()
+        | ingot_bitcode::stable::Page::from_bytes(bytes.to_vec()).is_some()
         | lines::restore(bytes.to_vec(), &Default::default()).is_some()
 }
 

@@ -18,7 +18,7 @@ pub enum Level {
     Os,
 }
 
-ingot_bitcode::portable!(
+ingot_bitcode::encodable!(
     enum Level {
         O0,
         O1,

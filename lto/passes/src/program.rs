@@ -30,7 +30,7 @@ pub struct Program<'c> {
     pub(crate) notebook: Option<&'c Notebook>,
     pub(crate) originals: Option<&'c dyn Originals>,
     pub(crate) sight: Sight,
-    /// The stamp of each global's face, as far as it is known. Empty without notes.
+    /// The fingerprint of each global's face, as far as it is known. Empty without notes.
     pub(crate) faces: Vec<AtomicU64>,
 }
 
@@ -202,14 +202,14 @@ impl Program<'_> {
 
     /// Whether a constant means the same in every function. An address does not if it is a thread's own, a
     /// label that only its module's assembly defines, or confined to its environment.
-    pub fn is_portable(&self, constant: ConstId) -> bool {
-        let mut is_portable = true;
+    pub fn means_the_same_everywhere(&self, constant: ConstId) -> bool {
+        let mut means_the_same_everywhere = true;
         self.context.for_each_global_in(constant, |id| {
             let facts = self.facts(id);
-            is_portable &= self[id].thread_local == 0 && !facts.is_confined;
-            is_portable &= self[id].is_definition() || !facts.pinned;
+            means_the_same_everywhere &= self[id].thread_local == 0 && !facts.is_confined;
+            means_the_same_everywhere &= self[id].is_definition() || !facts.pinned;
         });
-        is_portable
+        means_the_same_everywhere
     }
 
     #[inline]

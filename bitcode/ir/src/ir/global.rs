@@ -59,10 +59,11 @@ impl IndexMut<GlobalId> for Module {
     }
 }
 
+/// `B` is what stands for a function's body. With another type, a global can be known while its body is not in memory.
 #[derive(Clone, Debug)]
-pub struct Global {
+pub struct Global<B = Arc<Body>> {
     pub name: Name,
-    pub kind: GlobalKind,
+    pub kind: GlobalKind<B>,
     /// What the address points at.
     pub value_type: TypeId,
     pub address_space: u32,
@@ -82,8 +83,8 @@ pub struct Global {
 }
 
 #[derive(Clone, Debug)]
-pub enum GlobalKind {
-    Function(Function),
+pub enum GlobalKind<B = Arc<Body>> {
+    Function(Function<B>),
     Variable(Variable),
     /// The aliasee.
     Alias(ConstId),
@@ -91,15 +92,21 @@ pub enum GlobalKind {
     IFunc(ConstId),
 }
 
-#[derive(Clone, Debug, Default)]
-pub struct Function {
+#[derive(Clone, Debug)]
+pub struct Function<B = Arc<Body>> {
     /// Shared, so that copying a global is cheap and threads can read one body while another is replaced.
-    pub body: Option<Arc<Body>>,
+    pub body: Option<B>,
     pub convention: u16,
     pub gc: Option<Name>,
     pub personality: Option<ConstId>,
     pub prefix: Option<ConstId>,
     pub prologue: Option<ConstId>,
+}
+
+impl Default for Function {
+    fn default() -> Self {
+        Self { body: None, convention: 0, gc: None, personality: None, prefix: None, prologue: None }
+    }
 }
 
 #[derive(Clone, Debug, Default)]
@@ -135,11 +142,56 @@ impl Global {
         }
     }
 
-    pub fn function(&self) -> Option<&Function> {
+    pub fn body(&self) -> Option<&Body> {
+        self.function()?.body.as_deref()
+    }
+
+    pub fn body_mut(&mut self) -> Option<&mut Body> {
+        self.function_mut()?.body.as_mut().map(Arc::make_mut)
+    }
+}
+
+impl<B> Global<B> {
+    /// The same global with something else in the place of its body, if it has one.
+    pub fn map_body<C>(self, change: impl FnOnce(B) -> C) -> Global<C> {
+        let kind = match self.kind {
+            GlobalKind::Function(Function { body, convention, gc, personality, prefix, prologue }) => {
+                GlobalKind::Function(Function { body: body.map(change), convention, gc, personality, prefix, prologue })
+            }
+            GlobalKind::Variable(variable) => GlobalKind::Variable(variable),
+            GlobalKind::Alias(target) => GlobalKind::Alias(target),
+            GlobalKind::IFunc(resolver) => GlobalKind::IFunc(resolver),
+        };
+        Global {
+            name: self.name,
+            kind,
+            value_type: self.value_type,
+            address_space: self.address_space,
+            linkage: self.linkage,
+            visibility: self.visibility,
+            unnamed_addr: self.unnamed_addr,
+            dso_local: self.dso_local,
+            thread_local: self.thread_local,
+            dll_storage: self.dll_storage,
+            align: self.align,
+            section: self.section,
+            partition: self.partition,
+            comdat: self.comdat,
+            attributes: self.attributes,
+            attachments: self.attachments,
+        }
+    }
+
+    /// Whether it is a function with a body.
+    pub fn has_body(&self) -> bool {
+        self.function().is_some_and(|function| function.body.is_some())
+    }
+
+    pub fn function(&self) -> Option<&Function<B>> {
         if let GlobalKind::Function(function) = &self.kind { Some(function) } else { None }
     }
 
-    pub fn function_mut(&mut self) -> Option<&mut Function> {
+    pub fn function_mut(&mut self) -> Option<&mut Function<B>> {
         if let GlobalKind::Function(function) = &mut self.kind { Some(function) } else { None }
     }
 
@@ -149,14 +201,6 @@ impl Global {
 
     pub fn variable_mut(&mut self) -> Option<&mut Variable> {
         if let GlobalKind::Variable(variable) = &mut self.kind { Some(variable) } else { None }
-    }
-
-    pub fn body(&self) -> Option<&Body> {
-        self.function()?.body.as_deref()
-    }
-
-    pub fn body_mut(&mut self) -> Option<&mut Body> {
-        self.function_mut()?.body.as_mut().map(Arc::make_mut)
     }
 
     pub fn initializer(&self) -> Option<ConstId> {
@@ -176,7 +220,7 @@ impl Global {
     }
 
     /// The constants that the global itself holds, outside any body.
-    pub fn constants(&self) -> impl Iterator<Item = ConstId> + use<> {
+    pub fn constants(&self) -> impl Iterator<Item = ConstId> + use<B> {
         let constants = match &self.kind {
             GlobalKind::Function(function) => [function.personality, function.prefix, function.prologue],
             GlobalKind::Variable(variable) => [variable.initializer, None, None],

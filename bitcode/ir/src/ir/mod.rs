@@ -47,7 +47,7 @@ macro_rules! coded {
             }
         }
 
-        $crate::portable!(enum $name { $($variant),* });
+        $crate::encodable!(enum $name { $($variant),* });
     };
 }
 

@@ -1,9 +1,9 @@
 //! What passes need to know of a body without opening it, worked out once for each version of it.
 
 use crate::program::Program;
+use ingot_bitcode::encodable;
 use ingot_bitcode::ir::{Body, ConstKind, Context, Expression, GlobalId, Tail, TypeId};
-use ingot_bitcode::portable;
-use ingot_bitcode::portable::{Portable, Reader, Writer};
+use ingot_bitcode::stable::{Decoder, Encodable, Encoder};
 
 #[derive(Clone, Default)]
 pub struct Digest {
@@ -39,7 +39,7 @@ pub struct Target {
     convention: u16,
 }
 
-portable!(struct Target { id, count, is_rigid, signature, convention });
+encodable!(struct Target { id, count, is_rigid, signature, convention });
 
 impl Target {
     /// Whether [`Program::callee`] finds it for these calls.
@@ -118,14 +118,14 @@ impl Digest {
     }
 }
 
-impl Portable for Digest {
-    fn write(&self, out: &mut Writer<'_>) {
+impl Encodable for Digest {
+    fn write(&self, out: &mut Encoder<'_>) {
         out.put(&self.targets).put(&self.addressed).put(&self.described).put(&self.labels).put(&self.block_addresses);
         out.put(&self.assembly).put(&self.has_guaranteed_tail_call).put(&self.length).put(&self.call_count);
         out.put(&self.block_count);
     }
 
-    fn read(input: &mut Reader<'_>) -> Option<Self> {
+    fn read(input: &mut Decoder<'_>) -> Option<Self> {
         let mut digest = Self {
             targets: input.get()?,
             addressed: input.get()?,

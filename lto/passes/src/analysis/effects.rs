@@ -29,7 +29,7 @@ impl ModRef {
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Memory(u16);
 
-ingot_bitcode::portable!(struct Memory(bits));
+ingot_bitcode::encodable!(struct Memory(bits));
 
 macro_rules! bit_operators {
     ($($name:ident),*) => {$(

@@ -15,7 +15,7 @@ pub enum Rarity {
     Failing,
 }
 
-ingot_bitcode::portable!(
+ingot_bitcode::encodable!(
     enum Rarity {
         Usual,
         Unlikely,

@@ -84,7 +84,7 @@ struct Site {
     intensity: f32,
 }
 
-ingot_bitcode::portable!(struct Site { callee, rarity, in_loop, intensity });
+ingot_bitcode::encodable!(struct Site { callee, rarity, in_loop, intensity });
 
 fn call_sites(program: &Program<'_>, id: GlobalId) -> Vec<Site> {
     let Some(digest) = program.digest(id) else { return Vec::new() };

@@ -70,7 +70,7 @@ pub fn strip_offsets(program: &Program<'_>, body: &Body, pointer: Value) -> Valu
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Roots(u64);
 
-ingot_bitcode::portable!(struct Roots(bits));
+ingot_bitcode::encodable!(struct Roots(bits));
 
 impl Roots {
     pub const NONE: Self = Self(0);

@@ -44,7 +44,7 @@ pub struct Policy {
     pub activity: f32,
 }
 
-ingot_bitcode::portable!(struct Policy { level, default_cpu, activity });
+ingot_bitcode::encodable!(struct Policy { level, default_cpu, activity });
 
 struct Caller<'a> {
     id: GlobalId,

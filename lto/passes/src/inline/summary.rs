@@ -5,7 +5,7 @@ use crate::intrinsics::Intrinsic;
 use crate::program::Program;
 use crate::recall::Code;
 use ingot_bitcode::ir::{Attr, BlockId, Body, GlobalId, InstId, Op, Slot, Tail, Type, TypeId};
-use ingot_bitcode::portable::{Portable, Reader, Writer};
+use ingot_bitcode::stable::{Decoder, Encodable, Encoder};
 
 /// The error is a reason not to inline.
 pub type Possible<T> = Result<T, &'static str>;
@@ -19,7 +19,7 @@ pub struct Summary {
     pub passes_vectors: bool,
 }
 
-ingot_bitcode::portable!(struct Summary { size, stack_bytes, has_loop, passes_vectors });
+ingot_bitcode::encodable!(struct Summary { size, stack_bytes, has_loop, passes_vectors });
 
 /// What the inliner knows of a function while it runs. It is among the facts so that queries can read it.
 #[derive(Clone, Copy, Debug)]
@@ -41,13 +41,13 @@ impl Default for Inlining {
 const NO_CODE: &str = "its code is not in the bitcode";
 
 /// A link that shows reasons keeps no notes, so they are left out.
-impl Portable for Inlining {
-    fn write(&self, out: &mut Writer<'_>) {
+impl Encodable for Inlining {
+    fn write(&self, out: &mut Encoder<'_>) {
         let Self { summary, has_one_call, is_recursive, is_asked_about } = *self;
         out.put(&(summary.ok(), has_one_call, is_recursive, is_asked_about));
     }
 
-    fn read(input: &mut Reader<'_>) -> Option<Self> {
+    fn read(input: &mut Decoder<'_>) -> Option<Self> {
         let (summary, has_one_call, is_recursive, is_asked_about): (Option<_>, _, _, _) = input.get()?;
         Some(Self { summary: summary.ok_or("an earlier link said so"), has_one_call, is_recursive, is_asked_about })
     }

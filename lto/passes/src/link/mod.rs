@@ -29,8 +29,8 @@ use assembly::ModuleAssembly;
 use ingot_bitcode::ir::{
     Context, DataLayout, Global, GlobalId, GlobalKind, Header, MdId, Module, Name, TypeId, Variable,
 };
-use ingot_bitcode::portable::{Stamp, Stamps};
 use ingot_bitcode::read::{File, GlobalRecord, ModuleReader, Options, Outline};
+use ingot_bitcode::stable::{Fingerprint, Fingerprints};
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 use std::sync::OnceLock;
@@ -115,12 +115,15 @@ impl<'a> Merged<'a> {
 
     pub fn open_notebook(&self, context: &Context, tables: &Tables<'_>, store: &dyn Store) -> Option<Notebook> {
         let first = &self.units.first()?.outline;
-        let target = Stamp::of_bytes(first.triple.as_bytes()).with(first.data_layout.as_bytes());
+        let target = Fingerprint::of_bytes(first.triple.as_bytes()).with(first.data_layout.as_bytes());
         let entries = self.symbols.entries.par_iter().zip(&tables.literals);
-        let mut globals: Vec<Stamp> = entries.map(|(entry, &literal)| entry.stamp(&self.units, literal)).collect();
-        self.extra.iter().for_each(|(id, global)| globals[id.index()] = Stamp::of_bytes(context.text(global.name)));
+        let mut globals: Vec<Fingerprint> =
+            entries.map(|(entry, &literal)| entry.fingerprint(&self.units, literal)).collect();
+        self.extra
+            .iter()
+            .for_each(|(id, global)| globals[id.index()] = Fingerprint::of_bytes(context.text(global.name)));
         let modules: Vec<_> = self.units.iter().map(|unit| (unit.input, unit.identity)).collect();
-        Some(Notebook::open(store, Stamps::new(globals), target, &modules))
+        Some(Notebook::open(store, Fingerprints::new(globals), target, &modules))
     }
 
     pub fn load<'c, 'u: 'c>(

@@ -57,7 +57,7 @@ struct Calls {
     replaced: Vec<GlobalId>,
 }
 
-ingot_bitcode::portable!(struct Calls { all_unwind, unwinding, replaced });
+ingot_bitcode::encodable!(struct Calls { all_unwind, unwinding, replaced });
 
 struct Review<'a> {
     program: &'a Program<'a>,

@@ -3,8 +3,8 @@
 use super::Unit;
 use crate::Input;
 use ingot_bitcode::ir::{GlobalId, Linkage, UnnamedAddr, Visibility};
-use ingot_bitcode::portable::Stamp;
 use ingot_bitcode::read::GlobalRecord;
+use ingot_bitcode::stable::Fingerprint;
 use ingot_bitcode::symtab::Resolution;
 use rustc_hash::FxHashMap;
 use std::borrow::Cow;
@@ -59,17 +59,17 @@ impl Entry {
     }
 
     /// Names the global in a way that edits elsewhere leave alone.
-    pub(super) fn stamp(&self, units: &[Unit<'_>], literal: Option<u32>) -> Stamp {
-        let Some((unit, index)) = self.record else { return Stamp::default() };
+    pub(super) fn fingerprint(&self, units: &[Unit<'_>], literal: Option<u32>) -> Fingerprint {
+        let Some((unit, index)) = self.record else { return Fingerprint::default() };
         let unit = &units[unit as usize];
         match &unit.outline.globals[index as usize] {
-            _ if let Some(number) = literal => Stamp(unit.identity).with(b"literal").with(&number.to_le_bytes()),
-            record if self.stands_for.is_some() => Stamp(unit.identity).with(record.name).with(b"alias"),
-            record if record.name.is_empty() => Stamp(unit.identity).with(&[]).with(&index.to_le_bytes()),
+            _ if let Some(number) = literal => Fingerprint(unit.identity).with(b"literal").with(&number.to_le_bytes()),
+            record if self.stands_for.is_some() => Fingerprint(unit.identity).with(record.name).with(b"alias"),
+            record if record.name.is_empty() => Fingerprint(unit.identity).with(&[]).with(&index.to_le_bytes()),
             record if record.linkage.is_local() || record.linkage == Linkage::Appending || self.is_private_copy => {
-                Stamp(unit.identity).with(record.name)
+                Fingerprint(unit.identity).with(record.name)
             }
-            record => Stamp::of_bytes(&unit.outline.symbol_name(record)),
+            record => Fingerprint::of_bytes(&unit.outline.symbol_name(record)),
         }
     }
 

@@ -5,8 +5,8 @@
 use super::{Linker, Merged, Outcome};
 use crate::recall::{self, Notebook, Originals, Revision};
 use ingot_bitcode::ir::{Attachment, Context, Global, GlobalId, Header, MdId, Name};
-use ingot_bitcode::portable::{Reader, Stamp, Writer};
 use ingot_bitcode::read::{File, ModuleReader, Options, Outline};
+use ingot_bitcode::stable::{Decoder, Encoder, Fingerprint};
 use ingot_bitcode::verify;
 use rustc_hash::FxHashMap;
 use std::sync::{Mutex, OnceLock, PoisonError};
@@ -55,17 +55,17 @@ impl<'a> Unread<'a> {
             let read = || File::read(shelved.file).expect(READ_BEFORE).modules.swap_remove(shelved.position);
             let outline = shelved.outline.get_or_init(read);
             let reader = ModuleReader::open(self.context, outline, &shelved.ids, self.options).expect(READ_BEFORE);
-            self.name_nodes(module, reader.own_nodes(), Stamp(shelved.identity));
+            self.name_nodes(module, reader.own_nodes(), Fingerprint(shelved.identity));
             reader
         })
     }
 
-    fn name_nodes(&self, module: u32, nodes: &[MdId], owner: Stamp) {
-        self.notebook.stamps.name_nodes(self.context, nodes, owner, self.notebook.contents(module));
+    fn name_nodes(&self, module: u32, nodes: &[MdId], owner: Fingerprint) {
+        self.notebook.fingerprints.name_nodes(self.context, nodes, owner, self.notebook.contents(module));
     }
 
     /// The start of the key of a note on what a module's bytes say.
-    fn key(&self, question: &str, module: u32) -> Writer<'a> {
+    fn key(&self, question: &str, module: u32) -> Encoder<'a> {
         let mut key = self.notebook.key(self.context, question);
         key.put(&self.notebook.contents(module)).put(&self.modules[module as usize].0.identity);
         key
@@ -73,7 +73,7 @@ impl<'a> Unread<'a> {
 
     /// A module's named metadata, if a note has it.
     pub(super) fn recall_module(&self, module: u32) -> Option<Vec<(Name, Vec<MdId>)>> {
-        self.notebook.find(self.context, module, (0, self.key("module", module).stamp()), |note| {
+        self.notebook.find(self.context, module, (0, self.key("module", module).fingerprint()), |note| {
             let lists = (0..note.get::<usize>()?).map(|_| {
                 let (name, length): (Name, usize) = note.get()?;
                 Some((name, (0..length).map(|_| read_node(note)).collect::<Option<_>>()?))
@@ -84,10 +84,10 @@ impl<'a> Unread<'a> {
 
     /// Follows the opening of a module that had no note.
     pub(super) fn note_module(&self, module: u32, reader: &ModuleReader<'_>) {
-        self.name_nodes(module, reader.own_nodes(), Stamp(self.modules[module as usize].0.identity));
+        self.name_nodes(module, reader.own_nodes(), Fingerprint(self.modules[module as usize].0.identity));
         let lists = &reader.header().named_metadata;
         let units = self.context.name("llvm.dbg.cu");
-        self.notebook.add(self.context, module, (0, self.key("module", module).stamp()), |note| {
+        self.notebook.add(self.context, module, (0, self.key("module", module).fingerprint()), |note| {
             note.put(&lists.len());
             for (name, nodes) in lists {
                 note.put(name).put(&nodes.len());
@@ -96,9 +96,9 @@ impl<'a> Unread<'a> {
         });
     }
 
-    fn write_node(&self, note: &mut Writer<'_>, id: MdId, is_debug_info: bool) {
-        let stamp = self.notebook.stamps.of_metadata(self.context, id).filter(|_| is_debug_info);
-        let proxy = stamp.zip(self.context.node(id).map(|node| node.distinct));
+    fn write_node(&self, note: &mut Encoder<'_>, id: MdId, is_debug_info: bool) {
+        let fingerprint = self.notebook.fingerprints.of_metadata(self.context, id).filter(|_| is_debug_info);
+        let proxy = fingerprint.zip(self.context.node(id).map(|node| node.distinct));
         note.put(&proxy).put(&proxy.is_none().then_some(id));
     }
 
@@ -111,15 +111,15 @@ impl<'a> Unread<'a> {
         let module = self.modules[place.0 as usize].0;
         let index = place.1 as usize;
         let nodes = reader.load_body_with_nodes(index, global)?;
-        let function = self.notebook.stamps.of_global(module.ids[index]);
+        let function = self.notebook.fingerprints.of_global(module.ids[index]);
         self.name_nodes(place.0, &nodes, function.with(&module.identity.to_le_bytes()));
         Ok(())
     }
 }
 
-fn read_node(note: &mut Reader<'_>) -> Option<MdId> {
-    let (proxy, node): (Option<(Stamp, bool)>, Option<MdId>) = note.get()?;
-    proxy.map(|(stamp, distinct)| note.context().proxy(stamp, distinct)).or(node)
+fn read_node(note: &mut Decoder<'_>) -> Option<MdId> {
+    let (proxy, node): (Option<(Fingerprint, bool)>, Option<MdId>) = note.get()?;
+    proxy.map(|(fingerprint, distinct)| note.context().proxy(fingerprint, distinct)).or(node)
 }
 
 impl Originals for Unread<'_> {
@@ -131,11 +131,13 @@ impl Originals for Unread<'_> {
         global
     }
 
-    fn attachment(&self, place: (u32, u32), stamp: Stamp) -> MdId {
+    fn attachment(&self, place: (u32, u32), fingerprint: Fingerprint) -> MdId {
         let decoded = self.attachments.lock().unwrap_or_else(PoisonError::into_inner).get(&place).cloned();
         let read = || self.reader(place.0).global(place.1 as usize).expect(READ_BEFORE).attachments;
         let mut nodes = decoded.unwrap_or_else(read).into_iter().map(|(_, node)| node);
-        nodes.find(|&node| self.notebook.stamps.of_metadata(self.context, node) == Some(stamp)).expect(READ_BEFORE)
+        nodes
+            .find(|&node| self.notebook.fingerprints.of_metadata(self.context, node) == Some(fingerprint))
+            .expect(READ_BEFORE)
     }
 
     fn header(&self, module: u32) -> &Header {
@@ -146,8 +148,9 @@ impl Originals for Unread<'_> {
 impl Linker<'_, '_> {
     /// A global with its attachments, and its body if it is `defined`, as far as they cannot be left unread.
     pub(super) fn load_record(&self, place: (u32, u32), defined: bool) -> Outcome<Revision> {
-        let key =
-            self.unread.map(|unread| (unread, (0, unread.key("global", place.0).put(&place.1).put(&defined).stamp())));
+        let key = self
+            .unread
+            .map(|unread| (unread, (0, unread.key("global", place.0).put(&place.1).put(&defined).fingerprint())));
         if let Some((unread, key)) = key.filter(|_| self.is_unread(place.0))
             && let Some((attachments, body)) = unread.notebook.find(self.context, place.0, key, read_record)
         {
@@ -197,7 +200,7 @@ impl Linker<'_, '_> {
     }
 }
 
-fn read_record(note: &mut Reader<'_>) -> Option<(Vec<Attachment>, Option<recall::Outcome>)> {
+fn read_record(note: &mut Decoder<'_>) -> Option<(Vec<Attachment>, Option<recall::Outcome>)> {
     let attachments =
         (0..note.get::<usize>()?).map(|_| Some((note.get()?, read_node(note)?))).collect::<Option<_>>()?;
     Some((attachments, note.get()?))

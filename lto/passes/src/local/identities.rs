@@ -34,7 +34,7 @@ pub fn simplify_instruction(program: &Program<'_>, body: &Body, id: InstId, oper
             let (base, offset) = split_address(program, body, pointer);
             let global = program.as_global(base).filter(|&global| program.facts(global).immutable)?;
             let value = read_constant(program, program[global].initializer()?, offset.try_into().ok()?, ty)?;
-            program.is_portable(value).then_some(value.into())
+            program.means_the_same_everywhere(value).then_some(value.into())
         }
         (Op::Call(_), [_, arguments @ ..]) => question.intrinsic(program.intrinsic(body, id)?, arguments),
         _ => None,

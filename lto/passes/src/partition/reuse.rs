@@ -7,7 +7,7 @@ use super::plan::Part;
 use super::stages::is_busy;
 use crate::recall::Store;
 use ingot_bitcode::ir::Name;
-use ingot_bitcode::portable::Stamp;
+use ingot_bitcode::stable::Fingerprint;
 
 /// A partition that has been compiled before.
 pub struct Reused {
@@ -22,7 +22,7 @@ pub struct Reused {
 
 impl Extractor<'_> {
     /// Stands for all that [`Self::extract`] reads, except what other partitions have claimed.
-    pub(super) fn key(&self, part: &Part) -> Option<Stamp> {
+    pub(super) fn key(&self, part: &Part) -> Option<Fingerprint> {
         let program = self.program;
         let notebook = self.program.notebook?;
         let mut key = notebook.key(program.context, "partition");
@@ -34,7 +34,7 @@ impl Extractor<'_> {
         for &id in &part.definitions {
             let global = &program[id];
             let source = &program.source(id).header;
-            key.put(&program.face(id)).put(&program.body_stamp(notebook, id)).debug_attachments(global);
+            key.put(&program.face(id)).put(&program.body_fingerprint(notebook, id)).debug_attachments(global);
             key.put(&(global.name, self.names.of(id), self.names.is_shared(id), is_busy(program.facts(id))))
                 .put(&source.triple);
             if global.variable().and(global.attachment(Name::DBG)).is_some() {
@@ -47,11 +47,16 @@ impl Extractor<'_> {
             key.put(&(id, import.name)).global(&import).debug_attachments(&import).put(&program[id].is_definition());
         }
         self.lists(part).for_each(|list| _ = key.put(&list.name).global(&list));
-        Some(key.stamp())
+        Some(key.fingerprint())
     }
 
     /// The claims with which a partition was built, and its object unless it came out empty.
-    pub(super) fn find(&self, store: &dyn Store, part: &Part, key: Stamp) -> Option<(Vec<Claim>, Option<Reused>)> {
+    pub(super) fn find(
+        &self,
+        store: &dyn Store,
+        part: &Part,
+        key: Fingerprint,
+    ) -> Option<(Vec<Claim>, Option<Reused>)> {
         self.program.notebook?.find(self.program.context, part.source as u32, (0, key), |note| {
             let (claims, key) = note.get()?;
             let Some(key) = key else { return Some((claims, None)) };
@@ -60,7 +65,14 @@ impl Extractor<'_> {
         })
     }
 
-    pub(super) fn note(&self, store: &dyn Store, part: &Part, key: Stamp, claims: &[Claim], built: Option<&Partition>) {
+    pub(super) fn note(
+        &self,
+        store: &dyn Store,
+        part: &Part,
+        key: Fingerprint,
+        claims: &[Claim],
+        built: Option<&Partition>,
+    ) {
         let object = built.and_then(|partition| store.object_key(partition));
         if let Some(notebook) = self.program.notebook
             && built.is_some() == object.is_some()

@@ -1,11 +1,11 @@
-//! One version of a function's body, which may be known only by its stamp and digest until it is needed.
+//! One version of a function's body, which may be known only by its fingerprint and digest until it is needed.
 
 use super::Notebook;
 use super::sight::Past;
 use crate::analysis::Digest;
 use crate::program::Program;
 use ingot_bitcode::ir::{Block, Body, Cfg, Context, Global, GlobalId, Header, InstId, MdId, Op};
-use ingot_bitcode::portable::{Stamp, Writer};
+use ingot_bitcode::stable::{Encoder, Fingerprint};
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
@@ -15,7 +15,7 @@ pub trait Originals: Sync {
     fn function(&self, place: (u32, u32)) -> Global;
 
     /// The node that a proxy among a global's attachments stands for. A function must have been decoded.
-    fn attachment(&self, place: (u32, u32), stamp: Stamp) -> MdId;
+    fn attachment(&self, place: (u32, u32), fingerprint: Fingerprint) -> MdId;
 
     /// A module's header without proxies.
     fn header(&self, module: u32) -> &Header;
@@ -39,7 +39,7 @@ impl Code {
 
 pub struct Edition {
     pub(super) digest: Digest,
-    stamp: OnceLock<Stamp>,
+    fingerprint: OnceLock<Fingerprint>,
     code: OnceLock<Box<Code>>,
     recipe: Mutex<Option<Recipe>>,
     /// The simplifier has had this body, or made it.
@@ -57,9 +57,9 @@ pub(super) enum Recipe {
 type Repetition = Box<dyn FnOnce(&Program<'_>) -> Option<Global> + Send>;
 
 /// What a note says of a new body.
-pub struct Outcome(Stamp, Digest);
+pub struct Outcome(Fingerprint, Digest);
 
-ingot_bitcode::portable!(struct Outcome(stamp, digest));
+ingot_bitcode::encodable!(struct Outcome(fingerprint, digest));
 
 /// A global to put in the place of another.
 pub struct Revision {
@@ -89,10 +89,16 @@ impl Revision {
         // Whatever reads the stub as code fails at once, instead of finding an empty function.
         stub.blocks.push(Block { insts: vec![InstId(u32::MAX)], label: None });
         global.function_mut().into_iter().zip([stub]).for_each(|(function, stub)| function.body = Some(stub.into()));
-        let Outcome(stamp, digest) = body;
+        let Outcome(fingerprint, digest) = body;
         let recipe = Mutex::new(Some(recipe));
-        let edition =
-            Edition { digest, stamp: stamp.into(), code: OnceLock::new(), recipe, is_simplified: false.into(), depth };
+        let edition = Edition {
+            digest,
+            fingerprint: fingerprint.into(),
+            code: OnceLock::new(),
+            recipe,
+            is_simplified: false.into(),
+            depth,
+        };
         Self { global, edition: Some(edition.into()) }
     }
 
@@ -102,7 +108,7 @@ impl Revision {
 
     pub fn outcome(&self, context: &Context, notebook: &Notebook) -> Option<Outcome> {
         let edition = self.edition.as_ref()?;
-        Some(Outcome(edition.stamp(context, notebook, &self.global), edition.digest.clone()))
+        Some(Outcome(edition.fingerprint(context, notebook, &self.global), edition.digest.clone()))
     }
 }
 
@@ -110,8 +116,8 @@ pub(super) fn shared_body(global: &Global) -> Option<&Arc<Body>> {
     global.function()?.body.as_ref()
 }
 
-fn stamp_body(context: &Context, notebook: &Notebook, function: &Global, body: &Body) -> Stamp {
-    Writer::new(context, Some(&notebook.stamps)).debug_attachments(function).body(body).stamp()
+fn fingerprint_body(context: &Context, notebook: &Notebook, function: &Global, body: &Body) -> Fingerprint {
+    Encoder::new(context, Some(&notebook.fingerprints)).debug_attachments(function).body(body).fingerprint()
 }
 
 impl Edition {
@@ -120,7 +126,7 @@ impl Edition {
         let code = Box::new(Code::new(body.clone())).into();
         Arc::new(Self {
             digest,
-            stamp: OnceLock::new(),
+            fingerprint: OnceLock::new(),
             code,
             recipe: Mutex::default(),
             is_simplified: false.into(),
@@ -129,9 +135,9 @@ impl Edition {
     }
 
     /// It covers the function's debug attachment too.
-    pub(super) fn stamp(&self, context: &Context, notebook: &Notebook, function: &Global) -> Stamp {
-        let body = || &self.code.get().expect("an edition starts with its stamp or its code").body;
-        *self.stamp.get_or_init(|| stamp_body(context, notebook, function, body()))
+    pub(super) fn fingerprint(&self, context: &Context, notebook: &Notebook, function: &Global) -> Fingerprint {
+        let body = || &self.code.get().expect("an edition starts with its fingerprint or its code").body;
+        *self.fingerprint.get_or_init(|| fingerprint_body(context, notebook, function, body()))
     }
 
     pub(super) fn has_body(&self, body: &Arc<Body>) -> bool {
@@ -152,7 +158,8 @@ impl Edition {
         notebook.restored.fetch_add(1, Relaxed);
         let code = function.as_ref().and_then(|function| {
             let body = shared_body(function)?;
-            (self.stamp.get() == Some(&stamp_body(program.context, notebook, function, body))).then(|| body.clone())
+            (self.fingerprint.get() == Some(&fingerprint_body(program.context, notebook, function, body)))
+                .then(|| body.clone())
         });
         Code::new(code.expect("a body comes out as the cache noted it; --no-lto-cache avoids this"))
     }

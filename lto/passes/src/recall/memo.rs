@@ -5,7 +5,7 @@ use super::edition::{Code, Edition, Revision, shared_body};
 use crate::analysis::Digest;
 use crate::program::{Facts, Program};
 use ingot_bitcode::ir::{Body, Context, Global, GlobalId, MdId};
-use ingot_bitcode::portable::Stamp;
+use ingot_bitcode::stable::Fingerprint;
 use std::fmt;
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Arc, OnceLock};
@@ -81,8 +81,8 @@ impl Program<'_> {
         self.edition(id).is_some_and(|edition| edition.is_simplified.swap(true, Relaxed))
     }
 
-    pub(crate) fn body_stamp(&self, notebook: &Notebook, id: GlobalId) -> Option<Stamp> {
-        self.edition(id).map(|edition| edition.stamp(self.context, notebook, &self[id]))
+    pub(crate) fn body_fingerprint(&self, notebook: &Notebook, id: GlobalId) -> Option<Fingerprint> {
+        self.edition(id).map(|edition| edition.fingerprint(self.context, notebook, &self[id]))
     }
 
     /// A copy of a global with its real body and debug info.

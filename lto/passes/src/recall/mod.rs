@@ -2,12 +2,12 @@
 //!
 //! A pass looks at a body only inside a *query*: a function without captures, which is given the program, one
 //! function's id and an input. What a query can depend on is therefore known: its input, and the globals that it reads,
-//! which the program records. Its result is kept as a *note* under the stamps of all that. Solving over the whole
+//! which the program records. Its result is kept as a *note* under the fingerprints of all that. Solving over the whole
 //! program is done on every link, from the notes, so the output is that of a link without them.
 //!
-//! A body stays a stub as long as every query about it has a note. A note never holds code, only the stamp and digest
+//! A body stays a stub as long as every query about it has a note. A note never holds code, only the fingerprint and digest
 //! of the body that came out. If a body is needed after all, it is decoded, and the queries that changed it are run
-//! again on the globals as they were then. A stamp is a hash of contents, so a change stops spreading at the first query
+//! again on the globals as they were then. A fingerprint is a hash of contents, so a change stops spreading at the first query
 //! whose result is as before.
 
 mod edition;

@@ -4,9 +4,9 @@ use super::Notebook;
 use super::edition::{Edition, Outcome, Recipe, Revision, shared_body};
 use super::sight::{Reads, watch};
 use crate::program::Program;
+use ingot_bitcode::encodable;
 use ingot_bitcode::ir::{AttrsId, ConstId, Global, GlobalId, TypeId};
-use ingot_bitcode::portable;
-use ingot_bitcode::portable::{Key, Portable, Stamp};
+use ingot_bitcode::stable::{Encodable, Fingerprint, Key};
 use std::panic::Location;
 use std::sync::Arc;
 
@@ -32,7 +32,7 @@ struct Change {
     body: Option<Outcome>,
 }
 
-portable!(struct Change { value_type, attributes, personality, body });
+encodable!(struct Change { value_type, attributes, personality, body });
 
 impl Change {
     fn apply(&self, old: &Global) -> Global {
@@ -45,7 +45,7 @@ impl Change {
 impl Program<'_> {
     /// The result of `analyse`, from a note if there is one. It must not depend on the order of the globals' ids.
     #[track_caller]
-    pub(crate) fn recall<I: Portable, T: Portable>(
+    pub(crate) fn recall<I: Encodable, T: Encodable>(
         &self,
         id: GlobalId,
         input: &I,
@@ -62,7 +62,7 @@ impl Program<'_> {
 
     /// As [`Self::recall`], for a query that may return a new version of the function, made from [`Self::whole`].
     #[track_caller]
-    pub(crate) fn revise<I: Portable + Send + 'static, T: Portable + 'static>(
+    pub(crate) fn revise<I: Encodable + Send + 'static, T: Encodable + 'static>(
         &self,
         id: GlobalId,
         input: I,
@@ -97,14 +97,14 @@ impl Program<'_> {
 
 impl<'a> Query<'a> {
     /// The place that asks tells one query from another, as notes never pass between builds.
-    fn new(program: &'a Program<'a>, id: GlobalId, input: &impl Portable, place: &Location<'_>) -> Option<Self> {
+    fn new(program: &'a Program<'a>, id: GlobalId, input: &impl Encodable, place: &Location<'_>) -> Option<Self> {
         let notebook = program.notebook?;
         let edition = program.edition(id)?;
         let mut key = notebook.key(program.context, place.file());
         key.put(&place.line()).put(&place.column()).put(&program.face(id));
-        key.put(&edition.stamp(program.context, notebook, &program[id]));
+        key.put(&edition.fingerprint(program.context, notebook, &program[id]));
         key.put(&program.faces(edition.digest.references())).put(input);
-        Some(Self { program, notebook, id, edition, key: (place.line() as u8, key.stamp()) })
+        Some(Self { program, notebook, id, edition, key: (place.line() as u8, key.fingerprint()) })
     }
 
     fn expected(&self) -> impl Iterator<Item = GlobalId> {
@@ -118,21 +118,22 @@ impl<'a> Query<'a> {
     }
 
     /// Stands for what was read besides that which the key covers.
-    fn check(&self, reads: &Reads) -> Option<Stamp> {
-        let bodies = reads.bodies.iter().map(|&id| self.program.body_stamp(self.notebook, id).unwrap_or_default());
+    fn check(&self, reads: &Reads) -> Option<Fingerprint> {
+        let bodies =
+            reads.bodies.iter().map(|&id| self.program.body_fingerprint(self.notebook, id).unwrap_or_default());
         let faces = self.program.faces(reads.faces.iter().copied());
         (reads.faces.len() + reads.bodies.len() > 0)
             .then(|| bodies.fold(faces, |all, it| all.with(&it.0.to_le_bytes())))
     }
 
-    fn find<T: Portable>(&self) -> Option<(Reads, T)> {
+    fn find<T: Encodable>(&self) -> Option<(Reads, T)> {
         self.notebook.find(self.program.context, self.program.facts(self.id).origin.0, self.key, |note| {
             let reads: Reads = note.get()?;
-            (note.get::<Option<Stamp>>()? == self.check(&reads)).then(|| Some((reads, note.get()?)))?
+            (note.get::<Option<Fingerprint>>()? == self.check(&reads)).then(|| Some((reads, note.get()?)))?
         })
     }
 
-    fn add(&self, reads: &Reads, result: &impl Portable) {
+    fn add(&self, reads: &Reads, result: &impl Encodable) {
         let module = self.program.facts(self.id).origin.0;
         let check = self.check(reads);
         self.notebook.add(self.program.context, module, self.key, |note| _ = note.put(reads).put(&check).put(result));
@@ -148,8 +149,8 @@ impl<'a> Query<'a> {
             personality: global.function().and_then(|function| function.personality),
             body: new.outcome(context, self.notebook).filter(|_| has_new_body),
         };
-        let stamp = |global| self.program.writer().global(global).stamp();
-        debug_assert_eq!(stamp(&change.apply(&self.program[self.id])), stamp(global));
+        let fingerprint = |global| self.program.encoder().global(global).fingerprint();
+        debug_assert_eq!(fingerprint(&change.apply(&self.program[self.id])), fingerprint(global));
         change
     }
 

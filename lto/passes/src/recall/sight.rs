@@ -29,7 +29,7 @@ pub struct Reads {
     pub bodies: Vec<GlobalId>,
 }
 
-ingot_bitcode::portable!(struct Reads { faces, bodies });
+ingot_bitcode::encodable!(struct Reads { faces, bodies });
 
 #[derive(Default)]
 struct Watch {

@@ -63,7 +63,7 @@ struct Needs {
     edges: Vec<(Port, Port)>,
 }
 
-ingot_bitcode::portable!(struct Needs { direct, edges });
+ingot_bitcode::encodable!(struct Needs { direct, edges });
 
 impl Needs {
     fn of(program: &Program<'_>, function: GlobalId, (): &()) -> Self {

@@ -8,8 +8,8 @@ use crate::analysis::{CallGraph, Memory, ModRef, Roots, call_memory, may_unwind,
 use crate::intrinsics::Intrinsic;
 use crate::program::Program;
 use crate::session::Session;
+use ingot_bitcode::encodable;
 use ingot_bitcode::ir::{Adjacency, Attr, Attribute, Body, ConstId, GlobalId, InstId, Op, Ordering, Slot, Type, Value};
-use ingot_bitcode::portable;
 use rayon::prelude::*;
 
 /// A set of things that a function may do; each bit is the opposite of one attribute in `PROMISES`.
@@ -52,9 +52,9 @@ struct Summary {
     calls: Vec<CallSummary>,
 }
 
-portable!(struct Behaviour { deeds, memory });
-portable!(struct CallSummary { callee, bound, read, written });
-portable!(struct Summary { own, calls });
+encodable!(struct Behaviour { deeds, memory });
+encodable!(struct CallSummary { callee, bound, read, written });
+encodable!(struct Summary { own, calls });
 
 pub fn infer_attributes(program: &mut Program<'_>, session: &mut Session<'_>) {
     let graph = CallGraph::new(program);

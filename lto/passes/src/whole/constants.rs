@@ -10,10 +10,10 @@ use crate::local;
 use crate::program::Program;
 use crate::recall::Revision;
 use crate::session::Session;
+use ingot_bitcode::encodable;
 use ingot_bitcode::ir::{
     Attr, AttrsId, Body, ConstId, ConstKind, Expression, Global, GlobalId, Op, Slot, Tail, Type, Value,
 };
-use ingot_bitcode::portable;
 use rayon::prelude::*;
 
 #[derive(Clone, Copy, PartialEq)]
@@ -24,7 +24,7 @@ enum State {
     Varying,
 }
 
-portable!(
+encodable!(
     enum State {
         Unset,
         Constant(constant),
@@ -88,7 +88,7 @@ struct Flows {
     edges: Vec<(Port, Port)>,
 }
 
-portable!(struct Flows { seen, edges });
+encodable!(struct Flows { seen, edges });
 
 impl Flows {
     fn of(program: &Program<'_>, function: GlobalId, (): &()) -> Self {
@@ -147,7 +147,7 @@ fn state_of(program: &Program<'_>, constant: ConstId) -> State {
     if matches!(program.context.constant(constant).kind, ConstKind::Undef | ConstKind::Poison) {
         return State::Unset;
     }
-    let mut means_the_same_anywhere = program.is_portable(constant);
+    let mut means_the_same_anywhere = program.means_the_same_everywhere(constant);
     program.context.walk_constant(constant, |part| {
         means_the_same_anywhere &= !matches!(part.kind, ConstKind::Expression(Expression::BlockAddress(_), _));
     });

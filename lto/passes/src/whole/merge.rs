@@ -3,7 +3,7 @@
 //! Globals that look alike start in one class, and a class is split until its members refer to the same classes.
 //! Starting from "equal" is what lets recursive functions, and vtables with their methods, merge.
 
-use super::fingerprint::Fingerprint;
+use super::structural_hash::StructuralHash;
 use super::substitute::substitute;
 use crate::analysis::Uses;
 use crate::program::Program;
@@ -101,7 +101,7 @@ fn look_alikes(program: &Program<'_>, replaceable: &[bool], mut candidates: Vec<
     group_by(outlines).into_iter().flatten().for_each(|id| has_rival[id.index()] = true);
     candidates.retain(|id| has_rival[id.index()]);
     let members = candidates.into_par_iter().map(|id| {
-        let Fingerprint { shape, mut references } = program.recall(id, &(), Fingerprint::of);
+        let StructuralHash { shape, mut references } = program.recall(id, &(), StructuralHash::of);
         // Only the globals that could themselves be merged are compared by class.
         let fixed: Vec<_> = references.iter().map(|&used| (!replaceable[used.index()]).then_some(used)).collect();
         references.retain(|used| replaceable[used.index()]);

@@ -11,7 +11,7 @@ pub struct Port {
     position: u32,
 }
 
-ingot_bitcode::portable!(struct Port { function, position });
+ingot_bitcode::encodable!(struct Port { function, position });
 
 impl Port {
     /// `None` for a declaration.

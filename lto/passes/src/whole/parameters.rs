@@ -24,7 +24,7 @@ struct Findings {
     edges: Vec<(Port, Port)>,
 }
 
-ingot_bitcode::portable!(struct Findings { states, edges });
+ingot_bitcode::encodable!(struct Findings { states, edges });
 
 /// `functions` are those whose bodies are exact.
 pub fn infer_parameter_attributes(program: &mut Program<'_>, session: &mut Session<'_>, functions: &[GlobalId]) {

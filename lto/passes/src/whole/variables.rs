@@ -84,7 +84,7 @@ struct Findings {
     writes: Vec<(InstId, GlobalId)>,
 }
 
-ingot_bitcode::portable!(struct Findings { usage, writes });
+ingot_bitcode::encodable!(struct Findings { usage, writes });
 
 impl Findings {
     fn of(program: &Program<'_>, user: GlobalId) -> Self {

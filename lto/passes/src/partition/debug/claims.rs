@@ -1,29 +1,29 @@
 //! The debug info that only one partition carries: the first to ask for it.
 //!
-//! Nodes go by their stamps here, so that a partition from the cache can take part without its metadata being read.
+//! Nodes go by their fingerprints here, so that a partition from the cache can take part without its metadata being read.
 //! What a partition carries follows from its own contents and the answers to its claims. *Where* the rest is does not
 //! reach its bitcode, so an edit that moves a type recompiles only the two partitions that lose and gain it.
 
 use super::variables::Variables;
 use crate::program::Program;
 use ingot_bitcode::ir::MdId;
-use ingot_bitcode::portable::Stamp;
+use ingot_bitcode::stable::Fingerprint;
 use rustc_hash::FxHashSet;
 
 /// What a partition asked for, and what it was told.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Claim {
     /// The lists of a compile unit, whether it got them, and what has become of the unit's variables.
-    Unit(Stamp, bool, Stamp),
+    Unit(Fingerprint, bool, Fingerprint),
     /// The definition of the C++ class with this identifier, and whether it got that.
-    Class(Stamp, bool),
+    Class(Fingerprint, bool),
     /// The definition of a shared type, and whether it got that.
-    Type(Stamp, bool),
+    Type(Fingerprint, bool),
     /// A C unit, whether an earlier partition has a names unit for it, and whether this one has.
-    Names(Stamp, bool, bool),
+    Names(Fingerprint, bool, bool),
 }
 
-ingot_bitcode::portable!(
+ingot_bitcode::encodable!(
     enum Claim {
         Unit(unit, is_granted, variables),
         Class(identifier, is_granted),
@@ -34,13 +34,13 @@ ingot_bitcode::portable!(
 
 pub struct Claims<'a> {
     variables: &'a Variables,
-    taken: FxHashSet<Stamp>,
+    taken: FxHashSet<Fingerprint>,
     /// The compile units that have a names unit.
-    named: FxHashSet<Stamp>,
+    named: FxHashSet<Fingerprint>,
 }
 
-pub fn stamp(program: &Program<'_>, node: MdId) -> Stamp {
-    program.writer().put(&node).stamp()
+pub fn fingerprint(program: &Program<'_>, node: MdId) -> Fingerprint {
+    program.encoder().put(&node).fingerprint()
 }
 
 impl<'a> Claims<'a> {

@@ -4,14 +4,14 @@
 //! another partition might carry: the lists of compile units, and types. The second runs for one partition after
 //! another, claims each of those, and goes on into the ones that it gets.
 
-use super::claims::{Claim, Claims, stamp};
+use super::claims::{Claim, Claims, fingerprint};
 use super::nodes::{self, declaration, enclosing_function, identifier, is_definition, list, namespace_imports};
 use super::sharing::{self, Stub};
 use super::variables::{Variables, variable_of};
 use crate::partition::plan::Part;
 use crate::program::Program;
 use ingot_bitcode::ir::{Body, Context, MdId, Name, Node, NodeKind, field};
-use ingot_bitcode::portable::Stamp;
+use ingot_bitcode::stable::Fingerprint;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 /// A node, and the compile unit from which the walk came to it.
@@ -141,7 +141,7 @@ impl Reach {
     }
 
     fn ask_for_unit(&mut self, program: &Program<'_>, unit: MdId, claims: &mut Claims<'_>) -> bool {
-        claims.ask(Claim::Unit(stamp(program, unit), false, Stamp::default()), &mut self.claims)
+        claims.ask(Claim::Unit(fingerprint(program, unit), false, Fingerprint::default()), &mut self.claims)
     }
 
     fn claim_unit(&mut self, program: &Program<'_>, unit: MdId, variables: &Variables, claims: &mut Claims<'_>) {
@@ -179,13 +179,14 @@ impl Reach {
         }
         let owner = unit.into_iter().chain(self.units.iter().copied()).find(|&unit| nodes::has_types(context, unit));
         if key != id && nodes::is_cxx_class(context, node) {
-            if !claims.ask(Claim::Class(stamp(program, key), false), &mut self.claims) {
+            if !claims.ask(Claim::Class(fingerprint(program, key), false), &mut self.claims) {
                 return self.enter(context, &declaration(node), unit);
             }
             self.retain(owner, id);
         } else if self.shares_types && owner.is_some() && nodes::is_sharable(context, node) {
             // Two C++ files may give one name to different enums. Rust's identifiers are unique.
-            let identity = stamp(program, if nodes::is_cxx_identifier(context, key) { id } else { key }).with(b"type");
+            let identity =
+                fingerprint(program, if nodes::is_cxx_identifier(context, key) { id } else { key }).with(b"type");
             if !self.borrowed.contains_key(&key) {
                 if claims.ask(Claim::Type(identity, false), &mut self.claims) {
                     self.exports.push(id);
@@ -215,7 +216,7 @@ impl Reach {
         };
         (contents.file_variables, contents.variables) = contents.variables.into_iter().partition(has_file_scope);
         contents.has_names_unit = !contents.types.is_empty() || !contents.file_variables.is_empty();
-        let claim = Claim::Names(stamp(program, unit), false, contents.has_names_unit);
+        let claim = Claim::Names(fingerprint(program, unit), false, contents.has_names_unit);
         let has_earlier = !claims.ask(claim, &mut self.claims);
         if has_earlier {
             contents.previous_names = Some(self.add_stub(context, Stub::Unit));

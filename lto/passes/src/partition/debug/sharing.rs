@@ -19,7 +19,7 @@ use crate::partition::extract::{MAX_PLAIN_DEFINITIONS, contains, is_plain_elf};
 use crate::partition::plan::Part;
 use crate::program::Program;
 use ingot_bitcode::ir::{Context, MdId, Node, NodeKind, field};
-use ingot_bitcode::portable::Stamp;
+use ingot_bitcode::stable::Fingerprint;
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
@@ -61,8 +61,8 @@ impl TypeLinks {
 
     /// The links of every partition, from its claims. Stubs are counted exactly as [`Reach`] makes them.
     pub(super) fn resolve(claims: &[&[Claim]]) -> Vec<Self> {
-        let mut types: FxHashMap<Stamp, Export> = FxHashMap::default();
-        let mut names: FxHashMap<Stamp, Export> = FxHashMap::default();
+        let mut types: FxHashMap<Fingerprint, Export> = FxHashMap::default();
+        let mut names: FxHashMap<Fingerprint, Export> = FxHashMap::default();
         let mut last_names = Vec::new();
         let mut all = Vec::new();
         for (partition, &claims) in (0..).zip(claims) {

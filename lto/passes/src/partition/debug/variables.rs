@@ -5,19 +5,19 @@
 //! for it: a function's static with every copy of the function, a piece of a split variable with the pieces that are
 //! alive, and any other with the first partition that reaches its compile unit.
 
-use super::claims::stamp;
+use super::claims::fingerprint;
 use super::nodes::{enclosing_function, list};
 use super::values::{complete, constant_expressions, is_constant};
 use crate::program::Program;
 use ingot_bitcode::ir::{Context, GlobalId, MdId, Name, NodeKind, field};
-use ingot_bitcode::portable::Stamp;
+use ingot_bitcode::stable::Fingerprint;
 use rustc_hash::{FxHashMap, FxHashSet};
 use std::sync::OnceLock;
 
 pub struct Variables {
     modules: Vec<Module>,
     /// The module of each compile unit.
-    homes: FxHashMap<Stamp, u32>,
+    homes: FxHashMap<Fingerprint, u32>,
 }
 
 #[derive(Default)]
@@ -50,10 +50,10 @@ impl Variables {
         let mut homes = FxHashMap::default();
         let mut modules = Vec::new();
         for (number, source) in (0..).zip(&program.sources) {
-            homes.extend(source.header.named(units_name).iter().map(|&unit| (stamp(program, unit), number)));
+            homes.extend(source.header.named(units_name).iter().map(|&unit| (fingerprint(program, unit), number)));
             let mut module = Module::default();
             for removed in &source.removed_variables {
-                let fate = program.writer().list(&removed.expressions).list(&removed.value).stamp();
+                let fate = program.encoder().list(&removed.expressions).list(&removed.value).fingerprint();
                 module.fates = module.fates.wrapping_add(fate.0);
             }
             modules.push(module);
@@ -63,15 +63,15 @@ impl Variables {
             if global.initializer().is_some() && global.attachment(Name::DBG).is_some() {
                 let module = &mut modules[program.facts(id).origin.0 as usize];
                 module.live.push(id);
-                module.fates = module.fates.wrapping_add(program.writer().debug_attachments(global).stamp().0);
+                module.fates = module.fates.wrapping_add(program.encoder().debug_attachments(global).fingerprint().0);
             }
         }
         Self { modules, homes }
     }
 
     /// Changes whenever [`Self::loose`] might, though the unit's file is the same.
-    pub fn fates(&self, unit: Stamp) -> Stamp {
-        Stamp(self.homes.get(&unit).map_or(0, |&module| self.modules[module as usize].fates))
+    pub fn fates(&self, unit: Fingerprint) -> Fingerprint {
+        Fingerprint(self.homes.get(&unit).map_or(0, |&module| self.modules[module as usize].fates))
     }
 
     /// The compile unit of a live variable's expression.
@@ -80,7 +80,7 @@ impl Variables {
     }
 
     pub fn loose(&self, program: &Program<'_>, unit: MdId) -> Option<&LooseVariables> {
-        self.index(program, *self.homes.get(&stamp(program, unit))?).loose.get(&unit)
+        self.index(program, *self.homes.get(&fingerprint(program, unit))?).loose.get(&unit)
     }
 
     fn index(&self, program: &Program<'_>, module: u32) -> &Index {
@@ -148,7 +148,7 @@ fn removed_values(program: &Program<'_>, module: u32) -> FxHashMap<MdId, Vec<MdI
     for removed in removed {
         for &attached in &removed.expressions {
             let expression = match program.originals.zip(context.proxied(attached)) {
-                Some((originals, stamp)) => originals.attachment((module, removed.position), stamp),
+                Some((originals, fingerprint)) => originals.attachment((module, removed.position), fingerprint),
                 None => attached,
             };
             if let Some(variable) = variable_of(context, expression) {

@@ -1,7 +1,7 @@
-//! Stamps and notes mean the same in a context whose handles have other numbers.
+//! Fingerprints and entries mean the same in a context whose handles have other numbers.
 
 use ingot_bitcode::ir::{AttrsId, ConstId, Context, GlobalId, MdId, Module, Name, Node, TypeId};
-use ingot_bitcode::portable::{Key, Page, Stamp, Stamps, Writer};
+use ingot_bitcode::stable::{Encoder, Fingerprint, Fingerprints, Key, Page};
 use ingot_bitcode::text;
 
 const SOURCE: &str = r#"
@@ -15,47 +15,47 @@ const SOURCE: &str = r#"
     !0 = !{i32 0, i32 9}
     !1 = !{!"function_entry_count", i64 7}
 "#;
-const KEY: Key = (1, Stamp(7));
+const KEY: Key = (1, Fingerprint(7));
 
 /// Interning `clutter` other values first gives every handle another number.
-fn load(source: &str, clutter: u32) -> (Context, Module, Stamps) {
+fn load(source: &str, clutter: u32) -> (Context, Module, Fingerprints) {
     let context = Context::default();
     for number in 0..clutter {
         context.constant_metadata(context.int(context.int_type(100 + number), 1));
         context.string_metadata(number.to_string());
     }
     let module = text::parse(&context, source.as_bytes(), &text::Defaults::default()).unwrap();
-    let names = module.globals.iter().map(|global| Stamp::of_bytes(context.text(global.name))).collect();
-    (context, module, Stamps::new(names))
+    let names = module.globals.iter().map(|global| Fingerprint::of_bytes(context.text(global.name))).collect();
+    (context, module, Fingerprints::new(names))
 }
 
-fn stamp(source: &str, clutter: u32) -> Stamp {
-    let (context, module, stamps) = load(source, clutter);
-    let mut out = Writer::new(&context, Some(&stamps));
+fn fingerprint(source: &str, clutter: u32) -> Fingerprint {
+    let (context, module, fingerprints) = load(source, clutter);
+    let mut out = Encoder::new(&context, Some(&fingerprints));
     for global in &module.globals {
         out.global(global);
         global.body().into_iter().for_each(|body| _ = out.body(body));
     }
-    out.stamp()
+    out.fingerprint()
 }
 
-type Note = ((TypeId, AttrsId, Option<ConstId>), Option<MdId>);
+type Entry = ((TypeId, AttrsId, Option<ConstId>), Option<MdId>);
 
-fn notes(module: &Module) -> Vec<Note> {
+fn entries(module: &Module) -> Vec<Entry> {
     let globals = module.globals.iter();
     globals.map(|it| ((it.value_type, it.attributes, it.initializer()), it.attachment(Name::PROF))).collect()
 }
 
 fn stored_page() -> Vec<u8> {
-    let (context, module, stamps) = load(SOURCE, 0);
+    let (context, module, fingerprints) = load(SOURCE, 0);
     let page = Page::default();
-    page.add(&context, &stamps, KEY, |note| _ = note.put(&notes(&module)));
+    page.add(&context, &fingerprints, KEY, |entry| _ = entry.put(&entries(&module)));
     page.to_bytes().unwrap()
 }
 
 #[test]
-fn stamps_follow_contents_alone() {
-    assert_eq!(stamp(SOURCE, 0), stamp(SOURCE, 50));
+fn fingerprints_follow_contents_alone() {
+    assert_eq!(fingerprint(SOURCE, 0), fingerprint(SOURCE, 50));
     let edits = [
         ("i16 2", "i16 3"),
         ("double", "float"),
@@ -65,36 +65,39 @@ fn stamps_follow_contents_alone() {
         ("i64 7", "i64 8"),
     ];
     for (old, new) in edits {
-        assert_ne!(stamp(SOURCE, 0), stamp(&SOURCE.replace(old, new), 0), "{old}");
+        assert_ne!(fingerprint(SOURCE, 0), fingerprint(&SOURCE.replace(old, new), 0), "{old}");
     }
 }
 
 #[test]
-fn a_note_gives_another_context_its_own_handles() {
-    let (context, module, stamps) = load(SOURCE, 50);
+fn an_entry_gives_another_context_its_own_handles() {
+    let (context, module, fingerprints) = load(SOURCE, 50);
     let page = Page::from_bytes(stored_page()).unwrap();
-    assert_eq!(page.find(&context, &stamps, KEY, |note| note.get()), Some(notes(&module)));
-    assert_eq!(page.find(&context, &stamps, (1, Stamp(8)), |note| note.get::<Vec<Note>>()), None);
+    assert_eq!(page.find(&context, &fingerprints, KEY, |entry| entry.get()), Some(entries(&module)));
+    assert_eq!(page.find(&context, &fingerprints, (1, Fingerprint(8)), |entry| entry.get::<Vec<Entry>>()), None);
     assert_eq!(page.to_bytes(), None);
 }
 
 #[test]
-fn a_note_that_names_a_missing_global_is_a_miss() {
-    let (context, _, stamps) = load(&SOURCE.replace("@table", "@other"), 0);
+fn an_entry_that_names_a_missing_global_is_a_miss() {
+    let (context, _, fingerprints) = load(&SOURCE.replace("@table", "@other"), 0);
     let page = stored_page();
-    assert_eq!(Page::from_bytes(page).unwrap().find(&context, &stamps, KEY, |note| note.get::<Vec<Note>>()), None);
+    assert_eq!(
+        Page::from_bytes(page).unwrap().find(&context, &fingerprints, KEY, |entry| entry.get::<Vec<Entry>>()),
+        None
+    );
 }
 
 #[test]
-fn a_page_keeps_neither_unused_notes_nor_distinct_nodes() {
-    let (context, _, stamps) = load(SOURCE, 0);
+fn a_page_keeps_neither_unused_entries_nor_distinct_nodes() {
+    let (context, _, fingerprints) = load(SOURCE, 0);
     let page = Page::from_bytes(stored_page()).unwrap();
     let distinct = context.add_node(Node::tuple([Some(context.self_referential_tuple(&[]))]));
-    page.add(&context, &stamps, (1, Stamp(8)), |note| _ = note.put(&distinct));
-    page.add(&context, &stamps, (1, Stamp(9)), |note| _ = note.put(&GlobalId(1)));
+    page.add(&context, &fingerprints, (1, Fingerprint(8)), |entry| _ = entry.put(&distinct));
+    page.add(&context, &fingerprints, (1, Fingerprint(9)), |entry| _ = entry.put(&GlobalId(1)));
     let page = Page::from_bytes(page.to_bytes().unwrap()).unwrap();
     assert_eq!(
-        [7, 8, 9].map(|key| page.find(&context, &stamps, (1, Stamp(key)), |_| Some(())).is_some()),
+        [7, 8, 9].map(|key| page.find(&context, &fingerprints, (1, Fingerprint(key)), |_| Some(())).is_some()),
         [false, false, true]
     );
 }

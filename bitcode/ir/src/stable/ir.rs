@@ -1,6 +1,6 @@
 //! The IR's own types.
 
-use super::Writer;
+use super::Encoder;
 use crate::ir::{
     Access, Alignment, Attribute, BlockId, Body, Call, Comdat, ConstKind, Constant, DebugRecord, Expression, Flags,
     Function, Global, GlobalKind, Header, InlineAsm, InstId, Location, Name, Op, Slot, StructName, Tail, Type, Value,
@@ -9,30 +9,30 @@ use crate::ir::{
 
 #[rustfmt::skip]
 const _: () = {
-    portable!(enum Type {
+    encodable!(enum Type {
         Void, Label, Metadata, Token, Half, BFloat, Float, Double, X86Fp80, Fp128, PpcFp128, X86Amx, Int(bits),
         Pointer(space), Array { length, element }, Vector { length, element, scalable }, Struct { fields, packed, name },
         Opaque(name), Function { result, parameters, variadic }, Target { name, types, integers },
     });
-    portable!(enum StructName { Named(name), Numbered(number) });
+    encodable!(enum StructName { Named(name), Numbered(number) });
 
-    portable!(struct Constant { ty, kind });
-    portable!(enum ConstKind {
+    encodable!(struct Constant { ty, kind });
+    encodable!(enum ConstKind {
         Zero, Undef, Poison, Int(words), WideInt(words), Float(words), Data(bytes), Aggregate(members), Global(id),
         Expression(expression, operands), InlineAsm(assembly),
     });
-    portable!(enum Expression {
+    encodable!(enum Expression {
         Binary(op, flags), Cast(op), Gep { source, flags, in_range }, ExtractElement, InsertElement, Shuffle,
         BlockAddress(label), DsoLocalEquivalent, NoCfi, PtrAuth,
     });
-    portable!(struct InlineAsm { signature, flags, text, constraints });
+    encodable!(struct InlineAsm { signature, flags, text, constraints });
 
-    portable!(enum Attribute {
+    encodable!(enum Attribute {
         Flag(kind), Int(kind, number), Type(kind, ty), Range(kind, words), RangeList(kind, words), Text(key, value),
     });
-    portable!(enum Slot { Function, Result, Parameter(index) });
+    encodable!(enum Slot { Function, Result, Parameter(index) });
 
-    portable!(enum Op {
+    encodable!(enum Op {
         Ret, Br, Switch, IndirectBr, Invoke(call), CallBr(call), Resume, Unreachable, CleanupRet, CatchRet,
         CatchSwitch { has_unwind }, CatchPad, CleanupPad, LandingPad { cleanup }, Call(call), Phi(flags),
         Binary(op, flags), FNeg(flags), Cast(op, flags), Compare(predicate, flags), Select(flags), Freeze,
@@ -40,25 +40,25 @@ const _: () = {
         Alloca { element, align, in_alloca, swift_error }, Load(access), Store(access),
         CmpXchg { access, failure, weak }, AtomicRmw(op, access), Fence(ordering, scope), VaArg, Debug(record),
     });
-    portable!(enum DebugRecord { Value { list }, Declare { list }, DeclareValue { list }, Assign { list }, Label });
-    portable!(enum Value { Inst(id), Argument(index), Constant(id), Block(id), Metadata(id), Index(index), Bundle(tag) });
-    portable!(struct Call { signature, attributes, convention, tail, flags });
-    portable!(enum Tail { None, Allowed, Must, Never });
-    portable!(struct Access { align, volatile, ordering, scope });
-    portable!(struct Flags(bits));
-    portable!(struct Alignment(exponent));
-    portable!(struct InstId(number));
-    portable!(struct BlockId(number));
-    portable!(struct Location { line, column, implicit, atom_rank, scope, inlined_at, atom_group });
+    encodable!(enum DebugRecord { Value { list }, Declare { list }, DeclareValue { list }, Assign { list }, Label });
+    encodable!(enum Value { Inst(id), Argument(index), Constant(id), Block(id), Metadata(id), Index(index), Bundle(tag) });
+    encodable!(struct Call { signature, attributes, convention, tail, flags });
+    encodable!(enum Tail { None, Allowed, Must, Never });
+    encodable!(struct Access { align, volatile, ordering, scope });
+    encodable!(struct Flags(bits));
+    encodable!(struct Alignment(exponent));
+    encodable!(struct InstId(number));
+    encodable!(struct BlockId(number));
+    encodable!(struct Location { line, column, implicit, atom_rank, scope, inlined_at, atom_group });
 
-    portable!(struct Variable { initializer, constant, externally_initialized, sanitizer, code_model });
-    portable!(struct Comdat { name, kind });
-    portable!(struct Header { source_filename, triple, data_layout, asm, named_metadata, attachment_kinds });
+    encodable!(struct Variable { initializer, constant, externally_initialized, sanitizer, code_model });
+    encodable!(struct Comdat { name, kind });
+    encodable!(struct Header { source_filename, triple, data_layout, asm, named_metadata, attachment_kinds });
 };
 
-impl Writer<'_> {
+impl Encoder<'_> {
     /// All of a global but its name, its body and its debug info. It cannot be read back.
-    pub fn global(&mut self, global: &Global) -> &mut Self {
+    pub fn global<B>(&mut self, global: &Global<B>) -> &mut Self {
         #[rustfmt::skip]
         let Global {
             name: _, kind, value_type, address_space, linkage, visibility, unnamed_addr, dso_local, thread_local,
@@ -82,8 +82,10 @@ impl Writer<'_> {
 
     /// What [`Self::global`] leaves out of a global's attachments.
     pub fn debug_attachments(&mut self, global: &Global) -> &mut Self {
-        let nodes = global.attachments.iter().filter(|(kind, _)| *kind == Name::DBG);
-        nodes.fold(self, |out, (_, node)| out.put(&true).put(node)).put(&false)
+        for (_, node) in global.attachments.iter().filter(|(kind, _)| *kind == Name::DBG) {
+            self.put(&true).put(node);
+        }
+        self.put(&false)
     }
 
     /// A body, with the very numbers of its instructions and blocks. It cannot be read back.
@@ -110,7 +112,10 @@ impl Writer<'_> {
                     };
                 }
                 self.put(&inst.location.map(|at| at.index()));
-                if let Some(at) = inst.location.filter(|&at| last_location.replace(at) != Some(at)) {
+                if let Some(at) = inst.location
+                    && last_location != Some(at)
+                {
+                    last_location = Some(at);
                     self.put(&body[at]);
                 }
             }

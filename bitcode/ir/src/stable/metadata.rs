@@ -1,12 +1,12 @@
-//! Stamps of metadata, which has cycles, and nodes that differ from others with the same contents.
+//! Fingerprints of metadata, which has cycles, and nodes that differ from others with the same contents.
 //!
-//! Every cycle passes through a node with an id of its own. Whoever reads bitcode gives those their stamps, from where
+//! Every cycle passes through a node with an id of its own. Whoever reads bitcode gives those their fingerprints, from where
 //! they stand, and an interned node's follows from its operands'. The distinct nodes that passes make get none: each
 //! belongs to one function, and is spelled out with it.
 
-use super::handles::Handle;
-use super::stamps::{UNKNOWN, UNSTAMPED};
-use super::{Portable, Reader, Stamp, Stamps, Writer};
+use super::fingerprints::{ANONYMOUS, UNKNOWN};
+use super::handle::Handle;
+use super::{Decoder, Encodable, Encoder, Fingerprint, Fingerprints};
 use crate::ir::{Context, MdId, Metadata, Node, NodeKind};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
@@ -14,7 +14,7 @@ use smallvec::SmallVec;
 /// A tuple that leads to more nodes than this is named by its file instead of its structure.
 const MAX_STRUCTURE: usize = 64;
 
-crate::portable!(
+crate::encodable!(
     enum Metadata {
         String(text),
         Constant(constant),
@@ -22,13 +22,15 @@ crate::portable!(
     }
 );
 
-impl Portable for Node {
-    fn write(&self, out: &mut Writer<'_>) {
+impl Encodable for Node {
+    fn write(&self, out: &mut Encoder<'_>) {
         write_shape(self, out);
-        self.references().for_each(|id| id.write(out));
+        for id in self.references() {
+            id.write(out);
+        }
     }
 
-    fn read(input: &mut Reader<'_>) -> Option<Self> {
+    fn read(input: &mut Decoder<'_>) -> Option<Self> {
         let mut node = Self { kind: input.get()?, distinct: input.get()?, fields: input.get()? };
         for index in 0..node.len() {
             if node.reference(index).is_some() {
@@ -40,35 +42,40 @@ impl Portable for Node {
 }
 
 /// All of a node but what its references lead to.
-fn write_shape(node: &Node, out: &mut Writer<'_>) {
+fn write_shape(node: &Node, out: &mut Encoder<'_>) {
     out.put(&node.kind).put(&node.distinct).put(&node.len());
     for (index, &field) in node.fields.iter().enumerate() {
         out.put(&if node.kind.is_reference(index) { field.min(1) } else { field });
     }
 }
 
-impl Writer<'_> {
+impl Encoder<'_> {
     /// Writes a loop's id or a list of alias scopes by its structure. Whether another function shares it means nothing,
     /// as inlining makes new ones, and it changes with edits far away.
     pub(super) fn scopes(&mut self, root: MdId) -> &mut Self {
-        let Some(stamps) = self.stamps else { return self.put(&root) };
+        let Some(fingerprints) = self.fingerprints else { return self.put(&root) };
         let is_scope = |id, node: &Node| if node.distinct { node.reference(0) == Some(id) } else { id == root };
-        spell_out(self, stamps, root, |id, node| node.kind == NodeKind::Tuple && is_scope(id, node));
+        spell_out(self, fingerprints, root, |id, node| node.kind == NodeKind::Tuple && is_scope(id, node));
         self
     }
 }
 
-/// Writes the nodes that `root` leads to, each once, as far as they have no stamp or are to be opened anyway.
-pub(super) fn spell_out(out: &mut Writer<'_>, stamps: &Stamps, root: MdId, opens: impl Fn(MdId, &Node) -> bool) {
+/// Writes the nodes that `root` leads to, each once, as far as they have no fingerprint or are to be opened anyway.
+pub(super) fn spell_out(
+    out: &mut Encoder<'_>,
+    fingerprints: &Fingerprints,
+    root: MdId,
+    opens: impl Fn(MdId, &Node) -> bool,
+) {
     let context = out.context;
     let mut pending = SmallVec::<[MdId; 8]>::from_slice(&[root]);
     while let Some(id) = pending.pop() {
         let is_opened = context.node(id).is_some_and(|node| opens(id, node));
-        let stamp = if is_opened { UNSTAMPED } else { stamps.of(context, Handle::Metadata(id)) };
-        out.put(&stamp);
-        let Some(node) = context.node(id).filter(|_| stamp == UNSTAMPED) else { continue };
-        let next = out.unstamped.len() as u32;
-        let number = *out.unstamped.entry(id).or_insert(next);
+        let fingerprint = if is_opened { ANONYMOUS } else { fingerprints.of(context, Handle::Metadata(id)) };
+        out.put(&fingerprint);
+        let Some(node) = context.node(id).filter(|_| fingerprint == ANONYMOUS) else { continue };
+        let next = out.anonymous.len() as u32;
+        let number = *out.anonymous.entry(id).or_insert(next);
         out.put(&number);
         if number == next {
             write_shape(node, out);
@@ -77,12 +84,12 @@ pub(super) fn spell_out(out: &mut Writer<'_>, stamps: &Stamps, root: MdId, opens
     }
 }
 
-impl Stamps {
-    /// Stamps the nodes to which the reader of one module or function gave ids of their own. `owner` stands for that
+impl Fingerprints {
+    /// Gives fingerprints to the nodes to which the reader of one module or function gave ids of their own. `owner` stands for that
     /// module or function, and `contents` for the bytes of its file. It must come before any other use of the nodes.
     ///
-    /// A small tuple keeps its stamp when the file is edited elsewhere. Debug info does not.
-    pub fn name_nodes(&self, context: &Context, nodes: &[MdId], owner: Stamp, contents: Stamp) {
+    /// A small tuple keeps its fingerprint when the file is edited elsewhere. Debug info does not.
+    pub fn name_nodes(&self, context: &Context, nodes: &[MdId], owner: Fingerprint, contents: Fingerprint) {
         let mut positions = None;
         for (position, &id) in nodes.iter().enumerate() {
             let structure = context.node_of_kind(id, NodeKind::Tuple).and_then(|_| {
@@ -90,12 +97,12 @@ impl Stamps {
                 self.of_structure(context, id, positions)
             });
             let parts = [owner.0, structure.unwrap_or(contents).0, position as u64];
-            self.metadata.set(id.0, Stamp::of_bytes(parts.map(u64::to_le_bytes).as_flattened()));
+            self.metadata.set(id.0, Fingerprint::of_bytes(parts.map(u64::to_le_bytes).as_flattened()));
         }
     }
 
-    fn of_structure(&self, context: &Context, root: MdId, positions: &FxHashMap<MdId, usize>) -> Option<Stamp> {
-        let mut out = Writer::new(context, Some(self));
+    fn of_structure(&self, context: &Context, root: MdId, positions: &FxHashMap<MdId, usize>) -> Option<Fingerprint> {
+        let mut out = Encoder::new(context, Some(self));
         let mut seen = Vec::new();
         let mut pending = vec![root];
         while let Some(id) = pending.pop() {
@@ -103,50 +110,54 @@ impl Stamps {
             let again = seen.iter().position(|&known| known == id);
             out.put(&position).put(&again);
             match context.node(id).filter(|node| position.is_some() || !node.distinct) {
-                None => _ = out.put(&false).put(&id),
+                None => {
+                    out.put(&false).put(&id);
+                }
                 Some(_) if again.is_some() => {}
                 Some(node) => {
-                    (node.kind == NodeKind::Tuple && seen.len() + node.len() < MAX_STRUCTURE).then_some(())?;
+                    if node.kind != NodeKind::Tuple || seen.len() + node.len() >= MAX_STRUCTURE {
+                        return None;
+                    }
                     seen.push(id);
                     write_shape(node, out.put(&true));
                     pending.extend(node.references());
                 }
             }
         }
-        Some(out.stamp())
+        Some(out.fingerprint())
     }
 
     /// Operands first, with an explicit stack so that chains may be of any length.
-    pub(super) fn stamp_graph(&self, context: &Context, root: MdId) {
+    pub(super) fn fingerprint_graph(&self, context: &Context, root: MdId) {
         let known = |id: MdId| self.metadata.get(id.0);
         let mut pending = vec![(root, false)];
         while let Some((id, has_operands)) = pending.pop() {
-            let stamp = match context.node(id) {
+            let fingerprint = match context.node(id) {
                 _ if known(id) != UNKNOWN => continue,
-                Some(_) if let Some(stamp) = context.proxied(id) => stamp,
-                Some(node) if node.distinct => UNSTAMPED,
+                Some(_) if let Some(fingerprint) = context.proxied(id) => fingerprint,
+                Some(node) if node.distinct => ANONYMOUS,
                 Some(node) if !has_operands => {
                     pending.push((id, true));
                     pending.extend(node.references().filter(|&id| known(id) == UNKNOWN).map(|id| (id, false)));
                     continue;
                 }
-                Some(node) if node.references().any(|id| known(id) == UNSTAMPED) => UNSTAMPED,
+                Some(node) if node.references().any(|id| known(id) == ANONYMOUS) => ANONYMOUS,
                 _ => self.of_definition(context, Handle::Metadata(id)),
             };
-            self.metadata.set(id.0, stamp);
+            self.metadata.set(id.0, fingerprint);
         }
     }
 }
 
 impl Context {
-    /// A node that holds the place of one that has not been read, and has its stamp.
-    pub fn proxy(&self, stamp: Stamp, distinct: bool) -> MdId {
+    /// A node that holds the place of one that has not been read, and has its fingerprint.
+    pub fn proxy(&self, fingerprint: Fingerprint, distinct: bool) -> MdId {
         // No valid node of this kind has a second field.
-        self.add_node(Node { distinct, ..Node::new(NodeKind::AssignId, &[0, stamp.0]) })
+        self.add_node(Node { distinct, ..Node::new(NodeKind::AssignId, &[0, fingerprint.0]) })
     }
 
-    /// The stamp of the node that this is a [`Self::proxy`] of.
-    pub fn proxied(&self, id: MdId) -> Option<Stamp> {
-        self.node_of_kind(id, NodeKind::AssignId)?.fields.get(1).map(|&stamp| Stamp(stamp))
+    /// The fingerprint of the node that this is a [`Self::proxy`] of.
+    pub fn proxied(&self, id: MdId) -> Option<Fingerprint> {
+        self.node_of_kind(id, NodeKind::AssignId)?.fields.get(1).map(|&fingerprint| Fingerprint(fingerprint))
     }
 }

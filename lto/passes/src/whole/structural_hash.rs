@@ -4,25 +4,25 @@
 
 use crate::program::Program;
 use ingot_bitcode::ir::{Attachment, Body, ConstId, ConstKind, GlobalId, MdId, Name, NodeKind, Value};
-use ingot_bitcode::portable::{Portable, Stamp, Writer};
+use ingot_bitcode::stable::{Encodable, Encoder, Fingerprint};
 use rustc_hash::FxHashMap;
 
-pub struct Fingerprint {
-    pub shape: [Stamp; 2],
+pub struct StructuralHash {
+    pub shape: [Fingerprint; 2],
     pub references: Vec<GlobalId>,
 }
 
-ingot_bitcode::portable!(struct Fingerprint { shape, references });
+ingot_bitcode::encodable!(struct StructuralHash { shape, references });
 
 /// These only serve the debugger or the user's messages.
 const IGNORED: [Name; 4] = [Name::DBG, Name::ASSIGN_ID, Name::HEAP_ALLOC_SITE, Name::SRCLOC];
 /// Each function has nodes of its own for these, so only their structure can be compared.
 const STRUCTURAL: [Name; 4] = [Name::ALIAS_SCOPE, Name::NO_ALIAS, Name::LOOP, Name::ACCESS_GROUP];
 
-impl Fingerprint {
+impl StructuralHash {
     pub fn of(program: &Program<'_>, id: GlobalId, (): &()) -> Self {
         let global = &program[id];
-        let mut out = program.writer();
+        let mut out = program.encoder();
         out.put(&(global.value_type, global.address_space, global.section, global.partition)).put(&global.attributes);
         out.put(&global.variable().map(|variable| (variable.sanitizer, variable.code_model, variable.constant)));
         out.put(&global.function().map(|function| (function.convention, function.gc, global.align)));
@@ -31,13 +31,13 @@ impl Fingerprint {
         printer.attachments(&global.attachments);
         global.constants().for_each(|constant| printer.constant(constant));
         program.code(id).into_iter().for_each(|code| printer.body(&code.body));
-        Self { shape: printer.out.wide_stamp(), references: printer.references }
+        Self { shape: printer.out.wide_fingerprint(), references: printer.references }
     }
 }
 
 struct Printer<'a> {
     program: &'a Program<'a>,
-    out: Writer<'a>,
+    out: Encoder<'a>,
     references: Vec<GlobalId>,
     nodes: FxHashMap<MdId, usize>,
 }
@@ -78,7 +78,7 @@ impl Printer<'_> {
         constant.kind.operands().iter().for_each(|&operand| self.constant(operand));
     }
 
-    fn put(&mut self, value: impl Portable) {
+    fn put(&mut self, value: impl Encodable) {
         self.out.put(&value);
     }
 
