@@ -11,6 +11,10 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
+#[macro_use]
+mod macros;
+
+pub mod analysis;
 mod bitstream;
 pub mod build;
 mod error;

@@ -3,7 +3,8 @@
 use crate::input::{Input, STANDARD_STREAM};
 use crate::output;
 use clap::ValueEnum;
-use ingot_bitcode::ir::{Body, Context, GlobalId, InstId, Module, Op};
+use ingot_bitcode::analysis::{Cfg, Liveness, LoopTree};
+use ingot_bitcode::ir::{BlockId, Body, Context, GlobalId, InstId, Module, Op, Value};
 use ingot_bitcode::text::Printer;
 use ingot_diagnostics::{Diagnostic, NameFilter, Result, demangle};
 use std::collections::{BTreeMap, BTreeSet};
@@ -28,6 +29,12 @@ pub struct Arguments {
     /// Show blocks without their instructions
     #[arg(long, alias = "dot-cfg-only")]
     cfg_only: bool,
+    /// Show the innermost loop of each block
+    #[arg(long, conflicts_with = "callgraph")]
+    loops: bool,
+    /// Show the values that are live into and out of each block
+    #[arg(long, conflicts_with = "callgraph")]
+    liveness: bool,
     /// Show which functions call which
     #[arg(long, alias = "dot-callgraph", conflicts_with = "cfg_only")]
     callgraph: bool,
@@ -51,7 +58,7 @@ pub fn run(arguments: &Arguments) -> Result<()> {
     }
     let contents = match arguments.callgraph {
         true => call_graph(&context, &module, &functions),
-        false => control_flow(&context, &module, &functions, !arguments.cfg_only),
+        false => control_flow(&context, &module, &functions, arguments),
     };
     let graph = format!("digraph {{\n  fontname=monospace\n  node [shape=box, fontname=monospace]\n{contents}}}\n");
     let by_name = arguments.output.extension().is_some_and(|extension| extension == "svg");
@@ -77,17 +84,24 @@ fn name_of(context: &Context, module: &Module, id: GlobalId) -> String {
     escaped(&demangle(context.text(module[id].name)))
 }
 
-fn control_flow(context: &Context, module: &Module, functions: &[GlobalId], with_instructions: bool) -> String {
+fn control_flow(context: &Context, module: &Module, functions: &[GlobalId], arguments: &Arguments) -> String {
     let printer = Printer::new(context, &module.header, module.ids().zip(&module.globals).collect());
     let mut text = String::new();
-    for (&id, body) in functions.iter().filter_map(|id| Some((id, module[*id].body()?))) {
+    for &id in functions {
+        let Some(body) = module[id].body() else { continue };
         let function = id.index();
+        let mut local_name = printer.local_names(&module[id]);
+        let analyses = Analyses::new(body, arguments);
         text += &format!("  subgraph cluster{function} {{\n    label=\"{}\"\n", name_of(context, module, id));
         for block in printer.blocks(&module[id]) {
-            let lines = block.instructions.lines().filter(|line| with_instructions && !line.starts_with("    #dbg_"));
-            let lines: String = lines.map(|line| format!("\n      + \"{}\\l\"", escaped(line))).collect();
+            let mut lines = analyses.comments(block.id, &mut local_name);
+            if !arguments.cfg_only {
+                let instructions = block.instructions.lines().filter(|line| !line.starts_with("    #dbg_"));
+                lines.extend(instructions.map(str::to_owned));
+            }
+            let end = if lines.is_empty() { "" } else { ":\\l" };
+            let lines: String = lines.iter().map(|line| format!("\n      + \"{}\\l\"", escaped(line))).collect();
             let node = format!("f{function}b{}", block.id.0);
-            let end = if with_instructions { ":\\l" } else { "" };
             text += &format!("    {node} [label=\"{}{end}\"{lines}]\n", escaped(&block.label));
             for (index, target) in body.successors(block.id).enumerate() {
                 let label = edge_label(context, body, body.terminator(block.id), index);
@@ -97,6 +111,39 @@ fn control_flow(context: &Context, module: &Module, functions: &[GlobalId], with
         text += "  }\n";
     }
     text
+}
+
+/// Those that the command line asks for.
+struct Analyses {
+    loops: Option<LoopTree>,
+    liveness: Option<Liveness>,
+}
+
+impl Analyses {
+    fn new(body: &Body, arguments: &Arguments) -> Self {
+        let cfg = Cfg::new(body);
+        Self {
+            loops: arguments.loops.then(|| LoopTree::new(&cfg)),
+            liveness: arguments.liveness.then(|| Liveness::new(body, &cfg)),
+        }
+    }
+
+    fn comments(&self, block: BlockId, local_name: &mut impl FnMut(Value) -> String) -> Vec<String> {
+        let mut lines = Vec::new();
+        if let Some(loops) = &self.loops
+            && let Some(id) = loops.loop_of(block)
+        {
+            let kind = if loops[id].is_reducible { "loop" } else { "irreducible loop" };
+            lines.push(format!("  ; {kind} %{}, depth {}", local_name(loops[id].header.into()), loops[id].depth));
+        }
+        if let Some(liveness) = &self.liveness {
+            let live_in: String = liveness.live_in(block).map(|value| format!(" %{}", local_name(value))).collect();
+            let live_out: String = liveness.live_out(block).map(|value| format!(" %{}", local_name(value))).collect();
+            lines.push(format!("  ; live in:{live_in}"));
+            lines.push(format!("  ; live out:{live_out}"));
+        }
+        lines
+    }
 }
 
 fn edge_label(context: &Context, body: &Body, terminator: InstId, index: usize) -> String {

@@ -29,6 +29,10 @@ has '^edge f2b1 f2b1 .* true ' cat layout
 has '^edge f2b0 f2b1 .* -7 ' cat layout
 has 'icmp eq' "$INGOT" cfg in.ll
 lacks 'icmp eq' "$INGOT" cfg -cfg-only in.ll
+"$INGOT" cfg --cfg-only --loops --liveness in.ll --function=main >analyses
+dot -Tplain analyses >/dev/null
+prints 1 grep -c '; loop %loop, depth 1' analyses
+prints 2 grep -c '; live in: %x %pointer' analyses
 
 "$INGOT" cfg in.ll -o blocks.svg
 "$INGOT" cfg --callgraph --format=svg in.ll >calls.svg

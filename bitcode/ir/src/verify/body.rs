@@ -1,9 +1,8 @@
 //! The structure of a body: blocks, phis, exception edges, dominance and locations.
 
 use super::{Check, require, types};
-use crate::ir::{
-    BlockId, Body, Cfg, Context, Dominators, Global, InstId, Location, MdId, Name, NodeKind, Op, Value, field,
-};
+use crate::analysis::{Cfg, Dominators};
+use crate::ir::{BlockId, Body, Context, Global, InstId, Location, MdId, Name, NodeKind, Op, Value, field};
 use rustc_hash::FxHashSet;
 
 /// An instruction's block and its position there.

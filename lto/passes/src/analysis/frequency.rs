@@ -2,6 +2,7 @@
 
 use super::Heat;
 use crate::program::Program;
+use ingot_bitcode::analysis::LoopTree;
 use ingot_bitcode::ir::{Attr, BlockId, Body, Cfg, InstId, Name, Op};
 use smallvec::SmallVec;
 
@@ -34,7 +35,7 @@ const UNLIKELY_SHARE: f32 = 1.0 / 500.0;
 /// How often a loop is assumed to go round when no weights say.
 const ASSUMED_TRIPS: f32 = 8.0;
 /// Deeper loops count as part of the one around them, which keeps the analysis linear.
-const MAX_DEPTH: u8 = 8;
+const MAX_DEPTH: u32 = 8;
 
 impl Frequencies {
     pub fn new(program: &Program<'_>, body: &Body, cfg: &Cfg) -> Self {
@@ -168,26 +169,12 @@ fn call_rarity(program: &Program<'_>, body: &Body, id: InstId) -> Rarity {
     }
 }
 
-/// The blocks of each loop in reverse postorder, outer loops first. The target of any edge that goes back is a header.
+/// The blocks of each loop of up to [`MAX_DEPTH`] in reverse postorder, outer loops first.
 pub fn find_loops(cfg: &Cfg) -> Vec<Vec<BlockId>> {
+    let tree = LoopTree::new(cfg);
     let mut loops = Vec::new();
-    let mut marks = vec![None; cfg.block_capacity()];
-    let mut depths = vec![0; cfg.block_capacity()];
-    for &header in &cfg.order {
-        let inside = |block: &&BlockId| cfg.is_reachable(**block) && cfg.rank(**block) >= cfg.rank(header);
-        let mut pending: Vec<BlockId> = cfg.predecessors(header).iter().filter(inside).copied().collect();
-        if pending.is_empty() || depths[header.index()] >= MAX_DEPTH {
-            continue;
-        }
-        marks[header.index()] = Some(header);
-        let mut blocks = vec![header];
-        while let Some(block) = pending.pop() {
-            if depths[block.index()] < MAX_DEPTH && marks[block.index()].replace(header) != Some(header) {
-                blocks.push(block);
-                pending.extend(cfg.predecessors(block).iter().filter(inside));
-            }
-        }
-        blocks.iter().for_each(|block| depths[block.index()] += 1);
+    for id in tree.ids().filter(|&id| tree[id].depth <= MAX_DEPTH) {
+        let mut blocks = tree.blocks(id).to_vec();
         blocks.sort_unstable_by_key(|&block| cfg.rank(block));
         loops.push(blocks);
     }

@@ -1,9 +1,10 @@
 //! Variables, aliases and functions.
 
 use super::writer::{Local, Writer};
+use crate::analysis::Cfg;
 use crate::ir::{
-    Attachment, BlockId, Body, Cfg, ConstKind, Function, Global, GlobalId, GlobalKind, Linkage, Name, Slot, TypeId,
-    Value, Variable, Visibility,
+    Attachment, BlockId, Body, ConstKind, Function, Global, GlobalId, GlobalKind, Linkage, Name, Slot, TypeId, Value,
+    Variable, Visibility,
 };
 use crate::text::{layout_number, words};
 

@@ -11,7 +11,7 @@ mod slots;
 mod writer;
 
 use super::words::COMDAT_KINDS;
-use crate::ir::{BlockId, Context, Global, GlobalId, GlobalKind, Header, Module, TypeId};
+use crate::ir::{BlockId, Context, Global, GlobalId, GlobalKind, Header, Module, TypeId, Value};
 use rayon::prelude::*;
 use slots::Slots;
 use writer::Writer;
@@ -75,6 +75,13 @@ impl<'a> Printer<'a> {
             BlockText { id, label, instructions: std::mem::take(&mut writer.text) }
         });
         blocks.collect()
+    }
+
+    /// Says what an argument, instruction or block of a function is called, without `%`.
+    pub fn local_names(&self, function: &'a Global) -> impl FnMut(Value) -> String {
+        let mut writer = Writer::new(&self.0);
+        writer.enter(function);
+        move |value| std::mem::take(&mut writer.local_name(value).text)
     }
 
     fn text<'s>(&'s self, write: impl FnOnce(&mut Writer<'s>)) -> String {

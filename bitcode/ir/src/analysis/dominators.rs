@@ -1,6 +1,13 @@
 //! The dominator tree, by the iterative method of Cooper, Harvey and Kennedy.
+//!
+//! A block's immediate dominator is the nearest common ancestor of its predecessors in the tree. Blocks are named by
+//! their ranks in reverse postorder, where a dominator always comes first, so that ancestor is found by moving the later
+//! of two blocks up until they meet. Sweeps repeat until the tree stops changing; in a reducible graph the second only
+//! confirms the first. The tree is then numbered in preorder, which makes a query two comparisons.
 
-use super::{Adjacency, BlockId, Cfg};
+use super::adjacency::Adjacency;
+use super::cfg::Cfg;
+use crate::ir::BlockId;
 
 pub struct Dominators {
     parents: Vec<Option<BlockId>>,

@@ -1,36 +1,7 @@
 //! A snapshot of a body's control flow.
 
-use super::{BlockId, Body};
-
-/// A list of items for each of a dense range of keys, all in one array.
-pub struct Adjacency<T> {
-    starts: Vec<u32>,
-    items: Vec<T>,
-}
-
-impl<T: Copy> Adjacency<T> {
-    /// Each list keeps the order of `pairs`.
-    pub fn new(keys: usize, pairs: &[(u32, T)]) -> Self {
-        let mut starts = vec![0u32; keys + 1];
-        pairs.iter().for_each(|&(key, _)| starts[key as usize] += 1);
-        let mut total = 0;
-        for start in &mut starts {
-            total += *start;
-            *start = total;
-        }
-        let mut items: Vec<T> = pairs.iter().map(|&(_, item)| item).collect();
-        for &(key, item) in pairs.iter().rev() {
-            starts[key as usize] -= 1;
-            items[starts[key as usize] as usize] = item;
-        }
-        Self { starts, items }
-    }
-
-    #[inline]
-    pub fn of(&self, key: usize) -> &[T] {
-        &self.items[self.starts[key] as usize..self.starts[key + 1] as usize]
-    }
-}
+use super::adjacency::Adjacency;
+use crate::ir::{BlockId, Body};
 
 pub struct Cfg {
     /// The reachable blocks in reverse postorder: each comes before its successors, back edges aside.
@@ -64,7 +35,9 @@ impl Cfg {
             }
         }
         order.reverse();
-        order.iter().enumerate().for_each(|(rank, block)| ranks[block.index()] = rank as u32);
+        for (rank, block) in order.iter().enumerate() {
+            ranks[block.index()] = rank as u32;
+        }
         Self { order, ranks, predecessors: Adjacency::new(body.blocks.len(), &edges) }
     }
 
