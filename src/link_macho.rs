@@ -4,7 +4,7 @@ use crate::link::{fail, timed};
 use crate::optimizer::Optimizer;
 use ingot_diagnostics::{Reporter, Result};
 use ingot_driver::Backend;
-use ingot_elf::IDENTITY;
+use ingot_linker_common::IDENTITY;
 use ingot_macho::{Options, Task};
 use std::ffi::OsString;
 use std::io::{self, Write};

@@ -2,9 +2,9 @@
 
 use crate::optimizer::Optimizer;
 use ingot_diagnostics::Result;
-use ingot_elf::lto;
 use ingot_elf::snapshot::{File, Role, Section, Snapshot};
-use ingot_elf::{Options, devices};
+use ingot_elf::{ElfOptimizer, Options};
+use ingot_linker_common::devices::DeviceInputs;
 use ingot_lto_interface::{Object, OutputKind, Request};
 use ingot_offload::{Arch, DeviceLinker, Toolkit};
 use ingot_retarget::{Container, Header, llvm_options};
@@ -25,12 +25,14 @@ impl<'a> WholeLink<'a> {
     }
 }
 
-impl lto::Optimizer for WholeLink<'_> {
+impl ingot_linker_common::Optimizer for WholeLink<'_> {
     fn compile(&self, request: &Request<'_>, output: OutputKind) -> Result<Vec<Object>> {
         self.host.compile(request, output)
     }
+}
 
-    fn link_devices(&self, request: &devices::DeviceInputs<'_>) -> Result<Vec<Vec<u8>>> {
+impl ElfOptimizer for WholeLink<'_> {
+    fn link_devices(&self, request: &DeviceInputs<'_>) -> Result<Vec<Vec<u8>>> {
         if self.gpu_archs.as_ref().is_some_and(Vec::is_empty) {
             return Ok(Vec::new());
         }

@@ -6,7 +6,7 @@ use ingot_bitcode::symtab::is_bitcode;
 use ingot_bitcode::text::{self, Defaults};
 use ingot_bitcode::verify;
 use ingot_diagnostics::{Diagnostic, Result};
-use ingot_elf::embedded_bitcode;
+use ingot_linker_common::bitcode::embedded_bitcode;
 use ingot_llvm::Llvm;
 use std::fmt::Display;
 use std::io::Read;
@@ -31,7 +31,7 @@ impl Input {
         };
         read.map_err(|error| input.unreadable(&error))?;
         // PowerShell saves text as UTF-16.
-        Ok(Self { bytes: ingot_files::response::decode(input.bytes), ..input })
+        Ok(Self { bytes: ingot_files::text::decode(&input.bytes), ..input })
     }
 
     pub fn is_text(&self) -> bool {

@@ -1,38 +1,29 @@
 //! Inputs, symbol resolution and output files. It sees symbols, never instructions.
 
-pub mod collect;
-pub mod devices;
 mod elf;
 mod explain;
-pub mod hints;
-pub mod ids;
 mod input;
-pub mod lto;
-mod machine;
+mod optimizer;
 mod options;
 mod reproduce;
 mod resolve;
 mod script;
 pub mod snapshot;
 
-pub use input::{Defect, Parsed, all_or_errors, archive, embedded_bitcode, is_optimizable_rlib};
-pub use machine::Machine;
+pub use ingot_linker_common::Machine;
+pub use optimizer::ElfOptimizer;
 pub use options::{Options, Task};
-pub use script::{Matcher, Pattern, check_name, lines};
 
 use ingot_diagnostics::{Reporter, Result};
 use ingot_files::{OutputFile, Storage};
 
-/// What `--version` prints first and `.comment` records.
-pub const IDENTITY: &str = concat!("ingot ", env!("CARGO_PKG_VERSION"));
-
 /// Runs one link on the current rayon pool. If it fails, the output file is as it was before.
-pub fn link(options: &Options, optimizer: &dyn lto::Optimizer, reporter: &Reporter) -> Result<()> {
+pub fn link(options: &Options, optimizer: &dyn ElfOptimizer, reporter: &Reporter) -> Result<()> {
     snapshot::check(options)?;
     link_from(Storage::default(), options, optimizer, reporter)
 }
 
-fn link_from(storage: Storage, options: &Options, optimizer: &dyn lto::Optimizer, reporter: &Reporter) -> Result<()> {
+fn link_from(storage: Storage, options: &Options, optimizer: &dyn ElfOptimizer, reporter: &Reporter) -> Result<()> {
     run_phases(&storage, options, optimizer, reporter).map_err(ingot_files::unless_input_changed)?;
     if options.exit_follows {
         storage.leak();
@@ -40,7 +31,7 @@ fn link_from(storage: Storage, options: &Options, optimizer: &dyn lto::Optimizer
     Ok(())
 }
 
-fn run_phases(storage: &Storage, options: &Options, optimizer: &dyn lto::Optimizer, reporter: &Reporter) -> Result<()> {
+fn run_phases(storage: &Storage, options: &Options, optimizer: &dyn ElfOptimizer, reporter: &Reporter) -> Result<()> {
     options.explain.start(reporter);
     let loader = input::Loader::new(options, storage, reporter);
     let (files, loader) = reporter.phase("read inputs", || loader.load_command_line())?;

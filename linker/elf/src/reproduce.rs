@@ -7,6 +7,7 @@ use crate::options::{Options, find_option};
 use crate::resolve::Resolved;
 use ingot_diagnostics::Result;
 use ingot_files::{cannot_write, write_file};
+use ingot_linker_common::IDENTITY;
 use std::collections::BTreeMap;
 use std::ffi::OsStr;
 use std::io;
@@ -38,7 +39,7 @@ fn archive(resolved: &Resolved<'_>, path: &Path) -> io::Result<Vec<u8>> {
         tar.append_data(&mut header, folder.join(name), bytes)
     };
     add(Path::new("response.txt"), &response(resolved.options, &here, read))?;
-    add(Path::new("version.txt"), format!("{}\n", crate::IDENTITY).as_bytes())?;
+    add(Path::new("version.txt"), format!("{}\n", IDENTITY).as_bytes())?;
     for (copy, original) in read.iter().map(|path| (copy_of(&here, path), path)).collect::<BTreeMap<_, _>>() {
         add(&copy, resolved.loader.storage.open(original)?)?;
     }

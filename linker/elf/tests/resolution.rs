@@ -1,8 +1,8 @@
 //! What the linker tells an optimizer about each bitcode symbol, checked through a stand-in that only listens.
 
 use ingot_diagnostics::{Diagnostic, Reporter, Result};
-use ingot_elf::lto::Optimizer;
-use ingot_elf::{Options, link};
+use ingot_elf::{ElfOptimizer, Options, link};
+use ingot_linker_common::Optimizer;
 use ingot_lto_interface::{Object, OutputKind, Request};
 use std::collections::BTreeMap;
 use std::path::Path;
@@ -14,6 +14,8 @@ type Facts = BTreeMap<String, String>;
 
 #[derive(Default)]
 struct Listener(Mutex<Facts>);
+
+impl ElfOptimizer for Listener {}
 
 impl Optimizer for Listener {
     fn compile(&self, request: &Request<'_>, _: OutputKind) -> Result<Vec<Object>> {

@@ -1,6 +1,8 @@
 //! Little-endian and variable-length numbers, read with bounds checks and appended to buffers.
 
-use ingot_elf::Parsed;
+use gimli::leb128::write::Leb128;
+use gimli::{EndianSlice, LittleEndian, leb128};
+use ingot_linker_common::ParseResult;
 
 pub trait Append {
     fn u16(&mut self, value: u16);
@@ -31,20 +33,12 @@ impl Append for Vec<u8> {
         self.extend(value.to_le_bytes());
     }
 
-    fn uleb(&mut self, mut value: u64) {
-        while value >= 0x80 {
-            self.push(value as u8 | 0x80);
-            value >>= 7;
-        }
-        self.push(value as u8);
+    fn uleb(&mut self, value: u64) {
+        self.extend(Leb128::unsigned(value).bytes());
     }
 
-    fn sleb(&mut self, mut value: i64) {
-        while !(-0x40..0x40).contains(&value) {
-            self.push(value as u8 | 0x80);
-            value >>= 7;
-        }
-        self.push(value as u8 & 0x7F);
+    fn sleb(&mut self, value: i64) {
+        self.extend(Leb128::signed(value).bytes());
     }
 
     fn c_string(&mut self, text: &[u8]) {
@@ -59,10 +53,6 @@ impl Append for Vec<u8> {
     fn set_u32(&mut self, offset: usize, value: u32) {
         self[offset..][..4].copy_from_slice(&value.to_le_bytes());
     }
-}
-
-pub fn uleb_length(value: u64) -> usize {
-    (value | 1).ilog2() as usize / 7 + 1
 }
 
 /// The text before the first NUL, or all of it.
@@ -80,36 +70,32 @@ impl<'a> Cursor<'a> {
         Self { bytes, position }
     }
 
-    pub fn take(&mut self, count: usize) -> Parsed<&'a [u8]> {
+    pub fn take(&mut self, count: usize) -> ParseResult<&'a [u8]> {
         let taken = self.bytes.get(self.position..).and_then(|rest| rest.get(..count)).ok_or("a field is cut off")?;
         self.position += count;
         Ok(taken)
     }
 
     /// A number of one to eight bytes.
-    pub fn unsigned(&mut self, size: usize) -> Parsed<u64> {
+    pub fn unsigned(&mut self, size: usize) -> ParseResult<u64> {
         let mut bytes = [0; 8];
         bytes[..size].copy_from_slice(self.take(size)?);
         Ok(u64::from_le_bytes(bytes))
     }
 
-    pub fn signed(&mut self, size: usize) -> Parsed<i64> {
+    pub fn signed(&mut self, size: usize) -> ParseResult<i64> {
         Ok(sign_extend(self.unsigned(size)?, size as u32 * 8))
     }
 
-    pub fn uleb(&mut self) -> Parsed<u64> {
-        let mut value = 0;
-        for shift in (0..64).step_by(7) {
-            let byte = self.unsigned(1)?;
-            value |= (byte & 0x7F) << shift;
-            if byte < 0x80 {
-                return Ok(value);
-            }
-        }
-        Err("a number is too long".into())
+    pub fn uleb(&mut self) -> ParseResult<u64> {
+        let rest = self.bytes.get(self.position..).unwrap_or_default();
+        let mut reader = EndianSlice::new(rest, LittleEndian);
+        let value = leb128::read::unsigned(&mut reader).map_err(|_| "a number is cut off or too long")?;
+        self.position += rest.len() - reader.len();
+        Ok(value)
     }
 
-    pub fn c_string(&mut self) -> Parsed<&'a [u8]> {
+    pub fn c_string(&mut self) -> ParseResult<&'a [u8]> {
         let text = before_nul(self.bytes.get(self.position..).unwrap_or_default());
         self.take(text.len() + 1).map(|_| text)
     }

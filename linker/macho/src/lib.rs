@@ -15,8 +15,8 @@ pub use options::{Options, Task, is_selected};
 
 use graph::Graph;
 use ingot_diagnostics::{Reporter, Result};
-use ingot_elf::lto::Optimizer;
 use ingot_files::{OutputFile, Storage};
+use ingot_linker_common::Optimizer;
 use layout::Layout;
 
 /// Runs one link on the current rayon pool. If it fails, the output file is as it was before.

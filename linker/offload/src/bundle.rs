@@ -5,7 +5,8 @@ use crate::cuda::{self, Source};
 use crate::device_link::Tools;
 use crate::fatbin::{self, Entry, Kind};
 use crate::image::{self, Image, Language};
-use crate::{Toolkit, module};
+use crate::module;
+use crate::toolkit::Toolkit;
 use clap::{CommandFactory, Parser};
 use ingot_bitcode::ir::Context;
 use ingot_bitcode::symtab::{SymbolTable, is_bitcode};
@@ -175,7 +176,7 @@ fn images_of(backend: &Backend<'_>, name: &str, bytes: &[u8]) -> Result<Vec<Imag
 fn package_ptx(tools: &Tools<'_>, files: Vec<(String, Vec<u8>)>, mut archs: BTreeSet<Arch>) -> Result<Vec<Entry>> {
     let mut by_arch = std::collections::BTreeMap::new();
     for (name, bytes) in files {
-        let text = ingot_files::response::decode(bytes);
+        let text = ingot_files::text::decode(&bytes);
         let target = fatbin::directive(&text, ".target").unwrap_or_default().parse::<Arch>();
         let arch = target.map_err(|why| Diagnostic::new(format!("{name}: {why}")))?;
         if let Some((other, _)) = by_arch.insert(arch, (name.clone(), text)) {

@@ -7,7 +7,7 @@ use crate::module::{Module, ptx_version};
 use crate::{Carrier, DeviceLinker, fatbin, registration};
 use ingot_bitcode::symtab::{SymbolTable, is_bitcode};
 use ingot_diagnostics::{Diagnostic, Error, Result};
-use ingot_elf::devices::DeviceInputs;
+use ingot_linker_common::devices::DeviceInputs;
 use rayon::prelude::*;
 use std::collections::BTreeSet;
 

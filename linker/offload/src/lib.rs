@@ -22,7 +22,7 @@ pub use toolkit::Toolkit;
 use image::{Image, Language};
 use ingot_diagnostics::{Diagnostic, Error, Result};
 use ingot_driver::Backend;
-use ingot_elf::devices::{DeviceInputs, HostFile};
+use ingot_linker_common::devices::{DeviceInputs, HostFile};
 use rayon::prelude::*;
 use std::ffi::OsString;
 

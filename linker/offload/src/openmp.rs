@@ -3,8 +3,8 @@
 use crate::image::{Language, has_old_entries};
 use crate::{Carrier, DeviceLinker, registration};
 use ingot_diagnostics::{Diagnostic, Error, Result};
-use ingot_elf::Machine;
-use ingot_elf::devices::DeviceInputs;
+use ingot_linker_common::Machine;
+use ingot_linker_common::devices::DeviceInputs;
 use std::collections::BTreeSet;
 use std::ffi::OsString;
 use std::fs;

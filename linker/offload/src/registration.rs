@@ -9,7 +9,7 @@ use ingot_bitcode::symtab::{Resolution, SymbolTable};
 use ingot_bitcode::{text, write};
 use ingot_diagnostics::{Diagnostic, Result};
 use ingot_driver::Backend;
-use ingot_elf::devices::ENTRY_PREFIX;
+use ingot_linker_common::devices::ENTRY_PREFIX;
 use ingot_lto_interface::{Input, OutputKind, Request};
 use std::collections::BTreeSet;
 use std::fmt::{Display, Write};

@@ -15,7 +15,8 @@ pub fn migrate(snapshot: &mut Snapshot) {
 }
 
 fn without_comments(text: &[u8]) -> Vec<u8> {
-    let mut rest = text.strip_prefix("\u{FEFF}".as_bytes()).unwrap_or(text);
+    let text = ingot_files::text::decode(text);
+    let mut rest = &text[..];
     let mut clean = Vec::new();
     while !rest.is_empty() {
         let end_of =

@@ -9,6 +9,7 @@ pub mod response;
 mod scratch;
 mod size_limit;
 mod storage;
+pub mod text;
 
 pub use mapping::{check_inputs, unless_input_changed};
 pub use output::{OutputFile, cannot_write, print, write_file};

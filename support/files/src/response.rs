@@ -31,21 +31,7 @@ fn expand_word(word: Vec<u8>, depth: usize, words: &mut Vec<Vec<u8>>) -> Result<
 pub fn read(path: &Path) -> Result<Vec<Vec<u8>>> {
     let text = fs::read(path)
         .map_err(|error| Diagnostic::new(format!("cannot read response file {}: {error}", path.display())))?;
-    Ok(split(&decode(text)))
-}
-
-/// Removes a byte order mark, and converts the UTF-16 that Windows tools write.
-pub fn decode(text: Vec<u8>) -> Vec<u8> {
-    let from_utf16 = |bytes: &[u8], unit: fn([u8; 2]) -> u16| {
-        let units: Vec<u16> = bytes.as_chunks().0.iter().copied().map(unit).collect();
-        String::from_utf16_lossy(&units).into_bytes()
-    };
-    match text.as_slice() {
-        [0xEF, 0xBB, 0xBF, rest @ ..] => rest.to_vec(),
-        [0xFF, 0xFE, rest @ ..] => from_utf16(rest, u16::from_le_bytes),
-        [0xFE, 0xFF, rest @ ..] => from_utf16(rest, u16::from_be_bytes),
-        _ => text,
-    }
+    Ok(split(&crate::text::decode(&text)))
 }
 
 /// Splits at white space, as GNU tools do: either quote groups, and a backslash escapes anywhere.
@@ -72,17 +58,11 @@ fn split(text: &[u8]) -> Vec<Vec<u8>> {
 
 #[cfg(test)]
 mod tests {
-    use super::{decode, split};
+    use super::split;
 
     #[test]
     fn quotes_and_escapes_group_words() {
         let words = split(b"a\r\n\"b c\" d\\ e 'f\"'g \"\"");
         assert_eq!(words, [&b"a"[..], b"b c", b"d e", b"f\"g", b""]);
-    }
-
-    #[test]
-    fn byte_order_marks_select_the_encoding() {
-        assert_eq!(decode(b"\xEF\xBB\xBF-s".to_vec()), b"-s");
-        assert_eq!(decode(b"\xFF\xFE-\0s\0".to_vec()), b"-s");
     }
 }

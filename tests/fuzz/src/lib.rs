@@ -8,7 +8,8 @@ use ingot_bitcode::ir::{Context, Module};
 use ingot_bitcode::symtab::SymbolTable;
 use ingot_bitcode::{read, text, verify, write};
 use ingot_diagnostics::{Diagnostic, Reporter, Result};
-use ingot_elf::lto::Optimizer;
+use ingot_elf::ElfOptimizer;
+use ingot_linker_common::Optimizer;
 use ingot_lto_interface::{Object, OutputKind, Request};
 use ingot_retarget::Container;
 
@@ -95,6 +96,8 @@ fn stored_bitcode(bench: &Bench, bytes: &[u8]) -> bool {
 }
 
 struct NoOptimizer;
+
+impl ElfOptimizer for NoOptimizer {}
 
 impl Optimizer for NoOptimizer {
     fn compile(&self, _: &Request<'_>, _: OutputKind) -> Result<Vec<Object>> {

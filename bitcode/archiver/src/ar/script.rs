@@ -15,7 +15,7 @@ pub fn run(options: &Options) -> Result<()> {
     std::io::stdin().read_to_end(&mut text).map_err(|error| cannot_read("standard input".as_ref(), &error))?;
     let storage = Storage::default();
     let mut script = Script { options: options.clone(), storage: &storage, current: None };
-    for (line, words) in statements(&ingot_files::response::decode(text)) {
+    for (line, words) in statements(&ingot_files::text::decode(&text)) {
         let command = words[0].to_string_lossy().to_ascii_uppercase();
         if command == "END" {
             break;

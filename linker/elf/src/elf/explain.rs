@@ -7,9 +7,9 @@ use super::layout::Chunk;
 use super::program::{Marker, Object, Place, Relocation, Role, Section};
 use super::write::Image;
 use crate::explain::{self, File, Graph, Node, Relation, State, stem};
-use crate::ids::{Id, SectionId, SymbolId, Table};
-use crate::machine::Machine;
 use ingot_diagnostics::{Reporter, Result};
+use ingot_linker_common::Machine;
+use ingot_linker_common::ids::{FileId, Id, SectionId, SymbolId, Table};
 use object::elf;
 use rustc_hash::FxHashMap;
 
@@ -120,7 +120,7 @@ impl<'a> Builder<'a> {
             let mut file = compiled.sources.first().unwrap_or(&object.file).index();
             for &(_, node) in object.sections().flat_map(|section| &self.parts[section]) {
                 let name = stem(&self.graph.nodes[node].name);
-                let in_source = |source: &crate::ids::FileId| {
+                let in_source = |source: &FileId| {
                     Some((source.index(), *positions.get(&(program.resolved.files[*source].name(), name))?))
                 };
                 let mut namesakes = compiled.sources.iter().filter_map(in_source);

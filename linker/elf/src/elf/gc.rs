@@ -4,11 +4,12 @@
 
 use super::probes::Probes;
 use super::program::{Marker, Place, Program, Role, Section};
-use crate::ids::{Id, SectionId, SymbolId, Table};
+use ingot_linker_common::ids::{Id, SectionId, SymbolId, Table};
 use object::elf;
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
-use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::sync::atomic::AtomicBool;
+use std::sync::atomic::Ordering::Relaxed;
 
 /// A thread with more sections than this waiting gives half of them away.
 const SHARE_ABOVE: usize = 128;

@@ -2,11 +2,11 @@
 
 use super::gc::Liveness;
 use super::program::{Place, Program};
-use crate::ids::{FileId, Id, SymbolId};
 use crate::input::SharedFile;
 use crate::resolve::{Definition, Resolved};
 use ingot_bitcode::symtab::{State, Visibility};
 use ingot_diagnostics::{Diagnostic, demangle};
+use ingot_linker_common::ids::{FileId, Id, SymbolId};
 use object::elf;
 
 /// The libraries for `DT_NEEDED`, in command-line order.

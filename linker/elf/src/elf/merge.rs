@@ -6,13 +6,14 @@
 
 use super::gc::Liveness;
 use super::program::{Pieces, Program, Section};
-use crate::collect::group_by_key;
-use crate::ids::SectionId;
 use hashbrown::hash_table::{Entry, HashTable};
+use ingot_linker_common::collect::group_by_key;
+use ingot_linker_common::ids::SectionId;
 use object::elf;
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
-use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
+use std::sync::atomic::AtomicU32;
+use std::sync::atomic::Ordering::Relaxed;
 
 const DEAD: u32 = u32::MAX;
 

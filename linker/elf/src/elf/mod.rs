@@ -16,12 +16,12 @@ mod tables;
 mod veneers;
 mod write;
 
-use crate::ids::{SectionId, Table};
-use crate::machine::Machine;
 use crate::resolve::Resolved;
 use arch::Arch;
 use ingot_diagnostics::{Diagnostic, Reporter, Result};
 use ingot_files::Storage;
+use ingot_linker_common::Machine;
+use ingot_linker_common::ids::{SectionId, Table};
 use program::Program;
 
 /// Which parts of the inputs reach the output.
@@ -41,7 +41,7 @@ impl Kept {
 pub fn link<'a>(resolved: &'a Resolved<'a>, storage: &'a Storage, reporter: &Reporter) -> Result<()> {
     match resolved.loader.machine() {
         Machine::X86_64 => link_for::<arch::X86_64>(resolved, storage, reporter),
-        Machine::AArch64 => link_for::<arch::AArch64>(resolved, storage, reporter),
+        Machine::AArch64 => link_for::<arch::aarch64::AArch64>(resolved, storage, reporter),
     }
 }
 

@@ -7,10 +7,10 @@
 
 use super::gc::Liveness;
 use super::program::{Object, Place, Program, Relocation, Role, Section, keep_relocations};
-use crate::ids::{Id, SectionId};
-use crate::input::{Defect, Parsed};
 use ingot_diagnostics::Result;
 use ingot_files::Storage;
+use ingot_linker_common::ids::{Id, SectionId};
+use ingot_linker_common::{ParseError, ParseResult};
 use object::{LittleEndian as LE, elf, pod};
 use rayon::prelude::*;
 use std::ops::Range;
@@ -48,7 +48,7 @@ impl Probes {
             let section = &program.sections[id];
             let Some(object) = program.object_of(section) else { continue };
             let file = &program.resolved.files[object.file];
-            all.push((id, split(program, object, section).map_err(|defect| defect.in_file(file.name()))?));
+            all.push((id, split(program, object, section).map_err(|error| error.in_file(file.name()))?));
         }
         Ok(Self(all))
     }
@@ -91,14 +91,14 @@ impl Probes {
     }
 }
 
-fn split(program: &Program<'_>, object: &Object<'_>, section: &Section<'_>) -> Parsed<Vec<Probe>> {
+fn split(program: &Program<'_>, object: &Object<'_>, section: &Section<'_>) -> ParseResult<Vec<Probe>> {
     let mut relocations: Vec<_> = section.relocations.iter().map(|rela| object.decode(rela)).enumerate().collect();
     relocations.sort_by_key(|(_, relocation)| relocation.offset);
     let mut remaining = &relocations[..];
     let mut probes = Vec::new();
     let mut start = 0;
     while start < section.data.len() {
-        let size = note_size(&section.data[start..]).ok_or_else(|| Defect::from("a tracing probe is cut short"))?;
+        let size = note_size(&section.data[start..]).ok_or_else(|| ParseError::from("a tracing probe is cut short"))?;
         let end = start + size;
         let (own, later) = remaining.split_at(remaining.partition_point(|(_, it)| it.offset < end as u64));
         let site = own.first().map_or(Place::Absolute, |(_, first)| program.symbols[first.symbol].place);

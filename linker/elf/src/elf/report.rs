@@ -3,10 +3,10 @@
 use super::layout::Chunk;
 use super::program::{Place, Role};
 use super::write::Image;
-use crate::ids::{SectionId, SymbolId};
 use ingot_bitcode::symtab::State;
 use ingot_diagnostics::{Result, demangle};
 use ingot_files::write_file;
+use ingot_linker_common::ids::{SectionId, SymbolId};
 use object::elf;
 use rustc_hash::{FxHashMap, FxHashSet};
 use std::fmt::Write as _;

@@ -8,13 +8,13 @@ use super::arch::aarch64::{code, guards_branches};
 use super::layout::{Chunk, Layout};
 use super::program::Relocation;
 use super::write::Image;
-use crate::ids::{SectionId, SymbolId};
+use ingot_linker_common::aarch64::{BRANCH_RANGE, branch_reaches, read_instruction};
+use ingot_linker_common::ids::{SectionId, SymbolId};
 use object::elf;
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 use std::collections::BTreeMap;
 
-const REACH: u64 = 128 << 20;
 /// The most code between two hosts. The rest of a branch's reach is left for islands to grow in.
 const HOST_SPACING: u64 = 96 << 20;
 pub const VENEER_SIZE: u64 = 16;
@@ -98,10 +98,6 @@ impl Slot {
     }
 }
 
-pub fn reaches(from: u64, to: u64) -> bool {
-    to.wrapping_sub(from).wrapping_add(REACH) < 2 * REACH
-}
-
 /// The veneers for another attempt, if this layout lacks any.
 pub fn extend(image: &Image<'_>) -> Option<Veneers> {
     let old = &image.layout.veneers;
@@ -117,7 +113,7 @@ pub fn extend(image: &Image<'_>) -> Option<Veneers> {
         let candidates = hosts.get(next).into_iter().chain(hosts[..next].last());
         candidates
             .map(|&(_, host)| host)
-            .find(|&host| reaches(address, island_end(host)) && reaches(island_end(host), address))
+            .find(|&host| branch_reaches(address, island_end(host)) && branch_reaches(island_end(host), address))
     };
     let mut new = old.clone();
     let address_of = |section, offset: u64| image.layout.placements[section].address.wrapping_add(offset);
@@ -154,7 +150,7 @@ fn far_branches(image: &Image<'_>) -> Vec<(SectionId, Relocation)> {
     let layout = image.layout;
     let code = || layout.sections.iter().filter(|section| section.has(elf::SHF_EXECINSTR));
     let span = code().map(|it| it.end()).max().unwrap_or(0) - code().map(|it| it.address).min().unwrap_or(0);
-    if span < REACH && !program.may_call_outside_code() {
+    if span < BRANCH_RANGE && !program.may_call_outside_code() {
         return Vec::new();
     }
     let branches = code_sections(layout).flat_map_iter(|(id, address)| {
@@ -165,8 +161,11 @@ fn far_branches(image: &Image<'_>) -> Vec<(SectionId, Relocation)> {
             let place = address.wrapping_add(relocation.offset);
             matches!(relocation.kind, elf::R_AARCH64_CALL26 | elf::R_AARCH64_JUMP26)
                 && !program.symbols[relocation.symbol].is_null()
-                && !reaches(place, image.callee(relocation.symbol, relocation.addend))
-                && !layout.veneers.thunk_for(id, relocation.offset).is_some_and(|it| reaches(place, it.address(image)))
+                && !branch_reaches(place, image.callee(relocation.symbol, relocation.addend))
+                && !layout
+                    .veneers
+                    .thunk_for(id, relocation.offset)
+                    .is_some_and(|it| branch_reaches(place, it.address(image)))
         });
         far.map(move |relocation| (id, relocation))
     });
@@ -217,7 +216,10 @@ fn needs_landing_pad(image: &Image<'_>, symbol: SymbolId, addend: i64) -> bool {
     let is_through_plt = program.symbols[symbol].preemptible || program.symbols[symbol].is_local_ifunc();
     let first_instruction = || {
         let (section, _) = program.target(symbol, 0)?;
-        code::read(program.sections[section].data, program.symbols[symbol].value.wrapping_add_signed(addend) as usize)
+        read_instruction(
+            program.sections[section].data,
+            program.symbols[symbol].value.wrapping_add_signed(addend) as usize,
+        )
     };
     guards_branches(image.plt.style)
         && !is_through_plt

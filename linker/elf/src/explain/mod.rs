@@ -8,11 +8,11 @@ mod report;
 
 pub use graph::{File, Graph, Node, Relation, State, stem};
 
-use crate::ids::{FileId, SymbolId};
 use crate::options::Options;
 use crate::resolve::Resolved;
 use ingot_diagnostics::{Diagnostic, NameFilter, Reporter, Result, demangle, trace};
 use ingot_files::{print, write_file};
+use ingot_linker_common::ids::{FileId, SymbolId};
 use std::path::{Path, PathBuf};
 
 /// The options that ask for explanations.

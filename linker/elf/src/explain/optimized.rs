@@ -1,6 +1,6 @@
 //! Adds what the optimizer did away with, which no object shows any more.
 
-use super::{File, Graph, Node, Relation, State};
+use super::graph::{File, Graph, Node, Relation, State};
 use ingot_diagnostics::ledger::{Definition, Fate};
 use rustc_hash::FxHashMap;
 

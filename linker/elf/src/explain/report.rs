@@ -1,8 +1,7 @@
 //! `--lto-report`: the graph and the timeline as JSON, alone or inside a page that draws them.
 
-use super::graph::readable;
+use super::graph::{Graph, Node, State, readable};
 use super::optimized::bytes_per_unit;
-use super::{Graph, Node, State};
 use crate::options::Options;
 use ingot_diagnostics::Reporter;
 use ingot_diagnostics::ledger::{Definition, Fate};

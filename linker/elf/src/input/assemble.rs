@@ -1,7 +1,7 @@
 //! Puts together the small ELF files that the linker makes for itself to read.
 
-use super::object::{Header, SectionHeader};
-use crate::machine::Machine;
+use super::object_file::{Header, SectionHeader};
+use ingot_linker_common::Machine;
 use object::{LittleEndian as LE, elf, pod};
 
 #[derive(Default)]

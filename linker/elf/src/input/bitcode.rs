@@ -1,16 +1,17 @@
 //! Bitcode files, whether they stand alone or ride in a section of a native object.
 
-use super::{Contents, Defect, Entry, File, Interface, Loader, Name, Parsed, all_or_errors};
-use crate::machine::Machine;
+use super::loader::Loader;
+use super::{Contents, Entry, File, Interface, Name};
 use ingot_bitcode::symtab::SymbolTable;
 use ingot_diagnostics::Result;
 use ingot_files::Storage;
+use ingot_linker_common::archive::is_optimizable_rlib;
+use ingot_linker_common::bitcode::read_symbol_table;
+use ingot_linker_common::collect::all_or_errors;
+use ingot_linker_common::{Machine, ParseError, ParseResult};
 use rayon::prelude::*;
 use std::borrow::Cow;
 use std::sync::OnceLock;
-
-/// Crates whose machine code is always used: code generation calls into them after optimization is over.
-const RUNTIME_CRATES: [&str; 3] = ["libcompiler_builtins", "libprofiler_builtins", "librustc_rt"];
 
 pub struct BitcodeFile<'data> {
     pub bytes: &'data [u8],
@@ -27,14 +28,15 @@ pub struct Defined {
 }
 
 impl<'data> BitcodeFile<'data> {
-    pub fn parse(bytes: &'data [u8], wanted: Machine, storage: &'data Storage) -> Parsed<(Self, Interface<'data>)> {
-        let table = SymbolTable::read(bytes).map_err(|error| match error {
-            ingot_bitcode::Error::Malformed(what) => Defect::Damaged(what.into()),
-            unsupported => Defect::Unsupported(unsupported.to_string()),
-        })?;
+    pub fn parse(
+        bytes: &'data [u8],
+        wanted: Machine,
+        storage: &'data Storage,
+    ) -> ParseResult<(Self, Interface<'data>)> {
+        let table = read_symbol_table(bytes)?;
         // A module without a triple takes that of the link.
         if !table.triple.is_empty() && Machine::of_triple(&table.triple) != Some(wanted) {
-            return Err(Defect::Foreign { found: table.triple, wanted });
+            return Err(ParseError::Foreign { found: table.triple, wanted });
         }
         let symbols = table.symbols.iter().map(|symbol| Entry {
             name: Name::of_symbol(match &symbol.name {
@@ -70,10 +72,6 @@ impl<'data> BitcodeFile<'data> {
     }
 }
 
-pub fn is_optimizable_rlib(archive_file_name: &str) -> bool {
-    archive_file_name.ends_with(".rlib") && !RUNTIME_CRATES.iter().any(|runtime| archive_file_name.starts_with(runtime))
-}
-
 /// Replaces each native member of a Rust library by the bitcode that rustc embedded in it.
 /// Returns whether there was any.
 pub fn adopt_rlib_bitcode<'data>(files: &mut [File<'data>], loader: &Loader<'data>) -> Result<bool> {
@@ -83,7 +81,7 @@ pub fn adopt_rlib_bitcode<'data>(files: &mut [File<'data>], loader: &Loader<'dat
     let adopted = all_or_errors(members.map(|file| {
         let Some(bytes) = file.object().and_then(|object| object.bitcode_in(b".llvmbc")) else { return Ok(false) };
         let (bitcode, interface) =
-            BitcodeFile::parse(bytes, machine, storage).map_err(|defect| defect.in_file(file.name()))?;
+            BitcodeFile::parse(bytes, machine, storage).map_err(|error| error.in_file(file.name()))?;
         file.contents = Contents::Bitcode(bitcode);
         file.interface = interface;
         Ok(true)

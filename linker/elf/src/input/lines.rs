@@ -1,6 +1,6 @@
 //! The source lines of an object's code, for errors and maps. Debug information that cannot be read gives none.
 
-use super::{Home, ObjectFile, Rela, decompress};
+use super::object_file::{Home, ObjectFile, Rela, decompress};
 use gimli::{AttributeValue, DebugLine, DebugLineOffset, EndianSlice, LineProgramHeader, LittleEndian};
 use object::read::elf::SectionHeader as _;
 use object::{LittleEndian as LE, elf};
@@ -81,7 +81,7 @@ fn file_name(header: &LineProgramHeader<Reader<'_>>, index: u64, strings: &[u8])
     let text = |value: AttributeValue<Reader<'_>>| match value {
         AttributeValue::String(text) => Some(text.to_string_lossy().into_owned()),
         AttributeValue::DebugLineStrRef(offset) => {
-            Some(String::from_utf8_lossy(super::object::string_at(strings, offset.0 as u32).ok()?).into_owned())
+            Some(String::from_utf8_lossy(super::object_file::string_at(strings, offset.0 as u32).ok()?).into_owned())
         }
         _ => None,
     };

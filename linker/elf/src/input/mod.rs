@@ -1,27 +1,24 @@
 //! Input files, parsed as far as symbol resolution needs and presented to it in one shape, whatever their format.
 
-pub mod archive;
 mod assemble;
 mod bitcode;
+mod ir_text;
 mod lines;
 mod loader;
-mod object;
+mod object_file;
 mod raw;
 mod search;
 mod shared;
 mod stub;
-mod text;
 
-pub use self::object::{Home, ObjectFile, Rela, SHT_LLVM_DEPENDENT_LIBRARIES, decompress, embedded_bitcode};
 pub use assemble::wrap_in_section;
-pub use bitcode::{BitcodeFile, adopt_rlib_bitcode, is_optimizable_rlib};
+pub use bitcode::{BitcodeFile, adopt_rlib_bitcode};
 pub use loader::{Loader, is_linkable};
+pub use object_file::{Home, ObjectFile, Rela, SHT_LLVM_DEPENDENT_LIBRARIES, decompress};
 pub use shared::{SharedFile, SharedSymbol};
 
-use crate::machine::Machine;
 use ingot_bitcode::symtab::{State, Visibility};
-use ingot_diagnostics::{Diagnostic, Error, Result};
-use rayon::prelude::*;
+use ingot_diagnostics::Result;
 use twox_hash::XxHash3_64;
 
 pub struct File<'data> {
@@ -124,58 +121,7 @@ impl<'data> File<'data> {
 
     /// Parses an object that the optimizer returned.
     pub fn compiled(name: String, bytes: &'data [u8]) -> Result<Self> {
-        let (object, interface) = ObjectFile::parse(bytes).map_err(|defect| defect.in_file(&name))?;
+        let (object, interface) = ObjectFile::parse(bytes).map_err(|error| error.in_file(&name))?;
         Ok(Self { origin: Origin { name, ..Origin::default() }, interface, contents: Contents::Object(object) })
     }
-}
-
-/// Why a file cannot be used.
-pub enum Defect {
-    Damaged(String),
-    /// It is for another processor.
-    Foreign {
-        found: String,
-        wanted: Machine,
-    },
-    GccIr,
-    Unsupported(String),
-}
-
-pub type Parsed<T> = std::result::Result<T, Defect>;
-
-impl Defect {
-    pub fn in_file(self, name: &str) -> Error {
-        let (headline, remedy) = match self {
-            Self::Damaged(what) => (format!("{name} is truncated or damaged: {what}"), "rebuild it"),
-            Self::Foreign { found, wanted } => {
-                let error = Diagnostic::new(format!("{name} is for {found}, but the link is for {}", wanted.name()));
-                return error
-                    .remedy(format!("rebuild it for {}, or check the library search path", wanted.name()))
-                    .into();
-            }
-            Self::GccIr => (
-                format!("{name} holds GCC's LTO code, which only GCC can compile"),
-                "rebuild it with clang, without -flto, or with -ffat-lto-objects",
-            ),
-            Self::Unsupported(what) => return Diagnostic::new(format!("cannot link {name}: {what}")).into(),
-        };
-        Diagnostic::new(headline).remedy(remedy).into()
-    }
-}
-
-impl From<&str> for Defect {
-    fn from(what: &str) -> Self {
-        Self::Damaged(what.to_owned())
-    }
-}
-
-impl From<::object::read::Error> for Defect {
-    fn from(error: ::object::read::Error) -> Self {
-        Self::Damaged(error.to_string())
-    }
-}
-
-/// Runs jobs that may fail, and keeps either all their values or all their errors, in order.
-pub fn all_or_errors<T: Send>(jobs: impl ParallelIterator<Item = Result<T>>) -> Result<Vec<T>> {
-    Error::gather(jobs.collect::<Vec<_>>())
 }

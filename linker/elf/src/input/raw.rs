@@ -1,8 +1,8 @@
 //! `-b binary`: makes an object that holds a file's bytes, between `_binary_NAME_start` and `_binary_NAME_end`.
 
 use super::assemble::{Section, assemble, stack_note};
-use super::object::Sym;
-use crate::machine::Machine;
+use super::object_file::Sym;
+use ingot_linker_common::Machine;
 use object::{LittleEndian as LE, U16, U32, U64, elf, pod};
 
 pub fn wrap(path: &str, contents: &[u8], machine: Machine) -> Vec<u8> {

@@ -1,9 +1,9 @@
 //! Finds the files that `-l`, scripts and `#pragma comment(lib)` name.
 
-use crate::machine::Machine;
 use crate::options::Options;
 use crate::script::Command;
 use ingot_diagnostics::{Diagnostic, Result};
+use ingot_linker_common::Machine;
 use std::ffi::OsStr;
 use std::fs::File;
 use std::io::Read;
@@ -94,7 +94,7 @@ impl<'a> SearchPath<'a> {
 fn is_foreign(path: &Path, wanted: Option<Machine>) -> bool {
     let mut start = [0; 20];
     File::open(path).and_then(|mut file| file.read_exact(&mut start)).is_ok()
-        && start.starts_with(&::object::elf::ELFMAG)
+        && start.starts_with(&object::elf::ELFMAG)
         && !Machine::of_elf(&start).is_ok_and(|found| wanted.is_none_or(|wanted| wanted == found))
 }
 

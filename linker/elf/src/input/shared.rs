@@ -1,8 +1,9 @@
 //! Shared libraries: their dynamic symbols, the versions of those, and what a copy relocation must know.
 
-use super::object::{Header, SectionHeader, Sym, header, string_at};
-use super::{Entry, Interface, Name, Parsed};
+use super::object_file::{Header, SectionHeader, Sym, header, string_at};
+use super::{Entry, Interface, Name};
 use ingot_bitcode::symtab::{State, Visibility};
+use ingot_linker_common::ParseResult;
 use object::read::elf::{FileHeader, ProgramHeader, SectionHeader as _, SectionTable};
 use object::{LittleEndian as LE, elf};
 
@@ -35,7 +36,11 @@ impl SharedSymbol<'_> {
 
 impl<'data> SharedFile<'data> {
     /// `default_soname` is what programs will look for if the library does not name itself.
-    pub fn parse(bytes: &'data [u8], default_soname: &'data [u8], as_needed: bool) -> Parsed<(Self, Interface<'data>)> {
+    pub fn parse(
+        bytes: &'data [u8],
+        default_soname: &'data [u8],
+        as_needed: bool,
+    ) -> ParseResult<(Self, Interface<'data>)> {
         let header = header(bytes)?;
         let table = header.sections(LE, bytes)?;
         if table.is_empty() {
@@ -75,7 +80,7 @@ impl<'data> SharedFile<'data> {
         })
     }
 
-    fn read_dynamic_section(&mut self, table: &SectionTable<'data, Header>, bytes: &'data [u8]) -> Parsed<()> {
+    fn read_dynamic_section(&mut self, table: &SectionTable<'data, Header>, bytes: &'data [u8]) -> ParseResult<()> {
         let Some((entries, strings)) = table.dynamic(LE, bytes)? else { return Ok(()) };
         let strings = table.section(strings)?.data(LE, bytes)?;
         for entry in entries {
@@ -90,7 +95,7 @@ impl<'data> SharedFile<'data> {
         Ok(())
     }
 
-    fn read_versions(&mut self, table: &SectionTable<'data, Header>, bytes: &'data [u8]) -> Parsed<()> {
+    fn read_versions(&mut self, table: &SectionTable<'data, Header>, bytes: &'data [u8]) -> ParseResult<()> {
         let Some((mut definitions, strings)) = table.gnu_verdef(LE, bytes)? else { return Ok(()) };
         let strings = table.section(strings)?.data(LE, bytes)?;
         while let Some((definition, mut names)) = definitions.next()? {
@@ -103,7 +108,11 @@ impl<'data> SharedFile<'data> {
         Ok(())
     }
 
-    fn read_symbols(&mut self, table: &SectionTable<'data, Header>, bytes: &'data [u8]) -> Parsed<Vec<Entry<'data>>> {
+    fn read_symbols(
+        &mut self,
+        table: &SectionTable<'data, Header>,
+        bytes: &'data [u8],
+    ) -> ParseResult<Vec<Entry<'data>>> {
         let symbols = table.symbols(LE, bytes, elf::SHT_DYNSYM)?;
         if symbols.is_empty() {
             return Ok(Vec::new());

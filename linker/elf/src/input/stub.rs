@@ -1,9 +1,9 @@
 //! Reduces inputs to what a later link needs of them.
 
 use super::assemble::{Section, assemble};
-use super::object::Sym;
-use super::{ObjectFile, SharedFile};
-use crate::machine::Machine;
+use super::object_file::{ObjectFile, Sym};
+use super::shared::SharedFile;
+use ingot_linker_common::Machine;
 use object::read::elf::SectionHeader as _;
 use object::{LittleEndian as LE, U32, elf, pod};
 use rustc_hash::FxHashSet;
@@ -37,7 +37,7 @@ impl SharedFile<'_> {
         let definitions: Vec<u8> = definitions.flat_map(u32::to_le_bytes).collect();
 
         // Symbols name the original sections, for their alignment.
-        let empty = |it: &super::object::SectionHeader| Section {
+        let empty = |it: &super::object_file::SectionHeader| Section {
             kind: elf::SHT_NOBITS,
             alignment: it.sh_addralign(LE),
             ..Section::default()

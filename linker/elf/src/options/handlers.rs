@@ -1,9 +1,9 @@
 //! The effects of the options that need more than a line of the table.
 
+use super::kinds::{Folding, Severity};
 use super::parse::Parser;
 use super::values::{self, Outcome, choice, number};
-use super::{Folding, Severity};
-use crate::machine::Machine;
+use ingot_linker_common::Machine;
 use object::elf;
 
 pub fn unresolved_symbols(parser: &mut Parser, value: &[u8]) -> Outcome {

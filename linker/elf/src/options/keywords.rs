@@ -1,8 +1,9 @@
 //! The keywords of `-z`.
 
+use super::Options;
+use super::kinds::Severity;
 use super::values::{self, Outcome};
-use super::{Options, Severity};
-use crate::machine::Machine;
+use ingot_linker_common::{Machine, hints};
 use object::elf;
 
 const BTI: u32 = elf::GNU_PROPERTY_AARCH64_FEATURE_1_BTI;
@@ -122,7 +123,7 @@ pub fn apply(options: &mut Options, keyword: &[u8]) -> Outcome {
     if let Some((_, apply)) = SETTINGS.iter().find(|&&(name, _)| name == key) {
         return apply(options, value.as_bytes());
     }
-    Err(match crate::hints::nearest(key, names()) {
+    Err(match hints::nearest(key, names()) {
         Some(known) => format!("unknown keyword `{keyword}`; did you mean `{known}`?"),
         None => format!("keyword `{keyword}` is not supported"),
     })

@@ -7,14 +7,15 @@ mod parse;
 mod table;
 mod values;
 
-pub use kinds::*;
-pub(crate) use parse::find as find_option;
-pub(crate) use values::number;
+pub use kinds::{BuildId, Discard, Folding, InputMode, Severity, Source, Strip, Symbolic};
+pub use parse::find_option;
+pub use values::number;
 
-use crate::machine::Machine;
 use crate::script::Sort;
 use ingot_diagnostics::{Diagnostic, Error, Result};
+use ingot_linker_common::Machine;
 use ingot_lto_interface::OutputKind;
+use kinds::InputSpec;
 use std::ffi::OsString;
 use std::path::PathBuf;
 

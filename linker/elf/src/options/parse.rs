@@ -1,10 +1,12 @@
 //! GNU spelling rules: long options take one dash or two, values follow `=` or come as the next word, and
 //! one-letter options may have their value attached.
 
+use super::kinds::{InputMode, InputSpec, Source};
 use super::table::{self, Action, Spec};
 use super::values::{self, Outcome};
-use super::{InputMode, InputSpec, Options, Source, Task};
+use super::{Options, Task};
 use ingot_diagnostics::{Diagnostic, Error, Result};
+use ingot_linker_common::hints;
 
 /// Families of options that belong to the optimizer. Their values are always attached with `=`.
 const OPTIMIZER_PREFIXES: [&str; 3] = ["--lto-", "--no-lto-", "--thinlto-"];
@@ -24,7 +26,7 @@ impl Parser {
 
     fn option(&mut self, word: &[u8], rest: &mut impl Iterator<Item = Vec<u8>>) -> Result<()> {
         let shown = String::from_utf8_lossy(word);
-        let Some((spec, attached)) = find(word) else {
+        let Some((spec, attached)) = find_option(word) else {
             if OPTIMIZER_PREFIXES.iter().any(|prefix| shown.starts_with(prefix)) {
                 return self.forward(&word[2..]).map_err(|why| invalid(&shown, &why));
             }
@@ -97,7 +99,7 @@ pub fn parse(words: Vec<Vec<u8>>) -> Result<Options> {
 }
 
 /// The option that a word names, and the value attached to it.
-pub fn find(word: &[u8]) -> Option<(&'static Spec, Option<&[u8]>)> {
+pub fn find_option(word: &[u8]) -> Option<(&'static Spec, Option<&[u8]>)> {
     let two_dashes = word.starts_with(b"--");
     let body = &word[1 + usize::from(two_dashes)..];
     let (name, value) = match memchr::memchr(b'=', body) {
@@ -125,7 +127,7 @@ fn invalid(option: &str, why: &str) -> Error {
 
 fn unknown(word: &str) -> Diagnostic {
     let name = word.trim_start_matches('-').split('=').next().unwrap_or_default();
-    let remedy = match crate::hints::nearest(name, table::long_names()) {
+    let remedy = match hints::nearest(name, table::long_names()) {
         Some(known) => format!("did you mean --{known}?"),
         None => "`ingot --help` lists the options".to_owned(),
     };

@@ -1,11 +1,13 @@
 //! Every option: its names, its help and its effect. The parser, `--help` and spelling hints all read this table.
 
 use super::handlers::*;
+use super::kinds::{Discard, Severity, Source, Strip, Symbolic};
 use super::parse::Parser;
 use super::values::{self, Outcome, choice, number, path};
-use super::{Discard, Severity, Source, Strip, Symbolic, Task, keywords};
-use crate::machine::Machine;
+use super::{Task, keywords};
 use crate::script::Sort;
+use Action::{Checked, Flag, Forward, Optional, Text, Unsupported};
+use ingot_linker_common::Machine;
 use object::elf;
 use std::fmt::Write as _;
 
@@ -47,8 +49,6 @@ impl Spec {
         !matches!(self.action, Flag(_) | Optional(_) | Unsupported { takes_value: false })
     }
 }
-
-use Action::{Checked, Flag, Forward, Optional, Text, Unsupported};
 
 const fn spec(usage: &'static str, help: &'static str, action: Action) -> Spec {
     Spec { usage, help, action }

@@ -1,6 +1,6 @@
 //! Parsers for the values of options. A failure is a phrase that completes "invalid option X: ...".
 
-use super::BuildId;
+use super::kinds::BuildId;
 use std::ffi::OsString;
 use std::os::unix::ffi::OsStringExt;
 use std::path::PathBuf;

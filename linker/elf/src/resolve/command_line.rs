@@ -1,10 +1,11 @@
 //! The options that mention symbols: `-u`, `-e` and `--wrap`.
 
-use super::{Definition, Resolved};
-use crate::ids::SymbolId;
+use super::Resolved;
+use super::names::Definition;
 use crate::input::Name;
-use crate::script::Pattern;
 use ingot_diagnostics::{Diagnostic, Result};
+use ingot_linker_common::Pattern;
+use ingot_linker_common::ids::SymbolId;
 
 impl<'data> Resolved<'data> {
     /// What must hold before any file is seen.

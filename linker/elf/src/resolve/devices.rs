@@ -1,12 +1,13 @@
 //! Notices device code in the link, has it linked, and adds the objects that register it.
 
-use super::{Definition, Resolved};
-use crate::devices::{DeviceInputs, ENTRY_PREFIX, HostFile};
-use crate::ids::FileId;
+use super::Resolved;
+use super::names::Definition;
 use crate::input::File;
-use crate::lto::Optimizer;
+use crate::optimizer::ElfOptimizer;
 use ingot_bitcode::symtab::State;
 use ingot_diagnostics::{Error, Reporter, Result};
+use ingot_linker_common::devices::{DeviceInputs, ENTRY_PREFIX, HostFile};
+use ingot_linker_common::ids::FileId;
 
 /// The name of the objects that hold the linked device code.
 pub const REGISTRATION: &str = "the registration of device code";
@@ -18,7 +19,7 @@ const REGISTRATION_MARKS: [&[u8]; 3] =
 const RUNTIMES: [&str; 3] = ["libgcc.a", "libclang_rt.builtins", "libc_nonshared.a"];
 
 impl Resolved<'_> {
-    pub fn link_devices(mut self, optimizer: &dyn Optimizer, reporter: &Reporter) -> Result<Self> {
+    pub fn link_devices(mut self, optimizer: &dyn ElfOptimizer, reporter: &Reporter) -> Result<Self> {
         if self.options.relocatable || !self.has_unlinked_device_code() {
             return Ok(self);
         }

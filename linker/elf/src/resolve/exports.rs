@@ -1,11 +1,13 @@
 //! Decides how far each definition is seen. LTO and the ELF writer ask the same question here, so they agree.
 
-use super::{Definition, Global, Resolved};
+use super::Resolved;
+use super::names::{Definition, Global};
 use crate::input::{Loader, split_version};
 use crate::options::Symbolic;
-use crate::script::{self, Matcher, Pattern, Version};
+use crate::script::{self, Version};
 use ingot_bitcode::symtab::Visibility;
 use ingot_diagnostics::{Diagnostic, Result, demangle};
+use ingot_linker_common::{Matcher, Pattern};
 use object::elf;
 use rustc_hash::{FxHashMap, FxHashSet};
 use std::cell::OnceCell;
@@ -44,7 +46,7 @@ impl<'data> ExportRules<'data> {
         let mut read_all = |paths: &'data [PathBuf]| -> Result<Vec<Version<'data>>> {
             let mut versions = Vec::new();
             for path in paths {
-                versions.extend(script::parse_versions(path, loader.open(path)?, options.is_replay)?);
+                versions.extend(script::parse_versions(path, loader.open_text(path)?, options.is_replay)?);
             }
             Ok(versions)
         };

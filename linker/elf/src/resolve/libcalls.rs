@@ -2,9 +2,10 @@
 //!
 //! If such a function is itself bitcode, it must be loaded before LTO and survive it: afterwards is too late.
 
-use super::{Definition, Resolved};
-use crate::ids::SymbolId;
+use super::Resolved;
+use super::names::Definition;
 use ingot_bitcode::symtab::{State, runtime_functions};
+use ingot_linker_common::ids::SymbolId;
 use rustc_hash::FxHashSet;
 
 impl Resolved<'_> {

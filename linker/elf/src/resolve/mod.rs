@@ -18,13 +18,14 @@ pub use devices::REGISTRATION;
 pub use exports::Scope;
 pub use names::{Definition, Global};
 
-use crate::collect::group_by_key;
-use crate::ids::{FileId, Id, SymbolId, Table};
 use crate::input::{self, File, Loader};
 use crate::options::Options;
 use exports::ExportRules;
 use ingot_bitcode::symtab::State;
 use ingot_diagnostics::{Diagnostic, Error, Result, demangle};
+use ingot_linker_common::collect::group_by_key;
+use ingot_linker_common::ids::{FileId, Id, SymbolId, Table};
+use ingot_linker_common::symbol_list::name_list;
 use names::Names;
 use rustc_hash::{FxHashMap, FxHashSet};
 use std::io::Write as _;
@@ -96,7 +97,7 @@ impl<'data> Resolved<'data> {
     fn walk(files: Vec<File<'data>>, mut loader: Loader<'data>) -> Result<Self> {
         let options = loader.options;
         let mut read_lines = |path: &Option<PathBuf>| -> Result<Option<Vec<&'data [u8]>>> {
-            path.as_ref().map(|path| crate::script::name_list(path, loader.open(path)?, options.is_replay)).transpose()
+            path.as_ref().map(|path| name_list(path, loader.open_text(path)?, options.is_replay)).transpose()
         };
         let mut resolved = Self {
             symbol_order: read_lines(&options.symbol_order)?.unwrap_or_default(),

@@ -1,9 +1,9 @@
 //! The table of global names, with the state of each.
 
-use crate::ids::{FileId, SymbolId, Table};
 use crate::input::Name;
 use hashbrown::hash_table::{Entry, HashTable};
 use ingot_bitcode::symtab::Visibility;
+use ingot_linker_common::ids::{FileId, SymbolId, Table};
 use std::ops::{Index, IndexMut};
 
 /// The best definition of a name so far. Indices count in the file's list of global symbols.

@@ -3,10 +3,11 @@
 //! An optimizer takes two names for two objects. That is harmless while each file uses one of them, and wrong once
 //! inlining has brought the uses together. Native aliases, `--wrap` and linker scripts all make such names.
 
-use super::{Definition, Resolved};
-use crate::ids::{FileId, SymbolId};
+use super::Resolved;
+use super::names::Definition;
 use crate::input::Home;
 use crate::script::Expression;
+use ingot_linker_common::ids::{FileId, SymbolId};
 use object::LittleEndian as LE;
 use rustc_hash::FxHashMap;
 

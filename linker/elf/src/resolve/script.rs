@@ -1,9 +1,10 @@
 //! What linker scripts and `--defsym` mean for resolution and for LTO: the symbols that they define, use and keep.
 
-use super::{Definition, Resolved};
-use crate::ids::FileId;
+use super::Resolved;
+use super::names::Definition;
 use crate::script::{Assignment, Condition, Script};
 use ingot_bitcode::symtab::{Visibility, is_runtime_function};
+use ingot_linker_common::ids::FileId;
 use object::elf;
 use rustc_hash::FxHashMap;
 

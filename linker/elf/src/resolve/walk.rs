@@ -2,9 +2,9 @@
 
 use super::Resolved;
 use super::names::{Definition, Strength, Supplier};
-use crate::ids::{FileId, SymbolId};
 use crate::input::{Contents, Entry, Home};
 use ingot_bitcode::symtab::{State, Visibility};
+use ingot_linker_common::ids::{FileId, SymbolId};
 use object::{LittleEndian as LE, elf};
 
 impl<'data> Resolved<'data> {

@@ -1,10 +1,10 @@
 //! Reads the commands of a linker script, and the assignments that may stand anywhere.
 
-use super::expression::OPERATORS;
+use super::expression::{Expression, Measure, OPERATORS};
 use super::lexer::Lexer;
-use super::{Assignment, Condition, Expression, Located, Measure, Script, Statement, versions};
-use crate::machine::Machine;
+use super::{Assignment, Condition, Located, Script, Statement, versions};
 use ingot_diagnostics::Result;
+use ingot_linker_common::Machine;
 use std::path::Path;
 
 const PUNCTUATION: &[u8] = b"(){},;";

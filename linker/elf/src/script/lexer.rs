@@ -1,6 +1,7 @@
 //! Cuts a script into words, quoted strings and punctuation, and places errors on a line.
 
 use ingot_diagnostics::{Diagnostic, Error, Result};
+use ingot_files::text::lines;
 use std::path::Path;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -19,7 +20,7 @@ pub struct Location<'a> {
 impl Location<'_> {
     pub fn error(self, message: &str) -> Diagnostic {
         // The CR that ends the text before a token is a line end by itself.
-        let line = super::lines(self.before).count() + usize::from(self.before.ends_with(b"\r"));
+        let line = lines(self.before).count() + usize::from(self.before.ends_with(b"\r"));
         Diagnostic::new(format!("{}:{line}: {message}", self.path.display()))
     }
 }
@@ -42,7 +43,6 @@ pub enum Words {
 
 impl<'a> Lexer<'a> {
     pub fn new(path: &'a Path, text: &'a [u8], punctuation: &'static [u8]) -> Self {
-        let text = text.strip_prefix("\u{FEFF}".as_bytes()).unwrap_or(text);
         Self { path, text, position: 0, punctuation, words: Words::Paths }
     }
 

@@ -1,6 +1,7 @@
 //! Reads the entries of `MEMORY` and `PHDRS`.
 
-use super::{Parser, Region, SegmentDescription};
+use super::commands::Parser;
+use super::{Region, SegmentDescription};
 use ingot_diagnostics::Result;
 use object::elf;
 

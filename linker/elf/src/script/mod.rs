@@ -6,10 +6,7 @@
 mod commands;
 mod expression;
 mod lexer;
-mod matcher;
 mod memory;
-mod names;
-mod patterns;
 mod rules;
 mod sections;
 mod versions;
@@ -17,13 +14,11 @@ mod versions;
 pub use commands::{Command, Parser};
 pub use expression::{Binary, Expression, Measure};
 pub use lexer::Location;
-pub use matcher::Matcher;
-pub use names::{check_name, lines, name_list};
-pub use patterns::Pattern;
-pub use rules::{Rule, Sort};
+pub use rules::Sort;
 pub use versions::{Version, parse_versions};
 
 use crate::input::Origin;
+use rules::Rule;
 
 #[derive(Default)]
 pub struct Script<'a> {

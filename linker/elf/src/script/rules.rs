@@ -1,9 +1,9 @@
 //! The rules, such as `KEEP(*(.text .text.*))`, by which an output section takes input sections.
 
-use super::Pattern;
 use super::lexer::Lexer;
 use crate::input::Origin;
 use ingot_diagnostics::Result;
+use ingot_linker_common::Pattern;
 use object::elf;
 
 #[derive(Clone)]

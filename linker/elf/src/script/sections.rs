@@ -1,6 +1,8 @@
 //! Reads the `SECTIONS` command.
 
-use super::{Insertion, Output, OutputType, Parser, Rule, Statement};
+use super::commands::Parser;
+use super::rules::Rule;
+use super::{Insertion, Output, OutputType, Statement};
 use ingot_diagnostics::Result;
 
 impl<'a> Parser<'a, '_> {

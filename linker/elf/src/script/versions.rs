@@ -1,8 +1,9 @@
 //! Version scripts. A dynamic list has the same grammar as one with a single nameless version.
 
 use super::lexer::{Lexer, Words};
-use super::{Pattern, check_name};
 use ingot_diagnostics::{Diagnostic, Result};
+use ingot_linker_common::Pattern;
+use ingot_linker_common::symbol_list::check_name;
 use std::path::Path;
 
 #[derive(Clone, Default)]

@@ -2,20 +2,20 @@
 
 mod options;
 
-use crate::ids::FileId;
-use crate::input::{self, File as Input};
-use crate::lto::Optimizer;
-use crate::machine::Machine;
+pub use crate::input::decompress;
+pub use options::check;
+
+use crate::input;
+use crate::optimizer::ElfOptimizer;
 use crate::options::Options;
 use crate::resolve::{Definition, REGISTRATION, Resolved};
 use ingot_bitcode::symtab::is_runtime_function;
 use ingot_diagnostics::{Diagnostic, Reporter, Result};
 use ingot_files::Storage;
+use ingot_linker_common::Machine;
+use ingot_linker_common::ids::FileId;
 use rustc_hash::FxHashSet;
 use std::path::{Path, PathBuf};
-
-pub use crate::input::decompress;
-pub(crate) use options::check;
 
 /// Holds the link, without what `strip` should remove.
 pub const SECTION: &str = ".ingot.bitcode";
@@ -63,7 +63,7 @@ pub enum Role {
 
 impl Resolved<'_> {
     /// Adds the sections that `--store-bitcode` asks for. The bitcode must have been compiled.
-    pub(crate) fn store(mut self, optimizer: &dyn Optimizer, reporter: &Reporter) -> Result<Self> {
+    pub(crate) fn store(mut self, optimizer: &dyn ElfOptimizer, reporter: &Reporter) -> Result<Self> {
         if self.options.store_bitcode.is_none() {
             return Ok(self);
         }
@@ -73,7 +73,7 @@ impl Resolved<'_> {
         }
         for Section { name, contents } in reporter.phase("store bitcode", || optimizer.store(self.snapshot()?))? {
             let object = self.loader.storage.keep(input::wrap_in_section(name, &contents, self.loader.machine()));
-            self.add_files(vec![Input::compiled("the stored bitcode".into(), object)?]);
+            self.add_files(vec![input::File::compiled("the stored bitcode".into(), object)?]);
         }
         Ok(self)
     }
@@ -126,7 +126,7 @@ impl Resolved<'_> {
     }
 }
 
-fn bare_name(file: &Input<'_>) -> String {
+fn bare_name(file: &input::File<'_>) -> String {
     let name = file.origin.member_of().map_or(file.name(), |(_, member)| member);
     // Objects are often temporary files, whose names would make each link's output differ.
     let is_stable = file.origin.archive.is_some() || file.shared().is_some();
@@ -143,7 +143,7 @@ impl Snapshot {
         self,
         output: &Path,
         sections: &[Section],
-        optimizer: &dyn Optimizer,
+        optimizer: &dyn ElfOptimizer,
         reporter: &Reporter,
     ) -> Result<()> {
         let mut contents: Vec<(PathBuf, Vec<u8>)> = Vec::new();

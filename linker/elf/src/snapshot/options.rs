@@ -3,7 +3,7 @@
 
 use crate::options::{BuildId, Options, find_option};
 use ingot_diagnostics::{Diagnostic, Error, Result};
-use ingot_files::Storage;
+use ingot_files::{Storage, text};
 use std::ffi::OsStr;
 use std::os::unix::ffi::OsStrExt;
 
@@ -73,7 +73,8 @@ pub fn stored(options: &Options, storage: &Storage) -> Result<Vec<(String, Optio
             stored.push((name.to_owned(), value.map(Vec::from)));
         } else if let Some((name, path)) = find_in(WITH_TEXT, name).zip(value.map(OsStr::from_bytes)) {
             let cannot_open = |error| Diagnostic::new(format!("cannot open {}: {error}", path.display()));
-            stored.push((name.to_owned(), Some(storage.open(path.as_ref()).map_err(cannot_open)?.to_vec())));
+            let bytes = storage.open(path.as_ref()).map_err(cannot_open)?;
+            stored.push((name.to_owned(), Some(text::decode(bytes))));
         }
     }
     if options.build_id != BuildId::None && stored.iter().all(|(name, _)| name != "build-id") {

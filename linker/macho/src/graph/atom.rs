@@ -1,7 +1,7 @@
 //! An atom, and the ways in which it refers to others.
 
-use ingot_elf::id;
-use ingot_elf::ids::{ObjectId, SectionId, SymbolId};
+use ingot_linker_common::id;
+use ingot_linker_common::ids::{ObjectId, SectionId, SymbolId};
 
 id!(AtomId);
 

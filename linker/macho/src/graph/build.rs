@@ -1,13 +1,16 @@
 //! Turns the loaded objects into atoms, each object on its own thread.
 
+use super::atom::{Atom, Kind, Location, Place, Retention, Target};
 use super::cuts::{Cuts, is_literal};
-use super::{Atom, Graph, Kind, Label, Location, Object, Place, Retention, Sections, Target, frames, sections};
+use super::sections::{self, Sections};
+use super::{Graph, Label, Object, frames};
 use crate::bytes::Cursor;
 use crate::input::{ObjectFile, Section, State};
 use crate::resolve::{Definition, Resolved};
 use ingot_diagnostics::Result;
-use ingot_elf::ids::{FileId, Id, ObjectId, SymbolId};
-use ingot_elf::{Parsed, all_or_errors};
+use ingot_linker_common::ParseResult;
+use ingot_linker_common::collect::all_or_errors;
+use ingot_linker_common::ids::{FileId, Id, ObjectId, SymbolId};
 use object::macho;
 use rayon::prelude::*;
 
@@ -34,7 +37,7 @@ impl<'a> Graph<'a> {
         });
         let loaded: Vec<_> = loaded.collect();
         let mut cuts = all_or_errors(loaded.par_iter().map(|(file, native, outputs)| {
-            Cuts::new(native, outputs).map_err(|defect| defect.in_file(resolved.file_name(*file)))
+            Cuts::new(native, outputs).map_err(|error| error.in_file(resolved.file_name(*file)))
         }))?;
         let mut total = 0;
         for cuts in &mut cuts {
@@ -79,7 +82,7 @@ impl<'a> Builder<'a> {
         native: &'a ObjectFile<'a>,
         id: ObjectId,
         cuts: Cuts,
-    ) -> Parsed<Self> {
+    ) -> ParseResult<Self> {
         let atoms = Vec::with_capacity(cuts.count());
         let mut builder =
             Self { resolved, native, cuts, atoms, targets: Vec::new(), labels: Vec::new(), definitions: Vec::new() };
@@ -167,7 +170,7 @@ impl<'a> Builder<'a> {
     }
 
     /// Some pointers are not written as pointers.
-    fn adapt_pointers(&mut self, index: usize, section: &Section<'_>) -> Parsed<()> {
+    fn adapt_pointers(&mut self, index: usize, section: &Section<'_>) -> ParseResult<()> {
         const DESCRIPTOR_SIZE: u64 = 24;
         let cuts = &self.cuts.sections[index];
         let atoms = self.atoms[cuts.first..].iter_mut().zip(&cuts.starts);

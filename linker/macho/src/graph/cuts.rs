@@ -1,9 +1,10 @@
 //! Where an object's sections are cut into atoms, and which atom an address of the object lies in.
 
-use super::{AtomId, Location, frames};
+use super::atom::{AtomId, Location};
+use super::frames;
 use crate::input::{ObjectFile, Section};
-use ingot_elf::ids::{Id, SectionId};
-use ingot_elf::{Defect, Parsed};
+use ingot_linker_common::ids::{Id, SectionId};
+use ingot_linker_common::{ParseError, ParseResult};
 use object::macho;
 
 pub struct Cuts {
@@ -31,7 +32,7 @@ pub fn is_literal(section: &Section<'_>) -> bool {
 }
 
 impl Cuts {
-    pub fn new(object: &ObjectFile<'_>, outputs: &[Option<SectionId>]) -> Parsed<Self> {
+    pub fn new(object: &ObjectFile<'_>, outputs: &[Option<SectionId>]) -> ParseResult<Self> {
         let mut at_symbols = vec![vec![0]; object.sections.len()];
         let starters =
             object.symbols.iter().filter(|it| object.has_subsections && it.description & macho::N_ALT_ENTRY == 0);
@@ -75,7 +76,7 @@ impl Cuts {
     }
 }
 
-fn starts(section: &Section<'_>, mut at_symbols: Vec<u64>) -> Parsed<Vec<u64>> {
+fn starts(section: &Section<'_>, mut at_symbols: Vec<u64>) -> ParseResult<Vec<u64>> {
     let every = |step: u64| match section.size.is_multiple_of(step) {
         true => Ok((0..section.size.max(1)).step_by(step as usize).collect()),
         false => Err("a section of fixed-size items has part of one".into()),
@@ -102,7 +103,7 @@ fn starts(section: &Section<'_>, mut at_symbols: Vec<u64>) -> Parsed<Vec<u64>> {
             if section.size != 0 =>
         {
             let name = String::from_utf8_lossy(section.name);
-            Err(Defect::Unsupported(format!(
+            Err(ParseError::Unsupported(format!(
                 "its section {name} holds stubs or pointers that only a linker should make"
             )))
         }

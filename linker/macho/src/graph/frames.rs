@@ -3,12 +3,12 @@
 //! Both tables are read by the addresses that they hold within the object, never through global names, so a record
 //! describes this object's copy of an inline function and dies with it.
 
+use super::atom::{Kind, Location, Relocation, Target, Unwind};
 use super::build::Builder;
 use super::relocations::sign;
-use super::{Kind, Location, Relocation, Target, Unwind};
 use crate::bytes::Cursor;
 use crate::input::Section;
-use ingot_elf::{Defect, Parsed};
+use ingot_linker_common::{ParseError, ParseResult};
 use object::LittleEndian as LE;
 use object::macho::RelocationInfo;
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -22,7 +22,7 @@ pub fn is_eh_frame(section: &Section<'_>) -> bool {
     section.name == b"__eh_frame" && section.segment == b"__TEXT"
 }
 
-pub fn record_starts(data: &[u8]) -> Parsed<Vec<u64>> {
+pub fn record_starts(data: &[u8]) -> ParseResult<Vec<u64>> {
     let mut starts = vec![0];
     let mut cursor = Cursor::at(data, 0);
     while cursor.position < data.len() {
@@ -41,7 +41,7 @@ struct Fields<'a> {
 }
 
 impl Fields<'_> {
-    fn read(&self, cursor: &mut Cursor<'_>, size: usize) -> Parsed<i64> {
+    fn read(&self, cursor: &mut Cursor<'_>, size: usize) -> ParseResult<i64> {
         let correction = self.corrections.get(&cursor.position).copied().unwrap_or(0);
         Ok(cursor.signed(size)?.wrapping_add(correction))
     }
@@ -55,7 +55,7 @@ struct Formats {
 }
 
 impl<'a> Builder<'a> {
-    pub(super) fn add_unwind_info(&mut self) -> Parsed<()> {
+    pub(super) fn add_unwind_info(&mut self) -> ParseResult<()> {
         let native = self.native;
         let mut described = FxHashSet::default();
         if let Some(section) = native.section(b"__LD", b"__compact_unwind") {
@@ -81,7 +81,7 @@ impl<'a> Builder<'a> {
         fields
     }
 
-    fn add_compact_entries(&mut self, fields: &Fields<'_>, described: &mut FxHashSet<Location>) -> Parsed<()> {
+    fn add_compact_entries(&mut self, fields: &Fields<'_>, described: &mut FxHashSet<Location>) -> ParseResult<()> {
         for start in (0..fields.section.data.len()).step_by(COMPACT_ENTRY_SIZE) {
             let mut cursor = Cursor::at(fields.section.data, start);
             let function = fields.read(&mut cursor, 8)?;
@@ -117,7 +117,7 @@ impl<'a> Builder<'a> {
         index: usize,
         fields: &Fields<'_>,
         described: &mut FxHashSet<Location>,
-    ) -> Parsed<()> {
+    ) -> ParseResult<()> {
         let data = fields.section.data;
         let base = fields.section.address;
         let mut common_entries = FxHashMap::default();
@@ -137,7 +137,7 @@ impl<'a> Builder<'a> {
             let pointer = |cursor: &mut Cursor<'_>, size| {
                 let offset = cursor.position;
                 let distance = fields.read(cursor, size)?;
-                Ok::<_, Defect>((distance != 0).then_some((
+                Ok::<_, ParseError>((distance != 0).then_some((
                     offset,
                     size,
                     (base + offset as u64).wrapping_add_signed(distance),
@@ -175,17 +175,17 @@ impl<'a> Builder<'a> {
         Ok(())
     }
 
-    fn described(&self, address: u64) -> Parsed<Location> {
+    fn described(&self, address: u64) -> ParseResult<Location> {
         Ok(self.cuts.find(address).ok_or("its unwind information describes something that is not in it")?)
     }
 }
 
-fn unknown_encoding() -> Defect {
-    Defect::Unsupported("its __eh_frame encodes pointers in a way that compilers for macOS do not".into())
+fn unknown_encoding() -> ParseError {
+    ParseError::Unsupported("its __eh_frame encodes pointers in a way that compilers for macOS do not".into())
 }
 
 /// Reads a common entry, from its version on.
-fn formats(cursor: &mut Cursor<'_>) -> Parsed<Formats> {
+fn formats(cursor: &mut Cursor<'_>) -> ParseResult<Formats> {
     let size_of = |encoding| match encoding {
         0x10 | 0x1C => Ok(Some(8)),
         0x1B => Ok(Some(4)),

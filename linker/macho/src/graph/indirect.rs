@@ -2,11 +2,12 @@
 //!
 //! Afterwards every relocation is direct, and only pointers name anything outside the image.
 
+use super::Graph;
+use super::atom::{AtomId, Kind, Location, Place, Relocation, State, Target, Via};
 use super::stubs::Tables;
-use super::{AtomId, Graph, Kind, Location, Place, Relocation, State, Target, Via};
 use crate::resolve::Definition;
 use ingot_diagnostics::{Diagnostic, Error, Result};
-use ingot_elf::collect::group_by_key;
+use ingot_linker_common::collect::group_by_key;
 use object::macho;
 
 const X86_MOV: u8 = 0x8B;

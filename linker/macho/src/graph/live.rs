@@ -1,11 +1,12 @@
 //! Finds the atoms that stay, merges equal literals among them, and finds the dylibs that they need.
 
-use super::{AtomId, Graph, Place, Retention, State, Target};
+use super::Graph;
+use super::atom::{AtomId, Place, Retention, State, Target};
 use crate::input::DylibId;
 use crate::options::Mode;
 use crate::resolve::Definition;
 use ingot_diagnostics::{Diagnostic, Result};
-use ingot_elf::ids::SymbolId;
+use ingot_linker_common::ids::SymbolId;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 /// Ordinals are eight bits in the symbol table, and the last few have meanings of their own.

@@ -15,17 +15,19 @@ mod stubs;
 mod synthetic;
 mod undefined;
 
-pub use atom::{Atom, AtomId, Kind, Location, Place, Relocation, Retention, State, Target, Unwind, Via};
+pub use atom::{AtomId, Kind, Location, Place, Relocation, State, Target, Unwind};
 pub use frames::MODE_MASK;
-pub use sections::{Section, Sections};
-pub use stubs::Lazy;
+pub use sections::Section;
 
 use crate::input::{DylibId, File, ObjectFile};
 use crate::options::Options;
 use crate::resolve::{Definition, Resolved};
 use crate::target::readable;
-use ingot_elf::ids::{ObjectId, SectionId, SymbolId, Table};
+use atom::Atom;
+use ingot_linker_common::ids::{ObjectId, SectionId, SymbolId, Table};
 use rustc_hash::FxHashMap;
+use sections::Sections;
+use stubs::Lazy;
 
 pub struct Graph<'a> {
     pub options: &'a Options,

@@ -1,12 +1,13 @@
 //! Decodes each processor's relocations into the linker's own, and hands them to their atoms.
 
+use super::atom::{Kind, Relocation, Target, Via};
 use super::build::Builder;
 use super::cuts::is_literal;
-use super::{Kind, Relocation, Target, Via, frames};
+use super::frames;
 use crate::bytes::{Cursor, sign_extend};
 use crate::input::Section;
 use crate::target::Cpu;
-use ingot_elf::{Defect, Parsed};
+use ingot_linker_common::{ParseError, ParseResult};
 use object::LittleEndian as LE;
 use object::macho::{self, RelocationInfo};
 
@@ -68,7 +69,7 @@ pub fn sign(cpu: Cpu, raw: &RelocationInfo) -> i64 {
 }
 
 impl Builder<'_> {
-    pub(super) fn add_relocations(&mut self, index: usize) -> Parsed<()> {
+    pub(super) fn add_relocations(&mut self, index: usize) -> ParseResult<()> {
         let native = self.native;
         let cpu = self.resolved.options.cpu;
         let section = &native.sections[index];
@@ -79,7 +80,7 @@ impl Builder<'_> {
             meaning(cpu, raw).ok_or_else(|| {
                 let name = String::from_utf8_lossy(section.name);
                 let bytes = 1 << raw.r_length;
-                Defect::Unsupported(format!(
+                ParseError::Unsupported(format!(
                     "{name}+{:#x} has a {bytes}-byte relocation of type {}",
                     raw.r_address, raw.r_type
                 ))
@@ -132,7 +133,7 @@ impl Builder<'_> {
         section: &Section<'_>,
         minus: &RelocationInfo,
         plus: &RelocationInfo,
-    ) -> Parsed<[Relocation; 2]> {
+    ) -> ParseResult<[Relocation; 2]> {
         if sign(self.resolved.options.cpu, plus) != 1 || plus.r_length != minus.r_length {
             return Err("a relocation lacks its pair".into());
         }
@@ -157,17 +158,17 @@ impl Builder<'_> {
         ])
     }
 
-    pub(super) fn named_target(&self, raw: &RelocationInfo) -> Parsed<Target> {
+    pub(super) fn named_target(&self, raw: &RelocationInfo) -> ParseResult<Target> {
         let target = self.targets.get(raw.r_symbolnum as usize).copied().flatten();
         Ok(target.filter(|_| raw.r_extern).ok_or(NO_TARGET)?)
     }
 
-    pub(super) fn target_at(&self, raw: &RelocationInfo, address: u64) -> Parsed<Target> {
+    pub(super) fn target_at(&self, raw: &RelocationInfo, address: u64) -> ParseResult<Target> {
         Ok(Target::Local(self.cuts.locate((raw.r_symbolnum as usize).wrapping_sub(1), address).ok_or(NO_TARGET)?))
     }
 
     /// The relocation's offset is from the start of its section.
-    pub(super) fn attach(&mut self, section: usize, relocation: Relocation) -> Parsed<()> {
+    pub(super) fn attach(&mut self, section: usize, relocation: Relocation) -> ParseResult<()> {
         let address = self.native.sections[section].address + u64::from(relocation.offset);
         let location = self.cuts.locate(section, address).ok_or(NO_TARGET)?;
         let atom = self.atom(location);
@@ -181,6 +182,6 @@ impl Builder<'_> {
 
 const NO_TARGET: &str = "a relocation's target is missing";
 
-fn stored(section: &Section<'_>, raw: &RelocationInfo) -> Parsed<i64> {
+fn stored(section: &Section<'_>, raw: &RelocationInfo) -> ParseResult<i64> {
     Cursor::at(section.data, raw.r_address as usize).signed(1 << raw.r_length)
 }

@@ -2,7 +2,7 @@
 
 use crate::input;
 use crate::options::{Options, SectionName};
-use ingot_elf::ids::{SectionId, Table};
+use ingot_linker_common::ids::{SectionId, Table};
 use object::macho::{self, S_ATTR_PURE_INSTRUCTIONS, S_ATTR_SOME_INSTRUCTIONS};
 use std::fmt;
 

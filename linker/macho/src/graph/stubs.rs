@@ -3,11 +3,12 @@
 //! A stub jumps through a slot. With chained fixups the loader fills every slot at launch. Otherwise a function's
 //! slot first points to a helper, which pushes the place of its binding and calls `dyld_stub_binder`.
 
+use super::Graph;
+use super::atom::{Atom, AtomId, Kind, Location, Place, Relocation, Retention, State, Target};
 use super::sections::CODE;
-use super::{Atom, AtomId, Graph, Kind, Location, Place, Relocation, Retention, State, Target};
 use crate::resolve::{OBJC_SEND, STUB_BINDER};
 use crate::target::Cpu;
-use ingot_elf::ids::{SectionId, SymbolId};
+use ingot_linker_common::ids::{SectionId, SymbolId};
 use object::macho;
 use rustc_hash::FxHashMap;
 

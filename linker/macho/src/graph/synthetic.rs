@@ -1,11 +1,12 @@
 //! The definitions and sections that no object holds.
 
-use super::{Atom, AtomId, Graph, Label, Marker, Place, Retention, sections};
+use super::atom::{Atom, AtomId, Place, Retention};
+use super::{Graph, Label, Marker, sections};
 use crate::bytes::Cursor;
 use crate::resolve::{Bound, Definition, OBJC_STUB_PREFIX};
 use crate::target::readable;
 use ingot_diagnostics::{Diagnostic, Result};
-use ingot_elf::ids::{FileId, Id, ObjectId, SectionId, SymbolId};
+use ingot_linker_common::ids::{FileId, Id, ObjectId, SectionId, SymbolId};
 use object::macho;
 use rustc_hash::FxHashMap;
 

@@ -1,13 +1,14 @@
 //! Explains references that cannot be satisfied, in terms of the user's files and functions.
 
-use super::{Graph, Location, Place, State, Target};
+use super::Graph;
+use super::atom::{Location, Place, State, Target};
 use crate::input::{self, Entry};
 use crate::options::{Source, Undefined};
 use crate::resolve::Definition;
 use crate::target::readable;
 use ingot_diagnostics::{Diagnostic, Error, Result};
-use ingot_elf::hints::undefined_remedy;
-use ingot_elf::ids::SymbolId;
+use ingot_linker_common::hints::undefined_remedy;
+use ingot_linker_common::ids::SymbolId;
 use rustc_hash::FxHashMap;
 
 const MAX_PLACES: usize = 3;

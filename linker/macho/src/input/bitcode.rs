@@ -3,8 +3,8 @@
 use super::{Accepted, Entry, Refusal, Scope, State};
 use crate::target::Cpu;
 use ingot_bitcode::symtab::{self, SymbolTable, Visibility};
-use ingot_elf::Defect;
 use ingot_files::Storage;
+use ingot_linker_common::bitcode::read_symbol_table;
 use std::borrow::Cow;
 
 pub struct BitcodeFile<'a> {
@@ -15,10 +15,7 @@ pub struct BitcodeFile<'a> {
 impl<'a> BitcodeFile<'a> {
     /// There is an entry for each symbol of the table.
     pub fn parse(bytes: &'a [u8], cpu: Cpu, storage: &'a Storage) -> Accepted<(Self, Vec<Entry<'a>>)> {
-        let table = SymbolTable::read(bytes).map_err(|error| match error {
-            ingot_bitcode::Error::Malformed(what) => Defect::Damaged(what.into()),
-            unsupported => Defect::Unsupported(unsupported.to_string()),
-        })?;
+        let table = read_symbol_table(bytes)?;
         if !is_for(&table.triple, cpu) {
             return Err(Refusal::Foreign(if table.triple.is_empty() { "no target".into() } else { table.triple }));
         }

@@ -5,10 +5,9 @@ use super::libraries::{Export, Interface};
 use super::object::{Systems, header, table_of};
 use crate::bytes::Cursor;
 use crate::target::{Cpu, Version};
-use ingot_elf::{Defect, Parsed};
-use object::LittleEndian as LE;
-use object::macho;
+use ingot_linker_common::{ParseError, ParseResult};
 use object::read::macho::MachHeader;
+use object::{LittleEndian as LE, macho};
 
 /// Where `LC_DYLD_INFO` gives the export trie's place.
 const EXPORTS_IN_DYLD_INFO: usize = 40;
@@ -22,7 +21,7 @@ pub fn parse(bytes: &[u8], cpu: Cpu) -> Accepted<Interface> {
     while let Some(command) = commands.next()? {
         systems.note(command)?;
         let field = |at| Cursor::at(command.raw_data(), at).unsigned(4);
-        let path = || Ok::<_, Defect>(Cursor::at(command.raw_data(), field(8)? as usize).c_string()?.to_vec());
+        let path = || Ok::<_, ParseError>(Cursor::at(command.raw_data(), field(8)? as usize).c_string()?.to_vec());
         match command.cmd() {
             macho::LC_ID_DYLIB => {
                 interface.install_name = path()?;
@@ -42,11 +41,11 @@ pub fn parse(bytes: &[u8], cpu: Cpu) -> Accepted<Interface> {
     if interface.install_name.is_empty() && header.filetype(LE) != macho::MH_EXECUTE {
         return Err("it has no install name".into());
     }
-    interface.exports = exports(trie.ok_or(Defect::Unsupported("it has no export trie".into()))?)?;
+    interface.exports = exports(trie.ok_or(ParseError::Unsupported("it has no export trie".into()))?)?;
     Ok(interface)
 }
 
-fn exports(trie: &[u8]) -> Parsed<Vec<(Vec<u8>, Export)>> {
+fn exports(trie: &[u8]) -> ParseResult<Vec<(Vec<u8>, Export)>> {
     let mut found = Vec::new();
     let mut seen = vec![false; trie.len()];
     let mut pending = Vec::from_iter((!trie.is_empty()).then_some((0, Vec::new())));

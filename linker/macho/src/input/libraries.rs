@@ -8,7 +8,7 @@ use super::{Accepted, directives, dylib, stub, universal};
 use crate::options::Mode;
 use crate::target::{Cpu, Version};
 use ingot_diagnostics::{Diagnostic, Result};
-use ingot_elf::id;
+use ingot_linker_common::id;
 use rustc_hash::{FxHashMap, FxHashSet};
 use std::path::{Path, PathBuf};
 
@@ -57,7 +57,10 @@ impl Dylib {
 
 /// The main library comes first, and then those that a stub holds inline.
 pub fn parse(bytes: &[u8], cpu: Cpu) -> Accepted<Vec<Interface>> {
-    if stub::is_stub(bytes) { stub::parse(bytes, cpu) } else { Ok(vec![dylib::parse(bytes, cpu)?]) }
+    match stub::text_of(bytes) {
+        Some(text) => stub::parse(&text, cpu),
+        None => Ok(vec![dylib::parse(bytes, cpu)?]),
+    }
 }
 
 impl Inputs<'_> {

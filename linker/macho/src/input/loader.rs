@@ -9,9 +9,11 @@ use crate::options::{Mode, Options, Source};
 use crate::target::Cpu;
 use ingot_bitcode::symtab::is_bitcode;
 use ingot_diagnostics::{Diagnostic, Error, Reporter, Result};
-use ingot_elf::ids::{FileId, Table};
-use ingot_elf::{Defect, all_or_errors, archive, is_optimizable_rlib};
 use ingot_files::Storage;
+use ingot_linker_common::ParseError;
+use ingot_linker_common::archive::{self, is_optimizable_rlib};
+use ingot_linker_common::collect::all_or_errors;
+use ingot_linker_common::ids::{FileId, Table};
 use object::macho;
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
@@ -118,24 +120,27 @@ impl<'a> Inputs<'a> {
         if archive::is_archive(bytes) {
             return self.parse_archive(path, bytes).map(Opened::Archive);
         }
-        let kind = is_mach_o(bytes).then(|| file_type(bytes).ok()).flatten();
+        let kind = if is_mach_o(bytes) { file_type(bytes).ok() } else { None };
         let is_library = match kind {
             _ if mode == Mode::BundleLoader && kind != Some(macho::MH_EXECUTE) => {
                 return Err(Diagnostic::new(format!("the bundle loader {name} is not a Mach-O program")).into());
             }
             Some(macho::MH_DYLIB | macho::MH_DYLIB_STUB) => true,
             Some(macho::MH_EXECUTE) => mode == Mode::BundleLoader,
-            _ => stub::is_stub(bytes),
+            _ => false,
         };
         if is_library {
             return libraries::parse(bytes, cpu).map(Opened::Library).map_err(refuse);
+        }
+        if let Some(text) = stub::text_of(bytes) {
+            return stub::parse(&text, cpu).map(Opened::Library).map_err(refuse);
         }
         let origin = Origin { name: name.clone(), path: path.to_owned(), ..Origin::default() };
         File::parse(bytes, origin, cpu, self.storage).map(|file| Opened::Single(file.into()))
     }
 
     fn parse_archive(&self, path: &Path, bytes: &'a [u8]) -> Result<Vec<File<'a>>> {
-        let members = archive::members(bytes).map_err(|defect| defect.in_file(&path.display().to_string()))?;
+        let members = archive::members(bytes).map_err(|error| error.in_file(&path.display().to_string()))?;
         let archive = path.file_name().unwrap_or_default().to_string_lossy();
         let files = all_or_errors(members.into_par_iter().map(|member| {
             let name = format!("{archive}({})", member.name.display());
@@ -176,7 +181,7 @@ impl<'a> Inputs<'a> {
 
 impl<'a> File<'a> {
     pub fn parse(bytes: &'a [u8], origin: Origin, cpu: Cpu, storage: &'a Storage) -> Result<Self> {
-        let unsupported = |what: &str| Err(Defect::Unsupported(what.into()).into());
+        let unsupported = |what: &str| Err(ParseError::Unsupported(what.into()).into());
         let parsed: Accepted<_> = match bytes {
             _ if is_bitcode(bytes) => {
                 BitcodeFile::parse(bytes, cpu, storage).map(|(file, symbols)| (Contents::Bitcode(file), symbols))

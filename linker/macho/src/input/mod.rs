@@ -17,8 +17,8 @@ pub use object::{ObjectFile, Section};
 use crate::target::Cpu;
 use bitcode::BitcodeFile;
 use ingot_diagnostics::{Diagnostic, Error};
-use ingot_elf::Defect;
-use ingot_elf::ids::FileId;
+use ingot_linker_common::ParseError;
+use ingot_linker_common::ids::FileId;
 use std::path::PathBuf;
 
 /// An object or bitcode file, by itself or in an archive.
@@ -109,21 +109,21 @@ impl<'a> File<'a> {
 
 /// Why a file cannot be used.
 pub enum Refusal {
-    Defect(Defect),
+    Parse(ParseError),
     /// It is for the processor or system described.
     Foreign(String),
 }
 
-impl<T: Into<Defect>> From<T> for Refusal {
-    fn from(defect: T) -> Self {
-        Self::Defect(defect.into())
+impl<T: Into<ParseError>> From<T> for Refusal {
+    fn from(error: T) -> Self {
+        Self::Parse(error.into())
     }
 }
 
 impl Refusal {
     pub fn in_file(self, name: &str, cpu: Cpu) -> Error {
         match self {
-            Self::Defect(defect) => defect.in_file(name),
+            Self::Parse(error) => error.in_file(name),
             Self::Foreign(target) => {
                 Diagnostic::new(format!("{name} is for {target}, but the link is for {} macOS", cpu.name()))
                     .remedy("rebuild it for this target, or check the library search path")

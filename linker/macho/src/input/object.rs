@@ -3,7 +3,7 @@
 use super::{Accepted, Entry, Refusal, Scope, State};
 use crate::bytes::{Cursor, before_nul};
 use crate::target::{Cpu, Version, cpu_name};
-use ingot_elf::{Defect, Parsed};
+use ingot_linker_common::{ParseError, ParseResult};
 use object::LittleEndian as LE;
 use object::macho::{self, MachHeader64, Relocation};
 use object::read::macho::{LoadCommandData, MachHeader, Section as _, Segment as _};
@@ -65,7 +65,7 @@ pub fn is_mach_o(bytes: &[u8]) -> bool {
     matches!(bytes, [0xCE | 0xCF, 0xFA, 0xED, 0xFE, ..] | [0xFE, 0xED, 0xFA, 0xCE | 0xCF, ..])
 }
 
-pub fn file_type(bytes: &[u8]) -> Parsed<u32> {
+pub fn file_type(bytes: &[u8]) -> ParseResult<u32> {
     Ok(Cursor::at(bytes, 12).unsigned(4)? as u32)
 }
 
@@ -89,7 +89,7 @@ pub struct Systems {
 }
 
 impl Systems {
-    pub fn note(&mut self, command: LoadCommandData<'_, LE>) -> Parsed<()> {
+    pub fn note(&mut self, command: LoadCommandData<'_, LE>) -> ParseResult<()> {
         let mut cursor = Cursor::at(command.raw_data(), 8);
         let platform = match command.cmd() {
             macho::LC_BUILD_VERSION => cursor.unsigned(4)? as u32,
@@ -120,7 +120,7 @@ impl Systems {
 }
 
 /// The bytes that a load command points to with an offset and a size, which lie `at` this place in it.
-pub fn table_of<'a>(bytes: &'a [u8], command: LoadCommandData<'_, LE>, at: usize) -> Parsed<&'a [u8]> {
+pub fn table_of<'a>(bytes: &'a [u8], command: LoadCommandData<'_, LE>, at: usize) -> ParseResult<&'a [u8]> {
     let mut cursor = Cursor::at(command.raw_data(), at);
     Cursor::at(bytes, cursor.unsigned(4)? as usize).take(cursor.unsigned(4)? as usize)
 }
@@ -155,7 +155,8 @@ impl<'a> ObjectFile<'a> {
                 file.data_in_code = table_of(bytes, command, 8)?;
             } else if command.cmd() == macho::LC_LINKER_OPTION {
                 let mut cursor = Cursor::at(command.raw_data(), 8);
-                file.linker_options.push((0..cursor.unsigned(4)?).map(|_| cursor.c_string()).collect::<Parsed<_>>()?);
+                file.linker_options
+                    .push((0..cursor.unsigned(4)?).map(|_| cursor.c_string()).collect::<ParseResult<_>>()?);
             }
         }
         file.minimum_os = systems.check()?;
@@ -167,7 +168,7 @@ impl<'a> ObjectFile<'a> {
         self.sections.iter().find(|section| section.segment == segment && section.name == name)
     }
 
-    fn entries(&self, strings: &'a [u8]) -> Parsed<Vec<Entry<'a>>> {
+    fn entries(&self, strings: &'a [u8]) -> ParseResult<Vec<Entry<'a>>> {
         let mut entries = Vec::new();
         for (index, symbol) in (0..).zip(&self.symbols).filter(|(_, symbol)| symbol.kind & macho::N_STAB == 0) {
             let state = match symbol.kind & macho::N_TYPE {
@@ -199,7 +200,7 @@ impl<'a> ObjectFile<'a> {
                     _ => Scope::Visible,
                 };
                 if state == State::Defined && has(macho::N_SYMBOL_RESOLVER) {
-                    return Err(Defect::Unsupported("it has a .symbol_resolver".into()));
+                    return Err(ParseError::Unsupported("it has a .symbol_resolver".into()));
                 }
                 let weak = has(if state == State::Undefined { macho::N_WEAK_REF } else { macho::N_WEAK_DEF });
                 entries.push(Entry { name: symbol.name, state, weak, scope, index });
@@ -214,11 +215,11 @@ fn string_at(strings: &[u8], offset: u64) -> &[u8] {
 }
 
 impl<'a> Section<'a> {
-    fn parse(section: &'a macho::Section64<LE>, bytes: &'a [u8]) -> Parsed<Self> {
+    fn parse(section: &'a macho::Section64<LE>, bytes: &'a [u8]) -> ParseResult<Self> {
         let address = section.addr(LE);
         let size = section.size(LE);
         if section.align(LE) > MAX_ALIGN {
-            return Err(Defect::Unsupported(format!("a section is aligned to more than {} bytes", 1 << MAX_ALIGN)));
+            return Err(ParseError::Unsupported(format!("a section is aligned to more than {} bytes", 1 << MAX_ALIGN)));
         }
         if (address | size) >> 40 != 0 {
             return Err("a section is too large".into());

@@ -3,9 +3,11 @@
 //! One file may describe a library and those that it re-exports. Targets that we do not know are passed over.
 
 use super::libraries::{Export, Interface};
+use super::object::is_mach_o;
 use super::{Accepted, Refusal};
 use crate::target::{Cpu, Version};
-use ingot_elf::{Defect, Parsed};
+use ingot_bitcode::symtab::is_bitcode;
+use ingot_linker_common::{ParseError, ParseResult};
 use serde_json::Value;
 use yaml_rust2::parser::{Event, Parser};
 
@@ -25,14 +27,18 @@ const LISTS: [(&str, &str, &[&str], Export); 6] = [
 /// No stub nests a quarter as deep.
 const MAX_DEPTH: usize = 32;
 
-pub fn is_stub(bytes: &[u8]) -> bool {
-    let text = bytes.strip_prefix(b"\xEF\xBB\xBF").unwrap_or(bytes).trim_ascii_start();
-    text.starts_with(b"---") || text.starts_with(b"{")
+/// The text of a file, if it is a stub.
+pub fn text_of(bytes: &[u8]) -> Option<Vec<u8>> {
+    if is_mach_o(bytes) || is_bitcode(bytes) {
+        return None;
+    }
+    let text = ingot_files::text::decode(bytes);
+    matches!(text.trim_ascii_start(), [b'-', b'-', b'-', ..] | [b'{', ..]).then_some(text)
 }
 
 /// The main library comes first.
-pub fn parse(bytes: &[u8], cpu: Cpu) -> Accepted<Vec<Interface>> {
-    let text = str::from_utf8(bytes).map_err(|_| "it is not UTF-8")?.trim_start_matches('\u{FEFF}');
+pub fn parse(text: &[u8], cpu: Cpu) -> Accepted<Vec<Interface>> {
+    let text = str::from_utf8(text).map_err(|_| "it is not UTF-8")?;
     let is_json = text.trim_start().starts_with('{');
     let documents = if is_json { json_documents(text)? } else { yaml_documents(text)? };
     let mut interfaces = Vec::new();
@@ -53,7 +59,7 @@ pub fn parse(bytes: &[u8], cpu: Cpu) -> Accepted<Vec<Interface>> {
     if interfaces.is_empty() { Err("it describes no library".into()) } else { Ok(interfaces) }
 }
 
-fn version_4(document: &Value, target: &str) -> Parsed<Interface> {
+fn version_4(document: &Value, target: &str) -> ParseResult<Interface> {
     let mut interface =
         identity(&document["install-name"], &document["current-version"], &document["compatibility-version"])?;
     for group in for_target(&document["reexported-libraries"], target) {
@@ -67,7 +73,7 @@ fn version_4(document: &Value, target: &str) -> Parsed<Interface> {
     Ok(interface)
 }
 
-fn version_5(document: &Value, target: &str) -> Parsed<Interface> {
+fn version_5(document: &Value, target: &str) -> ParseResult<Interface> {
     let first =
         |key: &str, field: &str| for_target(&document[key], target).next().map_or(&Value::Null, |it| &it[field]);
     let current = first("current_versions", "version");
@@ -89,9 +95,9 @@ fn version_5(document: &Value, target: &str) -> Parsed<Interface> {
     Ok(interface)
 }
 
-fn identity(name: &Value, current: &Value, compatibility: &Value) -> Parsed<Interface> {
+fn identity(name: &Value, current: &Value, compatibility: &Value) -> ParseResult<Interface> {
     let version = |value: &Value| match value.as_str() {
-        Some(text) => Version::parse(text).ok_or_else(|| Defect::Damaged(format!("`{text}` is not a version"))),
+        Some(text) => Version::parse(text).ok_or_else(|| ParseError::Damaged(format!("`{text}` is not a version"))),
         None => Ok(Version::new(1, 0)),
     };
     Ok(Interface {
@@ -121,12 +127,13 @@ fn for_target<'a>(groups: &'a Value, target: &'a str) -> impl Iterator<Item = &'
     items(groups).filter(move |group| group["targets"].is_null() || strings(&group["targets"]).any(|it| it == target))
 }
 
-fn other_version() -> Defect {
-    Defect::Unsupported("only versions 4 and 5 of the text stub format are supported".into())
+fn other_version() -> ParseError {
+    ParseError::Unsupported("only versions 4 and 5 of the text stub format are supported".into())
 }
 
-fn json_documents(text: &str) -> Parsed<Vec<Value>> {
-    let mut file: serde_json::Map<_, _> = serde_json::from_str(text).map_err(|why| Defect::Damaged(why.to_string()))?;
+fn json_documents(text: &str) -> ParseResult<Vec<Value>> {
+    let mut file: serde_json::Map<_, _> =
+        serde_json::from_str(text).map_err(|why| ParseError::Damaged(why.to_string()))?;
     let mut take = |key: &str| file.remove(key).unwrap_or_default();
     if take("tapi_tbd_version") != 5 {
         return Err(other_version());
@@ -136,14 +143,14 @@ fn json_documents(text: &str) -> Parsed<Vec<Value>> {
 }
 
 /// Every scalar stays a string, since the version 1.10 is not the number 1.1.
-fn yaml_documents(text: &str) -> Parsed<Vec<Value>> {
+fn yaml_documents(text: &str) -> ParseResult<Vec<Value>> {
     let mut parser = Parser::new_from_str(text);
     let (mut open, mut current): (Vec<Vec<Value>>, Vec<Value>) = Default::default();
     loop {
-        match parser.next_token().map_err(|why| Defect::Damaged(why.to_string()))?.0 {
+        match parser.next_token().map_err(|why| ParseError::Damaged(why.to_string()))?.0 {
             Event::StreamEnd => break,
             Event::Scalar(text, ..) => current.push(text.into()),
-            Event::Alias(_) => return Err(Defect::Unsupported("it has a YAML alias".into())),
+            Event::Alias(_) => return Err(ParseError::Unsupported("it has a YAML alias".into())),
             Event::SequenceStart(..) | Event::MappingStart(..) if open.len() == MAX_DEPTH => {
                 return Err("it nests too deeply".into());
             }

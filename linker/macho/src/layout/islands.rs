@@ -6,9 +6,9 @@
 use super::{Layout, Placed};
 use crate::graph::{AtomId, Graph, Kind, Target};
 use crate::target::Cpu;
+use ingot_linker_common::aarch64::{BRANCH_RANGE, branch_reaches};
 use rustc_hash::FxHashMap;
 
-const REACH: i64 = 1 << 27;
 const SPACING: u64 = 1 << 26;
 
 #[derive(Default)]
@@ -17,14 +17,10 @@ pub struct Islands {
     known: FxHashMap<(Target, i64), Vec<AtomId>>,
 }
 
-fn reaches(from: u64, to: u64) -> bool {
-    (-REACH..REACH).contains(&(to.wrapping_sub(from) as i64))
-}
-
 impl Islands {
     /// Returns whether it added any, after which the addresses are out of date.
     pub fn add(&mut self, graph: &mut Graph<'_>, layout: &mut Layout) -> bool {
-        if graph.options.cpu != Cpu::Arm64 || reaches(layout.base, layout.end.0) {
+        if graph.options.cpu != Cpu::Arm64 || branch_reaches(layout.base, layout.end.0) {
             return false;
         }
         let before = graph.atoms.len();
@@ -46,11 +42,11 @@ impl Islands {
                 let branch = graph.atoms[atom].relocations[index];
                 let from = layout.addresses[atom] + u64::from(branch.offset);
                 let to = layout.target_address(graph, branch.target).wrapping_add_signed(branch.addend);
-                if branch.kind != Kind::Branch26 || reaches(from, to) {
+                if branch.kind != Kind::Branch26 || branch_reaches(from, to) {
                     continue;
                 }
                 // With a margin, so that what later rounds add seldom pushes an island out of reach.
-                let is_near = |address: u64| address.abs_diff(from) < REACH as u64 - (1 << 20);
+                let is_near = |address: u64| address.abs_diff(from) < BRANCH_RANGE - (1 << 20);
                 let islands = self.known.entry((branch.target, branch.addend)).or_default();
                 let island = islands.iter().copied().find(|&island| is_near(layout.addresses[island])).or_else(|| {
                     let &(position, address) =

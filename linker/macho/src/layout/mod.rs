@@ -6,7 +6,7 @@ mod unwind;
 
 use crate::graph::{AtomId, Graph, Location, Marker, Place, State, Target};
 use ingot_diagnostics::{Diagnostic, Result};
-use ingot_elf::ids::{SectionId, Table};
+use ingot_linker_common::ids::{SectionId, Table};
 
 pub const READ: u32 = 1;
 pub const WRITE: u32 = 2;

@@ -3,8 +3,8 @@
 use super::{EXECUTE, Placed, READ, Segment, WRITE};
 use crate::graph::{AtomId, Graph, Section, State};
 use crate::options::Options;
-use ingot_elf::collect::group_by_key;
-use ingot_elf::ids::{SectionId, Table};
+use ingot_linker_common::collect::group_by_key;
+use ingot_linker_common::ids::{SectionId, Table};
 use object::macho;
 use rustc_hash::{FxHashMap, FxHashSet};
 

@@ -6,7 +6,7 @@ use crate::bytes::Append;
 use crate::graph::Graph;
 use crate::layout::{Layout, Segment};
 use ingot_diagnostics::Result;
-use ingot_elf::ids::SymbolId;
+use ingot_linker_common::ids::SymbolId;
 use object::macho;
 use rustc_hash::FxHashMap;
 

@@ -5,8 +5,8 @@ use crate::layout::{Layout, WRITE};
 use crate::options::Mode;
 use crate::resolve::{Definition, Reference};
 use ingot_diagnostics::{Diagnostic, Error, Result};
-use ingot_elf::collect::group_by_key;
-use ingot_elf::ids::SymbolId;
+use ingot_linker_common::collect::group_by_key;
+use ingot_linker_common::ids::SymbolId;
 use object::macho;
 
 pub struct Fixup {

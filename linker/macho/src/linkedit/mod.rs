@@ -7,13 +7,13 @@ mod opcodes;
 mod symbols;
 mod trie;
 
+pub use fixups::is_weak_import;
+
 use crate::bytes::Append;
 use crate::graph::{Graph, Location, Place, Target};
 use crate::layout::Layout;
 use ingot_diagnostics::Result;
 use object::macho;
-
-pub use fixups::is_weak_import;
 
 /// In the order in which they lie in the file, which Apple's tools insist on.
 #[derive(Clone, Copy, PartialEq, Eq)]

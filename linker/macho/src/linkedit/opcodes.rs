@@ -4,7 +4,7 @@ use super::fixups::{Fixup, is_weak_import, ordinal};
 use crate::bytes::Append;
 use crate::graph::{Graph, Place};
 use crate::layout::Layout;
-use ingot_elf::ids::SymbolId;
+use ingot_linker_common::ids::SymbolId;
 use object::macho;
 
 /// A program, and the address that it has reached.

@@ -6,7 +6,7 @@ use crate::bytes::Append;
 use crate::graph::{Graph, Location, Place};
 use crate::layout::Layout;
 use crate::resolve::{Definition, header_name};
-use ingot_elf::ids::{SectionId, SymbolId, Table};
+use ingot_linker_common::ids::{SectionId, SymbolId, Table};
 use object::macho;
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;

@@ -1,6 +1,7 @@
 //! The export trie, in which the loader looks a name up edge by edge.
 
-use crate::bytes::{Append, uleb_length};
+use crate::bytes::Append;
+use gimli::leb128::write::uleb128_size;
 use rayon::prelude::*;
 
 pub struct Export<'a> {
@@ -62,7 +63,7 @@ fn offsets(nodes: &[Node<'_>]) -> Vec<usize> {
         let mut has_moved = false;
         for (index, node) in nodes.iter().enumerate() {
             has_moved |= std::mem::replace(&mut offsets[index], next) != next;
-            let edges = node.edges.iter().map(|&(label, child)| label.len() + 1 + uleb_length(offsets[child] as u64));
+            let edges = node.edges.iter().map(|&(label, child)| label.len() + 1 + uleb128_size(offsets[child] as u64));
             next += 2 + node.terminal.len() + edges.sum::<usize>();
         }
         if !has_moved {

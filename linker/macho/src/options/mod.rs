@@ -4,12 +4,12 @@ mod parse;
 mod table;
 mod values;
 
+pub use parse::is_selected;
+
 use crate::target::{Cpu, Version};
 use ingot_diagnostics::Result;
 use std::ffi::OsString;
 use std::path::PathBuf;
-
-pub use parse::is_selected;
 
 pub type Name = Vec<u8>;
 

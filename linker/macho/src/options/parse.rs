@@ -6,8 +6,8 @@ use super::values::{Outcome, as_path, text};
 use super::{Kind, Mode, Name, Options, Source, Task};
 use crate::target::{Cpu, Version};
 use ingot_diagnostics::{Diagnostic, Error, Result};
-use ingot_elf::hints::nearest;
 use ingot_files::response;
+use ingot_linker_common::hints::nearest;
 use std::ffi::OsString;
 use std::os::unix::ffi::{OsStrExt, OsStringExt};
 

@@ -2,7 +2,8 @@
 
 use super::{Name, SectionName, Source, Undefined};
 use crate::target::Version;
-use ingot_elf::{check_name, lines};
+use ingot_files::text::lines;
+use ingot_linker_common::symbol_list::check_name;
 use std::ffi::OsStr;
 use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
@@ -89,7 +90,7 @@ pub fn prune_interval(value: &[u8]) -> Outcome<String> {
 
 fn read_text(path: &Path) -> Outcome<Vec<u8>> {
     let text = std::fs::read(path).map_err(|error| format!("cannot read {}: {error}", path.display()))?;
-    Ok(ingot_files::response::decode(text))
+    Ok(ingot_files::text::decode(&text))
 }
 
 /// The lines that are not empty, without their line ends or a byte order mark.

@@ -5,7 +5,7 @@ use crate::input::{Dylib, Scope};
 use crate::options::{Kind, Name, Options};
 use crate::target::readable;
 use ingot_diagnostics::{Diagnostic, Result};
-use ingot_elf::{Matcher, Pattern};
+use ingot_linker_common::{Matcher, Pattern};
 use rayon::prelude::*;
 
 pub struct ExportLists<'a> {

@@ -16,8 +16,8 @@ use crate::options::{Kind, Options, Source, Undefined};
 use crate::target::readable;
 use exports::ExportLists;
 use ingot_diagnostics::{Diagnostic, Error, Result};
-use ingot_elf::collect::group_by_key;
-use ingot_elf::ids::{FileId, SymbolId, Table};
+use ingot_linker_common::collect::group_by_key;
+use ingot_linker_common::ids::{FileId, SymbolId, Table};
 use rustc_hash::FxHashMap;
 use std::collections::VecDeque;
 

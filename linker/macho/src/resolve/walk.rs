@@ -1,10 +1,11 @@
 //! Loads files, and the archive members and libraries that their references lead to.
 
-use super::{Definition, Global, OBJC_SEND, OBJC_STUB_PREFIX, Reference, Resolved};
+use super::reserved::{OBJC_SEND, OBJC_STUB_PREFIX};
+use super::{Definition, Global, Reference, Resolved};
 use crate::input::{Entry, Scope, State};
 use crate::options::Source;
 use ingot_diagnostics::{Diagnostic, Result};
-use ingot_elf::ids::{FileId, SymbolId};
+use ingot_linker_common::ids::{FileId, SymbolId};
 use std::ffi::OsStr;
 use std::os::unix::ffi::OsStrExt;
 

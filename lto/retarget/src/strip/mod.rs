@@ -163,7 +163,7 @@ fn private_globals<'a>(context: &'a Context, whole: &'a Snapshot, inputs: &[Inpu
 /// A name that the link does not define may be that of an inlined local, so it goes.
 fn hide_listed_names(list: &[u8], aliases: &Aliases, global_names: &FxHashSet<&[u8]>) -> Vec<u8> {
     let mut hidden = Vec::new();
-    let list = list.strip_prefix("\u{FEFF}".as_bytes()).unwrap_or(list);
+    let list = ingot_files::text::decode(list);
     for name in list.split(|byte| b"\r\n".contains(byte)).map(<[u8]>::trim_ascii) {
         let global = global_names.contains(name).then_some(name);
         for kept in [global, aliases.find(name)].into_iter().flatten() {

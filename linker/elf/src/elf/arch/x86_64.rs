@@ -1,6 +1,8 @@
 //! Relocations, relaxations and PLT code of the x86-64 psABI.
 
-use super::{Arch, DynamicKind, Field, Formula, Misfit, Plt, PltStyle, Relaxation, Site};
+use super::relocation::{DynamicKind, Field, Relaxation, Site, relocations};
+use super::target::{Arch, Plt, PltStyle};
+use ingot_linker_common::RelocationError;
 use object::elf::{self, *};
 
 pub struct X86_64;
@@ -106,7 +108,7 @@ impl Arch for X86_64 {
         matches!(relaxation, GeneralToLocalExec | GeneralToInitialExec | ModuleToLocalExec).into()
     }
 
-    fn relax(relaxation: Relaxation, mut site: Site<'_>, target: u64) -> Result<(), Misfit> {
+    fn relax(relaxation: Relaxation, mut site: Site<'_>, target: u64) -> Result<(), RelocationError> {
         let from_here = target.wrapping_add_signed(site.addend).wrapping_sub(site.address);
         // The addend made up for the distance from the field to the next instruction, which an immediate lacks.
         let immediate = target.wrapping_add_signed(site.addend).wrapping_add(4);
@@ -127,7 +129,7 @@ impl Arch for X86_64 {
                 immediate
             }
             Relaxation::DescriptorToInitialExec => {
-                let [opcode @ LEA] = window(&mut site, 2, 1)? else { return Err(Misfit::UnexpectedCode) };
+                let [opcode @ LEA] = window(&mut site, 2, 1)? else { return Err(RelocationError::UnexpectedCode) };
                 *opcode = MOV;
                 from_here
             }
@@ -230,15 +232,17 @@ impl Assembler<'_> {
 }
 
 /// `length` bytes of code, from `lead` bytes before the relocated field.
-fn window<'a>(site: &'a mut Site<'_>, lead: usize, length: usize) -> Result<&'a mut [u8], Misfit> {
-    let start = site.offset.checked_sub(lead).ok_or(Misfit::OutsideSection)?;
-    site.code.get_mut(start..).and_then(|rest| rest.get_mut(..length)).ok_or(Misfit::OutsideSection)
+fn window<'a>(site: &'a mut Site<'_>, lead: usize, length: usize) -> Result<&'a mut [u8], RelocationError> {
+    let start = site.offset.checked_sub(lead).ok_or(RelocationError::OutsideSection)?;
+    site.code.get_mut(start..).and_then(|rest| rest.get_mut(..length)).ok_or(RelocationError::OutsideSection)
 }
 
 /// Turns `mov`, `lea` or `add` of `x(%rip)` to a register into `mov` or `add` of `$x`.
-fn to_immediate_operand(site: &mut Site<'_>) -> Result<(), Misfit> {
+fn to_immediate_operand(site: &mut Site<'_>) -> Result<(), RelocationError> {
     let register_bits = if site.relocation == R_X86_64_CODE_4_GOTPC32_TLSDESC { 0x44 } else { 0x04 };
-    let [prefix, opcode @ (MOV | LEA | ADD), modrm] = window(site, 3, 3)? else { return Err(Misfit::UnexpectedCode) };
+    let [prefix, opcode @ (MOV | LEA | ADD), modrm] = window(site, 3, 3)? else {
+        return Err(RelocationError::UnexpectedCode);
+    };
     // The register moves from the `reg` field to the `r/m` field, and its high bits in the prefix move with it.
     *prefix = *prefix & !register_bits | (*prefix & register_bits) >> 2;
     *modrm = 0xC0 | *modrm >> 3 & 7;
@@ -247,16 +251,20 @@ fn to_immediate_operand(site: &mut Site<'_>) -> Result<(), Misfit> {
 }
 
 /// The `lea x(%rip), %rdi` and the call to `__tls_get_addr` after it, with the relocated field's offset in them.
-fn tls_call_sequence<'a>(site: &'a mut Site<'_>, padded: bool) -> Result<(usize, &'a mut [u8]), Misfit> {
+fn tls_call_sequence<'a>(site: &'a mut Site<'_>, padded: bool) -> Result<(usize, &'a mut [u8]), RelocationError> {
     let (lead, length) = match (site.next_relocation, padded) {
         (Some(R_X86_64_PLTOFF64), _) => (3, 22),
         (Some(R_X86_64_PLT32 | R_X86_64_PC32 | R_X86_64_GOTPCREL | R_X86_64_GOTPCRELX), true) => (4, 16),
         (Some(R_X86_64_PLT32 | R_X86_64_PC32), false) => (3, 12),
         (Some(R_X86_64_GOTPCREL | R_X86_64_GOTPCRELX), false) => (3, 13),
-        _ => return Err(Misfit::UnexpectedCode),
+        _ => return Err(RelocationError::UnexpectedCode),
     };
     let sequence = window(site, lead, length)?;
-    if sequence[..lead].ends_with(&[0x48, LEA, 0x3D]) { Ok((lead, sequence)) } else { Err(Misfit::UnexpectedCode) }
+    if sequence[..lead].ends_with(&[0x48, LEA, 0x3D]) {
+        Ok((lead, sequence))
+    } else {
+        Err(RelocationError::UnexpectedCode)
+    }
 }
 
 fn fill_with_nops(code: &mut [u8]) {

@@ -3,8 +3,9 @@
 use crate::elf::gc::Liveness;
 use crate::elf::probes::Probes;
 use crate::elf::program::{Object, Place, Program, Section};
-use crate::ids::{Id, SectionId, SymbolId, Table};
 use crate::options::Folding;
+use gimli::{EndianSlice, leb128};
+use ingot_linker_common::ids::{Id, SectionId, SymbolId, Table};
 use object::elf;
 use rayon::prelude::*;
 
@@ -57,7 +58,7 @@ fn home(program: &Program<'_>, symbol: SymbolId) -> Option<SectionId> {
 /// The sections, its own or others', whose addresses an object may compare.
 fn compared_by(program: &Program<'_>, object: &Object<'_>) -> Vec<SectionId> {
     if let Some(table) = significance_table(program, object) {
-        let symbols = leb128_numbers(table).filter_map(|index| object.symbols().get(index));
+        let symbols = significant_symbols(table).filter_map(|index| object.symbols().get(index));
         return symbols.filter_map(|&symbol| home(program, symbol)).collect();
     }
     // The compiler did not say, so anything may be compared, except tables that no program can name.
@@ -71,7 +72,8 @@ fn significance_table<'a>(program: &Program<'a>, object: &Object<'_>) -> Option<
         .then(|| program.sections[object.section(index)].data)
 }
 
-fn leb128_numbers(bytes: &[u8]) -> impl Iterator<Item = usize> {
-    let numbers = bytes.split_inclusive(|byte| byte & 0x80 == 0);
-    numbers.map(|number| number.iter().rev().fold(0, |value, byte| value << 7 | usize::from(byte & 0x7F)))
+/// The symbol indices in an address-significance table, as far as it can be read.
+fn significant_symbols(table: &[u8]) -> impl Iterator<Item = usize> {
+    let mut reader = EndianSlice::new(table, gimli::LittleEndian);
+    std::iter::from_fn(move || Some(leb128::read::unsigned(&mut reader).ok()? as usize))
 }

@@ -2,7 +2,9 @@
 //! where everything went.
 
 use super::place::Materials;
-use super::{Chunk, Extent, Layout, OutputSection, Placement, Rank, Segment, Synthetic, relocatable};
+use super::segments::Segment;
+use super::synthetic::Synthetic;
+use super::{Chunk, Extent, Layout, OutputSection, Placement, Rank, relocatable};
 use crate::elf::arch::Arch;
 use crate::elf::program::Role;
 use crate::elf::veneers::Veneers;

@@ -2,12 +2,12 @@
 
 use super::order::Order;
 use super::{Chunk, OutputSection, Rank, SHF_LARGE, relocatable};
-use crate::collect::group_by_key;
 use crate::elf::Kept;
 use crate::elf::program::{NO_RULE, Program};
-use crate::ids::SectionId;
 use crate::options::{Options, Severity};
 use ingot_diagnostics::{Diagnostic, Reporter, Result};
+use ingot_linker_common::collect::group_by_key;
+use ingot_linker_common::ids::SectionId;
 use object::elf;
 use rayon::prelude::*;
 

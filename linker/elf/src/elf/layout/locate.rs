@@ -1,10 +1,11 @@
 //! Where symbols and the bytes of input sections are in a layout.
 
-use super::{Layout, OutputSection, Placement, Rank, Synthetic};
+use super::synthetic::Synthetic;
+use super::{Layout, OutputSection, Placement, Rank};
 use crate::elf::Kept;
 use crate::elf::arch::Arch;
 use crate::elf::program::{Marker, Place, Program};
-use crate::ids::{SectionId, SymbolId};
+use ingot_linker_common::ids::{SectionId, SymbolId};
 use object::elf;
 
 impl Layout<'_> {

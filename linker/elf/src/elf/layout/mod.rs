@@ -13,15 +13,15 @@ mod synthetic;
 pub use gather::gather;
 pub use order::temperature;
 pub use place::place;
-pub use scripted::RegionUse;
 pub use segments::Segment;
 pub use synthetic::Synthetic;
 
 use super::program::NO_RULE;
 use super::veneers::Veneers;
-use crate::ids::{ObjectId, SectionId, SymbolId, Table};
+use ingot_linker_common::ids::{ObjectId, SectionId, SymbolId, Table};
 use object::elf;
 use rustc_hash::FxHashMap;
+use scripted::RegionUse;
 
 /// Marks data that the code reaches without a 32-bit distance, and which may therefore lie far away.
 pub const SHF_LARGE: u32 = 0x1000_0000;

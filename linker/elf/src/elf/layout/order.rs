@@ -2,9 +2,9 @@
 
 use crate::elf::Kept;
 use crate::elf::program::{Place, Program, Section, without_suffix};
-use crate::ids::SectionId;
 use crate::script::Sort;
 use ingot_diagnostics::{Diagnostic, Reporter, Result, demangle};
+use ingot_linker_common::ids::SectionId;
 use object::elf;
 use rustc_hash::FxHashMap;
 use std::cmp::{Ordering, Reverse};

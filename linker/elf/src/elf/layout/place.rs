@@ -4,7 +4,8 @@
 //! is chosen to agree with its offset, not the other way round.
 
 use super::segments::{self, Segment};
-use super::{Chunk, FILE_HEADER_SIZE, Layout, OutputSection, PROGRAM_HEADER_SIZE, Rank, Synthetic, scripted};
+use super::synthetic::Synthetic;
+use super::{Chunk, FILE_HEADER_SIZE, Layout, OutputSection, PROGRAM_HEADER_SIZE, Rank, scripted};
 use crate::elf::Kept;
 use crate::elf::arch::Arch;
 use crate::elf::program::Program;

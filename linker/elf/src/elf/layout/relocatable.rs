@@ -1,10 +1,11 @@
 //! What `-r` and `--emit-relocs` add to the layout: section groups, and a section of relocations for each other.
 
-use super::{Chunk, OutputSection, Synthetic};
+use super::synthetic::Synthetic;
+use super::{Chunk, OutputSection};
 use crate::elf::Kept;
 use crate::elf::program::Program;
 use crate::elf::tables::{ENTRY_SIZE, Tables};
-use crate::ids::{ObjectId, SectionId};
+use ingot_linker_common::ids::{ObjectId, SectionId};
 use object::{LittleEndian as LE, elf};
 
 /// Sections of one name are joined in an object only if they agree in this.

@@ -1,7 +1,8 @@
 //! Groups the ordered output sections into segments. Their number is known before any address, as it must be: the
 //! program headers come first in the file.
 
-use super::{FILE_HEADER_SIZE, OutputSection, PROGRAM_HEADER_SIZE, Rank, Synthetic};
+use super::synthetic::Synthetic;
+use super::{FILE_HEADER_SIZE, OutputSection, PROGRAM_HEADER_SIZE, Rank};
 use crate::options::Options;
 use crate::snapshot;
 use object::elf::{self, PF_R, PF_W, PF_X};

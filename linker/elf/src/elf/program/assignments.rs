@@ -1,12 +1,12 @@
 //! The symbols that scripts and `--defsym` define. Most are a constant or an alias, and become an ordinary symbol
 //! here; the values of the rest are computed with the layout.
 
-use super::symbols::with_scope;
-use super::{Place, Program, Symbol};
-use crate::ids::SymbolId;
+use super::Program;
+use super::symbols::{Place, Symbol, with_scope};
 use crate::resolve::Definition;
 use crate::script::{Assignment, Binary, Expression, Measure};
 use ingot_diagnostics::{Diagnostic, Result, demangle};
+use ingot_linker_common::ids::SymbolId;
 use object::elf;
 use rustc_hash::FxHashMap;
 

@@ -1,8 +1,9 @@
 //! Cuts `.eh_frame` into its records, so that each function's unwind data can live or die with the function.
 
 use super::sections::{Role, Section, keep_relocations};
-use crate::input::{Defect, Home, ObjectFile, Parsed, Rela};
+use crate::input::{Home, ObjectFile, Rela};
 use ingot_files::Storage;
+use ingot_linker_common::{ParseError, ParseResult};
 use object::LittleEndian as LE;
 
 #[derive(Default)]
@@ -33,7 +34,7 @@ pub struct Fde<'a> {
 }
 
 impl<'a> Frames<'a> {
-    pub(super) fn read(elf: &ObjectFile<'a>, sections: &mut [Section<'a>], storage: &'a Storage) -> Parsed<Self> {
+    pub(super) fn read(elf: &ObjectFile<'a>, sections: &mut [Section<'a>], storage: &'a Storage) -> ParseResult<Self> {
         let mut frames = Self::default();
         for (index, section) in sections.iter().enumerate().filter(|(_, section)| section.role == Role::Frames) {
             let mut relocations = section.relocations;
@@ -58,12 +59,18 @@ impl<'a> Frames<'a> {
         &self.fdes[section.frames.start as usize..section.frames.end as usize]
     }
 
-    fn split(&mut self, elf: &ObjectFile<'a>, section: u32, mut data: &'a [u8], mut rest: &'a [Rela]) -> Parsed<()> {
+    fn split(
+        &mut self,
+        elf: &ObjectFile<'a>,
+        section: u32,
+        mut data: &'a [u8],
+        mut rest: &'a [Rela],
+    ) -> ParseResult<()> {
         let first_cie = self.cies.len();
         let mut start = 0;
         while let Some(length) = data.first_chunk().map(|&length| u32::from_le_bytes(length)).filter(|&it| it != 0) {
             if length == u32::MAX {
-                return Err(Defect::Unsupported("its .eh_frame is in the 64-bit format".into()));
+                return Err(ParseError::Unsupported("its .eh_frame is in the 64-bit format".into()));
             }
             let bytes = data.split_off(..length as usize + 4).ok_or("a record runs past the end of .eh_frame")?;
             let id = bytes[4..]

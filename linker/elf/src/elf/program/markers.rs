@@ -1,8 +1,10 @@
 //! The symbols that the linker defines if a program uses them and nothing else does.
 
-use super::{Place, Program, Role};
-use crate::ids::{Id, SymbolId};
+use super::Program;
+use super::sections::Role;
+use super::symbols::Place;
 use crate::resolve::Definition;
+use ingot_linker_common::ids::{Id, SymbolId};
 use object::elf;
 use rustc_hash::FxHashSet;
 

@@ -9,7 +9,7 @@ mod rules;
 mod sections;
 mod symbols;
 
-pub use frames::{Frames, Record};
+pub use frames::Record;
 pub use markers::Marker;
 pub use origins::without_suffix;
 pub use pieces::Pieces;
@@ -17,14 +17,15 @@ pub use rules::NO_RULE;
 pub use sections::{Role, Section, keep_relocations};
 pub use symbols::{Place, Symbol};
 
-use crate::collect::{running_totals, split_by_lengths};
-use crate::elf::arch::aarch64::STO_VARIANT_PCS;
-use crate::ids::{FileId, Id, ObjectId, SectionId, SymbolId, Table};
-use crate::input::{ObjectFile, Rela, SharedFile, SharedSymbol, all_or_errors};
+use super::arch::aarch64::STO_VARIANT_PCS;
+use crate::input::{ObjectFile, Rela, SharedFile, SharedSymbol};
 use crate::options::Options;
 use crate::resolve::Resolved;
+use frames::Frames;
 use ingot_diagnostics::{Result, demangle};
 use ingot_files::Storage;
+use ingot_linker_common::collect::{all_or_errors, running_totals, split_by_lengths};
+use ingot_linker_common::ids::{FileId, Id, ObjectId, SectionId, SymbolId, Table};
 use object::{LittleEndian as LE, elf};
 use rayon::prelude::*;
 use rustc_hash::FxHashSet;
@@ -132,7 +133,7 @@ impl<'a> Program<'a> {
             };
             sections::read(&mut object, ObjectId::at(index), sections, resolved, storage)
                 .and_then(|()| symbols::read_locals(&object, sections, locals))
-                .map_err(|defect| defect.in_file(resolved.files[file].name()))?;
+                .map_err(|error| error.in_file(resolved.files[file].name()))?;
             Ok(object)
         }))?;
 

@@ -1,8 +1,8 @@
 //! Traces the sections of LTO's objects back to the inputs that they came from, by the symbols in them.
 
 use super::{Object, Program};
-use crate::ids::{FileId, Id, SectionId};
 use crate::input::Home;
+use ingot_linker_common::ids::{FileId, Id, SectionId};
 use rustc_hash::FxHashMap;
 
 impl<'a> Program<'a> {

@@ -1,6 +1,6 @@
 //! Cuts a mergeable section into its strings or constants.
 
-use crate::input::Parsed;
+use ingot_linker_common::ParseResult;
 use std::ops::Range;
 use twox_hash::XxHash3_64;
 
@@ -19,7 +19,7 @@ pub struct Pieces {
 
 impl Pieces {
     /// `data` is not empty and shorter than 4 GiB; `unit` is the size of a constant or of a character.
-    pub fn split(data: &[u8], unit: usize, strings: bool) -> Parsed<Self> {
+    pub fn split(data: &[u8], unit: usize, strings: bool) -> ParseResult<Self> {
         let mut bounds = vec![0];
         if strings && unit == 1 {
             bounds.extend(memchr::memchr_iter(0, data).map(|end| end as u32 + 1));

@@ -1,8 +1,11 @@
 //! Decides which output section each input section goes to: by a script's rules, or else by its name.
 
-use super::{Frames, Place, Program, Role, Section};
-use crate::ids::{Id, SectionId};
+use super::Program;
+use super::frames::Frames;
+use super::sections::{Role, Section};
+use super::symbols::Place;
 use crate::script::Output;
+use ingot_linker_common::ids::{Id, SectionId};
 use object::elf;
 use rayon::prelude::*;
 

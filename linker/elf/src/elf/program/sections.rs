@@ -1,11 +1,14 @@
 //! Reads one object's section headers, checks them, and decides what part each section plays.
 
-use super::{Frames, Object, Pieces};
-use crate::ids::{ObjectId, SectionId};
-use crate::input::{Defect, Parsed, Rela, SHT_LLVM_DEPENDENT_LIBRARIES};
+use super::Object;
+use super::frames::Frames;
+use super::pieces::Pieces;
+use crate::input::{Rela, SHT_LLVM_DEPENDENT_LIBRARIES};
 use crate::options::{Options, Strip};
 use crate::resolve::Resolved;
 use ingot_files::Storage;
+use ingot_linker_common::ids::{ObjectId, SectionId};
+use ingot_linker_common::{IDENTITY, ParseError, ParseResult};
 use object::read::elf::SectionHeader as _;
 use object::{LittleEndian as LE, elf, pod};
 use std::ops::Range;
@@ -67,7 +70,7 @@ impl<'a> Section<'a> {
     }
 
     pub(super) fn comment(storage: &'a Storage) -> Self {
-        let data = storage.keep(format!("Linker: {}\0", crate::IDENTITY).into_bytes());
+        let data = storage.keep(format!("Linker: {}\0", IDENTITY).into_bytes());
         Self::strings(b".comment", elf::SHT_PROGBITS, data)
     }
 
@@ -95,7 +98,7 @@ impl<'a> Section<'a> {
     }
 
     /// The space for one common symbol.
-    pub(super) fn common(object: ObjectId, size: u64, alignment: u64, thread_local: bool) -> Parsed<Self> {
+    pub(super) fn common(object: ObjectId, size: u64, alignment: u64, thread_local: bool) -> ParseResult<Self> {
         let mut section = Self {
             name: if thread_local { b".tbss" } else { b"COMMON" },
             kind: elf::SHT_NOBITS,
@@ -107,7 +110,7 @@ impl<'a> Section<'a> {
         section.set_extent(size, alignment).map(|()| section)
     }
 
-    fn set_extent(&mut self, size: u64, alignment: u64) -> Parsed<()> {
+    fn set_extent(&mut self, size: u64, alignment: u64) -> ParseResult<()> {
         if size > MAX_SIZE || alignment > MAX_ALIGNMENT || !alignment.max(1).is_power_of_two() {
             return Err("a size or an alignment is impossible".into());
         }
@@ -116,7 +119,7 @@ impl<'a> Section<'a> {
         Ok(())
     }
 
-    fn decompress(&mut self, storage: &'a Storage) -> Parsed<()> {
+    fn decompress(&mut self, storage: &'a Storage) -> ParseResult<()> {
         let (data, alignment) = crate::input::decompress(self.data)?;
         self.set_extent(data.len() as u64, alignment)?;
         self.data = storage.keep(data);
@@ -145,7 +148,7 @@ pub(super) fn read<'a>(
     sections: &mut [Section<'a>],
     resolved: &Resolved<'_>,
     storage: &'a Storage,
-) -> Parsed<()> {
+) -> ParseResult<()> {
     let elf = object.elf;
     for (section, header) in sections.iter_mut().zip(elf.sections) {
         section.object = Some(id);
@@ -189,8 +192,8 @@ pub(super) fn read<'a>(
     Ok(())
 }
 
-fn role(section: &Section<'_>, options: &Options) -> Parsed<Role> {
-    let unsupported = |what: &str| Err(Defect::Unsupported(what.to_owned()));
+fn role(section: &Section<'_>, options: &Options) -> ParseResult<Role> {
+    let unsupported = |what: &str| Err(ParseError::Unsupported(what.to_owned()));
     let is_loaded = section.has(elf::SHF_ALLOC);
     Ok(match (section.kind, section.name) {
         (elf::SHT_REL | SHT_CREL, _) => return unsupported("its relocations are not in the RELA format"),
@@ -247,7 +250,7 @@ fn apply_groups(object: &mut Object<'_>, sections: &mut [Section<'_>], comdats_k
     }
 }
 
-fn apply_link_order(object: &mut Object<'_>, sections: &mut [Section<'_>]) -> Parsed<()> {
+fn apply_link_order(object: &mut Object<'_>, sections: &mut [Section<'_>]) -> ParseResult<()> {
     for (index, header) in object.elf.sections.iter().enumerate() {
         let described = header.sh_link(LE) as usize;
         if sections[index].role != Role::Content || !sections[index].has(elf::SHF_LINK_ORDER) || described == 0 {

@@ -1,12 +1,14 @@
 //! Gives every symbol its final home, type and binding, from what resolution chose.
 
-use super::{Object, Program, Role, Section};
+use super::sections::{Role, Section};
+use super::{Object, Program};
 use crate::elf::arch::aarch64::STO_VARIANT_PCS;
-use crate::ids::{FileId, Id, ObjectId, SectionId, SymbolId, Table};
-use crate::input::{Home, Parsed, split_version};
+use crate::input::{Home, split_version};
 use crate::resolve::{Definition, Global, Resolved, Scope};
 use ingot_bitcode::symtab::{State, Visibility};
 use ingot_diagnostics::{Diagnostic, Error, Result};
+use ingot_linker_common::ParseResult;
+use ingot_linker_common::ids::{FileId, Id, ObjectId, SectionId, SymbolId, Table};
 use object::{LittleEndian as LE, elf};
 use rayon::prelude::*;
 use std::collections::BTreeMap;
@@ -87,7 +89,11 @@ impl Symbol<'_> {
     }
 }
 
-pub(super) fn read_locals<'a>(object: &Object<'a>, sections: &[Section<'_>], locals: &mut [Symbol<'a>]) -> Parsed<()> {
+pub(super) fn read_locals<'a>(
+    object: &Object<'a>,
+    sections: &[Section<'_>],
+    locals: &mut [Symbol<'a>],
+) -> ParseResult<()> {
     for (index, local) in locals.iter_mut().enumerate() {
         *local = read(object, index, |section| sections[section].role)?;
         local.binding = elf::STB_LOCAL;
@@ -98,7 +104,7 @@ pub(super) fn read_locals<'a>(object: &Object<'a>, sections: &[Section<'_>], loc
     Ok(())
 }
 
-fn read<'a>(object: &Object<'a>, index: usize, role: impl Fn(usize) -> Role) -> Parsed<Symbol<'a>> {
+fn read<'a>(object: &Object<'a>, index: usize, role: impl Fn(usize) -> Role) -> ParseResult<Symbol<'a>> {
     let entry = &object.elf.symbols[index];
     let place = match object.elf.home(index)? {
         Home::Undefined | Home::Common => Place::Discarded,
@@ -209,7 +215,7 @@ impl<'a> Program<'a> {
                 continue;
             }
             let section = Section::common(object, size, alignment, self.symbols[id].kind == elf::STT_TLS)
-                .map_err(|defect| defect.in_file(self.resolved.files[self.objects[object].file].name()))?;
+                .map_err(|error| error.in_file(self.resolved.files[self.objects[object].file].name()))?;
             let symbol = &mut self.symbols[id];
             symbol.place = Place::Section(self.sections.add(section));
             symbol.value = 0;

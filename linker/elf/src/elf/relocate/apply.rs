@@ -2,13 +2,14 @@
 
 use super::errors;
 use super::plan::{Action, Subject, plan};
-use crate::elf::arch::{Arch, DynamicKind, Field, Formula, Misfit, Relaxation, Site};
+use crate::elf::arch::{Arch, DynamicKind, Field, Formula, Relaxation, Site};
 use crate::elf::program::{Object, Place, Relocation, Role};
-use crate::elf::veneers;
 use crate::elf::write::Image;
-use crate::ids::SectionId;
 use crate::input::Rela;
 use ingot_diagnostics::Diagnostic;
+use ingot_linker_common::RelocationError;
+use ingot_linker_common::aarch64::branch_reaches;
+use ingot_linker_common::ids::SectionId;
 use object::{LittleEndian as LE, elf};
 
 /// A copy of a section, or of one record of it, at its place in the output.
@@ -101,7 +102,7 @@ fn branch_target(image: &Image<'_>, section: SectionId, relocation: &Relocation,
     let callee = image.callee(relocation.symbol, relocation.addend);
     match image.program.symbols[relocation.symbol].is_null() {
         true => place.wrapping_add(4),
-        false if veneers::reaches(place, callee) => callee,
+        false if branch_reaches(place, callee) => callee,
         false => image.layout.veneers.thunk_for(section, relocation.offset).map_or(callee, |it| it.address(image)),
     }
 }
@@ -153,7 +154,7 @@ pub fn apply_unloaded<A: Arch>(image: &Image<'_>, object: &Object<'_>, out: Dest
                 field.write(out.bytes, offset, symbol.size.wrapping_add_signed(relocation.addend), 0)
             }
             Some((Formula::None, _)) => Ok(()),
-            _ => Err(Misfit::UnexpectedCode),
+            _ => Err(RelocationError::UnexpectedCode),
         };
         if let Err(misfit) = result {
             out.errors.push(errors::misfit::<A>(image.program, out.section, &relocation, misfit));

@@ -1,11 +1,12 @@
 //! Explains references that cannot be satisfied, in terms of the user's files and functions.
 
 use super::plan::Refusal;
-use crate::collect::group_by_key;
-use crate::elf::arch::{Arch, Misfit};
+use crate::elf::arch::Arch;
 use crate::elf::program::{Place, Program, Relocation, without_suffix};
-use crate::ids::{FileId, Id, SectionId, SymbolId};
 use ingot_diagnostics::{Diagnostic, demangle};
+use ingot_linker_common::collect::group_by_key;
+use ingot_linker_common::ids::{FileId, Id, SectionId, SymbolId};
+use ingot_linker_common::{RelocationError, hints};
 use object::elf;
 use rayon::prelude::*;
 
@@ -90,7 +91,7 @@ fn undefined(program: &Program<'_>, id: SymbolId) -> Diagnostic {
     let is_defined =
         |&id: &SymbolId| program.symbols[id].place != Place::Undefined || program.resolved.names[id].was_bitcode;
     let defined = program.globals().map(SymbolId::at).filter(is_defined).map(|id| program.symbols[id].name);
-    let remedy = crate::hints::undefined_remedy(symbol.name, program.resolved.names[id].was_bitcode, defined);
+    let remedy = hints::undefined_remedy(symbol.name, program.resolved.names[id].was_bitcode, defined);
     Diagnostic { remedy, ..Diagnostic::new(format!("undefined {qualifier}symbol: {name}")) }
 }
 
@@ -147,7 +148,7 @@ pub fn misfit<A: Arch>(
     program: &Program<'_>,
     section: SectionId,
     relocation: &Relocation,
-    misfit: Misfit,
+    misfit: RelocationError,
 ) -> Diagnostic {
     let subject = format!(
         "relocation {} against {}",
@@ -155,17 +156,17 @@ pub fn misfit<A: Arch>(
         program.describe_symbol(relocation.symbol)
     );
     let error = match misfit {
-        Misfit::OutsideSection => {
+        RelocationError::OutsideSection => {
             Diagnostic::new(format!("{subject} lies outside its section")).remedy("rebuild the object")
         }
-        Misfit::UnexpectedCode => {
+        RelocationError::UnexpectedCode => {
             Diagnostic::new(format!("{subject} is not on the code that the ABI prescribes for it"))
         }
-        Misfit::Misaligned { alignment } => {
+        RelocationError::Misaligned { alignment } => {
             Diagnostic::new(format!("{subject} needs an alignment of {alignment} bytes"))
                 .remedy("give the definition the type and alignment that its users declare")
         }
-        Misfit::Overflow { value, min, max } => {
+        RelocationError::Overflow { value, min, max } => {
             Diagnostic::new(format!("{subject} is out of range: {value} is not in [{min}, {max}]"))
                 .remedy("a program larger than 2 GiB needs -mcmodel=medium or -mcmodel=large")
         }

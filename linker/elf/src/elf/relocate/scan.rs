@@ -9,12 +9,13 @@ use crate::elf::layout::Chunk;
 use crate::elf::libraries::{self, Libraries};
 use crate::elf::program::{Object, Place, Program, Symbol};
 use crate::elf::tables::DynamicRelocation;
-use crate::ids::{Id, SectionId, SymbolId, Table};
 use crate::input::Rela;
 use ingot_diagnostics::{Error, Reporter, Result};
+use ingot_linker_common::ids::{Id, SectionId, SymbolId, Table};
 use object::elf;
 use rayon::prelude::*;
-use std::sync::atomic::{AtomicU8, Ordering::Relaxed};
+use std::sync::atomic::AtomicU8;
+use std::sync::atomic::Ordering::Relaxed;
 
 pub struct Scan {
     /// The symbols that need anything, in order of id.

@@ -1,11 +1,11 @@
 //! Copy relocations: room in the executable for a shared library's variables that its code addresses directly.
 
-use super::DynamicRelocation;
+use super::relocations::DynamicRelocation;
 use crate::elf::arch::DynamicKind;
 use crate::elf::layout::{Chunk, Synthetic};
 use crate::elf::program::{Place, Program};
-use crate::ids::SymbolId;
 use ingot_diagnostics::{Diagnostic, Result};
+use ingot_linker_common::ids::SymbolId;
 use object::{LittleEndian as LE, elf};
 use std::collections::BTreeMap;
 

@@ -9,9 +9,9 @@ use crate::elf::arch::aarch64::DT_VARIANT_PCS;
 use crate::elf::layout::{OutputSection, Synthetic};
 use crate::elf::libraries::Libraries;
 use crate::elf::program::Program;
-use crate::ids::SymbolId;
 use crate::options::Symbolic;
 use Value::{Address, Number, Size};
+use ingot_linker_common::ids::SymbolId;
 use object::elf::*;
 
 const DT_RELRSZ: u32 = 35;

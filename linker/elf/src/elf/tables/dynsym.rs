@@ -6,8 +6,8 @@ use super::versions::Versions;
 use crate::elf::libraries::Libraries;
 use crate::elf::program::Program;
 use crate::elf::relocate::Needs;
-use crate::ids::{Id, SymbolId, Table};
 use crate::input::split_version;
+use ingot_linker_common::ids::{Id, SymbolId, Table};
 use rustc_hash::FxHashMap;
 
 #[derive(Default)]

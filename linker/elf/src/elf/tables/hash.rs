@@ -1,7 +1,7 @@
 //! The two hash tables through which a loader finds dynamic symbols.
 
 use super::put_u32s;
-use crate::ids::SymbolId;
+use ingot_linker_common::ids::SymbolId;
 
 const BLOOM_BITS_PER_SYMBOL: usize = 12;
 const BLOOM_SHIFT: u32 = 26;

@@ -4,7 +4,7 @@ use super::slots::Slots;
 use crate::elf::arch::DynamicKind;
 use crate::elf::layout::{Chunk, OutputSection};
 use crate::elf::program::Program;
-use crate::ids::{SectionId, SymbolId};
+use ingot_linker_common::ids::{SectionId, SymbolId};
 use object::elf;
 use rustc_hash::FxHashMap;
 

@@ -3,14 +3,14 @@
 //! A function that is bound at start-up anyway, because of `-z now` or because its address is also loaded from the
 //! GOT, gets a short stub through its GOT word. Only the others get a full PLT entry with a slot of its own.
 
-use super::DynamicRelocation;
 use super::copies::Copies;
+use super::relocations::DynamicRelocation;
 use crate::elf::arch::DynamicKind;
 use crate::elf::layout::{Chunk, Synthetic};
 use crate::elf::program::{Marker, Program};
 use crate::elf::relocate::{Needs, Scan};
-use crate::ids::{SymbolId, Table};
 use ingot_diagnostics::Result;
+use ingot_linker_common::ids::{SymbolId, Table};
 use object::elf;
 
 /// The words at the start of `.got.plt` that belong to the loader.

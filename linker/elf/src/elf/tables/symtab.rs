@@ -1,12 +1,12 @@
 //! Chooses and orders the entries of `.symtab`, which debuggers and profilers read.
 
 use super::dynsym::DynamicSymbols;
-use crate::collect::running_totals;
 use crate::elf::Kept;
 use crate::elf::layout::{Chunk, OutputSection};
 use crate::elf::program::{Place, Program, Symbol};
-use crate::ids::{Id, SectionId, SymbolId, Table};
 use crate::options::{Discard, Strip};
+use ingot_linker_common::collect::running_totals;
+use ingot_linker_common::ids::{Id, SectionId, SymbolId, Table};
 use object::elf;
 use rayon::prelude::*;
 

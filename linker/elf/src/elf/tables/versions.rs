@@ -3,7 +3,7 @@
 use super::dynsym::Strings;
 use crate::elf::libraries::Libraries;
 use crate::elf::program::{Place, Program};
-use crate::ids::{FileId, SymbolId};
+use ingot_linker_common::ids::{FileId, SymbolId};
 use object::{LittleEndian as LE, U16, U32, elf, pod};
 use std::collections::BTreeMap;
 use std::os::unix::ffi::OsStrExt;

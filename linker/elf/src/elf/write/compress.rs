@@ -1,10 +1,11 @@
 //! `--compress-debug-sections`. Each section is cut into shards that threads compress by themselves.
 
-use super::{Image, cut, fill};
+use super::image::Image;
+use super::{cut, fill};
 use crate::elf::arch::Arch;
 use crate::elf::layout::OutputSection;
-use crate::input::all_or_errors;
 use ingot_diagnostics::Result;
+use ingot_linker_common::collect::all_or_errors;
 use miniz_oxide::deflate::core::{self as deflate, CompressorOxide, TDEFLFlush};
 use object::{LittleEndian as LE, U32, U64, elf, pod};
 use rayon::prelude::*;

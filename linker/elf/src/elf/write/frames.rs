@@ -1,6 +1,7 @@
 //! Writes `.eh_frame`, and the sorted index of it that unwinders search.
 
-use super::{Image, put_all};
+use super::image::Image;
+use super::put_all;
 use crate::elf::arch::Arch;
 use crate::elf::layout::{Chunk, Synthetic};
 use crate::elf::program::{Object, Record};

@@ -1,6 +1,6 @@
 //! The file header, the program headers and the section headers.
 
-use super::Image;
+use super::image::Image;
 use crate::elf::arch::Arch;
 use crate::elf::layout::{
     FILE_HEADER_SIZE, OutputSection, PROGRAM_HEADER_SIZE, SECTION_HEADER_SIZE, Segment, Synthetic,

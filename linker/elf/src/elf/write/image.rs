@@ -5,8 +5,8 @@ use crate::elf::arch::{Arch, Plt};
 use crate::elf::layout::{Layout, Placement, Synthetic};
 use crate::elf::program::{Marker, Place, Program};
 use crate::elf::tables::{PltEntry, Tables};
-use crate::ids::{Id, SectionId, SymbolId, Table};
 use ingot_diagnostics::{Diagnostic, Reporter, demangle};
+use ingot_linker_common::ids::{Id, SectionId, SymbolId, Table};
 use object::elf;
 use rayon::prelude::*;
 

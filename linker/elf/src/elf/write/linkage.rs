@@ -1,6 +1,7 @@
 //! Writes what joins the output to the loader: the GOT, the PLT, dynamic relocations and `.dynamic`.
 
-use super::{Image, put_all};
+use super::image::Image;
+use super::put_all;
 use crate::elf::arch::{Arch, DynamicKind};
 use crate::elf::layout::Synthetic;
 use crate::elf::tables::{DynamicRelocation, GotWord, PackedWord, PltEntry, RESERVED_PLT_SLOTS, Value};

@@ -1,12 +1,13 @@
 //! Writes the relocations and section groups that `-r` and `--emit-relocs` carry over from the inputs.
 
-use super::{Image, put_all};
+use super::image::Image;
+use super::put_all;
 use crate::elf::layout::{Chunk, Synthetic};
 use crate::elf::program::{Object, Place, Relocation};
 use crate::elf::relocate::tombstone;
-use crate::ids::{ObjectId, SectionId};
 use crate::input::Rela;
 use ingot_diagnostics::Diagnostic;
+use ingot_linker_common::ids::{ObjectId, SectionId};
 use object::{I64, LittleEndian as LE, U32, U64, elf};
 
 pub fn relocations(image: &Image<'_>, id: SectionId, out: &mut [u8], errors: &mut Vec<Diagnostic>) {

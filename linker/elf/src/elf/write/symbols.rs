@@ -1,12 +1,13 @@
 //! Writes `.symtab`, `.strtab` and `.dynsym`.
 
 use super::headers::short_index;
-use super::{Image, put_all};
+use super::image::Image;
+use super::put_all;
 use crate::elf::arch::aarch64::STO_VARIANT_PCS;
 use crate::elf::layout::Placement;
 use crate::elf::program::Place;
 use crate::elf::tables::Listed;
-use crate::ids::SymbolId;
+use ingot_linker_common::ids::SymbolId;
 use object::{LittleEndian as LE, U16, U32, U64, elf};
 
 pub fn symbols(image: &Image<'_>, batch: u32, out: &mut [u8]) {

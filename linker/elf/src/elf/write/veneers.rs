@@ -1,12 +1,12 @@
 //! Writes the island that follows a section, and the branches into detours.
 
-use super::Image;
-use crate::elf::arch::AArch64;
+use super::image::Image;
+use crate::elf::arch::aarch64::AArch64;
 use crate::elf::arch::aarch64::code::Assembler;
 use crate::elf::relocate::{self, Destination};
 use crate::elf::veneers::{Slot, VENEER_SIZE, Veneer};
-use crate::ids::SectionId;
 use ingot_diagnostics::Diagnostic;
+use ingot_linker_common::ids::SectionId;
 
 /// `out` holds the relocated section, and room for its island.
 pub fn finish_section(image: &Image<'_>, id: SectionId, address: u64, out: &mut [u8], errors: &mut Vec<Diagnostic>) {

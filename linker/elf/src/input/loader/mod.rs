@@ -3,16 +3,19 @@
 
 mod scripts;
 
+use super::bitcode::BitcodeFile;
+use super::object_file::{self, ObjectFile};
 use super::search::SearchPath;
-use super::{BitcodeFile, Contents, Defect, File, Interface, ObjectFile, Origin, Parsed, SharedFile};
-use super::{all_or_errors, archive, object, raw, text};
-use crate::machine::Machine;
+use super::shared::SharedFile;
+use super::{Contents, File, Interface, Origin, ir_text, raw};
 use crate::options::{InputMode, Options, Source};
 use crate::script::Script;
-use ::object::{LittleEndian as LE, elf};
 use ingot_bitcode::symtab::{SymbolTable, is_bitcode};
 use ingot_diagnostics::{Diagnostic, Error, Reporter, Result};
-use ingot_files::Storage;
+use ingot_files::{Storage, text};
+use ingot_linker_common::collect::all_or_errors;
+use ingot_linker_common::{Machine, ParseError, ParseResult, archive};
+use object::{LittleEndian as LE, elf};
 use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 use std::os::unix::ffi::OsStrExt;
@@ -67,7 +70,7 @@ impl<'data> Loader<'data> {
             let result = match &input.source {
                 Source::Script(name) => {
                     let path = self.search.script(name, &[]);
-                    self.open(&path).and_then(|text| self.add_script(&path, text, input.mode))
+                    self.open_text(&path).and_then(|text| self.add_script(&path, text, input.mode))
                 }
                 Source::Definition(text) => self.add_definition(text),
                 Source::SymbolsOf(path) => self.add_symbols_of(path),
@@ -99,6 +102,11 @@ impl<'data> Loader<'data> {
         self.storage.open(path).map_err(cannot_open)
     }
 
+    pub fn open_text(&mut self, path: &Path) -> Result<&'data [u8]> {
+        let bytes = self.open(path)?;
+        Ok(self.storage.keep(text::decode(bytes)))
+    }
+
     pub fn machine(&self) -> Machine {
         self.search.machine.unwrap_or_default()
     }
@@ -122,39 +130,41 @@ impl<'data> Loader<'data> {
             return Ok(());
         }
         let bytes = self.open(path)?;
-        let bytes = if mode.raw { bytes } else { text::assemble_if_text(path, bytes, self.machine(), self.storage)? };
-        let name = path.display().to_string();
+        let origin = Origin { name: path.display().to_string(), ..Origin::default() };
         if mode.raw {
-            self.pending.push(Unparsed {
-                origin: Origin { name, ..Origin::default() },
-                bytes,
-                default_soname: b"",
-                mode,
-            });
-            Ok(())
-        } else if archive::is_archive(bytes) {
-            self.add_archive(path, bytes, mode)
-        } else if is_linkable(bytes) {
+            self.pending.push(Unparsed { origin, bytes, default_soname: b"", mode });
+            return Ok(());
+        }
+        if archive::is_archive(bytes) {
+            return self.add_archive(path, bytes, mode);
+        }
+        let origin = Origin { lazy: mode.lazy, ..origin };
+        if is_linkable(bytes) {
             let soname = match named {
                 Named::ByPath => path.as_os_str(),
                 Named::BySearch => path.file_name().unwrap_or_default(),
             };
             let default_soname = self.storage.keep(soname.as_bytes().to_vec());
-            let origin = Origin { name, archive: None, lazy: mode.lazy };
             self.enqueue(Unparsed { origin, bytes, default_soname, mode });
-            Ok(())
-        } else if bytes.iter().all(|byte| !byte.is_ascii_control() || byte.is_ascii_whitespace()) {
-            self.add_script(path, bytes, mode)
-        } else {
-            let headline = format!("{name} is {}, not an ELF object, bitcode, archive or script", describe(bytes));
-            Err(Diagnostic::new(headline).remedy(format!("rebuild it for {} Linux", self.machine().name())).into())
+            return Ok(());
         }
+        let text = text::decode(bytes);
+        if ir_text::is_ir(path, &text) {
+            let bitcode = self.storage.keep(ir_text::assemble(path, &text, self.machine())?);
+            self.enqueue(Unparsed { origin, bytes: bitcode, default_soname: b"", mode });
+            return Ok(());
+        }
+        if text.iter().all(|byte| !byte.is_ascii_control() || byte.is_ascii_whitespace()) {
+            return self.add_script(path, self.storage.keep(text), mode);
+        }
+        let headline = format!("{} is {}, not an ELF object, bitcode, archive or script", origin.name, describe(bytes));
+        Err(Diagnostic::new(headline).remedy(format!("rebuild it for {} Linux", self.machine().name())).into())
     }
 
     fn add_archive(&mut self, path: &Path, bytes: &'data [u8], mode: InputMode) -> Result<()> {
         self.lazy_archives.insert(path.to_owned());
         let archive = path.file_name().map(|name| name.to_string_lossy().into_owned());
-        for member in archive::members(bytes).map_err(|defect| defect.in_file(&path.display().to_string()))? {
+        for member in archive::members(bytes).map_err(|error| error.in_file(&path.display().to_string()))? {
             let name = format!("{}({})", path.display(), member.name.display());
             let bytes = match member.bytes {
                 Some(bytes) => bytes,
@@ -173,8 +183,7 @@ impl<'data> Loader<'data> {
     fn parse_pending(&mut self) -> Result<Vec<File<'data>>> {
         let pending = std::mem::take(&mut self.pending);
         let files = all_or_errors(pending.into_par_iter().with_max_len(4).map(|unparsed| {
-            let (contents, interface) =
-                self.parse(&unparsed).map_err(|defect| defect.in_file(&unparsed.origin.name))?;
+            let (contents, interface) = self.parse(&unparsed).map_err(|error| error.in_file(&unparsed.origin.name))?;
             let lazy = unparsed.origin.lazy && !matches!(contents, Contents::Shared(_));
             Ok(File { origin: Origin { lazy, ..unparsed.origin }, interface, contents })
         }));
@@ -183,7 +192,7 @@ impl<'data> Loader<'data> {
         Error::unless_empty(errors).map(|()| files)
     }
 
-    fn parse(&self, file: &Unparsed<'data>) -> Parsed<(Contents<'data>, Interface<'data>)> {
+    fn parse(&self, file: &Unparsed<'data>) -> ParseResult<(Contents<'data>, Interface<'data>)> {
         let as_bitcode = |bytes| {
             BitcodeFile::parse(bytes, self.machine(), self.storage)
                 .map(|(bitcode, interface)| (Contents::Bitcode(bitcode), interface))
@@ -195,9 +204,9 @@ impl<'data> Loader<'data> {
         if is_bitcode(file.bytes) {
             return as_bitcode(file.bytes);
         }
-        let unsupported = |what: &str| Err(Defect::Unsupported(what.to_owned()));
-        object::check_machine(file.bytes, self.machine())?;
-        match object::header(file.bytes)?.e_type.get(LE) {
+        let unsupported = |what: &str| Err(ParseError::Unsupported(what.to_owned()));
+        object_file::check_machine(file.bytes, self.machine())?;
+        match object_file::header(file.bytes)?.e_type.get(LE) {
             elf::ET_REL => {
                 let (object, interface) = ObjectFile::parse(file.bytes)?;
                 match self.options.fat_lto_objects.then(|| object.bitcode_in(b".llvm.lto")).flatten() {

@@ -1,7 +1,7 @@
 //! Reads linker scripts, and the options that stand for their assignments, and loads the files that they name.
 
 use super::{Loader, Named, mention};
-use crate::input::object;
+use crate::input::object_file;
 use crate::input::search::as_path;
 use crate::options::InputMode;
 use crate::script::{Command, Parser};
@@ -20,7 +20,7 @@ impl<'data> Loader<'data> {
         let mut combined = std::mem::take(&mut self.script);
         let mut include = |name: &[u8], earlier: &[Command<'_>]| {
             let path = self.search.script(as_path(name), earlier);
-            Ok((keep(&path), self.open(&path).map_err(|error| mention(error, script))?))
+            Ok((keep(&path), self.open_text(&path).map_err(|error| mention(error, script))?))
         };
         let commands = Parser::new(keep(script), text, &mut combined, &mut include).read_script();
         self.script = combined;
@@ -53,7 +53,8 @@ impl<'data> Loader<'data> {
 
     /// `--just-symbols` defines each global of a linked file as the number that it is there.
     pub(super) fn add_symbols_of(&mut self, path: &Path) -> Result<()> {
-        let symbols = object::linked_globals(self.open(path)?).map_err(|it| it.in_file(&path.display().to_string()))?;
+        let symbols =
+            object_file::linked_globals(self.open(path)?).map_err(|it| it.in_file(&path.display().to_string()))?;
         symbols.into_iter().try_for_each(|(name, value)| {
             let value = format!("\" : {value}");
             self.add_definition(

@@ -1,14 +1,10 @@
 //! The few AArch64 instructions that the linker writes or has to recognise.
 
-use super::Immediate;
+use ingot_linker_common::aarch64::{ADD, Immediate, LDR, read_instruction};
 
 pub const NOP: u32 = 0xD503_201F;
 pub const B: u32 = 0x1400_0000;
 pub const ADRP: u32 = 0x9000_0000;
-/// The bits of [`ADD`] and [`LDR`] that are not operands.
-pub const OPERATION: u32 = 0xFFC0_0000;
-pub const ADD: u32 = 0x9100_0000;
-pub const LDR: u32 = 0xF940_0000;
 pub const MOVZ_HIGH: u32 = 0xD2A0_0000;
 pub const MOVK: u32 = 0xF280_0000;
 pub const BR_X16: u32 = 0xD61F_0200;
@@ -22,10 +18,6 @@ const BTI_C: u32 = 0xD503_245F;
 /// `bti c`, `bti j`, `bti jc`, `paciasp` and `pacibsp`, which all accept a `br x16`.
 const LANDING_PADS: [u32; 5] = [BTI_C, 0xD503_249F, 0xD503_24DF, 0xD503_233F, 0xD503_237F];
 
-pub fn read(code: &[u8], offset: usize) -> Option<u32> {
-    code.get(offset..)?.first_chunk().copied().map(u32::from_le_bytes)
-}
-
 pub fn is_adrp(instruction: u32) -> bool {
     instruction & 0x9F00_0000 == ADRP
 }
@@ -38,11 +30,11 @@ pub fn is_landing_pad(instruction: u32) -> bool {
 /// two instructions may access the wrong address if it is based on the `adrp`. Returns the offset of that one.
 /// Some harmless sequences match too.
 pub fn endangered_access(code: &[u8], adrp: usize) -> Option<usize> {
-    let register = read(code, adrp).filter(|&first| is_adrp(first))? & 31;
-    read(code, adrp + 4).filter(|second| second & 0x0A00_0000 == 0x0800_0000)?;
+    let register = read_instruction(code, adrp).filter(|&first| is_adrp(first))? & 31;
+    read_instruction(code, adrp + 4).filter(|second| second & 0x0A00_0000 == 0x0800_0000)?;
     let is_based_on_it =
         |instruction: u32| instruction & 0x3B00_0000 == 0x3900_0000 && instruction >> 5 & 31 == register;
-    [adrp + 8, adrp + 12].into_iter().find(|&offset| read(code, offset).is_some_and(is_based_on_it))
+    [adrp + 8, adrp + 12].into_iter().find(|&offset| read_instruction(code, offset).is_some_and(is_based_on_it))
 }
 
 pub struct Assembler<'a> {

@@ -1,13 +1,13 @@
 //! Relocations, relaxations and PLT code of the AArch64 psABI.
 
 pub mod code;
-mod immediate;
 
-pub use immediate::Immediate;
-
-use super::{Arch, DynamicKind, Field, Formula, Misfit, Plt, PltStyle, Relaxation, Site};
-use Immediate::*;
+use super::relocation::{DynamicKind, Relaxation, Site, relocations};
+use super::target::{Arch, Plt, PltStyle};
 use code::Assembler;
+use ingot_linker_common::RelocationError;
+use ingot_linker_common::aarch64::Immediate::*;
+use ingot_linker_common::aarch64::{LDR, OPERATION, load_to_add, read_instruction};
 use object::elf::*;
 
 pub struct AArch64;
@@ -154,23 +154,23 @@ impl Arch for AArch64 {
         0
     }
 
-    fn relax(relaxation: Relaxation, site: Site<'_>, target: u64) -> Result<(), Misfit> {
-        let old = code::read(site.code, site.offset).ok_or(Misfit::OutsideSection)?;
+    fn relax(relaxation: Relaxation, site: Site<'_>, target: u64) -> Result<(), RelocationError> {
+        let old = read_instruction(site.code, site.offset).ok_or(RelocationError::OutsideSection)?;
         let target = target.wrapping_add_signed(site.addend);
         let distance = target.wrapping_sub(site.address);
         let is_first = code::is_adrp(old);
         let is_last = matches!(site.relocation, R_AARCH64_TLSDESC_ADD_LO12 | R_AARCH64_TLSDESC_CALL);
-        if !is_first && !is_last && old & code::OPERATION != code::LDR {
-            return Err(Misfit::UnexpectedCode);
+        if !is_first && !is_last && old & OPERATION != LDR {
+            return Err(RelocationError::UnexpectedCode);
         }
         // A descriptor's result is always in x0.
         let register = if relaxation == Relaxation::InitialToLocalExec { old & 31 } else { 0 };
         let (new, operand) = match (relaxation, is_first) {
             _ if is_last => (code::NOP, None),
             (Relaxation::BypassGot, true) => (old, Some((Page, distance))),
-            (Relaxation::BypassGot, false) => (code::ADD | old & 0x3FF, Some((InPage(0), distance))),
+            (Relaxation::BypassGot, false) => (load_to_add(old)?, Some((InPage(0), distance))),
             (Relaxation::DescriptorToInitialExec, true) => (code::ADRP, Some((Page, distance))),
-            (Relaxation::DescriptorToInitialExec, false) => (code::LDR, Some((InPage(3), distance))),
+            (Relaxation::DescriptorToInitialExec, false) => (LDR, Some((InPage(3), distance))),
             (_, true) => (code::MOVZ_HIGH | register, Some((Move(1), target))),
             (_, false) => (code::MOVK | register, Some((MoveKeep(0), target))),
         };

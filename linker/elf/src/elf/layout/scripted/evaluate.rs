@@ -2,10 +2,10 @@
 
 use crate::elf::layout::Layout;
 use crate::elf::layout::place::Materials;
-use crate::ids::SymbolId;
 use crate::resolve::Definition;
 use crate::script::{Binary, Expression, Located, Location, Measure, Statement};
 use ingot_diagnostics::{Diagnostic, demangle};
+use ingot_linker_common::ids::SymbolId;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 pub struct Evaluator<'m, 'a> {

@@ -3,7 +3,8 @@
 
 use crate::elf::layout::gather::rank;
 use crate::elf::layout::place::align_thread_locals;
-use crate::elf::layout::{Member, OutputSection, Rank, Synthetic};
+use crate::elf::layout::synthetic::Synthetic;
+use crate::elf::layout::{Member, OutputSection, Rank};
 use crate::elf::program::{NO_RULE, Program};
 use crate::script::{Output, OutputType, Statement};
 use ingot_diagnostics::{Diagnostic, Result};

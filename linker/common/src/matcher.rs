@@ -4,7 +4,7 @@
 //! match only a name that holds every run of plain characters in it. So each glob is filed under one of its runs, the
 //! one that the fewest others share, and a single pass over a name finds the globs that are worth trying.
 
-use super::Pattern;
+use crate::pattern::Pattern;
 use aho_corasick::AhoCorasick;
 use ingot_diagnostics::demangle;
 use rustc_hash::FxHashMap;

@@ -1,5 +1,7 @@
 //! Small helpers for cutting and grouping work without making its order depend on threads or hashes.
 
+use ingot_diagnostics::{Error, Result};
+use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 use std::hash::Hash;
 
@@ -29,4 +31,9 @@ pub fn group_by_key<T, K: Hash + Eq>(items: impl Iterator<Item = T>, key: impl F
         groups[position].push(item);
     }
     groups
+}
+
+/// Runs jobs that may fail, and keeps either all their values or all their errors, in order.
+pub fn all_or_errors<T: Send>(jobs: impl ParallelIterator<Item = Result<T>>) -> Result<Vec<T>> {
+    Error::gather(jobs.collect::<Vec<_>>())
 }

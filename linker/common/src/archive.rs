@@ -3,7 +3,7 @@
 //! The index is never read. It is missing or incomplete whenever the archiver did not understand bitcode, and
 //! reading the members' own tables in parallel is about as fast.
 
-use super::{Defect, Parsed};
+use crate::parse_error::{ParseError, ParseResult};
 use object::read::archive::ArchiveFile;
 use std::ffi::OsStr;
 use std::os::unix::ffi::OsStrExt;
@@ -19,11 +19,19 @@ pub fn is_archive(bytes: &[u8]) -> bool {
     bytes.starts_with(&object::archive::MAGIC) || bytes.starts_with(&object::archive::THIN_MAGIC)
 }
 
-pub fn members(bytes: &[u8]) -> Parsed<Vec<Member<'_>>> {
+pub fn members(bytes: &[u8]) -> ParseResult<Vec<Member<'_>>> {
     let members = ArchiveFile::parse(bytes)?.members().map(|member| {
         let member = member?;
         let contents = if member.is_thin() { None } else { Some(member.data(bytes)?) };
-        Ok::<_, Defect>(Member { name: Path::new(OsStr::from_bytes(member.name())), bytes: contents })
+        Ok::<_, ParseError>(Member { name: Path::new(OsStr::from_bytes(member.name())), bytes: contents })
     });
     members.collect()
+}
+
+/// Crates whose machine code is always used: code generation calls into them after optimization is over.
+const RUNTIME_CRATES: [&str; 3] = ["libcompiler_builtins", "libprofiler_builtins", "librustc_rt"];
+
+/// Whether the archive is a Rust library whose embedded bitcode may take the place of its machine code.
+pub fn is_optimizable_rlib(archive_file_name: &str) -> bool {
+    archive_file_name.ends_with(".rlib") && !RUNTIME_CRATES.iter().any(|runtime| archive_file_name.starts_with(runtime))
 }

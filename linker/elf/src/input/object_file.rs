@@ -1,9 +1,9 @@
 //! Relocatable ELF objects. Only the symbols and groups are read here, as most archive members are never loaded.
 
-use super::{Defect, Entry, Interface, Name, Parsed};
-use crate::machine::Machine;
+use super::{Entry, Interface, Name};
 use ingot_bitcode::symtab::{State, Visibility, is_bitcode};
-use object::read::elf::{FileHeader, SectionHeader as _, SectionTable, SymbolTable};
+use ingot_linker_common::{Machine, ParseError, ParseResult};
+use object::read::elf::{FileHeader, SectionHeader as _, SymbolTable};
 use object::{LittleEndian as LE, SymbolIndex, U32, elf};
 use std::io::Read;
 use std::sync::OnceLock;
@@ -47,7 +47,7 @@ pub enum Home {
 }
 
 impl<'data> ObjectFile<'data> {
-    pub fn parse(bytes: &'data [u8]) -> Parsed<(Self, Interface<'data>)> {
+    pub fn parse(bytes: &'data [u8]) -> ParseResult<(Self, Interface<'data>)> {
         let header = header(bytes)?;
         let table = header.sections(LE, bytes)?;
         let sections = table.iter().as_slice();
@@ -75,15 +75,15 @@ impl<'data> ObjectFile<'data> {
         Ok((object, interface))
     }
 
-    pub fn section_name(&self, section: &SectionHeader) -> Parsed<&'data [u8]> {
+    pub fn section_name(&self, section: &SectionHeader) -> ParseResult<&'data [u8]> {
         string_at(self.section_names, section.sh_name(LE))
     }
 
-    pub fn symbol_name(&self, symbol: &Sym) -> Parsed<&'data [u8]> {
+    pub fn symbol_name(&self, symbol: &Sym) -> ParseResult<&'data [u8]> {
         string_at(self.symbol_names, symbol.st_name.get(LE))
     }
 
-    pub fn home(&self, index: usize) -> Parsed<Home> {
+    pub fn home(&self, index: usize) -> ParseResult<Home> {
         let symbol = self.symbols.get(index).ok_or("a symbol index is out of range")?;
         let section = match symbol.st_shndx.get(LE) {
             elf::SHN_UNDEF => return Ok(Home::Undefined),
@@ -104,7 +104,7 @@ impl<'data> ObjectFile<'data> {
         section.data(LE, self.bytes).ok().filter(|data| is_bitcode(data))
     }
 
-    fn read_groups_and_libraries(&mut self, interface: &mut Interface<'data>) -> Parsed<()> {
+    fn read_groups_and_libraries(&mut self, interface: &mut Interface<'data>) -> ParseResult<()> {
         for section in self.sections {
             match section.sh_type(LE) {
                 elf::SHT_GROUP => {
@@ -129,7 +129,7 @@ impl<'data> ObjectFile<'data> {
         Ok(())
     }
 
-    pub fn signature(&self, symbol: usize) -> Parsed<&'data [u8]> {
+    pub fn signature(&self, symbol: usize) -> ParseResult<&'data [u8]> {
         match self.home(symbol)? {
             Home::Section(section) if self.symbols[symbol].st_type() == elf::STT_SECTION => {
                 self.section_name(&self.sections[section])
@@ -138,7 +138,7 @@ impl<'data> ObjectFile<'data> {
         }
     }
 
-    fn read_globals(&self) -> Parsed<Vec<Entry<'data>>> {
+    fn read_globals(&self) -> ParseResult<Vec<Entry<'data>>> {
         let mut comdat_of = vec![None; if self.groups.is_empty() { 0 } else { self.sections.len() }];
         for group in &self.groups {
             group.members.iter().for_each(|member| comdat_of[member.get(LE) as usize] = group.comdat);
@@ -148,7 +148,7 @@ impl<'data> ObjectFile<'data> {
             let name = self.symbol_name(symbol)?;
             let (state, comdat) = match self.home(index)? {
                 Home::Undefined => (State::Undefined, None),
-                Home::Common if name == b"__gnu_lto_slim" => return Err(Defect::GccIr),
+                Home::Common if name == b"__gnu_lto_slim" => return Err(ParseError::GccIr),
                 Home::Common => (State::Common, None),
                 Home::Absolute => (State::Defined, None),
                 Home::Section(section) => (State::Defined, comdat_of.get(section).copied().flatten()),
@@ -160,43 +160,34 @@ impl<'data> ObjectFile<'data> {
     }
 }
 
-/// The bitcode that an ELF object carries beside its machine code, from `-ffat-lto-objects` or from rustc.
-pub fn embedded_bitcode(bytes: &[u8]) -> Option<&[u8]> {
-    let sections: SectionTable<'_, Header> = Header::parse(bytes).ok()?.sections(LE, bytes).ok()?;
-    [&b".llvm.lto"[..], b".llvmbc"].into_iter().find_map(|name| {
-        let (_, section) = sections.section_by_name(LE, name)?;
-        section.data(LE, bytes).ok().filter(|data| is_bitcode(data))
-    })
-}
-
-pub fn header(bytes: &[u8]) -> Parsed<&Header> {
+pub fn header(bytes: &[u8]) -> ParseResult<&Header> {
     Ok(Header::parse(bytes).and_then(|header| header.endian().map(|_| header))?)
 }
 
 /// Fails unless an ELF file is for the processor of the link.
-pub fn check_machine(bytes: &[u8], wanted: Machine) -> Parsed<()> {
+pub fn check_machine(bytes: &[u8], wanted: Machine) -> ParseResult<()> {
     match Machine::of_elf(bytes.first_chunk().ok_or("the ELF header is cut short")?) {
         Ok(found) if found == wanted => Ok(()),
-        found => Err(Defect::Foreign { found: found.map_or_else(|name| name, |it| it.name().into()), wanted }),
+        found => Err(ParseError::Foreign { found: found.map_or_else(|name| name, |it| it.name().into()), wanted }),
     }
 }
 
 /// The names and values of the globals that an executable or shared library defines.
-pub fn linked_globals(bytes: &[u8]) -> Parsed<Vec<(&[u8], u64)>> {
+pub fn linked_globals(bytes: &[u8]) -> ParseResult<Vec<(&[u8], u64)>> {
     let table = header(bytes)?.sections(LE, bytes)?.symbols(LE, bytes, elf::SHT_SYMTAB)?;
     let globals = table.iter().filter(|it| it.st_bind() != elf::STB_LOCAL && it.st_shndx.get(LE) != elf::SHN_UNDEF);
     globals.map(|symbol| Ok((table.symbol_name(LE, symbol)?, symbol.st_value.get(LE)))).collect()
 }
 
 /// The contents and alignment of a section with `SHF_COMPRESSED`.
-pub fn decompress(bytes: &[u8]) -> Parsed<(Vec<u8>, u64)> {
+pub fn decompress(bytes: &[u8]) -> ParseResult<(Vec<u8>, u64)> {
     let (header, packed) = object::pod::from_bytes::<elf::CompressionHeader64<LE>>(bytes)
         .map_err(|()| "a compressed section has no header")?;
     let size = header.ch_size.get(LE);
     let data = match header.ch_type.get(LE) {
         elf::ELFCOMPRESS_ZLIB => miniz_oxide::inflate::decompress_to_vec_zlib_with_limit(packed, size as usize).ok(),
         elf::ELFCOMPRESS_ZSTD => unzstd(packed, size),
-        other => return Err(Defect::Unsupported(format!("it uses the unknown compression type {other}"))),
+        other => return Err(ParseError::Unsupported(format!("it uses the unknown compression type {other}"))),
     };
     let data = data.filter(|data| data.len() as u64 == size).ok_or("a compressed section is corrupt")?;
     Ok((data, header.ch_addralign.get(LE)))
@@ -214,7 +205,7 @@ fn unzstd(mut packed: &[u8], size: u64) -> Option<Vec<u8>> {
     Some(data)
 }
 
-pub fn string_at(table: &[u8], offset: u32) -> Parsed<&[u8]> {
+pub fn string_at(table: &[u8], offset: u32) -> ParseResult<&[u8]> {
     let rest = table.get(offset as usize..).unwrap_or_default();
     Ok(&rest[..memchr::memchr(0, rest).ok_or("a name lies outside its string table")?])
 }

@@ -4,17 +4,11 @@
 //! the place of a space or a quote would silently change what a library exports, and is refused instead.
 
 use ingot_diagnostics::{Diagnostic, Result};
+use ingot_files::text::lines;
 use std::path::Path;
-
-/// The lines of a text, which may end in LF, CR LF or CR.
-pub fn lines(text: &[u8]) -> impl Iterator<Item = &[u8]> {
-    let lines = text.split(|&byte| byte == b'\n');
-    lines.flat_map(|line| line.strip_suffix(b"\r").unwrap_or(line).split(|&byte| byte == b'\r'))
-}
 
 /// The names in a file that has one on each line, with comments after `#`.
 pub fn name_list<'a>(path: &Path, text: &'a [u8], is_replay: bool) -> Result<Vec<&'a [u8]>> {
-    let text = text.strip_prefix("\u{FEFF}".as_bytes()).unwrap_or(text);
     let mut names = Vec::new();
     for (number, line) in (1..).zip(lines(text)) {
         let name = line.trim_ascii();
@@ -38,6 +32,7 @@ pub fn check_name(name: &[u8]) -> std::result::Result<(), String> {
             '\n' | '\r' => ("a line end between quotes", "close the quote"),
             '\u{A0}' | '\u{2007}' | '\u{202F}' => ("a no-break space", "replace it with a plain space"),
             '\u{2018}'..='\u{201F}' | '«' | '»' | '´' => ("a curly quote", "use a straight double quote, or none"),
+            '\u{FFFD}' => ("a replacement character, left by a failed conversion", "retype the name"),
             '\u{FEFF}' => ("a byte order mark inside the file", "remove it"),
             '\u{AD}' | '\u{200B}' | '\u{200E}' | '\u{200F}' | '\u{202A}'..='\u{202E}' | '\u{2060}'..='\u{206F}' => {
                 ("an invisible character", "remove it")
