@@ -1,49 +1,74 @@
-//! Runs each shell script under `tests/cases/` as one test, in a fresh folder, after `tests/prelude.sh`.
+//! Reports each shell script under `tests/cases/` and each `.ll` file under `tests/passes/` as one test.
 //!
+//! A script runs in a fresh folder, after `tests/prelude.sh`. A `.ll` file goes to `tests/passes/check`.
 //! `INGOT` names another binary to test than the one that cargo built.
 
 use libtest_mimic::{Arguments, Failed, Trial};
+use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::process::{Command, ExitCode, Stdio};
 use std::{env, fs};
 
+const TESTS: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests");
+const BUILT_INGOT: &str = env!("CARGO_BIN_EXE_ingot");
+
 fn main() -> ExitCode {
-    let tests = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests");
+    let tests = Path::new(TESTS);
     let cases = tests.join("cases");
-    let trials = scripts_under(&cases).into_iter().map(|script| {
-        let name = script.strip_prefix(&cases).unwrap().with_extension("").display().to_string();
-        let tests = tests.clone();
+    let mut trials = Vec::new();
+    for file in files_under(&tests.join("passes"), "ll") {
+        trials.push(Trial::test(test_name(&file, tests), move || run_pass_test(&file)));
+    }
+    for script in files_under(&cases, "sh") {
+        let name = test_name(&script, &cases);
         let lacks_gpu = name.ends_with("on-a-real-gpu") && !Path::new("/dev/nvidiactl").exists();
-        Trial::test(name.clone(), move || run(&name, &script, &tests)).with_ignored_flag(lacks_gpu)
-    });
-    libtest_mimic::run(&Arguments::from_args(), trials.collect()).exit_code()
+        trials.push(Trial::test(name.clone(), move || run_case(&name, &script)).with_ignored_flag(lacks_gpu));
+    }
+    libtest_mimic::run(&Arguments::from_args(), trials).exit_code()
 }
 
-fn scripts_under(folder: &Path) -> Vec<PathBuf> {
-    let mut scripts = Vec::new();
+fn files_under(folder: &Path, extension: &str) -> Vec<PathBuf> {
+    let mut files = Vec::new();
     for entry in fs::read_dir(folder).unwrap() {
         let path = entry.unwrap().path();
         if path.is_dir() {
-            scripts.extend(scripts_under(&path));
-        } else if path.extension().is_some_and(|extension| extension == "sh") {
-            scripts.push(path);
+            files.extend(files_under(&path, extension));
+        } else if path.extension() == Some(extension.as_ref()) {
+            files.push(path);
         }
     }
-    scripts.sort();
-    scripts
+    files.sort();
+    files
 }
 
-fn run(name: &str, script: &Path, tests: &Path) -> Result<(), Failed> {
+fn test_name(file: &Path, root: &Path) -> String {
+    file.strip_prefix(root).unwrap().with_extension("").display().to_string()
+}
+
+fn ingot() -> OsString {
+    env::var_os("INGOT").unwrap_or_else(|| BUILT_INGOT.into())
+}
+
+fn run_pass_test(file: &Path) -> Result<(), Failed> {
+    let check = Path::new(TESTS).join("passes/check");
+    let output = Command::new(check).arg(file).env("INGOT", ingot()).stdin(Stdio::null()).output()?;
+    if output.status.success() {
+        return Ok(());
+    }
+    Err(String::from_utf8_lossy(&output.stderr).into())
+}
+
+fn run_case(name: &str, script: &Path) -> Result<(), Failed> {
     let folder = Path::new(env!("CARGO_TARGET_TMPDIR")).join("cases").join(name);
     let _ = fs::remove_dir_all(&folder);
     fs::create_dir_all(&folder)?;
     let output = Command::new("bash")
         .args(["-c", r#"source "$TESTS/prelude.sh"; set -x; source "$0""#])
         .arg(script)
-        .env("INGOT", env::var_os("INGOT").unwrap_or_else(|| env!("CARGO_BIN_EXE_ingot").into()))
-        .env("BUILT_INGOT", env!("CARGO_BIN_EXE_ingot"))
+        .env("INGOT", ingot())
+        .env("BUILT_INGOT", BUILT_INGOT)
         .env("PROFILE", if cfg!(debug_assertions) { "dev" } else { "release" })
-        .env("TESTS", tests)
+        .env("TESTS", TESTS)
         .current_dir(&folder)
         .stdin(Stdio::null())
         .output()?;

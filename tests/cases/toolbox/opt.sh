@@ -19,7 +19,7 @@ while read -r name; do
     [ ! -s complaints ]
 done <names
 
-inline=$TESTS/cases/toolbox/passes/inline.ll
+inline=$TESTS/cases/toolbox/sources/calls.ll
 "$INGOT" opt -passes=inline,globaldce --print-after=inline --stats --why-inline='*' -disable-output "$inline" 2>said
 prints 1 grep -c 'IR Dump After' said
 has 'define i32 @caller' cat said

@@ -1,12 +1,5 @@
 # shellcheck shell=bash
-# Runs the RUN lines of each file under passes/, with `%s` for the file's path. LLVM must accept every result too.
-ingot() { "$INGOT" "$@" | tee result; }
-FileCheck() { FileCheck-22 "$@"; }
-for test in "$TESTS"/cases/toolbox/passes/*.ll; do
-    sed -n 's/^; RUN: //p' "$test" >commands
-    [ -s commands ]
-    while read -r command; do
-        eval "${command//%s/\"\$test\"}"
-        opt-22 -passes=verify -disable-output result
-    done <commands
-done
+# Every pass has file tests in tests/passes/, and every folder there is named after a pass.
+"$INGOT" opt --list-passes | cut -d' ' -f1 | sort >listed
+find "$TESTS/passes" -name '*.ll' -printf '%P\n' | cut -d/ -f1 | sort -u >tested
+diff listed tested
