@@ -60,7 +60,7 @@ fn link(options: &Options, configure: impl FnOnce(&mut Config) -> Result<()>, re
     configure(backend.config_mut())?;
     backend.config_mut().store = options.store_bitcode.is_some();
     if backend.config().store {
-        ingot_retarget::llvm_options::check(&backend.config().llvm_options)?;
+        ingot_retarget::llvm_options::check(&backend.llvm_options().arguments)?;
         backend.config_mut().pipeline_mut().push(ingot_retarget::SplitMultiplyAdds);
     }
     backend.config_mut().is_partial = options.relocatable;

@@ -104,16 +104,23 @@ fn retarget(mut arguments: Arguments, reporter: &Reporter) -> Result<()> {
     let llvm = Llvm::load(arguments.llvm_library.as_deref(), DIALECT, &[])?;
     let cpu = Cpu::new(llvm, stored.snapshot.machine, &arguments.cpu, &arguments.features)?;
     let header = &mut stored.container.header;
+    let options = backend.llvm_options_mut();
+    options.library = arguments.llvm_library;
+    options.arguments = llvm_options::take(&mut stored.snapshot)?;
+    let forced_vectors = options.force_vectors();
     let config = backend.config_mut();
     header.cpu = [&cpu.name[..], &cpu.requested].join(" ").trim_end().to_owned();
     config.level =
         ingot_passes::Config::parse(&[format!("lto-O{}", arguments.level.as_ref().unwrap_or(&header.level))])?.level;
     config.cpu = header.default_cpu.clone();
-    config.llvm_library = arguments.llvm_library;
-    config.llvm_options = llvm_options::take(&mut stored.snapshot)?;
     config.no_mismatch_warnings = true;
     let mut pipeline = Pipeline::default();
-    pipeline.push(MoveToCpu { cpu, keeps_results: !arguments.fma, trusts_dispatch: arguments.trust_dispatch });
+    pipeline.push(MoveToCpu {
+        cpu,
+        keeps_results: !arguments.fma,
+        trusts_dispatch: arguments.trust_dispatch,
+        forced_vectors,
+    });
     config.pipeline = Some(pipeline);
 
     let mut optimizer = WholeLink::new(Optimizer(backend), std::mem::take(&mut arguments.toolkit));

@@ -54,7 +54,7 @@ impl ElfOptimizer for WholeLink<'_> {
             snapshot.files.splice(at..=at, modules.map(|bytes| File { bytes, ..empty.clone() }));
         }
         let config = self.host.0.config();
-        llvm_options::store(&mut snapshot, &config.llvm_options);
+        llvm_options::store(&mut snapshot, &self.host.0.llvm_options().arguments);
         let level = format!("{:?}", config.level).trim_start_matches('O').to_owned();
         let container =
             Container::new(Header { level, default_cpu: config.cpu.clone(), ..Header::default() }, &snapshot)?;

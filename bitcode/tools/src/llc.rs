@@ -6,7 +6,7 @@ use clap::ValueEnum;
 use ingot_bitcode::ir::{Context, Module};
 use ingot_bitcode::read::DIALECT;
 use ingot_diagnostics::{Reporter, Result};
-use ingot_llvm::{Job, Llvm, OptLevel, Relocation};
+use ingot_llvm::{Invocation, Llvm, OptLevel, Relocation};
 use std::path::PathBuf;
 
 #[derive(clap::Args)]
@@ -56,19 +56,20 @@ pub fn run(arguments: &Arguments) -> Result<()> {
     let mut module = input.module(&context)?;
     // The verifier runs anyway, and reports an error where the reader's own check would end the process.
     let llvm = Llvm::load(None, DIALECT, &["-disable-auto-upgrade-debug-info".into()])?;
-    let job = Job {
+    let job = Invocation {
         name: &input.name,
         cpu: arguments.mcpu.as_deref().unwrap_or_default(),
         features: &arguments.mattr.join(","),
         relocation: if arguments.relocation_model == Model::Static { Relocation::Static } else { Relocation::Pic },
         opt_level: [OptLevel::O0, OptLevel::O1, OptLevel::O2, OptLevel::O3][usize::from(arguments.level)],
-        ..Job::default()
+        ..Invocation::default()
     };
     let triple = triple(arguments, &module.header.triple);
     if triple != module.header.triple || module.header.data_layout.is_empty() {
         let mut probe = Module::default();
         probe.header.triple.clone_from(&triple);
-        let layout = llvm.data_layout(&Job { bitcode: &Form::Bitcode.encode_module(&context, &probe), ..job })?;
+        let layout =
+            llvm.data_layout(&Invocation { bitcode: &Form::Bitcode.encode_module(&context, &probe), ..job })?;
         // The layout gives alignments to the accesses that state none.
         module = input.module_with_layout(&context, &layout)?;
         module.header.triple = triple;
@@ -76,7 +77,7 @@ pub fn run(arguments: &Arguments) -> Result<()> {
     }
     let is_assembly = arguments.filetype == FileType::Asm;
     let compiled =
-        llvm.translate(&Job { bitcode: &Form::Bitcode.encode_module(&context, &module), ..job }, is_assembly)?;
+        llvm.translate(&Invocation { bitcode: &Form::Bitcode.encode_module(&context, &module), ..job }, is_assembly)?;
     let reporter = Reporter::default();
     compiled.warnings.iter().for_each(|warning| reporter.warn(warning));
     let beside = || output::beside(&arguments.input, if is_assembly { "s" } else { "o" });

@@ -1,6 +1,6 @@
 //! The part of LLVM's C API that Ingot uses, as a table of function pointers.
 
-use crate::{CodeModel, OptLevel, Relocation};
+use crate::invocation::{CodeModel, OptLevel};
 use libloading::Library;
 use std::ffi::{CStr, CString, c_char, c_int, c_uint, c_void};
 
@@ -162,7 +162,7 @@ functions! {
     LLVMTargetMachineOptionsSetFeatures(MachineOptionsRef, Text);
     LLVMTargetMachineOptionsSetABI(MachineOptionsRef, Text);
     LLVMTargetMachineOptionsSetCodeGenOptLevel(MachineOptionsRef, OptLevel);
-    LLVMTargetMachineOptionsSetRelocMode(MachineOptionsRef, Relocation);
+    LLVMTargetMachineOptionsSetRelocMode(MachineOptionsRef, c_int);
     LLVMTargetMachineOptionsSetCodeModel(MachineOptionsRef, CodeModel);
     LLVMDisposeTargetMachineOptions(MachineOptionsRef);
     LLVMCreateTargetMachineWithOptions(TargetRef, Text, MachineOptionsRef) -> MachineRef;

@@ -1,21 +1,34 @@
-//! Bitcode in, machine code out: the only code that knows libLLVM.
+//! The libLLVM code generator: the only code that knows libLLVM, its pass pipelines and its options.
 //!
-//! The library is loaded at run time and driven through its C API, so building Ingot needs no LLVM. A job is
-//! plain bytes in and out and has a context of its own, which lets any number of threads compile at once.
+//! [`LlvmGenerator`] serves links. It decides which of LLVM's passes each function needs, and writes the partition as
+//! bitcode. Beneath it, [`Llvm`] is the library itself, which tools also use on single modules. It is loaded at run
+//! time and driven through its C API, so building Ingot needs no LLVM. Each call has a context of its own, which lets
+//! any number of threads compile at once.
 
 mod api;
+mod command_line;
 mod elf;
+mod generator;
 mod global;
-mod job;
+mod intrinsics;
+mod invocation;
+mod limits;
 mod machine;
 mod macho;
 mod messages;
 mod module;
+mod option_files;
 mod options;
+mod pipeline;
+mod prepare;
 mod search;
+mod shape;
 mod stages;
 
-pub use job::{CodeModel, Compiled, Job, OptLevel, Relocation, Stage};
+pub use generator::LlvmGenerator;
+pub use ingot_codegen::{Compiled, Relocation};
+pub use invocation::{CodeModel, Invocation, OptLevel, Stage};
+pub use options::Options;
 pub use search::Version;
 
 use api::Api;
@@ -38,7 +51,7 @@ impl Llvm {
     pub fn load(explicit: Option<&Path>, minimum_major: u32, options: &[String]) -> Result<Self> {
         let llvm = search::find(explicit, minimum_major)?;
         messages::install_fatal_error_handler(&llvm.api);
-        options::parse(&llvm, options)?;
+        command_line::parse(&llvm, options)?;
         Ok(llvm)
     }
 
@@ -68,7 +81,7 @@ impl Llvm {
     }
 
     /// Optimizes one module and generates its code. LLVM recurses deeply: call this on a stack of 8 MiB or more.
-    pub fn compile(&self, job: &Job) -> Result<Compiled> {
+    pub fn compile(&self, job: &Invocation) -> Result<Compiled> {
         let module = Module::read(&self.api, job.name, job.bitcode, ValueNames::Discard)?;
         if job.verify {
             module.verify()?;

@@ -1,14 +1,18 @@
 //! The target machine of one job: choosing its back end, and emitting code with it.
 
+use crate::Llvm;
 use crate::api::{Api, BufferRef, MachineRef, TargetRef, c_string, copy_text};
+use crate::invocation::{CodeModel, Invocation};
 use crate::module::{Module, ValueNames};
-use crate::{CodeModel, Compiled, Job, Llvm, Relocation};
+use ingot_codegen::{Compiled, Relocation};
 use ingot_diagnostics::Result;
 use std::ffi::c_int;
 use std::sync::{Mutex, PoisonError};
 
 const ASSEMBLY_FILE: c_int = 0;
 const OBJECT_FILE: c_int = 1;
+const RELOCATION_STATIC: c_int = 1;
+const RELOCATION_PIC: c_int = 2;
 
 /// LLVM's name for each back end, and how its triples begin.
 const BACK_ENDS: &[(&str, &[&str])] = &[
@@ -32,7 +36,7 @@ pub struct Machine<'a> {
 
 impl<'a> Machine<'a> {
     /// Also gives the module this target's data layout, if it has none.
-    pub fn new(llvm: &'a Llvm, module: &Module, job: &Job) -> Result<Self> {
+    pub fn new(llvm: &'a Llvm, module: &Module, job: &Invocation) -> Result<Self> {
         let api = &llvm.api;
         let triple = module.triple();
         let unsupported =
@@ -99,15 +103,14 @@ impl<'a> Machine<'a> {
     }
 }
 
-fn relocation(module: &Module, job: &Job) -> Relocation {
+fn relocation(module: &Module, job: &Invocation) -> c_int {
     match (job.relocation, module.number_flag("PIC Level")) {
-        (Relocation::AsCompiled, None | Some(0)) => Relocation::Static,
-        (Relocation::AsCompiled, _) => Relocation::Pic,
-        (chosen, _) => chosen,
+        (Relocation::Static, _) | (Relocation::AsCompiled, None | Some(0)) => RELOCATION_STATIC,
+        (Relocation::Pic | Relocation::AsCompiled, _) => RELOCATION_PIC,
     }
 }
 
-fn code_model(module: &Module, job: &Job) -> CodeModel {
+fn code_model(module: &Module, job: &Invocation) -> CodeModel {
     match (job.code_model, module.number_flag("Code Model")) {
         (CodeModel::Default, Some(0)) => CodeModel::Tiny,
         (CodeModel::Default, Some(1)) => CodeModel::Small,
@@ -126,7 +129,7 @@ impl Llvm {
     }
 
     /// The data layout of a job's module; that of its target if it states none.
-    pub fn data_layout(&self, job: &Job) -> Result<String> {
+    pub fn data_layout(&self, job: &Invocation) -> Result<String> {
         let module = Module::read(&self.api, job.name, job.bitcode, ValueNames::Discard)?;
         Machine::new(self, &module, job)?;
         // SAFETY: the module is live.
@@ -134,7 +137,7 @@ impl Llvm {
     }
 
     /// Verifies a module and generates its code as it is, as an object or as assembly text.
-    pub fn translate(&self, job: &Job, as_assembly: bool) -> Result<Compiled> {
+    pub fn translate(&self, job: &Invocation, as_assembly: bool) -> Result<Compiled> {
         let module = Module::read(&self.api, job.name, job.bitcode, ValueNames::Keep)?;
         module.verify()?;
         let machine = Machine::new(self, &module, job)?;

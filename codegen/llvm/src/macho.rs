@@ -16,7 +16,7 @@ pub fn is_format_of(module: &Module) -> bool {
 
 pub fn prepare(module: &Module, machine: &Machine) -> Result<()> {
     // Destructors are registered by constructors, which must join the list before it is lowered.
-    stages::run(module, machine, &Stage { pipeline: "lower-global-dtors".into(), ..Stage::default() })?;
+    stages::run(module, machine, &Stage::everywhere("lower-global-dtors"))?;
     let mut entries = take_entries(module, c"llvm.global_ctors");
     // Mach-O has one section for all priorities, which order the constructors only within an object.
     entries.sort_by_key(|entry| entry.priority);

@@ -67,9 +67,7 @@ pub fn run(arguments: Vec<OsString>) -> Result<()> {
     match Command::parse_from(std::iter::once("ingot".into()).chain(arguments)) {
         Command::Cache(arguments) => manage_cache(arguments),
         Command::Slurm(arguments) => slurm::run(&arguments),
-        Command::CompileJob(job) => {
-            remote::compile_job(&job.job, &job.output, job.llvm_library.as_deref(), job.threads.get())
-        }
+        Command::CompileJob(job) => remote::compile_job(&job.job, &job.output, job.llvm_library, job.threads.get()),
     }
 }
 

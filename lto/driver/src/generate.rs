@@ -1,23 +1,26 @@
-//! Gets each partition's object: from the cache, from other machines, or from libLLVM here.
+//! Gets each partition's object: from the cache, from other machines, or from the code generator here.
+//!
+//! A job with placeholders for its line numbers has two cache entries. The generator's own object serves every link in
+//! which only lines have moved, and the finished one saves writing the lines again.
 
-use crate::key::Key;
+use crate::key::{Key, ObjectKeys};
 use crate::link::Link;
 use crate::reasons::Reasons;
+use crate::remote::{self, Task};
 use crate::schedule::{self, Cost};
-use crate::task::{Keys, Task};
-use crate::{Object, lines, remote, shared_types};
+use crate::{lines, shared_types};
 use ingot_bitcode::write::Placeholders;
+use ingot_codegen::{Compiled, Prepared};
 use ingot_diagnostics::{Diagnostic, Error, Result};
 use ingot_files::write_file;
-use ingot_llvm::Compiled;
-use ingot_passes::{Partition, Piece, Reused, TypeLinks};
+use ingot_lto_interface::Object;
+use ingot_passes::{Piece, PreparedPartition, Reused, TypeLinks};
 use rayon::prelude::*;
 
 /// A partition on its way to being an object.
 struct Slot {
-    key: Key,
-    /// The key of the object as libLLVM makes it, with its placeholders.
-    code_key: Key,
+    /// `None` without a cache.
+    keys: Option<ObjectKeys>,
     placeholders: Placeholders,
     inputs: Vec<usize>,
     is_self_contained: bool,
@@ -26,161 +29,177 @@ struct Slot {
     compiled: Option<Result<Compiled>>,
 }
 
-impl Link<'_> {
-    /// Returns each object with its key.
-    pub fn generate(
-        &self,
-        pieces: Vec<Piece>,
-        links: &[TypeLinks],
-        reasons: Option<&Reasons>,
-    ) -> Result<Vec<(Key, Object)>> {
-        let reporter = self.backend.reporter;
-        let slots = pieces.into_par_iter().enumerate().map(|(number, piece)| match piece {
-            Piece::New(partition) => self.look_up(number, partition, reasons),
-            Piece::Reused(reused) => Ok(self.reuse(reused)),
-        });
-        let mut slots = Error::gather(reporter.phase("look for partitions", || slots.collect::<Vec<_>>()))?;
-        if self.backend.settings.distribution.distributor.is_some() {
-            reporter.phase("distribute", || self.compile_remotely(&mut slots));
-        }
-        self.compile_locally(&mut slots)?;
-        let objects = Error::gather(slots.into_iter().map(|slot| {
-            let compiled = slot.compiled.expect("every task has been run")?;
-            compiled.warnings.iter().for_each(|warning| reporter.warn(warning));
-            Ok((slot.key, Object { bytes: compiled.object, inputs: slot.inputs }))
-        }))?;
-        let (keys, mut objects): (Vec<Key>, Vec<Object>) = objects.into_iter().unzip();
-        if let Err(number) = shared_types::join(&mut objects, links) {
-            return Err(self.unexpected_debug_info(&objects[number].inputs).into());
-        }
-        for (number, object) in objects.iter().enumerate() {
-            self.save(number, "o", &object.bytes)?;
-        }
-        Ok(keys.into_iter().zip(objects).collect())
+/// Returns the objects, and their keys if all have one.
+pub fn generate(
+    link: &Link<'_>,
+    pieces: Vec<Piece>,
+    type_links: &[TypeLinks],
+    reasons: Option<&Reasons>,
+) -> Result<(Option<Vec<Key>>, Vec<Object>)> {
+    let reporter = link.reporter;
+    let slots = pieces.into_par_iter().enumerate().map(|(number, piece)| match piece {
+        Piece::New(partition) => look_up(link, number, partition, reasons),
+        Piece::Reused(reused) => Ok(reuse(link, reused)),
+    });
+    let mut slots = Error::gather(reporter.phase("look for partitions", || slots.collect::<Vec<_>>()))?;
+    if link.distribution.distributor.is_some() {
+        reporter.phase("distribute", || compile_remotely(link, &mut slots));
     }
+    compile_locally(link, &mut slots)?;
 
-    fn unexpected_debug_info(&self, inputs: &[usize]) -> Diagnostic {
-        let problem = Diagnostic::new("internal error: libLLVM's debug info is not of the expected form");
-        let names = inputs.iter().map(|&input| format!("in {}", self.request.inputs[input].name));
-        names.fold(problem, Diagnostic::place).remedy("please report this; --strip-debug avoids it")
-    }
-
-    fn reuse(&self, Reused { key, object, inputs, .. }: Reused) -> Slot {
-        self.backend.reporter.count("partitions reused", 1);
-        let key = key.into();
-        let compiled = Some(Ok(Compiled { object, warnings: Vec::new() }));
-        Slot {
-            key,
-            code_key: key,
-            placeholders: Placeholders::default(),
-            inputs,
-            is_self_contained: true,
-            task: None,
-            compiled,
+    let keys = slots.iter().map(|slot| Some(slot.keys?.finished)).collect();
+    let mut objects = Error::gather(slots.into_iter().map(|slot| {
+        let compiled = slot.compiled.expect("every task has been run")?;
+        for warning in &compiled.warnings {
+            reporter.warn(warning);
         }
+        Ok(Object { bytes: compiled.object, inputs: slot.inputs })
+    }))?;
+    if let Err(number) = shared_types::join(&mut objects, type_links) {
+        return Err(unexpected_debug_info(link, &objects[number].inputs).into());
     }
+    for (number, object) in objects.iter().enumerate() {
+        save(link, number, "o", &object.bytes)?;
+    }
+    Ok((keys, objects))
+}
 
-    fn look_up(&self, number: usize, mut partition: Partition, reasons: Option<&Reasons>) -> Result<Slot> {
-        let names: Vec<&str> = partition.inputs.iter().map(|&input| self.request.inputs[input].name).collect();
-        let inputs = partition.inputs.clone();
-        let is_self_contained = partition.is_self_contained;
-        let cache = self.cache();
-        let tools = cache.map_or_else(Key::of_ingot, |(_, tools)| tools);
-        let Keys { code: code_key, object: key } = Keys::of(&partition, tools, &self.target);
-        let placeholders = std::mem::take(&mut partition.placeholders);
-        let task = Task::new(names.join(", "), partition);
-        self.save(number, "bc", task.bitcode())?;
-        let mut slot =
-            Slot { key, code_key, placeholders, inputs, is_self_contained, task: Some(task), compiled: None };
-        let Some(((cache, _), reasons)) = cache.zip(reasons) else { return Ok(slot) };
-        let quiet = |object| Ok(Compiled { object, warnings: Vec::new() });
-        let outcome = match cache.read(key) {
-            _ if !is_self_contained => "partitions rebuilt: their assembly may read other files",
-            Ok(object) => {
-                slot.compiled = Some(quiet(object));
-                "partitions reused"
+fn reuse(link: &Link<'_>, Reused { key, object, inputs, .. }: Reused) -> Slot {
+    link.reporter.count("partitions reused", 1);
+    Slot {
+        keys: Some(ObjectKeys { generated: key.into(), finished: key.into() }),
+        placeholders: Placeholders::default(),
+        inputs,
+        is_self_contained: true,
+        task: None,
+        compiled: Some(Ok(object.into())),
+    }
+}
+
+fn look_up(link: &Link<'_>, number: usize, partition: PreparedPartition, reasons: Option<&Reasons>) -> Result<Slot> {
+    let PreparedPartition { prepared, inputs, is_self_contained, .. } = partition;
+    let cache = link.usable_cache();
+    let keys = cache.map(|(_, identity)| ObjectKeys::of(&prepared, identity));
+    let Prepared { job, placeholders } = prepared;
+    save(link, number, link.generator.code_extension(), &job.code)?;
+    let names: Vec<&str> = inputs.iter().map(|&input| link.request.inputs[input].name).collect();
+    let task = Some(Task { name: names.join(", "), job });
+    let mut slot = Slot { keys, placeholders, inputs, is_self_contained, task, compiled: None };
+    let (Some((cache, _)), Some(keys), Some(reasons)) = (cache, keys, reasons) else { return Ok(slot) };
+
+    let outcome = match cache.read(keys.finished) {
+        _ if !is_self_contained => "partitions rebuilt: their assembly may read other files",
+        Ok(object) => {
+            slot.compiled = Some(Ok(object.into()));
+            "partitions reused"
+        }
+        Err(miss) => {
+            if keys.generated != keys.finished
+                && let Ok(object) = cache.read(keys.generated)
+            {
+                restore_lines(link, &mut slot, Ok(object.into()));
+                "partitions reused with new line numbers"
+            } else {
+                reasons.of(miss, keys.finished, &slot.inputs)
             }
-            Err(miss) => match (key != code_key).then(|| cache.read(code_key)) {
-                Some(Ok(object)) => {
-                    self.restore_lines(&mut slot, quiet(object));
-                    "partitions reused with new line numbers"
-                }
-                _ => reasons.of(miss, key, &slot.inputs),
-            },
-        };
-        slot.task.take_if(|_| slot.compiled.is_some());
-        self.backend.reporter.count(outcome, 1);
-        Ok(slot)
+        }
+    };
+    if slot.compiled.is_some() {
+        slot.task = None;
     }
+    link.reporter.count(outcome, 1);
+    Ok(slot)
+}
 
-    fn compile_remotely(&self, slots: &mut [Slot]) {
-        let wanted: Vec<&mut Slot> =
-            slots.iter_mut().filter(|slot| slot.task.is_some() && slot.is_self_contained).collect();
-        let tasks: Vec<&Task> = wanted.iter().flat_map(|slot| &slot.task).collect();
-        let results = remote::distribute(self, &tasks);
-        for (slot, compiled) in wanted.into_iter().zip(results).filter_map(|(slot, compiled)| Some((slot, compiled?))) {
-            self.backend.reporter.count("partitions compiled by the distributor", 1);
-            slot.task = None;
-            self.finish(slot, Ok(compiled));
+fn compile_remotely(link: &Link<'_>, slots: &mut [Slot]) {
+    let wanted: Vec<&mut Slot> =
+        slots.iter_mut().filter(|slot| slot.task.is_some() && slot.is_self_contained).collect();
+    let tasks: Vec<&Task> = wanted.iter().filter_map(|slot| slot.task.as_ref()).collect();
+    let results = remote::distribute(link, &tasks);
+    for (slot, compiled) in wanted.into_iter().zip(results) {
+        let Some(compiled) = compiled else { continue };
+        link.reporter.count("partitions compiled by the distributor", 1);
+        slot.task = None;
+        finish(link, slot, Ok(compiled));
+    }
+}
+
+fn compile_locally(link: &Link<'_>, slots: &mut [Slot]) -> Result<()> {
+    let mut jobs = Vec::new();
+    for slot in slots {
+        if let Some(task) = slot.task.take() {
+            jobs.push((Cost::of(&task.job), (task, slot)));
         }
     }
-
-    fn compile_locally(&self, slots: &mut [Slot]) -> Result<()> {
-        let jobs = slots.iter_mut().filter_map(|slot| {
-            let task = slot.task.take()?;
-            Some((Cost { weight: task.weight, memory: task.memory() }, (task, slot)))
-        });
-        let jobs: Vec<_> = jobs.collect();
-        if jobs.is_empty() {
-            return Ok(());
-        }
-        // In this order, libLLVM's pages stay out of the optimizer's peak of memory.
-        schedule::release_free_memory();
-        let llvm = self.library.load()?;
-        self.progress.expect(jobs.iter().map(|(cost, _)| cost.weight).sum());
-        let compile = |(task, slot): (Task, &mut Slot)| {
-            let _span = self.backend.reporter.span("compile partition", || task.name.clone());
-            self.finish(slot, task.compile(llvm, &self.target));
-            self.progress.advance(task.weight);
-        };
-        self.backend.reporter.phase("generate code", || self.backend.workers().run(jobs, compile)).map(drop)
+    if jobs.is_empty() {
+        return Ok(());
     }
+    // In this order, the generator's pages stay out of the optimizer's peak of memory.
+    schedule::release_free_memory();
+    link.generator.start()?;
+    link.progress.expect(jobs.iter().map(|(cost, _)| cost.weight).sum());
+    let compile = |(task, slot): (Task, &mut Slot)| {
+        let _span = link.reporter.span("compile partition", || task.name.clone());
+        finish(link, slot, link.generator.compile(&task.name, &task.job));
+        link.progress.advance(task.job.weight);
+    };
+    link.reporter.phase("generate code", || link.workers.run(jobs, compile))?;
+    Ok(())
+}
 
-    fn finish(&self, slot: &mut Slot, compiled: Result<Compiled>) {
-        self.store(slot, slot.code_key, &compiled);
-        match slot.placeholders.is_empty() {
-            true => slot.compiled = Some(compiled),
-            false => self.restore_lines(slot, compiled),
-        }
+fn finish(link: &Link<'_>, slot: &mut Slot, compiled: Result<Compiled>) {
+    if let Some(keys) = slot.keys {
+        store(link, slot, keys.generated, &compiled);
     }
+    if slot.placeholders.is_empty() {
+        slot.compiled = Some(compiled);
+    } else {
+        restore_lines(link, slot, compiled);
+    }
+}
 
-    fn restore_lines(&self, slot: &mut Slot, mut compiled: Result<Compiled>) {
-        let messages = compiled.as_mut().map_or_else(|error| &mut error.0, |compiled| &mut compiled.warnings);
-        messages.iter_mut().for_each(|message| lines::restore_in_message(message, &slot.placeholders));
-        let restored = compiled.and_then(|compiled| {
-            let object = lines::restore(compiled.object, &slot.placeholders)
-                .ok_or_else(|| self.unexpected_debug_info(&slot.inputs))?;
-            Ok(Compiled { object, ..compiled })
-        });
-        self.store(slot, slot.key, &restored);
-        slot.compiled = Some(restored);
+fn restore_lines(link: &Link<'_>, slot: &mut Slot, mut compiled: Result<Compiled>) {
+    let messages = match &mut compiled {
+        Ok(compiled) => &mut compiled.warnings,
+        Err(error) => &mut error.0,
+    };
+    for message in messages {
+        lines::restore_in_message(message, &slot.placeholders);
     }
+    let restored = compiled.and_then(|Compiled { object, warnings }| {
+        let object =
+            lines::restore(object, &slot.placeholders).ok_or_else(|| unexpected_debug_info(link, &slot.inputs))?;
+        Ok(Compiled { object, warnings })
+    });
+    if let Some(keys) = slot.keys {
+        store(link, slot, keys.finished, &restored);
+    }
+    slot.compiled = Some(restored);
+}
 
-    /// Stores an object at once, so that an interrupted link loses little. Warnings must be seen again, so an object
-    /// with any is not stored.
-    fn store(&self, slot: &Slot, key: Key, compiled: &Result<Compiled>) {
-        if let (Some((cache, _)), Ok(compiled)) = (self.cache(), compiled)
-            && slot.is_self_contained
-            && compiled.warnings.is_empty()
-        {
-            cache.write(key, &compiled.object);
-        }
+/// Stores an object at once, so that an interrupted link loses little. Warnings must be seen again, so an object
+/// with any is not stored.
+fn store(link: &Link<'_>, slot: &Slot, key: Key, compiled: &Result<Compiled>) {
+    if let Some((cache, _)) = link.usable_cache()
+        && let Ok(compiled) = compiled
+        && slot.is_self_contained
+        && compiled.warnings.is_empty()
+    {
+        cache.write(key, &compiled.object);
     }
+}
 
-    /// Keeps an intermediate file beside the output, if asked to.
-    fn save(&self, number: usize, extension: &str, bytes: &[u8]) -> Result<()> {
-        let mut path = self.backend.output.as_os_str().to_owned();
-        path.push(format!(".lto.{number}.{extension}"));
-        if self.backend.config.save_temps { write_file(path.as_ref(), bytes) } else { Ok(()) }
+/// Keeps an intermediate file beside the output, if asked to.
+fn save(link: &Link<'_>, number: usize, extension: &str, bytes: &[u8]) -> Result<()> {
+    if !link.config.save_temps {
+        return Ok(());
     }
+    let mut path = link.output.as_os_str().to_owned();
+    path.push(format!(".lto.{number}.{extension}"));
+    write_file(path.as_ref(), bytes)
+}
+
+fn unexpected_debug_info(link: &Link<'_>, inputs: &[usize]) -> Diagnostic {
+    let problem = Diagnostic::new("internal error: libLLVM's debug info is not of the expected form");
+    link.blame(problem, inputs).remedy("please report this; --strip-debug avoids it")
 }

@@ -1,67 +1,35 @@
-//! Content hashes. They guard against accidents, not against someone who can write to the cache.
+//! The keys under which the cache holds objects.
 
-use serde::{Deserialize, Serialize};
-use std::fmt;
-use std::hash::{Hash, Hasher};
-use twox_hash::XxHash3_128;
+pub use ingot_codegen::Key;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
-pub struct Key([u8; 16]);
+use ingot_codegen::{CodeGenerator, Identity, Prepared};
 
-impl Key {
-    pub fn of(value: impl Hash) -> Self {
-        let mut hasher = Wide(XxHash3_128::new());
-        value.hash(&mut hasher);
-        Self(hasher.0.finish_128().to_le_bytes())
-    }
-
-    /// Faster than [`Key::of`] for a whole file.
-    pub fn of_bytes(bytes: &[u8]) -> Self {
-        Self(XxHash3_128::oneshot(bytes).to_le_bytes())
-    }
-
-    /// Tells this build of Ingot from every other that could give another result.
-    pub fn of_ingot() -> Self {
-        // Kept in one piece, so that `strings` shows which build a binary is.
-        let sources = std::hint::black_box(concat!("ingot-sources-", env!("INGOT_SOURCE_HASH")));
-        Self::of((env!("CARGO_PKG_VERSION"), sources))
-    }
-
-    pub fn from_bytes(bytes: [u8; 16]) -> Self {
-        Self(bytes)
-    }
-
-    pub fn to_bytes(self) -> [u8; 16] {
-        self.0
-    }
+/// Tells this build of Ingot from every other that could give another result.
+pub fn of_ingot() -> Key {
+    // Kept in one piece, so that `strings` shows which build a binary is.
+    let sources = std::hint::black_box(concat!("ingot-sources-", env!("INGOT_SOURCE_HASH")));
+    Key::of((env!("CARGO_PKG_VERSION"), sources))
 }
 
-impl From<u128> for Key {
-    fn from(number: u128) -> Self {
-        Self(number.to_le_bytes())
-    }
+/// A generator's identity, with this build of Ingot as a part of its program. The error says why it has none.
+pub fn identify(generator: &dyn CodeGenerator) -> Result<Identity, &'static str> {
+    let identity = generator.identity()?;
+    Ok(Identity { program: Key::of((of_ingot(), identity.program)), ..identity })
 }
 
-impl From<Key> for u128 {
-    fn from(key: Key) -> Self {
-        Self::from_le_bytes(key.0)
-    }
+/// Where the cache keeps a partition's object.
+#[derive(Clone, Copy)]
+pub struct ObjectKeys {
+    /// As the generator makes it, with its placeholders.
+    pub generated: Key,
+    /// With its real line numbers.
+    pub finished: Key,
 }
 
-impl fmt::Display for Key {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{:032x}", u128::from(*self))
-    }
-}
-
-struct Wide(XxHash3_128);
-
-impl Hasher for Wide {
-    fn write(&mut self, bytes: &[u8]) {
-        self.0.write(bytes);
-    }
-
-    fn finish(&self) -> u64 {
-        self.0.finish_128() as u64
+impl ObjectKeys {
+    pub fn of(Prepared { job, placeholders }: &Prepared, identity: Identity) -> Self {
+        let generated = Key::of(("object", identity, job.key()));
+        let finished = if placeholders.is_empty() { generated } else { Key::of((generated, placeholders)) };
+        Self { generated, finished }
     }
 }

@@ -1,17 +1,15 @@
 //! The optimizer's view of the cache: its notes on earlier links, and the objects of partitions.
 
 use crate::cache::Cache;
-use crate::key::Key;
+use crate::key::{Key, ObjectKeys};
 use crate::record::Fingerprint;
-use crate::task::{Keys, Target};
-use ingot_passes::{Notes, Partition, Store};
+use ingot_passes::{Notes, PreparedPartition, Store};
 use rayon::prelude::*;
 use std::path::Path;
 
 pub struct NoteStore<'a> {
     pub cache: &'a Cache,
     pub fingerprint: &'a Fingerprint,
-    pub target: &'a Target,
     pub output: &'a Path,
 }
 
@@ -19,7 +17,7 @@ impl NoteStore<'_> {
     /// What is known of a library's functions differs from program to program, so each output has notes of its own. A
     /// note says what it depends on, so a namesake's does no harm.
     fn key(&self, name: u128) -> Key {
-        Key::of(("notes", self.fingerprint.tools, self.fingerprint.options, self.output.file_name(), name))
+        Key::of(("notes", self.fingerprint.generator, self.fingerprint.options, self.output.file_name(), name))
     }
 
     pub fn keep(&self, notes: Notes) {
@@ -36,8 +34,10 @@ impl Store for NoteStore<'_> {
         self.cache.read(self.key(name)).ok()
     }
 
-    fn object_key(&self, partition: &Partition) -> Option<u128> {
-        partition.is_self_contained.then(|| Keys::of(partition, self.fingerprint.tools, self.target).object.into())
+    fn object_key(&self, partition: &PreparedPartition) -> Option<u128> {
+        partition
+            .is_self_contained
+            .then(|| ObjectKeys::of(&partition.prepared, self.fingerprint.generator).finished.into())
     }
 
     fn read_object(&self, key: u128) -> Option<Vec<u8>> {

@@ -4,7 +4,7 @@ use crate::cache::Miss;
 use crate::key::Key;
 use crate::record::{Fingerprint, Record};
 use ingot_diagnostics::Reporter;
-use ingot_passes::Request;
+use ingot_lto_interface::Request;
 use std::collections::HashSet;
 
 const MOST_NAMES: usize = 8;
@@ -22,7 +22,7 @@ impl Reasons {
         let Some(Record { fingerprint: before, objects, .. }) = earlier else {
             return only("partitions rebuilt: the cache knows no earlier link of this output");
         };
-        if before.tools != now.tools {
+        if before.generator.program != now.generator.program {
             return only("partitions rebuilt: Ingot or libLLVM changed");
         }
         if before.options != now.options {

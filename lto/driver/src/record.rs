@@ -3,11 +3,12 @@
 
 use crate::cache::Cache;
 use crate::key::Key;
-use crate::task::Target;
-use crate::{Object, shared_types};
+use crate::shared_types;
 use ingot_bitcode::symtab::Resolution;
+use ingot_codegen::Identity;
 use ingot_diagnostics::{Diagnostic, Reporter};
-use ingot_passes::{Config, Input, Request, TypeLinks};
+use ingot_lto_interface::{Input, Object, Request};
+use ingot_passes::{Config, TypeLinks};
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 use std::path::Path;
@@ -15,7 +16,9 @@ use std::path::Path;
 /// All that the optimizer's result depends on.
 #[derive(Hash, Serialize, Deserialize)]
 pub struct Fingerprint {
-    pub tools: Key,
+    /// Ingot and the code generator.
+    pub generator: Identity,
+    /// Those of the optimizer and of the generator.
     pub options: Key,
     /// The contents of each input.
     pub inputs: Vec<Key>,
@@ -29,36 +32,20 @@ pub struct Record {
     pub objects: Vec<(Key, Vec<usize>)>,
     /// One for each object.
     pub type_links: Vec<TypeLinks>,
-    pub warnings: Vec<Warning>,
+    pub warnings: Vec<Diagnostic>,
     /// The inputs' names, which warnings mention and keys do not.
     pub names: Key,
 }
 
-#[derive(Serialize, Deserialize)]
-pub struct Warning(String, Vec<String>, Option<String>);
-
-impl From<Diagnostic> for Warning {
-    fn from(Diagnostic { headline, places, remedy }: Diagnostic) -> Self {
-        Self(headline, places, remedy)
-    }
-}
-
-impl From<Warning> for Diagnostic {
-    fn from(Warning(headline, places, remedy): Warning) -> Self {
-        Self { headline, places, remedy }
-    }
-}
-
 impl Fingerprint {
-    pub fn new(tools: Key, request: &Request<'_>, config: &Config, target: &Target) -> Self {
+    pub fn new(generator: Identity, request: &Request<'_>, config: &Config) -> Self {
         let Request { inputs, strip_debug, bounded_sections } = request;
         let mut config = config.clone();
-        config.llvm_library = None;
         config.save_temps = false;
         let resolutions: Vec<Key> = inputs.par_iter().map(resolutions).collect();
         Self {
-            tools,
-            options: Key::of((format!("{config:?}"), target, strip_debug)),
+            generator,
+            options: Key::of((format!("{config:?}"), generator.options, strip_debug)),
             inputs: inputs.par_iter().map(|input| Key::of_bytes(input.bytes)).collect(),
             resolutions: Key::of((resolutions, bounded_sections)),
         }
@@ -71,12 +58,16 @@ impl Fingerprint {
     /// The objects of an earlier link with this fingerprint, if all are still there.
     pub fn replay(&self, cache: &Cache, request: &Request<'_>, reporter: &Reporter) -> Option<Vec<Object>> {
         let record = Record::read(cache, self.key())?;
-        (record.warnings.is_empty() || record.names == names(request)).then_some(())?;
+        if !record.warnings.is_empty() && record.names != names(request) {
+            return None;
+        }
         let objects =
             record.objects.into_par_iter().map(|(key, inputs)| Some(Object { bytes: cache.read(key).ok()?, inputs }));
         let mut objects: Vec<Object> = objects.collect::<Option<_>>()?;
         shared_types::join(&mut objects, &record.type_links).ok()?;
-        record.warnings.into_iter().for_each(|warning| reporter.warn(&warning.into()));
+        for warning in &record.warnings {
+            reporter.warn(warning);
+        }
         Some(objects)
     }
 

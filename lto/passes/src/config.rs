@@ -1,32 +1,8 @@
 //! What the user can ask of link-time optimization, in the spellings of lld, clang and rustc.
 
 use crate::pipeline::Pipeline;
+pub use ingot_codegen::Level;
 use ingot_diagnostics::{Diagnostic, Error, NameFilter, Result};
-use std::path::PathBuf;
-
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub enum Level {
-    /// Dead code is dropped, and nothing else is optimized.
-    O0,
-    /// Favours link time.
-    O1,
-    #[default]
-    O2,
-    /// Favours run time.
-    O3,
-    /// Favours size.
-    Os,
-}
-
-ingot_bitcode::encodable!(
-    enum Level {
-        O0,
-        O1,
-        O2,
-        O3,
-        Os,
-    }
-);
 
 #[derive(Clone, Debug, Default)]
 pub struct Config {
@@ -54,8 +30,6 @@ pub struct Config {
     pub whole_program_visibility: bool,
     /// The CPU for functions that name none.
     pub cpu: String,
-    pub llvm_library: Option<PathBuf>,
-    pub llvm_options: Vec<String>,
     /// The user asked for `.dwo` files, which cannot be written.
     pub split_dwarf: bool,
     /// The caller will apply each partition's [`crate::TypeLinks`] to its object, so types need not be repeated.
@@ -84,11 +58,14 @@ impl Config {
                 Some(level) => parse_level(level).map(|level| explicit_level = Some(level)),
                 None => config.apply(argument),
             };
-            errors.extend(outcome.err().map(|why| Diagnostic::new(format!("bad option --{argument}")).remedy(why)));
+            if let Err(remedy) = outcome {
+                errors.push(Diagnostic::new(format!("bad option --{argument}")).remedy(remedy));
+            }
         }
         // Compiler drivers pass their own level as a plugin option; the user's word to the linker outranks it.
         config.level = explicit_level.unwrap_or(config.level);
-        Error::unless_empty(errors).map(|()| config)
+        Error::unless_empty(errors)?;
+        Ok(config)
     }
 
     /// Whether running the passes does more than turn these options and the inputs into partitions: it prints or
@@ -112,21 +89,12 @@ impl Config {
         self.pipeline.get_or_insert_with(|| Pipeline::standard(self.level))
     }
 
-    /// libLLVM's global options: Ingot's own, then the user's. `is_all_ours` says that libLLVM will read nothing
-    /// but LLVM 22's bitcode.
-    pub fn llvm_arguments(&self, is_all_ours: bool, is_x86: bool) -> Vec<String> {
-        // Reading a module with debug info otherwise runs the whole verifier on it.
-        let skip_verifier = (is_all_ours && !self.verify_each).then_some("-disable-auto-upgrade-debug-info");
-        // Out-of-order CPUs schedule for themselves.
-        let skip_scheduler = (is_x86 && self.level != Level::O3).then_some("-enable-misched=false");
-        let name = |option: &str| option.trim_start_matches('-').split('=').next().map(String::from);
-        let own = skip_verifier.into_iter().chain(skip_scheduler);
-        let own = own.filter(|own| self.llvm_options.iter().all(|given| name(given) != name(own)));
-        own.map(String::from).chain(self.llvm_options.iter().cloned()).collect()
-    }
-
     fn apply(&mut self, argument: &str) -> Outcome<()> {
-        match argument.split_once('=').map_or((argument, None), |(name, value)| (name, Some(value))) {
+        let option = match argument.split_once('=') {
+            Some((name, value)) => (name, Some(value)),
+            None => (argument, None),
+        };
+        match option {
             ("lto-verify-each", None) => self.verify_each = true,
             ("lto-fuel", Some(count)) => self.fuel = Some(count.parse().map_err(|_| "give a number of changes")?),
             ("no-lto-fallback", None) => self.no_fallback = true,
@@ -141,8 +109,6 @@ impl Config {
             ("save-temps", None) => self.save_temps = true,
             ("lto-whole-program-visibility", None) => self.whole_program_visibility = true,
             ("no-lto-whole-program-visibility", None) => self.whole_program_visibility = false,
-            ("llvm-library", Some(path)) => self.llvm_library = Some(path.into()),
-            ("mllvm", Some(option)) => self.llvm_options.push(option.to_owned()),
             ("plugin-opt", Some(option)) => self.apply_plugin_option(option)?,
             // This tunes how lld spends its time, and never what it writes.
             ("lto-partitions", Some(_)) => {}
@@ -152,23 +118,17 @@ impl Config {
     }
 
     fn apply_plugin_option(&mut self, option: &str) -> Outcome<()> {
-        match option.split_once('=').map_or((option, ""), |parts| parts) {
+        match option.split_once('=').unwrap_or((option, "")) {
             ("mcpu", cpu) => cpu.clone_into(&mut self.cpu),
             ("save-temps", "") => self.save_temps = true,
             ("whole-program-visibility", "") => self.whole_program_visibility = true,
             ("thinlto" | "lto-partitions", _) => {}
-            // Every definition gets a section of its own anyway, and the debug info suits any debugger.
-            ("-function-sections" | "-data-sections" | "-debugger-tune", _) => {}
             // clang names every profile here, in case it has context-sensitive counts. Its ordinary ones are in the IR.
             ("cs-profile-path", _) => {}
-            // gcc names its own helpers on every link.
-            ("-fresolution" | "-pass-through", _) => {}
+            // gcc names its own helper on every link.
             (helper, "") if helper.ends_with("lto-wrapper") => {}
-            ("-emulated-tls", "0") | ("-enable-tlsdesc", _) => {}
-            ("-emulated-tls", _) => return Err("libLLVM's C API cannot emulate TLS; drop -femulated-tls"),
             ("dwo_dir", _) => self.split_dwarf = true,
             (level, "") if level.starts_with('O') => self.level = parse_level(&level[1..])?,
-            _ if option.starts_with('-') => self.llvm_options.push(option.to_owned()),
             _ => return Err("Ingot does not implement this plugin option"),
         }
         Ok(())

@@ -1,5 +1,5 @@
 //! Whole-program analysis, optimization and partitioning. It knows no object format and no libLLVM: bitcode and
-//! symbol resolutions go in, and small bitcode modules come out.
+//! symbol resolutions go in, and small partitions go to a code generator as IR.
 
 mod analysis;
 mod config;
@@ -20,7 +20,7 @@ mod whole;
 pub use analysis::for_each_reference;
 pub use config::{Config, Level};
 pub use ingot_lto_interface::{Input, Request};
-pub use partition::{Export, Partition, Piece, RESHAPED, Reused, Stage, TypeLinks};
+pub use partition::{Export, Piece, PreparedPartition, RESHAPED, Reused, TypeLinks};
 pub use pipeline::{BUILTINS, Builtin, Pass, Pipeline};
 pub use program::{Facts, Program};
 pub use recall::{Notes, Store};
@@ -28,13 +28,14 @@ pub use session::Session;
 pub use standalone::Standalone;
 
 use ingot_bitcode::ir::Context;
+use ingot_codegen::CodeGenerator;
 use ingot_diagnostics::{Diagnostic, Reporter, Result};
 
 pub struct Output {
     /// In the order in which their objects should be linked.
-    pub partitions: Vec<Partition>,
-    /// The same program for a later link to partition again, if [`Config::store`] asks for it.
-    pub stored: Vec<Partition>,
+    pub partitions: Vec<PreparedPartition>,
+    /// The same program as bitcode, for a later link to partition again, if [`Config::store`] asks for it.
+    pub stored: Vec<Vec<u8>>,
     /// The lines that [`Config::print_changes`] and [`Config::why_inline`] ask for.
     pub changes: Vec<String>,
 }
@@ -47,8 +48,13 @@ pub struct Relink {
     pub notes: Notes,
 }
 
-pub fn optimize(request: &Request<'_>, config: &Config, reporter: &Reporter) -> Result<Output> {
-    let (Relink { pieces, .. }, output) = run(request, config, reporter, None)?;
+pub fn optimize(
+    request: &Request<'_>,
+    config: &Config,
+    generator: &dyn CodeGenerator,
+    reporter: &Reporter,
+) -> Result<Output> {
+    let (Relink { pieces, .. }, output) = run(request, config, generator, reporter, None)?;
     Ok(Output { partitions: Piece::partitions(pieces), ..output })
 }
 
@@ -56,9 +62,15 @@ pub fn optimize(request: &Request<'_>, config: &Config, reporter: &Reporter) -> 
 ///
 /// # Panics
 /// Unless [`Config::can_skip_work`].
-pub fn relink(request: &Request<'_>, config: &Config, reporter: &Reporter, store: &dyn Store) -> Result<Relink> {
+pub fn relink(
+    request: &Request<'_>,
+    config: &Config,
+    generator: &dyn CodeGenerator,
+    reporter: &Reporter,
+    store: &dyn Store,
+) -> Result<Relink> {
     assert!(config.can_skip_work(), "these options need every body");
-    Ok(run(request, config, reporter, Some(store))?.0)
+    Ok(run(request, config, generator, reporter, Some(store))?.0)
 }
 
 /// An unknown record may turn up only when a body is decoded. Leaving its input out changes what is alive, so loading
@@ -66,13 +78,14 @@ pub fn relink(request: &Request<'_>, config: &Config, reporter: &Reporter, store
 fn run(
     request: &Request<'_>,
     config: &Config,
+    generator: &dyn CodeGenerator,
     reporter: &Reporter,
     store: Option<&dyn Store>,
 ) -> Result<(Relink, Output)> {
     let context = Context::default();
     let mut opaque = vec![false; request.inputs.len()];
     loop {
-        match attempt(&context, request, &opaque, Session::new(config, reporter), store) {
+        match attempt(&context, request, &opaque, Session::new(config, reporter), generator, store) {
             Ok(result) => return result,
             Err(failures) => leave_out(failures, &mut opaque, request, config, reporter)?,
         }
@@ -84,6 +97,7 @@ fn attempt(
     request: &Request<'_>,
     opaque: &[bool],
     mut session: Session<'_>,
+    generator: &dyn CodeGenerator,
     store: Option<&dyn Store>,
 ) -> std::result::Result<Result<(Relink, Output)>, Vec<link::Failure>> {
     let reporter = session.reporter;
@@ -95,7 +109,7 @@ fn attempt(
     let unread = notebook.as_ref().map(|notebook| link::Unread::new(context, notebook, &shelf, merged.options()));
     let program = reporter.phase("load bitcode", || merged.load(context, tables, unread.as_ref(), &mut session))?;
     drop(merged);
-    Ok(transform(program, request, opaque, session, store).map(|(pieces, output)| {
+    Ok(transform(program, request, opaque, session, generator, store).map(|(pieces, output)| {
         let notes = notebook.as_ref().map(|notebook| reporter.phase("write notes", || notebook.close(reporter)));
         (Relink { pieces, notes: notes.unwrap_or_default() }, output)
     }))
@@ -107,6 +121,7 @@ fn transform(
     request: &Request<'_>,
     opaque: &[bool],
     mut session: Session<'_>,
+    generator: &dyn CodeGenerator,
     store: Option<&dyn Store>,
 ) -> Result<(Vec<Piece>, Output)> {
     let Session { config, reporter, .. } = session;
@@ -115,10 +130,13 @@ fn transform(
     }
     run_passes(&mut program, &mut session)?;
     reporter.set_ledger(std::mem::take(&mut session.ledger).close(&program));
-    let mut pieces = reporter.phase("partition", || partition::partition(&mut program, config, store));
-    let unmodelled = request.inputs.iter().enumerate().filter(|&(input, _)| opaque[input]);
-    pieces.extend(unmodelled.map(|(number, input)| Piece::New(Partition::unmodelled(number, input.bytes, config))));
-    let stored = config.store.then(|| partition::for_storage(&program, config));
+    let mut pieces = reporter.phase("partition", || partition::partition(&mut program, config, generator, store));
+    for (number, input) in request.inputs.iter().enumerate() {
+        if opaque[number] {
+            pieces.push(Piece::New(PreparedPartition::unmodelled(number, input.bytes, generator)?));
+        }
+    }
+    let stored = config.store.then(|| partition::for_storage(&program));
     reporter.count("partitions", pieces.len());
     Ok((pieces, Output { partitions: Vec::new(), stored: stored.unwrap_or_default(), changes: session.log }))
 }

@@ -7,7 +7,7 @@ use ingot_bitcode::ir::Context;
 use ingot_bitcode::{text, write};
 use ingot_diagnostics::{Diagnostic, Result};
 use ingot_elf::Machine;
-use ingot_llvm::{Job, Llvm, OptLevel, Stage};
+use ingot_llvm::{Invocation, Llvm, OptLevel, Stage};
 
 pub struct Cpu {
     pub name: String,
@@ -78,10 +78,15 @@ impl Cpu {
         let module = text::parse(&context, source.as_bytes(), &text::Defaults::default());
         let module =
             module.map_err(|error| Diagnostic::new(format!("a stored CPU feature has a bad name: {error}")))?;
-        let stages = &[Stage { pipeline: "cgscc(inline),globaldce".into(), ..Stage::default() }];
+        let stages = &[Stage::everywhere("cgscc(inline),globaldce")];
         let bitcode = &write::write_module(&context, &module);
-        let job =
-            Job { name: "the test of the CPU's features", bitcode, stages, opt_level: OptLevel::O0, ..Job::default() };
+        let job = Invocation {
+            name: "the test of the CPU's features",
+            bitcode,
+            stages,
+            opt_level: OptLevel::O0,
+            ..Invocation::default()
+        };
         let object = self.llvm.compile(&job)?.object;
         let survives = |name: String| object.windows(name.len()).any(|window| window == name.as_bytes());
         Ok((0..).zip(features).filter(|(number, _)| survives(format!("needs.{number}."))).map(|(_, it)| *it).collect())

@@ -38,6 +38,8 @@ pub struct MoveToCpu {
     pub keeps_results: bool,
     /// Leaves functions beyond the baseline to the program's own checks, even if none are to be seen.
     pub trusts_dispatch: bool,
+    /// The first link had options that made LLVM vectorize more than it would have.
+    pub forced_vectors: bool,
 }
 
 /// What a function was compiled for.
@@ -126,11 +128,10 @@ impl MoveToCpu {
     ) -> Result<Vec<GlobalId>> {
         let config = session.config;
         let old_cpu = if old.cpu.is_empty() { &config.cpu } else { old.cpu };
-        let forces_vectors = |option: &String| option.contains("force-vector-") || option.contains("vector-library");
         let first_link = FirstLink {
             machine: self.cpu.machine,
             had_fma: self.cpu.has_fma(old_cpu, old.features)?,
-            forced_vectors: config.llvm_options.iter().any(forces_vectors),
+            forced_vectors: self.forced_vectors,
         };
         let (staying, moving): (Vec<GlobalId>, Vec<GlobalId>) =
             functions.into_par_iter().partition(|&id| first_link.depends_on_cpu(program, id));

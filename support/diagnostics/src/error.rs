@@ -1,9 +1,10 @@
 //! The shape of every message: a headline, indented places, then the remedy.
 
+use serde::{Deserialize, Serialize};
 use std::fmt;
 
 /// One error or warning.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Diagnostic {
     pub headline: String,
     pub places: Vec<String>,

@@ -8,6 +8,7 @@ mod attributes;
 mod body;
 mod constants;
 mod context;
+mod edit;
 mod global;
 mod instruction;
 mod layout;
@@ -21,6 +22,7 @@ pub use attributes::{Attr, Attribute, AttributeList, AttributeSet, AttrsId, Slot
 pub use body::{Attachment, Block, BlockId, Body, InstId, Location, LocationId};
 pub use constants::{ConstId, ConstKind, Constant, Expression, InlineAsm};
 pub use context::Context;
+pub use edit::{Replacements, detach, retarget_phis, split_block};
 pub use global::{
     Comdat, ComdatKind, Function, Global, GlobalId, GlobalKind, Header, Linkage, Module, UnnamedAddr, Variable,
     Visibility,

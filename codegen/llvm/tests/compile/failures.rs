@@ -1,11 +1,11 @@
 //! Whatever goes wrong inside LLVM comes out as a message that names the job.
 
 use crate::{LIBRARIES, assemble, assemble_for, job};
-use ingot_llvm::{Job, Stage};
+use ingot_llvm::{Invocation, Stage};
 use std::env;
 use std::process::Command;
 
-fn assert_fails(job: &Job, expected: &str) {
+fn assert_fails(job: &Invocation, expected: &str) {
     for llvm in &*LIBRARIES {
         let text = llvm.compile(job).unwrap_err().to_string();
         assert!(text.contains(expected) && text.contains("in sample.bc"), "{text}");
@@ -33,7 +33,7 @@ fn invalid_ir() {
 #[test]
 fn unknown_pass() {
     let stages = [Stage { pipeline: "polish".into(), ..Stage::default() }];
-    assert_fails(&Job { stages: &stages, ..job(&assemble("")) }, "unknown pass name 'polish'");
+    assert_fails(&Invocation { stages: &stages, ..job(&assemble("")) }, "unknown pass name 'polish'");
 }
 
 #[test]

@@ -5,7 +5,7 @@ mod loading;
 mod sections;
 mod settings;
 
-use ingot_llvm::{Job, Llvm};
+use ingot_llvm::{Invocation, Llvm};
 use object::read::elf::ElfFile64;
 use object::{Endianness, Object, ObjectSection};
 use std::io::Write;
@@ -39,8 +39,8 @@ fn assemble(ir: &str) -> Vec<u8> {
     assemble_for("x86_64-unknown-linux-gnu", ir)
 }
 
-fn job(bitcode: &[u8]) -> Job<'_> {
-    Job { name: "sample.bc", bitcode, verify: true, ..Job::default() }
+fn job(bitcode: &[u8]) -> Invocation<'_> {
+    Invocation { name: "sample.bc", bitcode, verify: true, ..Invocation::default() }
 }
 
 /// Runs `check` on what each library makes of the module.

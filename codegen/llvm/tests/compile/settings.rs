@@ -1,7 +1,7 @@
 //! Each field of a job has its effect, on each target.
 
 use crate::{Elf, LIBRARIES, assemble, assemble_for, job, pipe};
-use ingot_llvm::{CodeModel, Job, OptLevel, Relocation, Stage};
+use ingot_llvm::{CodeModel, Invocation, OptLevel, Relocation, Stage};
 use object::{Architecture, Object, ObjectSection, ObjectSymbol};
 
 fn code(object: &[u8], function: &str) -> Vec<u8> {
@@ -24,7 +24,7 @@ fn a_stage_touches_only_the_functions_with_its_attribute() {
     };
     for llvm in &*LIBRARIES {
         let compile = |stages: &[Stage]| {
-            let object = llvm.compile(&Job { stages, ..job(&bitcode) }).unwrap().object;
+            let object = llvm.compile(&Invocation { stages, ..job(&bitcode) }).unwrap().object;
             ["marked", "plain", "pinned"].map(|function| code(&object, function))
         };
         let [slow, _, pinned] = compile(&[]);
@@ -46,7 +46,7 @@ fn a_follow_up_touches_only_the_functions_that_the_stage_changed() {
     for llvm in &*LIBRARIES {
         let compile = |follow_up: &str| {
             let stages = [Stage { pipeline: "dce".into(), only: None, follow_up: follow_up.into() }];
-            let object = llvm.compile(&Job { stages: &stages, ..job(&bitcode) }).unwrap().object;
+            let object = llvm.compile(&Invocation { stages: &stages, ..job(&bitcode) }).unwrap().object;
             ["changed", "same"].map(|function| code(&object, function).len())
         };
         let [changed_before, same_before] = compile("");
@@ -72,15 +72,15 @@ fn machine_settings_change_the_code() {
     );
     let base = job(&bitcode);
     let variants = [
-        Job { cpu: "haswell", ..base },
-        Job { features: "+popcnt", ..base },
-        Job { relocation: Relocation::Static, ..base },
-        Job { code_model: CodeModel::Large, ..base },
-        Job { opt_level: OptLevel::O0, ..base },
-        Job { fast_isel: true, ..base },
+        Invocation { cpu: "haswell", ..base },
+        Invocation { features: "+popcnt", ..base },
+        Invocation { relocation: Relocation::Static, ..base },
+        Invocation { code_model: CodeModel::Large, ..base },
+        Invocation { opt_level: OptLevel::O0, ..base },
+        Invocation { fast_isel: true, ..base },
     ];
     for llvm in &*LIBRARIES {
-        let compile = |job: &Job| code(&llvm.compile(job).unwrap().object, "f");
+        let compile = |job: &Invocation| code(&llvm.compile(job).unwrap().object, "f");
         for (index, variant) in variants.iter().enumerate() {
             assert_ne!(compile(variant), compile(&base), "variant {index}");
         }
@@ -102,7 +102,7 @@ fn every_target_compiles_at_once() {
             for (triple, cpu, architecture) in targets {
                 scope.spawn(move || {
                     let bitcode = assemble_for(triple, "define i32 @answer() { ret i32 42 }");
-                    let object = llvm.compile(&Job { cpu, ..job(&bitcode) }).unwrap().object;
+                    let object = llvm.compile(&Invocation { cpu, ..job(&bitcode) }).unwrap().object;
                     if triple.starts_with("nvptx") {
                         return assert!(String::from_utf8(object).unwrap().contains(".target sm_80"));
                     }

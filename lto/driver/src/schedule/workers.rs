@@ -3,7 +3,9 @@
 //! They are new threads, not rayon's, because glibc then gives each a new heap. The optimizer's heaps are full of
 //! holes by now, and allocating from those makes libLLVM markedly slower.
 
-use super::{Tokens, memory};
+use super::memory;
+use super::tokens::Tokens;
+use ingot_codegen::Job;
 use ingot_diagnostics::{Diagnostic, Reporter, Result};
 use std::sync::{Condvar, Mutex, MutexGuard, PoisonError};
 use std::thread;
@@ -19,6 +21,12 @@ pub struct Cost {
     pub weight: u64,
     /// In bytes.
     pub memory: u64,
+}
+
+impl Cost {
+    pub fn of(job: &Job) -> Self {
+        Self { weight: job.weight, memory: job.memory }
+    }
 }
 
 pub struct Workers<'a> {

@@ -9,8 +9,8 @@
 mod elf;
 mod scratch;
 
-use crate::Object;
 use elf::Editor;
+use ingot_lto_interface::Object;
 use ingot_passes::{Export, TypeLinks};
 use rayon::prelude::*;
 use scratch::Scratch;

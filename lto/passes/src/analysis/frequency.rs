@@ -170,7 +170,7 @@ fn call_rarity(program: &Program<'_>, body: &Body, id: InstId) -> Rarity {
 }
 
 /// The blocks of each loop of up to [`MAX_DEPTH`] in reverse postorder, outer loops first.
-pub fn find_loops(cfg: &Cfg) -> Vec<Vec<BlockId>> {
+fn find_loops(cfg: &Cfg) -> Vec<Vec<BlockId>> {
     let tree = LoopTree::new(cfg);
     let mut loops = Vec::new();
     for id in tree.ids().filter(|&id| tree[id].depth <= MAX_DEPTH) {

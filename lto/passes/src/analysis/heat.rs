@@ -4,35 +4,26 @@
 //! as cold as its warmest caller, and one whose callers are unknown is never colder than it says itself.
 
 use super::{CallGraph, Frequencies, Rarity, Uses};
-use crate::program::Program;
+use crate::program::{Facts, Program};
 use crate::recall::Code;
 use ingot_bitcode::ir::{Attr, Body, GlobalId, Name, Op};
+use ingot_codegen::Heat;
 use rayon::prelude::*;
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Heat {
-    /// It runs only when something has failed.
-    Failing,
-    /// It runs only on paths said or measured to be unlikely.
-    Cold,
-    /// No loop leads to it, so it runs a few times at most; its own loops may still be hot.
-    Once,
-    #[default]
-    Normal,
-    /// The source or the profile says so.
-    Hot,
+/// The heat of a block of a function that has the given heat.
+pub fn block_heat(function: Heat, rarity: Rarity, in_loop: bool) -> Heat {
+    match rarity {
+        Rarity::Failing => Heat::Failing,
+        Rarity::Unlikely => function.min(Heat::Cold),
+        Rarity::Usual if in_loop && function == Heat::Once => Heat::Normal,
+        Rarity::Usual => function,
+    }
 }
 
-impl Heat {
-    /// The heat of a block of a function of this heat.
-    pub fn at(self, rarity: Rarity, in_loop: bool) -> Self {
-        match rarity {
-            Rarity::Failing => Self::Failing,
-            Rarity::Unlikely => self.min(Self::Cold),
-            Rarity::Usual if in_loop && self == Self::Once => Self::Normal,
-            Rarity::Usual => self,
-        }
-    }
+/// Whether a function is taken to be called from a loop.
+pub fn is_busy(facts: &Facts) -> bool {
+    const BUSY_ACTIVITY: f32 = 8.0;
+    facts.activity >= BUSY_ACTIVITY
 }
 
 /// Guesses multiply along a chain of calls, and beyond this they would say nothing more.
@@ -68,7 +59,8 @@ pub fn assign_heat(program: &mut Program<'_>, uses: &Uses, graph: &CallGraph) {
     let mut pending = graph.postorder.clone();
     while let Some(caller) = pending.pop() {
         for &Site { callee, rarity, in_loop, .. } in &sites[caller.index()] {
-            let heat = program.facts(caller).heat.at(rarity, in_loop || graph.is_recursive(callee)).min(Heat::Normal);
+            let heat =
+                block_heat(program.facts(caller).heat, rarity, in_loop || graph.is_recursive(callee)).min(Heat::Normal);
             if !fixed[callee.index()] && heat > program.facts(callee).heat {
                 program.facts_mut(callee).heat = heat;
                 pending.push(callee);

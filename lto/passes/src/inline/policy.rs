@@ -8,7 +8,7 @@ use super::compatibility::are_compatible;
 use super::estimate::size_with_arguments;
 use super::summary::{Possible, Summary, refuse_if};
 use super::verdict::Verdict;
-use crate::analysis::{Frequencies, Heat, body_size, call_size};
+use crate::analysis::{Frequencies, Heat, block_heat, body_size, call_size};
 use crate::config::Level;
 use crate::program::Program;
 use ingot_bitcode::ir::{Attr, BlockId, Body, Cfg, Global, GlobalId, InstId, Name, Op, Tail, Value};
@@ -134,8 +134,11 @@ impl Policy {
 
     fn judge(&self, program: &Program<'_>, caller: &Caller<'_>, site: Site) -> Verdict {
         let Site { block, call, callee, summary } = site;
-        let heat =
-            program.facts(caller.id).heat.at(caller.frequencies.rarity(block), caller.frequencies.depth(block) > 0);
+        let heat = block_heat(
+            program.facts(caller.id).heat,
+            caller.frequencies.rarity(block),
+            caller.frequencies.depth(block) > 0,
+        );
         let arguments = caller.body.arguments(call);
         let is_slot =
             |value: &&Value| value.as_inst().is_some_and(|id| matches!(caller.body[id].op, Op::Alloca { .. }));

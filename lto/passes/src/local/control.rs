@@ -2,7 +2,7 @@
 //!
 //! A step that removes an edge leaves the phis alone; [`prune`] then brings them all in line.
 
-use super::Replacements;
+use super::{Replacements, split_block};
 use crate::analysis::may_unwind;
 use crate::program::Program;
 use ingot_bitcode::ir::{Attr, BlockId, Body, Cfg, ConstKind, InstId, Name, Op, Tail, TypeId, Value};
@@ -42,31 +42,6 @@ pub fn prune(program: &Program<'_>, body: &mut Body) -> (Cfg, bool) {
         }
     }
     (cfg, !dead.is_empty())
-}
-
-/// Makes the phis of a block name `new` wherever they named the predecessor `old`.
-pub fn retarget_phis(body: &mut Body, block: BlockId, old: BlockId, new: BlockId) {
-    for position in 0..body.phis(block).len() {
-        let operands = body.operands_mut(body[block].insts[position]);
-        operands.iter_mut().filter(|operand| **operand == old.into()).for_each(|operand| *operand = new.into());
-    }
-}
-
-/// Moves the instructions of `block` from a position on into a new block, which takes over its outgoing edges.
-pub fn detach(body: &mut Body, block: BlockId, position: usize) -> BlockId {
-    let rest = split_block(body, block, position);
-    let mut successors: SmallVec<[BlockId; 4]> = body.successors(rest).collect();
-    successors.sort_unstable();
-    successors.dedup();
-    successors.into_iter().for_each(|successor| retarget_phis(body, successor, block, rest));
-    rest
-}
-
-/// As [`detach`], but the phis of the successors still name `block`.
-pub fn split_block(body: &mut Body, block: BlockId, position: usize) -> BlockId {
-    let rest = body.add_block();
-    body[rest].insts = body[block].insts.split_off(position);
-    rest
 }
 
 pub fn fold_branches(program: &Program<'_>, body: &mut Body) -> bool {

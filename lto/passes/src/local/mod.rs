@@ -10,15 +10,13 @@ mod identities;
 mod memory;
 mod promote;
 mod redundancy;
-mod replace;
 mod split;
 pub mod step;
 
-pub use control::{detach, retarget_phis, split_block};
 pub use dead::remove_dead;
 pub use identities::simplify_instruction;
+pub use ingot_bitcode::ir::{Replacements, detach, retarget_phis, split_block};
 pub use memory::read_constant;
-pub use replace::Replacements;
 
 use crate::program::Program;
 use ingot_bitcode::ir::{Body, Dominators, Global, Op};

@@ -1,18 +1,19 @@
-//! Builds one partition's module and writes it as bitcode.
+//! Builds one partition's module, for a code generator or for storage.
 
 use super::debug::DebugPlan;
-use super::limits::bound_compile_time;
 use super::names::Names;
 use super::plan::{Part, Plan};
-use super::{Partition, Purpose, RESHAPED, aliases, gpu, stages};
-use crate::config::Config;
+use super::{PreparedPartition, Purpose, RESHAPED, aliases};
+use crate::analysis::is_busy;
+use crate::intrinsics::Intrinsic;
 use crate::link::{defined_by_inline_assembly, make_declaration};
 use crate::program::{Program, UsedList};
 use ingot_bitcode::ir::{
-    Attr, Attribute, ConstId, ConstKind, Context, Global, GlobalId, GlobalKind, Header, InstId, Linkage, Location,
-    MdId, Name, Slot, Type, TypeId, Variable, Visibility,
+    Attr, Attribute, ConstId, ConstKind, Context, Global, GlobalId, GlobalKind, Header, InstId, Linkage, MdId, Name,
+    Slot, Type, TypeId, Variable, Visibility,
 };
-use ingot_bitcode::write::{Placeholders, View, write_view, write_view_with_placeholders};
+use ingot_bitcode::write::{View, write_view};
+use ingot_codegen::{CodeGenerator, FunctionFacts, Partition};
 
 /// Other partitions get a copy of a constant up to this size to look into, as for `strlen` or `memcpy`.
 const MAX_VISIBLE_CONSTANT: u64 = 128;
@@ -27,65 +28,110 @@ const SETTLED_METADATA: [&[u8]; 4] = [b"llvm.module.flags", b"llvm.dbg.cu", b"ll
 
 pub struct Extractor<'a> {
     pub program: &'a Program<'a>,
-    pub config: &'a Config,
     pub(super) purpose: Purpose,
     pub plan: &'a Plan,
     pub names: &'a Names,
 }
 
 impl Extractor<'_> {
+    /// A part that only adopts debug info may turn out to have none left to carry.
+    pub fn is_needed(&self, number: usize, debug: &DebugPlan) -> bool {
+        self.plan.parts[number].adopts.is_empty() || debug.has_units(number)
+    }
+
     /// Whatever this reads must be in [`Self::key`].
-    pub fn extract(&self, number: usize, debug: &DebugPlan) -> Partition {
+    pub fn prepare(&self, number: usize, debug: &DebugPlan, generator: &dyn CodeGenerator) -> PreparedPartition {
         let program = self.program;
         let part = &self.plan.parts[number];
-        let mut needs = stages::Needs::default();
+        let (units, metadata_substitutes) = debug.view(program, number);
+        let globals = self.globals(part, !units.is_empty());
+        let header = self.header(part, units);
+        let functions = part.definitions.iter().enumerate();
+        let functions = functions.filter_map(|(position, &id)| self.function_facts(id, position)).collect();
+
+        let mut assembly: Vec<Vec<u8>> =
+            part.definitions.iter().filter_map(|&id| program.inline_assembly(id)).collect();
+        assembly.push(header.asm.clone());
+        let mentions = |words: &[&str]| assembly.iter().any(|text| words.iter().any(|word| contains(text, word)));
+        // Assembly can add lines of its own.
+        let allows_placeholders = !metadata_substitutes.is_empty()
+            && is_plain_elf(&header.triple)
+            && part.definitions.len() < MAX_PLAIN_DEFINITIONS
+            && !mentions(&[".loc ", ".loc\t", ".debug_", ".include"]);
+
+        let partition = Partition {
+            context: program.context,
+            layout: &program.layout,
+            header,
+            globals,
+            metadata_substitutes,
+            functions,
+            weight: part.weight,
+            allows_placeholders,
+        };
+        PreparedPartition {
+            prepared: generator.prepare(partition),
+            inputs: self.inputs(part),
+            is_self_contained: !mentions(&[".incbin", ".include"]),
+            type_links: debug.links_of(number),
+        }
+    }
+
+    /// A part as bitcode for a later link.
+    pub fn store(&self, number: usize, debug: &DebugPlan) -> Vec<u8> {
+        let program = self.program;
+        let context = program.context;
+        let part = &self.plan.parts[number];
+        let (units, substitutes) = debug.view(program, number);
+        let mut globals = self.globals(part, !units.is_empty());
+        let mark = context.name(RESHAPED);
+        for (id, global) in &mut globals[..part.definitions.len()] {
+            if program.facts(*id).reshaped {
+                let mark = Attribute::Text(mark, Name::EMPTY);
+                global.attributes = context.with_attribute(global.attributes, Slot::Function, mark);
+            }
+        }
+        let header = self.header(part, units);
+        let globals = globals.iter().map(|(id, global)| (*id, global)).collect();
+        let substitute = |id: MdId| substitutes.get(&id).copied().unwrap_or(id);
+        write_view(context, &View { header: &header, globals, substitute: &substitute })
+    }
+
+    /// The part's definitions in their order, then its imports, then globals that the program does not have.
+    fn globals(&self, part: &Part, has_debug_info: bool) -> Vec<(GlobalId, Global)> {
         let mut globals = Vec::with_capacity(part.definitions.len() + part.imports.len());
         let mut extra = Vec::new();
         for &id in &part.definitions {
-            let mut global = self.definition(id, &mut extra);
-            if self.purpose == Purpose::Store {
-                let mark = Attribute::Text(program.context.name(RESHAPED), Name::EMPTY);
-                if program.facts(id).reshaped {
-                    global.attributes = program.context.with_attribute(global.attributes, Slot::Function, mark);
-                }
-            } else if !program.is_for_gpu() {
-                needs.mark(program, self.config, id, &mut global);
-            }
-            globals.push((id, global));
+            globals.push((id, self.definition(id, &mut extra)));
         }
-        let (units, substitutes) = debug.view(program, number);
         for &id in &part.imports {
-            program.replace_proxies(id, &mut globals.push_mut((id, self.import(part, id, !units.is_empty()))).1);
+            let mut import = self.import(part, id, has_debug_info);
+            self.program.replace_proxies(id, &mut import);
+            globals.push((id, import));
         }
         extra.extend(self.lists(part));
-        let header = self.header(part, units);
-        let ids = (program.len()..).map(GlobalId::new);
-        let globals = globals.iter().map(|(id, global)| (*id, global)).chain(ids.zip(&extra)).collect();
-        let substitute = |id: MdId| substitutes.get(&id).copied().unwrap_or(id);
-        let inline = part.definitions.iter().filter_map(|&id| program.inline_assembly(id));
-        let assembly: Vec<Vec<u8>> = inline.chain([header.asm.clone()]).collect();
-        let mentions = |words: &[&str]| assembly.iter().any(|text| words.iter().any(|word| contains(text, word)));
-        // LLVM's options can change the form of DWARF or print lines, and assembly can add lines of its own.
-        let can_restore_lines = !substitutes.is_empty()
-            && self.purpose == Purpose::Compile
-            && is_plain_elf(&header.triple)
-            && self.config.llvm_options.is_empty()
-            && part.definitions.len() < MAX_PLAIN_DEFINITIONS
-            && !mentions(&[".loc ", ".loc\t", ".debug_", ".include"]);
-        let view = View { header: &header, globals, substitute: &substitute };
-        let (bitcode, placeholders) = match can_restore_lines {
-            true => write_view_with_placeholders(program.context, &view),
-            false => (write_view(program.context, &view), Placeholders::default()),
-        };
-        Partition {
-            is_self_contained: !mentions(&[".incbin", ".include"]),
-            bitcode,
-            placeholders,
-            type_links: debug.links_of(number),
-            inputs: self.inputs(part),
-            weight: part.weight,
-            stages: if program.is_for_gpu() { gpu::stages(self.config) } else { needs.stages(self.config) },
-        }
+        let unused_ids = (self.program.len()..).map(GlobalId::new);
+        globals.extend(unused_ids.zip(extra));
+        globals
+    }
+
+    /// `None` unless the definition is a function.
+    fn function_facts(&self, id: GlobalId, position: usize) -> Option<FunctionFacts> {
+        let program = self.program;
+        program[id].body()?;
+        let digest = program.digest(id)?;
+        let facts = program.facts(id);
+        let calls = |wanted| digest.callees(program).any(|callee| program.facts(callee).intrinsic == Some(wanted));
+        Some(FunctionFacts {
+            position,
+            length: digest.length,
+            is_modified: facts.reshaped,
+            heat: facts.heat,
+            is_busy: is_busy(facts),
+            is_opaque: program.transparent_body(id).is_none(),
+            is_coroutine: calls(Intrinsic::Coroutine),
+            has_deferred_constants: calls(Intrinsic::IsConstant) || calls(Intrinsic::ObjectSize),
+        })
     }
 
     pub(super) fn inputs(&self, part: &Part) -> Vec<usize> {
@@ -99,10 +145,8 @@ impl Extractor<'_> {
     fn definition(&self, id: GlobalId, extra: &mut Vec<Global>) -> Global {
         let mut global = self.program.whole(id);
         global.attachments.retain(|(kind, _)| ![Name::TYPE, Name::VCALL_VISIBILITY].contains(kind));
-        if self.purpose == Purpose::Compile {
-            bound_compile_time(self.program, id, &mut global);
-        }
-        locate_calls(&mut global);
+        // Linking makes new pairs of caller and callee that both have debug info.
+        global.locate_calls();
         if self.program.facts(id).pinned {
             forbid_copies_of_labels(self.program.context, &mut global);
         }
@@ -261,17 +305,6 @@ fn generic_address(program: &Program<'_>, id: GlobalId) -> ConstId {
             TypeId::PTR,
             ConstKind::Expression(Expression::Cast(CastOp::AddrSpaceCast), [address].into()),
         ),
-    }
-}
-
-/// LLVM requires a location on each call between functions with debug info, and linking makes new such pairs.
-fn locate_calls(function: &mut Global) {
-    let (Some(subprogram), Some(body)) = (function.attachment(Name::DBG), function.body()) else { return };
-    let unlocated: Vec<_> =
-        body.inst_ids().filter(|&id| body[id].location.is_none() && body[id].op.call().is_some()).collect();
-    if let Some(body) = (!unlocated.is_empty()).then(|| function.body_mut()).flatten() {
-        let nowhere = body.add_location(Location::artificial(subprogram));
-        unlocated.into_iter().for_each(|id| body[id].location = Some(nowhere));
     }
 }
 

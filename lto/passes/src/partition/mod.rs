@@ -1,24 +1,15 @@
-//! Cuts the optimized program into small modules that LLVM can compile independently.
+//! Cuts the optimized program into small modules that can be compiled independently, and hands each to the code
+//! generator to prepare.
 
 mod aliases;
-mod blocks;
-mod copies;
 mod debug;
 mod extract;
-mod gpu;
-mod joins;
-mod limits;
 mod names;
 mod plan;
 mod reuse;
-mod shape;
-mod slots;
-mod spills;
-mod stages;
 
 pub use debug::{Export, TypeLinks};
 pub use reuse::Reused;
-pub use stages::{Stage, fallback_stages};
 
 use crate::analysis::{CallGraph, Uses, assign_heat};
 use crate::config::{Config, Level};
@@ -26,11 +17,13 @@ use crate::link::rename_literals;
 use crate::program::Program;
 use crate::recall::Store;
 use ingot_bitcode::ir::{Attr, UnnamedAddr};
-use ingot_bitcode::write::Placeholders;
+use ingot_codegen::{CodeGenerator, Prepared};
+use ingot_diagnostics::Result;
 use rayon::prelude::*;
 
 /// The average weight of a partition. A job has a fixed cost of about a hundred.
 const TARGET_WEIGHT: u64 = 3000;
+/// Few large modules take less room than many small ones.
 const STORED_WEIGHT: u64 = 200_000;
 /// The text attribute by which a stored function keeps [`crate::Facts::reshaped`].
 pub const RESHAPED: &str = "ingot-reshaped";
@@ -41,26 +34,20 @@ enum Purpose {
     Store,
 }
 
-/// One module for code generation.
-pub struct Partition {
-    pub bitcode: Vec<u8>,
+/// A partition as its code generator has prepared it. It holds no IR.
+pub struct PreparedPartition {
+    pub prepared: Prepared,
     /// The inputs whose definitions it holds, as indices into the request's.
     pub inputs: Vec<usize>,
-    /// Roughly how long it will take to compile, in no particular unit.
-    pub weight: u64,
-    /// What LLVM's optimizer still has to do.
-    pub stages: Vec<Stage>,
     /// Its code depends on nothing else: it has no assembly that includes a file.
     pub is_self_contained: bool,
-    /// The real line numbers and file checksums, which must be put into the object if there are any.
-    pub placeholders: Placeholders,
     /// What must be done to its object's debug info once all objects are there. See [`Config::share_types`].
     pub type_links: TypeLinks,
 }
 
 /// One part of the program on its way to being an object.
 pub enum Piece {
-    New(Partition),
+    New(PreparedPartition),
     Reused(Reused),
 }
 
@@ -73,32 +60,29 @@ impl Piece {
     }
 
     /// The partitions among some pieces. Without a [`Store`], that is all of them.
-    pub(crate) fn partitions(pieces: Vec<Self>) -> Vec<Partition> {
-        pieces
-            .into_iter()
-            .filter_map(|piece| if let Self::New(partition) = piece { Some(partition) } else { None })
-            .collect()
+    pub(crate) fn partitions(pieces: Vec<Self>) -> Vec<PreparedPartition> {
+        let new = pieces.into_iter().filter_map(|piece| match piece {
+            Self::New(partition) => Some(partition),
+            Self::Reused(_) => None,
+        });
+        new.collect()
     }
 }
 
-impl Partition {
+impl PreparedPartition {
     /// A whole input that Ingot cannot model.
-    pub fn unmodelled(input: usize, bitcode: &[u8], config: &Config) -> Self {
-        let weight = bitcode.len() as u64 / 16;
-        let stages = fallback_stages(config);
-        Self {
-            bitcode: bitcode.to_vec(),
-            inputs: vec![input],
-            weight,
-            stages,
-            is_self_contained: false,
-            placeholders: Placeholders::default(),
-            type_links: TypeLinks::default(),
-        }
+    pub fn unmodelled(input: usize, bitcode: &[u8], generator: &dyn CodeGenerator) -> Result<Self> {
+        let prepared = generator.prepare_unmodelled(bitcode)?.into();
+        Ok(Self { prepared, inputs: vec![input], is_self_contained: false, type_links: TypeLinks::default() })
     }
 }
 
-pub fn partition(program: &mut Program<'_>, config: &Config, store: Option<&dyn Store>) -> Vec<Piece> {
+pub fn partition(
+    program: &mut Program<'_>,
+    config: &Config,
+    generator: &dyn CodeGenerator,
+    store: Option<&dyn Store>,
+) -> Vec<Piece> {
     rename_literals(program);
     let uses = Uses::new(program);
     assign_heat(program, &uses, &CallGraph::new(program));
@@ -113,23 +97,32 @@ pub fn partition(program: &mut Program<'_>, config: &Config, store: Option<&dyn 
             program[id].unnamed_addr = UnnamedAddr::Global;
         }
     }
-    extract_all(program, config, Purpose::Compile, store)
+    prepare_all(program, config, generator, store)
 }
 
-/// Follows [`partition`]. Few large modules take less room than many small ones.
-pub fn for_storage(program: &Program<'_>, config: &Config) -> Vec<Partition> {
-    Piece::partitions(extract_all(program, config, Purpose::Store, None))
+/// The program as bitcode modules, for a later link. Follows [`partition`].
+pub fn for_storage(program: &Program<'_>) -> Vec<Vec<u8>> {
+    let mut plan = plan::Plan::new(program, STORED_WEIGHT);
+    plan.parts.extend(debug::adopting_parts(program, &plan.parts));
+    let names = names::Names::new(program, &plan);
+    let extractor = extract::Extractor { program, purpose: Purpose::Store, plan: &plan, names: &names };
+    let debug = debug::DebugPlan::new(program, &plan, &vec![None; plan.parts.len()]);
+    let needed = (0..plan.parts.len()).into_par_iter().filter(|&number| extractor.is_needed(number, &debug));
+    needed.map(|number| extractor.store(number, &debug)).collect()
 }
 
-fn extract_all(program: &Program<'_>, config: &Config, purpose: Purpose, store: Option<&dyn Store>) -> Vec<Piece> {
-    let mut plan = plan::Plan::new(program, if purpose == Purpose::Store { STORED_WEIGHT } else { TARGET_WEIGHT });
-    if purpose == Purpose::Compile {
-        debug::choose_sharing_parts(program, config, &mut plan.parts);
-    }
+fn prepare_all(
+    program: &Program<'_>,
+    config: &Config,
+    generator: &dyn CodeGenerator,
+    store: Option<&dyn Store>,
+) -> Vec<Piece> {
+    let mut plan = plan::Plan::new(program, TARGET_WEIGHT);
+    debug::choose_sharing_parts(program, config, &mut plan.parts);
     let with_contents = plan.parts.len();
     plan.parts.extend(debug::adopting_parts(program, &plan.parts));
     let names = names::Names::new(program, &plan);
-    let extractor = extract::Extractor { program, config, purpose, plan: &plan, names: &names };
+    let extractor = extract::Extractor { program, purpose: Purpose::Compile, plan: &plan, names: &names };
     let keys: Vec<_> = plan.parts.par_iter().map(|part| store.zip(extractor.key(part))).collect();
     let found = plan
         .parts
@@ -144,18 +137,15 @@ fn extract_all(program: &Program<'_>, config: &Config, purpose: Purpose, store: 
         if let Some((_, reused)) = found.filter(|_| claims.is_none()) {
             return reused.map(|reused| Piece::Reused(Reused { type_links: debug.links_of(number), ..reused }));
         }
-        let is_needed = plan.parts[number].adopts.is_empty() || debug.has_units(number);
-        let partition = is_needed.then(|| extractor.extract(number, &debug));
+        let partition = extractor.is_needed(number, &debug).then(|| extractor.prepare(number, &debug, generator));
         if let Some(((store, key), claims)) = key.zip(claims) {
             extractor.note(store, &plan.parts[number], key, claims, partition.as_ref());
         }
         partition.map(Piece::New)
     });
     let mut pieces: Vec<Piece> = pieces.flatten_iter().collect();
-    if purpose == Purpose::Compile {
-        let adopting = pieces.len() - with_contents;
-        move_to_front(&mut pieces, adopting);
-    }
+    let adopting = pieces.len() - with_contents;
+    move_to_front(&mut pieces, adopting);
     pieces
 }
 

@@ -1,10 +1,10 @@
 //! Finds a partition's object in the cache without building the partition, and so without any of its bodies.
 
-use super::Partition;
+use super::PreparedPartition;
 use super::debug::{Claim, TypeLinks};
 use super::extract::Extractor;
 use super::plan::Part;
-use super::stages::is_busy;
+use crate::analysis::is_busy;
 use crate::recall::Store;
 use ingot_bitcode::ir::Name;
 use ingot_bitcode::stable::Fingerprint;
@@ -14,14 +14,14 @@ pub struct Reused {
     /// What [`Store::object_key`] said of it.
     pub key: u128,
     pub object: Vec<u8>,
-    /// As [`Partition::inputs`].
+    /// As [`PreparedPartition::inputs`].
     pub inputs: Vec<usize>,
-    /// As [`Partition::type_links`].
+    /// As [`PreparedPartition::type_links`].
     pub type_links: TypeLinks,
 }
 
 impl Extractor<'_> {
-    /// Stands for all that [`Self::extract`] reads, except what other partitions have claimed.
+    /// Stands for all that [`Self::prepare`] reads, except what other partitions have claimed.
     pub(super) fn key(&self, part: &Part) -> Option<Fingerprint> {
         let program = self.program;
         let notebook = self.program.notebook?;
@@ -71,7 +71,7 @@ impl Extractor<'_> {
         part: &Part,
         key: Fingerprint,
         claims: &[Claim],
-        built: Option<&Partition>,
+        built: Option<&PreparedPartition>,
     ) {
         let object = built.and_then(|partition| store.object_key(partition));
         if let Some(notebook) = self.program.notebook

@@ -22,7 +22,7 @@ pub use memo::Memo;
 pub use notebook::{Notebook, Notes};
 pub use sight::Sight;
 
-use crate::partition::Partition;
+use crate::partition::PreparedPartition;
 
 /// The cache, as the optimizer sees it. All that it returns must come from the same build of Ingot, with the same options.
 pub trait Store: Sync {
@@ -33,7 +33,7 @@ pub trait Store: Sync {
     fn read_notes(&self, name: u128) -> Option<Vec<u8>>;
 
     /// The key under which a partition's object will be kept, if it will be.
-    fn object_key(&self, partition: &Partition) -> Option<u128>;
+    fn object_key(&self, partition: &PreparedPartition) -> Option<u128>;
 
     fn read_object(&self, key: u128) -> Option<Vec<u8>>;
 }

@@ -104,19 +104,17 @@ pub fn choose_sharing_parts(program: &Program<'_>, config: &Config, parts: &mut 
     let has_debug_info = program.sources.iter().any(|source| !source.header.named(units).is_empty());
     if config.share_types && has_debug_info && parts.len() > 1 {
         for part in parts {
-            part.shares_types = can_share_types(program, config, part);
+            part.shares_types = can_share_types(program, part);
         }
     }
 }
 
 /// Whether the DWARF of a partition's object will be as the back end expects it.
-fn can_share_types(program: &Program<'_>, config: &Config, part: &Part) -> bool {
+fn can_share_types(program: &Program<'_>, part: &Part) -> bool {
     let header = &program.sources[part.source].header;
-    let changes_dwarf = |option: &String| ["dwarf", "debug", "type-units"].iter().any(|word| option.contains(word));
     let adds_dwarf = |text: &[u8]| [".loc ", ".loc\t", ".debug_", ".include"].iter().any(|word| contains(text, word));
     is_plain_elf(&header.triple)
         && part.definitions.len() < MAX_PLAIN_DEFINITIONS
-        && !config.llvm_options.iter().any(changes_dwarf)
         && !(part.has_module_asm && adds_dwarf(&header.asm))
         && !part.definitions.iter().filter_map(|&id| program.inline_assembly(id)).any(|text| adds_dwarf(&text))
 }

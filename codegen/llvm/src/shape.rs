@@ -1,8 +1,8 @@
 //! What a function offers LLVM's vectorizers and unroller. They are slow to find that there is nothing.
 
-use crate::analysis::find_loops;
-use crate::program::Program;
-use ingot_bitcode::ir::{BlockId, Body, Cfg, InstId, Name, Op};
+use crate::intrinsics::Intrinsics;
+use ingot_bitcode::analysis::LoopTree;
+use ingot_bitcode::ir::{BlockId, Body, Cfg, Context, InstId, Name, Op};
 
 /// A block with fewer operations of one kind has nothing worth packing into vectors.
 const MIN_FLOAT_OPERATIONS: usize = 2;
@@ -11,6 +11,8 @@ const MIN_INTEGER_OPERATIONS: usize = 4;
 pub const MAX_PLAIN_LOOP_BLOCKS: usize = 12;
 /// Interpreters have a few hundred cases.
 const HUGE_SWITCH_CASES: usize = 1_000;
+/// Deeper loops count as part of the one around them, which keeps the analysis linear.
+const MAX_LOOP_DEPTH: u32 = 8;
 
 pub struct Shape {
     pub has_loop: bool,
@@ -22,41 +24,46 @@ pub struct Shape {
 }
 
 impl Shape {
-    pub fn of(program: &Program<'_>, body: &Body, cfg: &Cfg) -> Self {
-        let loops = find_loops(cfg);
-        let is_real_call = |id: InstId| body[id].op.call().is_some() && program.intrinsic(body, id).is_none();
-        let is_plain = |blocks: &&Vec<BlockId>| {
+    pub fn of(context: &Context, intrinsics: &Intrinsics<'_>, body: &Body) -> Self {
+        let cfg = Cfg::new(body);
+        let loops = LoopTree::new(&cfg);
+        let is_real_call = |id: InstId| body[id].op.call().is_some() && intrinsics.called_by(body, id).is_none();
+        let is_plain = |blocks: &&[BlockId]| {
             blocks.len() <= MAX_PLAIN_LOOP_BLOCKS
                 && !blocks.iter().flat_map(|&block| &body[block].insts).any(|&id| is_real_call(id))
-                || blocks.iter().any(|&block| has_pragma(program, body, body.terminator(block)))
+                || blocks.iter().any(|&block| has_pragma(context, body, body.terminator(block)))
         };
-        let mut plain = loops.iter().filter(is_plain).flatten().peekable();
+        let mut plain = outer_loops(&loops).filter(is_plain).flatten().peekable();
         Self {
             has_loop: !loops.is_empty(),
             has_plain_loop: plain.peek().is_some(),
-            has_parallel_work: plain.any(|&block| repeats_work(program, body, block, 2))
-                || body.block_ids().any(|block| repeats_work(program, body, block, 1)),
+            has_parallel_work: plain.any(|&block| repeats_work(context, body, block, 2))
+                || body.block_ids().any(|block| repeats_work(context, body, block, 1)),
             has_huge_switch: cfg.order.iter().any(|&block| is_huge_switch(body, body.terminator(block))),
         }
     }
+}
+
+/// The blocks of each loop that is not too deep to count.
+pub fn outer_loops(loops: &LoopTree) -> impl Iterator<Item = &[BlockId]> {
+    loops.ids().filter(|&id| loops[id].depth <= MAX_LOOP_DEPTH).map(|id| loops.blocks(id))
 }
 
 fn is_huge_switch(body: &Body, terminator: InstId) -> bool {
     body[terminator].op == Op::Switch && body.operands(terminator).len() / 2 > HUGE_SWITCH_CASES
 }
 
-fn has_pragma(program: &Program<'_>, body: &Body, terminator: InstId) -> bool {
-    let context = program.context;
+fn has_pragma(context: &Context, body: &Body, terminator: InstId) -> bool {
     let hints = body.attachment(terminator, Name::LOOP).into_iter().flat_map(|id| context.tuple_operands(id));
     let mut names = hints.filter_map(|hint| context.metadata_text(context.tuple_operands(hint).next()?));
     names.any(|name| [&b".enable"[..], b".count", b".full", b".width"].iter().any(|ending| name.ends_with(ending)))
 }
 
-fn repeats_work(program: &Program<'_>, body: &Body, block: BlockId, copies: usize) -> bool {
+fn repeats_work(context: &Context, body: &Body, block: BlockId, copies: usize) -> bool {
     let mut float = 0;
     let mut integer = [0; 16];
     for &id in &body[block].insts {
-        let is_float = || program.context.ty(body[id].ty).float_bits().is_some();
+        let is_float = || context.ty(body[id].ty).float_bits().is_some();
         match body[id].op {
             Op::Binary(op, _) if !op.is_float() => integer[op as usize] += copies,
             Op::Binary(..) | Op::FNeg(_) | Op::Cast(..) | Op::Call(_) if is_float() => float += copies,

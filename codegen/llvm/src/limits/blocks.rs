@@ -3,11 +3,10 @@
 //!
 //! LLVM would join blocks that a plain branch connects, so each piece ends in an empty `asm goto`. It costs no code.
 
-use super::shape::MAX_PLAIN_LOOP_BLOCKS;
-use crate::analysis::find_loops;
-use crate::local::detach;
+use crate::shape::{MAX_PLAIN_LOOP_BLOCKS, outer_loops};
+use ingot_bitcode::analysis::LoopTree;
 use ingot_bitcode::ir::{
-    BlockId, Body, Call, Cfg, ConstId, ConstKind, Context, Dominators, InlineAsm, InstId, Op, TypeId, Value,
+    BlockId, Body, Call, Cfg, ConstId, ConstKind, Context, Dominators, InlineAsm, InstId, Op, TypeId, Value, detach,
 };
 
 /// Unrolled ciphers and the like stay below this, and keep the whole of their blocks.
@@ -78,7 +77,7 @@ fn choose_cuts(body: &Body) -> Vec<Vec<usize>> {
     }
     // A cut would keep these from being vectorized or unrolled.
     let mut in_small_loop = vec![false; body.blocks.len()];
-    for block in find_loops(&cfg).iter().filter(|blocks| blocks.len() <= MAX_PLAIN_LOOP_BLOCKS).flatten() {
+    for block in outer_loops(&LoopTree::new(&cfg)).filter(|blocks| blocks.len() <= MAX_PLAIN_LOOP_BLOCKS).flatten() {
         in_small_loop[block.index()] = true;
     }
     // The length of the chain from the last cut to the end of each block.

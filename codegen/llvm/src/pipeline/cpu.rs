@@ -4,23 +4,11 @@
 //! clean-up, and one without loops needs no loop passes. Each function is marked with the stages that can matter
 //! to it, and LLVM skips it in the others.
 
-use super::shape::Shape;
-use crate::analysis::Heat;
-use crate::config::{Config, Level};
-use crate::intrinsics::Intrinsic;
-use crate::program::{Facts, Program};
-use ingot_bitcode::ir::{Attr, Attribute, Global, GlobalId, Name, Slot};
-
-/// One run of LLVM's optimizer.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
-pub struct Stage {
-    /// As `opt -passes=` takes it.
-    pub pipeline: String,
-    /// Limits it to the functions with this string attribute.
-    pub only: Option<String>,
-    /// To run afterwards on the functions whose length it changed; may be empty.
-    pub follow_up: String,
-}
+use crate::intrinsics::Intrinsics;
+use crate::invocation::Stage;
+use crate::shape::Shape;
+use ingot_bitcode::ir::{Attr, Attribute, Context, Global, Name, Slot};
+use ingot_codegen::{FunctionFacts, Heat, Level};
 
 #[derive(Clone, Copy, PartialEq)]
 enum Step {
@@ -35,13 +23,7 @@ enum Step {
     Finish,
 }
 
-/// The activity from which a function is taken to be called from a loop.
-const BUSY: f32 = 8.0;
-const COMBINE: &str = "instcombine<no-verify-fixpoint>";
-
-pub fn is_busy(facts: &Facts) -> bool {
-    facts.activity >= BUSY
-}
+pub const COMBINE: &str = "instcombine<no-verify-fixpoint>";
 
 impl Step {
     const ALL: [Self; 9] = [
@@ -97,53 +79,59 @@ impl Step {
 }
 
 /// What the functions of one partition need.
-#[derive(Default)]
-pub struct Needs {
+pub struct Plan {
+    level: Level,
     steps: [bool; Step::ALL.len()],
-    coroutines: bool,
+    has_coroutines: bool,
 }
 
-impl Needs {
+impl Plan {
+    pub fn new(level: Level) -> Self {
+        Self { level, steps: Default::default(), has_coroutines: false }
+    }
+
     /// Marks a function with its stages, and with how small its code should be.
-    pub fn mark(&mut self, program: &Program<'_>, config: &Config, id: GlobalId, global: &mut Global) {
-        let Some((code, digest)) = program.code(id).zip(program.digest(id)) else { return };
-        let context = program.context;
-        let facts = program.facts(id);
-        let calls = |wanted| digest.callees(program).any(|callee| program.facts(callee).intrinsic == Some(wanted));
-        let is_coroutine = calls(Intrinsic::Coroutine);
-        self.coroutines |= is_coroutine;
-        if config.level == Level::O0
-            || program.function_attributes(id).has_any(&[Attr::OptimizeNone, Attr::Naked, Attr::OptimizeForDebugging])
-        {
+    pub fn add(
+        &mut self,
+        context: &Context,
+        intrinsics: &Intrinsics<'_>,
+        facts: &FunctionFacts,
+        function: &mut Global,
+    ) {
+        let Some(body) = function.body() else { return };
+        let level = self.level;
+        self.has_coroutines |= facts.is_coroutine;
+        let attributes = context.attributes(function.attributes, Slot::Function);
+        if level == Level::O0 || attributes.has_any(&[Attr::OptimizeNone, Attr::Naked, Attr::OptimizeForDebugging]) {
             return;
         }
-        let shape = Shape::of(program, &code.body, &code.cfg);
+        let shape = Shape::of(context, intrinsics, body);
         let has_loop = shape.has_loop;
         let heat = if facts.heat == Heat::Once && has_loop { Heat::Normal } else { facts.heat };
         let size: &[Attr] = match heat {
             Heat::Failing => &[Attr::Cold, Attr::OptimizeForSize, Attr::MinSize],
             Heat::Cold => &[Attr::Cold, Attr::OptimizeForSize],
             Heat::Once => &[Attr::OptimizeForSize, Attr::MinSize],
-            Heat::Normal if config.level == Level::Os => &[Attr::OptimizeForSize],
+            Heat::Normal if level == Level::Os => &[Attr::OptimizeForSize],
             Heat::Normal => &[],
             Heat::Hot => &[Attr::Hot],
         };
-        let reshaped = facts.reshaped || is_coroutine || calls(Intrinsic::IsConstant) || calls(Intrinsic::ObjectSize);
+        let is_modified = facts.is_modified || facts.is_coroutine || facts.has_deferred_constants;
         let is_warm = heat >= Heat::Normal;
-        let is_thorough = config.level != Level::O1;
-        let is_busy = shape.has_plain_loop || is_busy(facts) || heat == Heat::Hot;
+        let is_thorough = level != Level::O1;
+        let is_busy = shape.has_plain_loop || facts.is_busy || heat == Heat::Hot;
         let wanted = |step: &Step| match step {
-            Step::MakeTables => reshaped && shape.has_huge_switch,
-            Step::CleanUp => reshaped,
-            Step::CleanUpMemory => reshaped && is_warm && is_busy && is_thorough,
-            Step::CleanUpLoops => reshaped && is_warm && is_busy && is_thorough && has_loop,
+            Step::MakeTables => is_modified && shape.has_huge_switch,
+            Step::CleanUp => is_modified,
+            Step::CleanUpMemory => is_modified && is_warm && is_busy && is_thorough,
+            Step::CleanUpLoops => is_modified && is_warm && is_busy && is_thorough && has_loop,
             Step::RotateLoops => is_warm && has_loop,
             Step::VectorizeLoops => is_warm && shape.has_plain_loop,
             Step::UnrollLoops => is_warm && shape.has_plain_loop && is_thorough,
             Step::VectorizeBlocks => is_warm && shape.has_parallel_work && is_thorough,
             Step::Finish => true,
         };
-        global.attributes = context.edit_attributes(global.attributes, Slot::Function, |attributes| {
+        function.attributes = context.edit_attributes(function.attributes, Slot::Function, |attributes| {
             attributes.extend(size.iter().map(|&attribute| Attribute::Flag(attribute)));
             for step in Step::ALL.into_iter().filter(wanted) {
                 self.steps[step as usize] = true;
@@ -152,20 +140,20 @@ impl Needs {
         });
     }
 
-    pub fn stages(&self, config: &Config) -> Vec<Stage> {
-        let coroutines = self
-            .coroutines
-            .then(|| Stage { pipeline: "coro-early,cgscc(coro-split),coro-cleanup".into(), ..Stage::default() });
-        let steps = Step::ALL.into_iter().filter(|&step| self.steps[step as usize]);
-        let steps = steps.map(|step| step.stage(config.level));
-        // Offsets in place of pointers halve a switch's table and spare it relocations.
-        let tables = self.steps[Step::Finish as usize]
-            .then(|| Stage { pipeline: "rel-lookup-table-converter".into(), ..Stage::default() });
-        coroutines.into_iter().chain(steps).chain(tables).collect()
+    pub fn stages(&self) -> Vec<Stage> {
+        let mut stages = Vec::new();
+        if self.has_coroutines {
+            stages.push(Stage::everywhere("coro-early,cgscc(coro-split),coro-cleanup"));
+        }
+        for step in Step::ALL {
+            if self.steps[step as usize] {
+                stages.push(step.stage(self.level));
+            }
+        }
+        if self.steps[Step::Finish as usize] {
+            // Offsets in place of pointers halve a switch's table and spare it relocations.
+            stages.push(Stage::everywhere("rel-lookup-table-converter"));
+        }
+        stages
     }
-}
-
-/// For a module that Ingot cannot model: what its compiler would have run without LTO.
-pub fn fallback_stages(config: &Config) -> Vec<Stage> {
-    vec![Stage { pipeline: format!("default<{:?}>", config.level), ..Stage::default() }]
 }

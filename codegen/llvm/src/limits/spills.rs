@@ -6,8 +6,7 @@
 //!
 //! Distances are measured in reverse postorder. That only estimates liveness, but a spill is right for any value.
 
-use crate::program::Program;
-use ingot_bitcode::ir::{Access, Alignment, BlockId, Body, Cfg, InstId, Op, Type, TypeId, Value};
+use ingot_bitcode::ir::{Access, Alignment, BlockId, Body, Cfg, Context, DataLayout, InstId, Op, Type, TypeId, Value};
 use rustc_hash::FxHashMap;
 
 /// A use is distant if this many instructions lie between it and the definition.
@@ -24,7 +23,7 @@ struct Use {
 }
 
 /// Says whether it spilled anything.
-pub fn spill_long_ranges(program: &Program<'_>, body: &mut Body) -> bool {
+pub fn spill_long_ranges(context: &Context, layout: &DataLayout, body: &mut Body) -> bool {
     let cfg = Cfg::new(body);
     let code: Vec<InstId> =
         cfg.order.iter().flat_map(|&block| &body[block].insts).copied().filter(|&id| !body[id].op.is_debug()).collect();
@@ -32,7 +31,7 @@ pub fn spill_long_ranges(program: &Program<'_>, body: &mut Body) -> bool {
     for (rank, id) in (0..).zip(&code) {
         ranks[id.index()] = rank;
     }
-    let uses = distant_uses(program, body, &code, &ranks);
+    let uses = distant_uses(context, body, &code, &ranks);
     if uses.len() <= MAX_LIVE || most_live(&code, &ranks, &uses) <= MAX_LIVE {
         return false;
     }
@@ -40,11 +39,11 @@ pub fn spill_long_ranges(program: &Program<'_>, body: &mut Body) -> bool {
     if code.iter().any(|&id| matches!(body[id].op, Op::CatchSwitch { .. })) {
         return false;
     }
-    spill(program, body, &cfg, &uses);
+    spill(context, layout, body, &cfg, &uses);
     true
 }
 
-fn distant_uses(program: &Program<'_>, body: &Body, code: &[InstId], ranks: &[u32]) -> Vec<Use> {
+fn distant_uses(context: &Context, body: &Body, code: &[InstId], ranks: &[u32]) -> Vec<Use> {
     let mut uses = Vec::new();
     for &user in code {
         let operands = body.operands(user);
@@ -54,7 +53,7 @@ fn distant_uses(program: &Program<'_>, body: &Body, code: &[InstId], ranks: &[u3
                 Some(&Value::Block(from)) if body[user].op.is_phi() => body.terminator(from),
                 _ => user,
             };
-            if ranks[needed_at.index()] >= ranks[value.index()] + DISTANT && can_spill(program, body, value) {
+            if ranks[needed_at.index()] >= ranks[value.index()] + DISTANT && can_spill(context, body, value) {
                 uses.push(Use { value, user, position, needed_at });
             }
         }
@@ -62,13 +61,13 @@ fn distant_uses(program: &Program<'_>, body: &Body, code: &[InstId], ranks: &[u3
     uses
 }
 
-fn can_spill(program: &Program<'_>, body: &Body, id: InstId) -> bool {
+fn can_spill(context: &Context, body: &Body, id: InstId) -> bool {
     match body[id].op {
         // These need no register, or leave no place for a store.
         Op::Alloca { .. } | Op::Invoke(_) | Op::CallBr(_) => false,
         // One with constant indices becomes part of an address, and alias analysis needs to see it.
         Op::Gep { .. } => false,
-        _ => matches!(program.context.ty(body[id].ty), Type::Int(_) | Type::Pointer(_) | Type::Float | Type::Double),
+        _ => matches!(context.ty(body[id].ty), Type::Int(_) | Type::Pointer(_) | Type::Float | Type::Double),
     }
 }
 
@@ -93,9 +92,8 @@ fn most_live(code: &[InstId], ranks: &[u32], uses: &[Use]) -> usize {
     most
 }
 
-fn spill(program: &Program<'_>, body: &mut Body, cfg: &Cfg, uses: &[Use]) {
-    let context = program.context;
-    let align = |ty| Alignment::of(program.layout.of(context, ty).map_or(1, |layout| layout.align));
+fn spill(context: &Context, layout: &DataLayout, body: &mut Body, cfg: &Cfg, uses: &[Use]) {
+    let align = |ty| Alignment::of(layout.of(context, ty).map_or(1, |layout| layout.align));
     let access = |ty| Access { volatile: true, ..Access::plain(align(ty)) };
     let mut allocas = Vec::new();
     let mut slots: FxHashMap<InstId, InstId> = FxHashMap::default();

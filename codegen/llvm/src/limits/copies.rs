@@ -7,8 +7,7 @@
 //! Uses are counted along paths down the dominator tree. The cases of a `switch` therefore do not add up.
 
 use super::blocks::call_empty_assembly;
-use crate::program::Program;
-use ingot_bitcode::ir::{BlockId, Body, Cfg, Dominators, InstId, Op, Type, TypeId, Value};
+use ingot_bitcode::ir::{BlockId, Body, Cfg, Context, DataLayout, Dominators, InstId, Op, Type, TypeId, Value};
 
 /// The uses in a row that the value itself serves, and each copy after it. Powers of two keep vectors whole.
 const USES_OF_ORIGINAL: u32 = 1_024;
@@ -22,7 +21,7 @@ struct Current {
 }
 
 /// Says whether it made a copy.
-pub fn copy_busy_values(program: &Program<'_>, body: &mut Body) -> bool {
+pub fn copy_busy_values(context: &Context, layout: &DataLayout, body: &mut Body) -> bool {
     let mut totals = vec![0; body.parameters.len() + body.inst_capacity()];
     for id in body.inst_ids().filter(|&id| is_arithmetic(body, id)) {
         for number in body.operands(id).iter().filter_map(|&value| number_of(body, value)) {
@@ -45,12 +44,14 @@ pub fn copy_busy_values(program: &Program<'_>, body: &mut Body) -> bool {
             let operand_count = if is_arithmetic(body, id) { body.operands(id).len() } else { 0 };
             for position in 0..operand_count {
                 let value = body.operands(id)[position];
-                let ty = body.type_of(program.context, value);
-                let Some(number) = number_of(body, value).filter(|_| fits_register(program, ty)) else { continue };
+                let ty = body.type_of(context, value);
+                let Some(number) = number_of(body, value).filter(|_| fits_register(context, layout, ty)) else {
+                    continue;
+                };
                 let state = &mut current[number];
                 undo.push((number, *state));
                 if state.uses_left == 0 {
-                    let copy = call_empty_assembly(program.context, body, block, ty, "=r,0", &[value]);
+                    let copy = call_empty_assembly(context, body, block, ty, "=r,0", &[value]);
                     body[copy].location = body[id].location;
                     *state = Current { copy: Some(copy), uses_left: USES_OF_COPY };
                     changed = true;
@@ -78,7 +79,7 @@ fn number_of(body: &Body, value: Value) -> Option<usize> {
     }
 }
 
-pub fn fits_register(program: &Program<'_>, ty: TypeId) -> bool {
-    let bits = |ty| program.layout.bits(program.context, ty);
-    matches!(program.context.ty(ty), Type::Int(8 | 16 | 32 | 64)) && bits(ty) <= bits(TypeId::PTR)
+pub fn fits_register(context: &Context, layout: &DataLayout, ty: TypeId) -> bool {
+    let bits = |ty| layout.bits(context, ty);
+    matches!(context.ty(ty), Type::Int(8 | 16 | 32 | 64)) && bits(ty) <= bits(TypeId::PTR)
 }

@@ -4,9 +4,8 @@
 //! Slots of one type whose extents do not overlap become one. If thousands remain, most are live together, so the
 //! small ones that are not shared lose their markers and LLVM leaves them alone.
 
-use crate::local::Replacements;
-use crate::program::Program;
-use ingot_bitcode::ir::{BlockId, Body, InstId, Op, TypeId, Value};
+use crate::intrinsics::Intrinsics;
+use ingot_bitcode::ir::{BlockId, Body, Context, DataLayout, InstId, Op, Replacements, TypeId, Value};
 use rustc_hash::FxHashMap;
 use std::collections::BTreeMap;
 
@@ -49,19 +48,19 @@ struct Marker {
 }
 
 /// Says whether the function has that many slots.
-pub fn share_slots(program: &Program<'_>, body: &mut Body) -> bool {
+pub fn share_slots(context: &Context, layout: &DataLayout, intrinsics: &Intrinsics<'_>, body: &mut Body) -> bool {
     let allocas = body[BlockId::ENTRY].insts.iter().filter(|&&id| is_plain_alloca(body, id));
     if allocas.count() <= MAX_MARKED_SLOTS {
         return false;
     }
-    let slots = marked_slots(program, body);
+    let slots = marked_slots(intrinsics, body);
     if slots.len() <= MAX_MARKED_SLOTS {
         return false;
     }
-    merge_disjoint(program, body, &slots);
-    let slots = marked_slots(program, body);
+    merge_disjoint(context, body, &slots);
+    let slots = marked_slots(intrinsics, body);
     if slots.len() > MAX_MARKED_SLOTS {
-        unmark_small(program, body, &slots);
+        unmark_small(context, layout, body, &slots);
     }
     true
 }
@@ -73,16 +72,17 @@ fn is_plain_alloca(body: &Body, id: InstId) -> bool {
 }
 
 /// In the order of their allocas.
-fn marked_slots(program: &Program<'_>, body: &Body) -> Vec<Slot> {
-    let start = program.declared.lifetime_start.global;
-    let end = program.declared.lifetime_end.global;
+fn marked_slots(intrinsics: &Intrinsics<'_>, body: &Body) -> Vec<Slot> {
     let mut markers: FxHashMap<Value, Vec<Marker>> = FxHashMap::default();
     for block in body.block_ids() {
         for (position, &call) in body[block].insts.iter().enumerate() {
-            if let Some(callee) = program.callee(body, call).filter(|&callee| callee == start || callee == end)
-                && let &[object] = body.arguments(call)
-            {
-                markers.entry(object).or_default().push(Marker { call, block, position, is_start: callee == start });
+            let is_start = match intrinsics.called_by(body, call) {
+                Some(b"llvm.lifetime.start.p0") => true,
+                Some(b"llvm.lifetime.end.p0") => false,
+                _ => continue,
+            };
+            if let &[object] = body.arguments(call) {
+                markers.entry(object).or_default().push(Marker { call, block, position, is_start });
             }
         }
     }
@@ -91,7 +91,7 @@ fn marked_slots(program: &Program<'_>, body: &Body) -> Vec<Slot> {
 }
 
 /// A shared slot is the first of its allocas, which comes before the uses of all.
-fn merge_disjoint(program: &Program<'_>, body: &mut Body, slots: &[Slot]) {
+fn merge_disjoint(context: &Context, body: &mut Body, slots: &[Slot]) {
     let mut by_type = FxHashMap::<_, Vec<SharedSlot>>::default();
     let mut replacements = Replacements::new(body);
     for slot in slots {
@@ -107,14 +107,14 @@ fn merge_disjoint(program: &Program<'_>, body: &mut Body, slots: &[Slot]) {
         }
     }
     if replacements.apply(body) {
-        forget_distinctions(program, body);
+        forget_distinctions(context, body);
     }
 }
 
 /// Drops the metadata that may rest on two slots being two objects. Any access can reach a slot whose address has escaped.
-fn forget_distinctions(program: &Program<'_>, body: &mut Body) {
+fn forget_distinctions(context: &Context, body: &mut Body) {
     let kinds = ["tbaa", "tbaa.struct", "alias.scope", "noalias", "invariant.group", "invariant.load"];
-    let kinds = kinds.map(|kind| program.context.name(kind));
+    let kinds = kinds.map(|kind| context.name(kind));
     for id in body.inst_ids().collect::<Vec<_>>() {
         for kind in kinds {
             body.set_attachment(id, kind, None);
@@ -157,10 +157,10 @@ fn extent(body: &Body, slot: &Slot) -> Option<Extent> {
     Some(extent)
 }
 
-fn unmark_small(program: &Program<'_>, body: &mut Body, slots: &[Slot]) {
+fn unmark_small(context: &Context, layout: &DataLayout, body: &mut Body, slots: &[Slot]) {
     let mut replacements = Replacements::new(body);
     for slot in slots {
-        let is_small = size_of_slot(program, body, slot.alloca).is_some_and(|size| size <= SMALL);
+        let is_small = size_of_slot(context, layout, body, slot.alloca).is_some_and(|size| size <= SMALL);
         // Between the lives of a shared slot, the markers tell LLVM that its contents are dead.
         let has_one_life = slot.markers.iter().filter(|marker| marker.is_start).count() == 1;
         if is_small && has_one_life {
@@ -170,8 +170,8 @@ fn unmark_small(program: &Program<'_>, body: &mut Body, slots: &[Slot]) {
     replacements.apply(body);
 }
 
-fn size_of_slot(program: &Program<'_>, body: &Body, alloca: InstId) -> Option<u64> {
+fn size_of_slot(context: &Context, layout: &DataLayout, body: &Body, alloca: InstId) -> Option<u64> {
     let Op::Alloca { element, .. } = body[alloca].op else { return None };
-    let count: u64 = program.context.as_int(body.operands(alloca)[0].as_constant()?)?.0.try_into().ok()?;
-    program.layout.size(program.context, element)?.checked_mul(count)
+    let count: u64 = context.as_int(body.operands(alloca)[0].as_constant()?)?.0.try_into().ok()?;
+    layout.size(context, element)?.checked_mul(count)
 }

@@ -6,8 +6,7 @@
 
 use super::blocks::call_empty_assembly;
 use super::copies::fits_register;
-use crate::program::Program;
-use ingot_bitcode::ir::{BlockId, Body, Cfg, InstId, Op, TypeId, Value};
+use ingot_bitcode::ir::{BlockId, Body, Cfg, Context, DataLayout, InstId, Op, TypeId, Value};
 use rustc_hash::FxHashMap;
 use std::mem::discriminant;
 
@@ -19,7 +18,7 @@ const GROUP: usize = 256;
 const MIN_DENSITY_PERCENT: u128 = 40;
 
 /// Says whether it narrowed anything.
-pub fn narrow_joins(program: &Program<'_>, body: &mut Body) -> bool {
+pub fn narrow_joins(context: &Context, layout: &DataLayout, body: &mut Body) -> bool {
     if body.blocks.len() <= MAX_BRANCHES {
         return false;
     }
@@ -31,22 +30,22 @@ pub fn narrow_joins(program: &Program<'_>, body: &mut Body) -> bool {
         let sources: Vec<BlockId> = cfg.predecessors(join).iter().copied().filter(is_jump).collect();
         if sources.len() > MAX_BRANCHES
             && !body.phis(join).is_empty()
-            && !may_become_table(program, body, &cfg, join, &sources)
+            && !may_become_table(context, body, &cfg, join, &sources)
         {
-            blocks_after.extend(narrow(program, body, join, &sources));
+            blocks_after.extend(narrow(context, layout, body, join, &sources));
         }
     }
     if blocks_after.is_empty() {
         return false;
     }
-    let layout = blocks.into_iter().flat_map(|block| [Some(block), blocks_after.get(&block).copied()]).flatten();
-    body.reorder(&layout.collect::<Vec<_>>());
+    let order = blocks.into_iter().flat_map(|block| [Some(block), blocks_after.get(&block).copied()]).flatten();
+    body.reorder(&order.collect::<Vec<_>>());
     true
 }
 
 /// Whether these are mostly cases of a dense switch that differ only in constants. A table is better in every way,
 /// and LLVM makes one only if they all go to one block.
-fn may_become_table(program: &Program<'_>, body: &Body, cfg: &Cfg, join: BlockId, sources: &[BlockId]) -> bool {
+fn may_become_table(context: &Context, body: &Body, cfg: &Cfg, join: BlockId, sources: &[BlockId]) -> bool {
     let sample = sources[sources.len() / 2];
     let Some(&head) = cfg.predecessors(sample).first() else { return false };
     let ops = |block: BlockId| body[block].insts.iter().map(|&id| body[id].op).filter(|op| !op.is_debug());
@@ -57,14 +56,13 @@ fn may_become_table(program: &Program<'_>, body: &Body, cfg: &Cfg, join: BlockId
         || ops(sample).any(|op| matches!(op, Op::Load(_) | Op::Store(_) | Op::Call(_)))
         || cfg.predecessors(join).len() == sources.len();
     is_movable
-        && is_dense_switch(program, body, body.terminator(head))
+        && is_dense_switch(context, body, body.terminator(head))
         && sources.iter().filter(is_alike).count() > sources.len() / 2
 }
 
-fn is_dense_switch(program: &Program<'_>, body: &Body, terminator: InstId) -> bool {
+fn is_dense_switch(context: &Context, body: &Body, terminator: InstId) -> bool {
     let (Op::Switch, [_, _, cases @ ..]) = (body[terminator].op, body.operands(terminator)) else { return false };
-    let mut values: Vec<u128> =
-        cases.iter().filter_map(|case| Some(program.context.as_int(case.as_constant()?)?.0)).collect();
+    let mut values: Vec<u128> = cases.iter().filter_map(|case| Some(context.as_int(case.as_constant()?)?.0)).collect();
     values.sort_unstable();
     let gaps: Vec<u128> = values.windows(2).map(|pair| pair[1] - pair[0]).collect();
     // The widest gap may be the one between the positive and the negative values. LLVM shifts common zeros out.
@@ -74,7 +72,13 @@ fn is_dense_switch(program: &Program<'_>, body: &Body, terminator: InstId) -> bo
 }
 
 /// Returns the last source of each group, and the group's block.
-fn narrow(program: &Program<'_>, body: &mut Body, join: BlockId, sources: &[BlockId]) -> Vec<(BlockId, BlockId)> {
+fn narrow(
+    context: &Context,
+    layout: &DataLayout,
+    body: &mut Body,
+    join: BlockId,
+    sources: &[BlockId],
+) -> Vec<(BlockId, BlockId)> {
     let groups: Vec<(&[BlockId], BlockId)> = sources.chunks(GROUP).map(|group| (group, body.add_block())).collect();
     let numbers: FxHashMap<BlockId, usize> = sources.iter().copied().zip(0..).collect();
     // For each group, the phis of the join that get a value from a phi of the group, and the position of that value.
@@ -100,9 +104,9 @@ fn narrow(program: &Program<'_>, body: &mut Body, join: BlockId, sources: &[Bloc
     for (&(group, block), results) in groups.iter().zip(results) {
         for (phi, position) in results {
             let value = body.operands(phi)[position];
-            body.operands_mut(phi)[position] = move_to_new_register(program, body, block, value);
+            body.operands_mut(phi)[position] = move_to_new_register(context, layout, body, block, value);
         }
-        call_empty_assembly(program.context, body, block, TypeId::VOID, "", &[]);
+        call_empty_assembly(context, body, block, TypeId::VOID, "", &[]);
         body.push(block, Op::Br, TypeId::VOID, &[join.into()], None);
         for &source in group {
             body.operands_mut(body.terminator(source))[0] = block.into();
@@ -111,13 +115,19 @@ fn narrow(program: &Program<'_>, body: &mut Body, join: BlockId, sources: &[Bloc
     groups.into_iter().map(|(group, block)| (group[group.len() - 1], block)).collect()
 }
 
-fn move_to_new_register(program: &Program<'_>, body: &mut Body, block: BlockId, value: Value) -> Value {
-    let ty = body.type_of(program.context, value);
-    if ty != TypeId::PTR && !fits_register(program, ty) {
+fn move_to_new_register(
+    context: &Context,
+    layout: &DataLayout,
+    body: &mut Body,
+    block: BlockId,
+    value: Value,
+) -> Value {
+    let ty = body.type_of(context, value);
+    if ty != TypeId::PTR && !fits_register(context, layout, ty) {
         return value;
     }
-    let copy = call_empty_assembly(program.context, body, block, ty, "=r,0", &[value]);
+    let copy = call_empty_assembly(context, body, block, ty, "=r,0", &[value]);
     // As the original is still needed, the two cannot share a register.
-    call_empty_assembly(program.context, body, block, TypeId::VOID, "r", &[value]);
+    call_empty_assembly(context, body, block, TypeId::VOID, "r", &[value]);
     copy.into()
 }

@@ -2,12 +2,14 @@
 //!
 //! Device programs are small and all of their code is hot, so every function gets every pass.
 
-use super::Stage;
-use crate::config::{Config, Level};
+use super::cpu::COMBINE;
+use crate::invocation::Stage;
+use ingot_codegen::Level;
 
-const COMBINE: &str = "instcombine<no-verify-fixpoint>";
-
-pub fn stages(config: &Config) -> Vec<Stage> {
+pub fn stages(level: Level) -> Vec<Stage> {
+    if level == Level::O0 {
+        return Vec::new();
+    }
     let passes = [
         "sroa,early-cse<memssa>,speculative-execution,jump-threading,correlated-propagation,simplifycfg",
         COMBINE,
@@ -27,5 +29,5 @@ pub fn stages(config: &Config) -> Vec<Stage> {
         "loop-mssa(licm),alignment-from-assumptions,instsimplify,div-rem-pairs,simplifycfg",
     ];
     let pipeline = format!("nvvm-reflect,function(nvvm-intr-range,{})", passes.join(","));
-    Vec::from_iter((config.level != Level::O0).then(|| Stage { pipeline, ..Stage::default() }))
+    vec![Stage::everywhere(pipeline)]
 }

@@ -1,26 +1,12 @@
 //! The files that LLVM's options name, which shape the code as much as the options do.
 //!
-//! Ingot expands response files itself, so keys and remote jobs hold their words. libLLVM does not say which of its
-//! options take a path, so every value that is the name of a file counts as one. A wrong guess costs only a miss.
+//! libLLVM does not say which of its options take a path, so every value that is the name of a file counts as one. A
+//! wrong guess costs only a cache miss.
 
-use crate::key::Key;
-use ingot_diagnostics::{Diagnostic, Result};
-use ingot_files::response;
+use ingot_codegen::Key;
 use serde::{Deserialize, Serialize};
 use std::fs;
 use std::os::unix::fs::{FileTypeExt, MetadataExt};
-
-/// Replaces each `@file` with the options in that file.
-pub fn expand(options: Vec<String>) -> Result<Vec<String>> {
-    let mut expanded = Vec::new();
-    for word in response::expand(options.into_iter().map(Into::into))? {
-        let not_text = |error: std::string::FromUtf8Error| {
-            Diagnostic::new(format!("the LLVM option {} is not UTF-8", String::from_utf8_lossy(error.as_bytes())))
-        };
-        expanded.push(String::from_utf8(word).map_err(not_text)?);
-    }
-    Ok(expanded)
-}
 
 #[derive(Clone, Hash, PartialEq, Serialize, Deserialize)]
 pub struct NamedFile {

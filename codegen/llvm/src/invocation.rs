@@ -1,10 +1,11 @@
-//! What a caller asks for, and what it gets back.
+//! One call of libLLVM, in LLVM's own terms.
 
-use ingot_diagnostics::Diagnostic;
+use ingot_codegen::Relocation;
+use serde::{Deserialize, Serialize};
 
 /// One module to compile. Its target triple comes from the module itself.
 #[derive(Clone, Copy, Debug, Default)]
-pub struct Job<'a> {
+pub struct Invocation<'a> {
     /// What messages call this module.
     pub name: &'a str,
     pub bitcode: &'a [u8],
@@ -23,7 +24,7 @@ pub struct Job<'a> {
 }
 
 /// One run of LLVM's optimizer.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Stage {
     /// As `opt -passes=` takes it.
     pub pipeline: String,
@@ -34,16 +35,11 @@ pub struct Stage {
     pub follow_up: String,
 }
 
-/// The values that LLVM has are those of `LLVMRelocMode`.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-#[repr(C)]
-pub enum Relocation {
-    /// Whichever of the others the module was compiled for.
-    AsCompiled = 0,
-    Static = 1,
-    /// For shared libraries and position-independent executables; `dso_local` in the IR tells them apart.
-    #[default]
-    Pic = 2,
+impl Stage {
+    /// A pipeline for the whole module.
+    pub fn everywhere(pipeline: impl Into<String>) -> Self {
+        Self { pipeline: pipeline.into(), ..Self::default() }
+    }
 }
 
 /// The values are those of `LLVMCodeModel`.
@@ -69,12 +65,4 @@ pub enum OptLevel {
     #[default]
     O2 = 2,
     O3 = 3,
-}
-
-#[derive(Clone, Debug)]
-pub struct Compiled {
-    /// A relocatable object, or PTX text for NVPTX. An ELF object for a CPU has a section for each definition,
-    /// `.init_array` constructors and an `.llvm_addrsig` table.
-    pub object: Vec<u8>,
-    pub warnings: Vec<Diagnostic>,
 }

@@ -1,0 +1,57 @@
+//! Turns a partition into a job for libLLVM: bitcode, and the stages to run on it.
+
+use crate::intrinsics::Intrinsics;
+use crate::invocation::Stage;
+use crate::limits::Limits;
+use crate::pipeline::{cpu, gpu};
+use ingot_bitcode::ir::MdId;
+use ingot_bitcode::write::{Placeholders, View, write_view, write_view_with_placeholders};
+use ingot_codegen::{Job, Level, Partition, Prepared};
+
+pub fn partition(mut partition: Partition<'_>, level: Level) -> Prepared {
+    let stages = if partition.header.triple.starts_with("nvptx") {
+        gpu::stages(level)
+    } else {
+        adapt_functions(&mut partition, level)
+    };
+    let substitute = |id: MdId| partition.metadata_substitutes.get(&id).copied().unwrap_or(id);
+    let globals = partition.globals.iter().map(|(id, global)| (*id, global)).collect();
+    let view = View { header: &partition.header, globals, substitute: &substitute };
+    let (bitcode, placeholders) = if partition.allows_placeholders {
+        write_view_with_placeholders(partition.context, &view)
+    } else {
+        (write_view(partition.context, &view), Placeholders::default())
+    };
+    Prepared { job: job(bitcode, &stages, partition.weight), placeholders }
+}
+
+/// A module that Ingot cannot model gets what its compiler would have run without LTO.
+pub fn unmodelled(bitcode: &[u8], level: Level) -> Job {
+    let stages = [Stage::everywhere(format!("default<{level:?}>"))];
+    job(bitcode.to_vec(), &stages, bitcode.len() as u64 / 16)
+}
+
+/// The stages of a job that this module made.
+pub fn stages_of(job: &Job) -> Option<Vec<Stage>> {
+    postcard::from_bytes(&job.recipe).ok()
+}
+
+fn job(bitcode: Vec<u8>, stages: &[Stage], weight: u64) -> Job {
+    let recipe = postcard::to_allocvec(stages).expect("strings can always be encoded");
+    let memory = (4 << 20) + 2048 * weight + 32 * bitcode.len() as u64;
+    Job { code: bitcode, recipe, weight, memory }
+}
+
+/// Marks each function with the stages that it needs, and returns them all.
+fn adapt_functions(partition: &mut Partition<'_>, level: Level) -> Vec<Stage> {
+    let intrinsics = Intrinsics::of(partition);
+    let limits = Limits::new(partition.context, partition.layout, &intrinsics, &partition.header.triple);
+    let mut plan = cpu::Plan::new(level);
+    for facts in &partition.functions {
+        let (_, function) = &mut partition.globals[facts.position];
+        // This comes first, since the limits add calls that would hide a loop's shape.
+        plan.add(partition.context, &intrinsics, facts, function);
+        limits.apply(facts, function);
+    }
+    plan.stages()
+}

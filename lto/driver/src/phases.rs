@@ -1,0 +1,121 @@
+//! One link's way from bitcode to objects.
+
+use crate::generate::generate;
+use crate::link::Link;
+use crate::notes::NoteStore;
+use crate::reasons::Reasons;
+use crate::record::{self, Fingerprint, Record};
+use ingot_diagnostics::{Diagnostic, Result};
+use ingot_lto_interface::{Input, Object, Request};
+use ingot_passes::{Config, Notes, Piece, Relink};
+use std::io::Write;
+
+pub struct Outcome {
+    pub objects: Vec<Object>,
+    /// The optimized program as bitcode, if [`Config::store`] asks for it.
+    pub stored_modules: Vec<Vec<u8>>,
+}
+
+pub fn run(link: &Link<'_>) -> Result<Outcome> {
+    let Link { request, config, output, reporter, .. } = *link;
+    let fingerprint = link
+        .usable_cache()
+        .map(|(_, identity)| reporter.phase("hash inputs", || Fingerprint::new(identity, request, config)));
+    if let Some(fingerprint) = &fingerprint
+        && let Some(objects) = replay(link, fingerprint)
+    {
+        return Ok(Outcome { objects, stored_modules: Vec::new() });
+    }
+
+    let earlier_warnings = reporter.warning_count();
+    let store = match (&fingerprint, link.cache) {
+        (Some(fingerprint), Some(cache)) if config.can_skip_work() => Some(NoteStore { cache, fingerprint, output }),
+        _ => None,
+    };
+    let (Relink { pieces, notes }, stored_modules) = optimize(link, store.as_ref())?;
+    check_self_contained(link, &pieces)?;
+    // The fingerprint must describe what was optimized, or the notes and the record would mislead a later link.
+    ingot_files::check_inputs()?;
+    if let Some(store) = store {
+        reporter.phase("keep notes", || store.keep(notes));
+    }
+    let warnings = reporter.warnings_after(earlier_warnings);
+
+    let reasons = match (&fingerprint, link.usable_cache()) {
+        (Some(fingerprint), Some((cache, _))) => {
+            Some(Reasons::new(fingerprint, Record::latest(cache, output), request, reporter))
+        }
+        _ => None,
+    };
+    let type_links: Vec<_> = pieces.iter().map(|piece| piece.type_links().clone()).collect();
+    let (keys, objects) = generate(link, pieces, &type_links, reasons.as_ref())?;
+
+    if let Some(cache) = link.cache {
+        match (link.generator.identity(), fingerprint, keys) {
+            (Err(reason), ..) => reporter.remark(format!("cache: {reason}")),
+            (Ok(_), Some(fingerprint), Some(keys)) => {
+                let objects =
+                    keys.into_iter().zip(&objects).map(|(key, object)| (key, object.inputs.clone())).collect();
+                let record = Record { fingerprint, objects, type_links, warnings, names: record::names(request) };
+                record.write(cache, output);
+            }
+            _ => {}
+        }
+    }
+    Ok(Outcome { objects, stored_modules })
+}
+
+/// The objects of an earlier link of the same bitcode.
+fn replay(link: &Link<'_>, fingerprint: &Fingerprint) -> Option<Vec<Object>> {
+    let Link { request, config, output, reporter, .. } = *link;
+    if config.observes_passes() || config.save_temps {
+        return None;
+    }
+    let cache = link.cache?;
+    let objects = reporter.phase("look for the whole link", || fingerprint.replay(cache, request, reporter))?;
+    fingerprint.make_latest(cache, output);
+    reporter.count("partitions reused", objects.len());
+    reporter.remark("cache: the same bitcode was linked before, so the optimizer did not run".into());
+    Some(objects)
+}
+
+/// Also returns the modules to store. All IR is freed by the time that it returns.
+fn optimize(link: &Link<'_>, store: Option<&NoteStore<'_>>) -> Result<(Relink, Vec<Vec<u8>>)> {
+    let Link { request, generator, reporter, .. } = *link;
+    let bitcode = link.upgrader.upgrade_all(&request.inputs)?;
+    let inputs = request.inputs.iter().zip(&bitcode).map(|(input, bytes)| Input { bytes, ..*input });
+    let program = &Request { inputs: inputs.collect(), ..*request };
+    let share_types = !request.strip_debug && generator.can_share_types();
+    let config = &Config { share_types, ..link.config.clone() };
+    reporter.phase("optimize", || {
+        if let Some(store) = store {
+            let relink = ingot_passes::relink(program, config, generator, reporter, store)?;
+            return Ok((relink, Vec::new()));
+        }
+        let optimized = ingot_passes::optimize(program, config, generator, reporter)?;
+        for change in &optimized.changes {
+            // A closed output stream is no reason to fail a link.
+            let _ = writeln!(std::io::stdout(), "{change}");
+        }
+        let pieces = optimized.partitions.into_iter().map(Piece::New).collect();
+        Ok((Relink { pieces, notes: Notes::new() }, optimized.stored))
+    })
+}
+
+/// Stored bitcode is compiled again elsewhere, where it must need no other file.
+fn check_self_contained(link: &Link<'_>, pieces: &[Piece]) -> Result<()> {
+    if !link.is_sealed && !link.config.store {
+        return Ok(());
+    }
+    for piece in pieces {
+        if let Piece::New(partition) = piece
+            && !partition.is_self_contained
+        {
+            let problem = Diagnostic::new(
+                "stored bitcode may have no assembly that includes a file, and none that Ingot cannot model",
+            );
+            return Err(link.blame(problem, &partition.inputs).remedy("compile that file without -flto").into());
+        }
+    }
+    Ok(())
+}
