@@ -48,8 +48,10 @@ def main():
             damaged = data
         elif number % 10 == 0:
             damaged = data[: chance.choice(places)]
+        elif 0 in data:
+            damaged = damage_binary(data, places, chance)
         else:
-            damaged = damage_binary(data, places, chance) if 0 in data else damage_text(data, chance)
+            damaged = damage_text(data, chance)
         Path(copy).write_bytes(damaged)
         run = subprocess.run(command, capture_output=True, timeout=SECONDS)
         is_error = run.returncode == 1 and b"ingot: error" in run.stderr and number > 0

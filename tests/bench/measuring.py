@@ -8,6 +8,7 @@ import time
 from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
+from statistics import median
 
 
 @dataclass
@@ -30,6 +31,15 @@ def measure(command: list[str], cwd: Path) -> Cost:
             sys.exit(f"failed with status {status}: {' '.join(command)[:300]}")
         output.seek(0)
         return Cost(wall, usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024, output.read())
+
+
+def median_times(commands: list[list[str]], rounds: int, cwd: Path) -> list[float]:
+    """The commands take turns, so that a change in the machine's load falls on all of them."""
+    times: list[list[float]] = [[] for _ in commands]
+    for _ in range(rounds):
+        for command, series in zip(commands, times, strict=True):
+            series.append(measure(command, cwd).wall)
+    return [median(series) for series in times]
 
 
 def print_table(heading: list[str], rows: Iterable[list[str]]) -> None:

@@ -12,7 +12,9 @@ CELLS = 64
 
 def step(number: int, rng: random.Random, branches: bool) -> str:
     """Seven or ten instructions that turn %x<number> into the next, through memory and perhaps a branch."""
-    n, read, written = number, rng.randrange(CELLS), rng.randrange(CELLS)
+    n = number
+    read = rng.randrange(CELLS)
+    written = rng.randrange(CELLS)
     start = f"""  %l{n} = load i32, ptr getelementptr (i32, ptr @cells, i64 {read})
   %m{n} = mul i32 %x{n}, {rng.randrange(3, 1 << 20) | 1}
   %s{n} = lshr i32 %m{n}, {rng.randrange(1, 31)}

@@ -28,7 +28,8 @@ def parse(code: str, declaration_end: str) -> Definition:
 def split(program: str, file_count: int, random: Random) -> dict[str, str]:
     """Returns each file's name and text. `main` is in the first C file."""
     types, variables, _, functions = PARTS.split(program)
-    *bodies, main = (code for part in FUNCTION_RULE.split(functions) if (code := COMMENT.sub("", part).strip()))
+    parts = [COMMENT.sub("", part).strip() for part in FUNCTION_RULE.split(functions)]
+    *bodies, main = [part for part in parts if part]
     definitions = [parse(line, " = ") for line in COMMENT.sub("", variables).splitlines() if line.strip()]
     definitions += [parse(body, "\n") for body in bodies]
 

@@ -21,7 +21,9 @@ def indent(lines: list[str]) -> str:
     text = ""
     depth = 0
     for line in lines:
-        text += "  " * (depth - line.strip().startswith("}")) + line.strip() + "\n"
+        line = line.strip()
+        level = depth - 1 if line.startswith("}") else depth
+        text += "  " * level + line + "\n"
         depth += line.count("{") - line.count("}")
     return text
 

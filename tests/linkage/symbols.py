@@ -29,8 +29,9 @@ def choose_binding(dice: Dice, unit: Unit, symbol: Symbol) -> Binding:
 
 def choose_visibility(dice: Dice, unit: Unit, symbol: Symbol) -> str:
     """All definitions in one image agree, so that it does not matter which of them the link sees."""
-    for neighbour in symbol.definitions_in(unit.image):
-        return neighbour.visibility
+    neighbours = symbol.definitions_in(unit.image)
+    if neighbours:
+        return neighbours[0].visibility
     return dice.weighted({"default": 7, "hidden": 2, "protected": 1})
 
 

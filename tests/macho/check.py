@@ -22,7 +22,8 @@ def objdump(path: str, *options: str) -> str:
 
 
 def check_signature(path: str, binary: lief.MachO.Binary) -> None:
-    data, start = Path(path).read_bytes(), binary.code_signature.data_offset
+    data = Path(path).read_bytes()
+    start = binary.code_signature.data_offset
     magic, size, count, _, directory = struct.unpack_from(">5I", data, start)
     assert (magic, count, start + size) == (0xFADE0CC0, 1, len(data))
     directory += start
@@ -59,7 +60,8 @@ def unwinding(path: str, binary: lief.MachO.Binary) -> set[tuple[str, int, bool]
     }
     dwarf = 3 if binary.header.cpu_type == lief.MachO.Header.CPU_TYPE.ARM64 else 4
     frames = {int(at, 16) for at in re.findall(r"FDE cie=\w+ pc=(\w+)\.\.", objdump(path, "--dwarf=frames"))}
-    code, found = binary.get_section("__text"), set()
+    code = binary.get_section("__text")
+    found = set()
     for symbol in binary.symbols:
         if symbol.raw_type & 0xEE == 0x0E and 0 <= symbol.value - code.virtual_address < code.size:
             offset = symbol.value - binary.imagebase
@@ -69,7 +71,10 @@ def unwinding(path: str, binary: lief.MachO.Binary) -> set[tuple[str, int, bool]
                 assert symbol.value in frames, f"{path}: {symbol.name} has no frame record"
                 found.add((symbol.name, dwarf << 24, False))
             else:
-                found.add((symbol.name, encoding & 0xCFFFFFFF | bool(encoding & 0x30000000) << 28, offset in tables))
+                # The index of the personality depends on layout, so only whether there is one counts.
+                if encoding & 0x30000000:
+                    encoding = encoding & 0xCFFFFFFF | 0x10000000
+                found.add((symbol.name, encoding, offset in tables))
     return found
 
 
@@ -92,9 +97,11 @@ def summary(path: str) -> dict[str, set]:
 
 
 def agree(path: str, reference: str, aspects: list[str]) -> None:
-    ours, theirs = summary(path), summary(reference)
+    ours = summary(path)
+    theirs = summary(reference)
     for aspect in aspects or ours:
-        extra, missing = ours[aspect] - theirs[aspect], theirs[aspect] - ours[aspect]
+        extra = ours[aspect] - theirs[aspect]
+        missing = theirs[aspect] - ours[aspect]
         assert not extra and not missing, f"{aspect}: only in {path}: {extra}; only in {reference}: {missing}"
 
 

@@ -35,6 +35,11 @@ sound() {
     for file in "$@"; do kept "$file"; done >>checks
 }
 agrees() { echo "$(kept "$1") $(kept "$2") ${*:3}" >>checks; }
-trap '[ $? != 0 ] || [ ! -e checks ] || "$SDK/venv/bin/python" "$TESTS/macho/check.py" <checks || exit 1' EXIT
+run_checks() {
+    if [ $? = 0 ] && [ -e checks ]; then
+        "$SDK/venv/bin/python" "$TESTS/macho/check.py" <checks || exit 1
+    fi
+}
+trap run_checks EXIT
 
 dump() { llvm-objdump-22 --macho "$@"; }

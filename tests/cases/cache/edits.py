@@ -12,7 +12,8 @@ import sys
 from dataclasses import dataclass, field
 from pathlib import Path
 
-FILES, PER_FILE = 5, 24
+FILES = 5
+PER_FILE = 24
 LINKAGES = ["", "__attribute__((weak))", "__attribute__((noinline))", "__attribute__((cold))", "__attribute__((used))"]
 COMPILE_FLAGS = [
     ["-O2"],
@@ -100,40 +101,54 @@ def new_step(forms):
 
 
 def rare_step(number):
-    return new_step(RARE_STEPS + CXX_STEPS * is_cxx(number % FILES))
+    if is_cxx(number % FILES):
+        return new_step(RARE_STEPS + CXX_STEPS)
+    return new_step(RARE_STEPS)
 
 
 def new_steps(number):
-    return [new_step(STEPS) for _ in range(rng.choice([1, 2, 30]))] + [rare_step(number)] * (rng.random() < 0.4)
+    steps = [new_step(STEPS) for _ in range(rng.choice([1, 2, 30]))]
+    rare = rare_step(number)
+    if rng.random() < 0.4:
+        steps.append(rare)
+    return steps
 
 
 functions = [Function(new_steps(number)) for number in range(FILES * PER_FILE)]
 for number, function in enumerate(functions[1:], 1):
     function.callees = [rng.randrange(number)]
-limits, writers = [rng.randrange(99) for _ in range(FILES)], set()
-compile_flags, link_flags = [rng.choice([["-O2"], ["-O2", "-g"]]) for _ in range(FILES)], []
+limits = [rng.randrange(99) for _ in range(FILES)]
+writers = set()
+compile_flags = [rng.choice([["-O2"], ["-O2", "-g"]]) for _ in range(FILES)]
+link_flags = []
 
 
 def source(file):
-    lines = [CXX_HEADER] * is_cxx(file) + [DECLARATIONS.format(f=f) for f in range(FILES)]
+    lines = [CXX_HEADER] if is_cxx(file) else []
+    lines += [DECLARATIONS.format(f=f) for f in range(FILES)]
     lines += [f"unsigned f{n}(unsigned);" for n in range(len(functions))]
     lines += [DEFINITIONS.format(f=file, limit=limits[file], parity=limits[file] % 2 + 2)]
     for number in range(file, len(functions), FILES):
         function = functions[number]
         lines += [""] * function.blank_lines + [f"{function.linkage} unsigned f{number}(unsigned x) {{"]
         lines += function.steps + [f"x += f{callee}(x);" for callee in function.callees]
-        lines += [f"limit{file}++;"] * (number in writers) + ["return x; }"]
+        if number in writers:
+            lines.append(f"limit{file}++;")
+        lines.append("return x; }")
     if file == 0:
         calls = "".join(f"x = f{n}(x);" for n in range(0, len(functions), 2))
         lines += [
             "int printf(const char *, ...);",
             f'int main(int n, char **v) {{ unsigned x = n; {calls} printf("%u", x); }}',
         ]
-    return "\n".join(lines + ["}"] * is_cxx(file))
+    if is_cxx(file):
+        lines.append("}")
+    return "\n".join(lines)
 
 
 def edit(kind):
-    number, file = rng.randrange(1, len(functions)), rng.randrange(FILES)
+    number = rng.randrange(1, len(functions))
+    file = rng.randrange(FILES)
     function = functions[number]
     match kind:
         case "body":

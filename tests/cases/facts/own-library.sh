@@ -62,7 +62,9 @@ END
 
 # These calls are intrinsics in the bitcode.
 for name in memcpy __wrap_memcpy; do
-    program $name 2 "-Wl,--wrap=$([ $name = memcpy ] && echo nothing || echo memcpy)" <<END
+    wrapped=memcpy
+    if [ $name = memcpy ]; then wrapped=nothing; fi
+    program $name 2 -Wl,--wrap=$wrapped <<END
 --- own.c -fno-builtin
 long copies;
 void *$name(void *to, const void *from, unsigned long n) {

@@ -11,7 +11,7 @@ executable('app', 'main.c', link_with: [static_library('twice', 'twice.c'), shar
 END
 set_up
 export CC=ingot-cc AR=ingot-ar NM=ingot-nm
-meson setup build --buildtype=release -Db_lto=true
+has 'C linker .* ld.lld' meson setup build --buildtype=release -Db_lto=true -Db_lto_mode=thin
 has 'ingot-ar csrDT libtwice.a' ninja -C build -v
 optimized_across_files build/app
 linked_by_ingot build/app

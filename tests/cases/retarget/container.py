@@ -34,7 +34,17 @@ def string(stream):
 
 
 def pack(*fields):
-    return b"".join(struct.pack("<Q", f) if isinstance(f, int) else pack(len(f)) + f for f in fields)
+    packed = b""
+    for field in fields:
+        if isinstance(field, int):
+            packed += struct.pack("<Q", field)
+        else:
+            packed += pack(len(field)) + field
+    return packed
+
+
+def pack_list(items):
+    return pack(len(items)) + b"".join(pack(*item) for item in items)
 
 
 def containers(data):
@@ -61,7 +71,11 @@ def read_inputs(stream):
 def read_payload(data):
     stream = BytesIO(data)
     machine = number(stream)
-    options = [(string(stream), *((1, string(stream)) if number(stream) else (0,))) for _ in range(number(stream))]
+    options = []
+    for _ in range(number(stream)):
+        name = string(stream)
+        has_value = number(stream)
+        options.append((name, 1, string(stream)) if has_value else (name, 0))
     return machine, options, read_inputs(stream)
 
 
@@ -94,6 +108,5 @@ if action == "option":
 else:
     data = Path(rest[0]).read_bytes()
     inputs.append((0, b"../added", len(data), zlib.compress(data, wbits=-15)))
-lists = (pack(len(items)) + b"".join(pack(*item) for item in items) for items in (options, inputs))
-new = pack(*header, pack(machine) + b"".join(lists), b"")
+new = pack(*header, pack(machine) + pack_list(options) + pack_list(inputs), b"")
 sys.stdout.buffer.write(MAGIC + struct.pack("<I", 2) + checksum(new) + new)
