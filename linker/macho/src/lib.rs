@@ -36,7 +36,7 @@ fn run_phases(storage: &Storage, options: &Options, optimizer: &dyn Optimizer, r
     }
     resolved.finish()?;
     let mut graph = reporter.phase("split into atoms", || Graph::new(&resolved))?;
-    reporter.phase("find live atoms", || graph.keep_what_is_needed())?;
+    reporter.phase("find live atoms", || graph.mark_live())?;
     reporter.phase("add stubs", || graph.add_indirections())?;
     let layout = reporter.phase("lay out", || Layout::new(&mut graph, write::header_size))?;
     let image = reporter.phase("write Mach-O", || write::image(&graph, &layout))?;

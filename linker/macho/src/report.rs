@@ -73,9 +73,9 @@ fn map(graph: &Graph<'_>, layout: &Layout) -> String {
             .filter(|it| !it.is_temporary())
             .map(|it| (it.location.offset, it.name))
             .collect();
-        let stands_for = graph.stands_for.get(&id).map(|&symbol| (0, graph.resolved.globals[symbol].name));
+        let indirect_symbols = graph.indirect_symbols.get(&id).map(|&symbol| (0, graph.resolved.globals[symbol].name));
         let ends = labels.iter().skip(1).map(|&(offset, _)| offset).chain([atom.size]);
-        for ((offset, label), end) in labels.iter().copied().chain(stands_for).zip(ends) {
+        for ((offset, label), end) in labels.iter().copied().chain(indirect_symbols).zip(ends) {
             let address = layout.addresses[id].wrapping_add(offset);
             let size = end.saturating_sub(offset);
             let _ = writeln!(text, "{address:#010X}\t{size:#010X}\t[{number:3}] {}", name(label));

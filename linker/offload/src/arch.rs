@@ -6,12 +6,12 @@ use std::str::FromStr;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Arch {
     pub number: u32,
-    pub reach: Reach,
+    pub compatibility: Compatibility,
 }
 
 /// Which other architectures can run the code.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub enum Reach {
+pub enum Compatibility {
     AllLater,
     /// The suffix `f`.
     Family,
@@ -22,12 +22,14 @@ pub enum Reach {
 impl Arch {
     /// Whether code compiled for `self` may be linked into code for `target`.
     pub fn suits(self, target: Self) -> bool {
-        match self.reach {
-            Reach::AllLater => self.number <= target.number,
-            Reach::Family => {
-                target.reach >= Reach::Family && self.number / 10 == target.number / 10 && self.number <= target.number
+        match self.compatibility {
+            Compatibility::AllLater => self.number <= target.number,
+            Compatibility::Family => {
+                target.compatibility >= Compatibility::Family
+                    && self.number / 10 == target.number / 10
+                    && self.number <= target.number
             }
-            Reach::None => self == target,
+            Compatibility::None => self == target,
         }
     }
 
@@ -43,10 +45,10 @@ impl Arch {
             103 | 121 => 88,
             _ => 90,
         };
-        plain.max(match self.reach {
-            Reach::AllLater => 0,
-            Reach::Family => 88,
-            Reach::None => 80,
+        plain.max(match self.compatibility {
+            Compatibility::AllLater => 0,
+            Compatibility::Family => 88,
+            Compatibility::None => 80,
         })
     }
 }
@@ -56,10 +58,10 @@ impl FromStr for Arch {
 
     fn from_str(text: &str) -> Result<Self, String> {
         let parsed = text.strip_prefix("sm_").and_then(|rest| {
-            let suffixes = [("a", Reach::None), ("f", Reach::Family), ("", Reach::AllLater)];
-            suffixes
-                .into_iter()
-                .find_map(|(suffix, reach)| Some(Self { number: rest.strip_suffix(suffix)?.parse().ok()?, reach }))
+            let suffixes = [("a", Compatibility::None), ("f", Compatibility::Family), ("", Compatibility::AllLater)];
+            suffixes.into_iter().find_map(|(suffix, compatibility)| {
+                Some(Self { number: rest.strip_suffix(suffix)?.parse().ok()?, compatibility })
+            })
         });
         parsed
             .filter(|arch| (20..1000).contains(&arch.number))
@@ -69,6 +71,6 @@ impl FromStr for Arch {
 
 impl fmt::Display for Arch {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "sm_{}{}", self.number, ["", "f", "a"][self.reach as usize])
+        write!(f, "sm_{}{}", self.number, ["", "f", "a"][self.compatibility as usize])
     }
 }

@@ -2,9 +2,10 @@
 
 use crate::arch::Arch;
 use crate::device_link::{DeviceLink, Tools};
+use crate::host::{DeviceLinker, OffloadFile};
 use crate::image::{Image, Language};
 use crate::module::{Module, ptx_version};
-use crate::{Carrier, DeviceLinker, fatbin, registration};
+use crate::{fatbin, registration};
 use ingot_bitcode::symtab::{SymbolTable, is_bitcode};
 use ingot_diagnostics::{Diagnostic, Error, Result};
 use ingot_linker_common::devices::DeviceInputs;
@@ -21,12 +22,12 @@ pub struct Source<'a> {
 }
 
 /// Returns the IR that registers the fatbin.
-pub fn link(linker: &DeviceLinker<'_>, request: &DeviceInputs<'_>, carriers: &[Carrier<'_>]) -> Result<String> {
-    let carriers: Vec<&Carrier<'_>> = carriers.iter().filter(|carrier| carrier.has(Language::Cuda)).collect();
-    let sources = Error::gather(carriers.iter().map(|carrier| {
-        let mut source = Source::of_images(carrier.host.name, !carrier.host.is_loaded, &carrier.images)?;
-        source.roots.clone_from(&carrier.host.entries);
-        if carrier.has(Language::OpenMp) {
+pub fn link(linker: &DeviceLinker<'_>, inputs: &DeviceInputs<'_>, files: &[OffloadFile<'_>]) -> Result<String> {
+    let files: Vec<&OffloadFile<'_>> = files.iter().filter(|file| file.has(Language::Cuda)).collect();
+    let sources = Error::gather(files.iter().map(|file| {
+        let mut source = Source::of_images(file.host.name, !file.host.is_loaded, &file.images)?;
+        source.roots.clone_from(&file.host.entries);
+        if file.has(Language::OpenMp) {
             let table =
                 source.versions.first().and_then(|(.., bytes)| SymbolTable::read(bytes).ok()).unwrap_or_default();
             source.roots.retain(|&root| table.symbols.iter().any(|symbol| *symbol.name == *root));
@@ -34,14 +35,14 @@ pub fn link(linker: &DeviceLinker<'_>, request: &DeviceInputs<'_>, carriers: &[C
         Ok(source)
     }))?;
     // Libraries are often built for more architectures than the program.
-    let with_kernels = || carriers.iter().zip(&sources).filter(|(_, source)| !source.roots.is_empty());
-    let has_own = with_kernels().any(|(carrier, _)| !carrier.host.is_member);
-    let deciding = with_kernels().filter(|(carrier, _)| !has_own || !carrier.host.is_member);
+    let with_kernels = || files.iter().zip(&sources).filter(|(_, source)| !source.roots.is_empty());
+    let has_own = with_kernels().any(|(file, _)| !file.host.is_member);
+    let deciding = with_kernels().filter(|(file, _)| !has_own || !file.host.is_member);
     let own = deciding.flat_map(|(_, source)| source.archs()).filter(|_| linker.archs.is_empty());
     let archs = own.chain(linker.archs.iter().copied()).collect();
     let backend = linker.backend;
     let toolkit = linker.toolkit;
-    let tools = Tools { backend, toolkit, ptxas: toolkit.ptxas()?, library_paths: request.library_paths };
+    let tools = Tools { backend, toolkit, ptxas: toolkit.ptxas()?, library_paths: inputs.library_paths };
     let fatbin = fatbin::write(&link_all(&tools, &sources, &archs)?);
     Ok(registration::cuda(&fatbin, sources.iter().flat_map(|source| source.roots.iter().copied())))
 }

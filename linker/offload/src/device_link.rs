@@ -48,7 +48,7 @@ type Definitions<'a> = FxHashMap<&'a [u8], (usize, usize)>;
 impl DeviceLink<'_> {
     pub fn run(mut self, tools: &Tools<'_>) -> Result<Vec<Entry>> {
         let upgrade = |module: &Module<'_>| tools.backend.upgrade(module.name, &module.bytes);
-        self.modules.iter_mut().try_for_each(|module| module::mend_static_variables(module, upgrade))?;
+        self.modules.iter_mut().try_for_each(|module| module::alias_static_variables(module, upgrade))?;
         self.offer_libdevice(tools)?;
         let tables = self.tables()?;
         let (loaded, definitions) = self.resolve(&tables)?;

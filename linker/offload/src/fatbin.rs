@@ -1,6 +1,6 @@
 //! NVIDIA's container for the PTX and cubins of several architectures.
 
-use crate::arch::{Arch, Reach};
+use crate::arch::{Arch, Compatibility};
 use crate::bytes::{number, part, skip_zeros};
 use crate::image::sections_named;
 use std::io::Read;
@@ -48,7 +48,7 @@ pub fn write(entries: &[Entry]) -> Vec<u8> {
 }
 
 fn write_entry(entry: &Entry) -> Vec<u8> {
-    let mut flags = ALWAYS | [0, FAMILY_SPECIFIC, ARCH_SPECIFIC][entry.arch.reach as usize];
+    let mut flags = ALWAYS | [0, FAMILY_SPECIFIC, ARCH_SPECIFIC][entry.arch.compatibility as usize];
     // What follows the header: an empty string of options, which PTX must have, and then any notes of a cubin.
     let (code, version, extra) = match entry.kind {
         Kind::Ptx => {
@@ -115,12 +115,12 @@ fn read_entry(header: &[u8], payload: &[u8]) -> Option<Entry> {
         other => Kind::Other(other as u16),
     };
     while bytes.pop_if(|byte| kind == Kind::Ptx && *byte == 0).is_some() {}
-    let reach = match flags {
-        _ if flags & ARCH_SPECIFIC != 0 => Reach::None,
-        _ if flags & FAMILY_SPECIFIC != 0 => Reach::Family,
-        _ => Reach::AllLater,
+    let compatibility = match flags {
+        _ if flags & ARCH_SPECIFIC != 0 => Compatibility::None,
+        _ if flags & FAMILY_SPECIFIC != 0 => Compatibility::Family,
+        _ => Compatibility::AllLater,
     };
-    Some(Entry { kind, arch: Arch { number: number(header, 28, 4)? as u32, reach }, bytes })
+    Some(Entry { kind, arch: Arch { number: number(header, 28, 4)? as u32, compatibility }, bytes })
 }
 
 fn unpack(header: &[u8], payload: &[u8], flags: u64) -> Option<Vec<u8>> {

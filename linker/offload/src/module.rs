@@ -39,7 +39,7 @@ pub fn unreadable(name: &str, error: &ingot_bitcode::Error) -> Diagnostic {
 
 /// Code that clang generated before it decided to rename a `static` variable still refers to the plain name. This
 /// makes that name an alias. `upgrade` gives the bitcode in Ingot's dialect.
-pub fn mend_static_variables(module: &mut Module<'_>, upgrade: impl Fn(&Module<'_>) -> Result<Vec<u8>>) -> Result<()> {
+pub fn alias_static_variables(module: &mut Module<'_>, upgrade: impl Fn(&Module<'_>) -> Result<Vec<u8>>) -> Result<()> {
     let failed = |error| unreadable(module.name, &error);
     let table = SymbolTable::read(&module.bytes).map_err(failed)?;
     let renamed =

@@ -1,7 +1,8 @@
 //! OpenMP. The image for a device that is a CPU is a shared library, made by a link of its own.
 
+use crate::host::{DeviceLinker, OffloadFile};
 use crate::image::{Language, has_old_entries};
-use crate::{Carrier, DeviceLinker, registration};
+use crate::registration;
 use ingot_diagnostics::{Diagnostic, Error, Result};
 use ingot_linker_common::Machine;
 use ingot_linker_common::devices::DeviceInputs;
@@ -10,16 +11,16 @@ use std::ffi::OsString;
 use std::fs;
 
 /// Returns the IR that registers the images.
-pub fn link(linker: &DeviceLinker<'_>, request: &DeviceInputs<'_>, carriers: &[Carrier<'_>]) -> Result<String> {
-    let declaring = carriers.iter().filter(|carrier| carrier.has(Language::OpenMp) && !carrier.host.entries.is_empty());
+pub fn link(linker: &DeviceLinker<'_>, inputs: &DeviceInputs<'_>, files: &[OffloadFile<'_>]) -> Result<String> {
+    let declaring = files.iter().filter(|file| file.has(Language::OpenMp) && !file.host.entries.is_empty());
     let mut triples = BTreeSet::new();
-    for carrier in declaring.clone() {
-        let refuse = |what: String| Diagnostic::new(format!("{} has OpenMP code {what}", carrier.host.name));
-        if has_old_entries(carrier.host.bytes, b"omp_offloading_entries") {
+    for file in declaring.clone() {
+        let refuse = |what: String| Diagnostic::new(format!("{} has OpenMP code {what}", file.host.name));
+        if has_old_entries(file.host.bytes, b"omp_offloading_entries") {
             return Err(refuse("from a clang older than 20".into()).remedy("compile it with a newer one").into());
         }
-        for image in carrier.images.iter().filter(|image| image.language == Language::OpenMp) {
-            if Machine::of_triple(&image.triple) != Machine::of_triple(request.triple) {
+        for image in file.images.iter().filter(|image| image.language == Language::OpenMp) {
+            if Machine::of_triple(&image.triple) != Machine::of_triple(inputs.triple) {
                 let problem = refuse(format!("for {}, which Ingot does not link yet", image.triple));
                 return Err(problem
                     .remedy("pass -fopenmp-targets to the link too, so that clang links that code")
@@ -28,14 +29,14 @@ pub fn link(linker: &DeviceLinker<'_>, request: &DeviceInputs<'_>, carriers: &[C
             triples.insert(&image.triple[..]);
         }
     }
-    let images = Error::gather(triples.into_iter().map(|triple| link_image(linker, request, carriers, triple)))?;
-    Ok(registration::openmp(&images, declaring.flat_map(|carrier| carrier.host.entries.iter().copied())))
+    let images = Error::gather(triples.into_iter().map(|triple| link_image(linker, inputs, files, triple)))?;
+    Ok(registration::openmp(&images, declaring.flat_map(|file| file.host.entries.iter().copied())))
 }
 
 fn link_image(
     linker: &DeviceLinker<'_>,
-    request: &DeviceInputs<'_>,
-    carriers: &[Carrier<'_>],
+    inputs: &DeviceInputs<'_>,
+    files: &[OffloadFile<'_>],
     triple: &str,
 ) -> Result<Vec<u8>> {
     let failed = |error| Diagnostic::new(format!("cannot use a temporary file for the device code: {error}"));
@@ -47,19 +48,18 @@ fn link_image(
             .into();
     arguments.push(output.clone().into());
     let mut names = Vec::new();
-    for carrier in carriers {
-        for image in carrier.images.iter().filter(|image| image.language == Language::OpenMp && image.triple == triple)
-        {
+    for file in files {
+        for image in file.images.iter().filter(|image| image.language == Language::OpenMp && image.triple == triple) {
             let path = folder.path().join(format!("{}.o", names.len()));
             fs::write(&path, &image.bytes).map_err(failed)?;
-            names.push((path.display().to_string(), carrier.host.name));
-            match carrier.host.is_loaded {
+            names.push((path.display().to_string(), file.host.name));
+            match file.host.is_loaded {
                 true => arguments.push(path.into()),
                 false => arguments.extend(["--start-lib".into(), path.into(), "--end-lib".into()]),
             }
         }
     }
-    arguments.extend(request.libraries.iter().map(OsString::from));
+    arguments.extend(inputs.libraries.iter().map(OsString::from));
     (linker.link_elf)(arguments).map_err(|mut error| {
         for diagnostic in &mut error.0 {
             diagnostic.headline = format!("in the device code for {triple}: {}", diagnostic.headline);

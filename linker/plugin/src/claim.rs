@@ -1,6 +1,5 @@
 //! The bitcode files that the host offers, and their symbols in its terms.
 
-use crate::as_path;
 use ingot_bitcode::read::File;
 use ingot_bitcode::symtab::{Kind, State, Symbol, SymbolTable, Visibility};
 use ingot_diagnostics::{Diagnostic, Result};
@@ -9,8 +8,10 @@ use ingot_plugin_shim::api::{definition, kind, visibility};
 use ingot_plugin_shim::wire::{self, Claim};
 use object::read::archive::ArchiveFile;
 use rustc_hash::FxHashMap;
+use std::ffi::OsStr;
+use std::os::unix::ffi::OsStrExt;
 use std::os::unix::fs::MetadataExt;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 pub struct Files<'a> {
     storage: &'a Storage,
@@ -118,4 +119,8 @@ fn describe(symbol: &Symbol<'_>, table: &SymbolTable<'_>) -> wire::Symbol {
         // A common symbol needs some size to count as defined. The compiled object has the true one.
         size: (symbol.state == State::Common).into(),
     }
+}
+
+pub fn as_path(bytes: &[u8]) -> &Path {
+    Path::new(OsStr::from_bytes(bytes))
 }

@@ -11,7 +11,7 @@ mod wrap;
 pub use ingot_plugin_shim::wire::COMMAND;
 pub use launch::with_our_plugin;
 
-use claim::{Claimed, Files};
+use claim::{Claimed, Files, as_path};
 use ingot_diagnostics::{Diagnostic, Reporter, Result};
 use ingot_driver::Backend;
 use ingot_files::{ScratchFolder, Storage, cannot_write, write_file};
@@ -20,10 +20,10 @@ use ingot_plugin_shim::api::output;
 use ingot_plugin_shim::wire::{self, Link, Question, Text, Wire};
 use rayon::prelude::*;
 use settings::Settings;
-use std::ffi::{OsStr, OsString};
+use std::ffi::OsString;
 use std::io::Write;
 use std::os::fd::AsFd;
-use std::os::unix::ffi::{OsStrExt, OsStringExt};
+use std::os::unix::ffi::OsStringExt;
 use std::os::unix::net::UnixStream;
 use std::path::Path;
 
@@ -116,8 +116,4 @@ fn compile(files: &Files<'_>, link: &Link, folder: &Path) -> Result<Vec<Text>> {
         let _ = std::io::stderr().write_all(reporter.time_report().as_bytes());
     }
     paths.collect()
-}
-
-fn as_path(bytes: &[u8]) -> &Path {
-    Path::new(OsStr::from_bytes(bytes))
 }

@@ -15,7 +15,7 @@ pub struct Resolved {
 
 /// What all the bitcode files, and the linker's answers about them, say of a name.
 #[derive(Default)]
-struct Consensus {
+struct BitcodeUses {
     /// The file and symbol that prevail, and the linker's answer for it.
     prevailing: Option<((usize, usize), u8)>,
     first_common: Option<(usize, usize)>,
@@ -26,7 +26,7 @@ struct Consensus {
 }
 
 pub fn resolve(files: &[(&Claimed<'_>, &[u8])], output_kind: u8, settings: &Settings) -> Vec<Resolved> {
-    let mut names: FxHashMap<&[u8], Consensus> = FxHashMap::default();
+    let mut names: FxHashMap<&[u8], BitcodeUses> = FxHashMap::default();
     for (number, (file, answers)) in files.iter().enumerate() {
         for (index, (symbol, &answer)) in file.table.symbols.iter().zip(*answers).enumerate() {
             names.entry(&symbol.name).or_default().add((number, index), symbol, answer);
@@ -48,7 +48,7 @@ pub fn resolve(files: &[(&Claimed<'_>, &[u8])], output_kind: u8, settings: &Sett
     resolved.collect()
 }
 
-impl Consensus {
+impl BitcodeUses {
     fn add(&mut self, place: (usize, usize), symbol: &Symbol<'_>, answer: u8) {
         let prevails = matches!(
             answer,

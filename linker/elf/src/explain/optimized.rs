@@ -27,10 +27,9 @@ pub fn add_definitions(graph: &mut Graph, ledger: &[Definition]) {
         gone.push((node, definition));
     }
     for (node, definition) in gone {
-        let survivor =
-            if let Fate::Merged(survivor) = definition.fate { Some((survivor, Relation::Merged)) } else { None };
+        let leader = if let Fate::Merged(leader) = definition.fate { Some((leader, Relation::Merged)) } else { None };
         for (host, relation) in
-            survivor.into_iter().chain(definition.inlined_into.iter().map(|&it| (it, Relation::Inlined)))
+            leader.into_iter().chain(definition.inlined_into.iter().map(|&it| (it, Relation::Inlined)))
         {
             if let Some(&host) = graph.definitions.get(&host) {
                 graph.nodes[host].edges.push((node, relation));

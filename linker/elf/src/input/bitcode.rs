@@ -1,26 +1,21 @@
 //! Bitcode files, whether they stand alone or ride in a section of a native object.
 
-use super::loader::Loader;
-use super::{Contents, Entry, File, Interface, Name};
+use super::symbols::{FileSymbols, Name, SymbolEntry};
 use ingot_bitcode::symtab::SymbolTable;
-use ingot_diagnostics::Result;
 use ingot_files::Storage;
-use ingot_linker_common::archive::is_optimizable_rlib;
 use ingot_linker_common::bitcode::read_symbol_table;
-use ingot_linker_common::collect::all_or_errors;
 use ingot_linker_common::{Machine, ParseError, ParseResult};
-use rayon::prelude::*;
 use std::borrow::Cow;
 use std::sync::OnceLock;
 
 pub struct BitcodeFile<'data> {
     pub bytes: &'data [u8],
     pub table: SymbolTable<'data>,
-    definitions: OnceLock<Vec<Defined>>,
+    definitions: OnceLock<Vec<DefinedGlobal>>,
 }
 
 /// A function or variable, local or not.
-pub struct Defined {
+pub struct DefinedGlobal {
     pub name: Vec<u8>,
     pub is_local: bool,
     /// The section that its source names for it.
@@ -32,13 +27,13 @@ impl<'data> BitcodeFile<'data> {
         bytes: &'data [u8],
         wanted: Machine,
         storage: &'data Storage,
-    ) -> ParseResult<(Self, Interface<'data>)> {
+    ) -> ParseResult<(Self, FileSymbols<'data>)> {
         let table = read_symbol_table(bytes)?;
         // A module without a triple takes that of the link.
         if !table.triple.is_empty() && Machine::of_triple(&table.triple) != Some(wanted) {
             return Err(ParseError::Foreign { found: table.triple, wanted });
         }
-        let symbols = table.symbols.iter().map(|symbol| Entry {
+        let symbols = table.symbols.iter().map(|symbol| SymbolEntry {
             name: Name::of_symbol(match &symbol.name {
                 Cow::Borrowed(name) => name,
                 Cow::Owned(name) => storage.keep(name.clone()),
@@ -48,7 +43,7 @@ impl<'data> BitcodeFile<'data> {
             visibility: symbol.visibility,
             comdat: symbol.comdat.filter(|&comdat| (comdat as usize) < table.comdats.len()),
         });
-        let interface = Interface {
+        let interface = FileSymbols {
             symbols: symbols.collect(),
             comdats: table.comdats.iter().map(|name| Name::new(name)).collect(),
             dependent_libraries: table.dependent_libraries.clone(),
@@ -57,11 +52,11 @@ impl<'data> BitcodeFile<'data> {
     }
 
     /// Only scripts and reports need these, so they are read on demand. The optimizer reports a file that is damaged.
-    pub fn definitions(&self) -> &[Defined] {
+    pub fn definitions(&self) -> &[DefinedGlobal] {
         self.definitions.get_or_init(|| {
             let modules = ingot_bitcode::read::File::read(self.bytes).map(|file| file.modules).unwrap_or_default();
             let all = modules.iter().flat_map(|module| {
-                module.globals.iter().filter(|global| global.is_definition).map(|global| Defined {
+                module.globals.iter().filter(|global| global.is_definition).map(|global| DefinedGlobal {
                     name: module.symbol_name(global).into_owned(),
                     is_local: global.linkage.is_local(),
                     section: module.section(global).map(Vec::from),
@@ -70,21 +65,4 @@ impl<'data> BitcodeFile<'data> {
             all.collect()
         })
     }
-}
-
-/// Replaces each native member of a Rust library by the bitcode that rustc embedded in it.
-/// Returns whether there was any.
-pub fn adopt_rlib_bitcode<'data>(files: &mut [File<'data>], loader: &Loader<'data>) -> Result<bool> {
-    let machine = loader.machine();
-    let storage = loader.storage;
-    let members = files.par_iter_mut().filter(|file| file.origin.archive.as_deref().is_some_and(is_optimizable_rlib));
-    let adopted = all_or_errors(members.map(|file| {
-        let Some(bytes) = file.object().and_then(|object| object.bitcode_in(b".llvmbc")) else { return Ok(false) };
-        let (bitcode, interface) =
-            BitcodeFile::parse(bytes, machine, storage).map_err(|error| error.in_file(file.name()))?;
-        file.contents = Contents::Bitcode(bitcode);
-        file.interface = interface;
-        Ok(true)
-    }))?;
-    Ok(adopted.contains(&true))
 }

@@ -1,6 +1,7 @@
 //! Relocatable ELF objects. Only the symbols and groups are read here, as most archive members are never loaded.
 
-use super::{Entry, Interface, Name};
+use super::lines::Lines;
+use super::symbols::{FileSymbols, Name, SymbolEntry};
 use ingot_bitcode::symtab::{State, Visibility, is_bitcode};
 use ingot_linker_common::{Machine, ParseError, ParseResult};
 use object::read::elf::{FileHeader, SectionHeader as _, SymbolTable};
@@ -25,13 +26,13 @@ pub struct ObjectFile<'data> {
     section_names: &'data [u8],
     symbol_names: &'data [u8],
     symbol_table: SymbolTable<'data, Header>,
-    pub(super) lines: OnceLock<Box<super::lines::Lines>>,
+    pub(super) lines: OnceLock<Box<Lines>>,
 }
 
 /// Sections that are kept or dropped together.
 pub struct Group<'data> {
     pub members: &'data [U32<LE>],
-    /// An index into [`Interface::comdats`], if the link keeps only one group of this name.
+    /// An index into [`FileSymbols::comdats`], if the link keeps only one group of this name.
     pub comdat: Option<u32>,
     /// The index of the symbol that names it.
     pub signature: usize,
@@ -39,15 +40,15 @@ pub struct Group<'data> {
 
 /// Where an object says that a symbol is.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Home {
+pub enum SymbolSection {
     Undefined,
     Absolute,
     Common,
-    Section(usize),
+    Index(usize),
 }
 
 impl<'data> ObjectFile<'data> {
-    pub fn parse(bytes: &'data [u8]) -> ParseResult<(Self, Interface<'data>)> {
+    pub fn parse(bytes: &'data [u8]) -> ParseResult<(Self, FileSymbols<'data>)> {
         let header = header(bytes)?;
         let table = header.sections(LE, bytes)?;
         let sections = table.iter().as_slice();
@@ -69,7 +70,7 @@ impl<'data> ObjectFile<'data> {
             symbol_table,
             lines: OnceLock::new(),
         };
-        let mut interface = Interface::default();
+        let mut interface = FileSymbols::default();
         object.read_groups_and_libraries(&mut interface)?;
         interface.symbols = object.read_globals()?;
         Ok((object, interface))
@@ -83,17 +84,17 @@ impl<'data> ObjectFile<'data> {
         string_at(self.symbol_names, symbol.st_name.get(LE))
     }
 
-    pub fn home(&self, index: usize) -> ParseResult<Home> {
+    pub fn symbol_section(&self, index: usize) -> ParseResult<SymbolSection> {
         let symbol = self.symbols.get(index).ok_or("a symbol index is out of range")?;
         let section = match symbol.st_shndx.get(LE) {
-            elf::SHN_UNDEF => return Ok(Home::Undefined),
-            elf::SHN_ABS => return Ok(Home::Absolute),
-            elf::SHN_COMMON | SHN_X86_64_LCOMMON => return Ok(Home::Common),
+            elf::SHN_UNDEF => return Ok(SymbolSection::Undefined),
+            elf::SHN_ABS => return Ok(SymbolSection::Absolute),
+            elf::SHN_COMMON | SHN_X86_64_LCOMMON => return Ok(SymbolSection::Common),
             elf::SHN_XINDEX => self.symbol_table.shndx(LE, SymbolIndex(index)),
             section => (section < elf::SHN_LORESERVE).then_some(section.into()),
         };
         let section = section.map(|section| section as usize).filter(|&section| section < self.sections.len());
-        Ok(Home::Section(section.ok_or("a symbol is in a section that does not exist")?))
+        Ok(SymbolSection::Index(section.ok_or("a symbol is in a section that does not exist")?))
     }
 
     /// The bitcode in the section of this name.
@@ -104,7 +105,7 @@ impl<'data> ObjectFile<'data> {
         section.data(LE, self.bytes).ok().filter(|data| is_bitcode(data))
     }
 
-    fn read_groups_and_libraries(&mut self, interface: &mut Interface<'data>) -> ParseResult<()> {
+    fn read_groups_and_libraries(&mut self, interface: &mut FileSymbols<'data>) -> ParseResult<()> {
         for section in self.sections {
             match section.sh_type(LE) {
                 elf::SHT_GROUP => {
@@ -130,15 +131,15 @@ impl<'data> ObjectFile<'data> {
     }
 
     pub fn signature(&self, symbol: usize) -> ParseResult<&'data [u8]> {
-        match self.home(symbol)? {
-            Home::Section(section) if self.symbols[symbol].st_type() == elf::STT_SECTION => {
+        match self.symbol_section(symbol)? {
+            SymbolSection::Index(section) if self.symbols[symbol].st_type() == elf::STT_SECTION => {
                 self.section_name(&self.sections[section])
             }
             _ => self.symbol_name(&self.symbols[symbol]),
         }
     }
 
-    fn read_globals(&self) -> ParseResult<Vec<Entry<'data>>> {
+    fn read_globals(&self) -> ParseResult<Vec<SymbolEntry<'data>>> {
         let mut comdat_of = vec![None; if self.groups.is_empty() { 0 } else { self.sections.len() }];
         for group in &self.groups {
             group.members.iter().for_each(|member| comdat_of[member.get(LE) as usize] = group.comdat);
@@ -146,15 +147,21 @@ impl<'data> ObjectFile<'data> {
         let mut entries = Vec::with_capacity(self.symbols.len() - self.first_global);
         for (index, symbol) in self.symbols.iter().enumerate().skip(self.first_global) {
             let name = self.symbol_name(symbol)?;
-            let (state, comdat) = match self.home(index)? {
-                Home::Undefined => (State::Undefined, None),
-                Home::Common if name == b"__gnu_lto_slim" => return Err(ParseError::GccIr),
-                Home::Common => (State::Common, None),
-                Home::Absolute => (State::Defined, None),
-                Home::Section(section) => (State::Defined, comdat_of.get(section).copied().flatten()),
+            let (state, comdat) = match self.symbol_section(index)? {
+                SymbolSection::Undefined => (State::Undefined, None),
+                SymbolSection::Common if name == b"__gnu_lto_slim" => return Err(ParseError::GccIr),
+                SymbolSection::Common => (State::Common, None),
+                SymbolSection::Absolute => (State::Defined, None),
+                SymbolSection::Index(section) => (State::Defined, comdat_of.get(section).copied().flatten()),
             };
             let weak = matches!(symbol.st_bind(), elf::STB_WEAK | elf::STB_GNU_UNIQUE);
-            entries.push(Entry { name: Name::of_symbol(name), state, weak, visibility: visibility(symbol), comdat });
+            entries.push(SymbolEntry {
+                name: Name::of_symbol(name),
+                state,
+                weak,
+                visibility: visibility(symbol),
+                comdat,
+            });
         }
         Ok(entries)
     }

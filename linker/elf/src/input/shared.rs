@@ -1,7 +1,7 @@
 //! Shared libraries: their dynamic symbols, the versions of those, and what a copy relocation must know.
 
 use super::object_file::{Header, SectionHeader, Sym, header, string_at};
-use super::{Entry, Interface, Name};
+use super::symbols::{FileSymbols, Name, SymbolEntry};
 use ingot_bitcode::symtab::{State, Visibility};
 use ingot_linker_common::ParseResult;
 use object::read::elf::{FileHeader, ProgramHeader, SectionHeader as _, SectionTable};
@@ -14,7 +14,7 @@ pub struct SharedFile<'data> {
     pub needs: Vec<&'data [u8]>,
     /// The names of the versions that it defines, by index.
     pub versions: Vec<Option<&'data [u8]>>,
-    /// Those of [`Interface::symbols`] in the same order, then the ones that only `name@version` can reach.
+    /// Those of [`FileSymbols::symbols`] in the same order, then the ones that only `name@version` can reach.
     pub symbols: Vec<SharedSymbol<'data>>,
     pub(super) sections: &'data [SectionHeader],
     pub(super) segments: &'data [elf::ProgramHeader64<LE>],
@@ -40,7 +40,7 @@ impl<'data> SharedFile<'data> {
         bytes: &'data [u8],
         default_soname: &'data [u8],
         as_needed: bool,
-    ) -> ParseResult<(Self, Interface<'data>)> {
+    ) -> ParseResult<(Self, FileSymbols<'data>)> {
         let header = header(bytes)?;
         let table = header.sections(LE, bytes)?;
         if table.is_empty() {
@@ -58,7 +58,7 @@ impl<'data> SharedFile<'data> {
         file.read_dynamic_section(&table, bytes)?;
         file.read_versions(&table, bytes)?;
         let symbols = file.read_symbols(&table, bytes)?;
-        Ok((file, Interface { symbols, ..Interface::default() }))
+        Ok((file, FileSymbols { symbols, ..FileSymbols::default() }))
     }
 
     pub fn version_name(&self, symbol: &SharedSymbol<'_>) -> Option<&'data [u8]> {
@@ -112,7 +112,7 @@ impl<'data> SharedFile<'data> {
         &mut self,
         table: &SectionTable<'data, Header>,
         bytes: &'data [u8],
-    ) -> ParseResult<Vec<Entry<'data>>> {
+    ) -> ParseResult<Vec<SymbolEntry<'data>>> {
         let symbols = table.symbols(LE, bytes, elf::SHT_DYNSYM)?;
         if symbols.is_empty() {
             return Ok(Vec::new());
@@ -120,17 +120,17 @@ impl<'data> SharedFile<'data> {
         let strings = table.section(symbols.string_section())?.data(LE, bytes)?;
         let versions = table.gnu_versym(LE, bytes)?.map_or(&[][..], |(versions, _)| versions);
         let mut entries = Vec::with_capacity(symbols.len());
-        let mut outdated = Vec::new();
+        let mut non_default = Vec::new();
         for (index, elf) in symbols.iter().enumerate().filter(|(_, symbol)| symbol.st_bind() != elf::STB_LOCAL) {
             let version = versions.get(index).map_or(elf::VER_NDX_GLOBAL, |version| version.0.get(LE));
             let name = string_at(strings, elf.st_name.get(LE))?;
             let symbol = SharedSymbol { name, elf, version: version & elf::VERSYM_VERSION };
             let state = if symbol.is_defined() { State::Defined } else { State::Undefined };
             if state == State::Defined && version & elf::VERSYM_HIDDEN != 0 {
-                outdated.push(symbol);
+                non_default.push(symbol);
             } else if state == State::Undefined || version != elf::VER_NDX_LOCAL {
                 let weak = elf.st_bind() == elf::STB_WEAK;
-                entries.push(Entry {
+                entries.push(SymbolEntry {
                     name: Name::new(name),
                     state,
                     weak,
@@ -140,7 +140,7 @@ impl<'data> SharedFile<'data> {
                 self.symbols.push(symbol);
             }
         }
-        self.symbols.extend(outdated);
+        self.symbols.extend(non_default);
         Ok(entries)
     }
 }

@@ -1,8 +1,9 @@
 //! The effects of the options that need more than a line of the table.
 
 use super::kinds::{Folding, Severity};
-use super::parse::Parser;
-use super::values::{self, Outcome, choice, number};
+use super::state::Parser;
+use super::values::{self, Outcome, choice};
+use crate::number::parse_number;
 use ingot_linker_common::Machine;
 use object::elf;
 
@@ -67,7 +68,7 @@ pub fn image_base(parser: &mut Parser, address: u64) -> Outcome {
 }
 
 pub fn threads(parser: &mut Parser, value: &[u8]) -> Outcome {
-    let count = Some(number(value)?).filter(|count| (1..=4096).contains(count));
+    let count = Some(parse_number(value)?).filter(|count| (1..=4096).contains(count));
     parser.options.threads = Some(count.ok_or("expected a number from 1 to 4096")? as usize);
     Ok(())
 }

@@ -3,6 +3,7 @@
 use super::Options;
 use super::kinds::Severity;
 use super::values::{self, Outcome};
+use crate::number::parse_number;
 use ingot_linker_common::{Machine, hints};
 use object::elf;
 
@@ -73,7 +74,7 @@ const SWITCHES: &[Switch] = &[
 const SETTINGS: &[Setting] = &[
     ("max-page-size", |o, v| values::page_size(v).map(|size| o.max_page_size = Some(size))),
     ("common-page-size", |o, v| values::page_size(v).map(|size| o.common_page_size = Some(size))),
-    ("stack-size", |o, v| values::number(v).map(|size| o.stack_size = size)),
+    ("stack-size", |o, v| parse_number(v).map(|size| o.stack_size = size)),
     ("start-stop-visibility", |o, v| {
         let kinds = [
             ("default", elf::STV_DEFAULT),

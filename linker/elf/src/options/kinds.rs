@@ -1,6 +1,6 @@
 //! The types of the options' values.
 
-use ingot_diagnostics::{Diagnostic, Error, Reporter, Result};
+use ingot_diagnostics::{Diagnostic, Error, NameFilter, Reporter, Result};
 use std::ffi::OsString;
 use std::path::PathBuf;
 
@@ -96,4 +96,27 @@ pub enum BuildId {
     /// A hash of the output, of this many bytes.
     Hash(usize),
     Fixed(Vec<u8>),
+}
+
+/// The options that ask for explanations.
+#[derive(Debug, Default)]
+pub struct ExplainOptions {
+    pub why_live: NameFilter,
+    pub why_extract: Option<PathBuf>,
+    pub reports: Vec<PathBuf>,
+    /// An empty path stands for the output's name with `.time-trace` after it.
+    pub time_trace: Option<PathBuf>,
+    pub reproduce: Option<PathBuf>,
+}
+
+impl ExplainOptions {
+    pub fn need_graph(&self) -> bool {
+        !self.why_live.is_empty() || !self.reports.is_empty()
+    }
+
+    pub fn start(&self, reporter: &Reporter) {
+        if self.time_trace.is_some() || !self.reports.is_empty() {
+            reporter.start_tracing();
+        }
+    }
 }

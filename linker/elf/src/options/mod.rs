@@ -4,19 +4,20 @@ mod handlers;
 mod keywords;
 mod kinds;
 mod parse;
+mod state;
+mod stored;
 mod table;
 mod values;
 
 pub use kinds::{BuildId, Discard, Folding, InputMode, Severity, Source, Strip, Symbolic};
 pub use parse::find_option;
-pub use values::number;
+pub use stored::{check_storable, replay_arguments, stored_options};
 
 use crate::script::Sort;
 use ingot_diagnostics::{Diagnostic, Error, Result};
 use ingot_linker_common::Machine;
 use ingot_lto_interface::OutputKind;
-use kinds::InputSpec;
-use std::ffi::OsString;
+use kinds::{ExplainOptions, InputSpec};
 use std::path::PathBuf;
 
 /// What the caller should do with a parsed command line.
@@ -149,7 +150,7 @@ pub struct Options {
 
     /// The command line, with response files expanded.
     pub(crate) words: Vec<Vec<u8>>,
-    pub(crate) explain: crate::explain::Requests,
+    pub(crate) explain: ExplainOptions,
     pub(crate) fatal_warnings: bool,
     pub(crate) trace: bool,
     pub(crate) traced_symbols: Vec<Vec<u8>>,
@@ -163,21 +164,6 @@ pub struct Options {
 }
 
 impl Options {
-    /// Parses the arguments that follow the command's name.
-    pub fn parse(arguments: impl IntoIterator<Item = OsString>) -> Result<Self> {
-        parse::parse(ingot_files::response::expand(arguments)?)
-    }
-
-    /// Without response files.
-    pub(crate) fn from_words(words: Vec<Vec<u8>>) -> Result<Self> {
-        parse::parse(words)
-    }
-
-    /// The text that `--help` prints, given the usage and meaning of each option that the optimizer interprets.
-    pub fn help(optimizer_options: &[(&str, &str)]) -> String {
-        table::help(optimizer_options)
-    }
-
     fn initial() -> Self {
         Self {
             output: "a.out".into(),

@@ -1,29 +1,18 @@
 //! GNU spelling rules: long options take one dash or two, values follow `=` or come as the next word, and
 //! one-letter options may have their value attached.
 
-use super::kinds::{InputMode, InputSpec, Source};
+use super::kinds::{InputMode, Source};
+use super::state::Parser;
 use super::table::{self, Action, Spec};
-use super::values::{self, Outcome};
-use super::{Options, Task};
+use super::{Options, Task, values};
 use ingot_diagnostics::{Diagnostic, Error, Result};
 use ingot_linker_common::hints;
+use std::ffi::OsString;
 
 /// Families of options that belong to the optimizer. Their values are always attached with `=`.
 const OPTIMIZER_PREFIXES: [&str; 3] = ["--lto-", "--no-lto-", "--thinlto-"];
 
-/// What the options of the table act on.
-pub struct Parser {
-    pub options: Options,
-    pub mode: InputMode,
-    pub saved_modes: Vec<InputMode>,
-    pub announce_version: bool,
-}
-
 impl Parser {
-    pub fn add_input(&mut self, source: Source) {
-        self.options.inputs.push(InputSpec { source, mode: self.mode });
-    }
-
     fn option(&mut self, word: &[u8], rest: &mut impl Iterator<Item = Vec<u8>>) -> Result<()> {
         let shown = String::from_utf8_lossy(word);
         let Some((spec, attached)) = find_option(word) else {
@@ -59,14 +48,9 @@ impl Parser {
         };
         outcome.map_err(|why| invalid(&shown, &why))
     }
-
-    pub fn forward(&mut self, argument: &[u8]) -> Outcome {
-        self.options.lto_arguments.push(values::text(argument)?.to_owned());
-        Ok(())
-    }
 }
 
-pub fn parse(words: Vec<Vec<u8>>) -> Result<Options> {
+fn parse_words(words: Vec<Vec<u8>>) -> Result<Options> {
     let mut parser = Parser {
         options: Options { words: words.clone(), ..Options::initial() },
         mode: InputMode::default(),
@@ -134,12 +118,29 @@ fn unknown(word: &str) -> Diagnostic {
     Diagnostic::new(format!("unknown option {word}")).remedy(remedy)
 }
 
+impl Options {
+    /// Parses the arguments that follow the command's name.
+    pub fn parse(arguments: impl IntoIterator<Item = OsString>) -> Result<Self> {
+        parse_words(ingot_files::response::expand(arguments)?)
+    }
+
+    /// Without response files.
+    pub(crate) fn from_words(words: Vec<Vec<u8>>) -> Result<Self> {
+        parse_words(words)
+    }
+
+    /// The text that `--help` prints, given the usage and meaning of each option that the optimizer interprets.
+    pub fn help(optimizer_options: &[(&str, &str)]) -> String {
+        table::help(optimizer_options)
+    }
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
 
     fn parsed(line: &str) -> Result<Options> {
-        parse(line.split(' ').map(Vec::from).collect())
+        parse_words(line.split(' ').map(Vec::from).collect())
     }
 
     #[test]

@@ -2,9 +2,10 @@
 
 use super::handlers::*;
 use super::kinds::{Discard, Severity, Source, Strip, Symbolic};
-use super::parse::Parser;
-use super::values::{self, Outcome, choice, number, path};
+use super::state::Parser;
+use super::values::{self, Outcome, choice, path};
 use super::{Task, keywords};
+use crate::number::parse_number;
 use crate::script::Sort;
 use Action::{Checked, Flag, Forward, Optional, Text, Unsupported};
 use ingot_linker_common::Machine;
@@ -157,7 +158,7 @@ const OUTPUT: &[Spec] = &[
 
 #[rustfmt::skip]
 const LAYOUT: &[Spec] = &[
-    spec("image-base ADDRESS", "The address of the first segment", Checked(|p, v| image_base(p, number(v)?))),
+    spec("image-base ADDRESS", "The address of the first segment", Checked(|p, v| image_base(p, parse_number(v)?))),
     spec("Ttext-segment ADDRESS", "", Checked(|p, v| image_base(p, values::address(v)?))),
     spec("section-start NAME=ADDRESS", "Put an output section at a hexadecimal address", Checked(named_section_start)),
     spec("Ttext ADDRESS", "The same for .text; also -Tdata and -Tbss", Checked(|p, v| section_start(p, b".text", v))),
@@ -202,7 +203,7 @@ const REPORTS: &[Spec] = &[
     spec("threads N", "Use N threads (default: all cores)", Checked(threads)),
     spec("no-threads", "", Flag(|p| p.options.threads = Some(1))),
     spec("time", "Print the time of each phase", Flag(|p| p.options.time = true)),
-    spec("error-limit N", "Show at most N errors, or all for 0 (default 20)", Checked(|p, v| number(v).map(|n| p.options.error_limit = n as usize))),
+    spec("error-limit N", "Show at most N errors, or all for 0 (default 20)", Checked(|p, v| parse_number(v).map(|n| p.options.error_limit = n as usize))),
     spec("fatal-warnings", "Fail if there is a warning", Flag(|p| p.options.fatal_warnings = true)),
     spec("no-fatal-warnings", "", Flag(|p| p.options.fatal_warnings = false)),
     spec("t|trace|verbose", "Print the files that are loaded", Flag(|p| p.options.trace = true)),
@@ -214,7 +215,7 @@ const REPORTS: &[Spec] = &[
     spec("why-extract FILE", "Write why each archive member was loaded; - prints it", Text(|p, v| p.options.explain.why_extract = Some(path(v)))),
     spec("lto-report FILE", "Write sizes, reasons and a timeline as a web page, or as FILE.json", Checked(|p, v| p.forward(b"lto-explain").map(|()| p.options.explain.reports.push(path(v.to_vec()))))),
     spec("time-trace", "Write the work of each thread for Perfetto; =FILE, or OUTPUT.time-trace", Optional(|p, v| { p.options.explain.time_trace = Some(path(v.unwrap_or_default().to_vec())); Ok(()) })),
-    spec("time-trace-granularity N", "", Checked(|_, v| number(v).map(drop))),
+    spec("time-trace-granularity N", "", Checked(|_, v| parse_number(v).map(drop))),
     spec("reproduce FILE", "Write a tar archive that replays this link elsewhere", Text(|p, v| p.options.explain.reproduce = Some(path(v)))),
     spec("Map FILE", "Write a link map", Text(|p, v| p.options.map = Some(path(v)))),
     spec("M|print-map", "Print a link map", Flag(|p| p.options.map = Some("-".into()))),
@@ -237,7 +238,7 @@ const WITHOUT_EFFECT: &[Spec] = &[
     spec("no-ld-generated-unwind-info|mmap-output-file|stats|no-debug-names", "", Flag(|_| {})),
     spec("color-diagnostics|sort-common", "", Optional(|_, _| Ok(()))),
     spec("plugin|rpath-link|hash-size|warn-backrefs-exclude", "", Text(|_, _| {})),
-    spec("O", "", Checked(|_, v| number(v).map(drop))),
+    spec("O", "", Checked(|_, v| parse_number(v).map(drop))),
     spec("flavor", "", Checked(|_, v| choice(v, &[("gnu", ())]))),
 ];
 

@@ -1,6 +1,7 @@
 //! Parsers for the values of options. A failure is a phrase that completes "invalid option X: ...".
 
 use super::kinds::BuildId;
+use crate::number::parse_number;
 use std::ffi::OsString;
 use std::os::unix::ffi::OsStringExt;
 use std::path::PathBuf;
@@ -15,18 +16,8 @@ pub fn text(value: &[u8]) -> Outcome<&str> {
     str::from_utf8(value).map_err(|_| "its value is not UTF-8".into())
 }
 
-pub fn number(value: &[u8]) -> Outcome<u64> {
-    let digits = text(value)?;
-    let parsed = match digits.strip_prefix("0x").or_else(|| digits.strip_prefix("0X")) {
-        Some(hex) => u64::from_str_radix(hex, 16),
-        None if digits.starts_with('0') => u64::from_str_radix(digits, 8),
-        None => digits.parse(),
-    };
-    parsed.map_err(|_| format!("`{digits}` is not a number"))
-}
-
 pub fn page_size(value: &[u8]) -> Outcome<u64> {
-    let size = number(value)?;
+    let size = parse_number(value)?;
     if size.is_power_of_two() && size <= 1 << 30 { Ok(size) } else { Err("expected a power of two up to 2^30".into()) }
 }
 
@@ -49,7 +40,7 @@ pub fn build_id(value: Option<&[u8]>) -> Outcome<BuildId> {
             Ok(BuildId::Fixed(bytes))
         }
         [b'0', b'x' | b'X', digits @ ..] if !digits.is_empty() && digits.len() % 2 == 0 => {
-            let bytes = digits.chunks(2).map(|pair| number(&[b"0x", pair].concat()).map(|byte| byte as u8));
+            let bytes = digits.chunks(2).map(|pair| parse_number(&[b"0x", pair].concat()).map(|byte| byte as u8));
             bytes.collect::<Outcome<_>>().map(BuildId::Fixed)
         }
         _ => Err("use none, fast, md5, sha1, uuid, or 0x and an even number of hex digits".into()),
@@ -58,7 +49,7 @@ pub fn build_id(value: Option<&[u8]>) -> Outcome<BuildId> {
 
 /// An address, which options such as `-Ttext` give in hexadecimal with or without `0x`.
 pub fn address(value: &[u8]) -> Outcome<u64> {
-    number(&[b"0x", value.strip_prefix(b"0x").unwrap_or(value)].concat())
+    parse_number(&[b"0x", value.strip_prefix(b"0x").unwrap_or(value)].concat())
 }
 
 /// Turns each `%XX` into the byte that it stands for.

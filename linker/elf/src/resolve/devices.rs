@@ -23,7 +23,7 @@ impl Resolved<'_> {
         if self.options.relocatable || !self.has_unlinked_device_code() {
             return Ok(self);
         }
-        let objects = reporter.phase("link device code", || optimizer.link_devices(&self.device_request()))?;
+        let objects = reporter.phase("link device code", || optimizer.link_devices(&self.device_inputs()))?;
         let storage = self.loader.storage;
         let files = objects.into_iter().map(|bytes| File::compiled(REGISTRATION.into(), storage.keep(bytes)));
         self.add_files(Error::gather(files)?);
@@ -45,7 +45,7 @@ impl Resolved<'_> {
         is_needed
     }
 
-    fn device_request(&self) -> DeviceInputs<'_> {
+    fn device_inputs(&self) -> DeviceInputs<'_> {
         let is_runtime =
             |path: &&str| path.rsplit('/').next().is_some_and(|name| RUNTIMES.iter().any(|it| name.starts_with(it)));
         let libraries = self.files.entries().filter_map(|(_, file)| match file.shared() {

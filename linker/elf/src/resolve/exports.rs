@@ -2,30 +2,13 @@
 
 use super::Resolved;
 use super::names::{Definition, Global};
-use crate::input::{Loader, split_version};
+use crate::input::split_version;
 use crate::options::Symbolic;
-use crate::script::{self, Version};
 use ingot_bitcode::symtab::Visibility;
-use ingot_diagnostics::{Diagnostic, Result, demangle};
-use ingot_linker_common::{Matcher, Pattern};
+use ingot_diagnostics::{Diagnostic, demangle};
 use object::elf;
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashSet;
 use std::cell::OnceCell;
-use std::path::PathBuf;
-
-/// An index has 15 bits, and the first two are reserved.
-const MAX_VERSIONS: usize = elf::VERSYM_VERSION as usize - 1;
-
-/// What version scripts and dynamic lists say.
-#[derive(Default)]
-pub struct ExportRules<'data> {
-    /// The versions that the output defines. The first has index 2.
-    pub versions: Vec<&'data [u8]>,
-    indices: FxHashMap<&'data [u8], u16>,
-    version_of: Matcher<'data, u16>,
-    listed: Matcher<'data, ()>,
-    promised: Vec<&'data [u8]>,
-}
 
 /// How a definition in the output is seen from outside.
 #[derive(Clone, Copy, Default)]
@@ -37,52 +20,6 @@ pub struct Scope {
     pub requested: bool,
     /// Its entry in `.gnu.version`; `VER_NDX_LOCAL` makes the symbol local.
     pub version: u16,
-}
-
-impl<'data> ExportRules<'data> {
-    pub(super) fn read(loader: &mut Loader<'data>) -> Result<Self> {
-        let options = loader.options;
-        let scripted = loader.script.versions.clone();
-        let mut read_all = |paths: &'data [PathBuf]| -> Result<Vec<Version<'data>>> {
-            let mut versions = Vec::new();
-            for path in paths {
-                versions.extend(script::parse_versions(path, loader.open_text(path)?, options.is_replay)?);
-            }
-            Ok(versions)
-        };
-        let mut rules = Self::default();
-        let versions = [read_all(&options.version_scripts)?, scripted].concat();
-        rules.versions = versions.iter().filter_map(|version| version.name).collect();
-        if rules.versions.len() > MAX_VERSIONS {
-            let error = Diagnostic::new(format!("the version scripts define more than {MAX_VERSIONS} versions"));
-            return Err(error.remedy("ELF cannot number more; merge some").into());
-        }
-        for (index, &name) in (2..).zip(&rules.versions) {
-            rules.indices.entry(name).or_insert(index);
-        }
-        // Where wildcards of several versions match, the last version wins.
-        for version in versions.into_iter().rev() {
-            let index = version.name.and_then(|name| rules.version_index(name)).unwrap_or(elf::VER_NDX_GLOBAL);
-            rules.promised.extend(version.global.iter().filter_map(Pattern::exact_name));
-            version.global.into_iter().for_each(|pattern| rules.version_of.add(pattern, index));
-            version.local.into_iter().for_each(|pattern| rules.version_of.add(pattern, elf::VER_NDX_LOCAL));
-        }
-        for pattern in read_all(&options.dynamic_lists)?
-            .into_iter()
-            .chain(read_all(&options.export_lists)?)
-            .flat_map(|list| list.global)
-        {
-            rules.listed.add(pattern, ());
-        }
-        for text in &options.exported_patterns {
-            rules.listed.add(Pattern::new(text, false, false).map_err(Diagnostic::new)?, ());
-        }
-        Ok(rules)
-    }
-
-    pub fn version_index(&self, name: &[u8]) -> Option<u16> {
-        self.indices.get(name).copied()
-    }
 }
 
 impl Resolved<'_> {
@@ -101,7 +38,7 @@ impl Resolved<'_> {
         let (name, explicit) = split_version(spelling);
         let version = match explicit {
             Some([b'@', default @ ..]) => self.rules.version_index(default),
-            Some(outdated) => self.rules.version_index(outdated).map(|index| index | elf::VERSYM_HIDDEN),
+            Some(non_default) => self.rules.version_index(non_default).map(|index| index | elf::VERSYM_HIDDEN),
             None => self.rules.version_of.find(name),
         };
         let version = version.unwrap_or(elf::VER_NDX_GLOBAL);

@@ -36,7 +36,7 @@ pub enum Strength {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Supplier {
+pub enum ComdatOwner {
     Native,
     Bitcode,
 }
@@ -60,7 +60,7 @@ pub struct Global<'data> {
     /// Bitcode defined it before LTO.
     pub was_bitcode: bool,
     /// The kind of file that supplies the comdat group of this name.
-    pub comdat: Option<Supplier>,
+    pub comdat: Option<ComdatOwner>,
     hash: u64,
 }
 

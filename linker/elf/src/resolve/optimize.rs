@@ -4,7 +4,7 @@ use super::names::{Definition, Strength};
 use super::{Compiled, Resolved};
 use crate::input::{BitcodeFile, File};
 use crate::options::Strip;
-use ingot_bitcode::symtab::{Kind, Resolution, State, Visibility};
+use ingot_bitcode::symtab::{Resolution, State, Visibility};
 use ingot_diagnostics::{Error, Reporter, Result};
 use ingot_linker_common::collect::all_or_errors;
 use ingot_linker_common::ids::{FileId, SymbolId, Table};
@@ -14,7 +14,7 @@ use rayon::prelude::*;
 
 /// What all the bitcode files together say about a name.
 #[derive(Clone, Copy, Default)]
-struct Consensus {
+struct BitcodeUses {
     first_common: Option<FileId>,
     /// Some file declares it, or defines it in a way that other modules may rely on.
     address_matters: bool,
@@ -40,12 +40,12 @@ impl<'data> Resolved<'data> {
     }
 
     fn optimize(&self, sources: &[FileId], optimizer: &dyn Optimizer) -> Result<Vec<Object>> {
-        let consensus = self.consensus(sources);
+        let uses = self.uses(sources);
         let files: Vec<(FileId, &BitcodeFile<'_>)> = self.bitcode_files(sources).collect();
         let resolutions: Vec<Vec<Resolution>> = files
             .par_iter()
             .map(|&(file, bitcode)| {
-                (0..bitcode.table.symbols.len()).map(|index| self.resolution(file, index, &consensus)).collect()
+                (0..bitcode.table.symbols.len()).map(|index| self.resolution(file, index, &uses)).collect()
             })
             .collect();
         let inputs = files.iter().zip(&resolutions).map(|(&(file, bitcode), resolutions)| Input {
@@ -79,12 +79,8 @@ impl<'data> Resolved<'data> {
         sections
     }
 
-    pub(super) fn bitcode_files(&self, sources: &[FileId]) -> impl Iterator<Item = (FileId, &BitcodeFile<'data>)> {
-        sources.iter().filter_map(|&file| Some((file, self.files[file].bitcode()?)))
-    }
-
-    fn consensus(&self, sources: &[FileId]) -> Table<SymbolId, Consensus> {
-        let mut table: Table<SymbolId, Consensus> = vec![Consensus::default(); self.names.globals.len()].into();
+    fn uses(&self, sources: &[FileId]) -> Table<SymbolId, BitcodeUses> {
+        let mut table: Table<SymbolId, BitcodeUses> = vec![BitcodeUses::default(); self.names.globals.len()].into();
         for (file, bitcode) in self.bitcode_files(sources) {
             for (symbol, &id) in bitcode.table.symbols.iter().zip(&self.bindings[file].symbols) {
                 table[id].address_matters |= !symbol.omittable;
@@ -99,13 +95,13 @@ impl<'data> Resolved<'data> {
         table
     }
 
-    fn resolution(&self, file: FileId, index: usize, consensus: &Table<SymbolId, Consensus>) -> Resolution {
-        let (id, entry) = self.mention(file, index);
+    fn resolution(&self, file: FileId, index: usize, uses: &Table<SymbolId, BitcodeUses>) -> Resolution {
+        let (id, entry) = self.symbol_entry(file, index);
         let global = &self.names[id];
         let (prevailing, scope) = match global.definition {
             Definition::Regular { file: holder, index: held, strength } => {
                 let prevailing = match strength {
-                    Strength::Common => entry.state == State::Common && consensus[id].first_common == Some(file),
+                    Strength::Common => entry.state == State::Common && uses[id].first_common == Some(file),
                     // A file may have two entries for the name, one of them with a version.
                     _ => holder == file && entry.state == State::Defined,
                 };
@@ -115,7 +111,7 @@ impl<'data> Resolved<'data> {
             Definition::Assigned(_) => (false, Some(self.scope(global, global.name, false, false))),
             Definition::None | Definition::Lazy(_) | Definition::Shared { .. } => (false, None),
         };
-        let omittable = !consensus[id].address_matters && !global.visible_to_native;
+        let omittable = !uses[id].address_matters && !global.visible_to_native;
         let may_be_absolute = match global.definition {
             Definition::Regular { file, index, .. } => self.is_absolute(file, index),
             _ => global.redefined,
@@ -129,22 +125,8 @@ impl<'data> Resolved<'data> {
             exported: scope.is_some_and(|scope| scope.exported && (scope.requested || !omittable)),
             redefined: global.redefined,
             undefined: global.definition == Definition::None,
-            overlaps: consensus[id].overlaps,
+            overlaps: uses[id].overlaps,
         }
-    }
-
-    /// The name as the defining file spells it, and whether it is a function.
-    pub(super) fn describe_definition(&self, file: FileId, index: usize) -> (&[u8], bool) {
-        let file = &self.files[file];
-        if let Some(bitcode) = file.bitcode() {
-            let symbol = &bitcode.table.symbols[index];
-            return (&symbol.name, symbol.kind == Kind::Function);
-        }
-        let native = file.object().and_then(|object| {
-            let symbol = &object.symbols[object.first_global + index];
-            Some((object.symbol_name(symbol).ok()?, symbol.st_type() == object::elf::STT_FUNC))
-        });
-        native.unwrap_or((file.interface.symbols[index].name.bytes, false))
     }
 
     fn replace_bitcode(&mut self, sources: &[FileId], objects: Vec<Object>, position: usize) -> Result<()> {

@@ -5,7 +5,7 @@
 
 use super::Resolved;
 use super::names::Definition;
-use crate::input::Home;
+use crate::input::SymbolSection;
 use crate::script::Expression;
 use ingot_linker_common::ids::{FileId, SymbolId};
 use object::LittleEndian as LE;
@@ -22,14 +22,14 @@ impl Resolved<'_> {
         for &id in sources.iter().flat_map(|&file| &self.bindings[file].symbols) {
             let is_second =
                 self.native_address(id).is_some_and(|address| *first_names.entry(address).or_insert(id) != id);
-            if is_second || self.is_placed_by_linker(id) {
+            if is_second || self.is_defined_by_linker(id) {
                 names.push(id);
             }
         }
         names
     }
 
-    fn is_placed_by_linker(&self, id: SymbolId) -> bool {
+    fn is_defined_by_linker(&self, id: SymbolId) -> bool {
         let global = &self.names[id];
         match global.definition {
             // A plain number is the address of a device, or no address at all.
@@ -45,7 +45,7 @@ impl Resolved<'_> {
             Definition::Regular { file, index, .. } => {
                 let object = self.files[file].object()?;
                 let index = object.first_global + index as usize;
-                let Ok(Home::Section(section)) = object.home(index) else { return None };
+                let Ok(SymbolSection::Index(section)) = object.symbol_section(index) else { return None };
                 Some((file, section, object.symbols[index].st_value.get(LE)))
             }
             Definition::Shared { file, index } => {

@@ -1,10 +1,10 @@
 //! The rules by which one file's symbols change the table, and the depth-first loading of archive members.
 
-use super::Resolved;
-use super::names::{Definition, Strength, Supplier};
-use crate::input::{Contents, Entry, Home};
+use super::names::{ComdatOwner, Definition, Strength};
+use super::{Binding, Resolved};
+use crate::input::{self, Contents, File, SymbolEntry, SymbolSection};
 use ingot_bitcode::symtab::{State, Visibility};
-use ingot_linker_common::ids::{FileId, SymbolId};
+use ingot_linker_common::ids::{FileId, Id, SymbolId};
 use object::{LittleEndian as LE, elf};
 
 impl<'data> Resolved<'data> {
@@ -53,7 +53,7 @@ impl<'data> Resolved<'data> {
         let is_shared = self.files[file].shared().is_some();
         let is_native = self.files[file].object().is_some();
         for index in 0..self.bindings[file].symbols.len() {
-            let (symbol, entry) = self.mention(file, index);
+            let (symbol, entry) = self.symbol_entry(file, index);
             let global = &mut self.names[symbol];
             global.in_library |= is_shared;
             global.visible_to_native |= is_native;
@@ -76,14 +76,14 @@ impl<'data> Resolved<'data> {
     /// The first copy of a group is kept. A group that bitcode won passes to the object compiled from it. Those that
     /// appear only in code generation, such as `DW.ref.*` and the groups of inline assembly, compete like any other.
     fn claim_comdats(&mut self, file: FileId) {
-        let supplier = if self.files[file].bitcode().is_some() { Supplier::Bitcode } else { Supplier::Native };
+        let owner = if self.files[file].bitcode().is_some() { ComdatOwner::Bitcode } else { ComdatOwner::Native };
         let is_compiled = self.bindings[file].compiled.is_some();
         let comdats = self.files[file].interface.comdats.iter().map(|&name| {
             let group = self.names.intern(name);
             let holder = &mut self.names[group].comdat;
-            let is_kept = holder.is_none() || is_compiled && *holder == Some(Supplier::Bitcode);
+            let is_kept = holder.is_none() || is_compiled && *holder == Some(ComdatOwner::Bitcode);
             if is_kept {
-                *holder = Some(supplier);
+                *holder = Some(owner);
             }
             is_kept
         });
@@ -95,7 +95,7 @@ impl<'data> Resolved<'data> {
     pub(super) fn restore_group_definitions(&mut self, natives: &[FileId]) {
         for &file in natives {
             for index in 0..self.bindings[file].symbols.len() {
-                let (symbol, entry) = self.mention(file, index);
+                let (symbol, entry) = self.symbol_entry(file, index);
                 if entry.comdat.is_some() && entry.state == State::Defined && !self.names[symbol].is_defined() {
                     self.define(symbol, file, index as u32, &entry);
                 }
@@ -115,7 +115,7 @@ impl<'data> Resolved<'data> {
                 continue;
             }
             *next += 1;
-            let (symbol, entry) = self.mention(file, index);
+            let (symbol, entry) = self.symbol_entry(file, index);
             if entry.state != State::Undefined {
                 continue;
             }
@@ -134,7 +134,7 @@ impl<'data> Resolved<'data> {
     }
 
     /// A symbol of a loaded file. A definition in a discarded group counts as a reference to the kept one.
-    pub fn mention(&self, file: FileId, index: usize) -> (SymbolId, Entry<'data>) {
+    pub fn symbol_entry(&self, file: FileId, index: usize) -> (SymbolId, SymbolEntry<'data>) {
         let binding = &self.bindings[file];
         let mut entry = self.files[file].interface.symbols[index];
         if entry.comdat.is_some_and(|comdat| !binding.comdats_kept[comdat as usize]) {
@@ -156,7 +156,7 @@ impl<'data> Resolved<'data> {
         Some(member)
     }
 
-    fn define(&mut self, symbol: SymbolId, file: FileId, index: u32, entry: &Entry<'_>) {
+    fn define(&mut self, symbol: SymbolId, file: FileId, index: u32, entry: &SymbolEntry<'_>) {
         let strength = match entry.state {
             State::Common => Strength::Common,
             _ if entry.weak => Strength::Weak,
@@ -195,13 +195,19 @@ impl<'data> Resolved<'data> {
     fn position(&self, file: FileId, index: u32) -> Option<(Option<(FileId, usize)>, u64)> {
         let object = self.files[file].object()?;
         let index = object.first_global + index as usize;
-        let section = if let Home::Section(section) = object.home(index).ok()? { Some((file, section)) } else { None };
+        let section = if let SymbolSection::Index(section) = object.symbol_section(index).ok()? {
+            Some((file, section))
+        } else {
+            None
+        };
         Some((section, object.symbols[index].st_value.get(LE)))
     }
 
     pub(super) fn is_absolute(&self, file: FileId, index: u32) -> bool {
         let object = self.files[file].object();
-        object.is_some_and(|object| matches!(object.home(object.first_global + index as usize), Ok(Home::Absolute)))
+        object.is_some_and(|object| {
+            matches!(object.symbol_section(object.first_global + index as usize), Ok(SymbolSection::Absolute))
+        })
     }
 
     /// Whether a library of this soname is already loaded. If so, any mention without `--as-needed` counts for it.
@@ -213,5 +219,36 @@ impl<'data> Resolved<'data> {
             library.as_needed &= as_needed;
         }
         first != file
+    }
+
+    pub(crate) fn add_files(&mut self, files: Vec<File<'data>>) {
+        let first = self.files.len();
+        for file in files {
+            self.register(file);
+        }
+        (first..self.files.len()).for_each(|file| self.visit(FileId::at(file)));
+    }
+
+    pub(super) fn register(&mut self, file: File<'data>) -> FileId {
+        let symbols = file.interface.symbols.iter().map(|entry| self.names.intern(entry.name)).collect();
+        self.bindings.add(Binding { symbols, ..Binding::default() });
+        self.files.add(file)
+    }
+
+    /// Gives each undefined `name@version` the definition of exactly that version in a shared library.
+    pub(super) fn bind_versioned_references(&mut self) {
+        let libraries = self.loaded.iter().filter_map(|&id| Some((id, self.files[id].shared()?)));
+        let libraries: Vec<_> = libraries.collect();
+        for global in self.names.globals.iter_mut().filter(|global| global.definition == Definition::None) {
+            let (name, version @ Some(_)) = input::split_version(global.name) else { continue };
+            let found = libraries.iter().find_map(|&(file, library)| {
+                let mut symbols = library.symbols.iter();
+                let index = symbols.position(|symbol| {
+                    symbol.name == name && symbol.is_defined() && library.version_name(symbol) == version
+                })?;
+                Some(Definition::Shared { file, index: index as u32 })
+            });
+            global.definition = found.unwrap_or(Definition::None);
+        }
     }
 }

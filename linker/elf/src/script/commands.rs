@@ -1,6 +1,6 @@
 //! Reads the commands of a linker script, and the assignments that may stand anywhere.
 
-use super::expression::{Expression, Measure, OPERATORS};
+use super::expression::{Builtin, Expression, OPERATORS};
 use super::lexer::Lexer;
 use super::{Assignment, Condition, Located, Script, Statement, versions};
 use ingot_diagnostics::Result;
@@ -53,8 +53,8 @@ impl<'a, 'p> Parser<'a, 'p> {
 
     /// Reads the items between braces.
     pub(super) fn block(&mut self, read: &mut dyn FnMut(&mut Self) -> Result<()>) -> Result<()> {
-        self.lexer.expect_mark("{")?;
-        while !self.lexer.take_mark("}") {
+        self.lexer.expect_punctuation("{")?;
+        while !self.lexer.take_punctuation("}") {
             self.item(read)?;
         }
         Ok(())
@@ -62,7 +62,7 @@ impl<'a, 'p> Parser<'a, 'p> {
 
     /// Reads one item of any list, or all those of the file that it includes.
     fn item(&mut self, read: &mut dyn FnMut(&mut Self) -> Result<()>) -> Result<()> {
-        if self.lexer.take_mark(";") || self.lexer.take_mark(",") {
+        if self.lexer.take_punctuation(";") || self.lexer.take_punctuation(",") {
             return Ok(());
         }
         if !self.lexer.take(&["INCLUDE"]) {
@@ -121,9 +121,9 @@ impl<'a, 'p> Parser<'a, 'p> {
                 self.script.regions[region].names.push(alias);
             }
             b"VERSION" => {
-                self.lexer.expect_mark("{")?;
+                self.lexer.expect_punctuation("{")?;
                 self.script.versions.extend(versions::version_list(&mut self.lexer)?);
-                self.lexer.expect_mark("}")?;
+                self.lexer.expect_punctuation("}")?;
             }
             other => {
                 let word = other[..other.len().min(40)].escape_ascii();
@@ -146,30 +146,30 @@ impl<'a, 'p> Parser<'a, 'p> {
         ];
         let Some((_, condition, hidden)) = forms.into_iter().find(|(name, ..)| self.lexer.take(&[name, "("])) else {
             let statement = self.assignment(Condition::Always, false)?;
-            if statement.is_some() && !self.lexer.take_mark(",") {
-                self.lexer.expect_mark(";")?;
+            if statement.is_some() && !self.lexer.take_punctuation(",") {
+                self.lexer.expect_punctuation(";")?;
             }
             return Ok(statement);
         };
         let statement =
             self.assignment(condition, hidden)?.ok_or_else(|| self.lexer.error("expected an assignment"))?;
-        self.lexer.expect_mark(")").map(|()| Some(statement))
+        self.lexer.expect_punctuation(")").map(|()| Some(statement))
     }
 
     fn assignment(&mut self, mut condition: Condition, hidden: bool) -> Result<Option<Statement<'a>>> {
         let mut ahead = self.lexer.clone();
         let Some(name) = ahead.name().map(|token| token.text) else { return Ok(None) };
-        let operator = OPERATORS.iter().find(|(mark, ..)| ahead.take_mark(&format!("{mark}=")));
-        if operator.is_none() && !ahead.take_mark("=") {
+        let operator = OPERATORS.iter().find(|(mark, ..)| ahead.take_punctuation(&format!("{mark}=")));
+        if operator.is_none() && !ahead.take_punctuation("=") {
             return Ok(None);
         }
         self.lexer = ahead;
-        let own = if name == b"." { Expression::Here } else { Expression::Symbol(name) };
+        let own = if name == b"." { Expression::Dot } else { Expression::Symbol(name) };
         let location = self.lexer.location();
         let expression = match (operator, Expression::parse(&mut self.lexer)?) {
             (Some(&(_, operator, _)), operand) => Expression::binary(operator, own, operand),
             (None, Expression::Conditional(parts))
-                if parts[..2] == [Expression::Measure(Measure::Defined, name), own] =>
+                if parts[..2] == [Expression::Builtin(Builtin::Defined, name), own] =>
             {
                 condition = Condition::IfUndefined;
                 parts[2].clone()
@@ -198,7 +198,7 @@ impl<'a, 'p> Parser<'a, 'p> {
             return Ok(None);
         }
         let value = self.expression()?;
-        self.lexer.expect_mark(")").map(|()| Some(value))
+        self.lexer.expect_punctuation(")").map(|()| Some(value))
     }
 
     /// A word that a colon, `=` or `>` may follow without a space.

@@ -1,6 +1,7 @@
 //! The expressions of linker scripts, which have C's operators and precedence.
 
 use super::lexer::Lexer;
+use crate::number::parse_number;
 use ingot_diagnostics::Result;
 
 /// Bounds the recursion of the parser and of all that walks its trees.
@@ -11,12 +12,12 @@ pub enum Expression<'a> {
     Number(u64),
     Symbol(&'a [u8]),
     /// The location counter.
-    Here,
+    Dot,
     Unary(Unary, Box<Self>),
     Binary(Binary, Box<[Self; 2]>),
     Conditional(Box<[Self; 3]>),
     /// A fact about the named section, region or symbol, or about the output.
-    Measure(Measure, &'a [u8]),
+    Builtin(Builtin, &'a [u8]),
     Assert(Box<Self>, &'a [u8]),
 }
 
@@ -33,12 +34,12 @@ pub enum Unary {
 #[rustfmt::skip]
 pub enum Binary {
     Multiply, Divide, Remainder, Add, Subtract, ShiftLeft, ShiftRight, Less, AtMost, Greater, AtLeast, Equal, Unequal,
-    And, Xor, Or, Both, Either, Minimum, Maximum, Align,
+    And, Xor, Or, LogicalAnd, LogicalOr, Minimum, Maximum, Align,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 #[rustfmt::skip]
-pub enum Measure {
+pub enum Builtin {
     Address, LoadAddress, Size, Alignment, Origin, Length, Defined, HeaderSize, MaxPageSize, CommonPageSize,
 }
 
@@ -48,7 +49,7 @@ pub(super) const OPERATORS: [(&str, Binary, u8); 18] = {
     use Binary::*;
     [
         ("<<", ShiftLeft, 8), (">>", ShiftRight, 8), ("<=", AtMost, 7), (">=", AtLeast, 7), ("==", Equal, 6),
-        ("!=", Unequal, 6), ("&&", Both, 2), ("||", Either, 1), ("*", Multiply, 10), ("/", Divide, 10),
+        ("!=", Unequal, 6), ("&&", LogicalAnd, 2), ("||", LogicalOr, 1), ("*", Multiply, 10), ("/", Divide, 10),
         ("%", Remainder, 10), ("+", Add, 9), ("-", Subtract, 9), ("<", Less, 7), (">", Greater, 7), ("&", And, 5),
         ("^", Xor, 4), ("|", Or, 3),
     ]
@@ -74,8 +75,8 @@ impl Binary {
             Self::And => a & b,
             Self::Xor => a ^ b,
             Self::Or => a | b,
-            Self::Both => (a != 0 && b != 0).into(),
-            Self::Either => (a != 0 || b != 0).into(),
+            Self::LogicalAnd => (a != 0 && b != 0).into(),
+            Self::LogicalOr => (a != 0 || b != 0).into(),
             Self::Minimum => a.min(b),
             Self::Maximum => a.max(b),
             Self::Align => a.checked_next_multiple_of(b.max(1)).unwrap_or(0),
@@ -103,22 +104,22 @@ impl<'a> Expression<'a> {
     /// The names whose values or existence it depends on.
     pub fn symbols(&self) -> Vec<&'a [u8]> {
         match self {
-            Self::Symbol(name) | Self::Measure(Measure::Defined, name) => vec![name],
+            Self::Symbol(name) | Self::Builtin(Builtin::Defined, name) => vec![name],
             Self::Unary(_, operand) | Self::Assert(operand, _) => operand.symbols(),
             Self::Binary(_, operands) => operands.iter().flat_map(Self::symbols).collect(),
             Self::Conditional(operands) => operands.iter().flat_map(Self::symbols).collect(),
-            Self::Number(_) | Self::Here | Self::Measure(..) => Vec::new(),
+            Self::Number(_) | Self::Dot | Self::Builtin(..) => Vec::new(),
         }
     }
 
     /// Whether it is computed from the location counter or a section's address.
     pub fn uses_location(&self) -> bool {
         match self {
-            Self::Here | Self::Assert(..) | Self::Measure(Measure::Address | Measure::Origin, _) => true,
+            Self::Dot | Self::Assert(..) | Self::Builtin(Builtin::Address | Builtin::Origin, _) => true,
             Self::Unary(_, operand) => operand.uses_location(),
             Self::Binary(_, operands) => operands.iter().any(Self::uses_location),
             Self::Conditional(operands) => operands.iter().any(Self::uses_location),
-            Self::Number(_) | Self::Symbol(_) | Self::Measure(..) => false,
+            Self::Number(_) | Self::Symbol(_) | Self::Builtin(..) => false,
         }
     }
 
@@ -147,11 +148,11 @@ impl<'a> Expression<'a> {
 
 fn conditional<'a>(lexer: &mut Lexer<'a>, depth: usize) -> Result<Expression<'a>> {
     let condition = operation(lexer, 1, depth)?;
-    if !lexer.take_mark("?") {
+    if !lexer.take_punctuation("?") {
         return Ok(condition);
     }
     let chosen = conditional(lexer, depth + 1)?;
-    lexer.expect_mark(":")?;
+    lexer.expect_punctuation(":")?;
     Ok(Expression::Conditional(Box::new([condition, chosen, conditional(lexer, depth + 1)?])))
 }
 
@@ -162,7 +163,7 @@ fn operation<'a>(lexer: &mut Lexer<'a>, lowest: u8, mut depth: usize) -> Result<
         let next =
             OPERATORS.iter().find(|(mark, ..)| rest.starts_with(mark.as_bytes()) && !rest.starts_with(b"/DISCARD/"));
         let Some(&(mark, operator, precedence)) = next.filter(|&&(.., it)| it >= lowest) else { return Ok(left) };
-        lexer.take_mark(mark);
+        lexer.take_punctuation(mark);
         depth += 1;
         left = Expression::binary(operator, left, operation(lexer, precedence + 1, depth)?);
     }
@@ -175,7 +176,7 @@ fn operand<'a>(lexer: &mut Lexer<'a>, depth: usize) -> Result<Expression<'a>> {
     for (mark, operator) in
         [("-", Some(Unary::Negate)), ("~", Some(Unary::Complement)), ("!", Some(Unary::Not)), ("+", None)]
     {
-        if lexer.take_mark(mark) {
+        if lexer.take_punctuation(mark) {
             let inner = operand(lexer, depth + 1)?;
             return Ok(if let Some(operator) = operator {
                 Expression::Unary(operator, Box::new(inner))
@@ -184,23 +185,23 @@ fn operand<'a>(lexer: &mut Lexer<'a>, depth: usize) -> Result<Expression<'a>> {
             });
         }
     }
-    if lexer.take_mark("(") {
+    if lexer.take_punctuation("(") {
         let inner = conditional(lexer, depth + 1)?;
-        return lexer.expect_mark(")").map(|()| inner);
+        return lexer.expect_punctuation(")").map(|()| inner);
     }
     let token = lexer.name().ok_or_else(|| lexer.error("expected an expression"))?;
     match token.text {
         name if token.quoted => Ok(Expression::Symbol(name)),
-        b"." => Ok(Expression::Here),
-        b"SIZEOF_HEADERS" => Ok(Expression::Measure(Measure::HeaderSize, b"")),
+        b"." => Ok(Expression::Dot),
+        b"SIZEOF_HEADERS" => Ok(Expression::Builtin(Builtin::HeaderSize, b"")),
         digits @ [b'0'..=b'9', ..] => (number(digits).map(Expression::Number))
             .ok_or_else(|| lexer.error(&format!("`{}` is not a number", digits.escape_ascii()))),
         name => {
             let mut ahead = lexer.clone();
-            let call = if ahead.take_mark("(") { call(&mut ahead, name, depth + 1)? } else { None };
+            let call = if ahead.take_punctuation("(") { call(&mut ahead, name, depth + 1)? } else { None };
             let Some(call) = call else { return Ok(Expression::Symbol(name)) };
             *lexer = ahead;
-            lexer.expect_mark(")").map(|()| call)
+            lexer.expect_punctuation(")").map(|()| call)
         }
     }
 }
@@ -208,20 +209,20 @@ fn operand<'a>(lexer: &mut Lexer<'a>, depth: usize) -> Result<Expression<'a>> {
 /// `None` if the name is not that of a function.
 fn call<'a>(lexer: &mut Lexer<'a>, name: &[u8], depth: usize) -> Result<Option<Expression<'a>>> {
     let next = |lexer: &mut Lexer<'a>| conditional(lexer, depth);
-    let further = |lexer: &mut Lexer<'a>| lexer.expect_mark(",").and_then(|()| next(lexer));
-    let measure = |measure, lexer: &mut Lexer<'a>| lexer.word().map(|name| Expression::Measure(measure, name.text));
+    let further = |lexer: &mut Lexer<'a>| lexer.expect_punctuation(",").and_then(|()| next(lexer));
+    let builtin = |builtin, lexer: &mut Lexer<'a>| lexer.word().map(|name| Expression::Builtin(builtin, name.text));
     let align = |value, alignment| Expression::binary(Binary::Align, value, alignment);
     Ok(Some(match name {
-        b"ADDR" => measure(Measure::Address, lexer)?,
-        b"LOADADDR" => measure(Measure::LoadAddress, lexer)?,
-        b"SIZEOF" => measure(Measure::Size, lexer)?,
-        b"ALIGNOF" => measure(Measure::Alignment, lexer)?,
-        b"ORIGIN" => measure(Measure::Origin, lexer)?,
-        b"LENGTH" => measure(Measure::Length, lexer)?,
-        b"DEFINED" => measure(Measure::Defined, lexer)?,
+        b"ADDR" => builtin(Builtin::Address, lexer)?,
+        b"LOADADDR" => builtin(Builtin::LoadAddress, lexer)?,
+        b"SIZEOF" => builtin(Builtin::Size, lexer)?,
+        b"ALIGNOF" => builtin(Builtin::Alignment, lexer)?,
+        b"ORIGIN" => builtin(Builtin::Origin, lexer)?,
+        b"LENGTH" => builtin(Builtin::Length, lexer)?,
+        b"DEFINED" => builtin(Builtin::Defined, lexer)?,
         b"CONSTANT" => match lexer.word()?.text {
-            b"MAXPAGESIZE" => Expression::Measure(Measure::MaxPageSize, b""),
-            b"COMMONPAGESIZE" => Expression::Measure(Measure::CommonPageSize, b""),
+            b"MAXPAGESIZE" => Expression::Builtin(Builtin::MaxPageSize, b""),
+            b"COMMONPAGESIZE" => Expression::Builtin(Builtin::CommonPageSize, b""),
             _ => return Err(lexer.error("expected MAXPAGESIZE or COMMONPAGESIZE")),
         },
         b"ABSOLUTE" => Expression::Unary(Unary::Absolute, Box::new(next(lexer)?)),
@@ -230,19 +231,19 @@ fn call<'a>(lexer: &mut Lexer<'a>, name: &[u8], depth: usize) -> Result<Option<E
         b"MAX" => Expression::binary(Binary::Maximum, next(lexer)?, further(lexer)?),
         b"ALIGN" | b"BLOCK" | b"NEXT" => match next(lexer)? {
             value if lexer.rest().starts_with(b",") => align(value, further(lexer)?),
-            alignment => align(Expression::Here, alignment),
+            alignment => align(Expression::Dot, alignment),
         },
         b"ASSERT" => {
             let condition = next(lexer)?;
-            lexer.expect_mark(",")?;
+            lexer.expect_punctuation(",")?;
             Expression::Assert(Box::new(condition), lexer.word()?.text)
         }
         b"SEGMENT_START" => lexer.word().and_then(|_| further(lexer))?,
         // The writable data starts on a page of its own, and so does what follows its read-only part.
-        b"DATA_SEGMENT_ALIGN" => (align(Expression::Here, next(lexer)?), further(lexer)?).0,
+        b"DATA_SEGMENT_ALIGN" => (align(Expression::Dot, next(lexer)?), further(lexer)?).0,
         b"DATA_SEGMENT_RELRO_END" => {
             next(lexer)?;
-            align(further(lexer)?, Expression::Measure(Measure::MaxPageSize, b""))
+            align(further(lexer)?, Expression::Builtin(Builtin::MaxPageSize, b""))
         }
         b"DATA_SEGMENT_END" => next(lexer)?,
         _ => return Ok(None),
@@ -251,9 +252,9 @@ fn call<'a>(lexer: &mut Lexer<'a>, name: &[u8], depth: usize) -> Result<Option<E
 
 fn number(text: &[u8]) -> Option<u64> {
     match text {
-        [digits @ .., b'K' | b'k'] => crate::options::number(digits).ok()?.checked_mul(1 << 10),
-        [digits @ .., b'M' | b'm'] => crate::options::number(digits).ok()?.checked_mul(1 << 20),
+        [digits @ .., b'K' | b'k'] => parse_number(digits).ok()?.checked_mul(1 << 10),
+        [digits @ .., b'M' | b'm'] => parse_number(digits).ok()?.checked_mul(1 << 20),
         [digits @ .., b'H' | b'h'] => u64::from_str_radix(str::from_utf8(digits).ok()?, 16).ok(),
-        digits => crate::options::number(digits).ok(),
+        digits => parse_number(digits).ok(),
     }
 }

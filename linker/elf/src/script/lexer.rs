@@ -107,14 +107,14 @@ impl<'a> Lexer<'a> {
     }
 
     /// Consumes these characters if they come next, even as part of a longer word.
-    pub fn take_mark(&mut self, mark: &str) -> bool {
+    pub fn take_punctuation(&mut self, mark: &str) -> bool {
         let found = self.rest().starts_with(mark.as_bytes());
         self.position += if found { mark.len() } else { 0 };
         found
     }
 
-    pub fn expect_mark(&mut self, mark: &str) -> Result<()> {
-        if self.take_mark(mark) { Ok(()) } else { Err(self.error(&format!("expected `{mark}`"))) }
+    pub fn expect_punctuation(&mut self, mark: &str) -> Result<()> {
+        if self.take_punctuation(mark) { Ok(()) } else { Err(self.error(&format!("expected `{mark}`"))) }
     }
 
     /// A name or number as expressions spell them, which ends at any operator.

@@ -2,6 +2,7 @@
 
 use super::commands::Parser;
 use super::{Region, SegmentDescription};
+use crate::number::parse_number;
 use ingot_diagnostics::Result;
 use object::elf;
 
@@ -12,14 +13,14 @@ impl Parser<'_, '_> {
             return Err(self.lexer.error(&format!("there are two regions named {}", name.escape_ascii())));
         }
         let attributes = if self.lexer.rest().starts_with(b"(") { self.arguments()?[0] } else { b"" };
-        self.lexer.expect_mark(":")?;
+        self.lexer.expect_punctuation(":")?;
         let mut setting = |spellings: [&str; 3]| {
             let key = self.label()?;
             if !spellings.iter().any(|spelling| spelling.as_bytes() == key) {
                 return Err(self.lexer.error(&format!("expected `{}`", spellings[0])));
             }
-            self.lexer.expect_mark("=")?;
-            self.expression().inspect(|_| _ = self.lexer.take_mark(","))
+            self.lexer.expect_punctuation("=")?;
+            self.expression().inspect(|_| _ = self.lexer.take_punctuation(","))
         };
         let origin = setting(["ORIGIN", "org", "o"])?;
         let length = setting(["LENGTH", "len", "l"])?;
@@ -41,12 +42,10 @@ impl Parser<'_, '_> {
             b"PT_GNU_STACK" => elf::PT_GNU_STACK,
             b"PT_GNU_RELRO" => elf::PT_GNU_RELRO,
             b"PT_GNU_PROPERTY" => elf::PT_GNU_PROPERTY,
-            other => {
-                crate::options::number(other).map_err(|_| self.lexer.error("expected the type of a segment"))? as u32
-            }
+            other => parse_number(other).map_err(|_| self.lexer.error("expected the type of a segment"))? as u32,
         };
         let mut segment = SegmentDescription { name, kind, ..SegmentDescription::default() };
-        while !self.lexer.take_mark(";") {
+        while !self.lexer.take_punctuation(";") {
             if let Some(address) = self.attribute("AT")? {
                 segment.load_address = Some(address);
             } else if let Some(flags) = self.attribute("FLAGS")? {

@@ -12,12 +12,12 @@ mod sections;
 mod versions;
 
 pub use commands::{Command, Parser};
-pub use expression::{Binary, Expression, Measure};
+pub use expression::{Binary, Builtin, Expression};
 pub use lexer::Location;
 pub use rules::Sort;
 pub use versions::{Version, parse_versions};
 
-use crate::input::Origin;
+use crate::origin::Origin;
 use rules::Rule;
 
 #[derive(Default)]
@@ -28,7 +28,7 @@ pub struct Script<'a> {
     pub insertions: Vec<Insertion<'a>>,
     /// A `SECTIONS` command replaces the default layout.
     pub has_sections: bool,
-    pub outputs: Vec<Output<'a>>,
+    pub outputs: Vec<OutputDescription<'a>>,
     pub rules: Vec<Rule<'a>>,
     pub assignments: Vec<Assignment<'a>>,
     /// Every symbol that an expression outside an assignment mentions, and those of `EXTERN`.
@@ -83,7 +83,7 @@ pub struct Insertion<'a> {
 
 /// The description of an output section.
 #[derive(Default)]
-pub struct Output<'a> {
+pub struct OutputDescription<'a> {
     pub name: &'a [u8],
     pub statements: Vec<Statement<'a>>,
     pub kind: OutputType,
@@ -128,7 +128,7 @@ pub struct SegmentDescription<'a> {
     pub flags: Option<Located<'a>>,
 }
 
-impl Output<'_> {
+impl OutputDescription<'_> {
     pub fn discards(&self) -> bool {
         self.name == b"/DISCARD/"
     }

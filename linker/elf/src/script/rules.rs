@@ -1,7 +1,8 @@
 //! The rules, such as `KEEP(*(.text .text.*))`, by which an output section takes input sections.
 
 use super::lexer::Lexer;
-use crate::input::Origin;
+use crate::number::parse_number;
+use crate::origin::Origin;
 use ingot_diagnostics::Result;
 use ingot_linker_common::Pattern;
 use object::elf;
@@ -153,8 +154,8 @@ fn flags(lexer: &mut Lexer<'_>) -> Result<(u32, u32)> {
     if !lexer.take(&["INPUT_SECTION_FLAGS", "("]) {
         return Ok(masks);
     }
-    while !lexer.take_mark(")") {
-        let mask = if lexer.take_mark("!") { &mut masks.1 } else { &mut masks.0 };
+    while !lexer.take_punctuation(")") {
+        let mask = if lexer.take_punctuation("!") { &mut masks.1 } else { &mut masks.0 };
         *mask |= match lexer.name().map(|token| token.text).unwrap_or_default() {
             b"SHF_WRITE" => elf::SHF_WRITE,
             b"SHF_ALLOC" => elf::SHF_ALLOC,
@@ -164,9 +165,9 @@ fn flags(lexer: &mut Lexer<'_>) -> Result<(u32, u32)> {
             b"SHF_LINK_ORDER" => elf::SHF_LINK_ORDER,
             b"SHF_GROUP" => elf::SHF_GROUP,
             b"SHF_TLS" => elf::SHF_TLS,
-            other => crate::options::number(other).map_err(|_| lexer.error("expected a section flag"))? as u32,
+            other => parse_number(other).map_err(|_| lexer.error("expected a section flag"))? as u32,
         };
-        lexer.take_mark("&");
+        lexer.take_punctuation("&");
     }
     Ok(masks)
 }

@@ -2,7 +2,7 @@
 
 use super::commands::Parser;
 use super::rules::Rule;
-use super::{Insertion, Output, OutputType, Statement};
+use super::{Insertion, OutputDescription, OutputType, Statement};
 use ingot_diagnostics::Result;
 
 impl<'a> Parser<'a, '_> {
@@ -32,15 +32,15 @@ impl<'a> Parser<'a, '_> {
     }
 
     fn output(&mut self) -> Result<Statement<'a>> {
-        let mut output = Output { name: self.label()?, ..Output::default() };
+        let mut output = OutputDescription { name: self.label()?, ..OutputDescription::default() };
         if output.name == b"OVERLAY" {
             return Err(self.lexer.error("OVERLAY is not supported; give each section its address and AT"));
         }
         output.kind = self.output_type();
-        if !self.lexer.take_mark(":") {
+        if !self.lexer.take_punctuation(":") {
             output.address = Some(self.expression()?);
             output.kind = self.output_type();
-            self.lexer.expect_mark(":")?;
+            self.lexer.expect_punctuation(":")?;
         }
         output.load_address = self.attribute("AT")?;
         output.alignment = self.attribute("ALIGN")?;
@@ -90,17 +90,17 @@ impl<'a> Parser<'a, '_> {
     }
 
     /// What follows the closing brace.
-    fn output_attributes(&mut self, output: &mut Output<'a>) -> Result<()> {
+    fn output_attributes(&mut self, output: &mut OutputDescription<'a>) -> Result<()> {
         loop {
             let mut ahead = self.lexer.clone();
-            if self.lexer.take_mark(">") {
+            if self.lexer.take_punctuation(">") {
                 output.region = Some(self.label()?);
-            } else if ahead.take_mark("AT") && ahead.take_mark(">") {
+            } else if ahead.take_punctuation("AT") && ahead.take_punctuation(">") {
                 self.lexer = ahead;
                 output.load_region = Some(self.label()?);
-            } else if self.lexer.take_mark(":") {
+            } else if self.lexer.take_punctuation(":") {
                 output.segments.push(self.label()?);
-            } else if self.lexer.take_mark("=") {
+            } else if self.lexer.take_punctuation("=") {
                 output.fill = Some(self.expression()?);
             } else {
                 return Ok(());

@@ -1,30 +1,19 @@
 //! Turns the loaded objects into atoms, each object on its own thread.
 
 use super::atom::{Atom, Kind, Location, Place, Retention, Target};
-use super::cuts::{Cuts, is_literal};
+use super::builder::Builder;
+use super::cuts::{Cuts, is_eh_frame, is_literal};
 use super::sections::{self, Sections};
-use super::{Graph, Label, Object, frames};
+use super::{Graph, Label, LoadedObject};
 use crate::bytes::Cursor;
 use crate::input::{ObjectFile, Section, State};
 use crate::resolve::{Definition, Resolved};
 use ingot_diagnostics::Result;
 use ingot_linker_common::ParseResult;
 use ingot_linker_common::collect::all_or_errors;
-use ingot_linker_common::ids::{FileId, Id, ObjectId, SymbolId};
+use ingot_linker_common::ids::{FileId, Id, ObjectId};
 use object::macho;
 use rayon::prelude::*;
-
-/// One object on its way into the graph.
-pub struct Builder<'a> {
-    pub resolved: &'a Resolved<'a>,
-    pub native: &'a ObjectFile<'a>,
-    pub cuts: Cuts,
-    pub atoms: Vec<Atom<'a>>,
-    /// What each of its symbols means in a relocation.
-    pub targets: Vec<Option<Target>>,
-    labels: Vec<Label<'a>>,
-    definitions: Vec<(SymbolId, Place)>,
-}
 
 impl<'a> Graph<'a> {
     pub fn new(resolved: &'a Resolved<'a>) -> Result<Self> {
@@ -57,8 +46,8 @@ impl<'a> Graph<'a> {
             sections,
             places: vec![Place::Undefined; resolved.globals.len()].into(),
             is_used: vec![false; resolved.globals.len()].into(),
-            markers: Vec::new(),
-            stands_for: Default::default(),
+            linker_symbols: Vec::new(),
+            indirect_symbols: Default::default(),
             lazy: Vec::new(),
             entry: None,
             dylibs: Vec::new(),
@@ -66,7 +55,7 @@ impl<'a> Graph<'a> {
         for (builder, &(file, native, _)) in builders.into_iter().zip(&loaded) {
             let file = &resolved.inputs.files[file];
             let data_in_code = builder.data_in_code();
-            graph.objects.push(Object { file, native, labels: builder.labels, data_in_code });
+            graph.objects.push(LoadedObject { file, native, labels: builder.labels, data_in_code });
             graph.atoms.extend(builder.atoms);
             builder.definitions.into_iter().for_each(|(symbol, place)| graph.places[symbol] = place);
         }
@@ -98,15 +87,10 @@ impl<'a> Builder<'a> {
         Ok(builder)
     }
 
-    pub fn atom(&mut self, location: Location) -> &mut Atom<'a> {
-        let index = self.cuts.index(location.atom);
-        &mut self.atoms[index]
-    }
-
     fn add_atoms(&mut self, object: ObjectId) {
         for (input, cuts) in self.native.sections.iter().zip(&self.cuts.sections) {
             let Some(section) = cuts.output else { continue };
-            let is_frames = frames::is_eh_frame(input);
+            let is_frames = is_eh_frame(input);
             let retention = match input.kind() {
                 _ if is_frames || input.size == 0 || input.name == b"__gcc_except_tab" => Retention::IfReferenced,
                 macho::S_MOD_INIT_FUNC_POINTERS

@@ -1,7 +1,7 @@
 //! Where an object's sections are cut into atoms, and which atom an address of the object lies in.
 
 use super::atom::{AtomId, Location};
-use super::frames;
+use crate::bytes::Cursor;
 use crate::input::{ObjectFile, Section};
 use ingot_linker_common::ids::{Id, SectionId};
 use ingot_linker_common::{ParseError, ParseResult};
@@ -107,11 +107,26 @@ fn starts(section: &Section<'_>, mut at_symbols: Vec<u64>) -> ParseResult<Vec<u6
                 "its section {name} holds stubs or pointers that only a linker should make"
             )))
         }
-        _ if frames::is_eh_frame(section) => frames::record_starts(section.data),
+        _ if is_eh_frame(section) => record_starts(section.data),
         _ => {
             at_symbols.sort_unstable();
             at_symbols.dedup();
             Ok(at_symbols)
         }
     }
+}
+
+pub fn is_eh_frame(section: &Section<'_>) -> bool {
+    section.name == b"__eh_frame" && section.segment == b"__TEXT"
+}
+
+pub fn record_starts(data: &[u8]) -> ParseResult<Vec<u64>> {
+    let mut starts = vec![0];
+    let mut cursor = Cursor::at(data, 0);
+    while cursor.position < data.len() {
+        let length = cursor.unsigned(4)?;
+        cursor.take(length as usize)?;
+        starts.extend((cursor.position < data.len()).then_some(cursor.position as u64));
+    }
+    Ok(starts)
 }

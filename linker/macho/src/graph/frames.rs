@@ -4,7 +4,8 @@
 //! describes this object's copy of an inline function and dies with it.
 
 use super::atom::{Kind, Location, Relocation, Target, Unwind};
-use super::build::Builder;
+use super::builder::Builder;
+use super::cuts::is_eh_frame;
 use super::relocations::sign;
 use crate::bytes::Cursor;
 use crate::input::Section;
@@ -17,21 +18,6 @@ pub const MODE_MASK: u32 = 0x0F00_0000;
 const COMPACT_ENTRY_SIZE: usize = 32;
 const INDIRECT_RELATIVE_32: u64 = 0x9B;
 const OMITTED: u64 = 0xFF;
-
-pub fn is_eh_frame(section: &Section<'_>) -> bool {
-    section.name == b"__eh_frame" && section.segment == b"__TEXT"
-}
-
-pub fn record_starts(data: &[u8]) -> ParseResult<Vec<u64>> {
-    let mut starts = vec![0];
-    let mut cursor = Cursor::at(data, 0);
-    while cursor.position < data.len() {
-        let length = cursor.unsigned(4)?;
-        cursor.take(length as usize)?;
-        starts.extend((cursor.position < data.len()).then_some(cursor.position as u64));
-    }
-    Ok(starts)
-}
 
 /// Reads a section's fields as if the object were linked at its own addresses.
 struct Fields<'a> {

@@ -13,7 +13,7 @@ use object::macho;
 const X86_MOV: u8 = 0x8B;
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-enum Refusal {
+enum ScanError {
     NotPositionIndependent,
     InAnotherImage,
     ThreadLocalMismatch,
@@ -29,7 +29,7 @@ impl Graph<'_> {
             }
             let mut relocations = std::mem::take(&mut self.atoms[atom].relocations);
             for relocation in &mut relocations {
-                match self.refusal(relocation) {
+                match self.check(relocation) {
                     Some(why) => {
                         refused.push((why, relocation.target, Location { atom, offset: relocation.offset.into() }))
                     }
@@ -54,20 +54,20 @@ impl Graph<'_> {
         self.choose_dylibs()
     }
 
-    fn refusal(&self, relocation: &Relocation) -> Option<Refusal> {
+    fn check(&self, relocation: &Relocation) -> Option<ScanError> {
         let place = self.place(relocation.target);
         match (relocation.via, relocation.kind) {
             (Via::Direct, Kind::Absolute32) if !matches!(place, Place::Absolute(_)) => {
-                Some(Refusal::NotPositionIndependent)
+                Some(ScanError::NotPositionIndependent)
             }
             (Via::Direct, Kind::Call32) if relocation.addend == -4 => None,
             (Via::Direct, Kind::Branch26 | Kind::ImageOffset32) if relocation.addend == 0 => None,
             (Via::Direct, Kind::Pointer) => None,
-            (Via::Direct, _) => (place == Place::Outside).then_some(Refusal::InAnotherImage),
+            (Via::Direct, _) => (place == Place::Outside).then_some(ScanError::InAnotherImage),
             (via, _) => self
                 .is_thread_local(relocation.target)
                 .is_some_and(|is_thread_local| is_thread_local != (via == Via::ThreadLocalSlot))
-                .then_some(Refusal::ThreadLocalMismatch),
+                .then_some(ScanError::ThreadLocalMismatch),
         }
     }
 
@@ -108,18 +108,18 @@ impl Graph<'_> {
         }
     }
 
-    fn explain(&self, group: &[(Refusal, Target, Location)]) -> Diagnostic {
+    fn explain(&self, group: &[(ScanError, Target, Location)]) -> Diagnostic {
         let (why, target, _) = group[0];
         let name = self.describe_target(target);
         let (headline, remedy) = match why {
-            Refusal::NotPositionIndependent => {
+            ScanError::NotPositionIndependent => {
                 (format!("the address of {name} does not fit in 32 bits"), "refer to it relative to the instruction")
             }
-            Refusal::InAnotherImage => (
+            ScanError::InAnotherImage => (
                 format!("{name} is in another image, so it cannot be addressed directly"),
                 "do not declare it hidden; in assembly, load its address from the GOT",
             ),
-            Refusal::ThreadLocalMismatch => {
+            ScanError::ThreadLocalMismatch => {
                 (format!("{name} is thread-local in one file and not in another"), "declare it the same way everywhere")
             }
         };

@@ -13,7 +13,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 const MAX_DYLIBS: usize = 240;
 
 impl Graph<'_> {
-    pub fn keep_what_is_needed(&mut self) -> Result<()> {
+    pub fn mark_live(&mut self) -> Result<()> {
         let resolved = self.resolved;
         let strips = self.options.dead_strip;
         let least = if strips { Retention::Always } else { Retention::Ordinary };

@@ -1,10 +1,11 @@
 //! The program as a graph of atoms: runs of bytes that move and die as one, joined by relocations.
 //!
 //! Objects are cut at their symbols, literals at each value and `__eh_frame` at each record. What the linker adds
-//! (pointer slots, stubs, branch islands) is made of atoms too, so later steps treat everything alike.
+//! (pointer slots, stubs, branch thunks) is made of atoms too, so later steps treat everything alike.
 
 mod atom;
 mod build;
+mod builder;
 mod cuts;
 mod frames;
 mod indirect;
@@ -27,28 +28,27 @@ use atom::Atom;
 use ingot_linker_common::ids::{ObjectId, SectionId, SymbolId, Table};
 use rustc_hash::FxHashMap;
 use sections::Sections;
-use stubs::Lazy;
 
 pub struct Graph<'a> {
     pub options: &'a Options,
     pub resolved: &'a Resolved<'a>,
-    pub objects: Table<ObjectId, Object<'a>>,
+    pub objects: Table<ObjectId, LoadedObject<'a>>,
     pub atoms: Table<AtomId, Atom<'a>>,
     pub sections: Sections,
     pub places: Table<SymbolId, Place>,
     /// Whether anything that stays refers to each global.
     pub is_used: Table<SymbolId, bool>,
     /// Atoms without contents whose addresses the layout dictates.
-    pub markers: Vec<(AtomId, Marker)>,
+    pub linker_symbols: Vec<(AtomId, LinkerSymbol)>,
     /// The global that each pointer slot and stub stands for.
-    pub stands_for: FxHashMap<AtomId, SymbolId>,
-    pub lazy: Vec<Lazy>,
+    pub indirect_symbols: FxHashMap<AtomId, SymbolId>,
+    pub lazy: Vec<LazyBinding>,
     pub entry: Option<Location>,
     /// The dylibs that the output loads, in the order of their ordinals.
     pub dylibs: Vec<DylibId>,
 }
 
-pub struct Object<'a> {
+pub struct LoadedObject<'a> {
     pub file: &'a File<'a>,
     pub native: &'a ObjectFile<'a>,
     /// Its local symbols, and the global definitions that the link keeps, in order of location.
@@ -72,7 +72,7 @@ impl Label<'_> {
 }
 
 #[derive(Clone)]
-pub enum Marker {
+pub enum LinkerSymbol {
     Header,
     Section { section: SectionId, is_end: bool },
     Segment { name: Vec<u8>, is_end: bool },
@@ -138,4 +138,12 @@ impl<'a> Graph<'a> {
             Target::Absolute(value) => format!("address {value:#x}"),
         }
     }
+}
+
+/// A function that is bound at its first call.
+pub struct LazyBinding {
+    pub symbol: SymbolId,
+    pub slot: AtomId,
+    /// The helper's field for the place of the binding.
+    pub field: Location,
 }

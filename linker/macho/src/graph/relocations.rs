@@ -1,9 +1,8 @@
 //! Decodes each processor's relocations into the linker's own, and hands them to their atoms.
 
-use super::atom::{Kind, Relocation, Target, Via};
-use super::build::Builder;
-use super::cuts::is_literal;
-use super::frames;
+use super::atom::{Kind, Relocation, Via};
+use super::builder::{Builder, NO_TARGET};
+use super::cuts::{is_eh_frame, is_literal};
 use crate::bytes::{Cursor, sign_extend};
 use crate::input::Section;
 use crate::target::Cpu;
@@ -75,7 +74,7 @@ impl Builder<'_> {
         let section = &native.sections[index];
         let raws = section.relocations.iter().map(|raw| raw.info(LE));
         // The addresses in frame records are found by reading the records, as most have no relocations.
-        let mut raws = raws.filter(|raw| !frames::is_eh_frame(section) || sign(cpu, raw) == 0);
+        let mut raws = raws.filter(|raw| !is_eh_frame(section) || sign(cpu, raw) == 0);
         let understand = |raw: &RelocationInfo| {
             meaning(cpu, raw).ok_or_else(|| {
                 let name = String::from_utf8_lossy(section.name);
@@ -144,8 +143,8 @@ impl Builder<'_> {
             if raw.r_extern {
                 return self.named_target(raw);
             }
-            let home = self.native.sections.get((raw.r_symbolnum as usize).wrapping_sub(1)).ok_or(NO_TARGET)?;
-            let address = if sign == 1 && is_literal(home) { addend as u64 } else { home.address };
+            let owner = self.native.sections.get((raw.r_symbolnum as usize).wrapping_sub(1)).ok_or(NO_TARGET)?;
+            let address = if sign == 1 && is_literal(owner) { addend as u64 } else { owner.address };
             addend = addend.wrapping_sub(sign.wrapping_mul(address as i64));
             self.target_at(raw, address)
         };
@@ -157,30 +156,7 @@ impl Builder<'_> {
             Relocation::new(plus.r_address, kind, target, addend),
         ])
     }
-
-    pub(super) fn named_target(&self, raw: &RelocationInfo) -> ParseResult<Target> {
-        let target = self.targets.get(raw.r_symbolnum as usize).copied().flatten();
-        Ok(target.filter(|_| raw.r_extern).ok_or(NO_TARGET)?)
-    }
-
-    pub(super) fn target_at(&self, raw: &RelocationInfo, address: u64) -> ParseResult<Target> {
-        Ok(Target::Local(self.cuts.locate((raw.r_symbolnum as usize).wrapping_sub(1), address).ok_or(NO_TARGET)?))
-    }
-
-    /// The relocation's offset is from the start of its section.
-    pub(super) fn attach(&mut self, section: usize, relocation: Relocation) -> ParseResult<()> {
-        let address = self.native.sections[section].address + u64::from(relocation.offset);
-        let location = self.cuts.locate(section, address).ok_or(NO_TARGET)?;
-        let atom = self.atom(location);
-        if location.offset + relocation.kind.size() as u64 > atom.data.len() as u64 {
-            return Err("a relocation lies outside its section, or across a symbol".into());
-        }
-        atom.relocations.push(Relocation { offset: location.offset as u32, ..relocation });
-        Ok(())
-    }
 }
-
-const NO_TARGET: &str = "a relocation's target is missing";
 
 fn stored(section: &Section<'_>, raw: &RelocationInfo) -> ParseResult<i64> {
     Cursor::at(section.data, raw.r_address as usize).signed(1 << raw.r_length)

@@ -3,9 +3,9 @@
 //! A stub jumps through a slot. With chained fixups the loader fills every slot at launch. Otherwise a function's
 //! slot first points to a helper, which pushes the place of its binding and calls `dyld_stub_binder`.
 
-use super::Graph;
 use super::atom::{Atom, AtomId, Kind, Location, Place, Relocation, Retention, State, Target};
 use super::sections::CODE;
+use super::{Graph, LazyBinding};
 use crate::resolve::{OBJC_SEND, STUB_BINDER};
 use crate::target::Cpu;
 use ingot_linker_common::ids::{SectionId, SymbolId};
@@ -57,15 +57,7 @@ const OBJC_STUB: Code = Code {
     x86_64: Template(b"\x48\x8B\x35\0\0\0\0\xE9\0\0\0\0", &[(3, Kind::Delta32, 0), (8, Kind::Call32, 1)]),
 };
 /// adrp x16, target; add x16, x16, target; br x16
-const ISLAND: &[u8] = b"\x10\0\0\x90\x10\x02\0\x91\0\x02\x1F\xD6";
-
-/// A function that is bound at its first call.
-pub struct Lazy {
-    pub symbol: SymbolId,
-    pub slot: AtomId,
-    /// The helper's field for the place of the binding.
-    pub field: Location,
-}
+const THUNK: &[u8] = b"\x10\0\0\x90\x10\x02\0\x91\0\x02\x1F\xD6";
 
 #[derive(Default)]
 pub struct Tables {
@@ -103,7 +95,7 @@ impl Graph<'_> {
     pub(super) fn slot(&mut self, tables: &mut Tables, target: Target) -> AtomId {
         *tables.slots.entry(target).or_insert_with(|| {
             let slot = self.add_pointer(b"__got", macho::S_NON_LAZY_SYMBOL_POINTERS, target);
-            self.stands_for.extend(self.dynamic(target).map(|symbol| (slot, symbol)));
+            self.indirect_symbols.extend(self.dynamic(target).map(|symbol| (slot, symbol)));
             slot
         })
     }
@@ -114,7 +106,7 @@ impl Graph<'_> {
         }
         let slot = self.lazy_slot(tables, symbol).unwrap_or_else(|| self.slot(tables, Target::Global(symbol)));
         let stub = self.add_code(b"__stubs", macho::S_SYMBOL_STUBS, &STUB, &[slot.into()]);
-        self.stands_for.insert(stub, symbol);
+        self.indirect_symbols.insert(stub, symbol);
         tables.stubs.insert(symbol, stub);
         stub
     }
@@ -134,8 +126,8 @@ impl Graph<'_> {
         let helper = self.add_code(b"__stub_helper", macho::S_REGULAR, &HELPER, &[common.into()]);
         let slot = self.add_pointer(b"__la_symbol_ptr", macho::S_LAZY_SYMBOL_POINTERS, helper.into());
         let offset = if self.options.cpu == Cpu::Arm64 { 8 } else { 1 };
-        self.lazy.push(Lazy { symbol, slot, field: Location { atom: helper, offset } });
-        self.stands_for.insert(slot, symbol);
+        self.lazy.push(LazyBinding { symbol, slot, field: Location { atom: helper, offset } });
+        self.indirect_symbols.insert(slot, symbol);
         Some(slot)
     }
 
@@ -157,8 +149,8 @@ impl Graph<'_> {
     }
 
     /// An arm64 jump that reaches four gigabytes either way.
-    pub fn add_island(&mut self, section: SectionId, target: Target, addend: i64) -> AtomId {
+    pub fn add_thunk(&mut self, section: SectionId, target: Target, addend: i64) -> AtomId {
         let fields = [(0, Kind::Page21), (4, Kind::PageOffset12)];
-        self.add(section, 2, ISLAND, fields.map(|(offset, kind)| Relocation::new(offset, kind, target, addend)).into())
+        self.add(section, 2, THUNK, fields.map(|(offset, kind)| Relocation::new(offset, kind, target, addend)).into())
     }
 }

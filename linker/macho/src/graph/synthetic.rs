@@ -1,7 +1,7 @@
 //! The definitions and sections that no object holds.
 
 use super::atom::{Atom, AtomId, Place, Retention};
-use super::{Graph, Label, Marker, sections};
+use super::{Graph, Label, LinkerSymbol, sections};
 use crate::bytes::Cursor;
 use crate::resolve::{Bound, Definition, OBJC_STUB_PREFIX};
 use crate::target::readable;
@@ -32,7 +32,7 @@ impl<'a> Graph<'a> {
                 }
                 Definition::Synthetic => match global.name.strip_prefix(OBJC_STUB_PREFIX) {
                     Some(selector) => self.add_objc_stub(selector),
-                    None => self.add_marker(global.name),
+                    None => self.add_linker_symbol(global.name),
                 },
                 Definition::Import(..) | Definition::LookUp => {
                     self.places[symbol] = Place::Outside;
@@ -49,23 +49,23 @@ impl<'a> Graph<'a> {
         sections::named(&mut self.sections, self.options, segment, name, flags)
     }
 
-    fn add_marker(&mut self, name: &[u8]) -> AtomId {
-        let marker = match Bound::named(name) {
+    fn add_linker_symbol(&mut self, name: &[u8]) -> AtomId {
+        let linker_symbol = match Bound::named(name) {
             Some(Bound { segment, section: Some(name), is_end }) => {
                 let known = sections::find(&self.sections, &sections::final_name(self.options, segment, name));
                 let section = known.unwrap_or_else(|| self.section(segment, name, macho::S_REGULAR));
                 self.sections[section].is_forced = true;
-                Marker::Section { section, is_end }
+                LinkerSymbol::Section { section, is_end }
             }
-            Some(Bound { segment, is_end, .. }) => Marker::Segment { name: segment.into(), is_end },
-            None => Marker::Header,
+            Some(Bound { segment, is_end, .. }) => LinkerSymbol::Segment { name: segment.into(), is_end },
+            None => LinkerSymbol::Header,
         };
-        let section = match marker {
-            Marker::Section { section, .. } => section,
+        let section = match linker_symbol {
+            LinkerSymbol::Section { section, .. } => section,
             _ => self.section(b"__TEXT", b"__text", sections::CODE),
         };
         let atom = self.atoms.add(Atom { section, retention: Retention::IfReferenced, ..Atom::default() });
-        self.markers.push((atom, marker));
+        self.linker_symbols.push((atom, linker_symbol));
         atom
     }
 

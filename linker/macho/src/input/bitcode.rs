@@ -1,6 +1,7 @@
 //! Bitcode files, whether they stand alone or ride in a section of a native object.
 
-use super::{Accepted, Entry, Refusal, Scope, State};
+use super::error::{FileError, FileResult};
+use super::symbols::{Entry, Scope, State};
 use crate::target::Cpu;
 use ingot_bitcode::symtab::{self, SymbolTable, Visibility};
 use ingot_files::Storage;
@@ -14,10 +15,10 @@ pub struct BitcodeFile<'a> {
 
 impl<'a> BitcodeFile<'a> {
     /// There is an entry for each symbol of the table.
-    pub fn parse(bytes: &'a [u8], cpu: Cpu, storage: &'a Storage) -> Accepted<(Self, Vec<Entry<'a>>)> {
+    pub fn parse(bytes: &'a [u8], cpu: Cpu, storage: &'a Storage) -> FileResult<(Self, Vec<Entry<'a>>)> {
         let table = read_symbol_table(bytes)?;
         if !is_for(&table.triple, cpu) {
-            return Err(Refusal::Foreign(if table.triple.is_empty() { "no target".into() } else { table.triple }));
+            return Err(FileError::Foreign(if table.triple.is_empty() { "no target".into() } else { table.triple }));
         }
         let entries = (0..).zip(&table.symbols).map(|(index, symbol)| Entry {
             name: match &symbol.name {

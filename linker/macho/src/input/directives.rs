@@ -1,6 +1,6 @@
 //! Symbols that start with `$ld$` are not exports. They tell what a dylib was like on older systems.
 
-use super::libraries::{Export, Interface};
+use super::interface::{Export, Interface};
 use crate::target::Version;
 use rustc_hash::FxHashSet;
 
@@ -15,7 +15,7 @@ pub fn apply(interface: &mut Interface, oldest: Version) -> Vec<Interface> {
         let Some((action, rest)) = directive.split_once('$') else { continue };
         if action == "previous" {
             let Some((path, version, symbol)) = previous(rest, oldest) else { continue };
-            let home = if symbol.is_empty() {
+            let owner = if symbol.is_empty() {
                 &mut *interface
             } else {
                 hidden.insert(symbol.as_bytes());
@@ -28,10 +28,10 @@ pub fn apply(interface: &mut Interface, oldest: Version) -> Vec<Interface> {
                 former[index].exports.push((symbol.into(), Export::default()));
                 &mut former[index]
             };
-            home.install_name = path.into();
+            owner.install_name = path.into();
             if let Some(version) = version {
-                home.current_version = version;
-                home.compatibility_version = version;
+                owner.current_version = version;
+                owner.compatibility_version = version;
             }
             continue;
         }

@@ -1,7 +1,7 @@
 //! Reads what a linked Mach-O file offers to its clients.
 
-use super::Accepted;
-use super::libraries::{Export, Interface};
+use super::error::FileResult;
+use super::interface::{Export, Interface};
 use super::object::{Systems, header, table_of};
 use crate::bytes::Cursor;
 use crate::target::{Cpu, Version};
@@ -12,7 +12,7 @@ use object::{LittleEndian as LE, macho};
 /// Where `LC_DYLD_INFO` gives the export trie's place.
 const EXPORTS_IN_DYLD_INFO: usize = 40;
 
-pub fn parse(bytes: &[u8], cpu: Cpu) -> Accepted<Interface> {
+pub fn parse(bytes: &[u8], cpu: Cpu) -> FileResult<Interface> {
     let header = header(bytes, cpu)?;
     let mut interface = Interface::default();
     let mut systems = Systems::default();

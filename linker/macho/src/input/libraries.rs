@@ -3,60 +3,17 @@
 //! A re-exported dylib in a public place is one that the program could have named itself, and it is linked directly
 //! if it is used. Any other is a detail of its umbrella, to which its symbols are bound.
 
-use super::loader::Inputs;
-use super::{Accepted, directives, dylib, stub, universal};
+use super::error::FileResult;
+use super::interface::{Dylib, Interface};
+use super::{Inputs, directives, dylib, stub, universal};
 use crate::options::Mode;
-use crate::target::{Cpu, Version};
+use crate::target::Cpu;
 use ingot_diagnostics::{Diagnostic, Result};
-use ingot_linker_common::id;
 use rustc_hash::{FxHashMap, FxHashSet};
 use std::path::{Path, PathBuf};
 
-id!(DylibId);
-
-#[derive(Clone, Copy, Default, PartialEq, Eq)]
-pub struct Export {
-    pub is_weak: bool,
-    pub is_thread_local: bool,
-    /// The oldest system that the output is for lacks it.
-    pub may_be_missing: bool,
-}
-
-/// What one dylib or stub says about itself.
-#[derive(Clone, Default)]
-pub struct Interface {
-    pub install_name: Vec<u8>,
-    pub current_version: Version,
-    pub compatibility_version: Version,
-    pub exports: Vec<(Vec<u8>, Export)>,
-    pub reexports: Vec<Vec<u8>>,
-    pub run_paths: Vec<Vec<u8>>,
-}
-
-pub struct Dylib {
-    /// The file that it was read from.
-    pub name: String,
-    pub install_name: Vec<u8>,
-    pub current_version: Version,
-    pub compatibility_version: Version,
-    pub exports: FxHashMap<Vec<u8>, Export>,
-    pub position: usize,
-    /// Each way in which it was asked for.
-    modes: Vec<Mode>,
-}
-
-impl Dylib {
-    pub fn is(&self, mode: Mode) -> bool {
-        self.modes.contains(&mode)
-    }
-
-    pub fn is_only_implicit(&self) -> bool {
-        self.modes.iter().all(|&mode| mode == Mode::Implicit)
-    }
-}
-
 /// The main library comes first, and then those that a stub holds inline.
-pub fn parse(bytes: &[u8], cpu: Cpu) -> Accepted<Vec<Interface>> {
+pub fn parse(bytes: &[u8], cpu: Cpu) -> FileResult<Vec<Interface>> {
     match stub::text_of(bytes) {
         Some(text) => stub::parse(&text, cpu),
         None => Ok(vec![dylib::parse(bytes, cpu)?]),
@@ -133,7 +90,7 @@ impl Inputs<'_> {
         })?;
         let cpu = self.options.cpu;
         let interfaces = universal::slice(self.open(&path)?, cpu).and_then(|bytes| parse(bytes, cpu));
-        let mut interfaces = interfaces.map_err(|refusal| refusal.in_file(&path.display().to_string(), cpu))?;
+        let mut interfaces = interfaces.map_err(|error| error.in_file(&path.display().to_string(), cpu))?;
         let found = interfaces.remove(0);
         inline.extend(interfaces);
         Ok((path, found))

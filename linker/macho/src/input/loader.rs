@@ -1,10 +1,11 @@
 //! Opens the inputs, recognises each by its contents, and parses them in parallel.
 
 use super::bitcode::BitcodeFile;
-use super::libraries::{self, Dylib, DylibId, Interface};
+use super::error::{FileError, FileResult};
+use super::interface::Interface;
 use super::object::{ObjectFile, file_type, is_mach_o};
 use super::search::Search;
-use super::{Accepted, Contents, File, Origin, Refusal, stub, universal};
+use super::{Contents, File, Inputs, Origin, libraries, read, stub, universal};
 use crate::options::{Mode, Options, Source};
 use crate::target::Cpu;
 use ingot_bitcode::symtab::is_bitcode;
@@ -13,27 +14,12 @@ use ingot_files::Storage;
 use ingot_linker_common::ParseError;
 use ingot_linker_common::archive::{self, is_optimizable_rlib};
 use ingot_linker_common::collect::all_or_errors;
-use ingot_linker_common::ids::{FileId, Table};
+use ingot_linker_common::ids::Table;
 use object::macho;
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
-
-pub struct Inputs<'a> {
-    pub options: &'a Options,
-    pub storage: &'a Storage,
-    pub reporter: &'a Reporter,
-    pub files: Table<FileId, File<'a>>,
-    pub dylibs: Table<DylibId, Dylib>,
-    /// Every file that was read.
-    pub paths: Vec<PathBuf>,
-    pub(super) search: Search<'a>,
-    /// The place on the command line of the input that is being added.
-    pub(super) position: usize,
-    /// The members of each archive, which may be named more than once.
-    archives: FxHashMap<PathBuf, std::ops::Range<usize>>,
-}
 
 enum Opened<'a> {
     Single(Box<File<'a>>),
@@ -71,17 +57,6 @@ impl<'a> Inputs<'a> {
         Ok(true)
     }
 
-    pub fn open(&mut self, path: &Path) -> Result<&'a [u8]> {
-        self.paths.push(path.to_owned());
-        read(self.storage, path)
-    }
-
-    pub fn warn(&self, warning: &Diagnostic) {
-        if !self.options.no_warnings {
-            self.reporter.warn(warning);
-        }
-    }
-
     fn add(&mut self, opened: Opened<'a>, path: PathBuf, mode: Mode) -> Result<()> {
         self.position += 1;
         self.paths.push(path.clone());
@@ -115,7 +90,7 @@ impl<'a> Inputs<'a> {
     fn parse(&self, path: &Path, mode: Mode) -> Result<Opened<'a>> {
         let name = path.display().to_string();
         let cpu = self.options.cpu;
-        let refuse = |refusal: Refusal| refusal.in_file(&name, cpu);
+        let refuse = |error: FileError| error.in_file(&name, cpu);
         let bytes = universal::slice(read(self.storage, path)?, cpu).map_err(refuse)?;
         if archive::is_archive(bytes) {
             return self.parse_archive(path, bytes).map(Opened::Archive);
@@ -182,11 +157,11 @@ impl<'a> Inputs<'a> {
 impl<'a> File<'a> {
     pub fn parse(bytes: &'a [u8], origin: Origin, cpu: Cpu, storage: &'a Storage) -> Result<Self> {
         let unsupported = |what: &str| Err(ParseError::Unsupported(what.into()).into());
-        let parsed: Accepted<_> = match bytes {
+        let parsed: FileResult<_> = match bytes {
             _ if is_bitcode(bytes) => {
                 BitcodeFile::parse(bytes, cpu, storage).map(|(file, symbols)| (Contents::Bitcode(file), symbols))
             }
-            [0x7F, b'E', b'L', b'F', ..] => Err(Refusal::Foreign("a system that uses ELF".into())),
+            [0x7F, b'E', b'L', b'F', ..] => Err(FileError::Foreign("a system that uses ELF".into())),
             [] => Err("it is empty".into()),
             _ if !is_mach_o(bytes) => unsupported("it is not an object, bitcode, an archive, a dylib or a text stub"),
             _ if file_type(bytes).is_ok_and(|kind| kind != macho::MH_OBJECT) => {
@@ -194,11 +169,7 @@ impl<'a> File<'a> {
             }
             _ => ObjectFile::parse(bytes, cpu).map(|(file, symbols)| (Contents::Object(file), symbols)),
         };
-        let (contents, symbols) = parsed.map_err(|refusal| refusal.in_file(&origin.name, cpu))?;
+        let (contents, symbols) = parsed.map_err(|error| error.in_file(&origin.name, cpu))?;
         Ok(Self { origin, contents, symbols })
     }
-}
-
-pub fn read<'a>(storage: &'a Storage, path: &Path) -> Result<&'a [u8]> {
-    Ok(storage.open(path).map_err(|error| Diagnostic::new(format!("cannot open {}: {error}", path.display())))?)
 }

@@ -3,23 +3,28 @@
 mod bitcode;
 mod directives;
 mod dylib;
+mod error;
+mod interface;
 mod libraries;
 mod loader;
 mod object;
 mod search;
 mod stub;
+mod symbols;
 mod universal;
 
-pub use libraries::{Dylib, DylibId, Export};
-pub use loader::{Inputs, read};
+pub use interface::{Dylib, DylibId, Export};
 pub use object::{ObjectFile, Section};
+pub use symbols::{Entry, Scope, State};
 
-use crate::target::Cpu;
+use crate::options::Options;
 use bitcode::BitcodeFile;
-use ingot_diagnostics::{Diagnostic, Error};
-use ingot_linker_common::ParseError;
-use ingot_linker_common::ids::FileId;
-use std::path::PathBuf;
+use ingot_diagnostics::{Diagnostic, Reporter, Result};
+use ingot_files::Storage;
+use ingot_linker_common::ids::{FileId, Table};
+use rustc_hash::FxHashMap;
+use search::Search;
+use std::path::{Path, PathBuf};
 
 /// An object or bitcode file, by itself or in an archive.
 pub struct File<'a> {
@@ -52,39 +57,6 @@ pub enum Contents<'a> {
     Bitcode(BitcodeFile<'a>),
 }
 
-#[derive(Clone, Copy)]
-pub struct Entry<'a> {
-    pub name: &'a [u8],
-    pub state: State<'a>,
-    /// A definition that may be overridden, or a reference that may stay null.
-    pub weak: bool,
-    pub scope: Scope,
-    /// Its place in the file's own symbol table.
-    pub index: u32,
-}
-
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum State<'a> {
-    Undefined,
-    Defined,
-    Common {
-        size: u64,
-        align: u8,
-    },
-    /// Another name for the symbol given.
-    Alias(&'a [u8]),
-}
-
-/// How far a definition may be seen. Of several copies, the widest counts.
-#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Scope {
-    #[default]
-    Hidden,
-    /// Every user has a copy and ignores its address, so it is exported only on request.
-    Omittable,
-    Visible,
-}
-
 impl<'a> File<'a> {
     pub fn object(&self) -> Option<&ObjectFile<'a>> {
         if let Contents::Object(object) = &self.contents { Some(object) } else { None }
@@ -107,30 +79,34 @@ impl<'a> File<'a> {
     }
 }
 
-/// Why a file cannot be used.
-pub enum Refusal {
-    Parse(ParseError),
-    /// It is for the processor or system described.
-    Foreign(String),
+pub struct Inputs<'a> {
+    pub options: &'a Options,
+    pub storage: &'a Storage,
+    pub reporter: &'a Reporter,
+    pub files: Table<FileId, File<'a>>,
+    pub dylibs: Table<DylibId, Dylib>,
+    /// Every file that was read.
+    pub paths: Vec<PathBuf>,
+    search: Search<'a>,
+    /// The place on the command line of the input that is being added.
+    position: usize,
+    /// The members of each archive, which may be named more than once.
+    archives: FxHashMap<PathBuf, std::ops::Range<usize>>,
 }
 
-impl<T: Into<ParseError>> From<T> for Refusal {
-    fn from(error: T) -> Self {
-        Self::Parse(error.into())
+impl<'a> Inputs<'a> {
+    pub fn open(&mut self, path: &Path) -> Result<&'a [u8]> {
+        self.paths.push(path.to_owned());
+        read(self.storage, path)
     }
-}
 
-impl Refusal {
-    pub fn in_file(self, name: &str, cpu: Cpu) -> Error {
-        match self {
-            Self::Parse(error) => error.in_file(name),
-            Self::Foreign(target) => {
-                Diagnostic::new(format!("{name} is for {target}, but the link is for {} macOS", cpu.name()))
-                    .remedy("rebuild it for this target, or check the library search path")
-                    .into()
-            }
+    pub fn warn(&self, warning: &Diagnostic) {
+        if !self.options.no_warnings {
+            self.reporter.warn(warning);
         }
     }
 }
 
-pub type Accepted<T> = Result<T, Refusal>;
+pub fn read<'a>(storage: &'a Storage, path: &Path) -> Result<&'a [u8]> {
+    Ok(storage.open(path).map_err(|error| Diagnostic::new(format!("cannot open {}: {error}", path.display())))?)
+}

@@ -1,6 +1,7 @@
 //! Reads the tables of a native object. Its contents are not looked into until it is known to be part of the link.
 
-use super::{Accepted, Entry, Refusal, Scope, State};
+use super::error::{FileError, FileResult};
+use super::symbols::{Entry, Scope, State};
 use crate::bytes::{Cursor, before_nul};
 use crate::target::{Cpu, Version, cpu_name};
 use ingot_linker_common::{ParseError, ParseResult};
@@ -70,13 +71,13 @@ pub fn file_type(bytes: &[u8]) -> ParseResult<u32> {
 }
 
 /// The header of a file for this processor.
-pub fn header(bytes: &[u8], cpu: Cpu) -> Accepted<&MachHeader64<LE>> {
+pub fn header(bytes: &[u8], cpu: Cpu) -> FileResult<&MachHeader64<LE>> {
     let mut cursor = Cursor::at(bytes, 4);
     let name = cpu_name(cursor.unsigned(4)? as u32, cursor.unsigned(4)? as u32);
     // A plain arm64 program may use an arm64e dylib.
     let is_usable = name == "arm64e" && cpu == Cpu::Arm64 && file_type(bytes)? != macho::MH_OBJECT;
     if name != cpu.name() && !is_usable {
-        return Err(Refusal::Foreign(name));
+        return Err(FileError::Foreign(name));
     }
     Ok(MachHeader64::parse(bytes, 0)?)
 }
@@ -107,7 +108,7 @@ impl Systems {
     }
 
     /// The oldest macOS that the file is for.
-    pub fn check(self) -> Accepted<Option<Version>> {
+    pub fn check(self) -> FileResult<Option<Version>> {
         let name = match (self.macos, self.other) {
             (None, Some(macho::PLATFORM_IOS)) => "iOS",
             (None, Some(macho::PLATFORM_IOSSIMULATOR)) => "the iOS simulator",
@@ -115,7 +116,7 @@ impl Systems {
             (None, Some(_)) => "another Apple system",
             _ => return Ok(self.macos),
         };
-        Err(Refusal::Foreign(name.to_owned()))
+        Err(FileError::Foreign(name.to_owned()))
     }
 }
 
@@ -126,7 +127,7 @@ pub fn table_of<'a>(bytes: &'a [u8], command: LoadCommandData<'_, LE>, at: usize
 }
 
 impl<'a> ObjectFile<'a> {
-    pub fn parse(bytes: &'a [u8], cpu: Cpu) -> Accepted<(Self, Vec<Entry<'a>>)> {
+    pub fn parse(bytes: &'a [u8], cpu: Cpu) -> FileResult<(Self, Vec<Entry<'a>>)> {
         let header = header(bytes, cpu)?;
         let has_subsections = header.flags(LE) & macho::MH_SUBSECTIONS_VIA_SYMBOLS != 0;
         let mut file = Self { has_subsections, ..Self::default() };

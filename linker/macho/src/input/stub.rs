@@ -2,9 +2,9 @@
 //!
 //! One file may describe a library and those that it re-exports. Targets that we do not know are passed over.
 
-use super::libraries::{Export, Interface};
+use super::error::{FileError, FileResult};
+use super::interface::{Export, Interface};
 use super::object::is_mach_o;
-use super::{Accepted, Refusal};
 use crate::target::{Cpu, Version};
 use ingot_bitcode::symtab::is_bitcode;
 use ingot_linker_common::{ParseError, ParseResult};
@@ -37,7 +37,7 @@ pub fn text_of(bytes: &[u8]) -> Option<Vec<u8>> {
 }
 
 /// The main library comes first.
-pub fn parse(text: &[u8], cpu: Cpu) -> Accepted<Vec<Interface>> {
+pub fn parse(text: &[u8], cpu: Cpu) -> FileResult<Vec<Interface>> {
     let text = str::from_utf8(text).map_err(|_| "it is not UTF-8")?;
     let is_json = text.trim_start().starts_with('{');
     let documents = if is_json { json_documents(text)? } else { yaml_documents(text)? };
@@ -52,7 +52,7 @@ pub fn parse(text: &[u8], cpu: Cpu) -> Accepted<Vec<Interface>> {
         match wanted.iter().find(|wanted| targets.contains(&wanted.as_str())) {
             Some(target) if is_json => interfaces.push(version_5(document, target)?),
             Some(target) => interfaces.push(version_4(document, target)?),
-            None if interfaces.is_empty() => return Err(Refusal::Foreign(targets.join(" and "))),
+            None if interfaces.is_empty() => return Err(FileError::Foreign(targets.join(" and "))),
             None => {}
         }
     }

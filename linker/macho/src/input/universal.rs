@@ -1,11 +1,11 @@
 //! Picks one processor's part of a universal file.
 
-use super::{Accepted, Refusal};
+use super::error::{FileError, FileResult};
 use crate::target::{Cpu, cpu_name};
 use object::read::macho::{FatArch, MachOFatFile};
 
 /// Any other file comes back whole.
-pub fn slice(bytes: &[u8], cpu: Cpu) -> Accepted<&[u8]> {
+pub fn slice(bytes: &[u8], cpu: Cpu) -> FileResult<&[u8]> {
     match bytes {
         [0xCA, 0xFE, 0xBA, 0xBE, ..] => choose::<object::macho::FatArch32>(bytes, cpu),
         [0xCA, 0xFE, 0xBA, 0xBF, ..] => choose::<object::macho::FatArch64>(bytes, cpu),
@@ -13,7 +13,7 @@ pub fn slice(bytes: &[u8], cpu: Cpu) -> Accepted<&[u8]> {
     }
 }
 
-fn choose<Part: FatArch>(bytes: &[u8], cpu: Cpu) -> Accepted<&[u8]> {
+fn choose<Part: FatArch>(bytes: &[u8], cpu: Cpu) -> FileResult<&[u8]> {
     let parts = MachOFatFile::<Part>::parse(bytes)?.arches();
     let (kind, subtype) = cpu.numbers();
     let fitting = parts.iter().filter(|part| part.cputype() == kind);
@@ -21,7 +21,7 @@ fn choose<Part: FatArch>(bytes: &[u8], cpu: Cpu) -> Accepted<&[u8]> {
         Some(part) => Ok(part.data(bytes)?),
         None => {
             let names: Vec<String> = parts.iter().map(|part| cpu_name(part.cputype(), part.cpusubtype())).collect();
-            Err(Refusal::Foreign(names.join(" and ")))
+            Err(FileError::Foreign(names.join(" and ")))
         }
     }
 }

@@ -1,6 +1,6 @@
 //! The order of segments, of the sections in each, and of the atoms in each of those.
 
-use super::{EXECUTE, Placed, READ, Segment, WRITE};
+use super::{EXECUTE, OutputSection, READ, Segment, WRITE};
 use crate::graph::{AtomId, Graph, Section, State};
 use crate::options::Options;
 use ingot_linker_common::collect::group_by_key;
@@ -11,13 +11,15 @@ use rustc_hash::{FxHashMap, FxHashSet};
 const FIRST_SEGMENTS: [&[u8]; 3] = [b"__TEXT", b"__DATA_CONST", b"__DATA"];
 
 pub fn segments(graph: &Graph<'_>) -> Vec<Segment> {
-    let mut sections: Table<SectionId, Placed> = graph
+    let mut sections: Table<SectionId, OutputSection> = graph
         .sections
         .entries()
-        .map(|(id, section)| Placed { id, align: section.align, ..Placed::default() })
+        .map(|(id, section)| OutputSection { id, align: section.align, ..OutputSection::default() })
         .collect();
-    let markers: FxHashSet<AtomId> = graph.markers.iter().map(|&(atom, _)| atom).collect();
-    for (id, atom) in graph.atoms.entries().filter(|(id, atom)| atom.state == State::Live && !markers.contains(id)) {
+    let linker_symbols: FxHashSet<AtomId> = graph.linker_symbols.iter().map(|&(atom, _)| atom).collect();
+    for (id, atom) in
+        graph.atoms.entries().filter(|(id, atom)| atom.state == State::Live && !linker_symbols.contains(id))
+    {
         let section = &mut sections[atom.section];
         section.atoms.push(id);
         section.align = section.align.max(atom.align);
@@ -26,11 +28,11 @@ pub fn segments(graph: &Graph<'_>) -> Vec<Segment> {
     sections.retain(|placed| graph.sections[placed.id].is_forced || !placed.atoms.is_empty());
     follow_order_file(graph, &mut sections);
     // Each thread's copy of the template keeps only the alignment of its start.
-    let is_template = |placed: &Placed| graph.sections[placed.id].is_thread_template();
+    let is_template = |placed: &OutputSection| graph.sections[placed.id].is_thread_template();
     let strictest = sections.iter().filter(|it| is_template(it)).map(|placed| placed.align).max().unwrap_or(0);
     sections.iter_mut().filter(|it| is_template(it)).for_each(|placed| placed.align = strictest);
 
-    let segment_name = |placed: &Placed| &graph.sections[placed.id].name.segment;
+    let segment_name = |placed: &OutputSection| &graph.sections[placed.id].name.segment;
     let groups = group_by_key(sections.into_iter(), segment_name);
     let mut segments: Vec<Segment> = groups.into_iter().map(|it| segment(graph, segment_name(&it[0]), it)).collect();
     if segments.iter().all(|segment| segment.name != b"__TEXT") {
@@ -40,7 +42,7 @@ pub fn segments(graph: &Graph<'_>) -> Vec<Segment> {
     segments
 }
 
-fn segment(graph: &Graph<'_>, name: &[u8], mut sections: Vec<Placed>) -> Segment {
+fn segment(graph: &Graph<'_>, name: &[u8], mut sections: Vec<OutputSection>) -> Segment {
     sections.sort_by_key(|placed| rank(&graph.sections[placed.id]));
     let is_code = name == b"__TEXT" || sections.iter().all(|placed| graph.sections[placed.id].is_code());
     let usual = READ | if is_code { EXECUTE } else { WRITE };
@@ -66,14 +68,14 @@ fn rank(section: &Section) -> u8 {
     }
 }
 
-fn follow_order_file(graph: &Graph<'_>, sections: &mut [Placed]) {
+fn follow_order_file(graph: &Graph<'_>, sections: &mut [OutputSection]) {
     if graph.options.order.is_empty() {
         return;
     }
-    let mut wishes: FxHashMap<&[u8], Vec<(&[u8], usize)>> = FxHashMap::default();
+    let mut entries: FxHashMap<&[u8], Vec<(&[u8], usize)>> = FxHashMap::default();
     for (rank, line) in graph.options.order.iter().enumerate() {
-        if let Some((file, symbol)) = wish(graph.options, line) {
-            wishes.entry(symbol).or_default().push((file, rank));
+        if let Some((file, symbol)) = parse_order_entry(graph.options, line) {
+            entries.entry(symbol).or_default().push((file, rank));
         }
     }
     let mut ranks: FxHashMap<AtomId, usize> = FxHashMap::default();
@@ -84,7 +86,7 @@ fn follow_order_file(graph: &Graph<'_>, sections: &mut [Placed]) {
         for label in &object.labels {
             let name =
                 label.name.windows(6).position(|it| it == b".llvm.").map_or(label.name, |end| &label.name[..end]);
-            for &(_, rank) in wishes.get(name).into_iter().flatten().filter(|(file, _)| is_in(file)) {
+            for &(_, rank) in entries.get(name).into_iter().flatten().filter(|(file, _)| is_in(file)) {
                 ranks.entry(label.location.atom).and_modify(|best| *best = rank.min(*best)).or_insert(rank);
             }
         }
@@ -95,7 +97,7 @@ fn follow_order_file(graph: &Graph<'_>, sections: &mut [Placed]) {
 }
 
 /// Reads `[CPU:][FILE.o:]SYMBOL`, unless it is for another processor.
-fn wish<'a>(options: &Options, mut line: &'a [u8]) -> Option<(&'a [u8], &'a [u8])> {
+fn parse_order_entry<'a>(options: &Options, mut line: &'a [u8]) -> Option<(&'a [u8], &'a [u8])> {
     for cpu in ["arm64", "x86_64", "arm", "i386", "ppc", "ppc64"] {
         if let Some([b':', rest @ ..]) = line.strip_prefix(cpu.as_bytes()) {
             line = (cpu == options.cpu.name()).then_some(rest)?;

@@ -1,8 +1,8 @@
 //! The debug map. DWARF stays in the objects; these symbols tell `dsymutil` and debuggers where each object is, and
 //! where its functions and variables went.
 
-use super::symbols::SymbolTable;
-use crate::graph::{Graph, Object};
+use super::nlist::SymbolTable;
+use crate::graph::{Graph, LoadedObject};
 use crate::input::ObjectFile;
 use crate::layout::Layout;
 use gimli::{EndianSlice, LittleEndian};
@@ -43,7 +43,7 @@ pub fn append<'a>(table: &mut SymbolTable<'a>, graph: &Graph<'a>, layout: &Layou
     }
 }
 
-fn object_path(graph: &Graph<'_>, object: &Object<'_>) -> Option<Vec<u8>> {
+fn object_path(graph: &Graph<'_>, object: &LoadedObject<'_>) -> Option<Vec<u8>> {
     let path = std::path::absolute(&object.file.origin.path).ok()?;
     let prefix = graph.options.object_path_prefix.as_ref().and_then(|prefix| std::path::absolute(prefix).ok());
     let shortened: Option<&Path> = prefix.and_then(|prefix| path.strip_prefix(prefix).ok());

@@ -3,6 +3,7 @@
 mod chains;
 mod debug_map;
 mod fixups;
+mod nlist;
 mod opcodes;
 mod symbols;
 mod trie;

@@ -1,70 +1,15 @@
 //! The symbol table, which only tools read, and the table that names the symbol behind each slot and stub.
 
 use super::debug_map;
-use super::fixups::{is_weak_import, ordinal};
+use super::nlist::SymbolTable;
 use crate::bytes::Append;
-use crate::graph::{Graph, Location, Place};
+use crate::graph::{Graph, Place};
 use crate::layout::Layout;
-use crate::resolve::{Definition, header_name};
-use ingot_linker_common::ids::{SectionId, SymbolId, Table};
+use crate::resolve::Definition;
+use ingot_linker_common::ids::SymbolId;
 use object::macho;
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
-
-pub struct SymbolTable<'a> {
-    pub entries: Vec<u8>,
-    pub strings: Vec<u8>,
-    pub indirect: Vec<u8>,
-    /// How many symbols are local, exported and undefined.
-    pub counts: [u32; 3],
-    offsets: FxHashMap<&'a [u8], u32>,
-    numbers: Table<SectionId, u8>,
-}
-
-impl<'a> SymbolTable<'a> {
-    pub fn add(&mut self, name: &'a [u8], kind: u8, section: u8, description: u16, value: u64) {
-        let offset = *self.offsets.entry(name).or_insert_with(|| {
-            self.strings.c_string(name);
-            (self.strings.len() - name.len() - 1) as u32
-        });
-        self.entries.u32(offset);
-        self.entries.extend([kind, section]);
-        self.entries.u16(description);
-        self.entries.u64(value);
-    }
-
-    /// The header is in no section, and counts as being in the first.
-    pub fn section_number(&self, graph: &Graph<'_>, location: Location) -> u8 {
-        self.numbers[graph.atoms[location.atom].section].max(1)
-    }
-
-    fn len(&self) -> u32 {
-        (self.entries.len() / 16) as u32
-    }
-
-    fn add_global(&mut self, graph: &Graph<'a>, layout: &Layout, symbol: SymbolId) {
-        let global = &graph.resolved.globals[symbol];
-        let scope = if global.is_exported { macho::N_EXT } else { macho::N_PEXT };
-        let mut description = if graph.is_coalesced(symbol) { macho::N_WEAK_DEF } else { 0 };
-        match graph.places[symbol] {
-            Place::At(location) => {
-                // This keeps `strip` from removing it.
-                if global.is_exported && global.name == header_name(graph.options.kind) {
-                    description |= macho::REFERENCED_DYNAMICALLY;
-                }
-                let section = self.section_number(graph, location);
-                self.add(global.name, macho::N_SECT | scope, section, description, layout.address(location));
-            }
-            Place::Absolute(value) => self.add(global.name, macho::N_ABS | scope, 0, description, value),
-            Place::Outside | Place::Undefined => {
-                let library = if graph.options.flat_namespace { 0 } else { ordinal(graph, symbol) as u8 };
-                description |=
-                    u16::from(library) << 8 | if is_weak_import(graph, symbol) { macho::N_WEAK_REF } else { 0 };
-                self.add(global.name, macho::N_UNDF | macho::N_EXT, 0, description, 0);
-            }
-        }
-    }
-}
 
 pub fn build<'a>(graph: &Graph<'a>, layout: &Layout) -> SymbolTable<'a> {
     let globals = &graph.resolved.globals;
@@ -82,9 +27,9 @@ pub fn build<'a>(graph: &Graph<'a>, layout: &Layout) -> SymbolTable<'a> {
     let has_sections = layout.sections().next().is_some();
     let defined = globals.ids().filter(|&symbol| match graph.places[symbol] {
         Place::At(location) => {
-            let is_own_business =
+            let is_linker_defined =
                 globals[symbol].definition == Definition::Synthetic && graph.atoms[location.atom].size == 0;
-            graph.is_kept(location.atom) && has_sections && (globals[symbol].is_exported || !is_own_business)
+            graph.is_kept(location.atom) && has_sections && (globals[symbol].is_exported || !is_linker_defined)
         }
         place => matches!(place, Place::Absolute(_)),
     });
@@ -115,7 +60,7 @@ pub fn build<'a>(graph: &Graph<'a>, layout: &Layout) -> SymbolTable<'a> {
     }
     let indirect = layout.sections().filter(|section| graph.sections[section.id].is_indirect());
     for atom in indirect.flat_map(|section| &section.atoms) {
-        let index = graph.stands_for.get(atom).and_then(|symbol| indices.get(symbol));
+        let index = graph.indirect_symbols.get(atom).and_then(|symbol| indices.get(symbol));
         table.indirect.u32(index.copied().unwrap_or(macho::INDIRECT_SYMBOL_LOCAL));
     }
     table

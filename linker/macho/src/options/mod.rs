@@ -1,13 +1,13 @@
 //! What ld64's command line can ask for.
 
 mod parse;
+mod state;
 mod table;
 mod values;
 
 pub use parse::is_selected;
 
 use crate::target::{Cpu, Version};
-use ingot_diagnostics::Result;
 use std::ffi::OsString;
 use std::path::PathBuf;
 
@@ -154,14 +154,6 @@ pub struct Options {
 }
 
 impl Options {
-    pub fn parse(arguments: Vec<OsString>) -> Result<Self> {
-        parse::parse(arguments)
-    }
-
-    pub fn help(optimizer_options: &[(&str, &str)]) -> String {
-        table::help(optimizer_options)
-    }
-
     /// Where the program starts, if it is one.
     pub(crate) fn entry_name(&self) -> Option<&[u8]> {
         (self.kind == Kind::Executable).then(|| self.entry.as_deref().unwrap_or(b"_main"))

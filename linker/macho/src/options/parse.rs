@@ -1,8 +1,9 @@
 //! ld64's spelling rules: an option is a whole word followed by a fixed number of values, except for a few, such
 //! as `-l`, whose value is attached.
 
+use super::state::Parser;
 use super::table::{self, Spec};
-use super::values::{Outcome, as_path, text};
+use super::values::as_path;
 use super::{Kind, Mode, Name, Options, Source, Task};
 use crate::target::{Cpu, Version};
 use ingot_diagnostics::{Diagnostic, Error, Result};
@@ -26,20 +27,7 @@ pub fn is_selected(arguments: &[OsString]) -> bool {
     })
 }
 
-/// What the options of the table act on. The fields beside `options` have defaults that depend on other options.
-#[derive(Default)]
-pub struct Parser {
-    pub options: Options,
-    pub cpu: Option<Cpu>,
-    pub minimum_os: Option<Version>,
-    pub chained_fixups: Option<bool>,
-    pub data_const: Option<bool>,
-    pub sign: Option<bool>,
-    pub page_zero_size: Option<u64>,
-    pub cache_policy: Vec<String>,
-}
-
-pub fn parse(arguments: Vec<OsString>) -> Result<Options> {
+fn parse_arguments(arguments: Vec<OsString>) -> Result<Options> {
     let options = Options { output: "a.out".into(), error_limit: 20, header_padding: 32, ..Options::default() };
     let mut parser = Parser { options, ..Parser::default() };
     let mut words: Vec<Name> = arguments.into_iter().rev().map(OsString::into_vec).collect();
@@ -100,11 +88,6 @@ impl Parser {
         outcome.map_err(|why| Diagnostic::new(format!("bad option {shown}")).remedy(why))
     }
 
-    pub fn forward(&mut self, prefix: &str, value: &[u8]) -> Outcome {
-        self.options.lto_arguments.push(format!("{prefix}{}", text(value)?));
-        Ok(())
-    }
-
     fn finish(self) -> std::result::Result<Options, Diagnostic> {
         let mut options = self.options;
         if options.task == Task::PrintVersionAndLink && options.inputs.is_empty() {
@@ -157,13 +140,25 @@ impl Parser {
     }
 }
 
+impl Options {
+    pub fn parse(arguments: Vec<OsString>) -> Result<Self> {
+        parse_arguments(arguments)
+    }
+
+    pub fn help(optimizer_options: &[(&str, &str)]) -> String {
+        table::help(optimizer_options)
+    }
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
     use std::path::Path;
 
     fn parsed(line: &str) -> Result<Options> {
-        parse(format!("-arch arm64 -macosx_version_min 13.0 a.o {line}").split(' ').map(OsString::from).collect())
+        parse_arguments(
+            format!("-arch arm64 -macosx_version_min 13.0 a.o {line}").split(' ').map(OsString::from).collect(),
+        )
     }
 
     #[test]

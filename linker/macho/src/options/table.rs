@@ -1,6 +1,6 @@
 //! Every option, with its help and its effect.
 
-use super::parse::Parser;
+use super::state::Parser;
 use super::values::*;
 use super::{Kind, Mode, Name, Source, Task};
 use crate::target::Cpu;

@@ -2,42 +2,13 @@
 
 use super::{Definition, Global, Resolved};
 use crate::input::{Dylib, Scope};
-use crate::options::{Kind, Name, Options};
+use crate::options::Kind;
 use crate::target::readable;
-use ingot_diagnostics::{Diagnostic, Result};
-use ingot_linker_common::{Matcher, Pattern};
+use ingot_diagnostics::Diagnostic;
 use rayon::prelude::*;
 
-pub struct ExportLists<'a> {
-    only: Option<Matcher<'a, ()>>,
-    never: Matcher<'a, ()>,
-    /// The names that are to be exported and have no wildcard, each of which must be defined.
-    pub exact_names: Vec<&'a [u8]>,
-}
-
-impl<'a> ExportLists<'a> {
-    pub fn new(options: &'a Options) -> Result<Self> {
-        let mut only = None;
-        let mut exact_names = Vec::new();
-        if let Some(names) = &options.exported {
-            only = Some(matcher(names, &mut exact_names)?);
-        }
-        Ok(Self { only, never: matcher(&options.unexported, &mut Vec::new())?, exact_names })
-    }
-}
-
-fn matcher<'a>(names: &'a [Name], exact_names: &mut Vec<&'a [u8]>) -> Result<Matcher<'a, ()>> {
-    let mut matcher = Matcher::default();
-    for name in names {
-        let pattern = Pattern::new(name, false, false).map_err(Diagnostic::new)?;
-        exact_names.extend(pattern.exact_name());
-        matcher.add(pattern, ());
-    }
-    Ok(matcher)
-}
-
 impl Resolved<'_> {
-    pub(super) fn settle_exports(&mut self) {
+    pub(super) fn decide_exports(&mut self) {
         let settled = self.globals.par_iter().map(|global| {
             let is_exported = self.may_export(global);
             let has_weak = |dylib: &Dylib| dylib.exports.get(global.name).is_some_and(|it| it.is_weak);

@@ -28,7 +28,7 @@ impl Resolved<'_> {
         self.keep_libcalls()?;
         // The optimizer needs one definition for each name, and its work would be wasted on a link that fails.
         Error::unless_empty(self.duplicate_errors())?;
-        self.settle_exports();
+        self.decide_exports();
         let mut sources = self.loaded();
         sources.retain(|&file| self.inputs.files[file].bitcode().is_some());
         let reporter = self.inputs.reporter;
@@ -41,7 +41,7 @@ impl Resolved<'_> {
     fn keep_libcalls(&mut self) -> Result<()> {
         let names = runtime_functions().into_iter().map(|name| format!("_{name}"));
         let known = |name: String| {
-            let offered = self.offers.get_key_value(name.as_bytes()).map(|(name, _)| *name);
+            let offered = self.lazy_symbols.get_key_value(name.as_bytes()).map(|(name, _)| *name);
             offered.or_else(|| Some(self.globals[self.find(name.as_bytes())?].name))
         };
         let mut pending: Vec<&[u8]> = names.filter_map(known).collect();
@@ -49,7 +49,7 @@ impl Resolved<'_> {
         while let Some(name) = pending.pop() {
             let symbol = self.intern(name);
             self.globals[symbol].visible_to_native = true;
-            let member = self.offers.get(name).filter(|_| self.globals[symbol].definition == Definition::None);
+            let member = self.lazy_symbols.get(name).filter(|_| self.globals[symbol].definition == Definition::None);
             let Some(member) = member.filter(|&&member| seen.insert(member)).map(|&it| &self.inputs.files[it]) else {
                 continue;
             };
@@ -60,7 +60,7 @@ impl Resolved<'_> {
                 }
             }
         }
-        self.load_what_is_wanted()
+        self.load_wanted_members()
     }
 
     /// As the IR spells them.
@@ -155,7 +155,7 @@ impl Resolved<'_> {
                 global.definition = Definition::None;
                 global.was_bitcode = true;
                 // Its archive member is spent, and must not be loaded again.
-                self.offers.remove(global.name);
+                self.lazy_symbols.remove(global.name);
             }
         }
         sources.iter().for_each(|&file| self.bindings[file] = None);
@@ -163,14 +163,14 @@ impl Resolved<'_> {
         let weak_imports = self.globals.entries().filter(|(_, global)| global.reference == Reference::Weak);
         let weak_imports: Vec<SymbolId> = weak_imports.map(|(id, _)| id).collect();
         self.inputs.files.extend(compiled);
-        self.take_in_new_files();
+        self.add_new_files();
         // The source said that these may be missing, whatever a call that LLVM has made up says.
         weak_imports.into_iter().for_each(|id| self.globals[id].reference = Reference::Weak);
-        self.load_what_is_wanted()
+        self.load_wanted_members()
     }
 
     /// The archive member with bitcode that would have defined a name, had it been wanted before LTO.
     pub fn late_bitcode(&self, name: &[u8]) -> Option<FileId> {
-        self.offers.get(name).copied().filter(|&member| self.inputs.files[member].bitcode().is_some())
+        self.lazy_symbols.get(name).copied().filter(|&member| self.inputs.files[member].bitcode().is_some())
     }
 }

@@ -35,7 +35,7 @@ impl<'a> Resolved<'a> {
     }
 
     /// Loads the files that were added since the last call, or notes what they offer if they are lazy.
-    pub(super) fn take_in_new_files(&mut self) {
+    pub(super) fn add_new_files(&mut self) {
         for file in self.inputs.files.ids().skip(self.bindings.len()) {
             self.bindings.push(None);
             if !self.inputs.files[file].origin.is_lazy {
@@ -43,12 +43,12 @@ impl<'a> Resolved<'a> {
                 continue;
             }
             for entry in self.inputs.files[file].symbols.iter().filter(|entry| entry.state != State::Undefined) {
-                self.offers.entry(entry.name).or_insert(file);
+                self.lazy_symbols.entry(entry.name).or_insert(file);
             }
         }
     }
 
-    pub(super) fn load_what_is_wanted(&mut self) -> Result<()> {
+    pub(super) fn load_wanted_members(&mut self) -> Result<()> {
         let mut tried = 0;
         loop {
             while let Some(symbol) = self.wanted.pop_front() {
@@ -67,7 +67,7 @@ impl<'a> Resolved<'a> {
                 }
             }
             tried = self.requested_libraries.len();
-            self.take_in_new_files();
+            self.add_new_files();
             self.wanted
                 .extend(self.globals.entries().filter(|(_, it)| it.reference != Reference::None).map(|(id, _)| id));
         }
@@ -79,7 +79,7 @@ impl<'a> Resolved<'a> {
         if global.definition != Definition::None {
             return None;
         }
-        let member = *self.offers.get(global.name).filter(|&&member| self.bindings[member].is_none())?;
+        let member = *self.lazy_symbols.get(global.name).filter(|&&member| self.bindings[member].is_none())?;
         let file = &self.inputs.files[member];
         let is_earlier = |(dylib, _)| self.inputs.dylibs[dylib].position < file.origin.position;
         let is_shadowed =

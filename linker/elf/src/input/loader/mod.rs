@@ -7,8 +7,10 @@ use super::bitcode::BitcodeFile;
 use super::object_file::{self, ObjectFile};
 use super::search::SearchPath;
 use super::shared::SharedFile;
-use super::{Contents, File, Interface, Origin, ir_text, raw};
+use super::symbols::FileSymbols;
+use super::{Contents, File, ir_text, raw};
 use crate::options::{InputMode, Options, Source};
+use crate::origin::Origin;
 use crate::script::Script;
 use ingot_bitcode::symtab::{SymbolTable, is_bitcode};
 use ingot_diagnostics::{Diagnostic, Error, Reporter, Result};
@@ -192,7 +194,7 @@ impl<'data> Loader<'data> {
         Error::unless_empty(errors).map(|()| files)
     }
 
-    fn parse(&self, file: &Unparsed<'data>) -> ParseResult<(Contents<'data>, Interface<'data>)> {
+    fn parse(&self, file: &Unparsed<'data>) -> ParseResult<(Contents<'data>, FileSymbols<'data>)> {
         let as_bitcode = |bytes| {
             BitcodeFile::parse(bytes, self.machine(), self.storage)
                 .map(|(bitcode, interface)| (Contents::Bitcode(bitcode), interface))

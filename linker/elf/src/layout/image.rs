@@ -1,0 +1,157 @@
+//! The finished picture of the output: all earlier phases together, and the address of everything.
+
+use super::thunks::Slot;
+use super::{Layout, Placement};
+use crate::arch::{Arch, Plt};
+use crate::number::parse_number;
+use crate::program::{LinkerSymbol, Place, Program};
+use crate::prune::Kept;
+use crate::sections::Synthetic;
+use crate::tables::{PltEntry, Tables};
+use ingot_diagnostics::{Diagnostic, Reporter, demangle};
+use ingot_linker_common::ids::{Id, SectionId, SymbolId, Table};
+use object::elf;
+use rayon::prelude::*;
+
+pub struct Image<'a> {
+    pub program: &'a Program<'a>,
+    pub kept: &'a Kept,
+    pub tables: &'a Tables<'a>,
+    pub layout: &'a Layout<'a>,
+    pub plt: Plt,
+    /// The value of `_GLOBAL_OFFSET_TABLE_`.
+    pub got_base: u64,
+    got: u64,
+    /// The address of the first full PLT entry and of the first stub, each with the size of one.
+    plt_entries: (u64, u64),
+    stubs: (u64, u64),
+    addresses: Table<SymbolId, u64>,
+}
+
+impl<'a> Image<'a> {
+    pub fn new<A: Arch>(
+        program: &'a Program<'a>,
+        kept: &'a Kept,
+        tables: &'a Tables<'a>,
+        layout: &'a Layout<'a>,
+    ) -> Self {
+        let style = tables.notes.plt_style;
+        let plt =
+            Plt { address: layout.address_of(Synthetic::Plt), got_plt: layout.address_of(Synthetic::GotPlt), style };
+        let mut image = Self {
+            program,
+            kept,
+            tables,
+            layout,
+            got_base: layout.locate_linker_symbol::<A>(program, LinkerSymbol::GotBase).address,
+            got: layout.address_of(Synthetic::Got),
+            plt_entries: (plt.address + A::plt_header_size(style), A::plt_entry_size(style)),
+            stubs: (layout.address_of(Synthetic::Stubs), A::stub_size(style)),
+            plt,
+            addresses: Table::default(),
+        };
+        let addresses =
+            (0..program.symbols.len()).into_par_iter().map(|index| image.placement(SymbolId::at(index)).address);
+        image.addresses = addresses.collect::<Vec<_>>().into();
+        image
+    }
+
+    /// The address that the program sees for a symbol.
+    #[inline]
+    pub fn address(&self, symbol: SymbolId) -> u64 {
+        self.addresses[symbol]
+    }
+
+    /// The address that a symbol and an addend mean together.
+    #[inline]
+    pub fn target(&self, id: SymbolId, addend: i64) -> u64 {
+        let symbol = &self.program.symbols[id];
+        match symbol.place {
+            Place::Section(section) if symbol.kind == elf::STT_SECTION => {
+                self.locate(section, symbol.value.wrapping_add_signed(addend)).unwrap_or(0)
+            }
+            _ => self.addresses[id].wrapping_add_signed(addend),
+        }
+    }
+
+    /// Where a call goes.
+    #[inline]
+    pub fn callee(&self, symbol: SymbolId, addend: i64) -> u64 {
+        match self.program.symbols[symbol].preemptible {
+            true => self.plt_entry(self.tables.slots.of(symbol).plt).wrapping_add_signed(addend),
+            false => self.target(symbol, addend),
+        }
+    }
+
+    /// The address of a byte of an input section, if it is in the output.
+    #[inline]
+    pub fn locate(&self, section: SectionId, offset: u64) -> Option<u64> {
+        Some(self.layout.place_byte(self.program, self.kept, section, offset))
+            .filter(|placement| placement.header != 0)
+            .map(|it| it.address)
+    }
+
+    /// Where the program sees a symbol, which for some is a PLT entry or a copy.
+    pub fn placement(&self, id: SymbolId) -> Placement {
+        let slots = self.tables.slots.of(id);
+        if slots.canonical {
+            return Placement { address: self.plt_entry(slots.plt), header: self.layout.header_of(Synthetic::Plt) };
+        }
+        self.definition(id)
+    }
+
+    /// Where a symbol is defined. For an ifunc, that is its resolver.
+    pub fn definition(&self, id: SymbolId) -> Placement {
+        match self.program.symbols[id].place {
+            Place::Shared(_) => {
+                self.tables.slots.copies.places.get(&id).map_or(Placement::default(), |&(area, offset)| Placement {
+                    address: self.layout.address_of(area) + offset,
+                    header: self.layout.header_of(area),
+                })
+            }
+            _ => self.layout.definition(self.program, self.kept, id),
+        }
+    }
+
+    pub fn thunk_address(&self, slot: Slot) -> u64 {
+        let host = self.layout.placements[slot.host].address;
+        slot.address(host.wrapping_add(self.program.sections[slot.host].size))
+    }
+
+    pub fn got_entry(&self, index: u32) -> u64 {
+        self.got + 8 * u64::from(index)
+    }
+
+    pub fn plt_entry(&self, entry: PltEntry) -> u64 {
+        match entry {
+            PltEntry::None => 0,
+            PltEntry::Full(index) => self.plt_entries.0 + self.plt_entries.1 * u64::from(index),
+            PltEntry::Stub(index) => self.stubs.0 + self.stubs.1 * u64::from(index),
+        }
+    }
+
+    pub fn thread_pointer_offset(&self, symbol: SymbolId) -> u64 {
+        match self.program.symbols[symbol].place {
+            Place::Undefined => 0,
+            _ => self.addresses[symbol].wrapping_sub(self.layout.thread_pointer),
+        }
+    }
+
+    pub fn entry(&self) -> Option<u64> {
+        let name = self.program.resolved.entry_name()?;
+        let symbol = self.program.find(name).filter(|&id| self.program.symbols[id].is_defined());
+        symbol.map(|id| self.address(id)).or_else(|| parse_number(name).ok())
+    }
+
+    pub fn warn_of_missing_entry(&self, reporter: &Reporter) {
+        if let Some(name) = self
+            .program
+            .resolved
+            .entry_name()
+            .filter(|_| self.entry().is_none() && !self.layout.is_flat && !self.program.options.relocatable)
+        {
+            let warning = Diagnostic::new(format!("cannot find the entry point {}", demangle(name)));
+            reporter.warn(&warning.remedy("define it, or name another with -e"));
+        }
+    }
+}

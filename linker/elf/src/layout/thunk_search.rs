@@ -1,0 +1,147 @@
+//! Short pieces of AArch64 code that the linker adds: thunks for branches that reach only 128 MiB, landing pads for
+//! the thunks' indirect jumps, and patches around erratum 843419.
+//!
+//! Thunks stand in islands, each of which lengthens one input section, its host. That moves other code, which may
+//! then need thunks too, so layout repeats until nothing is added. It ends because nothing is ever taken away.
+
+use super::Layout;
+use super::image::Image;
+use super::thunks::{Slot, Thunk, Thunks};
+use crate::arch::aarch64::{code, guards_branches};
+use crate::program::Relocation;
+use crate::sections::Chunk;
+use ingot_linker_common::aarch64::{BRANCH_RANGE, branch_reaches, read_instruction};
+use ingot_linker_common::ids::{SectionId, SymbolId};
+use object::elf;
+use rayon::prelude::*;
+
+/// The most code between two hosts. The rest of a branch's reach is left for islands to grow in.
+const HOST_SPACING: u64 = 96 << 20;
+
+/// The thunks for another attempt, if this layout lacks any.
+pub fn extend(image: &Image<'_>) -> Option<Thunks> {
+    let old = &image.layout.thunks;
+    let far = far_branches(image);
+    let sites = erratum_sites(image);
+    if far.is_empty() && sites.is_empty() {
+        return None;
+    }
+    let hosts = hosts(image);
+    let host_near = |address: u64| {
+        let next = hosts.partition_point(|&(start, _)| start <= address);
+        let island_end = |host| image.thunk_address(Slot { host, index: old.island(host).len() as u32 });
+        let candidates = hosts.get(next).into_iter().chain(hosts[..next].last());
+        candidates
+            .map(|&(_, host)| host)
+            .find(|&host| branch_reaches(address, island_end(host)) && branch_reaches(island_end(host), address))
+    };
+    let mut new = old.clone();
+    let address_of = |section, offset: u64| image.layout.placements[section].address.wrapping_add(offset);
+    // A branch with no host in reach is reported when it is written.
+    for (section, Relocation { offset, symbol, addend, .. }) in far {
+        let Some(host) = host_near(address_of(section, offset)) else { continue };
+        let pad_host = needs_landing_pad(image, symbol, addend).then(|| host_near(image.callee(symbol, addend)));
+        let landing_pad = pad_host.flatten().map(|host| new.place(host, Thunk::LandingPad { symbol, addend }));
+        let slot = new.place(host, Thunk::Range { symbol, addend, landing_pad });
+        new.branches.insert((section, offset), slot);
+    }
+    for (section, offset) in sites {
+        let Some(host) = host_near(address_of(section, offset)) else { continue };
+        let slot = new.place(host, Thunk::ErratumPatch(section, offset));
+        new.patches.insert((section, offset), slot);
+    }
+    (new.slots.len() > old.slots.len() || new.branches != old.branches).then_some(new)
+}
+
+/// Each input section of code, with its address.
+fn code_sections<'a>(layout: &'a Layout<'_>) -> impl ParallelIterator<Item = (SectionId, u64)> + 'a {
+    let sections = layout.sections.par_iter().filter(|it| it.has(elf::SHF_EXECINSTR) && it.has(elf::SHF_ALLOC));
+    sections.flat_map(|section| {
+        section.members.par_iter().filter_map(|member| match member.chunk {
+            Chunk::Input(id) => Some((id, section.address + member.offset)),
+            _ => None,
+        })
+    })
+}
+
+/// The branches that reach neither their target nor a thunk for it.
+fn far_branches(image: &Image<'_>) -> Vec<(SectionId, Relocation)> {
+    let program = image.program;
+    let layout = image.layout;
+    let code = || layout.sections.iter().filter(|section| section.has(elf::SHF_EXECINSTR));
+    let span = code().map(|it| it.end()).max().unwrap_or(0) - code().map(|it| it.address).min().unwrap_or(0);
+    if span < BRANCH_RANGE && !program.may_call_outside_code() {
+        return Vec::new();
+    }
+    let branches = code_sections(layout).flat_map_iter(|(id, address)| {
+        let section = &program.sections[id];
+        let object = program.object_of(section);
+        let relocations = section.relocations.iter().filter_map(move |rela| Some(object?.decode(rela)));
+        let far = relocations.filter(move |relocation| {
+            let place = address.wrapping_add(relocation.offset);
+            matches!(relocation.kind, elf::R_AARCH64_CALL26 | elf::R_AARCH64_JUMP26)
+                && !program.symbols[relocation.symbol].is_null()
+                && !branch_reaches(place, image.callee(relocation.symbol, relocation.addend))
+                && !layout
+                    .thunks
+                    .thunk_for(id, relocation.offset)
+                    .is_some_and(|it| branch_reaches(place, image.thunk_address(it)))
+        });
+        far.map(move |relocation| (id, relocation))
+    });
+    branches.collect()
+}
+
+/// Only an `adrp` with a relocation counts, which tells it from data that looks like one.
+fn erratum_sites(image: &Image<'_>) -> Vec<(SectionId, u64)> {
+    if !image.program.options.fix_erratum_843419 {
+        return Vec::new();
+    }
+    let accesses = code_sections(image.layout).flat_map_iter(|(id, address)| {
+        let section = &image.program.sections[id];
+        let offsets = section.relocations.iter().map(|rela| rela.r_offset.get(object::LittleEndian));
+        let at_page_ends = offsets.filter(move |&offset| address.wrapping_add(offset) & 0xFFF >= 0xFF8);
+        at_page_ends
+            .filter_map(move |offset| Some((id, code::erratum_843419_site(section.data, offset as usize)? as u64)))
+    });
+    accesses.filter(|place| !image.layout.thunks.patches.contains_key(place)).collect()
+}
+
+/// The sections that may have an island, by the address at which it would start.
+fn hosts(image: &Image<'_>) -> Vec<(u64, SectionId)> {
+    let mut hosts = Vec::new();
+    for output in image.layout.sections.iter().filter(|section| section.has(elf::SHF_EXECINSTR)) {
+        let candidates = output.members.iter().filter_map(|member| {
+            let Chunk::Input(id) = member.chunk else { return None };
+            let section = &image.program.sections[id];
+            let is_plain = section.kind != elf::SHT_NOBITS && section.pieces.is_none();
+            (is_plain && section.has(elf::SHF_EXECINSTR)).then(|| (output.address + member.offset + section.size, id))
+        });
+        let mut candidates = candidates.peekable();
+        let mut covered = output.address;
+        while let Some((end, id)) = candidates.next() {
+            if candidates.peek().is_none_or(|&(next, _)| next - covered > HOST_SPACING) {
+                hosts.push((end, id));
+                covered = end;
+            }
+        }
+    }
+    hosts.sort_unstable();
+    hosts
+}
+
+/// A compiler leaves the mark off a function that is only ever called directly. PLT entries have theirs.
+fn needs_landing_pad(image: &Image<'_>, symbol: SymbolId, addend: i64) -> bool {
+    let program = image.program;
+    let is_through_plt = program.symbols[symbol].preemptible || program.symbols[symbol].is_local_ifunc();
+    let first_instruction = || {
+        let (section, _) = program.target(symbol, 0)?;
+        read_instruction(
+            program.sections[section].data,
+            program.symbols[symbol].value.wrapping_add_signed(addend) as usize,
+        )
+    };
+    guards_branches(image.plt.style)
+        && !is_through_plt
+        && first_instruction().is_some_and(|it| !code::is_landing_pad(it))
+}

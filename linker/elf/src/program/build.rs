@@ -1,0 +1,94 @@
+//! Builds the [`Program`]. Ids are handed out first, so that each object then fills its own ranges on its own thread.
+
+use super::frames::Frames;
+use super::loaded_object::LoadedObject;
+use super::section::Section;
+use super::symbol::Symbol;
+use super::{Program, define_symbols, read_sections};
+use crate::input::ObjectFile;
+use crate::resolve::Resolved;
+use ingot_diagnostics::Result;
+use ingot_files::Storage;
+use ingot_linker_common::collect::{all_or_errors, running_totals, split_by_lengths};
+use ingot_linker_common::ids::{FileId, Id, ObjectId, SymbolId};
+use rayon::prelude::*;
+use rustc_hash::FxHashSet;
+use std::sync::OnceLock;
+
+impl<'a> Program<'a> {
+    pub fn build(resolved: &'a Resolved<'a>, storage: &'a Storage) -> Result<Self> {
+        let natives: Vec<(FileId, &ObjectFile<'_>)> =
+            resolved.loaded.iter().filter_map(|&file| Some((file, resolved.files[file].object()?))).collect();
+        let section_counts = || natives.iter().map(|(_, elf)| elf.sections.len());
+        let local_counts = || natives.iter().map(|(_, elf)| elf.first_global);
+        let first_sections = running_totals(section_counts());
+        let first_locals = running_totals(local_counts());
+        let global_count = resolved.names.globals.len();
+        let invalid_symbol = SymbolId::at(global_count + first_locals[natives.len()]);
+
+        let mut sections = filled(first_sections[natives.len()], Section::default);
+        let mut symbols = filled(invalid_symbol.index() + 1, Symbol::default);
+        symbols[invalid_symbol.index()] = Symbol::invalid();
+        let shares = (
+            &natives,
+            split_by_lengths(&mut sections, section_counts()),
+            split_by_lengths(&mut symbols[global_count..], local_counts()),
+        );
+        let shares = shares.into_par_iter().with_max_len(1).enumerate();
+        let objects = all_or_errors(shares.map(|(index, (&(file, elf), sections, locals))| {
+            let first_local = global_count + first_locals[index];
+            let local_ids = (first_local..first_local + locals.len()).map(SymbolId::at);
+            let global_ids = resolved.bindings[file].symbols.iter().map(|&symbol| resolved.redirected(symbol));
+            let mut object = LoadedObject {
+                file,
+                elf,
+                frames: Frames::default(),
+                companions: Vec::new(),
+                first_section: first_sections[index],
+                symbols: local_ids.chain(global_ids).collect(),
+                invalid_symbol,
+                origins: OnceLock::new(),
+            };
+            read_sections::read(&mut object, ObjectId::at(index), sections, resolved, storage)
+                .and_then(|()| define_symbols::read_locals(&object, sections, locals))
+                .map_err(|error| error.in_file(resolved.files[file].name()))?;
+            Ok(object)
+        }))?;
+
+        let options = resolved.options;
+        let mut program = Self {
+            options,
+            resolved,
+            objects: objects.into(),
+            sections: sections.into(),
+            symbols: symbols.into(),
+            linker_symbols: Vec::new(),
+            piece_count: 0,
+            rules: Vec::new(),
+            disabled_outputs: Vec::new(),
+            variant_calls: FxHashSet::default(),
+            is_dynamic: resolved.has_libraries() || options.is_position_independent(),
+        };
+        program.sections.add(Section::comment(storage));
+        if options.relocatable {
+            program.sections.extend(Section::libraries_of_bitcode(resolved, storage));
+        }
+        program.number_pieces();
+        program.define_globals()?;
+        Ok(program)
+    }
+
+    fn number_pieces(&mut self) {
+        for pieces in self.sections.iter_mut().filter_map(|section| section.pieces.as_mut()) {
+            pieces.first = self.piece_count;
+            self.piece_count += pieces.len();
+        }
+    }
+}
+
+/// Fills a large vector on all threads, which share its page faults. It leaves room for the linker's additions.
+fn filled<T: Send>(length: usize, value: fn() -> T) -> Vec<T> {
+    let mut values = Vec::with_capacity(length + 1024);
+    values.par_extend((0..length).into_par_iter().map(|_| value()));
+    values
+}

@@ -1,0 +1,180 @@
+//! `--gc-sections`: finds the sections, merged pieces and imports that the program can reach.
+//!
+//! Threads race to mark, but the set that they reach does not depend on who wins.
+
+use super::probes::Probes;
+use crate::program::{LinkerSymbol, Place, Program, Role, Section};
+use ingot_linker_common::ids::{Id, SectionId, SymbolId, Table};
+use object::elf;
+use rayon::prelude::*;
+use rustc_hash::FxHashMap;
+use std::sync::atomic::AtomicBool;
+use std::sync::atomic::Ordering::Relaxed;
+
+/// A thread with more sections than this waiting gives half of them away.
+const SHARE_ABOVE: usize = 128;
+
+pub struct Liveness {
+    pub sections: Table<SectionId, bool>,
+    pub pieces: Vec<bool>,
+    /// For each global that the output does not define, whether the output uses it.
+    pub imports: Table<SymbolId, bool>,
+}
+
+pub fn mark(program: &Program<'_>, probes: &Probes) -> Liveness {
+    if !program.options.gc_sections {
+        return Liveness {
+            sections: program.sections.iter().map(|section| section.role == Role::Content).collect(),
+            pieces: vec![true; program.piece_count],
+            imports: program.symbols.iter().take(program.globals().end).map(|symbol| symbol.referenced).collect(),
+        };
+    }
+    let flags = |count| (0..count).map(|_| AtomicBool::new(false)).collect::<Vec<_>>();
+    let walk = Walk {
+        program,
+        sections: flags(program.sections.len()).into(),
+        pieces: flags(program.piece_count),
+        imports: flags(program.globals().end).into(),
+        bounded: bounded_sections(program),
+    };
+    rayon::scope(|scope| walk.follow(walk.roots(), scope));
+    rayon::scope(|scope| walk.follow(walk.needs_of_live_probes(probes), scope));
+    let plain = |flags: &[AtomicBool]| flags.iter().map(|flag| flag.load(Relaxed)).collect::<Vec<_>>();
+    Liveness {
+        sections: plain(&walk.sections).into(),
+        pieces: plain(&walk.pieces),
+        imports: plain(&walk.imports).into(),
+    }
+}
+
+struct Walk<'a> {
+    program: &'a Program<'a>,
+    sections: Table<SectionId, AtomicBool>,
+    pieces: Vec<AtomicBool>,
+    imports: Table<SymbolId, AtomicBool>,
+    bounded: FxHashMap<&'a [u8], Bounded>,
+}
+
+/// The sections that a reference to `__start_NAME` or `__stop_NAME` keeps.
+#[derive(Default)]
+struct Bounded {
+    sections: Vec<SectionId>,
+    reached: AtomicBool,
+}
+
+impl Walk<'_> {
+    fn roots(&self) -> Vec<SectionId> {
+        let program = self.program;
+        let roots = program.sections.par_iter().enumerate().filter(|(_, section)| is_root(section));
+        let roots: Vec<SectionId> = roots.map(|(index, _)| SectionId::at(index)).collect();
+        let mut pending = Vec::new();
+        roots.into_iter().for_each(|section| self.reach_whole(section, &mut pending));
+        let exported = program.globals().map(SymbolId::at).filter(|&symbol| program.symbols[symbol].exported);
+        for symbol in program.resolved.roots.iter().copied().chain(exported) {
+            self.reach_symbol(symbol, 0, &mut pending);
+        }
+        pending
+    }
+
+    fn needs_of_live_probes(&self, probes: &Probes) -> Vec<SectionId> {
+        let mut pending = Vec::new();
+        for relocation in probes.references(|site| self.sections[site].load(Relaxed)) {
+            self.reach_symbol(relocation.symbol, relocation.addend, &mut pending);
+        }
+        pending
+    }
+
+    fn follow<'scope>(&'scope self, mut pending: Vec<SectionId>, scope: &rayon::Scope<'scope>) {
+        while let Some(id) = pending.pop() {
+            let section = &self.program.sections[id];
+            let Some(object) = self.program.object_of(section) else { continue };
+            // Debug information describes what is there; it keeps nothing alive.
+            let relocations = if section.has(elf::SHF_ALLOC) { section.relocations } else { &[] };
+            let unwinding = object.frames.of(section).iter().flat_map(|fde| {
+                fde.record.relocations[1..].iter().chain(object.frames.cies[fde.cie as usize].relocations)
+            });
+            relocations.iter().chain(unwinding).for_each(|rela| {
+                let relocation = object.decode(rela);
+                self.reach_symbol(relocation.symbol, relocation.addend, &mut pending);
+            });
+            if section.has_companions {
+                object.companions_of(id).for_each(|companion| self.reach_whole(companion, &mut pending));
+            }
+            if pending.len() > SHARE_ABOVE {
+                let share = pending.split_off(pending.len() / 2);
+                scope.spawn(move |scope| self.follow(share, scope));
+            }
+        }
+    }
+
+    fn reach_symbol(&self, symbol: SymbolId, addend: i64, pending: &mut Vec<SectionId>) {
+        if let Some((section, offset)) = self.program.target(symbol, addend) {
+            if let Some(pieces) = &self.program.sections[section].pieces {
+                claim(&self.pieces[pieces.find(offset).0]);
+            }
+            return self.reach(section, pending);
+        }
+        match self.program.symbols[symbol].place {
+            Place::Shared(_) | Place::Undefined => drop(claim(&self.imports[symbol])),
+            Place::LinkerSymbol(linker_symbol) => {
+                if let LinkerSymbol::Start(name) | LinkerSymbol::End(name) =
+                    self.program.linker_symbols[linker_symbol as usize]
+                    && let Some(bounded) = self.bounded.get(name).filter(|bounded| claim(&bounded.reached))
+                {
+                    bounded.sections.iter().for_each(|&section| self.reach_whole(section, pending));
+                }
+            }
+            _ => {}
+        }
+    }
+
+    fn reach_whole(&self, section: SectionId, pending: &mut Vec<SectionId>) {
+        if let Some(pieces) = &self.program.sections[section].pieces {
+            self.pieces[pieces.first..][..pieces.len()].iter().for_each(|piece| piece.store(true, Relaxed));
+        }
+        self.reach(section, pending);
+    }
+
+    fn reach(&self, section: SectionId, pending: &mut Vec<SectionId>) {
+        if self.program.sections[section].role == Role::Content && claim(&self.sections[section]) {
+            pending.push(section);
+        }
+    }
+}
+
+/// Sets a flag, and tells whether this call was the one that did. Reading first keeps popular lines shared.
+fn claim(flag: &AtomicBool) -> bool {
+    !flag.load(Relaxed) && !flag.swap(true, Relaxed)
+}
+
+fn is_root(section: &Section<'_>) -> bool {
+    let runs_unreferenced = || {
+        matches!(section.kind, elf::SHT_INIT_ARRAY | elf::SHT_FINI_ARRAY | elf::SHT_PREINIT_ARRAY | elf::SHT_NOTE)
+            || matches!(section.name, b".init" | b".fini" | b".jcr")
+            || [".ctors", ".dtors", ".init_array", ".fini_array", ".preinit_array"]
+                .iter()
+                .any(|it| section.is_named(it))
+    };
+    section.role == Role::Content
+        && (section.has(elf::SHF_GNU_RETAIN)
+            || !section.dependent && (!section.has(elf::SHF_ALLOC) || runs_unreferenced()))
+}
+
+fn bounded_sections<'a>(program: &'a Program<'a>) -> FxHashMap<&'a [u8], Bounded> {
+    let mut bounded = FxHashMap::<&[u8], Bounded>::default();
+    for linker_symbol in &program.linker_symbols {
+        // Older static C libraries and clang's device link rely on their tables being kept, whatever the option says.
+        if let LinkerSymbol::Start(name) | LinkerSymbol::End(name) = *linker_symbol
+            && !name.starts_with(b".")
+            && (!program.options.start_stop_gc || name.starts_with(b"__libc_") || name == b"llvm_offload_entries")
+        {
+            bounded.entry(name).or_default();
+        }
+    }
+    if !bounded.is_empty() {
+        for (id, section) in program.sections.entries().filter(|(_, section)| !section.dependent) {
+            bounded.entry(section.name).and_modify(|bounded| bounded.sections.push(id));
+        }
+    }
+    bounded
+}

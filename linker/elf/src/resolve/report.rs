@@ -1,0 +1,74 @@
+//! The errors of resolution, and what `--trace` prints about it.
+
+use super::Resolved;
+use crate::input;
+use ingot_bitcode::symtab::State;
+use ingot_diagnostics::{Diagnostic, Error, Result, demangle};
+use ingot_linker_common::collect::group_by_key;
+use ingot_linker_common::ids::{FileId, SymbolId};
+use std::io::Write as _;
+
+impl Resolved<'_> {
+    /// One error for each name that has several strong definitions.
+    pub fn duplicate_errors(&self) -> Vec<Diagnostic> {
+        let clashes = group_by_key(self.duplicates.iter(), |(symbol, ..)| *symbol);
+        let errors = clashes.into_iter().map(|clashes| {
+            let &(symbol, first, _) = clashes[0];
+            let files = std::iter::once(first).chain(clashes.iter().map(|&&(.., other)| other));
+            Diagnostic {
+                headline: format!("duplicate symbol: {}", demangle(self.names[symbol].name)),
+                places: files.map(|file| self.describe_definer(file, symbol)).collect(),
+                remedy: Some("keep one definition, or make the others static, inline or weak".into()),
+            }
+        });
+        errors.collect()
+    }
+
+    fn describe_definer(&self, file: FileId, symbol: SymbolId) -> String {
+        let line = || {
+            let object = self.files[file].object()?;
+            let index = object.first_global + self.bindings[file].symbols.iter().position(|&it| it == symbol)?;
+            let input::SymbolSection::Index(section) = object.symbol_section(index).ok()? else { return None };
+            object.source_line(section, object.symbols[index].st_value.get(object::LittleEndian))
+        };
+        format!(
+            "defined in {}{}",
+            self.files[file].name(),
+            line().map(|line| format!(", at {line}")).unwrap_or_default()
+        )
+    }
+
+    pub(super) fn late_bitcode_errors(&self) -> Result<()> {
+        let errors = self.late_bitcode.iter().map(|&(symbol, file)| {
+            let name = self.names[symbol].name;
+            Diagnostic::new(format!("{} is first needed after LTO, but its definition is bitcode", demangle(name)))
+                .place(format!("defined in {}", self.files[file].name()))
+                .remedy(format!("load it before LTO with -Wl,-u,{}", String::from_utf8_lossy(name)))
+        });
+        Error::unless_empty(errors.collect())
+    }
+
+    /// Prints what `--trace` and `--trace-symbol` ask for.
+    pub fn trace(&self) {
+        if !self.options.trace && self.options.traced_symbols.is_empty() {
+            return;
+        }
+        let mut text = String::new();
+        for (id, file) in self.files.entries() {
+            if !self.bindings[id].loaded || self.bindings[id].compiled.is_some() {
+                continue;
+            }
+            if self.options.trace {
+                text += &format!("{}\n", file.name());
+            }
+            for entry in &file.interface.symbols {
+                if self.options.traced_symbols.iter().any(|traced| traced == entry.name.bytes) {
+                    let role = if entry.state == State::Undefined { "reference to" } else { "definition of" };
+                    text += &format!("{}: {role} {}\n", file.name(), String::from_utf8_lossy(entry.name.bytes));
+                }
+            }
+        }
+        // A closed standard output is no reason to fail a link.
+        let _ = std::io::stdout().write_all(text.as_bytes());
+    }
+}

@@ -1,0 +1,93 @@
+//! The order of the input sections within an output section.
+
+use crate::program::{Place, Program, Section, temperature, without_suffix};
+use crate::prune::Kept;
+use crate::script::Sort;
+use ingot_diagnostics::{Diagnostic, Reporter, Result, demangle};
+use ingot_linker_common::ids::SectionId;
+use object::elf;
+use rustc_hash::FxHashMap;
+use std::cmp::{Ordering, Reverse};
+
+/// The position in `--symbol-ordering-file` of the first symbol of each section that it names.
+pub struct Order(FxHashMap<SectionId, usize>);
+
+impl Order {
+    pub fn new(program: &Program<'_>, kept: &Kept, reporter: &Reporter) -> Result<Self> {
+        let listed = &program.resolved.symbol_order;
+        let wanted: FxHashMap<&[u8], usize> =
+            listed.iter().enumerate().rev().map(|(at, &it)| (without_suffix(it), at)).collect();
+        let mut positions = FxHashMap::default();
+        let mut found = vec![false; listed.len()];
+        for symbol in program.symbols.iter().take_while(|_| !listed.is_empty()) {
+            let Some(&position) = wanted.get(without_suffix(symbol.name)) else { continue };
+            if let Place::Section(section) = symbol.place {
+                found[position] = true;
+                let best = positions.entry(kept.leaders[section]).or_insert(position);
+                *best = position.min(*best);
+            }
+        }
+        // LTO may have inlined a function everywhere, which is no mistake in the list.
+        let was_bitcode = |name: &[u8]| {
+            let mut definitions =
+                program.resolved.files.iter().filter_map(|file| file.bitcode()).flat_map(|it| it.definitions());
+            program.find(name).is_some_and(|id| program.resolved.names[id].was_bitcode)
+                || definitions.any(|it| it.name == name)
+        };
+        let missing =
+            listed.iter().map(|name| without_suffix(name)).filter(|name| !found[wanted[name]] && !was_bitcode(name));
+        let missing =
+            missing.map(|name| Diagnostic::new(format!("cannot order {}, which no input defines", demangle(name))));
+        program.options.unordered_symbols.report(missing.collect(), reporter)?;
+        Ok(Self(positions))
+    }
+
+    pub fn sort(&self, program: &Program<'_>, output: &[u8], is_described: bool, members: &mut [SectionId]) {
+        let sections = &program.sections;
+        let position = |id: SectionId| self.0.get(&id).copied().unwrap_or(usize::MAX);
+        match if is_described { b"" } else { output } {
+            b".text" => members.sort_by_cached_key(|&id| temperature(&sections[id])),
+            b".init_array" | b".fini_array" => return members.sort_by_cached_key(|&id| priority(&sections[id])),
+            // No program may depend on the order of constants, and this one leaves the least padding.
+            b".rodata" | b".data.rel.ro" => members.sort_by_key(|&id| Reverse(sections[id].alignment_log2)),
+            _ if members.iter().any(|&id| sections[id].has(elf::SHF_LINK_ORDER)) => members.sort_by_cached_key(|&id| {
+                let described = program.object_of(&sections[id]).and_then(|object| object.described_by(id));
+                described.map(|it| (program.rule_of(it), position(it), temperature(&sections[it]), it))
+            }),
+            _ => {}
+        }
+        if !self.0.is_empty() && !matches!(output, b".init" | b".fini") {
+            members.sort_by_key(|&id| position(id));
+        }
+        if is_described {
+            members
+                .sort_by(|&a, &b| program.rule_of(a).cmp(&program.rule_of(b)).then_with(|| within_rule(program, a, b)));
+        }
+    }
+}
+
+fn within_rule(program: &Program<'_>, a: SectionId, b: SectionId) -> Ordering {
+    let Some(rule) = program.resolved.script().rules.get(program.rule_of(a) as usize) else { return Ordering::Equal };
+    let file = |id| program.origin(id).map(|file| program.resolved.files[file].name());
+    let first = &program.sections[a];
+    let second = &program.sections[b];
+    let keys = rule.sort.iter().chain(&program.options.section_sort).take_while(|&&key| key != Sort::Never);
+    keys.fold(Ordering::Equal, |order, key| {
+        order.then_with(|| match key {
+            Sort::File => file(a).cmp(&file(b)),
+            Sort::Alignment => second.alignment_log2.cmp(&first.alignment_log2),
+            Sort::Priority => priority(first).cmp(&priority(second)),
+            Sort::Name | Sort::Never => first.name.cmp(second.name),
+        })
+    })
+}
+
+/// Lower numbers run first, and constructors without one run last.
+fn priority(section: &Section<'_>) -> u32 {
+    let suffix = section.name.rsplit(|&byte| byte == b'.').next().unwrap_or_default();
+    match str::from_utf8(suffix).ok().and_then(|digits| digits.parse::<u32>().ok()) {
+        Some(number) if section.is_named(".ctors") || section.is_named(".dtors") => 65535_u32.saturating_sub(number),
+        Some(number) => number,
+        None => u32::MAX,
+    }
+}

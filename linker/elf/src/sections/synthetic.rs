@@ -1,0 +1,102 @@
+//! The sections that the linker makes itself, and the header of each.
+
+use super::rank::Rank;
+use object::elf::*;
+
+const SHT_RELR: u32 = 19;
+
+pub struct Header {
+    pub name: &'static [u8],
+    pub kind: u32,
+    pub flags: u32,
+    pub alignment: u64,
+    pub entry_size: u64,
+    pub rank: Rank,
+}
+
+macro_rules! synthetics {
+    ($(
+        $(#[$doc:meta])*
+        $variant:ident: $name:literal, $kind:expr, $flags:expr, $alignment:expr, $entry_size:expr, $rank:ident;
+    )*) => {
+        /// In the order that they take among sections of equal rank.
+        #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+        pub enum Synthetic {
+            $($(#[$doc])* $variant,)*
+        }
+
+        impl Synthetic {
+            pub const ALL: &[Self] = &[$(Self::$variant,)*];
+            pub const COUNT: usize = Self::ALL.len();
+
+            pub fn header(self) -> Header {
+                let (name, kind, flags, alignment, entry_size, rank): (&str, _, _, _, _, _) = match self {
+                    $(Self::$variant => ($name, $kind, $flags, $alignment, $entry_size, Rank::$rank),)*
+                };
+                Header { name: name.as_bytes(), kind, flags, alignment, entry_size, rank }
+            }
+        }
+    };
+}
+
+const READ: u32 = SHF_ALLOC;
+const WRITE: u32 = SHF_ALLOC | SHF_WRITE;
+const RUN: u32 = SHF_ALLOC | SHF_EXECINSTR;
+
+synthetics! {
+    Interpreter: ".interp", SHT_PROGBITS, READ, 1, 0, Interpreter;
+    BuildId: ".note.gnu.build-id", SHT_NOTE, READ, 4, 0, Note;
+    Package: ".note.package", SHT_NOTE, READ, 4, 0, Note;
+    Properties: ".note.gnu.property", SHT_NOTE, READ, 8, 0, Note;
+    DynamicSymbols: ".dynsym", SHT_DYNSYM, READ, 8, 24, LoaderTable;
+    SymbolVersions: ".gnu.version", SHT_GNU_VERSYM, READ, 2, 2, LoaderTable;
+    VersionDefinitions: ".gnu.version_d", SHT_GNU_VERDEF, READ, 4, 0, LoaderTable;
+    VersionNeeds: ".gnu.version_r", SHT_GNU_VERNEED, READ, 4, 0, LoaderTable;
+    GnuHash: ".gnu.hash", SHT_GNU_HASH, READ, 8, 0, LoaderTable;
+    SysvHash: ".hash", SHT_HASH, READ, 4, 4, LoaderTable;
+    DynamicStrings: ".dynstr", SHT_STRTAB, READ, 1, 0, LoaderTable;
+    Relocations: ".rela.dyn", SHT_RELA, READ, 8, 24, LoaderTable;
+    PltRelocations: ".rela.plt", SHT_RELA, READ | SHF_INFO_LINK, 8, 24, LoaderTable;
+    PackedRelocations: ".relr.dyn", SHT_RELR, READ, 8, 8, LoaderTable;
+    EhFrameHdr: ".eh_frame_hdr", SHT_PROGBITS, READ, 4, 0, ReadOnly;
+    EhFrame: ".eh_frame", SHT_PROGBITS, READ, 8, 0, ReadOnly;
+    Plt: ".plt", SHT_PROGBITS, RUN, 16, 0, Code;
+    /// Jumps through GOT words that are filled at start-up.
+    Stubs: ".plt.got", SHT_PROGBITS, RUN, 8, 0, Code;
+    Dynamic: ".dynamic", SHT_DYNAMIC, WRITE, 8, 16, Relro;
+    Got: ".got", SHT_PROGBITS, WRITE, 8, 0, Relro;
+    GotPlt: ".got.plt", SHT_PROGBITS, WRITE, 8, 0, Data;
+    /// Copies of a shared library's constants.
+    RelroCopies: ".bss.rel.ro", SHT_NOBITS, WRITE, 1, 0, RelroZeros;
+    /// Takes RELRO to the end of its page, since only whole pages can be protected.
+    RelroPadding: ".relro_padding", SHT_NOBITS, WRITE, 1, 0, RelroZeros;
+    /// Copies of a shared library's variables.
+    Copies: ".dynbss", SHT_NOBITS, WRITE, 1, 0, Zeros;
+    Symbols: ".symtab", SHT_SYMTAB, 0, 8, 24, Unloaded;
+    SymbolSections: ".symtab_shndx", SHT_SYMTAB_SHNDX, 0, 4, 4, Unloaded;
+    SymbolNames: ".strtab", SHT_STRTAB, 0, 1, 0, Unloaded;
+    SectionNames: ".shstrtab", SHT_STRTAB, 0, 1, 0, Unloaded;
+}
+
+impl Synthetic {
+    pub fn name(self) -> &'static [u8] {
+        self.header().name
+    }
+
+    /// Whether it is one of the tables that describe the file itself, which no script places.
+    pub fn ends_file(self) -> bool {
+        self.header().rank == Rank::Unloaded
+    }
+
+    /// The section that its header's `sh_link` names.
+    pub fn link(self) -> Option<Self> {
+        use Synthetic::*;
+        match self {
+            DynamicSymbols | VersionDefinitions | VersionNeeds | Dynamic => Some(DynamicStrings),
+            SymbolVersions | GnuHash | SysvHash | Relocations | PltRelocations => Some(DynamicSymbols),
+            Symbols => Some(SymbolNames),
+            SymbolSections => Some(Symbols),
+            _ => None,
+        }
+    }
+}

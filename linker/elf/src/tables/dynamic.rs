@@ -1,0 +1,136 @@
+//! The entries of `.dynamic`, which tell the loader where everything else is.
+
+use super::dynsym::DynamicSymbols;
+use super::encoding::ENTRY_SIZE;
+use super::relocations::Relocations;
+use super::slots::Slots;
+use crate::arch::DynamicKind;
+use crate::arch::aarch64::DT_VARIANT_PCS;
+use crate::options::Symbolic;
+use crate::program::Program;
+use crate::prune::Libraries;
+use crate::sections::{OutputSection, Synthetic};
+use Value::{Address, Number, Size};
+use ingot_linker_common::ids::SymbolId;
+use object::elf::*;
+
+const DT_RELRSZ: u32 = 35;
+const DT_RELR: u32 = 36;
+const DT_RELRENT: u32 = 37;
+
+const ARRAYS: [(&[u8], u32, u32); 3] = [
+    (b".preinit_array", DT_PREINIT_ARRAY, DT_PREINIT_ARRAYSZ),
+    (b".init_array", DT_INIT_ARRAY, DT_INIT_ARRAYSZ),
+    (b".fini_array", DT_FINI_ARRAY, DT_FINI_ARRAYSZ),
+];
+
+#[derive(Clone, Copy)]
+pub enum Value {
+    Number(u64),
+    Address(Synthetic),
+    Size(Synthetic),
+    StartOf(&'static [u8]),
+    SizeOf(&'static [u8]),
+    Symbol(SymbolId),
+}
+
+pub fn entries(
+    program: &Program<'_>,
+    libraries: &Libraries<'_>,
+    sections: &[OutputSection<'_>],
+    slots: &Slots,
+    relocations: &Relocations,
+    dynsym: &mut DynamicSymbols,
+    plt_tags: &[u32],
+) -> Vec<(u32, Value)> {
+    let options = program.options;
+    let mut entries = Vec::new();
+    if !program.is_dynamic {
+        return entries;
+    }
+    let mut string = |text: &[u8]| Number(dynsym.strings.add(text).into());
+    entries.extend(libraries.iter().map(|(_, library)| (DT_NEEDED, string(library.soname))));
+    entries.extend(options.soname.as_ref().map(|name| (DT_SONAME, string(name))));
+    entries.extend(options.filters.iter().map(|(tag, name)| (*tag, string(name))));
+    if !options.run_paths.is_empty() {
+        let tag = if options.new_dynamic_tags { DT_RUNPATH } else { DT_RPATH };
+        entries.push((tag, string(&options.run_paths.join(&b':'))));
+    }
+    for (name, tag) in [(&options.init, DT_INIT), (&options.fini, DT_FINI)] {
+        entries.extend(
+            program.find(name).filter(|&id| program.symbols[id].is_defined()).map(|id| (tag, Value::Symbol(id))),
+        );
+    }
+    for (name, start_tag, size_tag) in ARRAYS {
+        if sections.iter().any(|section| section.name == name && section.size > 0) {
+            entries.extend([(start_tag, Value::StartOf(name)), (size_tag, Value::SizeOf(name))]);
+        }
+    }
+
+    let (flags, flags_1) = flags(program, relocations);
+    entries.extend((flags != 0).then_some((DT_FLAGS, Number(flags.into()))));
+    entries.extend((flags_1 != 0).then_some((DT_FLAGS_1, Number(flags_1.into()))));
+    entries.extend((!options.shared).then_some((DT_DEBUG, Number(0))));
+    add_relocation_tables(&mut entries, relocations, slots);
+    add_symbol_tables(&mut entries, dynsym);
+    entries.extend(plt_tags.iter().map(|&tag| (tag, Number(0))));
+    if slots.plt.iter().any(|&symbol| program.has_variant_calling_convention(symbol)) {
+        entries.push((DT_VARIANT_PCS, Number(0)));
+    }
+    entries.push((DT_NULL, Number(0)));
+    entries
+}
+
+fn add_relocation_tables(entries: &mut Vec<(u32, Value)>, relocations: &Relocations, slots: &Slots) {
+    if !relocations.at_start.is_empty() {
+        let table = Synthetic::Relocations;
+        entries.extend([(DT_RELA, Address(table)), (DT_RELASZ, Size(table)), (DT_RELAENT, Number(ENTRY_SIZE))]);
+    }
+    if relocations.relative_count > 0 {
+        entries.push((DT_RELACOUNT, Number(relocations.relative_count as u64)));
+    }
+    if !relocations.packed.is_empty() {
+        let table = Synthetic::PackedRelocations;
+        entries.extend([(DT_RELR, Address(table)), (DT_RELRSZ, Size(table)), (DT_RELRENT, Number(8))]);
+    }
+    if !slots.plt.is_empty() {
+        let table = Synthetic::PltRelocations;
+        entries.extend([(DT_JMPREL, Address(table)), (DT_PLTRELSZ, Size(table)), (DT_PLTREL, Number(DT_RELA.into()))]);
+        entries.push((DT_PLTGOT, Address(Synthetic::GotPlt)));
+    }
+    entries.extend(relocations.touch_text.then_some((DT_TEXTREL, Number(0))));
+}
+
+fn add_symbol_tables(entries: &mut Vec<(u32, Value)>, dynsym: &DynamicSymbols) {
+    entries.extend([(DT_SYMTAB, Address(Synthetic::DynamicSymbols)), (DT_SYMENT, Number(ENTRY_SIZE))]);
+    entries.extend([(DT_STRTAB, Address(Synthetic::DynamicStrings)), (DT_STRSZ, Size(Synthetic::DynamicStrings))]);
+    let versions = &dynsym.versions;
+    let optional = [
+        (DT_GNU_HASH, Synthetic::GnuHash, &dynsym.gnu_hash),
+        (DT_HASH, Synthetic::SysvHash, &dynsym.sysv_hash),
+        (DT_VERSYM, Synthetic::SymbolVersions, &versions.of_symbols),
+        (DT_VERDEF, Synthetic::VersionDefinitions, &versions.definitions),
+        (DT_VERNEED, Synthetic::VersionNeeds, &versions.needs),
+    ];
+    entries
+        .extend(optional.iter().filter(|(.., bytes)| !bytes.is_empty()).map(|&(tag, table, _)| (tag, Address(table))));
+    let counts = [(DT_VERDEFNUM, versions.definition_count), (DT_VERNEEDNUM, versions.library_count)];
+    entries.extend(counts.iter().filter(|&&(_, count)| count > 0).map(|&(tag, count)| (tag, Number(count.into()))));
+}
+
+fn flags(program: &Program<'_>, relocations: &Relocations) -> (u32, u32) {
+    let options = program.options;
+    let bit = |condition: bool, bit: u32| if condition { bit } else { 0 };
+    let has_static_tls =
+        options.shared && relocations.at_start.iter().any(|it| it.kind == DynamicKind::ThreadPointerOffset);
+    let is_symbolic = options.shared
+        && options.symbolic == Symbolic::All
+        && options.dynamic_lists.is_empty()
+        && options.exported_patterns.is_empty();
+    let flags = bit(options.bind_now, DF_BIND_NOW)
+        | bit(relocations.touch_text, DF_TEXTREL)
+        | bit(has_static_tls, DF_STATIC_TLS)
+        | bit(is_symbolic, DF_SYMBOLIC);
+    let flags_1 = bit(options.bind_now, DF_1_NOW) | bit(options.pie && !options.shared, DF_1_PIE);
+    (options.dynamic_flags | flags, options.dynamic_flags_1 | flags_1)
+}
