@@ -7,11 +7,13 @@ use std::hash::Hash;
 
 /// Where parts of these lengths start when laid end to end, followed by their total length.
 pub fn running_totals(lengths: impl Iterator<Item = usize>) -> Vec<usize> {
-    let ends = lengths.scan(0, |total, length| {
-        *total += length;
-        Some(*total)
-    });
-    std::iter::once(0).chain(ends).collect()
+    let mut totals = vec![0];
+    let mut total = 0;
+    for length in lengths {
+        total += length;
+        totals.push(total);
+    }
+    totals
 }
 
 /// Cuts a slice into consecutive parts of these lengths, for threads to fill.

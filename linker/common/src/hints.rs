@@ -35,8 +35,10 @@ fn similar_definition<'a>(
             Some(format!("{} is defined in C++; did you mean to declare it extern \"C\"?", demangle(name)))
         } else if Some(name) == c_name {
             Some(format!("{} is defined in C; did you mean to declare it extern \"C\"?", demangle(name)))
+        } else if is_slip() {
+            Some(format!("did you mean {}?", demangle(name)))
         } else {
-            is_slip().then(|| format!("did you mean {}?", demangle(name)))
+            None
         }
     })
 }

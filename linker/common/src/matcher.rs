@@ -47,7 +47,9 @@ impl<'a, T: Copy> Matcher<'a, T> {
                 patterns.globs.push((glob, rank));
                 patterns.index.take();
             }
-            None => _ = patterns.exact.entry(pattern.text).or_insert(rank),
+            None => {
+                patterns.exact.entry(pattern.text).or_insert(rank);
+            }
         }
     }
 

@@ -9,6 +9,7 @@ pub struct Pattern<'a> {
 }
 
 impl<'a> Pattern<'a> {
+    /// A `literal` has no wildcards, as a name in quotes has none.
     pub fn new(text: &'a [u8], literal: bool, demangled: bool) -> Result<Self, String> {
         let mut glob = None;
         if !literal && text.iter().any(|byte| b"*?[".contains(byte)) {

@@ -1,5 +1,4 @@
-//! The ELF linker: inputs, symbol resolution and output files. It sees symbols, never instructions. `link.rs` lists the
-//! phases.
+//! The ELF linker. It sees symbols, never instructions. `link.rs` lists its phases.
 
 mod arch;
 mod explain;

@@ -1,4 +1,4 @@
-//! The phases of an ELF link, in order. Each returns a value that the later ones borrow, and none looks ahead:
+//! The phases of an ELF link. Each returns a value that later ones borrow, and imports only the modules above it:
 //!
 //! | Module | Returns |
 //! |---|---|
@@ -6,13 +6,14 @@
 //! | `resolve` | `Resolved`: the files that join the link, and the definition of each name. LTO runs here |
 //! | `program` | `Program`: every input section and symbol under a dense id |
 //! | `prune` | `Kept`: what survives garbage collection, merging and folding |
-//! | `scan` | `Scan`: the GOT entries, PLT entries and dynamic relocations that the relocations need |
 //! | `sections` | The output sections that the input sections make up |
+//! | `scan` | `Scan`: the GOT entries, PLT entries and dynamic relocations that the relocations need |
 //! | `tables` | `Tables`: the linker's own sections, with their sizes |
 //! | `layout` | `Layout` and `Image`: the address and file offset of everything |
 //! | `write` | The file |
 //!
-//! From `scan` on, the phases are generic over [`Arch`], which is all that they know of a processor's relocations.
+//! From `scan` on, the phases are generic over [`Arch`], which describes a processor's relocations and PLT. Thunks are
+//! outside that trait, and exist only for AArch64.
 
 use crate::arch::aarch64::AArch64;
 use crate::arch::{Arch, X86_64};

@@ -7,7 +7,8 @@ use ingot_linker_common::devices::DeviceInputs;
 
 /// An [`Optimizer`] that may also link device code and store bitcode.
 pub trait ElfOptimizer: Optimizer {
-    /// Called before [`Optimizer::compile`], if the link has device code. Returns the native objects that hold and register it.
+    /// Called before [`Optimizer::compile`], if the link has device code. Returns the native objects that hold and
+    /// register it.
     fn link_devices(&self, _: &DeviceInputs<'_>) -> Result<Vec<Vec<u8>>> {
         Err(Diagnostic::new("the link has device code, and this optimizer cannot link any").into())
     }

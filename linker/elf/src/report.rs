@@ -76,8 +76,13 @@ fn map(image: &Image<'_>) -> String {
     let mut text = format!("{:>16} {:>10} {:>5} Out     In      Symbol\n", "Address", "Size", "Align");
     let list = |text: &mut String, address: u64, id: SymbolId| {
         let symbol = &program.symbols[id];
-        let line = program.target(id, 0).and_then(|(section, offset)| program.source_line(section, offset));
-        let line = line.filter(|_| symbol.kind == elf::STT_FUNC).map(|line| format!(" at {line}")).unwrap_or_default();
+        let mut line = String::new();
+        if symbol.kind == elf::STT_FUNC
+            && let Some((section, offset)) = program.target(id, 0)
+            && let Some(source) = program.source_line(section, offset)
+        {
+            line = format!(" at {source}");
+        }
         let _ = writeln!(text, "{address:16x} {:10x} {:21} {}{line}", symbol.size, "", program.describe_symbol(id));
     };
     for (header, section) in (1..).zip(&image.layout.sections) {
@@ -87,7 +92,9 @@ fn map(image: &Image<'_>) -> String {
         let _ = writeln!(text, "{:16x} {:10x} {:5} {name}{loaded}", section.address, section.size, section.alignment);
         let mut computed: Vec<_> = computed.remove(&header).unwrap_or_default();
         computed.sort_unstable();
-        computed.into_iter().for_each(|(address, id)| list(&mut text, address, id));
+        for (address, id) in computed {
+            list(&mut text, address, id);
+        }
         for member in &section.members {
             let Chunk::Input(id) = member.chunk else { continue };
             let address = section.address + member.offset;
@@ -98,9 +105,14 @@ fn map(image: &Image<'_>) -> String {
                 member.size,
                 program.describe_section(id)
             );
-            let mut inside = symbols.remove(&id).filter(|_| section.has(elf::SHF_ALLOC)).unwrap_or_default();
+            if !section.has(elf::SHF_ALLOC) {
+                continue;
+            }
+            let mut inside = symbols.remove(&id).unwrap_or_default();
             inside.sort_unstable();
-            inside.into_iter().for_each(|(address, id)| list(&mut text, address, id));
+            for (address, id) in inside {
+                list(&mut text, address, id);
+            }
         }
     }
     text
@@ -154,6 +166,8 @@ fn dependencies(output: &Path, inputs: &[std::path::PathBuf]) -> Vec<u8> {
     let mut seen = FxHashSet::default();
     let inputs: Vec<Vec<u8>> = inputs.iter().filter(|path| seen.insert(*path)).map(|path| escape(path)).collect();
     let mut text = [escape(output), b": \\\n ".into(), inputs.join(&b" \\\n "[..]), b"\n".into()].concat();
-    inputs.iter().for_each(|input| text.extend([b"\n", &input[..], b":\n"].concat()));
+    for input in inputs.iter() {
+        text.extend([b"\n", &input[..], b":\n"].concat());
+    }
     text
 }

@@ -52,7 +52,9 @@ fn copy_of(here: &Path, path: &Path) -> PathBuf {
     for component in here.join(path).components() {
         match component {
             Component::Normal(name) => copy.push(name),
-            Component::ParentDir => _ = copy.pop(),
+            Component::ParentDir => {
+                copy.pop();
+            }
             _ => {}
         }
     }
@@ -71,13 +73,15 @@ fn response(options: &Options, here: &Path, read: &[PathBuf]) -> Vec<u8> {
             continue;
         }
         let Some((spec, attached)) = find_option(word) else {
-            lines.extend((!word.starts_with(b"--lto-cache") && !word.starts_with(b"--thinlto-")).then(|| word.into()));
+            if !word.starts_with(b"--lto-cache") && !word.starts_with(b"--thinlto-") {
+                lines.push(word.into());
+            }
             continue;
         };
         let is_among = |names: &[&str]| {
             names.iter().filter_map(|it| find_option(it.as_bytes())).any(|(it, _)| it.name() == spec.name())
         };
-        let value = attached.or_else(|| spec.needs_value().then(|| words.next()).flatten());
+        let value = if attached.is_none() && spec.needs_value() { words.next() } else { attached };
         let new_value = match value {
             _ if is_among(DROPPED) => continue,
             Some(value) if is_among(OUTPUTS) => as_path(value).file_name().unwrap_or_default().as_bytes().into(),
@@ -90,7 +94,8 @@ fn response(options: &Options, here: &Path, read: &[PathBuf]) -> Vec<u8> {
         };
         match attached {
             Some(old) => lines.push([&word[..word.len() - old.len()], &new_value].concat()),
-            None => lines.extend([word.into()].into_iter().chain(value.map(|_| new_value))),
+            None if value.is_some() => lines.extend([word.into(), new_value]),
+            None => lines.push(word.into()),
         }
     }
     // Scripts may name files relative to the working directory.
@@ -100,6 +105,16 @@ fn response(options: &Options, here: &Path, read: &[PathBuf]) -> Vec<u8> {
 
 fn quoted(word: &[u8]) -> Vec<u8> {
     let is_plain = !word.is_empty() && !word.iter().any(|byte| byte.is_ascii_whitespace() || b"\"'\\".contains(byte));
-    let escaped = word.iter().flat_map(|&byte| b"\"\\".contains(&byte).then_some(b'\\').into_iter().chain([byte]));
-    if is_plain { [word, b"\n"].concat() } else { [b'"'].into_iter().chain(escaped).chain(*b"\"\n").collect() }
+    if is_plain {
+        return [word, b"\n"].concat();
+    }
+    let mut line = vec![b'"'];
+    for &byte in word {
+        if matches!(byte, b'"' | b'\\') {
+            line.push(b'\\');
+        }
+        line.push(byte);
+    }
+    line.extend(b"\"\n");
+    line
 }

@@ -79,5 +79,8 @@ fn bare_name(file: &input::File<'_>) -> String {
     let name = file.origin.member_of().map_or(file.name(), |(_, member)| member);
     // Objects are often temporary files, whose names would make each link's output differ.
     let is_stable = file.origin.archive.is_some() || file.shared().is_some();
-    name.rsplit('/').next().filter(|_| is_stable).unwrap_or("object").to_owned()
+    if !is_stable {
+        return "object".to_owned();
+    }
+    name.rsplit('/').next().unwrap_or(name).to_owned()
 }

@@ -26,7 +26,9 @@ impl Append for Vec<u8> {
     }
 
     fn u32s(&mut self, values: &[u32]) {
-        values.iter().for_each(|&value| self.u32(value));
+        for &value in values.iter() {
+            self.u32(value);
+        }
     }
 
     fn u64(&mut self, value: u64) {

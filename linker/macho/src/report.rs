@@ -22,24 +22,32 @@ pub fn trace(resolved: &Resolved<'_>) {
         let dylibs = resolved.inputs.dylibs.iter().map(|dylib| dylib.name.as_str());
         text.extend(files.chain(dylibs).flat_map(|name| [name, "\n"]));
     }
-    for &(file, symbol) in resolved.reasons.iter().filter(|_| resolved.options.why_load) {
-        let _ =
-            writeln!(text, "{} forced load of {}", readable(resolved.globals[symbol].name), resolved.file_name(file));
+    if resolved.options.why_load {
+        for &(file, symbol) in &resolved.reasons {
+            let name = readable(resolved.globals[symbol].name);
+            let _ = writeln!(text, "{name} forced load of {}", resolved.file_name(file));
+        }
     }
     // A closed output stream is no reason to fail a link.
     let _ = std::io::stdout().write_all(text.as_bytes());
 }
 
 pub fn check_warnings(options: &Options, reporter: &Reporter) -> Result<()> {
-    match options.fatal_warnings && reporter.warning_count() != 0 {
-        true => Err(Diagnostic::new("there were warnings, and -fatal_warnings is given").into()),
-        false => Ok(()),
+    if options.fatal_warnings && reporter.warning_count() != 0 {
+        Err(Diagnostic::new("there were warnings, and -fatal_warnings is given").into())
+    } else {
+        Ok(())
     }
 }
 
 pub fn write_side_files(graph: &Graph<'_>, layout: &Layout) -> Result<()> {
-    graph.options.map.iter().try_for_each(|path| write_file(path, map(graph, layout).as_bytes()))?;
-    graph.options.dependency_info.iter().try_for_each(|path| write_file(path, &dependencies(graph.resolved)))
+    if let Some(path) = &graph.options.map {
+        write_file(path, map(graph, layout).as_bytes())?;
+    }
+    if let Some(path) = &graph.options.dependency_info {
+        write_file(path, &dependencies(graph.resolved))?;
+    }
+    Ok(())
 }
 
 /// In ld64's format, which size tools read.

@@ -77,9 +77,11 @@ pub fn run(arguments: Vec<OsString>) -> Result<()> {
         Command::Extract { file, output } => {
             let entries = entries_of(&file)?;
             fs::create_dir_all(&output).map_err(|error| ingot_files::cannot_write(&output, &error))?;
-            (1..).zip(entries).try_for_each(|(number, entry)| {
-                write_file(&output.join(format!("{number}.{}.{}", entry.arch, extension(entry.kind))), &entry.bytes)
-            })
+            for (number, entry) in (1..).zip(entries) {
+                let name = format!("{number}.{}.{}", entry.arch, extension(entry.kind));
+                write_file(&output.join(name), &entry.bytes)?;
+            }
+            Ok(())
         }
     }
 }
@@ -193,7 +195,9 @@ fn package_ptx(tools: &Tools<'_>, files: Vec<(String, Vec<u8>)>, mut archs: BTre
         let none_suits = || Diagnostic::new(format!("none of the PTX can run on {arch}"));
         let (&own, (name, text)) = by_arch.iter().rfind(|(own, _)| own.suits(arch)).ok_or_else(none_suits)?;
         entries.extend(tools.package(text.clone(), arch, name)?.into_iter().filter(|entry| entry.kind == Kind::Cubin));
-        entries.extend(embedded.insert(own).then(|| Entry { kind: Kind::Ptx, arch: own, bytes: text.clone() }));
+        if embedded.insert(own) {
+            entries.push(Entry { kind: Kind::Ptx, arch: own, bytes: text.clone() });
+        }
     }
     Ok(entries)
 }

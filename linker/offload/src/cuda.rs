@@ -38,8 +38,11 @@ pub fn link(linker: &DeviceLinker<'_>, inputs: &DeviceInputs<'_>, files: &[Offlo
     let with_kernels = || files.iter().zip(&sources).filter(|(_, source)| !source.roots.is_empty());
     let has_own = with_kernels().any(|(file, _)| !file.host.is_member);
     let deciding = with_kernels().filter(|(file, _)| !has_own || !file.host.is_member);
-    let own = deciding.flat_map(|(_, source)| source.archs()).filter(|_| linker.archs.is_empty());
-    let archs = own.chain(linker.archs.iter().copied()).collect();
+    let archs = if linker.archs.is_empty() {
+        deciding.flat_map(|(_, source)| source.archs()).collect()
+    } else {
+        linker.archs.iter().copied().collect()
+    };
     let backend = linker.backend;
     let toolkit = linker.toolkit;
     let tools = Tools { backend, toolkit, ptxas: toolkit.ptxas()?, library_paths: inputs.library_paths };
@@ -72,20 +75,21 @@ fn plan<'a>(sources: &[Source<'a>], arch: Arch) -> Result<DeviceLink<'a>> {
             let archs = source.archs().map(|arch| arch.to_string()).collect::<Vec<_>>().join(", ");
             let problem =
                 Diagnostic::new(format!("{} has kernels only for {archs}, which {arch} cannot run", source.name));
-            errors.extend(
-                (!source.roots.is_empty()).then(|| problem.remedy(format!("compile it with --offload-arch={arch}"))),
-            );
+            if !source.roots.is_empty() {
+                errors.push(problem.remedy(format!("compile it with --offload-arch={arch}")));
+            }
             link.unsuitable.extend(source.versions.iter().map(|version| (module(version), archs.clone())));
         }
     }
-    Error::unless_empty(errors).map(|()| link)
+    Error::unless_empty(errors)?;
+    Ok(link)
 }
 
 impl<'a> Source<'a> {
     pub fn of_images(name: &'a str, is_lazy: bool, images: &'a [Image]) -> Result<Self> {
         let (bitcode, assembled): (Vec<_>, Vec<_>) =
             images.iter().filter(|image| image.language == Language::Cuda).partition(|image| is_bitcode(&image.bytes));
-        if let Some(image) = assembled.first().filter(|_| !is_lazy) {
+        if !is_lazy && let Some(image) = assembled.first() {
             let problem =
                 Diagnostic::new(format!("{name} has machine code for {}, which only nvlink can link", image.arch));
             return Err(problem.remedy("compile it with -foffload-lto, or link with --offload-link").into());

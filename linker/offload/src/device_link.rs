@@ -36,9 +36,13 @@ pub struct Tools<'a> {
 impl Tools<'_> {
     /// PTX, after its cubin if there is a ptxas.
     pub fn package(&self, ptx: Vec<u8>, arch: Arch, sources: &str) -> Result<Vec<Entry>> {
-        let cubin = self.ptxas.as_ref().map(|ptxas| ptxas.assemble(self.backend, &ptx, arch, sources)).transpose()?;
-        let cubin = cubin.map(|bytes| Entry { kind: Kind::Cubin, arch, bytes });
-        Ok(cubin.into_iter().chain([Entry { kind: Kind::Ptx, arch, bytes: ptx }]).collect())
+        let mut entries = Vec::new();
+        if let Some(ptxas) = &self.ptxas {
+            let bytes = ptxas.assemble(self.backend, &ptx, arch, sources)?;
+            entries.push(Entry { kind: Kind::Cubin, arch, bytes });
+        }
+        entries.push(Entry { kind: Kind::Ptx, arch, bytes: ptx });
+        Ok(entries)
     }
 }
 
@@ -48,7 +52,9 @@ type Definitions<'a> = FxHashMap<&'a [u8], (usize, usize)>;
 impl DeviceLink<'_> {
     pub fn run(mut self, tools: &Tools<'_>) -> Result<Vec<Entry>> {
         let upgrade = |module: &Module<'_>| tools.backend.upgrade(module.name, &module.bytes);
-        self.modules.iter_mut().try_for_each(|module| module::alias_static_variables(module, upgrade))?;
+        for module in &mut self.modules {
+            module::alias_static_variables(module, upgrade)?;
+        }
         self.offer_libdevice(tools)?;
         let tables = self.tables()?;
         let (loaded, definitions) = self.resolve(&tables)?;
@@ -98,9 +104,10 @@ impl DeviceLink<'_> {
             .iter()
             .flat_map(|table| &table.symbols)
             .any(|symbol| symbol.state == State::Undefined && symbol.name.starts_with(LIBDEVICE_PREFIX));
-        let Some(path) = is_wanted.then(|| tools.toolkit.libdevice(tools.library_paths)).flatten() else {
+        if !is_wanted {
             return Ok(());
-        };
+        }
+        let Some(path) = tools.toolkit.libdevice(tools.library_paths) else { return Ok(()) };
         let bytes = std::fs::read(&path)
             .map_err(|error| Diagnostic::new(format!("cannot read {}: {error}", path.display())))?;
         let bytes = tools.backend.upgrade("libdevice", &bytes)?.into();
@@ -130,17 +137,23 @@ impl DeviceLink<'_> {
                 }
             }
         };
-        loaded.iter().for_each(|&number| define(&mut definitions, number));
+        for &number in loaded.iter() {
+            define(&mut definitions, number);
+        }
         let mut next = 0;
         while let Some(&user) = loaded.get(next) {
             next += 1;
             for symbol in tables[user].symbols.iter().filter(|it| it.state == State::Undefined && !it.weak) {
-                if let Some(&member) = offers.get(&*symbol.name).filter(|_| !definitions.contains_key(&*symbol.name)) {
-                    define(&mut definitions, *loaded.push_mut(member));
+                if let Some(&member) = offers.get(&*symbol.name)
+                    && !definitions.contains_key(&*symbol.name)
+                {
+                    loaded.push(member);
+                    define(&mut definitions, member);
                 }
             }
         }
-        Error::unless_empty(errors).map(|()| (loaded, definitions))
+        Error::unless_empty(errors)?;
+        Ok((loaded, definitions))
     }
 
     fn duplicate(&self, name: &[u8], modules: [usize; 2]) -> Diagnostic {

@@ -57,9 +57,13 @@ fn write_entry(entry: &Entry) -> Vec<u8> {
             (1, [minor, major].map(|part| part.parse().unwrap_or(0)), Some(&[][..]))
         }
         Kind::Cubin => {
-            let notes = sections_named(&entry.bytes, b".nv.compat").and_then(|found| found.first().copied());
-            let notes = notes.filter(|_| entry.arch.number >= 100);
-            flags |= notes.map_or(0, |_| HAS_COMPATIBILITY_NOTES);
+            let mut notes = None;
+            if entry.arch.number >= 100 {
+                notes = sections_named(&entry.bytes, b".nv.compat").and_then(|found| found.first().copied());
+            }
+            if notes.is_some() {
+                flags |= HAS_COMPATIBILITY_NOTES;
+            }
             let abi_version = number(&entry.bytes, 8, 1).unwrap_or(0);
             (2, [abi_version, 1], notes)
         }

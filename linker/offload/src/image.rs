@@ -33,11 +33,10 @@ pub struct Image {
 pub fn find(name: &str, host: &[u8]) -> Result<Vec<Image>> {
     let damaged =
         |why: &str| Diagnostic::new(format!("cannot read the device code in {name}: {why}")).remedy("compile it again");
-    let sections = match is_bitcode(host) {
-        true => embedded_in_bitcode(host).map_err(|error| damaged(&error.to_string()))?,
-        false => {
-            sections_named(host, SECTION).ok_or_else(|| damaged("it is damaged"))?.into_iter().map(Vec::from).collect()
-        }
+    let sections = if is_bitcode(host) {
+        embedded_in_bitcode(host).map_err(|error| damaged(&error.to_string()))?
+    } else {
+        sections_named(host, SECTION).ok_or_else(|| damaged("it is damaged"))?.into_iter().map(Vec::from).collect()
     };
     let mut images = Vec::new();
     for section in &sections {
@@ -94,8 +93,10 @@ fn parse(bytes: &[u8]) -> Option<(Image, &[u8])> {
     let entry = part(own, number(own, 16, 8)?, 40)?;
     let strings = part(own, number(entry, 8, 8)?, number(entry, 16, 8)?.checked_mul(16)?)?;
     let text = |key: &str| {
-        let value =
-            |pair: &[u8]| (c_string(own, number(pair, 0, 8)?)? == key).then(|| c_string(own, number(pair, 8, 8)?))?;
+        let value = |pair: &[u8]| {
+            let name = c_string(own, number(pair, 0, 8)?)?;
+            if name == key { c_string(own, number(pair, 8, 8)?) } else { None }
+        };
         strings.chunks_exact(16).filter_map(value).collect::<Vec<_>>().join(",")
     };
     let language = match number(entry, 2, 2)? {

@@ -84,7 +84,9 @@ pub fn describe(name: &str, bitcode: &[u8]) -> Result<Description> {
         }
         let is_root =
             global.function().map_or(global.linkage != Linkage::Appending, |it| it.convention == KERNEL_CONVENTION);
-        description.roots.extend(is_root.then(|| context.text(global.name).to_vec()));
+        if is_root {
+            description.roots.push(context.text(global.name).to_vec());
+        }
     }
     Ok(description)
 }

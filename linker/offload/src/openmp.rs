@@ -53,9 +53,10 @@ fn link_image(
             let path = folder.path().join(format!("{}.o", names.len()));
             fs::write(&path, &image.bytes).map_err(failed)?;
             names.push((path.display().to_string(), file.host.name));
-            match file.host.is_loaded {
-                true => arguments.push(path.into()),
-                false => arguments.extend(["--start-lib".into(), path.into(), "--end-lib".into()]),
+            if file.host.is_loaded {
+                arguments.push(path.into())
+            } else {
+                arguments.extend(["--start-lib".into(), path.into(), "--end-lib".into()])
             }
         }
     }

@@ -60,7 +60,9 @@ fn escape(bytes: &[u8]) -> String {
     for &byte in bytes {
         match byte {
             b' '..=b'~' if byte != b'"' && byte != b'\\' => text.push(byte.into()),
-            _ => _ = write!(text, "\\{byte:02X}"),
+            _ => {
+                let _ = write!(text, "\\{byte:02X}");
+            }
         }
     }
     text

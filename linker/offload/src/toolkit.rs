@@ -44,11 +44,16 @@ impl Toolkit {
     }
 
     pub(crate) fn ptxas(&self) -> Result<Option<Ptxas>> {
-        let found = || self.folders().into_iter().map(|folder| folder.join("bin/ptxas")).find(|path| path.is_file());
-        let on_path = || programs_on_path().next().filter(|_| self.cuda_path.is_none());
-        let Some(path) = self.ptxas.clone().or_else(on_path).or_else(found).filter(|_| !self.no_cubin) else {
+        if self.no_cubin {
             return Ok(None);
-        };
+        }
+        let mut path = self.ptxas.clone();
+        if path.is_none() && self.cuda_path.is_none() {
+            path = programs_on_path().next();
+        }
+        let in_toolkit =
+            || self.folders().into_iter().map(|folder| folder.join("bin/ptxas")).find(|path| path.is_file());
+        let Some(path) = path.or_else(in_toolkit) else { return Ok(None) };
         let answer = Command::new(&path).arg("--version").stdin(Stdio::null()).output();
         Ok(Some(Ptxas { version: answer.map_err(|error| cannot_run(&path, &error))?.stdout, path }))
     }
@@ -62,10 +67,11 @@ impl Toolkit {
     }
 
     fn folders(&self) -> Vec<PathBuf> {
+        if let Some(folder) = &self.cuda_path {
+            return vec![folder.clone()];
+        }
         let named = ["CUDA_PATH", "CUDA_HOME"].into_iter().filter_map(env::var_os).filter(|value| !value.is_empty());
-        self.cuda_path
-            .clone()
-            .map_or_else(|| named.map(PathBuf::from).chain(["/usr/local/cuda".into()]).collect(), |it| vec![it])
+        named.map(PathBuf::from).chain(["/usr/local/cuda".into()]).collect()
     }
 }
 
@@ -107,11 +113,12 @@ impl Ptxas {
     fn explain(&self, messages: &str, ptx: &[u8], arch: Arch) -> Diagnostic {
         let ptxas = self.path.display();
         let version = directive(ptx, ".version").unwrap_or("?");
-        let problem = match messages.contains("Unsupported .version") {
-            true => Diagnostic::new(format!("the device code for {arch} is PTX {version}, which is too new for {ptxas}"))
-                .remedy("name a newer toolkit with --cuda-path, compile with an older --cuda-feature=+ptxNN, or pass --no-cubin"),
-            false => Diagnostic::new(format!("{ptxas} cannot compile the device code for {arch}"))
-                .remedy("--save-temps keeps the PTX, and --no-cubin embeds it alone"),
+        let problem = if messages.contains("Unsupported .version") {
+            Diagnostic::new(format!("the device code for {arch} is PTX {version}, which is too new for {ptxas}"))
+                .remedy("name a newer toolkit with --cuda-path, compile with an older --cuda-feature=+ptxNN, or pass --no-cubin")
+        } else {
+            Diagnostic::new(format!("{ptxas} cannot compile the device code for {arch}"))
+                .remedy("--save-temps keeps the PTX, and --no-cubin embeds it alone")
         };
         messages.lines().take(20).fold(problem, Diagnostic::place)
     }

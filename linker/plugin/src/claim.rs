@@ -42,8 +42,12 @@ impl<'a> Files<'a> {
         let path = as_path(&claim.path);
         let mut map = || {
             let identity = path.metadata().map(|metadata| (metadata.dev(), metadata.ino()))?;
-            let bytes = self.mapped.get(&identity).copied().map_or_else(|| self.storage.open(path), Ok)?;
-            std::io::Result::Ok(*self.mapped.entry(identity).or_insert(bytes))
+            if let Some(&bytes) = self.mapped.get(&identity) {
+                return Ok(bytes);
+            }
+            let bytes = self.storage.open(path)?;
+            self.mapped.insert(identity, bytes);
+            std::io::Result::Ok(bytes)
         };
         let container = map().map_err(|error| Diagnostic::new(format!("cannot read {}: {error}", path.display())))?;
         let rest = container.get(claim.offset as usize..).unwrap_or_default();
@@ -78,8 +82,8 @@ impl Place<'_> {
 
 /// By the offset of their contents. A file that is no archive has none.
 fn member_names(bytes: &[u8]) -> FxHashMap<u64, &[u8]> {
-    let members =
-        ArchiveFile::parse(bytes).into_iter().flat_map(|archive| archive.members().map_while(|member| member.ok()));
+    let Ok(archive) = ArchiveFile::parse(bytes) else { return FxHashMap::default() };
+    let members = archive.members().map_while(|member| member.ok());
     members.map(|member| (member.file_range().0, member.name())).collect()
 }
 
@@ -95,7 +99,7 @@ impl Claimed<'_> {
 }
 
 fn describe(symbol: &Symbol<'_>, table: &SymbolTable<'_>) -> wire::Symbol {
-    let comdat = symbol.comdat.filter(|_| symbol.state == State::Defined);
+    let comdat = if symbol.state == State::Defined { symbol.comdat } else { None };
     wire::Symbol {
         name: symbol.name.to_vec(),
         comdat: comdat.map(|comdat| table.comdats[comdat as usize].to_vec()),

@@ -12,7 +12,9 @@ pub fn with_our_plugin(arguments: Vec<OsString>, plugin: &Path) -> Result<Vec<Os
     let mut words = ingot_files::response::expand(arguments)?.into_iter();
     while let Some(word) = words.next() {
         match word.strip_prefix(b"--").or_else(|| word.strip_prefix(b"-")) {
-            Some(b"plugin") => _ = words.next(),
+            Some(b"plugin") => {
+                words.next();
+            }
             Some(option) if option.starts_with(b"plugin=") => {}
             Some(option) if word.starts_with(b"--") && is_linker_option(option) => {
                 rewritten.push(OsString::from_vec([b"-plugin-opt=", option].concat()));

@@ -56,7 +56,9 @@ pub fn serve(arguments: &[OsString]) -> Result<()> {
 }
 
 fn answer<T: Wire>(socket: &UnixStream, outcome: Result<T>) {
-    let outcome = outcome.inspect_err(|error| _ = std::io::stderr().write_all(error.to_string().as_bytes()));
+    if let Err(error) = &outcome {
+        let _ = std::io::stderr().write_all(error.to_string().as_bytes());
+    }
     // If the linker is gone, the next read says so.
     let _ = wire::send(socket, &outcome.ok());
 }
@@ -110,7 +112,8 @@ fn compile(files: &Files<'_>, link: &Link, folder: &Path) -> Result<Vec<Text>> {
             object.inputs.first().map_or("", |&input| names[input].rsplit(['/', '(']).next().unwrap_or_default());
         let source: String = source.trim_end_matches(')').chars().take(50).collect();
         let path = folder.join(format!("{source}.lto.{number}.o"));
-        write_file(&path, &object.bytes).map(|()| path.into_os_string().into_vec())
+        write_file(&path, &object.bytes)?;
+        Ok(path.into_os_string().into_vec())
     });
     if settings.time {
         let _ = std::io::stderr().write_all(reporter.time_report().as_bytes());

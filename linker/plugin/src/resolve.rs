@@ -41,7 +41,9 @@ pub fn resolve(files: &[(&Claimed<'_>, &[u8])], output_kind: u8, settings: &Sett
             .collect();
         let mut comdats_kept = vec![false; file.table.comdats.len()];
         for (symbol, _) in file.table.symbols.iter().zip(&symbols).filter(|(_, resolution)| resolution.prevailing) {
-            symbol.comdat.into_iter().for_each(|comdat| comdats_kept[comdat as usize] = true);
+            if let Some(comdat) = symbol.comdat {
+                comdats_kept[comdat as usize] = true;
+            }
         }
         Resolved { symbols, comdats_kept }
     });

@@ -31,7 +31,9 @@ pub fn is_linker_option(option: &[u8]) -> bool {
 impl Settings {
     pub fn read(link: &Link) -> Result<Self> {
         let mut settings = Self::default();
-        link.options.iter().try_for_each(|option| settings.add_option(&String::from_utf8_lossy(option)))?;
+        for option in &link.options {
+            settings.add_option(&String::from_utf8_lossy(option))?;
+        }
         // A response file that was a pipe has nothing left to read.
         let words = link.command_line.iter().flat_map(|word| response::expand([OsString::from_vec(word.clone())]));
         settings.scan(words.flatten());

@@ -93,7 +93,10 @@ impl Arch for X86_64 {
 
     fn can_bypass_got(relocation: u32, code: &[u8], offset: u64, addend: i64) -> bool {
         // Any other addend reads only part of the word.
-        let Some(before) = code.get(..offset as usize).filter(|_| addend == -4) else { return false };
+        if addend != -4 {
+            return false;
+        }
+        let Some(before) = code.get(..offset as usize) else { return false };
         match (relocation, before) {
             (R_X86_64_GOTPCRELX | R_X86_64_REX_GOTPCRELX | R_X86_64_CODE_4_GOTPCRELX, [.., MOV, _]) => true,
             (R_X86_64_GOTPCRELX, [.., 0xFF, 0x15 | 0x25]) => true,
@@ -133,7 +136,10 @@ impl Arch for X86_64 {
                 *opcode = MOV;
                 from_here
             }
-            Relaxation::DropDescriptorCall => return window(&mut site, 0, 2).map(fill_with_nops),
+            Relaxation::DropDescriptorCall => {
+                fill_with_nops(window(&mut site, 0, 2)?);
+                return Ok(());
+            }
             Relaxation::ModuleToLocalExec => {
                 let (_, sequence) = tls_call_sequence(&mut site, false)?;
                 let (load, rest) = sequence.split_at_mut(LOAD_THREAD_POINTER.len());
@@ -269,5 +275,7 @@ fn tls_call_sequence<'a>(site: &'a mut Site<'_>, padded: bool) -> Result<(usize,
 
 fn fill_with_nops(code: &mut [u8]) {
     const NOPS: [&[u8]; 4] = [&[0x90], &[0x66, 0x90], &[0x0F, 0x1F, 0], &[0x0F, 0x1F, 0x40, 0]];
-    code.chunks_mut(NOPS.len()).for_each(|part| part.copy_from_slice(NOPS[part.len() - 1]));
+    for part in code.chunks_mut(NOPS.len()) {
+        part.copy_from_slice(NOPS[part.len() - 1]);
+    }
 }

@@ -13,7 +13,7 @@ pub fn write_extractions(resolved: &Resolved<'_>) -> Result<()> {
     for &(user, member, symbol) in &resolved.extractions {
         let name = resolved.names[symbol].name;
         let option = if resolved.entry_name() == Some(name) { "--entry" } else { "<internal>" };
-        let earlier_user = || resolved.users_of(symbol).next().filter(|_| !resolved.roots.contains(&symbol));
+        let earlier_user = || if resolved.roots.contains(&symbol) { None } else { resolved.users_of(symbol).next() };
         let user = user.or_else(earlier_user).map_or(option, |user| resolved.files[user].name());
         text += &format!("{user}\t{}\t{}\n", resolved.files[member].name(), demangle(name));
     }

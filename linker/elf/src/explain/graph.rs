@@ -97,13 +97,15 @@ impl Graph {
         self.spread(roots);
         let mut has_user = vec![false; self.nodes.len()];
         let edges = self.nodes.iter().filter(|node| node.state == State::Live).flat_map(|node| &node.edges);
-        edges.filter(|(_, relation)| *relation != Relation::Tied).for_each(|&(target, _)| has_user[target] = true);
+        for &(target, _) in edges.filter(|(_, relation)| *relation != Relation::Tied) {
+            has_user[target] = true;
+        }
         // What is left after those without a user are cycles.
-        for (index, is_used) in
-            [false, true].into_iter().flat_map(|it| (0..has_user.len()).map(move |index| (index, it)))
-        {
-            if has_user[index] == is_used && self.nodes[index].state == State::Live {
-                self.spread(vec![(index, self.last_resort)]);
+        for is_used in [false, true] {
+            for (index, &has_user) in has_user.iter().enumerate() {
+                if has_user == is_used && self.nodes[index].state == State::Live {
+                    self.spread(vec![(index, self.last_resort)]);
+                }
             }
         }
     }
@@ -131,7 +133,8 @@ impl Graph {
         let describe = |name: &[u8], node: &Node| format!("{} ({})", readable(name), self.files[node.file].name);
         let mut text = String::new();
         for mut node in &self.nodes {
-            let Some(name) = [&node.name].into_iter().chain(&node.aliases).find(|it| filter.matches(stem(it))) else {
+            let Some(name) = std::iter::once(&node.name).chain(&node.aliases).find(|it| filter.matches(stem(it)))
+            else {
                 continue;
             };
             text += &format!("{} symbol: {}\n", node.state.word(), describe(name, node));

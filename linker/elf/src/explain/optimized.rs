@@ -27,10 +27,12 @@ pub fn add_definitions(graph: &mut Graph, ledger: &[Definition]) {
         gone.push((node, definition));
     }
     for (node, definition) in gone {
-        let leader = if let Fate::Merged(leader) = definition.fate { Some((leader, Relation::Merged)) } else { None };
-        for (host, relation) in
-            leader.into_iter().chain(definition.inlined_into.iter().map(|&it| (it, Relation::Inlined)))
-        {
+        let mut hosts = Vec::new();
+        if let Fate::Merged(leader) = definition.fate {
+            hosts.push((leader, Relation::Merged));
+        }
+        hosts.extend(definition.inlined_into.iter().map(|&host| (host, Relation::Inlined)));
+        for (host, relation) in hosts {
             if let Some(&host) = graph.definitions.get(&host) {
                 graph.nodes[host].edges.push((node, relation));
             }
@@ -40,8 +42,15 @@ pub fn add_definitions(graph: &mut Graph, ledger: &[Definition]) {
 
 /// Bytes of code for each unit of the optimizer's sizes, as measured on the functions that it kept.
 pub fn bytes_per_unit(graph: &Graph, ledger: &[Definition]) -> f64 {
-    let kept = graph.definitions.iter().map(|(&position, &node)| (graph.nodes[node].size, ledger[position].size_after));
-    let kept = kept.filter(|&(bytes, units)| bytes > 0 && units > 0);
-    let (bytes, units) = kept.fold((0, 0), |all, (bytes, units)| (all.0 + bytes, all.1 + u64::from(units)));
+    let mut bytes = 0;
+    let mut units = 0;
+    for (&position, &node) in &graph.definitions {
+        let size = graph.nodes[node].size;
+        let size_in_units = ledger[position].size_after;
+        if size > 0 && size_in_units > 0 {
+            bytes += size;
+            units += u64::from(size_in_units);
+        }
+    }
     bytes as f64 / units.max(1) as f64
 }

@@ -25,9 +25,10 @@ pub fn explain_output(image: &Image<'_>, reporter: &Reporter) -> Result<()> {
     let files =
         program.resolved.files.iter().map(|it| File { name: it.name().into(), library: it.origin.archive.clone() });
     let files = files.chain([File { name: "the linker".into(), library: Some("(tables and padding)".into()) }]);
-    let last_resort = match program.options.gc_sections {
-        true => "a script or its kind of section keeps it",
-        false => "nothing uses it, and --gc-sections would remove it",
+    let last_resort = if program.options.gc_sections {
+        "a script or its kind of section keeps it"
+    } else {
+        "nothing uses it, and --gc-sections would remove it"
     };
     let graph = Graph { files: files.collect(), last_resort, ..Graph::default() };
     let mut builder =
@@ -35,7 +36,9 @@ pub fn explain_output(image: &Image<'_>, reporter: &Reporter) -> Result<()> {
     builder.cut_sections();
     builder.attribute_to_bitcode(reporter);
     builder.add_roots();
-    program.sections.ids().filter(|&id| image.kept.live.sections[id]).for_each(|id| builder.add_edges(id));
+    for id in program.sections.ids().filter(|&id| image.kept.live.sections[id]) {
+        builder.add_edges(id);
+    }
     answer(builder.graph, program.options, reporter)
 }
 
@@ -84,12 +87,16 @@ impl<'a> Builder<'a> {
                 None if section.has(elf::SHF_ALLOC) => (State::Removed, (String::new(), section.size)),
                 None => continue,
             };
-            if let Some(pieces) = section.pieces.as_ref().filter(|_| section.has(elf::SHF_ALLOC)) {
+            if let Some(pieces) = &section.pieces
+                && section.has(elf::SHF_ALLOC)
+            {
                 let live = (0..pieces.len()).filter(|piece| kept.live.pieces[pieces.first + piece]);
                 self.graph.merged_constants +=
                     (live.map(|it| pieces.range(it).len() as u64).sum::<u64>()).saturating_sub(size);
                 // Its pieces move, so it stays one node, with its symbols as other names.
-                symbols[id].iter_mut().for_each(|(offset, _)| *offset = 0);
+                for (offset, _) in symbols[id].iter_mut() {
+                    *offset = 0;
+                }
                 symbols[id].insert(0, (0, section.name));
             }
             let file = program.object_of(section).map_or(linker, |object| object.file.index());
@@ -139,14 +146,14 @@ impl<'a> Builder<'a> {
 
     fn add_roots(&mut self) {
         let program = self.image.program;
-        let entry =
-            program.resolved.entry_name().and_then(|name| program.find(name)).map(|it| (it, "it is the entry point"));
-        let named = program.resolved.roots.iter().map(|&symbol| (symbol, "an option or a script names it"));
-        let exported = program.globals().map(SymbolId::at).filter(|&symbol| program.symbols[symbol].exported);
-        for (symbol, reason) in entry.into_iter().chain(named).chain(exported.map(|symbol| (symbol, "it is exported")))
-        {
-            let nodes = self.targets(symbol, 0);
-            self.graph.roots.extend(nodes.into_iter().map(|node| (node, reason)));
+        if let Some(entry) = program.resolved.entry_name().and_then(|name| program.find(name)) {
+            self.add_root(entry, "it is the entry point");
+        }
+        for &symbol in &program.resolved.roots {
+            self.add_root(symbol, "an option or a script names it");
+        }
+        for symbol in program.globals().map(SymbolId::at).filter(|&symbol| program.symbols[symbol].exported) {
+            self.add_root(symbol, "it is exported");
         }
         for (id, section) in program.sections.entries() {
             let reason = match section.kind {
@@ -160,6 +167,12 @@ impl<'a> Builder<'a> {
                 _ => continue,
             };
             self.graph.roots.extend(self.parts[id].iter().map(|&(_, node)| (node, reason)));
+        }
+    }
+
+    fn add_root(&mut self, symbol: SymbolId, reason: &'static str) {
+        for node in self.targets(symbol, 0) {
+            self.graph.roots.push((node, reason));
         }
     }
 
@@ -198,7 +211,8 @@ impl<'a> Builder<'a> {
     fn add_edges(&mut self, id: SectionId) {
         let program = self.image.program;
         let section = &program.sections[id];
-        let Some((object, first)) = program.object_of(section).zip(self.part_at(id, 0)) else { return };
+        let Some(object) = program.object_of(section) else { return };
+        let Some(first) = self.part_at(id, 0) else { return };
         if !section.has(elf::SHF_ALLOC) {
             return;
         }
@@ -214,7 +228,9 @@ impl<'a> Builder<'a> {
         }
         let companions = object.companions_of(id).flat_map(|companion| self.part_at(companion, 0));
         let others: Vec<usize> = self.parts[id].iter().map(|&(_, node)| node).chain(companions).collect();
-        self.parts[id].clone().into_iter().for_each(|(_, node)| self.connect(node, vec![first], Relation::Tied));
+        for (_, node) in self.parts[id].clone() {
+            self.connect(node, vec![first], Relation::Tied);
+        }
         self.connect(first, others, Relation::Tied);
     }
 
@@ -250,5 +266,8 @@ fn answer(mut graph: Graph, options: &Options, reporter: &Reporter) -> Result<()
         }
         emit(Path::new("-"), answers.as_bytes())?;
     }
-    requests.reports.iter().try_for_each(|path| emit(path, report::render(&graph, options, reporter, path).as_bytes()))
+    for path in &requests.reports {
+        emit(path, report::render(&graph, options, reporter, path).as_bytes())?;
+    }
+    Ok(())
 }

@@ -16,7 +16,8 @@ pub fn render(graph: &Graph, options: &Options, reporter: &Reporter, path: &Path
     }
     // In JSON this character occurs only inside strings, and without it no name can end the script element.
     let data = data.replace('<', "\\u003c");
-    let (page, style) = (include_str!("page/page.html"), include_str!("page/page.css"));
+    let page = include_str!("page/page.html");
+    let style = include_str!("page/page.css");
     let scripts = [include_str!("page/treemap.js"), include_str!("page/timeline.js"), include_str!("page/page.js")];
     let data = format!("<script type=\"application/json\" id=\"data\">{data}</script>");
     format!("{page}<style>\n{style}</style>\n{data}\n<script>\n{}</script>\n", scripts.concat())

@@ -22,8 +22,13 @@ pub fn assemble(
     sections: &[Section<'_>],
     segments: &[elf::ProgramHeader64<LE>],
 ) -> Vec<u8> {
-    let names: String =
-        ["\0"].into_iter().chain(sections.iter().flat_map(|section| [section.name, "\0"])).chain(["\0"]).collect();
+    let mut names = "\0".to_owned();
+    for section in sections {
+        names += section.name;
+        names.push('\0');
+    }
+    // The table of names has an empty name itself.
+    names.push('\0');
     let name_table = Section { kind: elf::SHT_STRTAB, bytes: names.as_bytes(), ..Section::default() };
     let table_offset = size_of::<Header>() + size_of_val(segments);
     let mut file = vec![0; table_offset + (sections.len() + 2) * size_of::<SectionHeader>()];

@@ -57,6 +57,7 @@ fn file_name(header: &LineProgramHeader<Reader<'_>>, index: u64, strings: &[u8])
         _ => None,
     };
     let file = header.file(index)?;
-    let folder = file.directory(header).filter(|_| file.directory_index() != 0).and_then(text).unwrap_or_default();
+    let folder = if file.directory_index() == 0 { None } else { file.directory(header).and_then(text) };
+    let folder = folder.unwrap_or_default();
     Some(std::path::Path::new(&folder).join(text(file.path_name())?).display().to_string())
 }

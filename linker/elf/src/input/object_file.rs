@@ -38,7 +38,7 @@ pub struct Group<'data> {
     pub signature: usize,
 }
 
-/// Where an object says that a symbol is.
+/// A symbol's `st_shndx`, decoded.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum SymbolSection {
     Undefined,
@@ -142,7 +142,9 @@ impl<'data> ObjectFile<'data> {
     fn read_globals(&self) -> ParseResult<Vec<SymbolEntry<'data>>> {
         let mut comdat_of = vec![None; if self.groups.is_empty() { 0 } else { self.sections.len() }];
         for group in &self.groups {
-            group.members.iter().for_each(|member| comdat_of[member.get(LE) as usize] = group.comdat);
+            for member in group.members {
+                comdat_of[member.get(LE) as usize] = group.comdat;
+            }
         }
         let mut entries = Vec::with_capacity(self.symbols.len() - self.first_global);
         for (index, symbol) in self.symbols.iter().enumerate().skip(self.first_global) {
@@ -175,7 +177,8 @@ pub fn header(bytes: &[u8]) -> ParseResult<&Header> {
 pub fn check_machine(bytes: &[u8], wanted: Machine) -> ParseResult<()> {
     match Machine::of_elf(bytes.first_chunk().ok_or("the ELF header is cut short")?) {
         Ok(found) if found == wanted => Ok(()),
-        found => Err(ParseError::Foreign { found: found.map_or_else(|name| name, |it| it.name().into()), wanted }),
+        Ok(found) => Err(ParseError::Foreign { found: found.name().into(), wanted }),
+        Err(found) => Err(ParseError::Foreign { found, wanted }),
     }
 }
 

@@ -21,7 +21,9 @@ impl<'a> SearchPath<'a> {
     pub fn new(options: &'a Options) -> Self {
         let sysroot = options.sysroot.as_deref().filter(|root| !root.as_os_str().is_empty());
         let mut search = Self { folders: Vec::new(), sysroot, machine: options.machine };
-        options.library_paths.iter().for_each(|folder| search.add(folder));
+        for folder in &options.library_paths {
+            search.add(folder);
+        }
         search
     }
 
@@ -53,7 +55,10 @@ impl<'a> SearchPath<'a> {
             _ => false,
         };
         if let Ok(relative) = path.strip_prefix("/") {
-            return self.sysroot.filter(contains_script).map_or_else(|| path.to_owned(), |root| root.join(relative));
+            return match self.sysroot.filter(contains_script) {
+                Some(root) => root.join(relative),
+                None => path.to_owned(),
+            };
         }
         let nearby = [script.with_file_name(path), self.expand_sysroot(path)].into_iter().find(|path| path.is_file());
         nearby.or_else(|| self.find(&[name.to_vec()])).unwrap_or_else(|| path.to_owned())

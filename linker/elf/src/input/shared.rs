@@ -100,7 +100,9 @@ impl<'data> SharedFile<'data> {
         let strings = table.section(strings)?.data(LE, bytes)?;
         while let Some((definition, mut names)) = definitions.next()? {
             let index = usize::from(definition.vd_ndx.get(LE) & elf::VERSYM_VERSION);
-            if let Some(name) = names.next()?.filter(|_| index > elf::VER_NDX_GLOBAL.into()) {
+            if let Some(name) = names.next()?
+                && index > elf::VER_NDX_GLOBAL.into()
+            {
                 self.versions.resize(self.versions.len().max(index + 1), None);
                 self.versions[index] = Some(string_at(strings, name.vda_name.get(LE))?);
             }

@@ -12,7 +12,12 @@ impl SharedFile<'_> {
     /// A library with no contents and fewer symbols. The first `current` symbols are those that a plain name can reach.
     pub fn stub(&self, current: usize, is_wanted: impl Fn(&[u8]) -> bool, machine: Machine) -> Vec<u8> {
         let mut strings = vec![0];
-        let mut intern = |text: &[u8]| (strings.len() as u32, strings.extend(text.iter().chain(&[0]))).0;
+        let mut intern = |text: &[u8]| {
+            let offset = strings.len() as u32;
+            strings.extend(text);
+            strings.push(0);
+            offset
+        };
         // A copy of a variable must stand for all its names.
         let variables = self.symbols.iter().filter(|it| it.elf.st_type() == elf::STT_OBJECT && is_wanted(it.name));
         let variables: FxHashSet<u64> = variables.map(|it| it.elf.st_value.get(LE)).collect();
@@ -24,10 +29,12 @@ impl SharedFile<'_> {
                 versions.push((symbol.version | if index < current { 0 } else { elf::VERSYM_HIDDEN }).to_le_bytes());
             }
         }
-        let names =
-            [(elf::DT_SONAME, self.soname)].into_iter().chain(self.needs.iter().map(|&name| (elf::DT_NEEDED, name)));
-        let dynamic = names.flat_map(|(tag, name)| [tag, intern(name)]).chain([elf::DT_NULL, 0]);
-        let dynamic: Vec<u8> = dynamic.flat_map(|word| u64::from(word).to_le_bytes()).collect();
+        let mut dynamic = vec![elf::DT_SONAME, intern(self.soname)];
+        for name in &self.needs {
+            dynamic.extend([elf::DT_NEEDED, intern(name)]);
+        }
+        dynamic.extend([elf::DT_NULL, 0]);
+        let dynamic: Vec<u8> = dynamic.into_iter().flat_map(|word| u64::from(word).to_le_bytes()).collect();
         let named: Vec<(u32, &[u8])> =
             (0..).zip(&self.versions).filter_map(|(index, name)| Some((index, (*name)?))).collect();
         // A `Verdef` and its one `Verdaux`, in words.
@@ -63,8 +70,10 @@ impl ObjectFile<'_> {
         for section in self.sections {
             let name = self.section_name(section).unwrap_or_default();
             let is_unused = matches!(name, b".llvmbc" | b".llvmcmd" | b".llvm.lto") || name.starts_with(b".gnu.lto_");
-            if let Some((offset, size)) = section.file_range(LE).filter(|_| is_unused) {
-                bytes.iter_mut().skip(offset as usize).take(size as usize).for_each(|byte| *byte = 0);
+            if is_unused && let Some((offset, size)) = section.file_range(LE) {
+                for byte in bytes.iter_mut().skip(offset as usize).take(size as usize) {
+                    *byte = 0;
+                }
             }
         }
         bytes

@@ -1,4 +1,4 @@
-//! The finished picture of the output: all earlier phases together, and the address of everything.
+//! The phases up to layout seen together, with the address of every symbol, GOT entry, PLT entry and thunk.
 
 use super::thunks::Slot;
 use super::{Layout, Placement};
@@ -77,18 +77,18 @@ impl<'a> Image<'a> {
     /// Where a call goes.
     #[inline]
     pub fn callee(&self, symbol: SymbolId, addend: i64) -> u64 {
-        match self.program.symbols[symbol].preemptible {
-            true => self.plt_entry(self.tables.slots.of(symbol).plt).wrapping_add_signed(addend),
-            false => self.target(symbol, addend),
+        if self.program.symbols[symbol].preemptible {
+            self.plt_entry(self.tables.slots.of(symbol).plt).wrapping_add_signed(addend)
+        } else {
+            self.target(symbol, addend)
         }
     }
 
     /// The address of a byte of an input section, if it is in the output.
     #[inline]
     pub fn locate(&self, section: SectionId, offset: u64) -> Option<u64> {
-        Some(self.layout.place_byte(self.program, self.kept, section, offset))
-            .filter(|placement| placement.header != 0)
-            .map(|it| it.address)
+        let placement = self.layout.place_byte(self.program, self.kept, section, offset);
+        (placement.header != 0).then_some(placement.address)
     }
 
     /// Where the program sees a symbol, which for some is a PLT entry or a copy.
@@ -103,12 +103,12 @@ impl<'a> Image<'a> {
     /// Where a symbol is defined. For an ifunc, that is its resolver.
     pub fn definition(&self, id: SymbolId) -> Placement {
         match self.program.symbols[id].place {
-            Place::Shared(_) => {
-                self.tables.slots.copies.places.get(&id).map_or(Placement::default(), |&(area, offset)| Placement {
-                    address: self.layout.address_of(area) + offset,
-                    header: self.layout.header_of(area),
-                })
-            }
+            Place::Shared(_) => match self.tables.slots.copies.places.get(&id) {
+                Some(&(area, offset)) => {
+                    Placement { address: self.layout.address_of(area) + offset, header: self.layout.header_of(area) }
+                }
+                None => Placement::default(),
+            },
             _ => self.layout.definition(self.program, self.kept, id),
         }
     }
@@ -144,11 +144,11 @@ impl<'a> Image<'a> {
     }
 
     pub fn warn_of_missing_entry(&self, reporter: &Reporter) {
-        if let Some(name) = self
-            .program
-            .resolved
-            .entry_name()
-            .filter(|_| self.entry().is_none() && !self.layout.is_flat && !self.program.options.relocatable)
+        if self.layout.is_flat || self.program.options.relocatable {
+            return;
+        }
+        if let Some(name) = self.program.resolved.entry_name()
+            && self.entry().is_none()
         {
             let warning = Diagnostic::new(format!("cannot find the entry point {}", demangle(name)));
             reporter.warn(&warning.remedy("define it, or name another with -e"));

@@ -1,4 +1,4 @@
-//! The shape of the output: which sections it has, what is in each, and where they lie in the file and in memory.
+//! Where the output sections lie in the file and in memory, and the segments that load them.
 
 mod converge;
 mod finish;

@@ -24,7 +24,11 @@ pub fn place<'a, A: Arch>(
     thunks: Thunks,
 ) -> Result<Layout<'a>> {
     let options = program.options;
-    sections.iter_mut().filter(|_| !thunks.is_empty()).for_each(|section| add_islands(section, &thunks));
+    if !thunks.is_empty() {
+        for section in &mut sections {
+            add_islands(section, &thunks);
+        }
+    }
     let page_size = options.max_page_size.unwrap_or(A::MAX_PAGE_SIZE);
     let inputs = LayoutInputs {
         program,
@@ -58,9 +62,10 @@ pub fn place<'a, A: Arch>(
         _ => (section.rank, 0),
     });
     check_size(&sections)?;
-    let layout = match is_scripted {
-        true => scripted::place::<A>(inputs, sections)?,
-        false => scripted::compute_symbols(inputs, place_by_rank::<A>(inputs, sections))?,
+    let layout = if is_scripted {
+        scripted::place::<A>(inputs, sections)?
+    } else {
+        scripted::compute_symbols(inputs, place_by_rank::<A>(inputs, sections))?
     };
     Ok(Layout { thunks, ..layout })
 }

@@ -70,11 +70,15 @@ pub(super) fn plan(
     segments.extend(holding(elf::PT_GNU_EH_FRAME, PF_R, Synthetic::EhFrameHdr));
     let stack_flags = PF_R | PF_W | if options.executable_stack { PF_X } else { 0 };
     let stack = Segment { memory_size: options.stack_size, ..segment(elf::PT_GNU_STACK, stack_flags, 0..0) };
-    segments.extend(options.stack_segment.then_some(stack));
+    if options.stack_segment {
+        segments.push(stack);
+    }
     // A reader of notes takes their padding from the segment's alignment.
     let mut start = 0;
     for run in sections.chunk_by(|a, b| a.rank == b.rank && a.alignment == b.alignment) {
-        segments.extend((run[0].rank == Rank::Note).then(|| segment(elf::PT_NOTE, PF_R, start..start + run.len())));
+        if run[0].rank == Rank::Note {
+            segments.push(segment(elf::PT_NOTE, PF_R, start..start + run.len()));
+        }
         start += run.len();
     }
     segments.extend(holding(elf::PT_GNU_PROPERTY, PF_R, Synthetic::Properties));

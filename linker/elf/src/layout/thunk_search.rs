@@ -1,8 +1,12 @@
-//! Short pieces of AArch64 code that the linker adds: thunks for branches that reach only 128 MiB, landing pads for
-//! the thunks' indirect jumps, and patches around erratum 843419.
+//! Finds the thunks that an AArch64 layout lacks: range-extension thunks for branches beyond 128 MiB, landing pads for
+//! their indirect jumps under BTI, and patches for Cortex-A53 erratum 843419.
 //!
-//! Thunks stand in islands, each of which lengthens one input section, its host. That moves other code, which may
-//! then need thunks too, so layout repeats until nothing is added. It ends because nothing is ever taken away.
+//! Thunks stand in islands. An island lengthens one input section, its host, so the rest of layout need not know about
+//! it. Hosts are about 96 MiB apart, which leaves the remainder of a branch's range for the islands to grow in.
+//!
+//! Adding a thunk moves the code after it, which can put other branches out of range. The layout is therefore repeated
+//! until a search changes nothing, and by then every branch that has a host in range reaches its target or a thunk. The
+//! repetition ends because a thunk is never removed, and an island holds at most one of each kind for each target.
 
 use super::Layout;
 use super::image::Image;
@@ -40,8 +44,12 @@ pub fn extend(image: &Image<'_>) -> Option<Thunks> {
     // A branch with no host in reach is reported when it is written.
     for (section, Relocation { offset, symbol, addend, .. }) in far {
         let Some(host) = host_near(address_of(section, offset)) else { continue };
-        let pad_host = needs_landing_pad(image, symbol, addend).then(|| host_near(image.callee(symbol, addend)));
-        let landing_pad = pad_host.flatten().map(|host| new.place(host, Thunk::LandingPad { symbol, addend }));
+        let mut landing_pad = None;
+        if needs_landing_pad(image, symbol, addend)
+            && let Some(pad_host) = host_near(image.callee(symbol, addend))
+        {
+            landing_pad = Some(new.place(pad_host, Thunk::LandingPad { symbol, addend }));
+        }
         let slot = new.place(host, Thunk::Range { symbol, addend, landing_pad });
         new.branches.insert((section, offset), slot);
     }

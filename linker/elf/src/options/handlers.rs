@@ -62,13 +62,53 @@ pub fn section_start(parser: &mut Parser, name: &[u8], address: &[u8]) -> Outcom
 }
 
 pub fn image_base(parser: &mut Parser, address: u64) -> Outcome {
-    let address = Some(address).filter(|address| address % 4096 == 0 && *address < 1 << 56);
-    parser.options.image_base = Some(address.ok_or("expected a multiple of the page size below 2^56")?);
+    if !address.is_multiple_of(4096) || address >= 1 << 56 {
+        return Err("expected a multiple of the page size below 2^56".into());
+    }
+    parser.options.image_base = Some(address);
     Ok(())
 }
 
+pub fn interpreter(parser: &mut Parser, path: Option<Vec<u8>>) {
+    parser.options.no_interpreter = path.is_none();
+    parser.options.interpreter = path;
+}
+
+pub fn nmagic(parser: &mut Parser) {
+    parser.options.paged = false;
+    parser.mode.static_only = true;
+}
+
+pub fn omagic(parser: &mut Parser) {
+    nmagic(parser);
+    parser.options.writable_code = true;
+}
+
+pub fn no_magic(parser: &mut Parser) {
+    parser.options.paged = true;
+    parser.options.writable_code = false;
+}
+
+pub fn pop_state(parser: &mut Parser) -> Outcome {
+    parser.mode = parser.saved_modes.pop().ok_or("no --push-state before it")?;
+    Ok(())
+}
+
+pub fn why_live(parser: &mut Parser, glob: &[u8]) -> Outcome {
+    parser.options.explain.why_live.add(values::text(glob)?);
+    parser.forward(b"lto-explain")
+}
+
+pub fn lto_report(parser: &mut Parser, path: &[u8]) -> Outcome {
+    parser.options.explain.reports.push(values::path(path));
+    parser.forward(b"lto-explain")
+}
+
 pub fn threads(parser: &mut Parser, value: &[u8]) -> Outcome {
-    let count = Some(parse_number(value)?).filter(|count| (1..=4096).contains(count));
-    parser.options.threads = Some(count.ok_or("expected a number from 1 to 4096")? as usize);
+    let count = parse_number(value)?;
+    if !(1..=4096).contains(&count) {
+        return Err("expected a number from 1 to 4096".into());
+    }
+    parser.options.threads = Some(count as usize);
     Ok(())
 }

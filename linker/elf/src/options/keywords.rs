@@ -28,9 +28,18 @@ const SWITCHES: &[Switch] = &[
     ("textoff", |o| o.text_relocations = true),
     ("copyreloc", |o| o.copy_relocations = true),
     ("nocopyreloc", |o| o.copy_relocations = false),
-    ("separate-code", |o| (o.separate_code, o.separate_segments) = (true, false)),
-    ("noseparate-code", |o| (o.separate_code, o.separate_segments) = (false, false)),
-    ("separate-loadable-segments", |o| (o.separate_code, o.separate_segments) = (true, true)),
+    ("separate-code", |o| {
+        o.separate_code = true;
+        o.separate_segments = false;
+    }),
+    ("noseparate-code", |o| {
+        o.separate_code = false;
+        o.separate_segments = false;
+    }),
+    ("separate-loadable-segments", |o| {
+        o.separate_code = true;
+        o.separate_segments = true;
+    }),
     ("keep-text-section-prefix", |o| o.keep_text_prefixes = true),
     ("nokeep-text-section-prefix", |o| o.keep_text_prefixes = false),
     ("dynamic-undefined-weak", |o| o.dynamic_undefined_weak = true),
@@ -116,7 +125,9 @@ pub fn apply(options: &mut Options, keyword: &[u8]) -> Outcome {
         "force-bti" | "pac-plt" | "bti-report" | "gcs" | "gcs-report" => Some(Machine::AArch64),
         _ => None,
     };
-    options.machine_keywords.extend(machine.map(|machine| (key.to_owned(), machine)));
+    if let Some(machine) = machine {
+        options.machine_keywords.push((key.to_owned(), machine));
+    }
     if let Some((_, apply)) = SWITCHES.iter().find(|&&(name, _)| name == keyword) {
         apply(options);
         return Ok(());

@@ -82,7 +82,11 @@ impl Severity {
     pub(crate) fn report(self, problems: Vec<Diagnostic>, reporter: &Reporter) -> Result<()> {
         match self {
             Self::Ignore => {}
-            Self::Warning => problems.iter().for_each(|problem| reporter.warn(problem)),
+            Self::Warning => {
+                for problem in problems.iter() {
+                    reporter.warn(problem);
+                }
+            }
             Self::Error => Error::unless_empty(problems)?,
         }
         Ok(())

@@ -222,7 +222,9 @@ impl Options {
             self.dependent_libraries = false;
             self.folding = Some(Folding::None);
             self.fix_erratum_843419 = false;
-            self.strip = if self.strip == Strip::All { Strip::Debug } else { self.strip };
+            if self.strip == Strip::All {
+                self.strip = Strip::Debug;
+            }
         }
         if matches!(self.store_bitcode, Some(Some(_))) && self.build_id == BuildId::None {
             self.build_id = values::build_id(None).unwrap_or_default();

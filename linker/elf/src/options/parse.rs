@@ -97,11 +97,15 @@ pub fn find_option(word: &[u8]) -> Option<(&'static Spec, Option<&[u8]>)> {
     {
         return Some((spec, value));
     }
-    let (letter, attached) = body.split_at_checked(1).filter(|_| !two_dashes)?;
+    if two_dashes {
+        return None;
+    }
+    let (letter, attached) = body.split_at_checked(1)?;
     let spec = table::named(letter)?;
     match attached {
         [] => Some((spec, None)),
-        _ => spec.needs_value().then_some((spec, Some(attached))),
+        _ if spec.needs_value() => Some((spec, Some(attached))),
+        _ => None,
     }
 }
 

@@ -50,8 +50,11 @@ fn given(options: &Options) -> Vec<(&'static str, Option<&[u8]>)> {
     let mut words = options.words.iter().map(Vec::as_slice);
     let mut found = Vec::new();
     while let Some(word) = words.next() {
-        if let Some((spec, attached)) = (word.len() > 1 && word[0] == b'-').then(|| find_option(word)).flatten() {
-            found.push((spec.name(), attached.or_else(|| spec.needs_value().then(|| words.next()).flatten())));
+        if let [b'-', _, ..] = word
+            && let Some((spec, attached)) = find_option(word)
+        {
+            let value = if attached.is_none() && spec.needs_value() { words.next() } else { attached };
+            found.push((spec.name(), value));
         }
     }
     found
@@ -59,7 +62,10 @@ fn given(options: &Options) -> Vec<(&'static str, Option<&[u8]>)> {
 
 /// Fails early if the link could not be repeated.
 pub fn check_storable(options: &Options) -> Result<()> {
-    let given = options.store_bitcode.iter().flat_map(|_| given(options));
+    if options.store_bitcode.is_none() {
+        return Ok(());
+    }
+    let given = given(options).into_iter();
     let refused = given.filter(|(name, _)| [KEPT, WITH_TEXT, SPENT].iter().all(|list| find_in(list, name).is_none()));
     Error::unless_empty(refused.map(|(name, _)| cannot_be_used(&String::from_utf8_lossy(&spelling(name)))).collect())
 }
@@ -73,7 +79,9 @@ pub fn stored_options(options: &Options, storage: &Storage) -> Result<Vec<(Strin
     for (name, value) in given(options) {
         if let Some(name) = find_in(KEPT, name) {
             stored.push((name.to_owned(), value.map(Vec::from)));
-        } else if let Some((name, path)) = find_in(WITH_TEXT, name).zip(value.map(OsStr::from_bytes)) {
+        } else if let Some(name) = find_in(WITH_TEXT, name)
+            && let Some(path) = value.map(OsStr::from_bytes)
+        {
             let cannot_open = |error| Diagnostic::new(format!("cannot open {}: {error}", path.display()));
             let bytes = storage.open(path.as_ref()).map_err(cannot_open)?;
             stored.push((name.to_owned(), Some(text::decode(bytes))));
@@ -113,7 +121,9 @@ mod tests {
     #[test]
     fn every_listed_word_is_an_option() {
         for list in [KEPT, WITH_TEXT, SPENT] {
-            list.split_whitespace().for_each(|name| assert_eq!(find_in(list, name), Some(name)));
+            for name in list.split_whitespace() {
+                assert_eq!(find_in(list, name), Some(name));
+            }
         }
     }
 }

@@ -29,14 +29,17 @@ impl<'a> Program<'a> {
         let active: Vec<_> =
             active.filter_map(|(assignment, _)| Some((self.find(assignment.name)?, assignment))).collect();
         let mut all = Assignments::default();
-        active.iter().for_each(|&(id, assignment)| all.entry(id).or_default().push(assignment));
+        for &(id, assignment) in active.iter() {
+            all.entry(id).or_default().push(assignment);
+        }
         let mut aliases = FxHashMap::default();
         let mut relative = FxHashMap::default();
         for (id, assignment) in active {
             let (base, offset) = match self.follow_aliases(id, &all, &mut aliases) {
                 Some((Some(base), offset)) if self.symbols[base].is_defined() => (self.symbols[base], offset),
                 Some((Some(base), _)) => {
-                    let [name, base] = [id, base].map(|symbol| demangle(resolved.names[symbol].name));
+                    let name = demangle(resolved.names[id].name);
+                    let base = demangle(resolved.names[base].name);
                     return Err(assignment
                         .value
                         .location

@@ -9,6 +9,7 @@ use crate::input::ObjectFile;
 use crate::resolve::Resolved;
 use ingot_diagnostics::Result;
 use ingot_files::Storage;
+use ingot_linker_common::ParseError;
 use ingot_linker_common::collect::{all_or_errors, running_totals, split_by_lengths};
 use ingot_linker_common::ids::{FileId, Id, ObjectId, SymbolId};
 use rayon::prelude::*;
@@ -49,9 +50,9 @@ impl<'a> Program<'a> {
                 invalid_symbol,
                 origins: OnceLock::new(),
             };
-            read_sections::read(&mut object, ObjectId::at(index), sections, resolved, storage)
-                .and_then(|()| define_symbols::read_locals(&object, sections, locals))
-                .map_err(|error| error.in_file(resolved.files[file].name()))?;
+            let in_file = |error: ParseError| error.in_file(resolved.files[file].name());
+            read_sections::read(&mut object, ObjectId::at(index), sections, resolved, storage).map_err(in_file)?;
+            define_symbols::read_locals(&object, sections, locals).map_err(in_file)?;
             Ok(object)
         }))?;
 

@@ -1,4 +1,4 @@
-//! Gives every symbol its final home, type and binding, from what resolution chose.
+//! Gives every symbol its final section, type and binding, from what resolution chose.
 
 use super::Program;
 use super::loaded_object::LoadedObject;
@@ -10,7 +10,7 @@ use crate::resolve::{Definition, Global, Resolved};
 use ingot_bitcode::symtab::{State, Visibility};
 use ingot_diagnostics::{Diagnostic, Error, Result};
 use ingot_linker_common::ParseResult;
-use ingot_linker_common::ids::{FileId, Id, ObjectId, SymbolId, Table};
+use ingot_linker_common::ids::{FileId, ObjectId, SymbolId, Table};
 use object::{LittleEndian as LE, elf};
 use rayon::prelude::*;
 use std::collections::BTreeMap;
@@ -62,7 +62,9 @@ impl<'a> Program<'a> {
     pub(super) fn define_globals(&mut self) -> Result<()> {
         let resolved = self.resolved;
         let mut object_of: Table<FileId, ObjectId> = vec![ObjectId::default(); resolved.files.len()].into();
-        self.objects.entries().for_each(|(id, object)| object_of[object.file] = id);
+        for (id, object) in self.objects.entries() {
+            object_of[object.file] = id;
+        }
         let objects = &self.objects;
         let sections = &self.sections;
         self.symbols.par_iter_mut().zip(resolved.names.globals.par_iter()).for_each(|(symbol, global)| {
@@ -81,9 +83,9 @@ impl<'a> Program<'a> {
         self.allocate_commons(commons)?;
         if !self.options.dynamic_undefined_weak {
             let globals = self.symbols.iter_mut().take(resolved.names.globals.len());
-            globals
-                .filter(|it| it.place == Place::Undefined && it.binding == elf::STB_WEAK)
-                .for_each(|it| it.preemptible = false);
+            for it in globals.filter(|it| it.place == Place::Undefined && it.binding == elf::STB_WEAK) {
+                it.preemptible = false;
+            }
         }
         self.apply_rules();
         if self.options.relocatable {
@@ -188,16 +190,20 @@ impl<'a> Program<'a> {
 
     /// An executable may carry `name@version` without defining the version; a library must define it.
     fn check_versions(&self) -> Result<()> {
-        let exports = self.globals().map(|id| &self.symbols[SymbolId::at(id)]).filter(|symbol| symbol.exported);
-        let errors = exports.filter(|_| self.options.shared).filter_map(|symbol| {
-            let version = split_version(symbol.name).1?;
+        if !self.options.shared {
+            return Ok(());
+        }
+        let mut errors = Vec::new();
+        for symbol in self.symbols.iter().take(self.globals().end).filter(|symbol| symbol.exported) {
+            let (_, Some(version)) = split_version(symbol.name) else { continue };
             let version = version.strip_prefix(b"@").unwrap_or(version);
-            self.resolved.rules.version_index(version).is_none().then(|| {
-                Diagnostic::new(format!("{} has a version that is not defined", String::from_utf8_lossy(symbol.name)))
-                    .remedy(format!("add {} to the version script", String::from_utf8_lossy(version)))
-            })
-        });
-        Error::unless_empty(errors.collect())
+            if self.resolved.rules.version_index(version).is_none() {
+                let name = String::from_utf8_lossy(symbol.name);
+                let error = Diagnostic::new(format!("{name} has a version that is not defined"));
+                errors.push(error.remedy(format!("add {} to the version script", String::from_utf8_lossy(version))));
+            }
+        }
+        Error::unless_empty(errors)
     }
 }
 

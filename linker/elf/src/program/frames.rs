@@ -68,7 +68,11 @@ impl<'a> Frames<'a> {
     ) -> ParseResult<()> {
         let first_cie = self.cies.len();
         let mut start = 0;
-        while let Some(length) = data.first_chunk().map(|&length| u32::from_le_bytes(length)).filter(|&it| it != 0) {
+        while let Some(&length) = data.first_chunk() {
+            let length = u32::from_le_bytes(length);
+            if length == 0 {
+                break;
+            }
             if length == u32::MAX {
                 return Err(ParseError::Unsupported("its .eh_frame is in the 64-bit format".into()));
             }

@@ -51,7 +51,10 @@ impl<'a> Program<'a> {
         let mut origins = vec![None; object.elf.sections.len()];
         let mut last = FileId::default();
         for (section, name) in named {
-            let Some(files) = definers.get_mut(name).filter(|_| origins[section].is_none()) else { continue };
+            if origins[section].is_some() {
+                continue;
+            }
+            let Some(files) = definers.get_mut(name) else { continue };
             let position = files.iter().position(|&file| file >= last).unwrap_or(0);
             last = if files.len() > 1 { files.remove(position) } else { files[0] };
             origins[section] = Some(last);

@@ -107,7 +107,9 @@ fn apply_groups(object: &mut LoadedObject<'_>, sections: &mut [Section<'_>], com
         members.extend(group.members.iter().map(|member| member.get(LE) as usize));
         members.retain(|&member| sections[member].role == Role::Content || sections[member].role == Role::EhFrame);
         if group.comdat.is_some_and(|comdat| !comdats_kept[comdat as usize]) {
-            members.iter().for_each(|&member| sections[member].role = Role::Absent);
+            for &member in members.iter() {
+                sections[member].role = Role::Absent;
+            }
         } else if group.comdat.is_none() && members.len() == 1 {
             sections[members[0]].flags &= !elf::SHF_GROUP;
         } else if members.len() > 1 && members.iter().any(|&member| sections[member].has(elf::SHF_ALLOC)) {

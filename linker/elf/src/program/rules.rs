@@ -44,12 +44,12 @@ impl<'a> Program<'a> {
 
     /// The name of its output section, if no rule takes it.
     pub fn output_name(&self, section: &Section<'a>) -> &'a [u8] {
-        match () {
-            () if self.options.relocatable => section.name,
-            () if self.options.keep_text_prefixes => {
-                section.first_of(TEXT_FAMILIES).unwrap_or_else(|| section.family())
-            }
-            () => section.family(),
+        if self.options.relocatable {
+            section.name
+        } else if self.options.keep_text_prefixes {
+            section.first_of(TEXT_FAMILIES).unwrap_or_else(|| section.family())
+        } else {
+            section.family()
         }
     }
 
@@ -105,7 +105,11 @@ impl<'a> Program<'a> {
                 self.sections[id].frames = 0..0;
             }
         }
-        self.objects.iter_mut().filter(|_| discards_frames).for_each(|object| object.frames = Frames::default());
+        if discards_frames {
+            for object in self.objects.iter_mut() {
+                object.frames = Frames::default();
+            }
+        }
         for symbol in self.symbols.iter_mut() {
             if matches!(symbol.place, Place::Section(section) if self.sections[section].role == Role::Absent) {
                 symbol.place = Place::Discarded;
@@ -119,7 +123,8 @@ impl<'a> Program<'a> {
         if section.role != Role::Content || self.options.relocatable && self.is_tied(id) {
             return None;
         }
-        let origin = names_files.then(|| self.origin(id)).flatten().map(|file| &resolved.files[file].origin);
+        let file = if names_files { self.origin(id) } else { None };
+        let origin = file.map(|file| &resolved.files[file].origin);
         let find = |name| resolved.script().rule_for(origin, name, section.flags, &self.disabled_outputs);
         let own = find(section.name);
         if self.object_of(section).is_none_or(|object| resolved.bindings[object.file].compiled.is_none()) {

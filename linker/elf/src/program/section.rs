@@ -79,7 +79,10 @@ impl<'a> Section<'a> {
             resolved.files.entries().filter(|&(id, file)| resolved.bindings[id].loaded && file.bitcode().is_some());
         let names = files.flat_map(|(_, file)| &file.interface.dependent_libraries);
         let data: Vec<u8> = names.flat_map(|name| name.iter().chain(&[0])).copied().collect();
-        (!data.is_empty()).then(|| Self::strings(b".deplibs", SHT_LLVM_DEPENDENT_LIBRARIES, storage.keep(data)))
+        if data.is_empty() {
+            return None;
+        }
+        Some(Self::strings(b".deplibs", SHT_LLVM_DEPENDENT_LIBRARIES, storage.keep(data)))
     }
 
     fn strings(name: &'a [u8], kind: u32, data: &'a [u8]) -> Self {
@@ -106,7 +109,8 @@ impl<'a> Section<'a> {
             role: Role::Content,
             ..Self::default()
         };
-        section.set_extent(size, alignment).map(|()| section)
+        section.set_extent(size, alignment)?;
+        Ok(section)
     }
 
     pub(super) fn set_extent(&mut self, size: u64, alignment: u64) -> ParseResult<()> {

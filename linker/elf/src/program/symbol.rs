@@ -35,7 +35,7 @@ pub enum Place {
     Absolute,
     Section(SectionId),
     Shared(FileId),
-    /// An index into [`Program::linker_symbols`].
+    /// An index into the program's linker-defined symbols.
     LinkerSymbol(u32),
     /// By a script, once addresses are known.
     Computed {
@@ -103,6 +103,7 @@ pub fn visibility(global: &Global<'_>) -> u8 {
     }
 }
 
+/// What a linker-defined symbol, such as `_end` or `__start_NAME`, is the address of.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum LinkerSymbol<'a> {
     FileHeader,

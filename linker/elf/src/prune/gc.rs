@@ -1,6 +1,12 @@
 //! `--gc-sections`: finds the sections, merged pieces and imports that the program can reach.
 //!
-//! Threads race to mark, but the set that they reach does not depend on who wins.
+//! It marks from the roots, which are the exported symbols, those that options name, and the sections that are used
+//! without a reference. A live section keeps what its relocations name, what its unwind records name apart from itself,
+//! and the sections that a group or `SHF_LINK_ORDER` ties to it. Sections that are not loaded keep nothing, or debug
+//! information would keep every function.
+//!
+//! Each section has an atomic flag, and only the thread that sets it follows the section's edges. Threads race to mark,
+//! but what is reachable does not depend on who wins, so the result is the same on every run.
 
 use super::probes::Probes;
 use crate::program::{LinkerSymbol, Place, Program, Role, Section};
@@ -68,7 +74,9 @@ impl Walk<'_> {
         let roots = program.sections.par_iter().enumerate().filter(|(_, section)| is_root(section));
         let roots: Vec<SectionId> = roots.map(|(index, _)| SectionId::at(index)).collect();
         let mut pending = Vec::new();
-        roots.into_iter().for_each(|section| self.reach_whole(section, &mut pending));
+        for section in roots {
+            self.reach_whole(section, &mut pending);
+        }
         let exported = program.globals().map(SymbolId::at).filter(|&symbol| program.symbols[symbol].exported);
         for symbol in program.resolved.roots.iter().copied().chain(exported) {
             self.reach_symbol(symbol, 0, &mut pending);
@@ -93,12 +101,14 @@ impl Walk<'_> {
             let unwinding = object.frames.of(section).iter().flat_map(|fde| {
                 fde.record.relocations[1..].iter().chain(object.frames.cies[fde.cie as usize].relocations)
             });
-            relocations.iter().chain(unwinding).for_each(|rela| {
+            for rela in relocations.iter().chain(unwinding) {
                 let relocation = object.decode(rela);
                 self.reach_symbol(relocation.symbol, relocation.addend, &mut pending);
-            });
+            }
             if section.has_companions {
-                object.companions_of(id).for_each(|companion| self.reach_whole(companion, &mut pending));
+                for companion in object.companions_of(id) {
+                    self.reach_whole(companion, &mut pending);
+                }
             }
             if pending.len() > SHARE_ABOVE {
                 let share = pending.split_off(pending.len() / 2);
@@ -115,13 +125,18 @@ impl Walk<'_> {
             return self.reach(section, pending);
         }
         match self.program.symbols[symbol].place {
-            Place::Shared(_) | Place::Undefined => drop(claim(&self.imports[symbol])),
+            Place::Shared(_) | Place::Undefined => {
+                claim(&self.imports[symbol]);
+            }
             Place::LinkerSymbol(linker_symbol) => {
                 if let LinkerSymbol::Start(name) | LinkerSymbol::End(name) =
                     self.program.linker_symbols[linker_symbol as usize]
-                    && let Some(bounded) = self.bounded.get(name).filter(|bounded| claim(&bounded.reached))
+                    && let Some(bounded) = self.bounded.get(name)
+                    && claim(&bounded.reached)
                 {
-                    bounded.sections.iter().for_each(|&section| self.reach_whole(section, pending));
+                    for &section in &bounded.sections {
+                        self.reach_whole(section, pending);
+                    }
                 }
             }
             _ => {}
@@ -130,7 +145,9 @@ impl Walk<'_> {
 
     fn reach_whole(&self, section: SectionId, pending: &mut Vec<SectionId>) {
         if let Some(pieces) = &self.program.sections[section].pieces {
-            self.pieces[pieces.first..][..pieces.len()].iter().for_each(|piece| piece.store(true, Relaxed));
+            for piece in self.pieces[pieces.first..][..pieces.len()].iter() {
+                piece.store(true, Relaxed);
+            }
         }
         self.reach(section, pending);
     }

@@ -88,7 +88,9 @@ pub fn merge(program: &Program<'_>, live: &Liveness) -> Merged {
         owners,
         sizes: FxHashMap::default(),
     };
-    groups.iter().for_each(|members| merged.locate(members));
+    for members in groups.iter() {
+        merged.locate(members);
+    }
     merged
 }
 

@@ -31,13 +31,17 @@ impl<'data> Resolved<'data> {
             let symbol = self.keep(name);
             self.want(symbol);
         }
-        options.never_folded.iter().for_each(|name| _ = self.keep(name));
+        for name in &options.never_folded {
+            self.keep(name);
+        }
         self.keep(&options.init);
         self.keep(&options.fini);
         // A wrapper's member may be the first to use another wrapped name.
         loop {
             let loaded = self.loaded.len();
-            options.wrapped.iter().for_each(|name| self.wrap(name));
+            for name in &options.wrapped {
+                self.wrap(name);
+            }
             self.satisfy_script();
             if self.loaded.len() == loaded {
                 return Ok(());
@@ -49,9 +53,9 @@ impl<'data> Resolved<'data> {
     /// would depend on how LTO cuts the program into objects.
     pub(super) fn wrap(&mut self, name: &'data [u8]) {
         let storage = self.loader.storage;
-        let [original, wrapper, real] =
-            [name, storage.keep([b"__wrap_", name].concat()), storage.keep([b"__real_", name].concat())]
-                .map(|name| self.names.intern(Name::new(name)));
+        let original = self.names.intern(Name::new(name));
+        let wrapper = self.names.intern(Name::new(storage.keep([b"__wrap_", name].concat())));
+        let real = self.names.intern(Name::new(storage.keep([b"__real_", name].concat())));
         if self.names[original].wanted || self.names[original].is_defined() {
             self.want(wrapper);
         }

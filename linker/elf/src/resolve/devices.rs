@@ -65,7 +65,8 @@ impl Resolved<'_> {
     fn host_file(&self, id: FileId) -> Option<HostFile<'_>> {
         let file = &self.files[id];
         let binding = &self.bindings[id];
-        let symbols = || file.interface.symbols.iter().zip(&binding.symbols).filter(|_| binding.loaded);
+        let ids = if binding.loaded { &binding.symbols[..] } else { &[] };
+        let symbols = || file.interface.symbols.iter().zip(ids);
         let lacks = |prefix| {
             symbols()
                 .any(|(it, &id)| it.name.bytes.starts_with(prefix) && self.names[id].definition == Definition::None)

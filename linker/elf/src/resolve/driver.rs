@@ -69,8 +69,11 @@ impl<'data> Resolved<'data> {
 
     /// Adds the libraries named by the loaded files from this one on, and by the members that those bring in.
     fn add_dependent_libraries(&mut self, mut next: usize) -> Result<()> {
+        if !self.options.dependent_libraries {
+            return Ok(());
+        }
         let mut seen = FxHashSet::default();
-        while let Some(&user) = self.loaded.get(next).filter(|_| self.options.dependent_libraries) {
+        while let Some(&user) = self.loaded.get(next) {
             next += 1;
             for name in self.files[user].interface.dependent_libraries.clone() {
                 if seen.insert(name) {

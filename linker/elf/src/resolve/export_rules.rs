@@ -47,8 +47,12 @@ impl<'data> ExportRules<'data> {
         for version in versions.into_iter().rev() {
             let index = version.name.and_then(|name| rules.version_index(name)).unwrap_or(elf::VER_NDX_GLOBAL);
             rules.promised.extend(version.global.iter().filter_map(Pattern::exact_name));
-            version.global.into_iter().for_each(|pattern| rules.version_of.add(pattern, index));
-            version.local.into_iter().for_each(|pattern| rules.version_of.add(pattern, elf::VER_NDX_LOCAL));
+            for pattern in version.global {
+                rules.version_of.add(pattern, index);
+            }
+            for pattern in version.local {
+                rules.version_of.add(pattern, elf::VER_NDX_LOCAL);
+            }
         }
         for pattern in read_all(&options.dynamic_lists)?
             .into_iter()

@@ -95,11 +95,14 @@ impl Resolved<'_> {
         let required = required.map(|name| {
             Diagnostic::new(format!("undefined symbol: {}", demangle(name))).place("required by --require-defined")
         });
-        let promised = self.rules.promised.iter().filter(|_| !self.options.allow_undefined_version);
-        let promised = promised.filter(|name| !is_defined(name) && !has_old_version(name)).map(|name| {
-            Diagnostic::new(format!("the version script names {}, which is not defined", demangle(name)))
-                .remedy("remove it from the script, or pass --undefined-version")
-        });
+        if self.options.allow_undefined_version {
+            return required.collect();
+        }
+        let promised =
+            self.rules.promised.iter().filter(|name| !is_defined(name) && !has_old_version(name)).map(|name| {
+                Diagnostic::new(format!("the version script names {}, which is not defined", demangle(name)))
+                    .remedy("remove it from the script, or pass --undefined-version")
+            });
         required.chain(promised).collect()
     }
 }

@@ -1,4 +1,9 @@
 //! Tells the optimizer what resolution found, then resolves again with its objects in place of the bitcode.
+//!
+//! The optimizer may change or remove whatever only bitcode can see. So before it runs, every use that it cannot see is
+//! marked: those of native objects, options, scripts and shared libraries, and the calls that code generation may add.
+//! Afterwards each name that bitcode defined is undefined again, and the compiled objects join like any others. They
+//! may load native archive members but no more bitcode, since LTO runs once.
 
 use super::names::{Definition, Strength};
 use super::{Compiled, Resolved};
@@ -158,8 +163,12 @@ impl<'data> Resolved<'data> {
         self.restore_group_definitions(&natives);
         // Only now are all definitions in, so that a reference between two of the objects loads no archive member.
         // Members that are loaded go before the later files, since the last of those ends `.init` and `.fini`.
-        compiled_files.into_iter().for_each(|file| self.add_references(file));
-        self.options.wrapped.iter().for_each(|name| self.wrap(name));
+        for file in compiled_files {
+            self.add_references(file);
+        }
+        for name in &self.options.wrapped {
+            self.wrap(name);
+        }
         self.satisfy_script();
         self.loaded.extend(later);
         self.bind_versioned_references();

@@ -41,11 +41,13 @@ impl<'data> Resolved<'data> {
     /// Loads what the script's expressions use, and applies the assignments whose condition has come true.
     /// Either may give the other more to do.
     pub(super) fn satisfy_script(&mut self) {
-        let (mut fresh, mut waiting) = (Vec::new(), FxHashMap::<_, Vec<usize>>::default());
+        let mut fresh = Vec::new();
+        let mut waiting = FxHashMap::<_, Vec<usize>>::default();
         for (index, assignment) in self.script().assignments.iter().enumerate() {
-            match self.active_assignments[index] {
-                true => fresh.push(index),
-                false => waiting.entry(assignment.name).or_default().push(index),
+            if self.active_assignments[index] {
+                fresh.push(index)
+            } else {
+                waiting.entry(assignment.name).or_default().push(index)
             }
         }
         let mut needed = self.script().needed.clone();
@@ -70,12 +72,14 @@ impl<'data> Resolved<'data> {
 
     fn activate_those_that_apply(&mut self, candidates: impl Iterator<Item = usize>) -> Vec<usize> {
         let may_gain_calls = !self.optimized && self.has_bitcode();
-        let activate = |&index: &usize| {
-            let applies =
-                !self.active_assignments[index] && self.applies(&self.script().assignments[index], may_gain_calls);
-            applies.then(|| self.activate(index)).is_some()
-        };
-        candidates.filter(activate).collect()
+        let mut activated = Vec::new();
+        for index in candidates {
+            if !self.active_assignments[index] && self.applies(&self.script().assignments[index], may_gain_calls) {
+                self.activate(index);
+                activated.push(index);
+            }
+        }
+        activated
     }
 
     fn applies(&self, assignment: &Assignment<'_>, may_gain_calls: bool) -> bool {
@@ -108,7 +112,10 @@ impl<'data> Resolved<'data> {
     /// The sections of bitcode files in which `KEEP` wants everything to survive LTO.
     pub(super) fn kept_sections(&self, sources: &[FileId]) -> Vec<&[u8]> {
         let mut names = Vec::new();
-        for (file, bitcode) in self.bitcode_files(sources).filter(|_| self.script().rules.iter().any(|it| it.keep)) {
+        if !self.script().has_keep() {
+            return names;
+        }
+        for (file, bitcode) in self.bitcode_files(sources) {
             let sections = bitcode.definitions().iter().filter_map(|defined| defined.section.as_deref());
             let is_kept = |name| DEFAULT_SECTIONS.iter().any(|&(_, flags)| self.keeps(file, name, flags));
             names.extend(sections.filter(|name| is_kept(name)));
@@ -118,16 +125,23 @@ impl<'data> Resolved<'data> {
 
     /// `KEEP` may also match the section that a global will get, as `.text.reset` does.
     pub(super) fn expose_kept_definitions(&mut self, sources: &[FileId]) {
+        if !self.script().has_keep() {
+            return;
+        }
         let mut kept = Vec::new();
-        for (file, bitcode) in self.bitcode_files(sources).filter(|_| self.script().rules.iter().any(|it| it.keep)) {
+        for (file, bitcode) in self.bitcode_files(sources) {
             for defined in bitcode.definitions().iter().filter(|it| !it.is_local && it.section.is_none()) {
                 let is_kept = DEFAULT_SECTIONS.iter().any(|&(family, flags)| {
                     let own = [family.as_bytes(), b".", &defined.name].concat();
                     self.keeps(file, &own, flags) || self.keeps(file, family.as_bytes(), flags)
                 });
-                kept.extend(self.names.find(&defined.name).filter(|_| is_kept));
+                if is_kept && let Some(symbol) = self.names.find(&defined.name) {
+                    kept.push(symbol);
+                }
             }
         }
-        kept.into_iter().for_each(|symbol| self.names[symbol].visible_to_native = true);
+        for symbol in kept {
+            self.names[symbol].visible_to_native = true;
+        }
     }
 }

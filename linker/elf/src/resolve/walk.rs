@@ -1,4 +1,9 @@
 //! The rules by which one file's symbols change the table, and the depth-first loading of archive members.
+//!
+//! Each name has a best definition so far. An archive member that is passed without being needed leaves a lazy
+//! definition, and a name that is referenced strongly is marked as wanted. Whichever of the two comes second loads the
+//! member, so no name stays both wanted and lazy, and an archive is never searched twice. A loaded file adds all of its
+//! definitions before any of its references, so that it cannot load a second definition of one of its own names.
 
 use super::names::{ComdatOwner, Definition, Strength};
 use super::{Binding, Resolved};
@@ -30,7 +35,9 @@ impl<'data> Resolved<'data> {
     /// Makes a reference that is not weak, which loads the archive member that offers the name.
     pub(super) fn want(&mut self, symbol: SymbolId) {
         if let Some(member) = self.mark_wanted(symbol) {
-            self.extractions.extend((!self.bindings[member].loaded).then_some((None, member, symbol)));
+            if !self.bindings[member].loaded {
+                self.extractions.push((None, member, symbol));
+            }
             self.load(member);
         }
     }
@@ -226,7 +233,9 @@ impl<'data> Resolved<'data> {
         for file in files {
             self.register(file);
         }
-        (first..self.files.len()).for_each(|file| self.visit(FileId::at(file)));
+        for file in first..self.files.len() {
+            self.visit(FileId::at(file));
+        }
     }
 
     pub(super) fn register(&mut self, file: File<'data>) -> FileId {

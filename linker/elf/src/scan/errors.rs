@@ -27,9 +27,10 @@ pub fn explain<A: Arch>(program: &Program<'_>, failures: &[FailedRelocation]) ->
     let (undefined, refused): (Vec<_>, Vec<_>) = groups.into_iter().partition(|it| it[0].cause == ScanError::Undefined);
     let describe_all = |groups: Vec<Vec<FailedRelocation>>| {
         // Finding places and hints takes a search, which is wasted on errors that will only be counted.
-        let errors = groups.par_iter().enumerate().map(|(index, group)| match index < shown {
-            true => Diagnostic { places: places(program, group), ..describe::<A>(program, &group[0]) },
-            false => {
+        let errors = groups.par_iter().enumerate().map(|(index, group)| {
+            if index < shown {
+                Diagnostic { places: places(program, group), ..describe::<A>(program, &group[0]) }
+            } else {
                 Diagnostic::new(format!("cannot refer to {}", program.describe_symbol(group[0].relocation.symbol)))
             }
         });
@@ -49,9 +50,10 @@ fn describe<A: Arch>(program: &Program<'_>, failure: &FailedRelocation) -> Diagn
         ScanError::UnknownType => (format!("unknown relocation {kind} against {name}"), "rebuild the object".into()),
         ScanError::Discarded => (
             format!("reference to {name}, which is in a discarded section"),
-            match program.resolved.script().outputs.iter().any(|output| output.discards()) {
-                true => "check the script's /DISCARD/".into(),
-                false => "check that every copy of an inline function or template is built from the same source".into(),
+            if program.resolved.script().outputs.iter().any(|output| output.discards()) {
+                "check the script's /DISCARD/".into()
+            } else {
+                "check that every copy of an inline function or template is built from the same source".into()
             },
         ),
         ScanError::NotPositionIndependent => {

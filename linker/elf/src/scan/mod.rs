@@ -1,5 +1,8 @@
 //! Goes through the relocations of all loaded sections to learn which tables the output needs, and finds the
 //! references that cannot be satisfied.
+//!
+//! Objects are scanned in parallel. A symbol's needs are bits that threads only ever set, and everything else is
+//! gathered for each object and joined in the objects' order, so the result does not depend on timing.
 
 mod errors;
 mod plan;
@@ -9,7 +12,7 @@ pub use plan::{Action, Needs, RelocatedBytes, plan_relocation};
 
 use crate::arch::{Arch, DynamicKind, Formula};
 use crate::input::Rela;
-use crate::program::{LoadedObject, Place, Program, Symbol};
+use crate::program::{LoadedObject, Place, Program, Record, Symbol};
 use crate::prune::{Kept, Libraries, unmet_needs};
 use crate::sections::Chunk;
 use errors::FailedRelocation;
@@ -55,8 +58,8 @@ pub fn scan<A: Arch>(
 ) -> Result<Scan> {
     let needs: Table<SymbolId, AtomicU8> = program.symbols.iter().map(|_| AtomicU8::new(0)).collect();
     // In an object, the relocations are left for a later link.
-    let objects = program.objects.par_iter().with_max_len(1).filter(|_| !program.options.relocatable);
-    let scanners = objects.map(|object| {
+    let objects = if program.options.relocatable { &[] } else { program.objects.as_slice() };
+    let scanners = objects.par_iter().with_max_len(1).map(|object| {
         let mut scanner = Scanner { program, needs: &needs, dynamic: vec![], failures: vec![], uses_got_base: false };
         scanner.object::<A>(object, kept);
         scanner
@@ -67,7 +70,9 @@ pub fn scan<A: Arch>(
     let (mut undefined, refused) = errors::explain::<A>(program, &failures);
     undefined.extend(unmet_needs(program, libraries));
     if program.options.warn_unresolved {
-        undefined.drain(..).for_each(|warning| reporter.warn(&warning));
+        for warning in undefined.drain(..) {
+            reporter.warn(&warning);
+        }
     }
     let resolved = program.resolved;
     Error::unless_empty([resolved.duplicate_errors(), resolved.missing_name_errors(), undefined, refused].concat())?;
@@ -83,20 +88,26 @@ pub fn scan<A: Arch>(
 impl Scanner<'_> {
     fn object<A: Arch>(&mut self, object: &LoadedObject<'_>, kept: &Kept) {
         let mut used_cies = vec![false; object.frames.cies.len()];
-        let frame = RelocatedBytes { data: &[], writable: false };
+
         for id in object.sections().filter(|&id| kept.is_emitted(id)) {
             let section = &self.program.sections[id];
             if section.has(elf::SHF_ALLOC) {
                 self.relocations::<A>(object, id, RelocatedBytes::of(self.program, section), section.relocations);
             }
             for fde in object.frames.of(section) {
-                let cie = &object.frames.cies[fde.cie as usize];
-                let is_first_use = !std::mem::replace(&mut used_cies[fde.cie as usize], true);
-                for record in std::iter::once(&fde.record).chain(is_first_use.then_some(cie)) {
-                    self.relocations::<A>(object, object.section(record.section as usize), frame, record.relocations);
+                self.frame_record::<A>(object, &fde.record);
+                let cie = fde.cie as usize;
+                if !used_cies[cie] {
+                    used_cies[cie] = true;
+                    self.frame_record::<A>(object, &object.frames.cies[cie]);
                 }
             }
         }
+    }
+
+    fn frame_record<A: Arch>(&mut self, object: &LoadedObject<'_>, record: &Record<'_>) {
+        let section = object.section(record.section as usize);
+        self.relocations::<A>(object, section, RelocatedBytes::FRAME_RECORD, record.relocations);
     }
 
     fn relocations<A: Arch>(
@@ -110,8 +121,9 @@ impl Scanner<'_> {
         while let Some(relocation) = remaining.next().map(|rela| object.decode(rela)) {
             let symbol = &self.program.symbols[relocation.symbol];
             let planned = plan_relocation::<A>(self.program, relocated, &relocation);
-            let is_missing = self.is_missing(symbol);
-            if let Some(cause) = is_missing.then_some(ScanError::Undefined).or(planned.err()) {
+            if self.is_missing(symbol) {
+                self.failures.push(FailedRelocation { section, relocation, cause: ScanError::Undefined });
+            } else if let Err(cause) = planned {
                 self.failures.push(FailedRelocation { section, relocation, cause });
             }
             let Ok((action, mut needs)) = planned else { continue };
@@ -124,7 +136,9 @@ impl Scanner<'_> {
             }
             match action {
                 Action::Relax(relaxation) => {
-                    remaining.by_ref().take(A::relocations_replaced(relaxation)).for_each(drop)
+                    for _ in 0..A::relocations_replaced(relaxation) {
+                        remaining.next();
+                    }
                 }
                 Action::Dynamic(kind) => {
                     self.defer(kind, section, relocation.offset, relocation.symbol, relocation.addend)

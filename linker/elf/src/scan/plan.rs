@@ -1,4 +1,13 @@
 //! Decides how one relocation of a loaded section is satisfied: at link time, through a table, or by the loader.
+//!
+//! The decision is a pure function of the relocation, its symbol, the input's bytes and the options, and never of an
+//! address. The scan asks for it to size the tables, and the writer asks again to fill in the bytes. The two therefore
+//! cannot disagree, and nothing is stored for each relocation in between.
+//!
+//! A symbol that cannot be preempted is reached directly, and loads from the GOT and TLS sequences are relaxed where
+//! the code allows. Any other goes through the GOT or the PLT, or gets a dynamic relocation if the place is a writable
+//! pointer. What remains is code that holds the address itself. An executable satisfies that with a copy relocation or
+//! a canonical PLT entry, and in a shared library it is an error.
 
 use crate::arch::{Arch, DynamicKind, Field, Formula, Relaxation};
 use crate::program::{Place, Program, Relocation, SHF_LARGE, Section, Symbol};
@@ -57,6 +66,9 @@ pub struct RelocatedBytes<'a> {
 }
 
 impl<'a> RelocatedBytes<'a> {
+    /// The records of `.eh_frame` are not code to relax, and the loader never writes to them.
+    pub const FRAME_RECORD: Self = Self { data: &[], writable: false };
+
     pub fn of(program: &Program<'_>, section: &Section<'a>) -> Self {
         Self { data: section.data, writable: section.has(elf::SHF_WRITE) || program.options.text_relocations }
     }

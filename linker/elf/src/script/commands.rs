@@ -96,7 +96,9 @@ impl<'a, 'p> Parser<'a, 'p> {
                 let folders = self.arguments()?;
                 self.commands.extend(folders.into_iter().map(Command::SearchDirectory));
             }
-            b"OUTPUT_ARCH" => drop(self.arguments()?),
+            b"OUTPUT_ARCH" => {
+                self.arguments()?;
+            }
             b"OUTPUT_FORMAT" => match self.arguments()?[0] {
                 b"binary" => self.script.is_binary = true,
                 format if Machine::FORMATS.iter().any(|(name, _)| name.as_bytes() == format) => {}
@@ -153,7 +155,8 @@ impl<'a, 'p> Parser<'a, 'p> {
         };
         let statement =
             self.assignment(condition, hidden)?.ok_or_else(|| self.lexer.error("expected an assignment"))?;
-        self.lexer.expect_punctuation(")").map(|()| Some(statement))
+        self.lexer.expect_punctuation(")")?;
+        Ok(Some(statement))
     }
 
     fn assignment(&mut self, mut condition: Condition, hidden: bool) -> Result<Option<Statement<'a>>> {
@@ -198,7 +201,8 @@ impl<'a, 'p> Parser<'a, 'p> {
             return Ok(None);
         }
         let value = self.expression()?;
-        self.lexer.expect_punctuation(")").map(|()| Some(value))
+        self.lexer.expect_punctuation(")")?;
+        Ok(Some(value))
     }
 
     /// A word that a colon, `=` or `>` may follow without a space.

@@ -187,7 +187,8 @@ fn operand<'a>(lexer: &mut Lexer<'a>, depth: usize) -> Result<Expression<'a>> {
     }
     if lexer.take_punctuation("(") {
         let inner = conditional(lexer, depth + 1)?;
-        return lexer.expect_punctuation(")").map(|()| inner);
+        lexer.expect_punctuation(")")?;
+        return Ok(inner);
     }
     let token = lexer.name().ok_or_else(|| lexer.error("expected an expression"))?;
     match token.text {
@@ -201,7 +202,8 @@ fn operand<'a>(lexer: &mut Lexer<'a>, depth: usize) -> Result<Expression<'a>> {
             let call = if ahead.take_punctuation("(") { call(&mut ahead, name, depth + 1)? } else { None };
             let Some(call) = call else { return Ok(Expression::Symbol(name)) };
             *lexer = ahead;
-            lexer.expect_punctuation(")").map(|()| call)
+            lexer.expect_punctuation(")")?;
+            Ok(call)
         }
     }
 }
@@ -238,9 +240,16 @@ fn call<'a>(lexer: &mut Lexer<'a>, name: &[u8], depth: usize) -> Result<Option<E
             lexer.expect_punctuation(",")?;
             Expression::Assert(Box::new(condition), lexer.word()?.text)
         }
-        b"SEGMENT_START" => lexer.word().and_then(|_| further(lexer))?,
+        b"SEGMENT_START" => {
+            lexer.word()?;
+            further(lexer)?
+        }
         // The writable data starts on a page of its own, and so does what follows its read-only part.
-        b"DATA_SEGMENT_ALIGN" => (align(Expression::Dot, next(lexer)?), further(lexer)?).0,
+        b"DATA_SEGMENT_ALIGN" => {
+            let page_size = next(lexer)?;
+            further(lexer)?;
+            align(Expression::Dot, page_size)
+        }
         b"DATA_SEGMENT_RELRO_END" => {
             next(lexer)?;
             align(further(lexer)?, Expression::Builtin(Builtin::MaxPageSize, b""))

@@ -109,7 +109,9 @@ impl<'a> Lexer<'a> {
     /// Consumes these characters if they come next, even as part of a longer word.
     pub fn take_punctuation(&mut self, mark: &str) -> bool {
         let found = self.rest().starts_with(mark.as_bytes());
-        self.position += if found { mark.len() } else { 0 };
+        if found {
+            self.position += mark.len();
+        }
         found
     }
 

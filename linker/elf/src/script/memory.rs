@@ -20,7 +20,9 @@ impl Parser<'_, '_> {
                 return Err(self.lexer.error(&format!("expected `{}`", spellings[0])));
             }
             self.lexer.expect_punctuation("=")?;
-            self.expression().inspect(|_| _ = self.lexer.take_punctuation(","))
+            let value = self.expression()?;
+            self.lexer.take_punctuation(",");
+            Ok(value)
         };
         let origin = setting(["ORIGIN", "org", "o"])?;
         let length = setting(["LENGTH", "len", "l"])?;

@@ -141,6 +141,10 @@ impl Script<'_> {
         self.rules.iter().position(takes).map(|index| index as u32)
     }
 
+    pub fn has_keep(&self) -> bool {
+        self.rules.iter().any(|rule| rule.keep)
+    }
+
     pub fn region_named(&self, name: &[u8]) -> Option<usize> {
         self.regions.iter().position(|region| region.names.contains(&name))
     }

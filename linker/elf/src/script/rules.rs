@@ -43,8 +43,8 @@ impl FilePattern<'_> {
     fn matches(&self, origin: Option<&Origin>) -> bool {
         let Some(origin) = origin else { return matches!(self, Self::Any) };
         let is_archive = |pattern: &Pattern<'_>| {
-            let names = origin.member_of().map(|(path, _)| path).into_iter().chain(origin.archive.as_deref());
-            names.map(str::as_bytes).any(|name| pattern.matches(name))
+            origin.member_of().is_some_and(|(path, _)| pattern.matches(path.as_bytes()))
+                || origin.archive.as_ref().is_some_and(|name| pattern.matches(name.as_bytes()))
         };
         let is_file =
             |it: &Pattern<'_>| it.matches(origin.member_of().map_or(&origin.name[..], |(_, member)| member).as_bytes());
@@ -81,7 +81,9 @@ impl<'a> Rule<'a> {
         let mut sort = sorting(lexer)?;
         let excluded = exclusions(lexer)?;
         let file = file_pattern(lexer)?;
-        sort.iter().try_for_each(|_| lexer.expect(")"))?;
+        for _ in sort.iter() {
+            lexer.expect(")")?;
+        }
         sort = sort.iter().filter(|&&key| key != Sort::Never).map(|_| Sort::File).collect();
         let blank = Self { output, keep, sort, file, sections: Vec::new(), excluded, required_flags, forbidden_flags };
         let mut rules: Vec<Self> = Vec::new();
@@ -93,7 +95,9 @@ impl<'a> Rule<'a> {
                 let keys = sorting(lexer)?;
                 excluded.extend(exclusions(lexer)?);
                 let name = lexer.word()?.text;
-                keys.iter().try_for_each(|_| lexer.expect(")"))?;
+                for _ in keys.iter() {
+                    lexer.expect(")")?;
+                }
                 lexer.take(&[","]);
                 let sort = [&blank.sort[..], &keys].concat();
                 let section = (pattern(lexer, name)?, excluded);
@@ -116,7 +120,7 @@ fn pattern<'a>(lexer: &Lexer<'a>, text: &'a [u8]) -> Result<Pattern<'a>> {
 
 fn file_pattern<'a>(lexer: &mut Lexer<'a>) -> Result<FilePattern<'a>> {
     let text = lexer.word()?.text;
-    let part = |text: &'a [u8]| (!text.is_empty()).then(|| pattern(lexer, text)).transpose();
+    let part = |text: &'a [u8]| if text.is_empty() { Ok(None) } else { pattern(lexer, text).map(Some) };
     Ok(match memchr::memchr(b':', text) {
         Some(colon) => FilePattern::Member(part(&text[..colon])?, part(&text[colon + 1..])?),
         None if text == b"*" => FilePattern::Any,

@@ -13,8 +13,11 @@ impl<'a> Parser<'a, '_> {
                 parser.script.entry = Some(parser.label()?);
                 return parser.lexer.expect(")");
             }
-            let statement = parser.symbol_statement()?;
-            statements.push(statement.map_or_else(|| parser.output(), Ok)?);
+            let statement = match parser.symbol_statement()? {
+                Some(statement) => statement,
+                None => parser.output()?,
+            };
+            statements.push(statement);
             Ok(())
         })?;
         if self.lexer.take(&["INSERT"]) {

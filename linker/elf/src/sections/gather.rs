@@ -30,7 +30,9 @@ pub fn gather<'a>(program: &Program<'a>, kept: &Kept, reporter: &Reporter) -> Re
     let mut sections: Vec<_> = groups.into_par_iter().map(|members| assemble(program, kept, &order, members)).collect();
     // A section that has no member cannot be referred to either.
     sections.retain(|section| !section.members.is_empty());
-    (1..).zip(&mut sections).for_each(|(symbol, section)| section.symbol = symbol);
+    for (symbol, section) in (1..).zip(&mut sections) {
+        section.symbol = symbol;
+    }
     if program.options.relocatable {
         sections.splice(..0, relocatable::groups(program, kept));
     }
@@ -54,7 +56,10 @@ fn description(program: &Program<'_>, id: SectionId) -> Option<usize> {
 fn assemble<'a>(program: &Program<'a>, kept: &Kept, order: &Order, mut members: Vec<SectionId>) -> OutputSection<'a> {
     let first = &program.sections[members[0]];
     let description = description(program, members[0]);
-    let name = description.map_or_else(|| program.output_name(first), |it| program.resolved.script().outputs[it].name);
+    let name = match description {
+        Some(index) => program.resolved.script().outputs[index].name,
+        None => program.output_name(first),
+    };
     order.sort(program, name, description.is_some(), &mut members);
     let is_exact = program.options.relocatable && description.is_none();
     let mut output = OutputSection {
@@ -78,11 +83,15 @@ fn assemble<'a>(program: &Program<'a>, kept: &Kept, order: &Order, mut members: 
         if output.kind != section.kind {
             output.kind = elf::SHT_PROGBITS;
         }
-        match section.pieces.as_ref().map(|_| kept.merged.size_of(id)) {
-            Some(0) => continue,
-            size => output.append(Chunk::Input(id), size.unwrap_or(section.size), section.alignment()),
+        let is_merged = section.pieces.is_some();
+        let size = if is_merged { kept.merged.size_of(id) } else { section.size };
+        if is_merged && size == 0 {
+            continue;
         }
-        output.members.last_mut().into_iter().for_each(|member| member.rule = program.rule_of(id));
+        output.append(Chunk::Input(id), size, section.alignment());
+        if let Some(member) = output.members.last_mut() {
+            member.rule = program.rule_of(id);
+        }
     }
     output.kind = match name {
         b".init_array" => elf::SHT_INIT_ARRAY,
@@ -105,17 +114,26 @@ pub fn rank(section: &OutputSection<'_>, options: &Options) -> Rank {
             section.name,
             b".data.rel.ro" | b".bss.rel.ro" | b".ctors" | b".dtors" | b".jcr" | b".got" | b".dynamic"
         );
-    let (data, zeros) = match () {
-        () if !section.has(elf::SHF_ALLOC) || options.relocatable => return Rank::Unloaded,
-        () if section.has(elf::SHF_TLS) => (Rank::TlsData, Rank::TlsZeros),
-        () if section.has(elf::SHF_EXECINSTR) => return Rank::Code,
-        () if section.has(elf::SHF_WRITE) && is_relro => (Rank::Relro, Rank::RelroZeros),
-        () if section.has(elf::SHF_WRITE) && section.has(SHF_LARGE) => (Rank::LargeData, Rank::LargeZeros),
-        () if section.has(elf::SHF_WRITE) => (Rank::Data, Rank::Zeros),
-        () if section.kind == elf::SHT_NOTE => return Rank::Note,
-        () if section.name == b".interp" => return Rank::Interpreter,
-        () if section.has(SHF_LARGE) => return Rank::LargeReadOnly,
-        () => return Rank::ReadOnly,
+    let (data, zeros) = if !section.has(elf::SHF_ALLOC) || options.relocatable {
+        return Rank::Unloaded;
+    } else if section.has(elf::SHF_TLS) {
+        (Rank::TlsData, Rank::TlsZeros)
+    } else if section.has(elf::SHF_EXECINSTR) {
+        return Rank::Code;
+    } else if section.has(elf::SHF_WRITE) && is_relro {
+        (Rank::Relro, Rank::RelroZeros)
+    } else if section.has(elf::SHF_WRITE) && section.has(SHF_LARGE) {
+        (Rank::LargeData, Rank::LargeZeros)
+    } else if section.has(elf::SHF_WRITE) {
+        (Rank::Data, Rank::Zeros)
+    } else if section.kind == elf::SHT_NOTE {
+        return Rank::Note;
+    } else if section.name == b".interp" {
+        return Rank::Interpreter;
+    } else if section.has(SHF_LARGE) {
+        return Rank::LargeReadOnly;
+    } else {
+        return Rank::ReadOnly;
     };
     if section.kind == elf::SHT_NOBITS { zeros } else { data }
 }

@@ -15,11 +15,14 @@ pub struct Order(FxHashMap<SectionId, usize>);
 impl Order {
     pub fn new(program: &Program<'_>, kept: &Kept, reporter: &Reporter) -> Result<Self> {
         let listed = &program.resolved.symbol_order;
+        if listed.is_empty() {
+            return Ok(Self(FxHashMap::default()));
+        }
         let wanted: FxHashMap<&[u8], usize> =
             listed.iter().enumerate().rev().map(|(at, &it)| (without_suffix(it), at)).collect();
         let mut positions = FxHashMap::default();
         let mut found = vec![false; listed.len()];
-        for symbol in program.symbols.iter().take_while(|_| !listed.is_empty()) {
+        for symbol in program.symbols.iter() {
             let Some(&position) = wanted.get(without_suffix(symbol.name)) else { continue };
             if let Place::Section(section) = symbol.place {
                 found[position] = true;

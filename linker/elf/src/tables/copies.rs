@@ -33,9 +33,8 @@ impl Copies {
     /// Returns nothing if the variable has been copied already, under another of its names.
     pub(super) fn add(&mut self, program: &Program<'_>, id: SymbolId) -> Result<Option<DynamicRelocation>> {
         let symbol = &program.symbols[id];
-        let (Place::Shared(file), Some((library, import))) = (symbol.place, program.import(symbol)) else {
-            return Ok(None);
-        };
+        let Place::Shared(file) = symbol.place else { return Ok(None) };
+        let Some((library, import)) = program.import(symbol) else { return Ok(None) };
         if self.places.contains_key(&id) {
             return Ok(None);
         }
@@ -50,9 +49,10 @@ impl Copies {
                 .remedy("recompile the code that uses it with -fPIC")
                 .into());
         }
-        let (synthetic, area) = match library.is_read_only(import.elf) {
-            true => (Synthetic::RelroCopies, &mut self.read_only),
-            false => (Synthetic::Copies, &mut self.writable),
+        let (synthetic, area) = if library.is_read_only(import.elf) {
+            (Synthetic::RelroCopies, &mut self.read_only)
+        } else {
+            (Synthetic::Copies, &mut self.writable)
         };
         let alignment = library.alignment(import.elf);
         let offset = area.size.next_multiple_of(alignment);

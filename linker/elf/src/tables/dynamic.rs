@@ -50,16 +50,20 @@ pub fn entries(
     }
     let mut string = |text: &[u8]| Number(dynsym.strings.add(text).into());
     entries.extend(libraries.iter().map(|(_, library)| (DT_NEEDED, string(library.soname))));
-    entries.extend(options.soname.as_ref().map(|name| (DT_SONAME, string(name))));
+    if let Some(name) = &options.soname {
+        entries.push((DT_SONAME, string(name)));
+    }
     entries.extend(options.filters.iter().map(|(tag, name)| (*tag, string(name))));
     if !options.run_paths.is_empty() {
         let tag = if options.new_dynamic_tags { DT_RUNPATH } else { DT_RPATH };
         entries.push((tag, string(&options.run_paths.join(&b':'))));
     }
     for (name, tag) in [(&options.init, DT_INIT), (&options.fini, DT_FINI)] {
-        entries.extend(
-            program.find(name).filter(|&id| program.symbols[id].is_defined()).map(|id| (tag, Value::Symbol(id))),
-        );
+        if let Some(id) = program.find(name)
+            && program.symbols[id].is_defined()
+        {
+            entries.push((tag, Value::Symbol(id)));
+        }
     }
     for (name, start_tag, size_tag) in ARRAYS {
         if sections.iter().any(|section| section.name == name && section.size > 0) {
@@ -68,9 +72,15 @@ pub fn entries(
     }
 
     let (flags, flags_1) = flags(program, relocations);
-    entries.extend((flags != 0).then_some((DT_FLAGS, Number(flags.into()))));
-    entries.extend((flags_1 != 0).then_some((DT_FLAGS_1, Number(flags_1.into()))));
-    entries.extend((!options.shared).then_some((DT_DEBUG, Number(0))));
+    if flags != 0 {
+        entries.push((DT_FLAGS, Number(flags.into())));
+    }
+    if flags_1 != 0 {
+        entries.push((DT_FLAGS_1, Number(flags_1.into())));
+    }
+    if !options.shared {
+        entries.push((DT_DEBUG, Number(0)));
+    }
     add_relocation_tables(&mut entries, relocations, slots);
     add_symbol_tables(&mut entries, dynsym);
     entries.extend(plt_tags.iter().map(|&tag| (tag, Number(0))));
@@ -98,7 +108,9 @@ fn add_relocation_tables(entries: &mut Vec<(u32, Value)>, relocations: &Relocati
         entries.extend([(DT_JMPREL, Address(table)), (DT_PLTRELSZ, Size(table)), (DT_PLTREL, Number(DT_RELA.into()))]);
         entries.push((DT_PLTGOT, Address(Synthetic::GotPlt)));
     }
-    entries.extend(relocations.touch_text.then_some((DT_TEXTREL, Number(0))));
+    if relocations.touch_text {
+        entries.push((DT_TEXTREL, Number(0)));
+    }
 }
 
 fn add_symbol_tables(entries: &mut Vec<(u32, Value)>, dynsym: &DynamicSymbols) {
@@ -112,10 +124,16 @@ fn add_symbol_tables(entries: &mut Vec<(u32, Value)>, dynsym: &DynamicSymbols) {
         (DT_VERDEF, Synthetic::VersionDefinitions, &versions.definitions),
         (DT_VERNEED, Synthetic::VersionNeeds, &versions.needs),
     ];
-    entries
-        .extend(optional.iter().filter(|(.., bytes)| !bytes.is_empty()).map(|&(tag, table, _)| (tag, Address(table))));
-    let counts = [(DT_VERDEFNUM, versions.definition_count), (DT_VERNEEDNUM, versions.library_count)];
-    entries.extend(counts.iter().filter(|&&(_, count)| count > 0).map(|&(tag, count)| (tag, Number(count.into()))));
+    for (tag, table, bytes) in optional {
+        if !bytes.is_empty() {
+            entries.push((tag, Address(table)));
+        }
+    }
+    for (tag, count) in [(DT_VERDEFNUM, versions.definition_count), (DT_VERNEEDNUM, versions.library_count)] {
+        if count > 0 {
+            entries.push((tag, Number(count.into())));
+        }
+    }
 }
 
 fn flags(program: &Program<'_>, relocations: &Relocations) -> (u32, u32) {

@@ -77,7 +77,9 @@ impl<'a> EhFrameTable<'a> {
         let count: usize = objects.iter().map(|(_, fdes)| fdes.len()).sum();
         if count > 0 {
             table.parts.extend(objects.into_iter().map(|(object, fdes)| EhFramePart::Fdes(object, fdes)));
-            table.parts.extend((!program.options.relocatable).then_some(EhFramePart::End));
+            if !program.options.relocatable {
+                table.parts.push(EhFramePart::End);
+            }
             table.index_size = if program.options.eh_frame_header { INDEX_HEADER_SIZE + 8 * count as u64 } else { 0 };
         }
         table

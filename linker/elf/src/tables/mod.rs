@@ -1,5 +1,8 @@
-//! The contents of the sections that the linker makes, as far as they can be known without addresses. That is far
-//! enough to fix every size, so layout runs once.
+//! The contents of the sections that the linker makes, as far as they can be known without addresses.
+//!
+//! That is far enough to fix every size, so layout never has to build a table again. Entries name symbols, chunks and
+//! synthetic sections instead of holding addresses, and the writer looks those up. Where a size could depend on
+//! addresses, as that of `.relr.dyn` does, the encoding is chosen so that it does not.
 
 mod copies;
 mod dynamic;

@@ -1,4 +1,8 @@
 //! The relocations that the loader applies at start-up, in their plain and their packed form.
+//!
+//! `.relr.dyn` holds only relative relocations of aligned words. An address relocates one word, and each bitmap after
+//! it relocates up to 63 of those that follow. A run never spans a distance that layout may still change, so the
+//! table's size is known before any address.
 
 use super::slots::Slots;
 use crate::arch::DynamicKind;

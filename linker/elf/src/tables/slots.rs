@@ -123,16 +123,18 @@ impl Slots {
             self.plt.push(id);
         }
         if needs.has(Needs::THREAD_POINTER_OFFSET) {
-            slots.thread_pointer_offset = match options.shared || symbol.preemptible {
-                true => self.word(GotEntry::Zero, Some(DynamicKind::ThreadPointerOffset), Some(id)),
-                false => self.word(GotEntry::ThreadPointerOffset(id), None, None),
+            slots.thread_pointer_offset = if options.shared || symbol.preemptible {
+                self.word(GotEntry::Zero, Some(DynamicKind::ThreadPointerOffset), Some(id))
+            } else {
+                self.word(GotEntry::ThreadPointerOffset(id), None, None)
             };
         }
         if needs.has(Needs::MODULE_AND_OFFSET) {
             slots.module_and_offset = self.module_word(program, symbol.preemptible.then_some(id));
-            match symbol.preemptible {
-                true => self.word(GotEntry::Zero, Some(DynamicKind::ModuleOffset), Some(id)),
-                false => self.word(GotEntry::ModuleOffset(id), None, None),
+            if symbol.preemptible {
+                self.word(GotEntry::Zero, Some(DynamicKind::ModuleOffset), Some(id))
+            } else {
+                self.word(GotEntry::ModuleOffset(id), None, None)
             };
         }
         if needs.has(Needs::DESCRIPTOR) {
@@ -143,9 +145,10 @@ impl Slots {
     }
 
     fn module_word(&mut self, program: &Program<'_>, import: Option<SymbolId>) -> u32 {
-        match program.options.shared || import.is_some() {
-            true => self.word(GotEntry::Zero, Some(DynamicKind::Module), import),
-            false => self.word(GotEntry::ExecutableModule, None, None),
+        if program.options.shared || import.is_some() {
+            self.word(GotEntry::Zero, Some(DynamicKind::Module), import)
+        } else {
+            self.word(GotEntry::ExecutableModule, None, None)
         }
     }
 
@@ -154,7 +157,9 @@ impl Slots {
         self.got.push(contents);
         let chunk = Chunk::Synthetic(Synthetic::Got, 0);
         let offset = u64::from(index) * 8;
-        self.relocations.extend(kind.map(|kind| DynamicRelocation { kind, chunk, offset, symbol, addend: 0 }));
+        if let Some(kind) = kind {
+            self.relocations.push(DynamicRelocation { kind, chunk, offset, symbol, addend: 0 });
+        }
         index
     }
 }

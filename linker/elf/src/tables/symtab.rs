@@ -44,7 +44,7 @@ impl<'a> SymbolTable<'a> {
         if options.strip == Strip::All {
             return Self::default();
         }
-        let retained = program.resolved.retained_symbols.as_ref().filter(|_| !options.keeps_relocations());
+        let retained = if options.keeps_relocations() { None } else { program.resolved.retained_symbols.as_ref() };
         let is_retained = |id: SymbolId| retained.is_none_or(|names| names.contains(program.symbols[id].name));
         let is_wanted_local = |symbol: &Symbol<'_>| match options.discard {
             _ if symbol.name.is_empty() => false,
@@ -115,7 +115,9 @@ impl<'a> SymbolTable<'a> {
             let name = elf.signature(elf.groups[group as usize].signature).unwrap_or_default();
             let global =
                 program.find(name).filter(|&id| program.symbols[id].name == name && is_present(program, kept, id));
-            self.entries.extend(global.is_none().then_some(SymtabEntry::Signature(globals.len() as u32)));
+            if global.is_none() {
+                self.entries.push(SymtabEntry::Signature(globals.len() as u32));
+            }
             self.signatures.push(self.entries.len() as u32 - 1);
             self.group_names.push(name);
             globals.push(global);
@@ -131,7 +133,9 @@ impl<'a> SymbolTable<'a> {
             }
         }
         for (signature, global) in self.signatures.iter_mut().zip(groups) {
-            *signature = global.map_or(*signature, |id| self.indices[id]);
+            if let Some(id) = *global {
+                *signature = self.indices[id];
+            }
         }
     }
 }

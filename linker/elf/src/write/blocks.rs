@@ -1,4 +1,7 @@
 //! Cuts an output section into blocks, and fills a block with its final bytes.
+//!
+//! A block is a run of members that fits 256 KiB, or one larger member. Blocks never overlap, and filling one reads
+//! only the inputs and the image, never another block's bytes. Threads can therefore fill them in any order.
 
 use super::relocate::{self, Destination};
 use super::{frames, linkage, retained, symbols, thunks};
@@ -76,7 +79,9 @@ pub fn fill<A: Arch>(image: &Image<'_>, block: &Block<'_>, buffer: &mut Vec<u8>)
             Chunk::Input(id) => input::<A>(image, id, address, out, &mut errors),
             Chunk::Synthetic(section, part) => synthetic::<A>(image, section, part, address, out, &mut errors),
             Chunk::Pattern(pattern) => {
-                out.iter_mut().zip(pattern.iter().cycle()).for_each(|(byte, &value)| *byte = value)
+                for (byte, &value) in out.iter_mut().zip(pattern.iter().cycle()) {
+                    *byte = value;
+                }
             }
             Chunk::Relocations(id) => retained::relocations(image, id, out, &mut errors),
             Chunk::FrameRelocations(part) => retained::frame_relocations(image, part, out, &mut errors),
@@ -94,7 +99,10 @@ fn input<A: Arch>(image: &Image<'_>, id: SectionId, address: u64, out: &mut [u8]
     }
     let bytes = &mut out[..section.data.len()];
     bytes.copy_from_slice(section.data);
-    let Some(object) = image.program.object_of(section).filter(|_| !image.program.options.relocatable) else { return };
+    if image.program.options.relocatable {
+        return;
+    }
+    let Some(object) = image.program.object_of(section) else { return };
     let destination = Destination { bytes, address, section: id, start: 0, errors };
     if section.has(elf::SHF_ALLOC) {
         relocate::apply_loaded::<A>(image, object, section.relocations, destination);
@@ -120,7 +128,11 @@ fn synthetic<A: Arch>(
     }
     match section {
         Synthetic::EhFrame => frames::records::<A>(image, part, address, out, errors),
-        Synthetic::EhFrameHdr => errors.extend(frames::index(image, address, out).err()),
+        Synthetic::EhFrameHdr => {
+            if let Err(error) = frames::index(image, address, out) {
+                errors.push(error);
+            }
+        }
         Synthetic::DynamicSymbols => symbols::dynamic_symbols(image, out),
         Synthetic::Symbols => symbols::symbols(image, part, out),
         Synthetic::SymbolSections => symbols::extended_indices(image, part, out),

@@ -29,10 +29,13 @@ pub fn compress<A: Arch>(image: &Image<'_>, format: u32) -> Result<Vec<(usize, V
 fn contents<A: Arch>(image: &Image<'_>, section: &OutputSection<'_>) -> Result<Vec<u8>> {
     let blocks = all_or_errors(cut(image, section).into_par_iter().map(|block| {
         let mut buffer = Vec::new();
-        fill::<A>(image, &block, &mut buffer).map(|()| (block.start as usize, buffer))
+        fill::<A>(image, &block, &mut buffer)?;
+        Ok((block.start as usize, buffer))
     }))?;
     let mut bytes = vec![0; section.size as usize];
-    blocks.into_iter().for_each(|(start, block)| bytes[start..][..block.len()].copy_from_slice(&block));
+    for (start, block) in blocks {
+        bytes[start..][..block.len()].copy_from_slice(&block);
+    }
     Ok(bytes)
 }
 

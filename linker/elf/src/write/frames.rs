@@ -37,7 +37,11 @@ pub fn records<A: Arch>(
     };
     match &image.tables.frames.parts[part as usize] {
         EhFramePart::Cie(object, record) => copy(object, record, None),
-        EhFramePart::Fdes(object, records) => records.iter().for_each(|&(record, cie)| copy(object, record, Some(cie))),
+        EhFramePart::Fdes(object, records) => {
+            for &(record, cie) in records.iter() {
+                copy(object, record, Some(cie));
+            }
+        }
         EhFramePart::End => {}
     }
 }

@@ -21,10 +21,12 @@ pub fn file_and_program_headers<A: Arch>(image: &Image<'_>) -> Vec<u8> {
                 .objects
                 .iter()
                 .any(|object| object.elf.bytes[std::mem::offset_of!(elf::Ident, os_abi)] == elf::ELFOSABI_GNU);
-    let kind = match () {
-        () if options.relocatable => elf::ET_REL,
-        () if options.is_position_independent() => elf::ET_DYN,
-        () => elf::ET_EXEC,
+    let kind = if options.relocatable {
+        elf::ET_REL
+    } else if options.is_position_independent() {
+        elf::ET_DYN
+    } else {
+        elf::ET_EXEC
     };
     let header = elf::FileHeader64 {
         e_ident: elf::Ident {

@@ -43,9 +43,10 @@ pub fn stubs<A: Arch>(image: &Image<'_>, out: &mut [u8]) {
 pub fn plt_relocations<A: Arch>(image: &Image<'_>, out: &mut [u8]) {
     let relocations = (0..).zip(&image.tables.slots.plt).map(|(index, &symbol)| {
         let slot = plt_slot(image, index);
-        match image.program.symbols[symbol].preemptible {
-            true => rela::<A>(DynamicKind::JumpSlot, image.tables.dynsym.indices[symbol], slot, 0),
-            false => rela::<A>(DynamicKind::Ifunc, 0, slot, image.definition(symbol).address),
+        if image.program.symbols[symbol].preemptible {
+            rela::<A>(DynamicKind::JumpSlot, image.tables.dynsym.indices[symbol], slot, 0)
+        } else {
+            rela::<A>(DynamicKind::Ifunc, 0, slot, image.definition(symbol).address)
         }
     });
     put_all(out, relocations);

@@ -47,7 +47,8 @@ pub fn write<'a, A: Arch>(image: &Image<'a>) -> Result<OutputFile<'a>> {
         file.reserve(layout.file_size());
     }
     let results = largest_first(&blocks, |block, buffer| {
-        fill::<A>(image, block, buffer).and_then(|()| put(block.section.offset + block.start, buffer))
+        fill::<A>(image, block, buffer)?;
+        put(block.section.offset + block.start, buffer)
     });
     let mut hashes = all_or_errors(results.into_par_iter()).map_err(without_repeats)?;
     if !layout.is_flat {
@@ -55,7 +56,9 @@ pub fn write<'a, A: Arch>(image: &Image<'a>) -> Result<OutputFile<'a>> {
         hashes.push(put(layout.section_headers_offset, &headers::section_headers(image))?);
     }
 
-    if let (BuildId::Hash(length), Some(note)) = (&options.build_id, layout.synthetic(Synthetic::BuildId)) {
+    if let BuildId::Hash(length) = &options.build_id
+        && let Some(note) = layout.synthetic(Synthetic::BuildId)
+    {
         let summary: Vec<u8> = hashes.iter().flat_map(|hash| hash.to_le_bytes()).collect();
         let id = [0, 1].map(|seed| XxHash3_128::oneshot_with_seed(seed, &summary).to_le_bytes());
         file.write_at(note.offset + BUILD_ID_OFFSET, &id.as_flattened()[..*length])?;

@@ -24,7 +24,7 @@ pub struct Destination<'a> {
 pub fn apply_loaded<A: Arch>(image: &Image<'_>, object: &LoadedObject<'_>, relocations: &[Rela], out: Destination<'_>) {
     let section = &image.program.sections[out.section];
     let relocated = match section.role {
-        Role::EhFrame => RelocatedBytes { data: &[], writable: false },
+        Role::EhFrame => RelocatedBytes::FRAME_RECORD,
         _ => RelocatedBytes::of(image.program, section),
     };
     let mut remaining = relocations.iter();
@@ -58,7 +58,9 @@ pub fn apply_loaded<A: Arch>(image: &Image<'_>, object: &LoadedObject<'_>, reloc
                     relocation: relocation.kind,
                     next_relocation: remaining.as_slice().first().map(|next| next.r_type(LE, false)),
                 };
-                remaining.by_ref().take(A::relocations_replaced(relaxation)).for_each(drop);
+                for _ in 0..A::relocations_replaced(relaxation) {
+                    remaining.next();
+                }
                 A::relax(relaxation, site, relaxation_target(image, relaxation, &relocation))
             }
         };
@@ -99,10 +101,12 @@ fn evaluate(image: &Image<'_>, formula: Formula, relocation: &Relocation, place:
 /// A branch to an absent weak function goes to the next instruction, and one that is too short to a thunk.
 fn branch_target(image: &Image<'_>, section: SectionId, relocation: &Relocation, place: u64) -> u64 {
     let callee = image.callee(relocation.symbol, relocation.addend);
-    match image.program.symbols[relocation.symbol].is_null() {
-        true => place.wrapping_add(4),
-        false if branch_reaches(place, callee) => callee,
-        false => image.layout.thunks.thunk_for(section, relocation.offset).map_or(callee, |it| image.thunk_address(it)),
+    if image.program.symbols[relocation.symbol].is_null() {
+        place.wrapping_add(4)
+    } else if branch_reaches(place, callee) {
+        callee
+    } else {
+        image.layout.thunks.thunk_for(section, relocation.offset).map_or(callee, |it| image.thunk_address(it))
     }
 }
 

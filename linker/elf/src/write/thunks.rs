@@ -1,4 +1,4 @@
-//! Writes the island that follows a section, and the branches into patches.
+//! Writes the island of thunks that follows a section, and the branches into erratum patches.
 
 use super::relocate::{self, Destination};
 use crate::arch::aarch64::AArch64;
@@ -19,7 +19,10 @@ pub fn finish_section(image: &Image<'_>, id: SectionId, address: u64, out: &mut 
         let code = &mut out[(place - address) as usize..];
         match thunk {
             Thunk::Range { symbol, addend, landing_pad } => {
-                let target = landing_pad.map_or_else(|| image.callee(symbol, addend), |pad| image.thunk_address(pad));
+                let target = match landing_pad {
+                    Some(pad) => image.thunk_address(pad),
+                    None => image.callee(symbol, addend),
+                };
                 if !Assembler::new(code, place).jump_far(target) && image.program.options.is_position_independent() {
                     let name = image.program.describe_symbol(symbol);
                     errors.push(Diagnostic::new(format!(
@@ -44,7 +47,9 @@ fn copy_instruction(image: &Image<'_>, id: SectionId, start: u64, address: u64, 
     let section = &image.program.sections[id];
     bytes.copy_from_slice(&section.data[start as usize..][..4]);
     let own = section.relocations.iter().find(|rela| rela.r_offset.get(object::LittleEndian) == start);
-    if let Some((object, own)) = image.program.object_of(section).zip(own) {
+    if let Some(own) = own
+        && let Some(object) = image.program.object_of(section)
+    {
         let destination = Destination { bytes, address, section: id, start, errors: &mut Vec::new() };
         relocate::apply_loaded::<AArch64>(image, object, std::slice::from_ref(own), destination);
     }

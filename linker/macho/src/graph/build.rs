@@ -57,7 +57,9 @@ impl<'a> Graph<'a> {
             let data_in_code = builder.data_in_code();
             graph.objects.push(LoadedObject { file, native, labels: builder.labels, data_in_code });
             graph.atoms.extend(builder.atoms);
-            builder.definitions.into_iter().for_each(|(symbol, place)| graph.places[symbol] = place);
+            for (symbol, place) in builder.definitions {
+                graph.places[symbol] = place;
+            }
         }
         graph.add_synthetic(&loaded.iter().map(|&(file, ..)| file).collect::<Vec<_>>())?;
         Ok(graph)
@@ -129,7 +131,11 @@ impl<'a> Builder<'a> {
         let mut marked = Vec::new();
         for ((index, symbol), global) in (0..).zip(&self.native.symbols).zip(globals) {
             let location = symbol.section_index().and_then(|section| self.cuts.locate(section, symbol.value));
-            let own = location.map(Target::Local).or(symbol.is_absolute().then_some(Target::Absolute(symbol.value)));
+            let own = match location {
+                Some(location) => Some(Target::Local(location)),
+                None if symbol.is_absolute() => Some(Target::Absolute(symbol.value)),
+                None => None,
+            };
             self.targets.push(global.map(|(id, _)| Target::Global(id)).or(own));
             if let Some((id, State::Defined)) = global {
                 let weak = symbol.description & macho::N_WEAK_DEF != 0;
@@ -139,8 +145,11 @@ impl<'a> Builder<'a> {
                     }
                     continue;
                 }
-                let absolute = symbol.is_absolute().then_some(Place::Absolute(symbol.value));
-                self.definitions.extend(location.map(Place::At).or(absolute).map(|place| (id, place)));
+                if let Some(location) = location {
+                    self.definitions.push((id, Place::At(location)));
+                } else if symbol.is_absolute() {
+                    self.definitions.push((id, Place::Absolute(symbol.value)));
+                }
             }
             let Some(location) = location else { continue };
             if symbol.description & (macho::N_NO_DEAD_STRIP | macho::REFERENCED_DYNAMICALLY) != 0 {
@@ -148,8 +157,12 @@ impl<'a> Builder<'a> {
             }
             self.labels.push(Label { name: symbol.name, location, global: global.map(|(id, _)| id) });
         }
-        overridden.into_iter().for_each(|location| self.atom(location).retention = Retention::IfReferenced);
-        marked.into_iter().for_each(|location| self.atom(location).retention = Retention::Always);
+        for location in overridden {
+            self.atom(location).retention = Retention::IfReferenced;
+        }
+        for location in marked {
+            self.atom(location).retention = Retention::Always;
+        }
         self.labels.sort_by_key(|label| label.location);
     }
 
@@ -176,7 +189,9 @@ impl<'a> Builder<'a> {
                     let is_last_word = |offset: u32| (start + u64::from(offset)) % DESCRIPTOR_SIZE == 16;
                     let offsets =
                         atom.relocations.iter_mut().filter(|it| it.kind == Kind::Pointer && is_last_word(it.offset));
-                    offsets.for_each(|relocation| relocation.kind = Kind::ThreadOffset);
+                    for relocation in offsets {
+                        relocation.kind = Kind::ThreadOffset;
+                    }
                 }
             }
             _ => {}

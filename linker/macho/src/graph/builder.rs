@@ -29,8 +29,10 @@ impl<'a> Builder<'a> {
     }
 
     pub(super) fn named_target(&self, raw: &RelocationInfo) -> ParseResult<Target> {
-        let target = self.targets.get(raw.r_symbolnum as usize).copied().flatten();
-        Ok(target.filter(|_| raw.r_extern).ok_or(NO_TARGET)?)
+        match self.targets.get(raw.r_symbolnum as usize) {
+            Some(&Some(target)) if raw.r_extern => Ok(target),
+            _ => Err(NO_TARGET.into()),
+        }
     }
 
     pub(super) fn target_at(&self, raw: &RelocationInfo, address: u64) -> ParseResult<Target> {

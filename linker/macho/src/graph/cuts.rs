@@ -1,4 +1,8 @@
 //! Where an object's sections are cut into atoms, and which atom an address of the object lies in.
+//!
+//! Code may move or drop an atom only if nothing depends on its distance from its neighbours. An object promises that
+//! of its symbols with `MH_SUBSECTIONS_VIA_SYMBOLS`, and without the flag an ordinary section is one atom. Literals,
+//! initializer pointers and frame records are cut by their contents instead.
 
 use super::atom::{AtomId, Location};
 use crate::bytes::Cursor;
@@ -38,8 +42,11 @@ impl Cuts {
             object.symbols.iter().filter(|it| object.has_subsections && it.description & macho::N_ALT_ENTRY == 0);
         for (index, symbol) in starters.filter_map(|symbol| Some((symbol.section_index()?, symbol))) {
             let section = &object.sections[index];
-            at_symbols[index]
-                .extend(symbol.value.checked_sub(section.address).filter(|&offset| offset <= section.size));
+            if let Some(offset) = symbol.value.checked_sub(section.address)
+                && offset <= section.size
+            {
+                at_symbols[index].push(offset);
+            }
         }
         let mut sections = Vec::new();
         let mut first = 0;
@@ -77,9 +84,12 @@ impl Cuts {
 }
 
 fn starts(section: &Section<'_>, mut at_symbols: Vec<u64>) -> ParseResult<Vec<u64>> {
-    let every = |step: u64| match section.size.is_multiple_of(step) {
-        true => Ok((0..section.size.max(1)).step_by(step as usize).collect()),
-        false => Err("a section of fixed-size items has part of one".into()),
+    let every = |step: u64| {
+        if section.size.is_multiple_of(step) {
+            Ok((0..section.size.max(1)).step_by(step as usize).collect())
+        } else {
+            Err("a section of fixed-size items has part of one".into())
+        }
     };
     match section.kind() {
         macho::S_CSTRING_LITERALS if section.data.last().is_some_and(|&last| last != 0) => {
@@ -126,7 +136,9 @@ pub fn record_starts(data: &[u8]) -> ParseResult<Vec<u64>> {
     while cursor.position < data.len() {
         let length = cursor.unsigned(4)?;
         cursor.take(length as usize)?;
-        starts.extend((cursor.position < data.len()).then_some(cursor.position as u64));
+        if cursor.position < data.len() {
+            starts.push(cursor.position as u64);
+        }
     }
     Ok(starts)
 }

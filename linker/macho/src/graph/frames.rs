@@ -50,14 +50,18 @@ impl<'a> Builder<'a> {
         if let Some(index) = native.sections.iter().position(is_eh_frame) {
             self.add_frame_records(index, &self.fields(&native.sections[index]), &mut described)?;
         }
-        self.atoms.iter_mut().for_each(|atom| atom.unwind.sort_by_key(|unwind| unwind.offset));
+        for atom in self.atoms.iter_mut() {
+            atom.unwind.sort_by_key(|unwind| unwind.offset);
+        }
         Ok(())
     }
 
     fn fields(&self, section: &'a Section<'a>) -> Fields<'a> {
         let mut fields = Fields { section, corrections: FxHashMap::default(), relocations: FxHashMap::default() };
         for raw in section.relocations.iter().map(|raw| raw.info(LE)) {
-            if let Some(symbol) = self.native.symbols.get(raw.r_symbolnum as usize).filter(|_| raw.r_extern) {
+            if raw.r_extern
+                && let Some(symbol) = self.native.symbols.get(raw.r_symbolnum as usize)
+            {
                 let correction = fields.corrections.entry(raw.r_address as usize).or_default();
                 *correction =
                     correction.wrapping_add(sign(self.resolved.options.cpu, &raw).wrapping_mul(symbol.value as i64));
@@ -88,7 +92,7 @@ impl<'a> Builder<'a> {
                 length,
                 encoding,
                 personality: personality.transpose()?,
-                exception_table: has_table.then(|| self.described(table as u64)).transpose()?,
+                exception_table: if has_table { Some(self.described(table as u64)?) } else { None },
                 frame: None,
             };
             if described.insert(function) {
@@ -123,16 +127,16 @@ impl<'a> Builder<'a> {
             let pointer = |cursor: &mut Cursor<'_>, size| {
                 let offset = cursor.position;
                 let distance = fields.read(cursor, size)?;
-                Ok::<_, ParseError>((distance != 0).then_some((
-                    offset,
-                    size,
-                    (base + offset as u64).wrapping_add_signed(distance),
-                )))
+                let address = (base + offset as u64).wrapping_add_signed(distance);
+                ParseResult::Ok((distance != 0).then_some((offset, size, address)))
             };
             let function = pointer(&mut cursor, size)?;
             let length = cursor.unsigned(size)?;
             let table = formats.exception_table.map(|size| cursor.uleb().and_then(|_| pointer(&mut cursor, size)));
-            let Some((.., address)) = function.filter(|_| length != 0) else { continue };
+            let Some((.., address)) = function else { continue };
+            if length == 0 {
+                continue;
+            }
             let location = self.described(address)?;
             if !described.insert(location) {
                 continue;
@@ -181,15 +185,25 @@ fn formats(cursor: &mut Cursor<'_>) -> ParseResult<Formats> {
     let version = cursor.unsigned(1)?;
     let augmentation = cursor.c_string()?;
     // The two alignment factors, and the register that holds the return address.
-    cursor.uleb().and(cursor.uleb()).and(if version == 1 { cursor.unsigned(1) } else { cursor.uleb() })?;
+    cursor.uleb()?;
+    cursor.uleb()?;
+    if version == 1 {
+        cursor.unsigned(1)?;
+    } else {
+        cursor.uleb()?;
+    }
     let mut formats = Formats::default();
     for letter in augmentation {
         match letter {
-            b'z' => drop(cursor.uleb()?),
+            b'z' => {
+                cursor.uleb()?;
+            }
             b'R' => formats.function = size_of(cursor.unsigned(1)?)?,
             b'L' => formats.exception_table = size_of(cursor.unsigned(1)?)?,
             // The personality routine's slot, which has a relocation of its own.
-            b'P' if cursor.unsigned(1)? == INDIRECT_RELATIVE_32 => drop(cursor.take(4)?),
+            b'P' if cursor.unsigned(1)? == INDIRECT_RELATIVE_32 => {
+                cursor.take(4)?;
+            }
             b'S' | b'B' | b'G' => {}
             _ => return Err(unknown_encoding()),
         }

@@ -63,11 +63,14 @@ impl Graph<'_> {
             (Via::Direct, Kind::Call32) if relocation.addend == -4 => None,
             (Via::Direct, Kind::Branch26 | Kind::ImageOffset32) if relocation.addend == 0 => None,
             (Via::Direct, Kind::Pointer) => None,
-            (Via::Direct, _) => (place == Place::Outside).then_some(ScanError::InAnotherImage),
-            (via, _) => self
-                .is_thread_local(relocation.target)
-                .is_some_and(|is_thread_local| is_thread_local != (via == Via::ThreadLocalSlot))
-                .then_some(ScanError::ThreadLocalMismatch),
+            (Via::Direct, _) if place == Place::Outside => Some(ScanError::InAnotherImage),
+            (Via::Direct, _) => None,
+            (via, _) => match self.is_thread_local(relocation.target) {
+                Some(is_thread_local) if is_thread_local != (via == Via::ThreadLocalSlot) => {
+                    Some(ScanError::ThreadLocalMismatch)
+                }
+                _ => None,
+            },
         }
     }
 
@@ -88,7 +91,7 @@ impl Graph<'_> {
         let dynamic = self.dynamic(target);
         if std::mem::replace(&mut relocation.via, Via::Direct) == Via::Direct {
             let is_call = matches!((kind, addend), (Kind::Call32, -4) | (Kind::Branch26 | Kind::ImageOffset32, 0));
-            if let Some(symbol) = dynamic.filter(|_| is_call) {
+            if is_call && let Some(symbol) = dynamic {
                 relocation.target = self.stub(tables, symbol).into();
             }
             return;

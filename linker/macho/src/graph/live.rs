@@ -1,4 +1,9 @@
 //! Finds the atoms that stay, merges equal literals among them, and finds the dylibs that they need.
+//!
+//! Marking starts from the atoms that their retention keeps and from the globals that are needed outside. An atom of a
+//! `live_support` section works the other way round, and stays if something that it refers to does. Marking one can
+//! bring in others, so those atoms are tried again until none is added. Undefined symbols are checked afterwards, since
+//! a reference from dead code is no error.
 
 use super::Graph;
 use super::atom::{AtomId, Place, Retention, State, Target};

@@ -1,7 +1,7 @@
 //! The program as a graph of atoms: runs of bytes that move and die as one, joined by relocations.
 //!
 //! Objects are cut at their symbols, literals at each value and `__eh_frame` at each record. What the linker adds
-//! (pointer slots, stubs, branch thunks) is made of atoms too, so later steps treat everything alike.
+//! (pointer slots, stubs, thunks) is made of atoms too, so later steps treat everything alike.
 
 mod atom;
 mod build;

@@ -91,7 +91,9 @@ impl Builder<'_> {
             match understand(&raw)? {
                 Meaning::Subtractor => {
                     let pair = self.difference(section, &raw, &partner()?)?;
-                    pair.into_iter().try_for_each(|relocation| self.attach(index, relocation))?;
+                    for relocation in pair {
+                        self.attach(index, relocation)?;
+                    }
                 }
                 Meaning::Addend => {
                     let addend = sign_extend(raw.r_symbolnum.into(), 24);
@@ -107,18 +109,20 @@ impl Builder<'_> {
                 }
                 Meaning::Address(kind) => {
                     let stored = stored(section, &raw)?;
-                    let (target, addend) = match raw.r_extern {
-                        true => (self.named_target(&raw)?, stored),
-                        false => (self.target_at(&raw, stored as u64)?, 0),
+                    let (target, addend) = if raw.r_extern {
+                        (self.named_target(&raw)?, stored)
+                    } else {
+                        (self.target_at(&raw, stored as u64)?, 0)
                     };
                     self.attach(index, Relocation::new(raw.r_address, kind, target, addend))?;
                 }
                 Meaning::Displacement(kind, via, rest) => {
                     let stored = stored(section, &raw)?;
                     let next = section.address + u64::from(raw.r_address) + 4;
-                    let (target, addend) = match raw.r_extern || via != Via::Direct {
-                        true => (self.named_target(&raw)?, stored - 4),
-                        false => (self.target_at(&raw, next.wrapping_add_signed(stored + rest))?, -4 - rest),
+                    let (target, addend) = if raw.r_extern || via != Via::Direct {
+                        (self.named_target(&raw)?, stored - 4)
+                    } else {
+                        (self.target_at(&raw, next.wrapping_add_signed(stored + rest))?, -4 - rest)
                     };
                     self.attach(index, Relocation { via, ..Relocation::new(raw.r_address, kind, target, addend) })?;
                 }

@@ -95,7 +95,9 @@ impl Graph<'_> {
     pub(super) fn slot(&mut self, tables: &mut Tables, target: Target) -> AtomId {
         *tables.slots.entry(target).or_insert_with(|| {
             let slot = self.add_pointer(b"__got", macho::S_NON_LAZY_SYMBOL_POINTERS, target);
-            self.indirect_symbols.extend(self.dynamic(target).map(|symbol| (slot, symbol)));
+            if let Some(symbol) = self.dynamic(target) {
+                self.indirect_symbols.insert(slot, symbol);
+            }
             slot
         })
     }
@@ -142,15 +144,17 @@ impl Graph<'_> {
         let send = self.resolved.find(OBJC_SEND).map_or(Target::Absolute(0), Target::Global);
         let stub = self.add_code(b"__objc_stubs", macho::S_REGULAR, &OBJC_STUB, &[reference.into(), send]);
         let added: &mut [Atom<'_>] = &mut self.atoms;
-        added[first..]
-            .iter_mut()
-            .for_each(|atom| (atom.state, atom.retention) = (State::Dead, Retention::IfReferenced));
+        for atom in added[first..].iter_mut() {
+            atom.state = State::Dead;
+            atom.retention = Retention::IfReferenced;
+        }
         stub
     }
 
     /// An arm64 jump that reaches four gigabytes either way.
     pub fn add_thunk(&mut self, section: SectionId, target: Target, addend: i64) -> AtomId {
-        let fields = [(0, Kind::Page21), (4, Kind::PageOffset12)];
-        self.add(section, 2, THUNK, fields.map(|(offset, kind)| Relocation::new(offset, kind, target, addend)).into())
+        let page = Relocation::new(0, Kind::Page21, target, addend);
+        let offset = Relocation::new(4, Kind::PageOffset12, target, addend);
+        self.add(section, 2, THUNK, vec![page, offset])
     }
 }

@@ -42,7 +42,10 @@ impl<'a> Graph<'a> {
             };
             self.places[symbol] = Place::At(atom.into());
         }
-        resolved.globals.ids().try_for_each(|symbol| self.place_alias(symbol))
+        for symbol in resolved.globals.ids() {
+            self.place_alias(symbol)?;
+        }
+        Ok(())
     }
 
     pub fn section(&mut self, segment: &[u8], name: &[u8], flags: u32) -> SectionId {

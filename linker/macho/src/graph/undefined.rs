@@ -112,7 +112,10 @@ impl Graph<'_> {
             Source::Path(path) => path.display().to_string(),
         });
         let libraries = libraries.collect::<Vec<_>>().join(", ");
-        undefined_remedy(global.name.strip_prefix(b"_").unwrap_or(global.name), global.was_bitcode, defined)
-            .or_else(|| (!libraries.is_empty()).then(|| format!("objects ask for {libraries}, which cannot be found")))
+        let name = global.name.strip_prefix(b"_").unwrap_or(global.name);
+        match undefined_remedy(name, global.was_bitcode, defined) {
+            None if !libraries.is_empty() => Some(format!("objects ask for {libraries}, which cannot be found")),
+            remedy => remedy,
+        }
     }
 }

@@ -47,8 +47,11 @@ pub fn parse(bytes: &[u8], cpu: Cpu) -> FileResult<Interface> {
 
 fn exports(trie: &[u8]) -> ParseResult<Vec<(Vec<u8>, Export)>> {
     let mut found = Vec::new();
+    if trie.is_empty() {
+        return Ok(found);
+    }
     let mut seen = vec![false; trie.len()];
-    let mut pending = Vec::from_iter((!trie.is_empty()).then_some((0, Vec::new())));
+    let mut pending = vec![(0, Vec::new())];
     while let Some((node, name)) = pending.pop() {
         if seen.get_mut(node).is_none_or(|seen| std::mem::replace(seen, true)) {
             return Err("its export trie is not a tree".into());

@@ -78,7 +78,9 @@ impl<'a> Inputs<'a> {
         let options = self.options;
         let position = self.position;
         let files: &mut [File<'a>] = &mut self.files;
-        files[first..].iter_mut().for_each(|file| file.origin.position = position);
+        for file in files[first..].iter_mut() {
+            file.origin.position = position;
+        }
         files[range].par_iter_mut().for_each(|file| {
             let is_forced = || options.all_load || options.load_objc && file.has_objc();
             file.origin.is_lazy &= mode != Mode::ForceLoad && (mode == Mode::Implicit || !is_forced());
@@ -132,9 +134,12 @@ impl<'a> Inputs<'a> {
             let bytes = universal::slice(bytes, self.options.cpu).map_err(|it| it.in_file(&name, self.options.cpu))?;
             // An archive may hold anything besides code, as Rust's libraries hold metadata.
             let is_code = is_mach_o(bytes) || is_bitcode(bytes) || bytes.starts_with(b"\x7FELF");
+            if !is_code {
+                return Ok(None);
+            }
             let origin =
                 Origin { name, path, is_lazy: true, is_in_rlib: is_optimizable_rlib(&archive), ..Origin::default() };
-            is_code.then(|| File::parse(bytes, origin, self.options.cpu, self.storage)).transpose()
+            File::parse(bytes, origin, self.options.cpu, self.storage).map(Some)
         }))?;
         Ok(files.into_iter().flatten().collect())
     }

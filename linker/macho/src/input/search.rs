@@ -26,8 +26,14 @@ impl<'a> Search<'a> {
                 let rooted: Vec<_> = under(roots, folder).filter(|rooted| rooted.is_dir()).collect();
                 folders.extend(if rooted.is_empty() { vec![folder.clone()] } else { rooted });
             }
-            for folder in defaults.map(Path::new).into_iter().filter(|_| !options.no_default_paths) {
-                folders.extend(under(roots, folder).chain((!is_rooted).then(|| folder.to_owned())));
+            if options.no_default_paths {
+                return folders;
+            }
+            for folder in defaults.map(Path::new) {
+                folders.extend(under(roots, folder));
+                if !is_rooted {
+                    folders.push(folder.to_owned());
+                }
             }
             folders
         };
@@ -66,7 +72,12 @@ impl<'a> Search<'a> {
             let mut paths = self.libraries.iter().flat_map(|folder| extensions.iter().map(|it| folder.join(file(it))));
             paths.find(|path| path.is_file())
         };
-        self.options.dylibs_first.then(|| find(DYNAMIC)).flatten().or_else(|| find(&[DYNAMIC, &[".a"]].concat()))
+        if self.options.dylibs_first
+            && let Some(dylib) = find(DYNAMIC)
+        {
+            return Some(dylib);
+        }
+        find(&[DYNAMIC, &[".a"]].concat())
     }
 
     /// `NAME,SUFFIX` asks for a variant such as `NAME_debug`, if there is one.
@@ -93,16 +104,23 @@ impl<'a> Search<'a> {
         };
         let leaf = name.file_name()?;
         let is_framework = name.iter().any(|part| part == with_suffix(Path::new(leaf), ".framework"));
-        let in_search_path = match is_framework {
-            true => self.framework(leaf),
-            false => self.libraries.iter().find_map(|folder| stub_or_file(folder.join(leaf))),
+        let in_search_path = if is_framework {
+            self.framework(leaf)
+        } else {
+            self.libraries.iter().find_map(|folder| stub_or_file(folder.join(leaf)))
         };
-        let in_run_paths = name.strip_prefix("@rpath").into_iter().flat_map(|rest| {
-            let folders = run_paths.iter().chain(&self.options.run_paths).map(|folder| expand(as_path(folder)));
-            folders.chain([beside_user.clone()]).map(move |folder| folder.join(rest))
-        });
-        let mut candidates = under(self.roots, name).chain(in_run_paths).chain([expand(name)]);
-        in_search_path.or_else(|| candidates.find_map(stub_or_file))
+        if in_search_path.is_some() {
+            return in_search_path;
+        }
+        let mut candidates: Vec<PathBuf> = under(self.roots, name).collect();
+        if let Ok(rest) = name.strip_prefix("@rpath") {
+            for folder in run_paths.iter().chain(&self.options.run_paths) {
+                candidates.push(expand(as_path(folder)).join(rest));
+            }
+            candidates.push(beside_user.join(rest));
+        }
+        candidates.push(expand(name));
+        candidates.into_iter().find_map(stub_or_file)
     }
 }
 

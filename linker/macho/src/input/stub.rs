@@ -43,9 +43,10 @@ pub fn parse(text: &[u8], cpu: Cpu) -> FileResult<Vec<Interface>> {
     let documents = if is_json { json_documents(text)? } else { yaml_documents(text)? };
     let mut interfaces = Vec::new();
     for document in &documents {
-        let targets: Vec<&str> = match is_json {
-            true => items(&document["target_info"]).filter_map(|info| info["target"].as_str()).collect(),
-            false => strings(&document["targets"]).collect(),
+        let targets: Vec<&str> = if is_json {
+            items(&document["target_info"]).filter_map(|info| info["target"].as_str()).collect()
+        } else {
+            strings(&document["targets"]).collect()
         };
         // A plain arm64 program may use an arm64e dylib.
         let wanted = [format!("{}-macos", cpu.name()), format!("{}e-macos", cpu.name())];

@@ -1,4 +1,7 @@
 //! Assigns the addresses.
+//!
+//! Thunks and `__unwind_info` are built from addresses, and their sizes move what follows them. So addresses are
+//! assigned again until neither has grown. Neither ever shrinks, which rules out going back and forth.
 
 use super::{Layout, order, thunks, unwind};
 use crate::graph::{Graph, LinkerSymbol, State};

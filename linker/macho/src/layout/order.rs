@@ -30,7 +30,9 @@ pub fn segments(graph: &Graph<'_>) -> Vec<Segment> {
     // Each thread's copy of the template keeps only the alignment of its start.
     let is_template = |placed: &OutputSection| graph.sections[placed.id].is_thread_template();
     let strictest = sections.iter().filter(|it| is_template(it)).map(|placed| placed.align).max().unwrap_or(0);
-    sections.iter_mut().filter(|it| is_template(it)).for_each(|placed| placed.align = strictest);
+    for placed in sections.iter_mut().filter(|it| is_template(it)) {
+        placed.align = strictest;
+    }
 
     let segment_name = |placed: &OutputSection| &graph.sections[placed.id].name.segment;
     let groups = group_by_key(sections.into_iter(), segment_name);
@@ -100,10 +102,16 @@ fn follow_order_file(graph: &Graph<'_>, sections: &mut [OutputSection]) {
 fn parse_order_entry<'a>(options: &Options, mut line: &'a [u8]) -> Option<(&'a [u8], &'a [u8])> {
     for cpu in ["arm64", "x86_64", "arm", "i386", "ppc", "ppc64"] {
         if let Some([b':', rest @ ..]) = line.strip_prefix(cpu.as_bytes()) {
-            line = (cpu == options.cpu.name()).then_some(rest)?;
+            if cpu != options.cpu.name() {
+                return None;
+            }
+            line = rest;
         }
     }
     let colon =
         (0..line.len()).find(|&at| line[at] == b':' && (line[..at].ends_with(b".o") || line[..at].ends_with(b".o)")));
-    Some(colon.map_or((&[], line), |colon| (&line[..colon], line[colon + 1..].trim_ascii())))
+    match colon {
+        Some(colon) => Some((&line[..colon], line[colon + 1..].trim_ascii())),
+        None => Some((&[], line)),
+    }
 }

@@ -1,7 +1,7 @@
-//! Branch thunks, for arm64 code that spans more than a branch can.
+//! Range-extension thunks, which ld64 calls branch islands, for arm64 code that spans more than a branch can.
 //!
-//! Each code section has a site for thunks at both ends and about every 64 MiB between. A branch that falls short
-//! goes to a thunk at the nearest site, which jumps the rest of the way. That moves code, so the layout repeats.
+//! Each code section has a site for thunks at both ends and about every 64 MiB between. A branch that falls short goes
+//! to a thunk at the nearest site, which jumps the rest of the way. That moves code, so the layout repeats.
 
 use super::{Layout, OutputSection};
 use crate::graph::{AtomId, Graph, Kind, Target};

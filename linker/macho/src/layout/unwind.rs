@@ -32,10 +32,11 @@ struct Entry {
 
 /// Adds the atom that will hold the table, if any function has unwind information.
 pub fn reserve(graph: &mut Graph<'_>) -> Option<AtomId> {
-    graph.atoms.iter().any(|atom| atom.state == State::Live && !atom.unwind.is_empty()).then(|| {
-        let section = graph.section(b"__TEXT", b"__unwind_info", 0);
-        graph.add(section, 2, &[], Vec::new())
-    })
+    if !graph.atoms.iter().any(|atom| atom.state == State::Live && !atom.unwind.is_empty()) {
+        return None;
+    }
+    let section = graph.section(b"__TEXT", b"__unwind_info", 0);
+    Some(graph.add(section, 2, &[], Vec::new()))
 }
 
 /// Fills the atom for the present addresses. Returns whether it had to grow, which puts them out of date.
@@ -65,16 +66,25 @@ fn entries(graph: &Graph<'_>, layout: &Layout, personalities: &mut Vec<u32>) -> 
     let mut describe = |address: u64, unwind: &Unwind| {
         let mut encoding = unwind.encoding & !(PERSONALITY_MASK | HAS_EXCEPTION_TABLE);
         if let Some(slot) = unwind.personality.map(|slot| relative(layout.target_address(graph, slot))) {
-            personalities.extend((!personalities.contains(&slot)).then_some(slot));
+            if !personalities.contains(&slot) {
+                personalities.push(slot);
+            }
             let number = personalities.iter().take_while(|&&known| known != slot).count() as u32 + 1;
             encoding |= number << PERSONALITY_SHIFT;
         }
-        if let Some((record, frames)) = unwind.frame.zip(frames) {
+        if let Some(record) = unwind.frame
+            && let Some(frames) = frames
+        {
             // The offset is a hint. If it does not fit, the unwinder searches from the start.
-            encoding |= Some(layout.addresses[record] - frames.address).filter(|at| at >> 24 == 0).unwrap_or(0) as u32;
+            let offset = layout.addresses[record] - frames.address;
+            if offset >> 24 == 0 {
+                encoding |= offset as u32;
+            }
         }
         let exception_table = unwind.exception_table.map(|table| relative(layout.address(table)));
-        encoding |= exception_table.map_or(0, |_| HAS_EXCEPTION_TABLE);
+        if exception_table.is_some() {
+            encoding |= HAS_EXCEPTION_TABLE;
+        }
         Entry { address: relative(address), encoding, exception_table }
     };
     let mut entries = Vec::new();
@@ -98,10 +108,9 @@ fn entries(graph: &Graph<'_>, layout: &Layout, personalities: &mut Vec<u32>) -> 
             entries.extend(bare.map(|offset| Entry { address: relative(start + offset), ..Entry::default() }));
             entries.extend(atom.unwind.iter().map(|unwind| describe(start + unwind.offset, unwind)));
             entries[first..].sort_by_key(|entry| entry.address);
-            end = atom
-                .unwind
-                .last()
-                .map_or(end, |last| relative(start + atom.size.min(last.offset.saturating_add(last.length))));
+            if let Some(last) = atom.unwind.last() {
+                end = relative(start + atom.size.min(last.offset.saturating_add(last.length)));
+            }
         }
     }
     entries.truncate(entries.partition_point(|entry| entry.address < end));
@@ -115,7 +124,9 @@ fn entries(graph: &Graph<'_>, layout: &Layout, personalities: &mut Vec<u32>) -> 
 
 fn encode(entries: &[Entry], end: u32, personalities: &[u32]) -> Vec<u8> {
     let mut counts: FxHashMap<u32, usize> = FxHashMap::default();
-    entries.iter().for_each(|entry| *counts.entry(entry.encoding).or_default() += 1);
+    for entry in entries.iter() {
+        *counts.entry(entry.encoding).or_default() += 1;
+    }
     let mut common: Vec<u32> = counts.keys().copied().filter(|encoding| counts[encoding] > 1).collect();
     common.sort_unstable_by_key(|encoding| (Reverse(counts[encoding]), *encoding));
     common.truncate(MAX_COMMON_ENCODINGS);
@@ -161,7 +172,9 @@ fn page(entries: &[Entry], common: &[u32]) -> (usize, Vec<u8>) {
         if offset >> 24 != 0 || index > 0xFF || words.len() + 1 + own > PAGE_WORDS {
             break;
         }
-        encodings.extend((index == encodings.len()).then_some(entry.encoding));
+        if index == encodings.len() {
+            encodings.push(entry.encoding);
+        }
         words.push((index as u32) << 24 | offset);
     }
     let mut out = Vec::new();

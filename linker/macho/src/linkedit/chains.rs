@@ -41,7 +41,10 @@ pub fn build(graph: &Graph<'_>, layout: &Layout, fixups: &[Fixup], image: &mut [
         let value = match (fixup.binding, fixup.own.unwrap_or(0)) {
             (Some((symbol, addend)), _) => {
                 // The pointer has a byte for the addend. Any other needs an import of its own.
-                let (inline, import) = u8::try_from(addend).map_or((0, (symbol, addend)), |small| (small, (symbol, 0)));
+                let (inline, import) = match u8::try_from(addend) {
+                    Ok(small) => (small, (symbol, 0)),
+                    Err(_) => (0, (symbol, addend)),
+                };
                 let number = *numbers.entry(import).or_insert_with(|| {
                     imports.push(import);
                     imports.len() as u64 - 1
@@ -70,7 +73,9 @@ pub fn build(graph: &Graph<'_>, layout: &Layout, fixups: &[Fixup], image: &mut [
     let imports_at = out.len();
     let (format, names) = append_imports(&mut out, graph, &imports);
     let header = [0, HEADER_SIZE, imports_at, out.len(), imports.len(), format as usize];
-    header.into_iter().enumerate().for_each(|(index, field)| out.set_u32(4 * index, field as u32));
+    for (index, field) in header.into_iter().enumerate() {
+        out.set_u32(4 * index, field as u32);
+    }
     out.extend(names);
     Ok(out)
 }
@@ -90,7 +95,9 @@ fn append_page_starts(out: &mut Vec<u8>, segment: &Segment, base: u64, fixups: &
     out.u64(segment.address - base);
     out.u32(0);
     out.u16(starts.len() as u16);
-    starts.into_iter().for_each(|start| out.u16(start));
+    for start in starts {
+        out.u16(start);
+    }
 }
 
 /// Returns the format that they needed, and their names.
@@ -120,9 +127,9 @@ fn append_imports(out: &mut Vec<u8>, graph: &Graph<'_>, imports: &[(SymbolId, i6
             out.u64(addend as u64);
         } else {
             out.u32(library as u32 & 0xFF | is_weak << 8 | name_at << 9);
-            out.extend(
-                (format == ImportFormat::Addend32).then_some((addend as i32).to_le_bytes()).into_iter().flatten(),
-            );
+            if format == ImportFormat::Addend32 {
+                out.u32(addend as u32);
+            }
         }
     }
     (format, names)

@@ -12,14 +12,18 @@ use std::path::Path;
 
 pub fn append<'a>(table: &mut SymbolTable<'a>, graph: &Graph<'a>, layout: &Layout) {
     let storage = graph.resolved.inputs.storage;
-    graph.options.swift_modules.iter().for_each(|path| table.add(path, macho::N_AST, 0, 0, 0));
+    for path in &graph.options.swift_modules {
+        table.add(path, macho::N_AST, 0, 0, 0);
+    }
     let sources: Vec<_> = graph.objects.par_iter().map(|object| source_path(object.native)).collect();
     for (object, source) in graph.objects.iter().zip(sources) {
         let kept = object.labels.iter().filter(|label| !label.is_temporary() && graph.is_kept(label.location.atom));
         let labels: Vec<_> = kept.collect();
-        let Some((source, path)) = source.filter(|_| !labels.is_empty()).zip(object_path(graph, object)) else {
+        if labels.is_empty() {
             continue;
-        };
+        }
+        let Some(source) = source else { continue };
+        let Some(path) = object_path(graph, object) else { continue };
         table.add(storage.keep(source), macho::N_SO, 0, 0, 0);
         // A time of zero tells readers not to compare it with the file's, and keeps the output reproducible.
         table.add(storage.keep(path), macho::N_OSO, graph.options.cpu.numbers().1 as u8, 1, 0);

@@ -107,7 +107,9 @@ pub fn bindings(graph: &Graph<'_>, layout: &Layout, fixups: &[Fixup]) -> Vec<u8>
     let is_bound = |symbol| graph.places[symbol] == Place::Outside || !graph.is_coalesced(symbol);
     for run in by_name(graph, fixups, is_bound).chunk_by(|a, b| a.1 == b.1) {
         program.set_import(graph, run[0].1);
-        run.iter().for_each(|&(.., address, addend)| program.bind(address, addend));
+        for &(.., address, addend) in run.iter() {
+            program.bind(address, addend);
+        }
     }
     program.finish(BIND_POINTERS)
 }
@@ -123,7 +125,9 @@ pub fn weak_bindings(graph: &Graph<'_>, layout: &Layout, fixups: &[Fixup]) -> Ve
     for run in bindings.chunk_by(|a, b| a.1 == b.1) {
         if graph.is_coalesced(run[0].1) {
             program.set_symbol(run[0].0, 0);
-            run.iter().for_each(|&(.., address, addend)| program.bind(address, addend));
+            for &(.., address, addend) in run.iter() {
+                program.bind(address, addend);
+            }
         } else {
             program.set_symbol(run[0].0, macho::BIND_SYMBOL_FLAGS_NON_WEAK_DEFINITION);
         }

@@ -23,7 +23,9 @@ pub fn build<'a>(graph: &Graph<'a>, layout: &Layout) -> SymbolTable<'a> {
         offsets: FxHashMap::from_iter([(&b""[..], 1)]),
         numbers: vec![0; graph.sections.len()].into(),
     };
-    layout.sections().zip(1..=u8::MAX).for_each(|(section, number)| table.numbers[section.id] = number);
+    for (section, number) in layout.sections().zip(1..=u8::MAX) {
+        table.numbers[section.id] = number;
+    }
     let has_sections = layout.sections().next().is_some();
     let defined = globals.ids().filter(|&symbol| match graph.places[symbol] {
         Place::At(location) => {
@@ -43,7 +45,9 @@ pub fn build<'a>(graph: &Graph<'a>, layout: &Layout) -> SymbolTable<'a> {
             table.add(label.name, macho::N_SECT, section, 0, layout.address(label.location));
         }
         let is_named = |&symbol: &SymbolId| !matches!(globals[symbol].name, [b'l' | b'L', ..]);
-        hidden.into_iter().filter(is_named).for_each(|symbol| table.add_global(graph, layout, symbol));
+        for symbol in hidden.into_iter().filter(is_named) {
+            table.add_global(graph, layout, symbol);
+        }
     }
     if !options.strip_debug {
         debug_map::append(&mut table, graph, layout);

@@ -1,4 +1,8 @@
 //! The export trie, in which the loader looks a name up edge by edge.
+//!
+//! The names are sorted, so those below a node are one run, and the prefix that they share is that of the run's first
+//! and last. An edge holds its child's offset as a LEB128 number, whose length in turn moves the nodes after it.
+//! Offsets start at zero and only rise as they are recomputed, so they converge.
 
 use crate::bytes::Append;
 use gimli::leb128::write::uleb128_size;

@@ -44,7 +44,11 @@ fn parse_arguments(arguments: Vec<OsString>) -> Result<Options> {
                 response_files += 1;
                 words.extend(response::read(as_path(path))?.into_iter().rev());
             }
-            [b'-', ..] => errors.extend(parser.option(&word, &mut words).err()),
+            [b'-', ..] => {
+                if let Err(error) = parser.option(&word, &mut words) {
+                    errors.push(error);
+                }
+            }
             path => parser.options.inputs.push((Source::Path(as_path(path).into()), Mode::Normal)),
         }
     }
@@ -63,7 +67,8 @@ impl Parser {
         };
         let is_named = |usage: &&str| usage.split(' ').next() == Some(&shown);
         if let Some(usage) = table::ignored().find(is_named) {
-            return take(usage).map(drop);
+            take(usage)?;
+            return Ok(());
         }
         if let Some(usage) = table::unsupported().find(is_named) {
             take(usage)?;
@@ -102,7 +107,9 @@ impl Parser {
             self.minimum_os.ok_or_else(|| missing("system version", "pass, say, -platform_version macos 13.0 15.0"))?;
         let is_program = options.kind == Kind::Executable;
         options.minimum_os = version;
-        options.sdk = if options.sdk == Version(0) { version } else { options.sdk };
+        if options.sdk == Version(0) {
+            options.sdk = version;
+        }
         options.no_pie &= is_program && options.cpu == Cpu::X86_64;
         options.chained_fixups = self.chained_fixups.unwrap_or(version >= Version::new(13, 0) && !options.no_pie);
         options.data_const = self.data_const.unwrap_or(version >= Version::new(10, 15) && !options.no_pie);

@@ -141,7 +141,7 @@ const SECTIONS: &[(&str, &[Spec])] = specs! { |p, o, v|
     "Debugging and reports" {
         "-S" "Leave out the debug map" => o.strip_debug = true;
         "-x" "Leave out local symbols" => o.strip_locals = true;
-        "-s" "Leave out both" => (o.strip_debug, o.strip_locals) = (true, true);
+        "-s" "Leave out both" => { o.strip_debug = true; o.strip_locals = true };
         "-object_path_lto PATH" "Keep LTO's objects here for dsymutil" => o.lto_object_path = Some(path(&v[0]));
         "-oso_prefix FOLDER" "Drop it from the debug map's paths" => o.object_path_prefix = Some(path(&v[0]));
         "-add_ast_path PATH" "Name a Swift module in the debug map" => o.swift_modules.push(v[0].clone());

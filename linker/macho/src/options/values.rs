@@ -39,8 +39,10 @@ pub fn size(value: &[u8], limit: u64) -> Outcome<u64> {
 }
 
 pub fn short_name(value: &[u8]) -> Outcome<Name> {
-    let fits = (1..=16).contains(&value.len());
-    fits.then(|| value.into()).ok_or_else(|| "the name of a segment or section has 1 to 16 bytes".into())
+    if !(1..=16).contains(&value.len()) {
+        return Err("the name of a segment or section has 1 to 16 bytes".into());
+    }
+    Ok(value.into())
 }
 
 pub fn section_name(values: &[Name]) -> Outcome<SectionName> {
@@ -79,8 +81,11 @@ pub fn undefined(value: &[u8]) -> Outcome<Undefined> {
 }
 
 pub fn alignment(value: &[u8]) -> Outcome<u8> {
-    let bytes = Some(size(value, 1 << 15)?).filter(|bytes| bytes.is_power_of_two());
-    Ok(bytes.ok_or("give a power of two")?.ilog2() as u8)
+    let bytes = size(value, 1 << 15)?;
+    if !bytes.is_power_of_two() {
+        return Err("give a power of two".into());
+    }
+    Ok(bytes.ilog2() as u8)
 }
 
 /// -1 means never, for which a century will do.

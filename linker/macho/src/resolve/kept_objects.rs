@@ -15,10 +15,7 @@ const NAME_SIZE: usize = 20;
 /// Returns the path by which a debug map names each object.
 pub fn write(options: &Options, objects: &[Object]) -> Result<Vec<PathBuf>> {
     let Some(given) = &options.lto_object_path else { return Ok(vec![PathBuf::new(); objects.len()]) };
-    let path = match given.is_dir() {
-        true => given.join(format!("{}.lto.a", options.cpu.name())),
-        false => given.clone(),
-    };
+    let path = if given.is_dir() { given.join(format!("{}.lto.a", options.cpu.name())) } else { given.clone() };
     let mut archive = object::archive::MAGIC.to_vec();
     let mut paths = Vec::new();
     for (number, object) in objects.iter().enumerate() {
@@ -32,5 +29,6 @@ pub fn write(options: &Options, objects: &[Object]) -> Result<Vec<PathBuf>> {
         member.push(format!("({name})"));
         paths.push(member.into());
     }
-    write_file(&path, &archive).map(|()| paths)
+    write_file(&path, &archive)?;
+    Ok(paths)
 }

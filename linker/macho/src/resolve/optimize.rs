@@ -49,10 +49,14 @@ impl Resolved<'_> {
         while let Some(name) = pending.pop() {
             let symbol = self.intern(name);
             self.globals[symbol].visible_to_native = true;
-            let member = self.lazy_symbols.get(name).filter(|_| self.globals[symbol].definition == Definition::None);
-            let Some(member) = member.filter(|&&member| seen.insert(member)).map(|&it| &self.inputs.files[it]) else {
+            if self.globals[symbol].definition != Definition::None {
                 continue;
-            };
+            }
+            let Some(&member) = self.lazy_symbols.get(name) else { continue };
+            if !seen.insert(member) {
+                continue;
+            }
+            let member = &self.inputs.files[member];
             match member.bitcode() {
                 Some(_) => self.wanted.push_back(symbol),
                 None => {
@@ -158,14 +162,18 @@ impl Resolved<'_> {
                 self.lazy_symbols.remove(global.name);
             }
         }
-        sources.iter().for_each(|&file| self.bindings[file] = None);
+        for &file in sources.iter() {
+            self.bindings[file] = None;
+        }
         self.is_optimized = true;
         let weak_imports = self.globals.entries().filter(|(_, global)| global.reference == Reference::Weak);
         let weak_imports: Vec<SymbolId> = weak_imports.map(|(id, _)| id).collect();
         self.inputs.files.extend(compiled);
         self.add_new_files();
         // The source said that these may be missing, whatever a call that LLVM has made up says.
-        weak_imports.into_iter().for_each(|id| self.globals[id].reference = Reference::Weak);
+        for id in weak_imports {
+            self.globals[id].reference = Reference::Weak;
+        }
         self.load_wanted_members()
     }
 

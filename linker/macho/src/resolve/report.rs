@@ -4,6 +4,7 @@ use super::Resolved;
 use crate::target::readable;
 use ingot_diagnostics::Diagnostic;
 use ingot_linker_common::collect::group_by_key;
+use ingot_linker_common::ids::FileId;
 
 impl Resolved<'_> {
     pub(super) fn duplicate_errors(&self) -> Vec<Diagnostic> {
@@ -23,13 +24,15 @@ impl Resolved<'_> {
 
     pub(super) fn warn_of_newer_objects(&self) {
         let oldest = self.options.minimum_os;
-        let versions =
-            self.loaded().into_iter().map(|file| (self.inputs.files[file].object()?.minimum_os).zip(Some(file)));
-        let mut newer = versions.flatten().filter(|&(version, _)| version > oldest);
+        let version_of = |file: FileId| Some((self.inputs.files[file].object()?.minimum_os?, file));
+        let mut newer = self.loaded().into_iter().filter_map(version_of).filter(|&(version, _)| version > oldest);
         if let Some((version, file)) = newer.next() {
             let name = self.file_name(file);
             let mut warning = Diagnostic::new(format!("{name} is for macOS {version}, but the link is for {oldest}"));
-            warning.places.extend(Some(newer.count()).filter(|&more| more > 0).map(|more| format!("and {more} more")));
+            let more = newer.count();
+            if more > 0 {
+                warning.places.push(format!("and {more} more"));
+            }
             self.inputs.warn(&warning.remedy("compile and link with the same -mmacos-version-min"));
         }
     }

@@ -37,11 +37,10 @@ impl<'a> Bound<'a> {
         let segment = parts.next()?;
         let section = parts.next();
         let expected: &[u8] = if section.is_some() { b"section" } else { b"segment" };
-        let fits = [Some(segment), section].into_iter().flatten().all(|part| (1..=16).contains(&part.len()));
-        (what == expected && matches!(end, b"start" | b"end") && fits).then_some(Self {
-            segment,
-            section,
-            is_end: end == b"end",
-        })
+        let fits = |name: &[u8]| (1..=16).contains(&name.len());
+        if what != expected || !matches!(end, b"start" | b"end") || !fits(segment) || !section.is_none_or(fits) {
+            return None;
+        }
+        Some(Self { segment, section, is_end: end == b"end" })
     }
 }

@@ -121,7 +121,10 @@ impl<'a> Resolved<'a> {
         let scope = self.scope_of(&self.globals[symbol], file, entry);
         let global = &mut self.globals[symbol];
         match (global.definition, new) {
-            (old, new) if rank(old) < rank(new) => (global.definition, global.scope) = (new, scope),
+            (old, new) if rank(old) < rank(new) => {
+                global.definition = new;
+                global.scope = scope;
+            }
             (old, new) if rank(old) > rank(new) => {}
             (
                 Definition::Common { file: holder, size: old_size, align: old_align },
@@ -148,7 +151,10 @@ impl<'a> Resolved<'a> {
     }
 
     fn note_requested_libraries(&mut self, file: FileId) {
-        let Some(object) = self.inputs.files[file].object().filter(|_| !self.options.no_auto_link) else { return };
+        if self.options.no_auto_link {
+            return;
+        }
+        let Some(object) = self.inputs.files[file].object() else { return };
         for words in &object.linker_options {
             let owned = |name: &[u8]| OsStr::from_bytes(name).to_owned();
             let source = match words.as_slice() {

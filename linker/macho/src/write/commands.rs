@@ -78,7 +78,9 @@ pub fn header(
     }
     let commands_size = (header.bytes.len() - HEADER_SIZE) as u32;
     let fields = [macho::MH_MAGIC_64, cpu, subtype, kind, header.count, commands_size, flags(graph, layout, linkedit)];
-    fields.into_iter().enumerate().for_each(|(index, field)| header.bytes.set_u32(4 * index, field));
+    for (index, field) in fields.into_iter().enumerate() {
+        header.bytes.set_u32(4 * index, field);
+    }
     header
 }
 
@@ -166,12 +168,15 @@ impl Header {
             protection: READ,
         };
         let mut indirect_count = 0;
-        for segment in (layout.base != 0).then_some(&page_zero).into_iter().chain(&layout.segments).chain([&linkedit]) {
+        let mut segments = if layout.base == 0 { Vec::new() } else { vec![&page_zero] };
+        segments.extend(&layout.segments);
+        segments.push(&linkedit);
+        for segment in segments {
             self.add(macho::LC_SEGMENT_64, |out| {
                 append_name(out, &segment.name);
-                [segment.address, segment.size, segment.offset, segment.file_size]
-                    .into_iter()
-                    .for_each(|field| out.u64(field));
+                for field in [segment.address, segment.size, segment.offset, segment.file_size] {
+                    out.u64(field);
+                }
                 let flags = if segment.name == b"__DATA_CONST" { SG_READ_ONLY } else { 0 };
                 out.u32s(&[segment.max_protection, segment.protection, segment.sections.len() as u32, flags]);
                 for placed in &segment.sections {
@@ -181,7 +186,9 @@ impl Header {
                     out.u64(placed.address);
                     out.u64(placed.size);
                     let first_indirect = if section.is_indirect() { indirect_count } else { 0 };
-                    indirect_count += if section.is_indirect() { placed.atoms.len() as u32 } else { 0 };
+                    if section.is_indirect() {
+                        indirect_count += placed.atoms.len() as u32;
+                    }
                     let stub_size = if section.kind() == macho::S_SYMBOL_STUBS { graph.stub_size() } else { 0 };
                     out.u32s(&[
                         placed.offset as u32,
@@ -200,7 +207,10 @@ impl Header {
 
     fn add_tables(&mut self, graph: &Graph<'_>, layout: &Layout, linkedit: &Linkedit) {
         let range = |part| range(layout, linkedit, part);
-        let range_if_any = |part| Some(range(part)).filter(|&[_, size]| size != 0).unwrap_or_default();
+        let range_if_any = |part| match range(part) {
+            [_, 0] => [0, 0],
+            range => range,
+        };
         if graph.options.chained_fixups {
             self.add(macho::LC_DYLD_CHAINED_FIXUPS, |out| out.u32s(&range(Part::Chains)));
             self.add(macho::LC_DYLD_EXPORTS_TRIE, |out| out.u32s(&range(Part::Exports)));
@@ -226,7 +236,9 @@ impl Header {
         } else if options.kind == Kind::Dylib {
             let name = options.install_name.as_deref().unwrap_or(options.final_name());
             self.add_dylib(macho::LC_ID_DYLIB, name, [options.current_version, options.compatibility_version]);
-            options.umbrella.iter().for_each(|umbrella| self.add_with_text(macho::LC_SUB_FRAMEWORK, &[], umbrella));
+            if let Some(umbrella) = &options.umbrella {
+                self.add_with_text(macho::LC_SUB_FRAMEWORK, &[], umbrella);
+            }
         }
         if !options.no_uuid {
             self.add(macho::LC_UUID, |out| out.extend([0; 16]));
@@ -242,7 +254,10 @@ impl Header {
         if let Some(entry) = graph.entry {
             // There are no addresses yet when the header is only being measured.
             let offset = if layout.addresses.is_empty() { 0 } else { layout.address(entry).wrapping_sub(layout.base) };
-            self.add(macho::LC_MAIN, |out| [offset, options.stack_size].into_iter().for_each(|field| out.u64(field)));
+            self.add(macho::LC_MAIN, |out| {
+                out.u64(offset);
+                out.u64(options.stack_size);
+            });
         }
     }
 }

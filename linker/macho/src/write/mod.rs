@@ -17,7 +17,9 @@ pub fn image(graph: &Graph<'_>, layout: &Layout) -> Result<Vec<u8>> {
     let mut image = vec![0; layout.end.1 as usize];
     relocate::write_sections(graph, layout, &mut image)?;
     let linkedit = Linkedit::new(graph, layout, &mut image)?;
-    linkedit.parts().iter().for_each(|part| image.extend_from_slice(part));
+    for part in linkedit.parts().iter() {
+        image.extend_from_slice(part);
+    }
     let signature = graph.options.sign.then(|| signature::Signature::reserve(graph.options, &mut image));
     if u32::try_from(image.len()).is_err() {
         return Err(Diagnostic::new("the symbol table is too large for Mach-O").remedy("pass -S or -x").into());

@@ -59,7 +59,9 @@ impl Signature {
         let rest = [0, 0, 0, 0, text_size, u64::from(options.kind == Kind::Executable)];
         let words = container.into_iter().chain(directory).flat_map(u32::to_be_bytes);
         let fixed = words.chain(rest.into_iter().flat_map(u64::to_be_bytes)).chain(identifier(options).iter().copied());
-        blob.iter_mut().zip(fixed).for_each(|(byte, value)| *byte = value);
+        for (byte, value) in blob.iter_mut().zip(fixed) {
+            *byte = value;
+        }
         let hashes = blob[self.hashes_at..].par_chunks_mut(HASH_SIZE).zip(signed.par_chunks(1 << PAGE_SHIFT));
         hashes.for_each(|(hash, page)| hash.copy_from_slice(&Sha256::digest(page)));
     }

@@ -69,14 +69,23 @@ pub unsafe extern "C" fn onload(mut offers: *const api::Offer) -> Status {
                 tag::OUTPUT_KIND => link.output_kind = value.number as u8,
                 tag::OUTPUT_NAME => link.output = CStr::from_ptr(value.text).to_bytes().to_vec(),
                 tag::OPTION => link.options.push(CStr::from_ptr(value.text).to_bytes().to_vec()),
-                tag::REGISTER_CLAIM_FILE => _ = (value.register_claim_file)(claim_file),
-                tag::REGISTER_ALL_SYMBOLS_READ => _ = (value.register_hook)(all_symbols_read),
-                tag::REGISTER_CLEANUP => _ = (value.register_hook)(clean_up),
+                tag::REGISTER_CLAIM_FILE => {
+                    (value.register_claim_file)(claim_file);
+                }
+                tag::REGISTER_ALL_SYMBOLS_READ => {
+                    (value.register_hook)(all_symbols_read);
+                }
+                tag::REGISTER_CLEANUP => {
+                    (value.register_hook)(clean_up);
+                }
                 tag::MESSAGE => host.message = Some(value.message),
                 tag::ADD_INPUT_FILE => host.add_input_file = Some(value.add_input_file),
-                tag::ADD_SYMBOLS => _ = host.add_symbols.get_or_insert(value.add_symbols),
-                tag::ADD_SYMBOLS_V2 => (host.add_symbols, host.takes_kinds) = (Some(value.add_symbols), true),
-                tag::GET_SYMBOLS_V2 => _ = host.get_symbols.get_or_insert(value.get_symbols),
+                tag::ADD_SYMBOLS if host.add_symbols.is_none() => host.add_symbols = Some(value.add_symbols),
+                tag::ADD_SYMBOLS_V2 => {
+                    host.add_symbols = Some(value.add_symbols);
+                    host.takes_kinds = true;
+                }
+                tag::GET_SYMBOLS_V2 if host.get_symbols.is_none() => host.get_symbols = Some(value.get_symbols),
                 tag::GET_SYMBOLS_V3 => host.get_symbols = Some(value.get_symbols),
                 // Unless a plugin says that it knows version 1, mold runs the whole link twice.
                 tag::GET_API_VERSION => {
@@ -119,23 +128,25 @@ extern "C" fn all_symbols_read() -> Status {
     report(objects.and_then(|objects| {
         // SAFETY: the path is a C string that is never freed.
         let add = |path| host.add_input_file.is_some_and(|add| unsafe { add(leak(path)) } == api::OK);
-        objects.into_iter().all(add).then_some(()).ok_or_else(|| "the linker refused a compiled object".to_owned())
+        if objects.into_iter().all(add) { Ok(()) } else { Err("the linker refused a compiled object".to_owned()) }
     }))
 }
 
 extern "C" fn clean_up() -> Status {
     let server = state().server.take();
-    server.and_then(|mut server| server.finish());
+    if let Some(mut server) = server {
+        server.finish();
+    }
     api::OK
 }
 
 impl State {
     fn ask<T: wire::Wire>(&mut self, question: &Question) -> Result<T, String> {
-        match &mut self.server {
+        let server = match &mut self.server {
             Some(server) => server,
             none => none.insert(Server::start()?),
-        }
-        .ask(question)
+        };
+        server.ask(question)
     }
 
     fn claim(&mut self, file: &api::InputFile) -> Result<(), String> {
@@ -204,7 +215,13 @@ fn leak(text: Text) -> *const c_char {
 }
 
 fn report(outcome: Result<(), String>) -> Status {
-    outcome.inspect_err(|problem| say(api::FATAL, problem)).map_or(api::FAILED, |()| api::OK)
+    match outcome {
+        Ok(()) => api::OK,
+        Err(problem) => {
+            say(api::FATAL, &problem);
+            api::FAILED
+        }
+    }
 }
 
 /// The lock must be free, since a fatal message runs `clean_up` on the way out.

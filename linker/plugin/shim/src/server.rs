@@ -33,9 +33,10 @@ impl Server {
     pub fn ask<T: Wire>(&mut self, question: &Question) -> Result<T, String> {
         match wire::send(&self.socket, question).and_then(|()| wire::receive::<Option<T>>(&self.socket)) {
             Ok(answer) => answer.ok_or_else(|| "stopped by the error above".to_owned()),
-            Err(error) => Err(self
-                .finish()
-                .map_or_else(|| error.to_string(), |status| format!("its process ended with {status}"))),
+            Err(error) => match self.finish() {
+                Some(status) => Err(format!("its process ended with {status}")),
+                None => Err(error.to_string()),
+            },
         }
     }
 
@@ -54,6 +55,11 @@ pub fn own_path() -> Option<PathBuf> {
     }
     let mut info = [std::ptr::null(); 4];
     // SAFETY: `info` has the layout of `Dl_info`, and the loader keeps the name for as long as the library.
-    let name = unsafe { (dladdr(own_path as *const c_void, &mut info) != 0).then(|| CStr::from_ptr(info[0]))? };
+    let name = unsafe {
+        if dladdr(own_path as *const c_void, &mut info) == 0 {
+            return None;
+        }
+        CStr::from_ptr(info[0])
+    };
     Path::new(OsStr::from_bytes(name.to_bytes())).canonicalize().ok()
 }

@@ -91,7 +91,9 @@ impl Wire for u64 {
 impl<T: Wire> Wire for Vec<T> {
     fn put(&self, bytes: &mut Vec<u8>) {
         (self.len() as u64).put(bytes);
-        self.iter().for_each(|item| item.put(bytes));
+        for item in self.iter() {
+            item.put(bytes);
+        }
     }
 
     fn take(bytes: &mut &[u8]) -> Option<Self> {
@@ -102,7 +104,9 @@ impl<T: Wire> Wire for Vec<T> {
 impl<T: Wire> Wire for Option<T> {
     fn put(&self, bytes: &mut Vec<u8>) {
         u8::from(self.is_some()).put(bytes);
-        self.iter().for_each(|item| item.put(bytes));
+        if let Some(item) = self {
+            item.put(bytes);
+        }
     }
 
     fn take(bytes: &mut &[u8]) -> Option<Self> {

@@ -30,8 +30,13 @@ pub fn is_landing_pad(instruction: u32) -> bool {
 /// two instructions may access the wrong address if it is based on the `adrp`. Returns the offset of that one.
 /// Some harmless sequences match too.
 pub fn erratum_843419_site(code: &[u8], adrp: usize) -> Option<usize> {
-    let register = read_instruction(code, adrp).filter(|&first| is_adrp(first))? & 31;
-    read_instruction(code, adrp + 4).filter(|second| second & 0x0A00_0000 == 0x0800_0000)?;
+    let first = read_instruction(code, adrp)?;
+    let second = read_instruction(code, adrp + 4)?;
+    let is_load_or_store = second & 0x0A00_0000 == 0x0800_0000;
+    if !is_adrp(first) || !is_load_or_store {
+        return None;
+    }
+    let register = first & 31;
     let is_based_on_it =
         |instruction: u32| instruction & 0x3B00_0000 == 0x3900_0000 && instruction >> 5 & 31 == register;
     [adrp + 8, adrp + 12].into_iter().find(|&offset| read_instruction(code, offset).is_some_and(is_based_on_it))
@@ -74,10 +79,11 @@ impl<'a> Assembler<'a> {
     /// Returns false if the target is beyond 4 GiB, and so had to be given by its absolute address.
     pub fn jump_far(&mut self, target: u64) -> bool {
         let is_near = Immediate::Page.encode(ADRP, target.wrapping_sub(self.address), self.address).is_ok();
-        match is_near {
-            true => self.towards(ADRP | 16, Immediate::Page, target).complete_x16(target).emit(BR_X16),
-            false => self.emit(LOAD_X16_FROM_LITERAL).emit(BR_X16).emit(target as u32).emit((target >> 32) as u32),
-        };
+        if is_near {
+            self.towards(ADRP | 16, Immediate::Page, target).complete_x16(target).emit(BR_X16);
+        } else {
+            self.emit(LOAD_X16_FROM_LITERAL).emit(BR_X16).emit(target as u32).emit((target >> 32) as u32);
+        }
         is_near
     }
 

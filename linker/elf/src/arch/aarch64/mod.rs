@@ -175,7 +175,10 @@ impl Arch for AArch64 {
             (_, false) => (code::MOVK | register, Some((MoveKeep(0), target))),
         };
         site.code[site.offset..][..4].copy_from_slice(&new.to_le_bytes());
-        operand.map_or(Ok(()), |(immediate, value)| immediate.write(site.code, site.offset, value, site.address))
+        match operand {
+            Some((immediate, value)) => immediate.write(site.code, site.offset, value, site.address),
+            None => Ok(()),
+        }
     }
 
     fn thread_pointer(start: u64, _: u64, alignment: u64) -> u64 {
@@ -195,8 +198,14 @@ impl Arch for AArch64 {
     }
 
     fn plt_tags(style: PltStyle) -> Vec<u32> {
-        let tags = [(guards_branches(style), DT_AARCH64_BTI_PLT), (style.signed, DT_AARCH64_PAC_PLT)];
-        tags.into_iter().filter_map(|(applies, tag)| applies.then_some(tag)).collect()
+        let mut tags = Vec::new();
+        if guards_branches(style) {
+            tags.push(DT_AARCH64_BTI_PLT);
+        }
+        if style.signed {
+            tags.push(DT_AARCH64_PAC_PLT);
+        }
+        tags
     }
 
     fn write_plt_header(code: &mut [u8], plt: &Plt) {

@@ -82,7 +82,9 @@ impl<'data> Loader<'data> {
                     self.add_library(name.as_bytes(), InputMode { static_only, ..input.mode })
                 }
             };
-            self.errors.extend(result.err().into_iter().flat_map(|error| error.0));
+            if let Err(error) = result {
+                self.errors.extend(error.0);
+            }
         }
         Ok((self.parse_pending()?, self))
     }
@@ -115,10 +117,9 @@ impl<'data> Loader<'data> {
 
     /// Without `-m`, the first input decides which processor the link is for.
     fn enqueue(&mut self, file: Unparsed<'data>) {
-        self.search.machine = self.search.machine.or_else(|| match is_bitcode(file.bytes) {
-            true => Machine::of_triple(&SymbolTable::read(file.bytes).ok()?.triple),
-            false => Machine::of_elf(file.bytes.first_chunk()?).ok(),
-        });
+        if self.search.machine.is_none() {
+            self.search.machine = machine_of(file.bytes);
+        }
         self.pending.push(file);
     }
 
@@ -190,8 +191,12 @@ impl<'data> Loader<'data> {
             Ok(File { origin: Origin { lazy, ..unparsed.origin }, interface, contents })
         }));
         let mut errors = std::mem::take(&mut self.errors);
-        let files = files.map_err(|error| errors.extend(error.0)).unwrap_or_default();
-        Error::unless_empty(errors).map(|()| files)
+        match files {
+            Ok(files) if errors.is_empty() => return Ok(files),
+            Ok(_) => {}
+            Err(error) => errors.extend(error.0),
+        }
+        Err(Error(errors))
     }
 
     fn parse(&self, file: &Unparsed<'data>) -> ParseResult<(Contents<'data>, FileSymbols<'data>)> {
@@ -211,10 +216,12 @@ impl<'data> Loader<'data> {
         match object_file::header(file.bytes)?.e_type.get(LE) {
             elf::ET_REL => {
                 let (object, interface) = ObjectFile::parse(file.bytes)?;
-                match self.options.fat_lto_objects.then(|| object.bitcode_in(b".llvm.lto")).flatten() {
-                    Some(bitcode) => as_bitcode(bitcode),
-                    None => Ok((Contents::Object(object), interface)),
+                if self.options.fat_lto_objects
+                    && let Some(bitcode) = object.bitcode_in(b".llvm.lto")
+                {
+                    return as_bitcode(bitcode);
                 }
+                Ok((Contents::Object(object), interface))
             }
             elf::ET_DYN if file.origin.archive.is_some() => unsupported("it is a shared library inside an archive"),
             elf::ET_DYN if self.options.relocatable => unsupported("it is a shared library, and -r makes an object"),
@@ -230,6 +237,14 @@ impl<'data> Loader<'data> {
 
 pub fn is_linkable(bytes: &[u8]) -> bool {
     bytes.starts_with(&elf::ELFMAG) || is_bitcode(bytes)
+}
+
+fn machine_of(bytes: &[u8]) -> Option<Machine> {
+    if is_bitcode(bytes) {
+        Machine::of_triple(&SymbolTable::read(bytes).ok()?.triple)
+    } else {
+        Machine::of_elf(bytes.first_chunk()?).ok()
+    }
 }
 
 fn describe(bytes: &[u8]) -> &'static str {

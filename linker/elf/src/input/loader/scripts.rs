@@ -26,24 +26,27 @@ impl<'data> Loader<'data> {
         self.script = combined;
         let commands = commands?;
         self.open_scripts.push(identity);
-        let result = commands.into_iter().try_for_each(|command| match command {
-            Command::SearchDirectory(folder) => {
-                self.search.add(as_path(folder));
-                Ok(())
-            }
-            Command::Input { name, as_needed } => {
-                let mode = InputMode { as_needed: mode.as_needed || as_needed, ..mode };
-                match name.strip_prefix(b"-l") {
-                    Some(library) => self.add_library(library, mode),
-                    None => {
+        let result = self.run_commands(commands, script, mode);
+        self.open_scripts.pop();
+        result.map_err(|error| mention(error, script))
+    }
+
+    fn run_commands(&mut self, commands: Vec<Command<'_>>, script: &Path, mode: InputMode) -> Result<()> {
+        for command in commands {
+            match command {
+                Command::SearchDirectory(folder) => self.search.add(as_path(folder)),
+                Command::Input { name, as_needed } => {
+                    let mode = InputMode { as_needed: mode.as_needed || as_needed, ..mode };
+                    if let Some(library) = name.strip_prefix(b"-l") {
+                        self.add_library(library, mode)?;
+                    } else {
                         let named = if name.contains(&b'/') { Named::ByPath } else { Named::BySearch };
-                        self.add_file(&self.search.script_input(name, script), named, mode)
+                        self.add_file(&self.search.script_input(name, script), named, mode)?;
                     }
                 }
             }
-        });
-        self.open_scripts.pop();
-        result.map_err(|error| mention(error, script))
+        }
+        Ok(())
     }
 
     pub(super) fn add_definition(&mut self, text: &'data [u8]) -> Result<()> {
@@ -55,12 +58,12 @@ impl<'data> Loader<'data> {
     pub(super) fn add_symbols_of(&mut self, path: &Path) -> Result<()> {
         let symbols =
             object_file::linked_globals(self.open(path)?).map_err(|it| it.in_file(&path.display().to_string()))?;
-        symbols.into_iter().try_for_each(|(name, value)| {
-            let value = format!("\" : {value}");
-            self.add_definition(
-                self.storage
-                    .keep([b"\"", name, b"\" = DEFINED(\"", name, b"\") ? \"", name, value.as_bytes()].concat()),
-            )
-        })
+        for (name, value) in symbols {
+            let symbol = [b"\"", name, b"\""].concat();
+            let value = value.to_string();
+            let text = [&symbol[..], b" = DEFINED(", &symbol, b") ? ", &symbol, b" : ", value.as_bytes()].concat();
+            self.add_definition(self.storage.keep(text))?;
+        }
+        Ok(())
     }
 }

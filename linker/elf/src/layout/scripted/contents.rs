@@ -53,14 +53,19 @@ impl<'a> Contents<'_, '_, 'a> {
 
     fn add_members(&mut self, members: &[Member], forced_alignment: Option<u64>) {
         for member in members {
-            let forced = forced_alignment.filter(|_| matches!(member.chunk, Chunk::Input(_)));
-            self.advance_to(align(self.evaluator.dot, forced.unwrap_or(1 << member.alignment_log2)));
+            let alignment = match (forced_alignment, member.chunk) {
+                (Some(forced), Chunk::Input(_)) => forced,
+                _ => 1 << member.alignment_log2,
+            };
+            self.advance_to(align(self.evaluator.dot, alignment));
             self.add(member.chunk, member.size);
         }
     }
 
     fn advance_to(&mut self, address: u64) {
-        if let Some(fill) = self.fill.filter(|_| address.wrapping_sub(self.evaluator.dot) < MAX_FILL) {
+        if let Some(fill) = self.fill
+            && address.wrapping_sub(self.evaluator.dot) < MAX_FILL
+        {
             while self.evaluator.dot != address {
                 self.add(Chunk::Pattern(fill), address.wrapping_sub(self.evaluator.dot).min(FILL_STEP));
             }

@@ -77,7 +77,9 @@ impl<'m, 'a> Evaluator<'m, 'a> {
                 }
             }
             Statement::Move(target) => self.dot = self.value(target),
-            Statement::Check(assertion) => _ = self.value(assertion),
+            Statement::Check(assertion) => {
+                self.value(assertion);
+            }
             _ => {}
         }
     }
@@ -116,8 +118,13 @@ impl<'m, 'a> Evaluator<'m, 'a> {
     fn symbol(&self, name: &[u8]) -> Option<u64> {
         let LayoutInputs { program, kept, .. } = self.inputs;
         let id = program.find(name).filter(|&id| program.symbols[id].is_defined())?;
-        let placed = || self.previous.as_ref().map_or(0, |layout| layout.definition(program, kept, id).address);
-        Some(self.values.symbols.get(&id).map_or_else(placed, |&(value, _)| value))
+        if let Some(&(value, _)) = self.values.symbols.get(&id) {
+            return Some(value);
+        }
+        match &self.previous {
+            Some(layout) => Some(layout.definition(program, kept, id).address),
+            None => Some(0),
+        }
     }
 
     fn builtin(&self, builtin: Builtin, name: &[u8]) -> Result<u64, String> {

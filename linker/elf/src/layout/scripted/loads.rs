@@ -24,7 +24,8 @@ pub fn arrange<'a>(evaluator: &mut Evaluator<'_, 'a>, sections: &mut [OutputSect
         None => {
             let common_page_size = evaluator.inputs.common_page_size;
             let loads = loads(sections, options, page_size, common_page_size);
-            segments::plan(sections, loads, options.relro.then(|| relro(sections, common_page_size)).flatten(), options)
+            let relro = if options.relro { relro(sections, common_page_size) } else { None };
+            segments::plan(sections, loads, relro, options)
         }
     };
     // It only grows, or else a segment that appears because of it could take it back.
@@ -53,7 +54,9 @@ pub fn arrange<'a>(evaluator: &mut Evaluator<'_, 'a>, sections: &mut [OutputSect
     let end = assign_offsets(evaluator, sections, &segments, base, alignment);
     segments::measure(&mut segments, sections, base, alignment);
     for (segment, description) in segments.iter_mut().zip(script.segments.iter().flatten()) {
-        segment.load_address = description.load_address.as_ref().map_or(segment.load_address, |it| evaluator.value(it));
+        if let Some(address) = &description.load_address {
+            segment.load_address = evaluator.value(address);
+        }
     }
     if script.segments.is_none() {
         tidy(&mut segments, sections, evaluator.inputs.common_page_size);
@@ -74,7 +77,10 @@ fn loads(sections: &[OutputSection<'_>], options: &Options, page_size: u64, comm
             last.load_offset == section.load_offset && is_close && (is_alike || shares_page)
         };
         match loads.last_mut().filter(continues) {
-            Some(load) => (load.sections.end, load.flags) = (index + 1, load.flags | flags),
+            Some(load) => {
+                load.sections.end = index + 1;
+                load.flags |= flags;
+            }
             None => loads.push(Segment { kind: elf::PT_LOAD, flags, sections: index..index + 1, ..Segment::default() }),
         }
     }
@@ -145,7 +151,9 @@ fn described<'a>(
         }
     }
     for (segment, description) in segments.iter_mut().zip(descriptions) {
-        segment.flags = description.flags.as_ref().map_or(segment.flags, |flags| evaluator.value(flags) as u32);
+        if let Some(flags) = &description.flags {
+            segment.flags = evaluator.value(flags) as u32;
+        }
     }
     segments
 }
@@ -169,7 +177,9 @@ fn assign_offsets(
             let Some(distance) = section.address.checked_sub(address).filter(|&distance| distance < 1 << 40) else {
                 let problem =
                     format!("section {} lies too far from the others of its segment", section.name.escape_ascii());
-                evaluator.errors.extend(section.occupies_memory().then(|| Diagnostic::new(problem)));
+                if section.occupies_memory() {
+                    evaluator.errors.push(Diagnostic::new(problem));
+                }
                 continue;
             };
             section.offset = offset + distance;

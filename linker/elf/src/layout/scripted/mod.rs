@@ -1,7 +1,13 @@
 //! Layout by a linker script, or by options that fix addresses.
 //!
-//! An expression may use what is placed only later, so the statements are run again and again, each time with the
-//! results of the time before, until nothing changes. Only the last run's errors count.
+//! `steps` merges the script's statements and the output sections into one sequence. `run` walks it with the location
+//! counter, and `loads` then groups the placed sections into segments.
+//!
+//! An expression may use what is placed only later, such as `SIZEOF` of a following section or `SIZEOF_HEADERS`. So the
+//! whole sequence runs repeatedly, and a value that this run has not yet assigned comes from the run before. When a run
+//! changes no symbol, section bound or placement, every expression in it saw final values, and the layout satisfies the
+//! script. Earlier runs saw provisional values, so their errors are dropped and only the last run's count. A script
+//! need not have such a fixed point, and the number of runs is bounded.
 
 mod contents;
 mod evaluate;
@@ -13,7 +19,6 @@ use super::inputs::{LayoutInputs, check_size};
 use super::{Layout, Placement};
 use crate::arch::Arch;
 use crate::program::{Place, Program};
-use crate::script::Statement;
 use crate::sections::{OutputSection, Rank};
 use evaluate::Evaluator;
 use ingot_diagnostics::{Diagnostic, Error, Result};
@@ -57,7 +62,9 @@ pub fn compute_symbols<'a>(inputs: LayoutInputs<'_, 'a>, layout: Layout<'a>) -> 
         return Ok(layout);
     }
     converge(Evaluator::new(inputs, Some(layout)), |evaluator| {
-        statements.iter().for_each(|statement: &Statement<'_>| evaluator.execute(statement));
+        for statement in statements.iter() {
+            evaluator.execute(statement);
+        }
         evaluator.previous.take().ok_or_else(divergence)
     })
 }
@@ -74,7 +81,8 @@ fn converge<'m, 'a>(
         if count > 0 && !has_moved && before == evaluator.values {
             record_symbols(&evaluator, &mut layout);
             layout.regions = evaluator.regions;
-            return Error::unless_empty(evaluator.errors).map(|()| layout);
+            Error::unless_empty(evaluator.errors)?;
+            return Ok(layout);
         }
         evaluator.previous = Some(layout);
     }
@@ -82,7 +90,7 @@ fn converge<'m, 'a>(
 }
 
 fn divergence() -> Error {
-    let error = Diagnostic::new("the addresses that the linker script assigns do not converge");
+    let error = Diagnostic::new("the addresses that the linker script assigns do not settle");
     error.remedy("look for a symbol or section whose value depends on itself").into()
 }
 
@@ -92,8 +100,10 @@ fn record_symbols(evaluator: &Evaluator<'_, '_>, layout: &mut Layout<'_>) {
     for (&id, &(address, within)) in &evaluator.values.symbols {
         let Place::Computed { absolute } = program.symbols[id].place else { continue };
         let before = (1..).zip(&layout.sections).filter(|(_, it)| it.occupies_memory() && it.address <= address);
-        let nearest = || before.max_by_key(|(_, section)| section.address).map_or(1, |(header, _)| header);
-        let header = within.and_then(|name| layout.named(name)).map_or_else(nearest, |(header, _)| header);
+        let header = match within.and_then(|name| layout.named(name)) {
+            Some((header, _)) => header,
+            None => before.max_by_key(|(_, section)| section.address).map_or(1, |(header, _)| header),
+        };
         layout.computed.insert(id, Placement { address, header: if absolute { 0 } else { header } });
     }
 }

@@ -22,9 +22,10 @@ struct Previous {
 
 pub fn run<'a>(evaluator: &mut Evaluator<'_, 'a>, steps: &[Step<'a>]) -> Vec<OutputSection<'a>> {
     let inputs = evaluator.inputs;
-    evaluator.dot = match inputs.program.resolved.script().has_sections {
-        true => inputs.program.options.image_base.unwrap_or(0),
-        false => inputs.base + evaluator.values.header_size,
+    evaluator.dot = if inputs.program.resolved.script().has_sections {
+        inputs.program.options.image_base.unwrap_or(0)
+    } else {
+        inputs.base + evaluator.values.header_size
     };
     let mut sections = Vec::new();
     let mut previous = Previous::default();
@@ -37,7 +38,9 @@ pub fn run<'a>(evaluator: &mut Evaluator<'_, 'a>, steps: &[Step<'a>]) -> Vec<Out
                 let ends: Vec<u64> = evaluator.regions.iter().map(|it| it.next).collect();
                 place(evaluator, section, &mut previous.clone());
                 evaluator.dot = dot;
-                evaluator.regions.iter_mut().zip(ends).for_each(|(region, end)| region.next = end);
+                for (region, end) in evaluator.regions.iter_mut().zip(ends) {
+                    region.next = end;
+                }
             }
         }
     }
@@ -105,7 +108,9 @@ fn place<'a>(
 
     if !is_loaded || section.rank == Rank::TlsZeros {
         evaluator.dot = before;
-        previous.end_of_thread_zeros = if is_loaded { section.end() } else { previous.end_of_thread_zeros };
+        if is_loaded {
+            previous.end_of_thread_zeros = section.end();
+        }
         return section;
     }
     occupy(evaluator, region, section.name, section.address, section.size);
@@ -131,18 +136,22 @@ fn regions(
 ) -> (Option<usize>, Option<usize>) {
     let script = evaluator.inputs.program.resolved.script();
     if section.description.is_none() && previous.region.is_some() && !is_fixed {
-        return (previous.region, previous.load_region.filter(|_| section.kind != elf::SHT_NOBITS));
+        let load_region = if section.kind == elf::SHT_NOBITS { None } else { previous.load_region };
+        return (previous.region, load_region);
     }
     let mut complain = |problem: String| {
         evaluator.errors.push(Diagnostic::new(format!("section {} {problem}", section.name.escape_ascii())))
     };
-    let [region, load_region] = [output.region, output.load_region].map(|name| {
-        let found = script.region_named(name?);
-        found.or_else(|| {
-            complain(format!("goes to region {}, which MEMORY does not have", name?.escape_ascii()));
-            None
-        })
-    });
+    let mut find_region = |name: Option<&[u8]>| {
+        let name = name?;
+        let found = script.region_named(name);
+        if found.is_none() {
+            complain(format!("goes to region {}, which MEMORY does not have", name.escape_ascii()));
+        }
+        found
+    };
+    let region = find_region(output.region);
+    let load_region = find_region(output.load_region);
     if output.region.is_some() || output.address.is_some() || is_fixed || script.regions.is_empty() {
         return (region, load_region);
     }

@@ -96,15 +96,22 @@ fn rule_for(program: &Program<'_>, section: &OutputSection<'_>) -> Result<u32> {
 
 /// Adds a table to a described section, after the inputs that the same rule takes.
 fn join<'a>(output: &mut Option<OutputSection<'a>>, mut table: OutputSection<'a>, rule: u32) {
-    table.members.iter_mut().for_each(|member| member.rule = rule);
+    for member in &mut table.members {
+        member.rule = rule;
+    }
     table.members[0].alignment_log2 = table.alignment.ilog2() as u8;
-    let Some(output) = output else { return *output = Some(table) };
+    let Some(output) = output else {
+        *output = Some(table);
+        return;
+    };
     let position = output.members.partition_point(|member: &Member| member.rule <= rule);
     output.members.splice(position..position, table.members);
     output.flags = (output.flags | table.flags) & !(elf::SHF_MERGE | elf::SHF_STRINGS);
     output.alignment = output.alignment.max(table.alignment);
     if (output.kind, output.entry_size) != (table.kind, table.entry_size) {
-        output.kind = if output.kind == table.kind { output.kind } else { elf::SHT_PROGBITS };
+        if output.kind != table.kind {
+            output.kind = elf::SHT_PROGBITS;
+        }
         output.entry_size = 0;
         output.synthetic = None;
     }
@@ -156,9 +163,10 @@ fn position_for(steps: &[Step<'_>], orphan: &OutputSection<'_>) -> usize {
         let distance = (section.rank as i32 - orphan.rank as i32).abs();
         (is_writable(section) == is_writable(orphan), section.rank <= orphan.rank, -distance, index)
     };
-    let Some((index, _)) = loaded.max_by_key(likeness).filter(|_| orphan.rank != Rank::Unloaded) else {
+    if orphan.rank == Rank::Unloaded {
         return steps.len();
-    };
+    }
+    let Some((index, _)) = loaded.max_by_key(likeness) else { return steps.len() };
     // Assignments belong to the section before them, such as `_etext = .`, unless they move the location counter.
     let is_assignment = |step: &&Step<'_>| matches!(step, Step::Run(Statement::Assign(_) | Statement::Check(_)));
     index + 1 + steps[index + 1..].iter().take_while(is_assignment).count()

@@ -23,9 +23,13 @@ pub fn sections(program: &Program<'_>, live: &Liveness, probes: &Probes, folding
         eligible[section] &= folding == Folding::All && program.sections[section].has(elf::SHF_EXECINSTR);
     }
     let unique = program.options.never_folded.iter().filter_map(|name| section_of(program, program.find(name)?));
-    unique.for_each(|section| eligible[section] = false);
+    for section in unique {
+        eligible[section] = false;
+    }
     // A probe is a `nop`, so functions that differ only in their probes look alike. Each would fire the other's.
-    probes.sites().for_each(|section| eligible[section] = false);
+    for section in probes.sites() {
+        eligible[section] = false;
+    }
     // Folding a section would leave what describes it, such as coverage data, pointing at another's code.
     for object in program.objects.iter() {
         for &(owner, companion) in &object.companions {
@@ -69,8 +73,11 @@ fn compared_by(program: &Program<'_>, object: &LoadedObject<'_>) -> Vec<SectionI
 
 fn significance_table<'a>(program: &Program<'a>, object: &LoadedObject<'_>) -> Option<&'a [u8]> {
     let index = object.sections().position(|section| program.sections[section].kind == SHT_LLVM_ADDRSIG)?;
-    (object.elf.sections[index].sh_link.get(object::LittleEndian) != 0)
-        .then(|| program.sections[object.section(index)].data)
+    // A tool that renumbers the symbols without knowing this table clears its link.
+    if object.elf.sections[index].sh_link.get(object::LittleEndian) == 0 {
+        return None;
+    }
+    Some(program.sections[object.section(index)].data)
 }
 
 /// The symbol indices in an address-significance table, as far as it can be read.

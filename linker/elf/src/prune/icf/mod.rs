@@ -5,6 +5,10 @@
 //! starts from classes of sections that look alike, then splits each class whose members refer to different classes
 //! until none does. Mutually recursive functions therefore fold too. An LSDA is just another read-only section, so
 //! functions with equal exception tables fold as well.
+//!
+//! The result is the coarsest partition in which the members of each class agree, edge for edge, on the classes that
+//! they refer to. A round that splits nothing has found it, and every other round adds a class, so the search ends.
+//! Each round reads the classes of the round before, which makes it independent of the number of threads.
 
 mod eligible;
 
@@ -54,7 +58,9 @@ pub fn fold(
     let mut groups: Vec<&mut [Candidate]> = candidates.chunk_by_mut(|a, b| a.hash == b.hash).collect();
     loop {
         for group in &groups {
-            group.iter().for_each(|member| classes[member.section] = group[0].section);
+            for member in group.iter() {
+                classes[member.section] = group[0].section;
+            }
         }
         groups.retain(|group| group.len() > 1);
         let before = groups.len();
@@ -70,7 +76,9 @@ pub fn fold(
             (Reverse(section.alignment_log2), temperature(section), id)
         };
         let leader = group.iter().map(|member| member.section).min_by_key(rank).unwrap_or_default();
-        group.iter().for_each(|member| classes[member.section] = leader);
+        for member in group.iter() {
+            classes[member.section] = leader;
+        }
         reporter.count("sections folded", group.len() - 1);
     }
     classes
