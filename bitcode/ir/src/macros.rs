@@ -35,6 +35,8 @@ macro_rules! coded {
         }
 
         impl $name {
+            #[inline]
+            #[allow(dead_code)]
             pub(crate) fn decode(code: u64) -> $crate::Result<Self> {
                 match code {
                     $($code => Ok(Self::$variant),)*

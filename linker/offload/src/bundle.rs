@@ -153,7 +153,7 @@ fn images_of(backend: &Backend<'_>, name: &str, bytes: &[u8]) -> Result<Vec<Imag
     };
     if !is_bitcode(bytes) && !bytes.starts_with(b"\x7FELF") {
         let context = Context::default();
-        let module = text::parse(&context, bytes, &text::Defaults::default());
+        let module = text::parse(&context, &ingot_files::text::decode(bytes), &text::Defaults::default());
         let mut module = module.map_err(|error| Diagnostic::new(format!("{name}:{error}")))?;
         if module.header.triple.is_empty() {
             module.header.triple = "nvptx64-nvidia-cuda".into();

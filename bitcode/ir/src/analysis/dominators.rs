@@ -67,26 +67,28 @@ fn parents_by_rank(cfg: &Cfg) -> Vec<u32> {
     let mut climbed = vec![0usize; cfg.order.len()];
     let mut visit = 0;
     let mut changed = true;
-    while std::mem::take(&mut changed) {
+    while changed {
+        changed = false;
         for (rank, &block) in cfg.order.iter().enumerate().skip(1) {
             visit += 1;
             let known = cfg.predecessors(block).iter().map(|&from| cfg.rank(from));
-            let known = known.filter(|&from| parents.get(from as usize).is_some_and(|&parent| parent != UNKNOWN));
-            let common = known.reduce(|mut a, mut b| {
-                while a != b {
-                    if a > b {
-                        a = parents[a as usize]
-                    } else if std::mem::replace(&mut climbed[b as usize], visit) == visit {
+            let mut known = known.filter(|&from| parents.get(from as usize).is_some_and(|&parent| parent != UNKNOWN));
+            let mut common = known.next().unwrap_or(0);
+            for mut other in known {
+                while common != other {
+                    if common > other {
+                        common = parents[common as usize];
+                    } else if climbed[other as usize] == visit {
                         // An earlier predecessor came this way. Going on would be quadratic in a join of thousands.
                         break;
                     } else {
-                        b = parents[b as usize]
+                        climbed[other as usize] = visit;
+                        other = parents[other as usize];
                     }
                 }
-                a
-            });
-            let parent = common.unwrap_or(0);
-            changed |= std::mem::replace(&mut parents[rank], parent) != parent;
+            }
+            changed |= parents[rank] != common;
+            parents[rank] = common;
         }
     }
     parents

@@ -1,6 +1,6 @@
 //! Reads the entries of one block. Nested blocks are stepped over, to be entered later or on another thread.
 
-use super::{DEFINE_ABBREVIATION, END_BLOCK, ENTER_BLOCK, Encoding, FIRST_ABBREVIATION, UNABBREVIATED};
+use super::encoding::{DEFINE_ABBREVIATION, END_BLOCK, ENTER_BLOCK, Encoding, FIRST_ABBREVIATION, UNABBREVIATED};
 use crate::{Error, Result};
 
 type Abbreviation = Box<[Encoding]>;

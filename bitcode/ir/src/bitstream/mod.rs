@@ -2,41 +2,12 @@
 
 pub mod codes;
 mod cursor;
+mod encoding;
 mod sink;
 
 pub use cursor::{Block, BlockInfo, Cursor, Entry, Record};
+pub use encoding::{decode_signed, encode_signed};
 pub use sink::Sink;
-
-const END_BLOCK: u64 = 0;
-const ENTER_BLOCK: u64 = 1;
-const DEFINE_ABBREVIATION: u64 = 2;
-const UNABBREVIATED: u64 = 3;
-const FIRST_ABBREVIATION: u64 = 4;
-
-/// How an abbreviation encodes one field.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Encoding {
-    Literal(u64),
-    Fixed(u32),
-    Vbr(u32),
-    /// A length, then that many of the encoding that follows.
-    Array,
-    Char6,
-    Blob,
-}
-
-/// Signed fields keep their sign in the low bit; "minus zero" stands for the minimum.
-pub fn decode_signed(field: u64) -> i64 {
-    match field {
-        1 => i64::MIN,
-        _ if field & 1 == 0 => (field >> 1) as i64,
-        _ => -((field >> 1) as i64),
-    }
-}
-
-pub fn encode_signed(value: i64) -> u64 {
-    (value.unsigned_abs() << 1) | u64::from(value < 0)
-}
 
 #[cfg(test)]
 mod tests {
@@ -54,7 +25,9 @@ mod tests {
         let records: Vec<Vec<u64>> = (0..64).map(|shift| vec![1 << shift, u64::MAX >> shift, shift]).collect();
         let mut sink = Sink::default();
         sink.block(8, |sink| {
-            records.iter().for_each(|fields| sink.record(7, fields));
+            for fields in &records {
+                sink.record(7, fields);
+            }
             sink.blob_record(9, &[5], b"blob!");
         });
         let bytes = sink.finish();

@@ -1,6 +1,6 @@
 //! Writes blocks and records.
 
-use super::{DEFINE_ABBREVIATION, END_BLOCK, ENTER_BLOCK, Encoding, FIRST_ABBREVIATION, UNABBREVIATED};
+use super::encoding::{DEFINE_ABBREVIATION, END_BLOCK, ENTER_BLOCK, Encoding, FIRST_ABBREVIATION, UNABBREVIATED};
 
 const TOP_LEVEL_CODE_WIDTH: u32 = 2;
 const CODE_WIDTH: u32 = 4;
@@ -83,7 +83,9 @@ impl Sink {
         self.entry(UNABBREVIATED);
         self.vbr(code.into(), 6);
         self.vbr(fields.len() as u64, 6);
-        fields.for_each(|field| self.vbr(field, 6));
+        for field in fields {
+            self.vbr(field, 6);
+        }
     }
 
     /// Defines an abbreviation for [`Self::bytes_record`] in the open block.
@@ -94,7 +96,9 @@ impl Sink {
     pub fn bytes_record(&mut self, abbreviation: u64, bytes: &[u8]) {
         self.entry(abbreviation);
         self.vbr(bytes.len() as u64, 6);
-        bytes.iter().for_each(|&byte| self.fixed(byte.into(), 8));
+        for &byte in bytes {
+            self.fixed(byte.into(), 8);
+        }
     }
 
     /// Each call uses up one of the block's twelve abbreviations.
@@ -104,7 +108,9 @@ impl Sink {
         encodings.push(Encoding::Blob);
         let abbreviation = self.define(&encodings);
         self.entry(abbreviation);
-        fields.iter().for_each(|&field| self.vbr(field, 6));
+        for &field in fields {
+            self.vbr(field, 6);
+        }
         self.vbr(blob.len() as u64, 6);
         self.align();
         self.bytes.extend_from_slice(blob);

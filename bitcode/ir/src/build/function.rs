@@ -15,8 +15,15 @@ pub struct FunctionBuilder<'m, 'c, R> {
     current: BlockId,
 }
 
+impl<'c> ModuleBuilder<'c> {
+    /// Starts a function's body, at its entry block.
+    pub fn define<R>(&mut self, function: Func<R>) -> FunctionBuilder<'_, 'c, R> {
+        FunctionBuilder::new(self, function)
+    }
+}
+
 impl<'m, 'c, R> FunctionBuilder<'m, 'c, R> {
-    pub(super) fn new(module: &'m mut ModuleBuilder<'c>, function: Func<R>) -> Self {
+    fn new(module: &'m mut ModuleBuilder<'c>, function: Func<R>) -> Self {
         let signature = module.context.signature(module.module[function.id].value_type);
         let mut body = Body::new(signature.map_or(&[], |(_, parameters, _)| parameters));
         let current = body.add_block();
@@ -52,7 +59,10 @@ impl<'m, 'c, R> FunctionBuilder<'m, 'c, R> {
 
     /// `None` if there is no such parameter, or it is of another kind.
     pub fn parameter<K: Kind>(&self, index: usize) -> Option<Val<K>> {
-        self.body.parameters.get(index).and_then(|_| self.downcast(Val::new(Value::Argument(index as u32))))
+        if index >= self.body.parameters.len() {
+            return None;
+        }
+        self.downcast(Val::new(Value::Argument(index as u32)))
     }
 
     /// `None` if the value is of another kind.
@@ -154,7 +164,11 @@ impl<'m, 'c, R> FunctionBuilder<'m, 'c, R> {
 
     /// Ends the block, and returns a value.
     pub fn ret(&mut self, value: Val<R>) {
-        self.effect(Op::Ret, &[value.value()][..usize::from(self.function.result.id() != TypeId::VOID)]);
+        if self.function.result.id() == TypeId::VOID {
+            self.effect(Op::Ret, &[]);
+        } else {
+            self.effect(Op::Ret, &[value.value()]);
+        }
     }
 
     /// Ends a block that control never reaches the end of.

@@ -3,26 +3,9 @@
 //! Instructions live in one array and blocks list them by id, so taking an instruction out of its block deletes it,
 //! and emptying a block deletes that. [`Body::compact`] reclaims the space.
 
-use super::{Context, Inst, MdId, Name, Node, NodeKind, Op, Span, TypeId, Value, field};
+use super::{BlockId, Context, Inst, InstId, LocationId, MdId, Name, Node, NodeKind, Op, Span, TypeId, Value, field};
 use std::num::NonZeroU32;
 use std::ops::{Index, IndexMut};
-
-handle!(InstId dense);
-handle!(BlockId dense);
-
-impl BlockId {
-    pub const ENTRY: Self = Self(0);
-}
-
-/// A [`Location`] of one body.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct LocationId(NonZeroU32);
-
-impl LocationId {
-    pub fn index(self) -> usize {
-        self.0.get() as usize - 1
-    }
-}
 
 /// A place in the source.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -249,7 +232,10 @@ impl Body {
     pub fn set_attachment(&mut self, id: InstId, kind: Name, node: Option<MdId>) {
         if self.attachment(id, kind) != node {
             let others = self.attachments(id).iter().copied().filter(|(known, _)| *known != kind);
-            let attachments: smallvec::SmallVec<[_; 4]> = others.chain(node.map(|node| (kind, node))).collect();
+            let mut attachments: smallvec::SmallVec<[_; 4]> = others.collect();
+            if let Some(node) = node {
+                attachments.push((kind, node));
+            }
             self.set_attachments(id, &attachments);
         }
     }
@@ -339,7 +325,9 @@ impl Body {
             }
             new.blocks.push(block);
         }
-        new.operands.iter_mut().for_each(|value| *value = renumber(*value));
+        for value in &mut new.operands {
+            *value = renumber(*value);
+        }
         let names = self.names.drain(..).map(|(value, name)| (renumber(value), name));
         new.names = names
             .filter(|(v, _)| !matches!(v, Value::Inst(InstId(DELETED)) | Value::Block(BlockId(DELETED))))

@@ -1,9 +1,6 @@
 //! Rewrites of a body that both passes and code generators need.
 
-use super::body::{BlockId, Body, InstId, Location};
-use super::global::Global;
-use super::instruction::Value;
-use super::names::Name;
+use super::{BlockId, Body, Global, InstId, Location, Name, Value};
 use smallvec::SmallVec;
 
 /// Replaces all uses of values, without use lists: replacements are noted, then applied in one sweep.
@@ -40,14 +37,18 @@ impl Replacements {
     #[inline]
     pub fn update(&self, body: &mut Body, id: InstId) {
         if self.any {
-            body.operands_mut(id).iter_mut().for_each(|operand| *operand = self.resolve(*operand));
+            for operand in body.operands_mut(id).iter_mut() {
+                *operand = self.resolve(*operand);
+            }
         }
     }
 
     /// Says whether there was anything to do.
     pub fn apply(self, body: &mut Body) -> bool {
         if self.any {
-            body.all_operands_mut().iter_mut().for_each(|operand| *operand = self.resolve(*operand));
+            for operand in body.all_operands_mut().iter_mut() {
+                *operand = self.resolve(*operand);
+            }
             for block in &mut body.blocks {
                 block.insts.retain(|id| self.by.get(id.index()).is_none_or(Option::is_none));
             }
@@ -60,7 +61,9 @@ impl Replacements {
 pub fn retarget_phis(body: &mut Body, block: BlockId, old: BlockId, new: BlockId) {
     for position in 0..body.phis(block).len() {
         let operands = body.operands_mut(body[block].insts[position]);
-        operands.iter_mut().filter(|operand| **operand == old.into()).for_each(|operand| *operand = new.into());
+        for operand in operands.iter_mut().filter(|operand| **operand == old.into()) {
+            *operand = new.into();
+        }
     }
 }
 
@@ -70,7 +73,9 @@ pub fn detach(body: &mut Body, block: BlockId, position: usize) -> BlockId {
     let mut successors: SmallVec<[BlockId; 4]> = body.successors(rest).collect();
     successors.sort_unstable();
     successors.dedup();
-    successors.into_iter().for_each(|successor| retarget_phis(body, successor, block, rest));
+    for successor in successors {
+        retarget_phis(body, successor, block, rest);
+    }
     rest
 }
 

@@ -1,13 +1,8 @@
 //! Modules and their globals: functions, variables, aliases and ifuncs.
 
-use super::{Alignment, Attachment, AttrsId, Body, ConstId, MdId, Name, TypeId};
+use super::{Alignment, Attachment, AttrsId, Body, ConstId, GlobalId, MdId, Name, TypeId};
 use std::ops::{Index, IndexMut};
 use std::sync::Arc;
-
-handle! {
-    /// A position in [`Module::globals`]. Constants name globals by it, so a global never moves.
-    GlobalId dense
-}
 
 #[derive(Clone, Debug, Default)]
 pub struct Module {

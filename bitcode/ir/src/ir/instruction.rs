@@ -1,6 +1,10 @@
 //! Instructions and their operands.
 
-use super::{AttrsId, BlockId, ConstId, InstId, LocationId, MdId, Name, TypeId};
+use super::keywords::Bits;
+use super::{
+    AttrsId, BinaryOp, BlockId, CastOp, ConstId, Flags, InstId, LocationId, MdId, Name, Opcode, Ordering, Predicate,
+    Property, RmwOp, TypeId,
+};
 
 /// An operand.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -167,26 +171,84 @@ pub enum Op {
 }
 
 impl Op {
+    /// Its row in the table of opcodes.
+    #[inline]
+    pub fn opcode(self) -> Opcode {
+        match self {
+            Self::Ret => Opcode::Ret,
+            Self::Br => Opcode::Br,
+            Self::Switch => Opcode::Switch,
+            Self::IndirectBr => Opcode::IndirectBr,
+            Self::Invoke(_) => Opcode::Invoke,
+            Self::CallBr(_) => Opcode::CallBr,
+            Self::Resume => Opcode::Resume,
+            Self::Unreachable => Opcode::Unreachable,
+            Self::CleanupRet => Opcode::CleanupRet,
+            Self::CatchRet => Opcode::CatchRet,
+            Self::CatchSwitch { .. } => Opcode::CatchSwitch,
+            Self::CatchPad => Opcode::CatchPad,
+            Self::CleanupPad => Opcode::CleanupPad,
+            Self::LandingPad { .. } => Opcode::LandingPad,
+            Self::Call(_) => Opcode::Call,
+            Self::Phi(_) => Opcode::Phi,
+            Self::Binary(..) => Opcode::Binary,
+            Self::FNeg(_) => Opcode::FNeg,
+            Self::Cast(..) => Opcode::Cast,
+            Self::Compare(..) => Opcode::Compare,
+            Self::Select(_) => Opcode::Select,
+            Self::Freeze => Opcode::Freeze,
+            Self::Gep { .. } => Opcode::Gep,
+            Self::ExtractElement => Opcode::ExtractElement,
+            Self::InsertElement => Opcode::InsertElement,
+            Self::Shuffle => Opcode::Shuffle,
+            Self::ExtractValue => Opcode::ExtractValue,
+            Self::InsertValue => Opcode::InsertValue,
+            Self::Alloca { .. } => Opcode::Alloca,
+            Self::Load(Access { ordering: Ordering::NotAtomic, .. }) => Opcode::Load,
+            Self::Load(_) => Opcode::AtomicLoad,
+            Self::Store(Access { ordering: Ordering::NotAtomic, .. }) => Opcode::Store,
+            Self::Store(_) => Opcode::AtomicStore,
+            Self::CmpXchg { .. } => Opcode::CmpXchg,
+            Self::AtomicRmw(..) => Opcode::AtomicRmw,
+            Self::Fence(..) => Opcode::Fence,
+            Self::VaArg => Opcode::VaArg,
+            Self::Debug(DebugRecord::Value { .. }) => Opcode::DebugValue,
+            Self::Debug(DebugRecord::Declare { .. }) => Opcode::DebugDeclare,
+            Self::Debug(DebugRecord::DeclareValue { .. }) => Opcode::DebugDeclareValue,
+            Self::Debug(DebugRecord::Assign { .. }) => Opcode::DebugAssign,
+            Self::Debug(DebugRecord::Label) => Opcode::DebugLabel,
+        }
+    }
+
+    /// What it is called in the text form.
+    pub fn keyword(self) -> &'static str {
+        match self {
+            Self::Binary(op, _) => op.keyword(),
+            Self::Cast(op, _) => op.keyword(),
+            Self::Compare(predicate, _) => predicate.comparison().keyword(),
+            _ => self.opcode().keyword(),
+        }
+    }
+
+    /// What the bits of its flags mean.
+    pub(crate) fn flag_keywords(self) -> Bits {
+        match self {
+            Self::Binary(op, _) => op.flags(),
+            Self::Cast(op, _) => op.flags(),
+            Self::Compare(predicate, _) => predicate.comparison().flags(),
+            _ => self.opcode().flags(),
+        }
+    }
+
+    #[inline]
     pub fn is_terminator(self) -> bool {
-        matches!(
-            self,
-            Self::Ret
-                | Self::Br
-                | Self::Switch
-                | Self::IndirectBr
-                | Self::Invoke(_)
-                | Self::CallBr(_)
-                | Self::Resume
-                | Self::Unreachable
-                | Self::CleanupRet
-                | Self::CatchRet
-                | Self::CatchSwitch { .. }
-        )
+        self.opcode().has(Property::Terminator)
     }
 
     /// Whether it must come first after the phis of a block that only unwinding reaches.
+    #[inline]
     pub fn is_pad(self) -> bool {
-        matches!(self, Self::LandingPad { .. } | Self::CatchSwitch { .. } | Self::CatchPad | Self::CleanupPad)
+        self.opcode().has(Property::Pad)
     }
 
     pub fn is_phi(self) -> bool {
@@ -237,6 +299,19 @@ pub enum DebugRecord {
     Label,
 }
 
+impl DebugRecord {
+    pub(crate) fn from_opcode(opcode: Opcode, list: bool) -> Option<Self> {
+        match opcode {
+            Opcode::DebugValue | Opcode::DebugSimpleValue => Some(Self::Value { list }),
+            Opcode::DebugDeclare => Some(Self::Declare { list }),
+            Opcode::DebugDeclareValue => Some(Self::DeclareValue { list }),
+            Opcode::DebugAssign => Some(Self::Assign { list }),
+            Opcode::DebugLabel => Some(Self::Label),
+            _ => None,
+        }
+    }
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Call {
     pub signature: TypeId,
@@ -262,20 +337,6 @@ pub enum Tail {
     Allowed,
     Must,
     Never,
-}
-
-/// Optional flags, as bitcode packs them. Their meaning depends on the operation.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct Flags(pub u8);
-
-impl Flags {
-    pub const NONE: Self = Self(0);
-    /// `inbounds`, with the `nusw` that it implies.
-    pub const IN_BOUNDS: Self = Self(3);
-
-    pub fn contains(self, other: Self) -> bool {
-        self.0 & other.0 == other.0
-    }
 }
 
 /// The exponent plus one, or zero if not stated.
@@ -320,61 +381,5 @@ impl Access {
     /// Neither volatile nor atomic.
     pub fn is_plain(self) -> bool {
         !self.volatile && self.ordering == Ordering::NotAtomic
-    }
-}
-
-coded! {
-    Ordering, "atomic ordering" {
-        NotAtomic = 0, Unordered = 1, Monotonic = 2, Acquire = 3, Release = 4, AcquireRelease = 5, Sequential = 6,
-    }
-}
-
-coded! {
-    /// Bitcode gives a floating-point operation the code of its integer twin; here it has that code plus 16.
-    BinaryOp, "binary operation" {
-        Add = 0, Sub = 1, Mul = 2, UDiv = 3, SDiv = 4, URem = 5, SRem = 6, Shl = 7, LShr = 8, AShr = 9, And = 10,
-        Or = 11, Xor = 12, FAdd = 16, FSub = 17, FMul = 18, FDiv = 20, FRem = 22,
-    }
-}
-
-impl BinaryOp {
-    pub(crate) const FLOAT: u64 = 16;
-
-    pub fn is_float(self) -> bool {
-        self as u64 >= Self::FLOAT
-    }
-
-    pub fn is_commutative(self) -> bool {
-        matches!(self, Self::Add | Self::Mul | Self::And | Self::Or | Self::Xor | Self::FAdd | Self::FMul)
-    }
-}
-
-coded! {
-    CastOp, "cast" {
-        Trunc = 0, ZExt = 1, SExt = 2, FpToUi = 3, FpToSi = 4, UiToFp = 5, SiToFp = 6, FpTrunc = 7, FpExt = 8,
-        PtrToInt = 9, IntToPtr = 10, BitCast = 11, AddrSpaceCast = 12, PtrToAddr = 13,
-    }
-}
-
-coded! {
-    /// A floating-point predicate's bits say whether it holds for equal, greater, less and unordered operands.
-    Predicate, "comparison" {
-        False = 0, OEq = 1, OGt = 2, OGe = 3, OLt = 4, OLe = 5, ONe = 6, Ordered = 7, Unordered = 8, FuEq = 9,
-        FuGt = 10, FuGe = 11, FuLt = 12, FuLe = 13, FuNe = 14, True = 15,
-        Eq = 32, Ne = 33, UGt = 34, UGe = 35, ULt = 36, ULe = 37, SGt = 38, SGe = 39, SLt = 40, SLe = 41,
-    }
-}
-
-impl Predicate {
-    pub fn is_float(self) -> bool {
-        (self as u8) < Self::Eq as u8
-    }
-}
-
-coded! {
-    RmwOp, "atomic operation" {
-        Exchange = 0, Add = 1, Sub = 2, And = 3, Nand = 4, Or = 5, Xor = 6, Max = 7, Min = 8, UMax = 9, UMin = 10,
-        FAdd = 11, FSub = 12, FMax = 13, FMin = 14, UIncWrap = 15, UDecWrap = 16, USubCond = 17, USubSat = 18,
-        FMaximum = 19, FMinimum = 20,
     }
 }

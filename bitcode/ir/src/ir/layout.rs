@@ -49,6 +49,11 @@ impl DataLayout {
         layout
     }
 
+    /// The address space that a layout string gives after a letter, as `A5` does for the stack.
+    pub(crate) fn address_space_in(text: &str, letter: char) -> u32 {
+        text.split('-').find_map(|part| part.strip_prefix(letter)?.parse().ok()).unwrap_or(0)
+    }
+
     fn pointer(&self, address_space: u32) -> [u32; 4] {
         *self.pointers.iter().find(|known| known[0] == address_space).unwrap_or(&self.pointers[0])
     }

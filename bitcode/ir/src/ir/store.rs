@@ -1,4 +1,9 @@
 //! Append-only storage that many threads fill at once and read without locks.
+//!
+//! Values live in chunks that are allocated on first use and never move, and each slot is written once. A reference to
+//! a value therefore stays good for as long as the store, and reading takes two loads and no lock. Only interning
+//! locks: the value's hash picks one of 64 tables, and that lock is held from the search until the value is stored, so
+//! two threads cannot give equal values different numbers, and no thread learns a number before its slot is filled.
 
 use hashbrown::HashTable;
 use parking_lot::Mutex;

@@ -57,7 +57,9 @@ fn read_attribute(context: &Context, form: u64, fields: &mut Fields<'_>, types: 
         8 => {
             let count = fields.next()?;
             let bits = fields.next()?;
-            (0..count).try_for_each(|_| skip_range(fields, bits))?;
+            for _ in 0..count {
+                skip_range(fields, bits)?;
+            }
             Attribute::RangeList(kind, consumed(fields))
         }
         _ => return Err(Error::unsupported(format!("attribute form {form}"))),
@@ -72,8 +74,14 @@ fn read_text(context: &Context, fields: &mut Fields<'_>) -> Result<Name> {
 }
 
 fn skip_range(fields: &mut Fields<'_>, bits: u64) -> Result<()> {
-    let words = if bits > 64 { fields.next().map(|counts| (counts >> 32) + (counts & 0xFFFF_FFFF))? } else { 2 };
-    fields.take(words).map(drop)
+    let words = if bits > 64 {
+        let counts = fields.next()?;
+        (counts >> 32) + (counts & 0xFFFF_FFFF)
+    } else {
+        2
+    };
+    fields.take(words)?;
+    Ok(())
 }
 
 /// The result starts with the empty list, which is what the number zero means.

@@ -127,8 +127,11 @@ fn parse(context: &Context, types: &[TypeId], ty: TypeId, code: u32, fields: &mu
         (code::INLINE_ASM, _) => {
             let signature = lookup(types, fields.next()?, "type")?;
             let flags = fields.next()? as u8;
-            let mut text = || fields.next().and_then(|length| fields.take(length)).map(bytes);
-            ConstKind::InlineAsm(Box::new(InlineAsm { signature, flags, text: text()?, constraints: text()? }))
+            let length = fields.next()?;
+            let text = bytes(fields.take(length)?);
+            let length = fields.next()?;
+            let constraints = bytes(fields.take(length)?);
+            ConstKind::InlineAsm(Box::new(InlineAsm { signature, flags, text, constraints }))
         }
         _ => expression(types, code, fields)?,
     })

@@ -1,4 +1,12 @@
 //! A function block: its value numbering, nested blocks, locations and debug records.
+//!
+//! Bitcode numbers a function's values in one sequence: the module's globals and constants, the arguments, the
+//! function's own constants, and then each instruction that has a result. `values` mirrors that sequence as records
+//! arrive, so an operand that refers backward is resolved at once. One that refers forward, as a phi's may, is stored
+//! as its marked number, and one sweep over the operand pool replaces all such marks at the end.
+//!
+//! Blocks have no records of their own. Their count comes first, and each terminator moves on to the next. Reading only
+//! ensures that every reference exists; whether the result is valid IR is the verifier's question.
 
 use super::constants;
 use super::fields::{Fields, bytes, lookup};
@@ -8,7 +16,7 @@ use crate::bitstream::codes::{block, function as code, metadata, value_name};
 use crate::bitstream::{self, Record};
 use crate::ir::{
     Attachment, Block, BlockId, Body, ConstId, Context, DebugRecord, Global, InstId, Location, LocationId, MdId, Op,
-    TypeId, Value,
+    Opcode, Property, TypeId, Value,
 };
 use crate::{Error, Result};
 use std::sync::Arc;
@@ -37,13 +45,24 @@ pub(super) struct FunctionReader<'a> {
     attachments: Vec<Attachment>,
 }
 
+impl ModuleReader<'_> {
+    /// Decodes the body and attachments of the function at an index of the outline, if it has any, into `global`.
+    pub fn load_body(&self, index: usize, global: &mut Global) -> Result<()> {
+        self.load_body_with_nodes(index, global)?;
+        Ok(())
+    }
+
+    /// As [`Self::load_body`], and returns the function's counterpart of [`Self::own_nodes`].
+    pub fn load_body_with_nodes(&self, index: usize, global: &mut Global) -> Result<Vec<MdId>> {
+        match self.bodies[index] {
+            Some(block) => read(self, index, block, global),
+            None => Ok(Vec::new()),
+        }
+    }
+}
+
 /// Returns the metadata nodes that got an id of their own.
-pub(super) fn read(
-    module: &ModuleReader<'_>,
-    index: usize,
-    block: bitstream::Block,
-    global: &mut Global,
-) -> Result<Vec<MdId>> {
+fn read(module: &ModuleReader<'_>, index: usize, block: bitstream::Block, global: &mut Global) -> Result<Vec<MdId>> {
     let context = module.context;
     let parameters = context.signature(global.value_type).map_or(&[][..], |(_, parameters, _)| parameters);
     let address = module.values[index];
@@ -121,9 +140,7 @@ impl FunctionReader<'_> {
             // Another function holds the address of one of these blocks, and it is not known which.
             code::BLOCK_ADDRESS_USERS => self.all_blocks_labelled = !fields.rest().is_empty(),
             code::BUNDLE => self.bundle(&mut fields)?,
-            code::LOCATION | code::SAME_LOCATION | code::DEBUG_VALUE..=code::DEBUG_DECLARE_VALUE if strip => {
-                return Ok(());
-            }
+            code::LOCATION | code::SAME_LOCATION if strip => return Ok(()),
             code::LOCATION | code::SAME_LOCATION => {
                 if record.code == code::LOCATION {
                     self.last_location = self.location(&mut fields)?.map(|location| self.body.add_location(location));
@@ -131,11 +148,17 @@ impl FunctionReader<'_> {
                 let last = self.last_instruction()?;
                 self.body[last].location = self.last_location;
             }
-            code::DEBUG_VALUE..=code::DEBUG_DECLARE_VALUE => self.debug_record(record.code, &mut fields)?,
-            _ => {
+            other => {
+                let opcode = Opcode::decode(other.into())?;
                 self.operands.clear();
-                let (op, ty) = self.instruction(record.code, &mut fields)?;
-                self.append(op, ty)?;
+                if !opcode.has(Property::Debug) {
+                    let (op, ty) = self.instruction(opcode, &mut fields)?;
+                    self.append(op, ty)?;
+                } else if strip {
+                    return Ok(());
+                } else {
+                    self.debug_record(opcode, &mut fields)?;
+                }
             }
         }
         fields.finish("instruction", record.code)
@@ -171,32 +194,32 @@ impl FunctionReader<'_> {
         Ok(scope.map(|scope| Location { line, column, implicit, atom_rank, scope, inlined_at, atom_group }))
     }
 
-    fn debug_record(&mut self, code: u32, fields: &mut Fields<'_>) -> Result<()> {
+    fn debug_record(&mut self, opcode: Opcode, fields: &mut Fields<'_>) -> Result<()> {
         let node = |reader: &Self, number| reader.metadata.require(reader.context, number).map(Value::Metadata);
         let location = self.context.node(self.metadata.require(self.context, fields.next()?)?);
         let location = location.and_then(Location::from_node);
         let location = location.ok_or_else(|| Error::malformed("a debug record has no location"))?;
-        self.operands.clear();
-        for _ in 0..if code == code::DEBUG_LABEL { 1 } else { 2 } {
+        let node_count = if opcode == Opcode::DebugLabel { 1 } else { 2 };
+        for _ in 0..node_count {
             self.operands.push(node(self, fields.next()?)?);
         }
-        let record = match code {
-            code::DEBUG_LABEL => DebugRecord::Label,
-            code::DEBUG_SIMPLE_VALUE => {
+        let is_list = match opcode {
+            Opcode::DebugLabel => false,
+            Opcode::DebugSimpleValue => {
                 self.typed_operand(fields)?;
-                DebugRecord::Value { list: false }
+                false
             }
-            code::DEBUG_VALUE => DebugRecord::Value { list: self.debug_values(fields.next()?)? },
-            code::DEBUG_DECLARE => DebugRecord::Declare { list: self.debug_values(fields.next()?)? },
-            code::DEBUG_DECLARE_VALUE => DebugRecord::DeclareValue { list: self.debug_values(fields.next()?)? },
-            _ => {
+            Opcode::DebugAssign => {
                 let values = fields.next()?;
-                let target =
-                    [node(self, fields.next()?)?, node(self, fields.next()?)?, self.debug_value(fields.next()?)?];
-                self.operands.extend(target);
-                DebugRecord::Assign { list: self.debug_values(values)? }
+                let assignment = node(self, fields.next()?)?;
+                let address_expression = node(self, fields.next()?)?;
+                let address = self.debug_value(fields.next()?)?;
+                self.operands.extend([assignment, address_expression, address]);
+                self.debug_values(values)?
             }
+            _ => self.debug_values(fields.next()?)?,
         };
+        let record = DebugRecord::from_opcode(opcode, is_list).expect("the opcode is that of a debug record");
         // The record follows its instruction in the stream, but belongs before it.
         let last = self.last_instruction()?;
         let block = self.current - usize::from(self.body[last].op.is_terminator());

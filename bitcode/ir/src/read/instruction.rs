@@ -1,12 +1,12 @@
-//! Instruction records. Operands are relative to the next value number, and carry a type only if they refer
-//! forward; most result types are not stored at all and must be worked out.
+//! Instruction records. Most result types are not stored, and must be worked out from the operands.
 
 use super::fields::{Fields, lookup};
 use super::function::FunctionReader;
-use crate::bitstream::codes::{call, function as code};
+use crate::bitstream::codes::call;
 use crate::bitstream::decode_signed;
 use crate::ir::{
-    Access, Alignment, BinaryOp, Call, CastOp, Flags, Name, Op, Ordering, Predicate, RmwOp, Tail, Type, TypeId, Value,
+    Access, Alignment, BinaryOp, Call, CastOp, Flags, Name, Op, Opcode, Ordering, Predicate, RmwOp, Tail, Type, TypeId,
+    Value,
 };
 use crate::{Error, Result};
 
@@ -22,181 +22,25 @@ fn wrong_type() -> Error {
 }
 
 impl FunctionReader<'_> {
-    fn ty(&self, fields: &mut Fields<'_>) -> Result<TypeId> {
-        lookup(&self.module.types, fields.next()?, "type")
-    }
-
-    fn relative(&self, fields: &mut Fields<'_>) -> Result<u32> {
-        Ok(self.next_number().wrapping_sub(fields.next()? as u32))
-    }
-
-    /// Reads an operand whose type the record implies.
-    fn operand(&mut self, fields: &mut Fields<'_>) -> Result<()> {
-        self.operands.push(self.value(self.relative(fields)?).0);
-        Ok(())
-    }
-
-    pub(super) fn typed_operand(&mut self, fields: &mut Fields<'_>) -> Result<TypeId> {
-        let (value, known) = self.value(self.relative(fields)?);
-        self.operands.push(value);
-        known.map_or_else(|| self.ty(fields), Ok)
-    }
-
-    fn absolute_operand(&mut self, fields: &mut Fields<'_>) -> Result<()> {
-        self.operands.push(self.value(fields.next()? as u32).0);
-        Ok(())
-    }
-
-    fn metadata_operand(&mut self, fields: &mut Fields<'_>) -> Result<()> {
-        self.operands.push(Value::Metadata(self.metadata.require(self.context, self.relative(fields)?.into())?));
-        Ok(())
-    }
-
-    fn block_operands(&mut self, numbers: &[u64]) -> Result<()> {
-        numbers.iter().try_for_each(|&number| self.block(number).map(|block| self.operands.push(block)))
-    }
-
-    pub(super) fn bundle(&mut self, fields: &mut Fields<'_>) -> Result<()> {
-        self.operands.clear();
-        self.operands.push(Value::Bundle(lookup(&self.module.bundle_tags, fields.next()?, "bundle tag")?));
-        while let Some(&first) = fields.0.first() {
-            if first == call::METADATA_MARKER {
-                fields.next()?;
-                self.metadata_operand(fields)?;
-            } else {
-                self.typed_operand(fields)?;
-            }
-        }
-        self.bundles.append(&mut self.operands);
-        Ok(())
-    }
-
     /// Leaves the operands in `self.operands`, and returns the operation with the type of its result.
-    pub(super) fn instruction(&mut self, code: u32, fields: &mut Fields<'_>) -> Result<(Op, TypeId)> {
-        match code {
-            code::CALL | code::INVOKE | code::CALL_BR => self.call(code, fields),
-            code::ALLOCA | code::LOAD | code::ATOMIC_LOAD | code::STORE | code::ATOMIC_STORE => {
-                self.memory(code, fields)
-            }
-            code::CMPXCHG | code::ATOMIC_RMW | code::FENCE => self.memory(code, fields),
-            code::RET | code::BR | code::SWITCH | code::INDIRECT_BR | code::UNREACHABLE => {
-                Ok((self.branch(code, fields)?, VOID))
-            }
-            code::RESUME | code::LANDING_PAD..=code::CATCH_SWITCH => self.exception(code, fields),
-            code::EXTRACT_ELEMENT | code::INSERT_ELEMENT | code::SHUFFLE => self.vector(code, fields),
-            _ => self.computation(code, fields),
-        }
-    }
-
-    fn computation(&mut self, code: u32, fields: &mut Fields<'_>) -> Result<(Op, TypeId)> {
+    pub(super) fn instruction(&mut self, opcode: Opcode, fields: &mut Fields<'_>) -> Result<(Op, TypeId)> {
         let context = self.context;
-        Ok(match code {
-            code::BINARY => {
-                let ty = self.typed_operand(fields)?;
-                self.operand(fields)?;
-                let float = context.ty(context.scalar_type(ty)).float_bits().map_or(0, |_| BinaryOp::FLOAT);
-                (Op::Binary(BinaryOp::decode(fields.next()?.saturating_add(float))?, flags(fields)?), ty)
-            }
-            code::UNARY => match (self.typed_operand(fields)?, fields.next()?) {
-                (ty, 0) => (Op::FNeg(flags(fields)?), ty),
-                (_, other) => return Err(Error::unsupported(format!("unary operation {other}"))),
-            },
-            code::CAST => {
-                self.typed_operand(fields)?;
-                let ty = self.ty(fields)?;
-                (Op::Cast(CastOp::decode(fields.next()?)?, flags(fields)?), ty)
-            }
-            code::COMPARE => {
-                let ty = self.typed_operand(fields)?;
-                self.operand(fields)?;
-                (Op::Compare(Predicate::decode(fields.next()?)?, flags(fields)?), context.shaped_like(ty, TypeId::I1))
-            }
-            code::SELECT => {
-                let ty = self.typed_operand(fields)?;
-                self.operand(fields)?;
-                self.typed_operand(fields)?;
-                self.operands.rotate_right(1);
-                (Op::Select(flags(fields)?), ty)
-            }
-            code::FREEZE => (Op::Freeze, self.typed_operand(fields)?),
-            code::GEP => {
-                let flags = flags(fields)?;
-                let source = self.ty(fields)?;
-                let mut ty = self.typed_operand(fields)?;
-                while !fields.is_empty() {
-                    let index = self.typed_operand(fields)?;
-                    if context.scalar_type(ty) == ty {
-                        ty = context.shaped_like(index, ty);
-                    }
-                }
-                (Op::Gep { source, flags }, ty)
-            }
-            code::PHI => {
-                let ty = self.ty(fields)?;
-                for pair in fields.take(fields.0.len() as u64 & !1)?.chunks_exact(2) {
-                    self.operands.push(self.value(self.next_number().wrapping_sub(decode_signed(pair[0]) as u32)).0);
-                    self.block_operands(&pair[1..])?;
-                }
-                (Op::Phi(flags(fields)?), ty)
-            }
-            code::EXTRACT_VALUE => {
-                let aggregate = self.typed_operand(fields)?;
-                (Op::ExtractValue, self.indices(aggregate, fields)?)
-            }
-            code::INSERT_VALUE => {
-                let aggregate = self.typed_operand(fields)?;
-                self.typed_operand(fields)?;
-                self.indices(aggregate, fields)?;
-                (Op::InsertValue, aggregate)
-            }
-            code::VA_ARG => {
-                self.ty(fields)?;
-                self.operand(fields)?;
-                (Op::VaArg, self.ty(fields)?)
-            }
-            other => return Err(Error::unsupported(format!("instruction record {other}"))),
-        })
-    }
-
-    /// Reads a path into an aggregate, and returns the type at its end.
-    fn indices(&mut self, aggregate: TypeId, fields: &mut Fields<'_>) -> Result<TypeId> {
-        fields.rest().iter().try_fold(aggregate, |ty, &index| {
-            self.operands.push(Value::Index(index as u32));
-            self.context.ty(ty).member(index).ok_or_else(wrong_type)
-        })
-    }
-
-    fn vector(&mut self, code: u32, fields: &mut Fields<'_>) -> Result<(Op, TypeId)> {
-        let vector = self.typed_operand(fields)?;
-        let &Type::Vector { element, .. } = self.context.ty(vector) else { return Err(wrong_type()) };
-        if code != code::EXTRACT_ELEMENT {
-            self.operand(fields)?;
-        }
-        let last = self.typed_operand(fields)?;
-        Ok(match code {
-            code::EXTRACT_ELEMENT => (Op::ExtractElement, element),
-            code::INSERT_ELEMENT => (Op::InsertElement, vector),
-            _ => (Op::Shuffle, self.context.shaped_like(last, element)),
-        })
-    }
-
-    fn branch(&mut self, code: u32, fields: &mut Fields<'_>) -> Result<Op> {
-        Ok(match code {
-            code::RET => {
+        Ok(match opcode {
+            Opcode::Ret => {
                 if !fields.is_empty() {
                     self.typed_operand(fields)?;
                 }
-                Op::Ret
+                (Op::Ret, VOID)
             }
-            code::BR => {
+            Opcode::Br => {
                 let targets = fields.take(if fields.0.len() > 1 { 2 } else { 1 })?;
                 if targets.len() == 2 {
                     self.operand(fields)?;
                 }
                 self.block_operands(targets)?;
-                Op::Br
+                (Op::Br, VOID)
             }
-            code::SWITCH => {
+            Opcode::Switch => {
                 self.ty(fields)?;
                 self.operand(fields)?;
                 self.block_operands(fields.take(1)?)?;
@@ -204,22 +48,21 @@ impl FunctionReader<'_> {
                     self.absolute_operand(fields)?;
                     self.block_operands(fields.take(1)?)?;
                 }
-                Op::Switch
+                (Op::Switch, VOID)
             }
-            code::INDIRECT_BR => {
+            Opcode::IndirectBr => {
                 self.ty(fields)?;
                 self.operand(fields)?;
                 self.block_operands(fields.rest())?;
-                Op::IndirectBr
+                (Op::IndirectBr, VOID)
             }
-            _ => Op::Unreachable,
-        })
-    }
-
-    fn exception(&mut self, code: u32, fields: &mut Fields<'_>) -> Result<(Op, TypeId)> {
-        Ok(match code {
-            code::RESUME => self.typed_operand(fields).map(|_| (Op::Resume, VOID))?,
-            code::LANDING_PAD => {
+            Opcode::Unreachable => (Op::Unreachable, VOID),
+            Opcode::Call | Opcode::Invoke | Opcode::CallBr => self.call(opcode, fields)?,
+            Opcode::Resume => {
+                self.typed_operand(fields)?;
+                (Op::Resume, VOID)
+            }
+            Opcode::LandingPad => {
                 let ty = self.ty(fields)?;
                 let cleanup = fields.flag()?;
                 for _ in 0..fields.next()? {
@@ -228,24 +71,145 @@ impl FunctionReader<'_> {
                 }
                 (Op::LandingPad { cleanup }, ty)
             }
-            code::CLEANUP_RET | code::CATCH_RET => {
+            Opcode::CleanupRet | Opcode::CatchRet => {
                 self.operand(fields)?;
                 self.block_operands(fields.rest())?;
-                (if code == code::CATCH_RET { Op::CatchRet } else { Op::CleanupRet }, VOID)
+                (if opcode == Opcode::CatchRet { Op::CatchRet } else { Op::CleanupRet }, VOID)
             }
-            code::CATCH_SWITCH => {
+            Opcode::CatchSwitch => {
                 self.operand(fields)?;
                 let has_unwind = fields.next()? < fields.0.len() as u64;
                 self.block_operands(fields.rest())?;
                 (Op::CatchSwitch { has_unwind }, TypeId::TOKEN)
             }
-            _ => {
+            Opcode::CatchPad | Opcode::CleanupPad => {
                 self.operand(fields)?;
                 for _ in 0..fields.next()? {
                     self.typed_operand(fields)?;
                 }
-                (if code == code::CATCH_PAD { Op::CatchPad } else { Op::CleanupPad }, TypeId::TOKEN)
+                (if opcode == Opcode::CatchPad { Op::CatchPad } else { Op::CleanupPad }, TypeId::TOKEN)
             }
+            Opcode::Phi => self.phi(fields)?,
+            Opcode::Binary => {
+                let ty = self.typed_operand(fields)?;
+                self.operand(fields)?;
+                let is_float = context.ty(context.scalar_type(ty)).float_bits().is_some();
+                let op = BinaryOp::from_code(fields.next()?, is_float)?;
+                (Op::Binary(op, flags(fields)?), ty)
+            }
+            Opcode::FNeg => {
+                let ty = self.typed_operand(fields)?;
+                match fields.next()? {
+                    0 => (Op::FNeg(flags(fields)?), ty),
+                    other => return Err(Error::unsupported(format!("unary operation {other}"))),
+                }
+            }
+            Opcode::Cast => {
+                self.typed_operand(fields)?;
+                let ty = self.ty(fields)?;
+                let op = CastOp::decode(fields.next()?)?;
+                (Op::Cast(op, flags(fields)?), ty)
+            }
+            Opcode::Compare => {
+                let ty = self.typed_operand(fields)?;
+                self.operand(fields)?;
+                let predicate = Predicate::decode(fields.next()?)?;
+                (Op::Compare(predicate, flags(fields)?), context.shaped_like(ty, TypeId::I1))
+            }
+            Opcode::Select => {
+                let ty = self.typed_operand(fields)?;
+                self.operand(fields)?;
+                self.typed_operand(fields)?;
+                self.operands.rotate_right(1);
+                (Op::Select(flags(fields)?), ty)
+            }
+            Opcode::Freeze => (Op::Freeze, self.typed_operand(fields)?),
+            Opcode::Gep => self.gep(fields)?,
+            Opcode::ExtractElement | Opcode::InsertElement | Opcode::Shuffle => self.vector(opcode, fields)?,
+            Opcode::ExtractValue => {
+                let aggregate = self.typed_operand(fields)?;
+                (Op::ExtractValue, self.indices(aggregate, fields)?)
+            }
+            Opcode::InsertValue => {
+                let aggregate = self.typed_operand(fields)?;
+                self.typed_operand(fields)?;
+                self.indices(aggregate, fields)?;
+                (Op::InsertValue, aggregate)
+            }
+            Opcode::Alloca => self.alloca(fields)?,
+            Opcode::Load | Opcode::AtomicLoad => {
+                self.typed_operand(fields)?;
+                let ty = self.ty(fields)?;
+                (Op::Load(self.access(fields, opcode == Opcode::AtomicLoad)?), ty)
+            }
+            Opcode::Store | Opcode::AtomicStore => {
+                self.typed_operand(fields)?;
+                self.typed_operand(fields)?;
+                (Op::Store(self.access(fields, opcode == Opcode::AtomicStore)?), VOID)
+            }
+            Opcode::CmpXchg => self.compare_exchange(fields)?,
+            Opcode::AtomicRmw => self.atomic_update(fields)?,
+            Opcode::Fence => {
+                let (ordering, scope) = self.synchronization(fields)?;
+                (Op::Fence(ordering, scope), VOID)
+            }
+            Opcode::VaArg => {
+                self.ty(fields)?;
+                self.operand(fields)?;
+                (Op::VaArg, self.ty(fields)?)
+            }
+            Opcode::DebugValue
+            | Opcode::DebugSimpleValue
+            | Opcode::DebugDeclare
+            | Opcode::DebugDeclareValue
+            | Opcode::DebugAssign
+            | Opcode::DebugLabel => unreachable!("debug records are read apart from instructions"),
+        })
+    }
+
+    fn phi(&mut self, fields: &mut Fields<'_>) -> Result<(Op, TypeId)> {
+        let ty = self.ty(fields)?;
+        for pair in fields.take(fields.0.len() as u64 & !1)?.chunks_exact(2) {
+            self.operands.push(self.value(self.next_number().wrapping_sub(decode_signed(pair[0]) as u32)).0);
+            self.block_operands(&pair[1..])?;
+        }
+        Ok((Op::Phi(flags(fields)?), ty))
+    }
+
+    fn gep(&mut self, fields: &mut Fields<'_>) -> Result<(Op, TypeId)> {
+        let flags = flags(fields)?;
+        let source = self.ty(fields)?;
+        let mut ty = self.typed_operand(fields)?;
+        while !fields.is_empty() {
+            let index = self.typed_operand(fields)?;
+            if self.context.scalar_type(ty) == ty {
+                ty = self.context.shaped_like(index, ty);
+            }
+        }
+        Ok((Op::Gep { source, flags }, ty))
+    }
+
+    /// Reads a path into an aggregate, and returns the type at its end.
+    fn indices(&mut self, aggregate: TypeId, fields: &mut Fields<'_>) -> Result<TypeId> {
+        let mut ty = aggregate;
+        for &index in fields.rest() {
+            self.operands.push(Value::Index(index as u32));
+            ty = self.context.ty(ty).member(index).ok_or_else(wrong_type)?;
+        }
+        Ok(ty)
+    }
+
+    fn vector(&mut self, opcode: Opcode, fields: &mut Fields<'_>) -> Result<(Op, TypeId)> {
+        let vector = self.typed_operand(fields)?;
+        let &Type::Vector { element, .. } = self.context.ty(vector) else { return Err(wrong_type()) };
+        if opcode != Opcode::ExtractElement {
+            self.operand(fields)?;
+        }
+        let last = self.typed_operand(fields)?;
+        Ok(match opcode {
+            Opcode::ExtractElement => (Op::ExtractElement, element),
+            Opcode::InsertElement => (Op::InsertElement, vector),
+            _ => (Op::Shuffle, self.context.shaped_like(last, element)),
         })
     }
 
@@ -260,36 +224,27 @@ impl FunctionReader<'_> {
         Ok(Access { align, volatile, ordering, scope })
     }
 
-    fn memory(&mut self, code: u32, fields: &mut Fields<'_>) -> Result<(Op, TypeId)> {
-        match code {
-            code::ALLOCA => return self.alloca(fields),
-            code::FENCE => return self.synchronization(fields).map(|(order, scope)| (Op::Fence(order, scope), VOID)),
-            _ => self.typed_operand(fields)?,
-        };
-        if let code::LOAD | code::ATOMIC_LOAD = code {
-            let ty = self.ty(fields)?;
-            return Ok((Op::Load(self.access(fields, code == code::ATOMIC_LOAD)?), ty));
-        }
+    fn compare_exchange(&mut self, fields: &mut Fields<'_>) -> Result<(Op, TypeId)> {
+        self.typed_operand(fields)?;
         let ty = self.typed_operand(fields)?;
-        Ok(match code {
-            code::CMPXCHG => {
-                self.operand(fields)?;
-                let volatile = fields.flag()?;
-                let (ordering, scope) = self.synchronization(fields)?;
-                let failure = Ordering::decode(fields.next()?)?;
-                let weak = fields.flag()?;
-                let access = Access { align: Alignment::decode(fields.next()?)?, volatile, ordering, scope };
-                let result = Type::Struct { fields: [ty, TypeId::I1].into(), packed: false, name: None };
-                (Op::CmpXchg { access, failure, weak }, self.context.intern_type(result))
-            }
-            code::ATOMIC_RMW => {
-                let op = RmwOp::decode(fields.next()?)?;
-                let volatile = fields.flag()?;
-                let (ordering, scope) = self.synchronization(fields)?;
-                (Op::AtomicRmw(op, Access { align: Alignment::decode(fields.next()?)?, volatile, ordering, scope }), ty)
-            }
-            _ => (Op::Store(self.access(fields, code == code::ATOMIC_STORE)?), VOID),
-        })
+        self.operand(fields)?;
+        let volatile = fields.flag()?;
+        let (ordering, scope) = self.synchronization(fields)?;
+        let failure = Ordering::decode(fields.next()?)?;
+        let weak = fields.flag()?;
+        let access = Access { align: Alignment::decode(fields.next()?)?, volatile, ordering, scope };
+        let result = Type::Struct { fields: [ty, TypeId::I1].into(), packed: false, name: None };
+        Ok((Op::CmpXchg { access, failure, weak }, self.context.intern_type(result)))
+    }
+
+    fn atomic_update(&mut self, fields: &mut Fields<'_>) -> Result<(Op, TypeId)> {
+        self.typed_operand(fields)?;
+        let ty = self.typed_operand(fields)?;
+        let op = RmwOp::decode(fields.next()?)?;
+        let volatile = fields.flag()?;
+        let (ordering, scope) = self.synchronization(fields)?;
+        let access = Access { align: Alignment::decode(fields.next()?)?, volatile, ordering, scope };
+        Ok((Op::AtomicRmw(op, access), ty))
     }
 
     fn alloca(&mut self, fields: &mut Fields<'_>) -> Result<(Op, TypeId)> {
@@ -305,15 +260,15 @@ impl FunctionReader<'_> {
         Ok((op, self.context.pointer_type(fields.optional().or_else(default_space).unwrap_or(0) as u32)))
     }
 
-    fn call(&mut self, code: u32, fields: &mut Fields<'_>) -> Result<(Op, TypeId)> {
+    fn call(&mut self, opcode: Opcode, fields: &mut Fields<'_>) -> Result<(Op, TypeId)> {
         let attributes = lookup(&self.module.attribute_lists, fields.next()?, "attribute list")?;
         let mut markers = fields.next()?;
-        let targets = match code {
-            code::INVOKE => {
+        let targets = match opcode {
+            Opcode::Invoke => {
                 markers = (markers & !call::INVOKE_EXPLICIT_TYPE) << 1;
                 fields.take(2)?.to_vec()
             }
-            code::CALL_BR => {
+            Opcode::CallBr => {
                 let fall_through = fields.take(1)?;
                 let count = fields.next()?;
                 [fall_through, fields.take(count)?].concat()
@@ -343,9 +298,9 @@ impl FunctionReader<'_> {
             _ => Tail::None,
         };
         let call = Call { signature, attributes, convention: (markers >> 1 & 0x3FF) as u16, tail, flags };
-        let op = match code {
-            code::INVOKE => Op::Invoke(call),
-            code::CALL_BR => Op::CallBr(call),
+        let op = match opcode {
+            Opcode::Invoke => Op::Invoke(call),
+            Opcode::CallBr => Op::CallBr(call),
             _ => Op::Call(call),
         };
         Ok((op, result))

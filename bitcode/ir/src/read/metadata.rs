@@ -110,7 +110,8 @@ impl<'a> Table<'a> {
                 Some(_) if environment.strip_debug && *kind == Name::HEAP_ALLOC_SITE => {}
                 // An offset into the source, which only the compiler could use, and which every edit moves.
                 Some(_) if environment.discard_names && *kind == Name::SRCLOC => {}
-                node => out.extend(node.map(|node| (*kind, node))),
+                Some(node) => out.push((*kind, node)),
+                None => {}
             }
         }
         Ok(())
@@ -191,11 +192,16 @@ impl<'a> Table<'a> {
                 *entry = Entry::Known(context.reserve_node());
             }
             // Only tuples remain when debug info is stripped, and they simply lose such operands.
-            fields.extend(self.get(context, value - 1)?.map(|id| u64::from(id.0) + 1));
+            if let Some(id) = self.get(context, value - 1)? {
+                fields.push(u64::from(id.0) + 1);
+            }
         }
         let node = Node { kind: raw.kind, distinct: raw.distinct, fields: fields.into() };
         match self.entries[raw.entry] {
-            Entry::Known(reserved) => context.fill_node(*self.own_nodes.push_mut(reserved), node),
+            Entry::Known(reserved) => {
+                self.own_nodes.push(reserved);
+                context.fill_node(reserved, node);
+            }
             _ => self.entries[raw.entry] = Entry::Known(context.add_node(node)),
         }
         Ok(())

@@ -11,19 +11,17 @@ mod function;
 mod instruction;
 mod metadata;
 mod module;
+mod operands;
 mod outline;
 mod types;
 
 pub use module::{ModuleReader, Options};
-pub use outline::{File, GlobalRecord, Outline};
+pub use outline::{DIALECT, File, GlobalRecord, Outline};
 pub(crate) use outline::{GlobalFields, llvm_version};
 
 use crate::Result;
 use crate::ir::{Context, GlobalId, Module};
 use rayon::prelude::*;
-
-/// The LLVM release whose IR this crate models.
-pub const DIALECT: u32 = 22;
 
 /// Reads a whole module, its bodies in parallel.
 pub fn read_module(context: &Context, outline: &Outline<'_>) -> Result<Module> {

@@ -2,8 +2,8 @@
 
 use super::fields::lookup;
 use super::metadata::{Environment, Extras, Table};
-use super::outline::{GlobalFields, Outline, field_or_zero};
-use super::{DIALECT, attributes, constants, function, types};
+use super::outline::{DIALECT, GlobalFields, Outline, field_or_zero};
+use super::{attributes, constants, types};
 use crate::bitstream::codes::{block, metadata, module};
 use crate::bitstream::{Block, Record};
 use crate::ir::{
@@ -36,7 +36,7 @@ pub struct ModuleReader<'a> {
     kinds: FxHashMap<u64, Name>,
     header: Header,
     attachments: FxHashMap<usize, Vec<Attachment>>,
-    bodies: Vec<Option<Block>>,
+    pub(super) bodies: Vec<Option<Block>>,
 }
 
 impl<'a> ModuleReader<'a> {
@@ -121,7 +121,7 @@ impl<'a> ModuleReader<'a> {
         }
         let groups = self.blocks(block::ATTRIBUTE_GROUPS).next();
         let lists = self.blocks(block::ATTRIBUTE_LISTS).next();
-        if let Some((groups, lists)) = groups.zip(lists) {
+        if let (Some(groups), Some(lists)) = (groups, lists) {
             let groups = attributes::read_groups(context, outline.enter(groups), &self.types)?;
             self.attribute_lists = attributes::read_lists(context, outline.enter(lists), &groups)?;
         }
@@ -239,7 +239,10 @@ impl<'a> ModuleReader<'a> {
 
     /// The value of the variable at an index of the outline, more cheaply than through [`Self::global`].
     pub fn initializer(&self, index: usize) -> Option<ConstId> {
-        let record = Some(&self.outline.globals[index]).filter(|record| record.code == module::VARIABLE)?;
+        let record = &self.outline.globals[index];
+        if record.code != module::VARIABLE {
+            return None;
+        }
         self.values.get(self.outline.fields(record)[2].checked_sub(1)? as usize).copied()
     }
 
@@ -266,16 +269,6 @@ impl<'a> ModuleReader<'a> {
             module::ALIAS => GlobalKind::Alias(value(field(2))?),
             _ => GlobalKind::IFunc(value(field(2))?),
         })
-    }
-
-    /// Decodes the body and attachments of the function at an index of the outline, if it has any, into `global`.
-    pub fn load_body(&self, index: usize, global: &mut Global) -> Result<()> {
-        self.load_body_with_nodes(index, global).map(drop)
-    }
-
-    /// As [`Self::load_body`], and returns the function's counterpart of [`Self::own_nodes`].
-    pub fn load_body_with_nodes(&self, index: usize, global: &mut Global) -> Result<Vec<MdId>> {
-        self.bodies[index].map_or(Ok(Vec::new()), |block| function::read(self, index, block, global))
     }
 }
 
@@ -319,9 +312,13 @@ fn check_dialect(outline: &Outline<'_>) -> Result<()> {
 /// Bodies stand in the order of the functions that have one.
 fn locate_bodies(outline: &Outline<'_>) -> Result<Vec<Option<Block>>> {
     let mut blocks = outline.blocks.iter().copied().filter(|block| block.id == block::FUNCTION);
-    let bodies = outline.globals.iter().map(|global| match global.code == module::FUNCTION && global.is_definition {
-        true => blocks.next().map(Some).ok_or_else(|| Error::malformed("a function's body is missing")),
-        false => Ok(None),
-    });
-    bodies.collect()
+    let mut bodies = Vec::with_capacity(outline.globals.len());
+    for global in &outline.globals {
+        if global.code == module::FUNCTION && global.is_definition {
+            bodies.push(Some(blocks.next().ok_or_else(|| Error::malformed("a function's body is missing"))?));
+        } else {
+            bodies.push(None);
+        }
+    }
+    Ok(bodies)
 }

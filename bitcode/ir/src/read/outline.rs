@@ -9,6 +9,9 @@ use crate::{Error, Result};
 use std::borrow::Cow;
 use std::ops::Range;
 
+/// The LLVM release whose IR this crate models.
+pub const DIALECT: u32 = 22;
+
 /// The modules of one bitcode file. Most files have one.
 pub struct File<'data> {
     pub modules: Vec<Outline<'data>>,
@@ -148,7 +151,10 @@ impl<'data> File<'data> {
 fn without_wrapper(mut bytes: &[u8]) -> Result<&[u8]> {
     let word = |index: usize| Some(u32::from_le_bytes(*bytes.get(index * 4..)?.first_chunk()?) as usize);
     if word(0) == Some(0x0B17_C0DE) {
-        let inner = word(2).zip(word(3)).and_then(|(offset, size)| bytes.get(offset..offset + size));
+        let inner = match (word(2), word(3)) {
+            (Some(offset), Some(size)) => bytes.get(offset..offset + size),
+            _ => None,
+        };
         bytes = inner.ok_or_else(|| Error::malformed("the file is truncated"))?;
     }
     if bytes.starts_with(b"BC\xC0\xDE") { Ok(bytes) } else { Err(Error::malformed("the magic number is missing")) }
@@ -224,7 +230,10 @@ impl<'data> Outline<'data> {
 
     /// The index of the global that an alias or ifunc names, unless it names an expression.
     pub fn target(&self, record: &GlobalRecord<'_>) -> Option<u32> {
-        let target = matches!(record.code, module::ALIAS | module::IFUNC).then(|| self.fields(record)[2])?;
+        if !matches!(record.code, module::ALIAS | module::IFUNC) {
+            return None;
+        }
+        let target = self.fields(record)[2];
         (target < self.globals.len() as u64).then_some(target as u32)
     }
 

@@ -45,11 +45,15 @@ pub(super) fn read(context: &Context, mut cursor: Cursor<'_, '_>, keep_names: bo
                 element: one(fields.next()?)?,
                 scalable: fields.optional().is_some_and(|flag| flag != 0),
             },
-            code::LITERAL_STRUCT | code::NAMED_STRUCT => Type::Struct {
-                packed: fields.flag()?,
-                fields: list(fields.rest())?,
-                name: Some(identity(name.take())).filter(|_| keep_names && record.code == code::NAMED_STRUCT),
-            },
+            code::LITERAL_STRUCT | code::NAMED_STRUCT => {
+                let identity = identity(name.take());
+                let is_named = keep_names && record.code == code::NAMED_STRUCT;
+                Type::Struct {
+                    packed: fields.flag()?,
+                    fields: list(fields.rest())?,
+                    name: is_named.then_some(identity),
+                }
+            }
             code::OPAQUE => {
                 fields.rest();
                 Type::Opaque(identity(name.take()))

@@ -3,7 +3,7 @@
 //! It is consulted only for what the global records cannot tell: the symbols of module-level assembly, which
 //! LLVM found with a real assembler, and the dependent libraries, which otherwise lie in metadata.
 
-use super::{Kind, State, Symbol, Visibility};
+use super::{State, Symbol};
 
 /// The layout below has held from LLVM 13 on. LLVM 23's version 4 changed only a part that is not read here.
 const FIRST_VERSION: usize = 3;
@@ -67,12 +67,5 @@ impl<'data> Table<'data> {
             };
             Some((Symbol::of_assembly(self.string(entry)?.into(), state, flags & WEAK != 0), flags & GLOBAL == 0))
         })
-    }
-}
-
-impl<'data> Symbol<'data> {
-    pub(super) fn of_assembly(name: std::borrow::Cow<'data, [u8]>, state: State, weak: bool) -> Self {
-        let visibility = Visibility::Default;
-        Self { name, state, kind: Kind::Unknown, weak, visibility, comdat: None, omittable: false }
     }
 }

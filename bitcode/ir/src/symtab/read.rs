@@ -1,13 +1,37 @@
 //! Builds a symbol table from a file's global records.
 
-use super::{Kind, State, Symbol, SymbolTable, embedded};
+use super::{Kind, State, Symbol, embedded};
 use crate::Result;
 use crate::bitstream::codes::module;
 use crate::ir::{ComdatKind, Linkage, UnnamedAddr};
 use crate::read::{File, GlobalRecord, Outline};
 use rustc_hash::FxHashMap;
 
-pub(super) fn symbol_table(bytes: &[u8]) -> Result<SymbolTable<'_>> {
+/// The non-local symbols of every module in one file.
+#[derive(Debug, Default)]
+pub struct SymbolTable<'data> {
+    /// What wrote the file, such as `LLVM22.1.8`.
+    pub producer: String,
+    pub triple: String,
+    pub symbols: Vec<Symbol<'data>>,
+    /// Names of the comdat groups of which the link keeps only one copy.
+    pub comdats: Vec<&'data [u8]>,
+    /// Libraries named by `#pragma comment(lib, ...)`.
+    pub dependent_libraries: Vec<&'data [u8]>,
+}
+
+impl<'data> SymbolTable<'data> {
+    pub fn read(bytes: &'data [u8]) -> Result<Self> {
+        symbol_table(bytes)
+    }
+
+    /// The major version of the LLVM that wrote the file, if it says.
+    pub fn llvm_version(&self) -> Option<u32> {
+        crate::read::llvm_version(&self.producer)
+    }
+}
+
+fn symbol_table(bytes: &[u8]) -> Result<SymbolTable<'_>> {
     let file = File::read(bytes)?;
     let first = &file.modules[0];
     let mut table =
@@ -33,9 +57,11 @@ pub(super) fn symbol_table(bytes: &[u8]) -> Result<SymbolTable<'_>> {
         Some(embedded) => {
             table.dependent_libraries = embedded.dependent_libraries();
             if file.modules.iter().any(|module| !module.asm.is_empty()) {
-                table
-                    .symbols
-                    .extend(embedded.assembly_symbols().filter_map(|(symbol, local)| (!local).then_some(symbol)));
+                for (symbol, is_local) in embedded.assembly_symbols() {
+                    if !is_local {
+                        table.symbols.push(symbol);
+                    }
+                }
             }
         }
         None => table.symbols.extend(file.modules.iter().flat_map(|module| super::assembly::symbols(&module.asm))),

@@ -9,7 +9,8 @@
 //! # Ok::<(), text::SyntaxError>(())
 //! ```
 //!
-//! The printer and the parser share their vocabulary: `words`, `dwarf`, and the debug-info fields in `nodes`.
+//! The printer and the parser share their vocabulary: the IR's tables of opcodes and attributes, `words`, `dwarf`, and
+//! the debug-info fields in `nodes`.
 
 mod dwarf;
 mod nodes;
@@ -20,8 +21,3 @@ mod words;
 
 pub use parse::{Defaults, SyntaxError, looks_like_ir, parse};
 pub use print::{BlockText, Printer, print_module};
-
-/// The number that a data layout gives after a letter, as `A5` does for the address space of the stack.
-fn layout_number(data_layout: &str, letter: char) -> u32 {
-    data_layout.split('-').find_map(|part| part.strip_prefix(letter)?.parse().ok()).unwrap_or(0)
-}

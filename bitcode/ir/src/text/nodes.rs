@@ -1,8 +1,9 @@
 //! The fields of each debug-info node: their names, their order in text, and their places in the bitcode record.
 
 use super::dwarf::{self, Names};
-use super::words::{self, Bits};
+use super::words;
 use crate::ir::NodeKind;
+use crate::ir::keywords::Bits;
 
 #[derive(Clone, Copy)]
 pub enum Form {
@@ -135,7 +136,9 @@ impl Syntax {
 
     pub fn blank(&self) -> smallvec::SmallVec<[u64; 32]> {
         let mut record = smallvec::smallvec![0; self.blank.0];
-        self.blank.1.iter().for_each(|&(at, value)| record[at] = value);
+        for &(at, value) in self.blank.1 {
+            record[at] = value;
+        }
         record
     }
 }

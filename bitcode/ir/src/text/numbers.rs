@@ -34,7 +34,7 @@ pub fn encode(value: &BigInt, bits: u64) -> Vec<u64> {
 pub fn decode_range(fields: &mut &[u64], bits: u64) -> Option<[BigInt; 2]> {
     if bits <= 64 {
         let bounds = fields.split_off(..2)?;
-        return Some([0, 1].map(|index| decode_signed(bounds[index]).into()));
+        return Some([decode_signed(bounds[0]).into(), decode_signed(bounds[1]).into()]);
     }
     let counts = *fields.split_off_first()?;
     let mut bound = |count: u64| Some(signed(&decode(fields.split_off(..count as usize)?), bits));
@@ -45,7 +45,8 @@ pub fn encode_range(bounds: &[BigInt; 2], bits: u64) -> Vec<u64> {
     if bits <= 64 {
         return bounds.iter().flat_map(|bound| encode(&signed(&words(bound, bits), bits), 64)).collect();
     }
-    let [low, high] = bounds.each_ref().map(|bound| encode(bound, bits));
+    let low = encode(&bounds[0], bits);
+    let high = encode(&bounds[1], bits);
     [vec![low.len() as u64 | (high.len() as u64) << 32], low, high].concat()
 }
 
@@ -80,8 +81,11 @@ pub fn float_text(ty: &Type, [first, second]: [u64; 2]) -> String {
 /// that 0.3 has a decimal form and 0.7 has none.
 fn decimal(value: f64) -> Option<String> {
     let sign = if value.is_sign_negative() { "-" } else { "" };
-    if value == 0.0 || !value.is_finite() {
-        return value.is_finite().then(|| format!("{sign}0.000000e+00"));
+    if !value.is_finite() {
+        return None;
+    }
+    if value == 0.0 {
+        return Some(format!("{sign}0.000000e+00"));
     }
     let biased = (value.to_bits() >> 52 & 0x7FF) as i32;
     let fraction = value.to_bits() & ((1 << 52) - 1);

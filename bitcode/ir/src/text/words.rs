@@ -1,38 +1,7 @@
-//! The keywords of the text form, and what each stands for.
+//! The keywords of the text form, and what each stands for. Those of opcodes and attributes are in the IR's own tables.
 
-use crate::ir::{
-    Attr, BinaryOp, CastOp, ComdatKind, Linkage, Op, Ordering, Predicate, RmwOp, Tail, Type, UnnamedAddr, Visibility,
-};
-
-pub struct Words<T: 'static>(pub &'static [(T, &'static str)]);
-
-impl<T: PartialEq + Clone> Words<T> {
-    /// Empty for a value that goes without saying.
-    pub fn word(&self, value: T) -> &'static str {
-        self.0.iter().find(|(known, _)| *known == value).map_or("", |(_, word)| word)
-    }
-
-    pub fn value(&self, word: &str) -> Option<T> {
-        self.0.iter().find(|(_, known)| *known == word).map(|(value, _)| value.clone())
-    }
-}
-
-/// Words for sets of bits. One that covers others comes before them.
-pub type Bits = Words<u64>;
-
-impl Bits {
-    /// The words for some bits, and the bits that have none.
-    pub fn split(&self, mut bits: u64) -> (smallvec::SmallVec<[&'static str; 4]>, u64) {
-        let mut words = smallvec::SmallVec::new();
-        for &(mask, word) in self.0 {
-            if mask != 0 && bits & mask == mask {
-                words.push(word);
-                bits &= !mask;
-            }
-        }
-        (words, bits)
-    }
-}
+use crate::ir::keywords::Words;
+use crate::ir::{ComdatKind, Linkage, Tail, Type, UnnamedAddr, Visibility};
 
 macro_rules! words {
     ($name:ident: $ty:ident { $($variant:ident = $word:literal),* $(,)? }) => {
@@ -81,95 +50,9 @@ words! { CONVENTIONS: u16 {
 /// `riscv_vls_cc(32)` to `riscv_vls_cc(65536)`.
 pub const RISCV_VLS: std::ops::RangeInclusive<u16> = 112..=123;
 
-words! { BINARY_OPS: BinaryOp {
-    Add = "add", Sub = "sub", Mul = "mul", UDiv = "udiv", SDiv = "sdiv", URem = "urem", SRem = "srem", Shl = "shl",
-    LShr = "lshr", AShr = "ashr", And = "and", Or = "or", Xor = "xor", FAdd = "fadd", FSub = "fsub", FMul = "fmul",
-    FDiv = "fdiv", FRem = "frem",
-}}
-words! { CASTS: CastOp {
-    Trunc = "trunc", ZExt = "zext", SExt = "sext", FpToUi = "fptoui", FpToSi = "fptosi", UiToFp = "uitofp",
-    SiToFp = "sitofp", FpTrunc = "fptrunc", FpExt = "fpext", PtrToInt = "ptrtoint", IntToPtr = "inttoptr",
-    BitCast = "bitcast", AddrSpaceCast = "addrspacecast", PtrToAddr = "ptrtoaddr",
-}}
-words! { INT_PREDICATES: Predicate {
-    Eq = "eq", Ne = "ne", UGt = "ugt", UGe = "uge", ULt = "ult", ULe = "ule", SGt = "sgt", SGe = "sge", SLt = "slt",
-    SLe = "sle",
-}}
-words! { FLOAT_PREDICATES: Predicate {
-    False = "false", OEq = "oeq", OGt = "ogt", OGe = "oge", OLt = "olt", OLe = "ole", ONe = "one", Ordered = "ord",
-    Unordered = "uno", FuEq = "ueq", FuGt = "ugt", FuGe = "uge", FuLt = "ult", FuLe = "ule", FuNe = "une",
-    True = "true",
-}}
-words! { RMW_OPS: RmwOp {
-    Exchange = "xchg", Add = "add", Sub = "sub", And = "and", Nand = "nand", Or = "or", Xor = "xor", Max = "max",
-    Min = "min", UMax = "umax", UMin = "umin", FAdd = "fadd", FSub = "fsub", FMax = "fmax", FMin = "fmin",
-    UIncWrap = "uinc_wrap", UDecWrap = "udec_wrap", USubCond = "usub_cond", USubSat = "usub_sat",
-    FMaximum = "fmaximum", FMinimum = "fminimum",
-}}
-words! { ORDERINGS: Ordering {
-    Unordered = "unordered", Monotonic = "monotonic", Acquire = "acquire", Release = "release",
-    AcquireRelease = "acq_rel", Sequential = "seq_cst",
-}}
 words! { TAILS: Tail { Allowed = "tail", Must = "musttail", Never = "notail" }}
 words! { ASM_FLAGS: u64 { 1 = "sideeffect", 2 = "alignstack", 4 = "inteldialect", 8 = "unwind" }}
 
-words! { FAST_MATH: u64 {
-    0xFE = "fast", 128 = "reassoc", 2 = "nnan", 4 = "ninf", 8 = "nsz", 16 = "arcp", 32 = "contract", 64 = "afn",
-}}
-words! { GEP_FLAGS: u64 { 3 = "inbounds", 2 = "nusw", 4 = "nuw" }}
-
-/// What the bits of an operation's flags mean.
-pub fn flags_of(op: Op) -> Bits {
-    use BinaryOp::{AShr, Add, LShr, Mul, Or, SDiv, Shl, Sub, UDiv};
-    match op {
-        Op::Binary(Add | Sub | Mul | Shl, _) | Op::Cast(CastOp::Trunc, _) => Words(&[(1, "nuw"), (2, "nsw")]),
-        Op::Binary(UDiv | SDiv | LShr | AShr, _) => Words(&[(1, "exact")]),
-        Op::Binary(Or, _) => Words(&[(1, "disjoint")]),
-        Op::Cast(CastOp::ZExt | CastOp::UiToFp, _) => Words(&[(1, "nneg")]),
-        Op::Compare(predicate, _) if !predicate.is_float() => Words(&[(1, "samesign")]),
-        Op::Gep { .. } => GEP_FLAGS,
-        Op::Binary(op, _) if op.is_float() => FAST_MATH,
-        Op::Cast(CastOp::FpTrunc | CastOp::FpExt, _) | Op::Compare(..) | Op::FNeg(_) | Op::Phi(_) | Op::Select(_) => {
-            FAST_MATH
-        }
-        _ => Words(&[]),
-    }
-}
-
-// In the order in which LLVM prints them. The last four are those of older versions.
-words! { ATTRIBUTES: Attr {
-    AllocAlign = "allocalign", AllocatedPointer = "allocptr", AlwaysInline = "alwaysinline", Builtin = "builtin",
-    Cold = "cold", Convergent = "convergent", CoroOnlyDestroyWhenComplete = "coro_only_destroy_when_complete",
-    CoroElideSafe = "coro_elide_safe", DeadOnReturn = "dead_on_return", DeadOnUnwind = "dead_on_unwind",
-    DisableSanitizerInstrumentation = "disable_sanitizer_instrumentation", FnRetThunkExtern = "fn_ret_thunk_extern",
-    Hot = "hot", HybridPatchable = "hybrid_patchable", ImmArg = "immarg", InReg = "inreg", InlineHint = "inlinehint",
-    JumpTable = "jumptable", MinSize = "minsize", MustProgress = "mustprogress", Naked = "naked", Nest = "nest",
-    NoAlias = "noalias", NoBuiltin = "nobuiltin", NoCallback = "nocallback", NoCfCheck = "nocf_check",
-    NoCreateUndefOrPoison = "nocreateundeforpoison", NoDivergenceSource = "nodivergencesource",
-    NoDuplicate = "noduplicate", NoExt = "noext", NoFree = "nofree", NoImplicitFloat = "noimplicitfloat",
-    NoInline = "noinline", NoMerge = "nomerge", NoProfile = "noprofile", NoRecurse = "norecurse",
-    NoRedZone = "noredzone", NoReturn = "noreturn", NoSanitizeBounds = "nosanitize_bounds",
-    NoSanitizeCoverage = "nosanitize_coverage", NoSync = "nosync", NoUndef = "noundef", NoUnwind = "nounwind",
-    NonLazyBind = "nonlazybind", NonNull = "nonnull", NullPointerIsValid = "null_pointer_is_valid",
-    OptForFuzzing = "optforfuzzing", OptimizeForDebugging = "optdebug", OptimizeForSize = "optsize",
-    OptimizeNone = "optnone", PresplitCoroutine = "presplitcoroutine", ReadNone = "readnone", ReadOnly = "readonly",
-    Returned = "returned", ReturnsTwice = "returns_twice", SignExtend = "signext", SafeStack = "safestack",
-    SanitizeAddress = "sanitize_address", SanitizeAllocToken = "sanitize_alloc_token",
-    SanitizeHwaddress = "sanitize_hwaddress", SanitizeMemtag = "sanitize_memtag", SanitizeMemory = "sanitize_memory",
-    SanitizeNumericalStability = "sanitize_numerical_stability", SanitizeRealtime = "sanitize_realtime",
-    SanitizeRealtimeBlocking = "sanitize_realtime_blocking", SanitizeThread = "sanitize_thread",
-    SanitizeType = "sanitize_type", ShadowCallStack = "shadowcallstack", SkipProfile = "skipprofile",
-    Speculatable = "speculatable", SpeculativeLoadHardening = "speculative_load_hardening", StackProtect = "ssp",
-    StackProtectReq = "sspreq", StackProtectStrong = "sspstrong", StrictFp = "strictfp", SwiftAsync = "swiftasync",
-    SwiftError = "swifterror", SwiftSelf = "swiftself", WillReturn = "willreturn", Writable = "writable",
-    WriteOnly = "writeonly", ZeroExtend = "zeroext", ByRef = "byref", ByVal = "byval", ElementType = "elementtype",
-    InAlloca = "inalloca", Preallocated = "preallocated", StructRet = "sret", Alignment = "align",
-    AllocKind = "allockind", AllocSize = "allocsize", Captures = "captures", Dereferenceable = "dereferenceable",
-    DereferenceableOrNull = "dereferenceable_or_null", Memory = "memory", NoFpClass = "nofpclass",
-    StackAlignment = "alignstack", UwTable = "uwtable", VscaleRange = "vscale_range", Range = "range",
-    Initializes = "initializes", NoCapture = "nocapture", ArgMemOnly = "argmemonly",
-    InaccessibleMemOnly = "inaccessiblememonly", InaccessibleOrArgMemOnly = "inaccessiblemem_or_argmemonly",
-}}
 words! { ALLOCATION_KINDS: u64 {
     1 = "alloc", 2 = "realloc", 4 = "free", 8 = "uninitialized", 16 = "zeroed", 32 = "aligned",
 }}

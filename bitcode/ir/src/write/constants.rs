@@ -3,7 +3,7 @@
 use super::numbering::Numbering;
 use crate::bitstream::codes::constant as code;
 use crate::bitstream::{Sink, encode_signed};
-use crate::ir::{BinaryOp, ConstId, ConstKind, Constant, Expression, Flags, Type, TypeId};
+use crate::ir::{ConstId, ConstKind, Constant, Expression, Flags, Type, TypeId};
 
 pub(super) fn write(sink: &mut Sink, numbering: &Numbering<'_>) {
     let context = numbering.context;
@@ -88,17 +88,24 @@ fn encode_expression(
     let typed = operands.iter().flat_map(|&id| [numbering.ty(type_of(id)), numbering.constant(id)]);
     match expression {
         Expression::Binary(op, flags) => {
-            fields.push(*op as u64 % BinaryOp::FLOAT);
-            fields.extend(plain.chain((*flags != Flags::NONE).then_some(flags.0.into())));
+            fields.push(op.code());
+            fields.extend(plain);
+            if *flags != Flags::NONE {
+                fields.push(flags.0.into());
+            }
             code::BINARY
         }
         Expression::Cast(op) => {
-            fields.extend([*op as u64].into_iter().chain(typed));
+            fields.push(*op as u64);
+            fields.extend(typed);
             code::CAST
         }
         Expression::Gep { source, flags, in_range } => {
             fields.extend([numbering.ty(*source), flags.0.into()]);
-            fields.extend(in_range.iter().flat_map(|range| **range).chain(typed));
+            if let Some(range) = in_range {
+                fields.extend(**range);
+            }
+            fields.extend(typed);
             if in_range.is_some() { code::GEP_IN_RANGE } else { code::GEP }
         }
         Expression::ExtractElement => {
@@ -120,7 +127,8 @@ fn encode_expression(
         Expression::BlockAddress(label) => {
             let body = numbering.globals[numbering.constant(operands[0]) as usize].body();
             let position = body.and_then(|body| body.block_ids().position(|block| body[block].label == Some(*label)));
-            fields.extend(typed.chain([position.expect("a block whose address is taken is never deleted") as u64]));
+            fields.extend(typed);
+            fields.push(position.expect("a block whose address is taken is never deleted") as u64);
             code::BLOCK_ADDRESS
         }
         Expression::DsoLocalEquivalent | Expression::NoCfi => {

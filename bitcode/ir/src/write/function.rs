@@ -39,9 +39,13 @@ pub(super) fn write(sink: &mut Sink, numbering: &Numbering<'_>, body: &Body, att
         blocks: vec![0; body.blocks.len()],
         local_metadata: Order::default(),
     };
-    (0..).zip(body.block_ids()).for_each(|(number, block)| writer.blocks[block.index()] = number);
+    for (number, block) in (0..).zip(body.block_ids()) {
+        writer.blocks[block.index()] = number;
+    }
     let results = body.inst_ids().filter(|&id| body[id].ty != TypeId::VOID);
-    (writer.next_number..).zip(results).for_each(|(number, id)| writer.results[id.index()] = number);
+    for (number, id) in (writer.next_number..).zip(results) {
+        writer.results[id.index()] = number;
+    }
 
     sink.record(code::BLOCK_COUNT, &[body.block_ids().count() as u64]);
     writer.write_local_metadata(sink);
@@ -144,7 +148,9 @@ impl<'a> FunctionWriter<'a> {
                 }
             }
             // Records belong before their instruction, but follow it in the stream.
-            records.drain(..).for_each(|(id, record)| self.write_debug_record(sink, id, record));
+            for (id, record) in records.drain(..) {
+                self.write_debug_record(sink, id, record);
+            }
         }
     }
 
@@ -152,9 +158,12 @@ impl<'a> FunctionWriter<'a> {
         let node = |id| self.numbering.metadata(id) + 1;
         let scope = node(at.scope);
         let inlined_at = at.inlined_at.map_or(0, node);
-        let issuer = self.numbering.issuer.as_ref();
-        let line =
-            issuer.map_or(at.line, |it| it.borrow_mut().line(file_of(self.numbering.context, at.scope), at.line));
+        let line = match &self.numbering.placeholder_table {
+            Some(placeholder_table) => {
+                placeholder_table.borrow_mut().line(file_of(self.numbering.context, at.scope), at.line)
+            }
+            None => at.line,
+        };
         let line = line.into();
         let column = at.column.into();
         sink.record(
@@ -167,18 +176,14 @@ impl<'a> FunctionWriter<'a> {
         let body = self.body;
         let (nodes, address, values) = debug_operands(record, body.operands(id));
         let (variable, target) = nodes.split_at(nodes.len().min(2));
-        let locals = body[id].location.map(|at| Local::Location(body[at])).into_iter();
-        let locals = locals.chain(variable.iter().copied().map(Local::Value)).chain(values);
-        let locals = locals.chain(target.iter().copied().chain(address).map(Local::Value));
-        let fields: smallvec::SmallVec<[u64; 7]> = locals.map(|local| self.local_number(local)).collect();
-        let code = match record {
-            DebugRecord::Value { .. } => code::DEBUG_VALUE,
-            DebugRecord::Declare { .. } => code::DEBUG_DECLARE,
-            DebugRecord::DeclareValue { .. } => code::DEBUG_DECLARE_VALUE,
-            DebugRecord::Assign { .. } => code::DEBUG_ASSIGN,
-            DebugRecord::Label => code::DEBUG_LABEL,
-        };
-        sink.record(code, &fields);
+        let mut locals = smallvec::SmallVec::<[Local<'_>; 7]>::new();
+        locals.extend(body[id].location.map(|at| Local::Location(body[at])));
+        locals.extend(variable.iter().copied().map(Local::Value));
+        locals.extend(values);
+        locals.extend(target.iter().copied().map(Local::Value));
+        locals.extend(address.map(Local::Value));
+        let fields: smallvec::SmallVec<[u64; 7]> = locals.into_iter().map(|local| self.local_number(local)).collect();
+        sink.record(Op::Debug(record).opcode() as u32, &fields);
     }
 
     fn write_names(&self, sink: &mut Sink) {
@@ -188,8 +193,9 @@ impl<'a> FunctionWriter<'a> {
         sink.block(block::VALUE_NAMES, |sink| {
             for (value, name) in &self.body.names {
                 let code = if value.as_block().is_some() { value_name::BLOCK } else { value_name::VALUE };
-                let fields = [self.number(*value).into()].into_iter().chain(name.iter().map(|&byte| byte.into()));
-                sink.record(code, &fields.collect::<Vec<u64>>());
+                let mut fields = vec![u64::from(self.number(*value))];
+                fields.extend(name.iter().map(|&byte| u64::from(byte)));
+                sink.record(code, &fields);
             }
         });
     }
@@ -199,12 +205,19 @@ impl<'a> FunctionWriter<'a> {
         let numbering = self.numbering;
         let fields = &mut self.fields;
         let instructions = (0..).zip(body.inst_ids().filter(|&id| !body[id].op.is_debug()));
-        let all = [(None, of_function)].into_iter().chain(instructions.map(|(n, id)| (Some(n), body.attachments(id))));
         sink.block(block::ATTACHMENTS, |sink| {
-            for (number, attachments) in all.filter(|(_, attachments)| !attachments.is_empty()) {
+            if !of_function.is_empty() {
                 fields.clear();
-                fields.extend(number.into_iter().chain(numbering.attachment_fields(attachments)));
+                fields.extend(numbering.attachment_fields(of_function));
                 sink.record(metadata::ATTACHMENT, fields);
+            }
+            for (number, id) in instructions {
+                if !body.attachments(id).is_empty() {
+                    fields.clear();
+                    fields.push(number);
+                    fields.extend(numbering.attachment_fields(body.attachments(id)));
+                    sink.record(metadata::ATTACHMENT, fields);
+                }
             }
         });
     }

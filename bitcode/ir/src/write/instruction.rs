@@ -3,7 +3,7 @@
 use super::function::FunctionWriter;
 use crate::bitstream::codes::{call, function as code};
 use crate::bitstream::{Sink, encode_signed};
-use crate::ir::{Access, BinaryOp, Call, Flags, InstId, Op, Ordering, Tail, Type, Value};
+use crate::ir::{Access, Call, Flags, InstId, Name, Op, Ordering, Tail, Type, Value};
 
 impl FunctionWriter<'_> {
     fn put(&mut self, fields: &[u64]) -> &mut Self {
@@ -39,7 +39,9 @@ impl FunctionWriter<'_> {
     }
 
     fn flags(&mut self, flags: Flags) -> &mut Self {
-        self.fields.extend((flags != Flags::NONE).then_some(u64::from(flags.0)));
+        if flags != Flags::NONE {
+            self.fields.push(flags.0.into());
+        }
         self
     }
 
@@ -55,103 +57,84 @@ impl FunctionWriter<'_> {
         let (first, rest) = operands.split_at(operands.len().min(1));
         let ty = numbering.ty(body[id].ty);
         let first_type = |writer: &Self| [writer.type_number(first[0])];
-        let synchronization = |ordering: Ordering, scope| [ordering as u64, numbering.sync_scopes.number(scope)];
-        match body[id].op {
-            Op::Ret => self.typed(operands).emit(sink, code::RET),
-            Op::Br if rest.is_empty() => self.absolute(first).emit(sink, code::BR),
-            Op::Br => self.absolute(rest).relative(first).emit(sink, code::BR),
-            op @ (Op::Switch | Op::IndirectBr) => {
-                let code = if op == Op::Switch { code::SWITCH } else { code::INDIRECT_BR };
-                self.put(&first_type(self)).relative(first).absolute(rest).emit(sink, code);
-            }
-            Op::Resume => self.typed(operands).emit(sink, code::RESUME),
-            Op::Unreachable => self.emit(sink, code::UNREACHABLE),
-            Op::CleanupRet => self.relative(first).absolute(rest).emit(sink, code::CLEANUP_RET),
-            Op::CatchRet => self.relative(first).absolute(rest).emit(sink, code::CATCH_RET),
+        let writer = match body[id].op {
+            Op::Ret | Op::Resume | Op::Unreachable | Op::Freeze | Op::ExtractElement => self.typed(operands),
+            Op::Br if rest.is_empty() => self.absolute(first),
+            Op::Br => self.absolute(rest).relative(first),
+            Op::Switch | Op::IndirectBr => self.put(&first_type(self)).relative(first).absolute(rest),
+            Op::CleanupRet | Op::CatchRet => self.relative(first).absolute(rest),
             Op::CatchSwitch { has_unwind } => {
                 let handlers = rest.len() as u64 - u64::from(has_unwind);
-                self.relative(first).put(&[handlers]).absolute(rest).emit(sink, code::CATCH_SWITCH);
+                self.relative(first).put(&[handlers]).absolute(rest)
             }
-            Op::CatchPad => self.relative(first).put(&[rest.len() as u64]).typed(rest).emit(sink, code::CATCH_PAD),
-            Op::CleanupPad => self.relative(first).put(&[rest.len() as u64]).typed(rest).emit(sink, code::CLEANUP_PAD),
+            Op::CatchPad | Op::CleanupPad => self.relative(first).put(&[rest.len() as u64]).typed(rest),
             Op::LandingPad { cleanup } => {
                 self.put(&[ty, cleanup.into(), operands.len() as u64]);
                 for &clause in operands {
                     let clause_type = numbering.context.ty(body.type_of(numbering.context, clause));
                     self.put(&[matches!(clause_type, Type::Array { .. }).into()]).typed(&[clause]);
                 }
-                self.emit(sink, code::LANDING_PAD);
+                self
             }
-            Op::Call(call) | Op::Invoke(call) | Op::CallBr(call) => self.write_call(sink, id, call),
+            Op::Call(call) | Op::Invoke(call) | Op::CallBr(call) => self.call(sink, id, call),
             Op::Phi(flags) => {
                 self.put(&[ty]);
                 for pair in operands.chunks_exact(2) {
                     let distance = i64::from(self.next_number) - i64::from(self.number(pair[0]));
                     self.put(&[encode_signed(distance)]).absolute(&pair[1..]);
                 }
-                self.flags(flags).emit(sink, code::PHI);
+                self.flags(flags)
             }
-            Op::Binary(op, flags) => {
-                self.typed(first)
-                    .relative(rest)
-                    .put(&[op as u64 % BinaryOp::FLOAT])
-                    .flags(flags)
-                    .emit(sink, code::BINARY);
-            }
-            Op::FNeg(flags) => self.typed(first).put(&[0]).flags(flags).emit(sink, code::UNARY),
-            Op::Cast(op, flags) => self.typed(first).put(&[ty, op as u64]).flags(flags).emit(sink, code::CAST),
-            Op::Compare(predicate, flags) => {
-                self.typed(first).relative(rest).put(&[predicate as u64]).flags(flags).emit(sink, code::COMPARE);
-            }
-            Op::Select(flags) => {
-                self.typed(&rest[..1]).relative(&rest[1..]).typed(first).flags(flags).emit(sink, code::SELECT)
-            }
-            Op::Freeze => self.typed(first).emit(sink, code::FREEZE),
-            Op::Gep { source, flags } => {
-                self.put(&[flags.0.into(), numbering.ty(source)]).typed(operands).emit(sink, code::GEP)
-            }
-            Op::ExtractElement => self.typed(operands).emit(sink, code::EXTRACT_ELEMENT),
-            Op::InsertElement => {
-                self.typed(first).relative(&rest[..1]).typed(&rest[1..]).emit(sink, code::INSERT_ELEMENT)
-            }
-            Op::Shuffle => self.typed(first).relative(rest).emit(sink, code::SHUFFLE),
-            Op::ExtractValue => self.typed(first).absolute(rest).emit(sink, code::EXTRACT_VALUE),
-            Op::InsertValue => self.typed(&operands[..2]).absolute(&operands[2..]).emit(sink, code::INSERT_VALUE),
+            Op::Binary(op, flags) => self.typed(first).relative(rest).put(&[op.code()]).flags(flags),
+            Op::FNeg(flags) => self.typed(first).put(&[0]).flags(flags),
+            Op::Cast(op, flags) => self.typed(first).put(&[ty, op as u64]).flags(flags),
+            Op::Compare(predicate, flags) => self.typed(first).relative(rest).put(&[predicate as u64]).flags(flags),
+            Op::Select(flags) => self.typed(&rest[..1]).relative(&rest[1..]).typed(first).flags(flags),
+            Op::Gep { source, flags } => self.put(&[flags.0.into(), numbering.ty(source)]).typed(operands),
+            Op::InsertElement => self.typed(first).relative(&rest[..1]).typed(&rest[1..]),
+            Op::Shuffle => self.typed(first).relative(rest),
+            Op::ExtractValue => self.typed(first).absolute(rest),
+            Op::InsertValue => self.typed(&operands[..2]).absolute(&operands[2..]),
             Op::Alloca { element, align, in_alloca, swift_error } => {
                 const EXPLICIT_TYPE: u64 = 1 << 6;
                 let markers = u64::from(in_alloca) << 5 | EXPLICIT_TYPE | u64::from(swift_error) << 7;
                 let packed = u64::from(align.0 & 31) | markers | u64::from(align.0 >> 5) << 8;
                 let space = if let Type::Pointer(space) = *numbering.context.ty(body[id].ty) { space } else { 0 };
                 let types = [numbering.ty(element), self.type_number(first[0])];
-                self.put(&types).absolute(first).put(&[packed, space.into()]).emit(sink, code::ALLOCA);
+                self.put(&types).absolute(first).put(&[packed, space.into()])
             }
-            Op::Load(access) => self.typed(first).put(&[ty]).emit_access(sink, access, [code::LOAD, code::ATOMIC_LOAD]),
-            Op::Store(access) => self.typed(operands).emit_access(sink, access, [code::STORE, code::ATOMIC_STORE]),
+            Op::Load(access) => self.typed(first).put(&[ty]).access(access),
+            Op::Store(access) => self.typed(operands).access(access),
             Op::CmpXchg { access, failure, weak } => {
                 self.typed(&operands[..2]).relative(&operands[2..]).put(&[access.volatile.into()]);
-                self.put(&synchronization(access.ordering, access.scope));
-                self.put(&[failure as u64, weak.into(), access.align.0.into()]).emit(sink, code::CMPXCHG);
+                self.synchronization(access.ordering, access.scope);
+                self.put(&[failure as u64, weak.into(), access.align.0.into()])
             }
             Op::AtomicRmw(op, access) => {
                 self.typed(operands).put(&[op as u64, access.volatile.into()]);
-                self.put(&synchronization(access.ordering, access.scope));
-                self.put(&[access.align.0.into()]).emit(sink, code::ATOMIC_RMW);
+                self.synchronization(access.ordering, access.scope).put(&[access.align.0.into()])
             }
-            Op::Fence(ordering, scope) => self.put(&synchronization(ordering, scope)).emit(sink, code::FENCE),
-            Op::VaArg => self.put(&first_type(self)).relative(first).put(&[ty]).emit(sink, code::VA_ARG),
+            Op::Fence(ordering, scope) => self.synchronization(ordering, scope),
+            Op::VaArg => self.put(&first_type(self)).relative(first).put(&[ty]),
             Op::Debug(_) => unreachable!("debug records are written after the instruction that follows them"),
-        }
+        };
+        writer.emit(sink, body[id].op.opcode() as u32);
     }
 
-    fn emit_access(&mut self, sink: &mut Sink, access: Access, [plain, atomic]: [u32; 2]) {
+    fn synchronization(&mut self, ordering: Ordering, scope: Name) -> &mut Self {
+        self.put(&[ordering as u64, self.numbering.sync_scopes.number(scope)])
+    }
+
+    fn access(&mut self, access: Access) -> &mut Self {
         self.put(&[access.align.0.into(), access.volatile.into()]);
-        if access.ordering == Ordering::NotAtomic {
-            return self.emit(sink, plain);
+        if access.ordering != Ordering::NotAtomic {
+            self.synchronization(access.ordering, access.scope);
         }
-        self.put(&[access.ordering as u64, self.numbering.sync_scopes.number(access.scope)]).emit(sink, atomic);
+        self
     }
 
-    fn write_call(&mut self, sink: &mut Sink, id: InstId, call: Call) {
+    /// The call's bundles are records of their own, which go before it.
+    fn call(&mut self, sink: &mut Sink, id: InstId, call: Call) -> &mut Self {
         let numbering = self.numbering;
         let body = self.body;
         let operands = body.operands(id);
@@ -170,14 +153,12 @@ impl FunctionWriter<'_> {
         }
         self.put(&[numbering.attribute_lists.number(call.attributes)]);
         let markers = u64::from(call.convention) << 1 | call::EXPLICIT_TYPE;
-        let code = match body[id].op {
+        match body[id].op {
             Op::Invoke(_) => {
                 self.put(&[u64::from(call.convention) | call::INVOKE_EXPLICIT_TYPE]).absolute(targets);
-                code::INVOKE
             }
             Op::CallBr(_) => {
                 self.put(&[markers]).absolute(&targets[..1]).put(&[targets.len() as u64 - 1]).absolute(&targets[1..]);
-                code::CALL_BR
             }
             _ => {
                 let tail = match call.tail {
@@ -188,11 +169,10 @@ impl FunctionWriter<'_> {
                 };
                 let fast_math = if call.flags == Flags::NONE { 0 } else { call::FAST_MATH };
                 self.put(&[markers | tail | fast_math]).flags(call.flags);
-                code::CALL
             }
-        };
+        }
         let fixed = numbering.context.signature(call.signature).map_or(0, |(_, parameters, _)| parameters.len());
         self.put(&[numbering.ty(call.signature)]).typed(&operands[..1]);
-        self.relative(&arguments[..fixed]).typed(&arguments[fixed..]).emit(sink, code);
+        self.relative(&arguments[..fixed]).typed(&arguments[fixed..])
     }
 }

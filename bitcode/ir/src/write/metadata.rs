@@ -8,8 +8,9 @@ use rustc_hash::FxHashMap;
 
 pub(super) fn write_kinds(sink: &mut Sink, numbering: &Numbering<'_>) {
     for (number, &kind) in numbering.kinds.items.iter().enumerate() {
-        let name = numbering.context.text(kind).iter().map(|&byte| byte.into());
-        sink.record(code::KIND, &[number as u64].into_iter().chain(name).collect::<Vec<_>>());
+        let mut fields = vec![number as u64];
+        fields.extend(numbering.context.text(kind).iter().map(|&byte| u64::from(byte)));
+        sink.record(code::KIND, &fields);
     }
 }
 
@@ -32,8 +33,9 @@ pub(super) fn write(sink: &mut Sink, numbering: &Numbering<'_>) {
     }
     for (number, global) in numbering.globals.iter().enumerate() {
         if global.body().is_none() && !global.attachments.is_empty() {
-            let fields = [number as u64].into_iter().chain(numbering.attachment_fields(&global.attachments));
-            sink.record(code::GLOBAL_ATTACHMENT, &fields.collect::<Vec<_>>());
+            let mut fields = vec![number as u64];
+            fields.extend(numbering.attachment_fields(&global.attachments));
+            sink.record(code::GLOBAL_ATTACHMENT, &fields);
         }
     }
 }
@@ -41,9 +43,9 @@ pub(super) fn write(sink: &mut Sink, numbering: &Numbering<'_>) {
 fn write_strings(sink: &mut Sink, numbering: &Numbering<'_>) {
     let context = numbering.context;
     let mut checksums = FxHashMap::default();
-    if let Some(issuer) = &numbering.issuer {
+    if let Some(placeholder_table) = &numbering.placeholder_table {
         let nodes = numbering.nodes.items.iter().filter_map(|&id| context.node(id));
-        checksums.extend(nodes.filter_map(|node| issuer.borrow_mut().checksum(context, node)));
+        checksums.extend(nodes.filter_map(|node| placeholder_table.borrow_mut().checksum(context, node)));
     }
     let text = |id| checksums.get(id).map(Vec::as_slice).or_else(|| context.metadata_text(*id));
     let strings = || numbering.strings.items.iter().filter_map(text);
@@ -51,10 +53,14 @@ fn write_strings(sink: &mut Sink, numbering: &Numbering<'_>) {
         return;
     }
     let mut lengths = Sink::default();
-    strings().for_each(|text| lengths.vbr(text.len() as u64, 6));
+    for text in strings() {
+        lengths.vbr(text.len() as u64, 6);
+    }
     let mut blob = lengths.finish();
     let offset = blob.len() as u64;
-    strings().for_each(|text| blob.extend_from_slice(text));
+    for text in strings() {
+        blob.extend_from_slice(text);
+    }
     sink.blob_record(code::STRINGS, &[numbering.strings.items.len() as u64, offset], &blob);
 }
 
@@ -67,8 +73,8 @@ pub(super) fn write_node(sink: &mut Sink, numbering: &Numbering<'_>, node: &Node
     if node.kind == NodeKind::Tuple {
         return sink.record(if node.distinct { code::DISTINCT_TUPLE } else { code::TUPLE }, fields);
     }
-    if let Some(issuer) = &numbering.issuer {
-        issuer.borrow_mut().replace_lines(numbering.context, node, fields);
+    if let Some(placeholder_table) = &numbering.placeholder_table {
+        placeholder_table.borrow_mut().replace_lines(numbering.context, node, fields);
     }
     fields[0] |= u64::from(node.distinct);
     if let (NodeKind::Location, Some(scope)) = (node.kind, fields.get_mut(field::LOCATION_SCOPE)) {

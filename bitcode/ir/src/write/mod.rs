@@ -11,27 +11,19 @@ mod module;
 mod numbering;
 mod placeholders;
 mod tables;
+mod view;
 
 pub use placeholders::Placeholders;
+pub use view::View;
 
 use crate::bitstream::Sink;
 use crate::bitstream::codes::{self, block, identification};
-use crate::ir::{Context, Global, GlobalId, Header, MdId, Module};
+use crate::ir::{Context, Module};
 use numbering::Numbering;
 use std::cell::RefCell;
 
 /// Tells readers which dialect this is.
 const PRODUCER: &str = "LLVM22.1.0-ingot";
-
-/// A module to write, which may be a part of a larger one.
-pub struct View<'a> {
-    pub header: &'a Header,
-    /// Must include every global that their code and data refer to. Metadata keeps nothing alive: where it names
-    /// a global that is not here, it gets a null.
-    pub globals: Vec<(GlobalId, &'a Global)>,
-    /// Applied to every metadata reference, so that a part can carry trimmed copies of shared debug info.
-    pub substitute: &'a dyn Fn(MdId) -> MdId,
-}
 
 pub fn write_module(context: &Context, module: &Module) -> Vec<u8> {
     let globals = module.ids().zip(&module.globals).collect();
@@ -47,8 +39,8 @@ pub fn write_view(context: &Context, view: &View<'_>) -> Vec<u8> {
 /// As [`write_view`], with placeholders for the line numbers and file checksums of its debug info.
 pub fn write_view_with_placeholders(context: &Context, view: &View<'_>) -> (Vec<u8>, Placeholders) {
     let mut numbering = Numbering::new(context, view);
-    numbering.issuer = Some(RefCell::default());
-    (write(&numbering), numbering.issuer.unwrap_or_default().into_inner().placeholders)
+    numbering.placeholder_table = Some(RefCell::default());
+    (write(&numbering), numbering.placeholder_table.unwrap_or_default().into_inner().placeholders)
 }
 
 fn write(numbering: &Numbering<'_>) -> Vec<u8> {

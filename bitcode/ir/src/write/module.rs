@@ -24,13 +24,23 @@ pub(super) fn write(sink: &mut Sink, numbering: &Numbering<'_>) -> Vec<u8> {
         let [offset, size] = add_string(comdat.name);
         sink.record(code::COMDAT, &[offset, size, comdat.kind as u64]);
     }
-    let texts = [(code::TRIPLE, header.triple.as_bytes()), (code::DATA_LAYOUT, header.data_layout.as_bytes())];
-    for (code, text) in texts.into_iter().chain([(code::ASM, &header.asm[..])]).filter(|(_, text)| !text.is_empty()) {
-        sink.text_record(code, text);
+    let texts = [
+        (code::TRIPLE, header.triple.as_bytes()),
+        (code::DATA_LAYOUT, header.data_layout.as_bytes()),
+        (code::ASM, &header.asm),
+    ];
+    for (code, text) in texts {
+        if !text.is_empty() {
+            sink.text_record(code, text);
+        }
     }
     sink.text_record(code::SOURCE_FILENAME, &header.source_filename);
-    numbering.sections.items[1..].iter().for_each(|&name| sink.text_record(code::SECTION_NAME, context.text(name)));
-    numbering.gc_names.items.iter().for_each(|&name| sink.text_record(code::GC_NAME, context.text(name)));
+    for &name in &numbering.sections.items[1..] {
+        sink.text_record(code::SECTION_NAME, context.text(name));
+    }
+    for &name in &numbering.gc_names.items {
+        sink.text_record(code::GC_NAME, context.text(name));
+    }
     for global in &numbering.globals {
         write_global(sink, numbering, global, add_string(global.name), add_string(global.partition));
     }
@@ -95,8 +105,13 @@ fn write_global(sink: &mut Sink, numbering: &Numbering<'_>, global: &Global, nam
     ];
     let mut fields = vec![0; name.len() + at.count];
     fields[..name.len()].copy_from_slice(&name);
-    for (index, value) in own.iter().copied().chain(shared.iter().filter_map(|&(at, value)| Some((at?, value)))) {
+    for &(index, value) in own {
         fields[name.len() + index] = value;
+    }
+    for (index, value) in shared {
+        if let Some(index) = index {
+            fields[name.len() + index] = value;
+        }
     }
     sink.record(code, &fields);
 }

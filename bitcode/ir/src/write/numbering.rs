@@ -1,7 +1,15 @@
 //! Finds everything that a module uses, and gives each thing its number in the file.
+//!
+//! Records refer to types, constants and metadata by position, and the tables come before the code, so one walk over
+//! the whole module precedes all writing. It visits globals in the view's order and instructions in layout order, and
+//! numbers each thing when it first meets it: a type or a constant after its parts, so that neither refers forward.
+//! Maps are only ever looked up in, never iterated, which is why interner ids cannot reach the bytes.
+//!
+//! The invariant is that whatever a later step asks for has been numbered here. A new kind of operand or field must
+//! therefore be added to this walk too.
 
-use super::View;
-use super::placeholders::Issuer;
+use super::placeholders::PlaceholderTable;
+use super::view::View;
 use crate::ir::{
     Attachment, Attribute, AttrsId, Body, Comdat, ConstId, ConstKind, Context, Expression, Global, GlobalId,
     GlobalKind, MdId, Metadata, Name, NodeKind, Op, TypeId, Value,
@@ -60,7 +68,7 @@ pub(super) struct Numbering<'a> {
     pub gc_names: Order<Name>,
     pub comdats: Order<Comdat>,
     /// Present if lines and checksums are written as placeholders.
-    pub issuer: Option<RefCell<Issuer>>,
+    pub placeholder_table: Option<RefCell<PlaceholderTable>>,
     visited: FxHashSet<MdId>,
 }
 
@@ -89,17 +97,25 @@ impl<'a> Numbering<'a> {
             sections: Order::default(),
             gc_names: Order::default(),
             comdats: Order::default(),
-            issuer: None,
+            placeholder_table: None,
             visited: FxHashSet::default(),
         };
         numbering.attribute_lists.add(AttrsId::NONE);
         numbering.sections.add(Name::EMPTY);
         numbering.sync_scopes.add(Name::SINGLE_THREAD);
         numbering.sync_scopes.add(Name::EMPTY);
-        view.header.attachment_kinds.iter().for_each(|&kind| _ = numbering.kinds.add(kind));
-        globals.iter().for_each(|&(id, _)| _ = numbering.global_numbers.add(id));
-        globals.iter().for_each(|(_, global)| numbering.add_global(global));
-        view.header.named_metadata.iter().flat_map(|(_, nodes)| nodes).for_each(|&id| numbering.add_metadata(id));
+        for &kind in &view.header.attachment_kinds {
+            numbering.kinds.add(kind);
+        }
+        for &(id, _) in &globals {
+            numbering.global_numbers.add(id);
+        }
+        for (_, global) in &globals {
+            numbering.add_global(global);
+        }
+        for &id in view.header.named_metadata.iter().flat_map(|(_, nodes)| nodes) {
+            numbering.add_metadata(id);
+        }
         numbering
     }
 
@@ -141,7 +157,9 @@ impl<'a> Numbering<'a> {
 
     fn add_type(&mut self, ty: TypeId) {
         if self.types.find(ty).is_none() {
-            self.context.ty(ty).parts().for_each(|part| self.add_type(part));
+            for part in self.context.ty(ty).parts() {
+                self.add_type(part);
+            }
             self.types.add(ty);
         }
     }
@@ -158,7 +176,9 @@ impl<'a> Numbering<'a> {
             ConstKind::InlineAsm(asm) => self.add_type(asm.signature),
             _ => {}
         }
-        constant.kind.operands().iter().for_each(|&operand| self.add_constant(operand));
+        for &operand in constant.kind.operands() {
+            self.add_constant(operand);
+        }
         self.constants.add(id);
     }
 
@@ -200,7 +220,9 @@ impl<'a> Numbering<'a> {
                 self.nodes.add(id);
             } else if self.visited.insert(id) {
                 match context.metadata(id) {
-                    Metadata::String(_) => _ = self.strings.add(id),
+                    Metadata::String(_) => {
+                        self.strings.add(id);
+                    }
                     Metadata::Constant(constant) if self.is_available(*constant) => {
                         self.add_constant(*constant);
                         self.nodes.add(id);
@@ -229,9 +251,15 @@ impl<'a> Numbering<'a> {
         self.add_type(self.context.pointer_type(global.address_space));
         self.add_attributes(global.attributes);
         self.sections.add(global.section);
-        global.comdat.map(|comdat| self.comdats.add(comdat));
-        global.function().and_then(|function| function.gc).map(|gc| self.gc_names.add(gc));
-        global.constants().for_each(|constant| self.add_constant(constant));
+        if let Some(comdat) = global.comdat {
+            self.comdats.add(comdat);
+        }
+        if let Some(gc) = global.function().and_then(|function| function.gc) {
+            self.gc_names.add(gc);
+        }
+        for constant in global.constants() {
+            self.add_constant(constant);
+        }
         self.add_attachments(&global.attachments);
         if let Some(body) = global.body() {
             self.add_body(body);
@@ -252,7 +280,9 @@ impl<'a> Numbering<'a> {
                 Op::Load(access) | Op::Store(access) | Op::AtomicRmw(_, access) | Op::CmpXchg { access, .. } => {
                     self.sync_scopes.add(access.scope);
                 }
-                Op::Fence(_, scope) => _ = self.sync_scopes.add(scope),
+                Op::Fence(_, scope) => {
+                    self.sync_scopes.add(scope);
+                }
                 _ => {}
             }
             for &operand in body.operands(id) {
@@ -260,14 +290,21 @@ impl<'a> Numbering<'a> {
                     Value::Constant(id) if inst.op.is_debug() => self.add_constant(self.debug_constant(id)),
                     Value::Constant(id) => self.add_constant(id),
                     Value::Metadata(id) => self.add_metadata(id),
-                    Value::Bundle(tag) => _ = self.bundle_tags.add(tag),
+                    Value::Bundle(tag) => {
+                        self.bundle_tags.add(tag);
+                    }
                     _ => {}
                 }
             }
             self.add_attachments(body.attachments(id));
-            if let Some(location) = inst.location.filter(|&at| last_location.replace(at) != Some(at)) {
+            if let Some(location) = inst.location
+                && last_location != Some(location)
+            {
+                last_location = Some(location);
                 self.add_metadata(body[location].scope);
-                body[location].inlined_at.into_iter().for_each(|call| self.add_metadata(call));
+                if let Some(call) = body[location].inlined_at {
+                    self.add_metadata(call);
+                }
             }
         }
     }

@@ -26,9 +26,14 @@ impl Placeholders {
 
     /// A number that is no placeholder, such as 0, stands for itself.
     pub fn line(&self, placeholder: u32) -> u32 {
-        let mut tables = RANGES.iter().zip(&self.lines);
-        let table = tables.find(|(range, _)| range.contains(&placeholder));
-        table.and_then(|(range, lines)| lines.get((placeholder - range.start) as usize)).map_or(placeholder, |&it| it)
+        for (range, lines) in RANGES.iter().zip(&self.lines) {
+            if range.contains(&placeholder)
+                && let Some(&line) = lines.get((placeholder - range.start) as usize)
+            {
+                return line;
+            }
+        }
+        placeholder
     }
 
     pub fn checksum(&self, placeholder: &[u8; 16]) -> Option<[u8; 16]> {
@@ -39,12 +44,12 @@ impl Placeholders {
 
 /// Hands out placeholders in the order in which values are first written.
 #[derive(Default)]
-pub(super) struct Issuer {
+pub(super) struct PlaceholderTable {
     pub placeholders: Placeholders,
     lines: FxHashMap<(Option<MdId>, u32), u32>,
 }
 
-impl Issuer {
+impl PlaceholderTable {
     /// The lines of different files move apart, so equal ones get different placeholders.
     pub fn line(&mut self, file: Option<MdId>, line: u32) -> u32 {
         if line == 0 {
@@ -74,7 +79,9 @@ impl Issuer {
 
     /// The string that holds a file's checksum, and the text to write in its place.
     pub fn checksum(&mut self, context: &Context, node: &Node) -> Option<(MdId, Vec<u8>)> {
-        (node.kind == NodeKind::File && node.number(CHECKSUM_KIND) == MD5).then_some(())?;
+        if node.kind != NodeKind::File || node.number(CHECKSUM_KIND) != MD5 {
+            return None;
+        }
         let string = node.reference(CHECKSUM)?;
         let digits = str::from_utf8(context.metadata_text(string)?).ok().filter(|digits| digits.len() == 32)?;
         let checksums = &mut self.placeholders.checksums;

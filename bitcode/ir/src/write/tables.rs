@@ -61,7 +61,11 @@ pub(super) fn write_attributes(sink: &mut Sink, numbering: &Numbering<'_>) {
             lists.push(members.collect::<Vec<u64>>());
         }
     });
-    sink.block(block::ATTRIBUTE_LISTS, |sink| lists.iter().for_each(|list| sink.record(attribute::LIST, list)));
+    sink.block(block::ATTRIBUTE_LISTS, |sink| {
+        for list in &lists {
+            sink.record(attribute::LIST, list);
+        }
+    });
 }
 
 fn group_fields(numbering: &Numbering<'_>, id: u64, slot: Slot, set: &AttributeSet) -> Vec<u64> {
@@ -88,6 +92,8 @@ fn group_fields(numbering: &Numbering<'_>, id: u64, slot: Slot, set: &AttributeS
 
 pub(super) fn write_names(sink: &mut Sink, numbering: &Numbering<'_>, block: u32, names: &Order<Name>) {
     sink.block(block, |sink| {
-        names.items.iter().for_each(|&name| sink.text_record(codes::ENTRY, numbering.context.text(name)));
+        for &name in &names.items {
+            sink.text_record(codes::ENTRY, numbering.context.text(name));
+        }
     });
 }

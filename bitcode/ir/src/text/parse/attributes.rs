@@ -1,17 +1,18 @@
 //! Attributes, their groups, and calling conventions.
 
-use super::Parser;
 use super::error::{Result, fail};
 use super::lexer::Kind;
+use super::state::Parser;
 use super::upgrade;
-use crate::ir::{Attr, Attribute, Name};
+use crate::ir::keywords::Words;
+use crate::ir::{Attr, AttrForm, Attribute, Name};
 use crate::text::numbers::encode_range;
-use crate::text::words::{self, ALL_MEMORY, ATTRIBUTES, MEMORY_ACCESSES, MEMORY_PLACES, MEMORY_VERSION};
+use crate::text::words::{self, ALL_MEMORY, MEMORY_ACCESSES, MEMORY_PLACES, MEMORY_VERSION};
 use rustc_hash::FxHashMap;
 use std::sync::LazyLock;
 
 static BY_WORD: LazyLock<FxHashMap<&str, Attr>> =
-    LazyLock::new(|| ATTRIBUTES.0.iter().map(|&(kind, word)| (word, kind)).collect());
+    LazyLock::new(|| Attr::KEYWORDS.0.iter().map(|&(kind, word)| (word, kind)).collect());
 
 impl Parser<'_> {
     pub fn convention(&mut self) -> Result<u16> {
@@ -23,7 +24,10 @@ impl Parser<'_> {
                 let is_valid = bits.is_power_of_two() && (32..=65536).contains(&bits);
                 if is_valid { words::RISCV_VLS.start() + (bits / 32).ilog2() as u16 } else { u16::MAX }
             }
-            word if let Some(Ok(number)) = word.strip_prefix("cc").map(str::parse) => (self.advance(), number).1,
+            word if let Some(Ok(number)) = word.strip_prefix("cc").map(str::parse) => {
+                self.advance();
+                number
+            }
             _ => self.eat_one_of(&words::CONVENTIONS).unwrap_or(0),
         };
         if number < 1024 { Ok(number) } else { fail(at, "there is no such calling convention") }
@@ -38,7 +42,10 @@ impl Parser<'_> {
         if !self.eat("}") {
             return self.expected("an attribute or `}`");
         }
-        self.groups.insert(name.id(), attributes).map_or(Ok(()), |_| self.defined_twice(name))
+        if self.groups.insert(name.id(), attributes).is_some() {
+            return self.defined_twice(name);
+        }
+        Ok(())
     }
 
     /// Those of a parameter or a result.
@@ -52,7 +59,9 @@ impl Parser<'_> {
         while self.token.kind == Kind::Hash && self.token.text[0].is_ascii_digit() {
             // LLVM takes a group that is not defined as empty, and snippets often leave theirs out.
             let name = self.advance();
-            all.extend(self.groups.get(&name.id()).into_iter().flatten().cloned());
+            if let Some(group) = self.groups.get(&name.id()) {
+                all.extend_from_slice(group);
+            }
             all.extend(self.attributes()?);
         }
         Ok(upgrade::function_attributes(all))
@@ -75,27 +84,28 @@ impl Parser<'_> {
     }
 
     fn attribute(&mut self, kind: Attr) -> Result<Attribute> {
-        let value = match kind {
-            Attr::ByRef | Attr::ByVal | Attr::ElementType | Attr::InAlloca | Attr::Preallocated | Attr::StructRet => {
-                return Ok(Attribute::Type(kind, self.parenthesized(Self::ty)?));
-            }
-            Attr::Range => return self.parenthesized(Self::range_attribute),
-            Attr::Initializes => {
+        Ok(match kind.form() {
+            AttrForm::Flag => Attribute::Flag(kind),
+            AttrForm::Int => Attribute::Int(kind, self.integer_argument(kind)?),
+            AttrForm::Type => Attribute::Type(kind, self.parenthesized(Self::ty)?),
+            AttrForm::Range => Attribute::Range(kind, self.parenthesized(Self::typed_range)?),
+            AttrForm::RangeList => {
                 self.expect("(")?;
                 let ranges = self.list(")", |parser| parser.parenthesized(|parser| parser.range(64)))?;
-                return Ok(Attribute::RangeList(
-                    kind,
-                    [vec![ranges.len() as u64, 64], ranges.concat()].concat().into(),
-                ));
+                Attribute::RangeList(kind, [vec![ranges.len() as u64, 64], ranges.concat()].concat().into())
             }
+        })
+    }
+
+    fn integer_argument(&mut self, kind: Attr) -> Result<u64> {
+        Ok(match kind {
             Attr::Alignment | Attr::StackAlignment => {
                 self.eat("=");
                 let align = if self.token.is("(") { self.parenthesized(Self::alignment)? } else { self.alignment()? };
                 align.bytes().unwrap_or(1)
             }
-            Attr::Dereferenceable | Attr::DereferenceableOrNull => self.parenthesized(Self::integer)?,
             Attr::UwTable if self.token.is("(") => {
-                self.parenthesized(|it| it.one_of(&words::Words(&[(1, "sync"), (2, "async")]), "`sync` or `async`"))?
+                self.parenthesized(|it| it.one_of(&Words(&[(1, "sync"), (2, "async")]), "`sync` or `async`"))?
             }
             Attr::UwTable => 2,
             Attr::AllocSize | Attr::VscaleRange => self.parenthesized(|parser| {
@@ -106,7 +116,10 @@ impl Parser<'_> {
             Attr::AllocKind => self.parenthesized(|parser| {
                 let token = parser.take(Kind::String, "a string")?;
                 let kinds = token.as_str().split(',').map(|word| words::ALLOCATION_KINDS.value(word));
-                kinds.sum::<Option<u64>>().map_or_else(|| fail(token.start, "unknown kind of allocation"), Ok)
+                match kinds.sum::<Option<u64>>() {
+                    Some(kinds) => Ok(kinds),
+                    None => fail(token.start, "unknown kind of allocation"),
+                }
             })?,
             Attr::NoFpClass => self.parenthesized(|parser| match parser.token.kind {
                 Kind::Number => parser.integer(),
@@ -114,16 +127,15 @@ impl Parser<'_> {
             })?,
             Attr::Captures => self.captures()?,
             Attr::Memory => self.memory_effects()?,
-            _ => return Ok(Attribute::Flag(kind)),
-        };
-        Ok(Attribute::Int(kind, value))
+            _ => self.parenthesized(Self::integer)?,
+        })
     }
 
-    fn range_attribute(&mut self) -> Result<Attribute> {
+    fn typed_range(&mut self) -> Result<Box<[u64]>> {
         let at = self.token.start;
         let ty = self.ty()?;
         let Some(bits) = self.context.int_bits(ty).map(u64::from) else { return self.unfit(at, ty) };
-        Ok(Attribute::Range(Attr::Range, [vec![bits], self.range(bits)?].concat().into()))
+        Ok([vec![bits], self.range(bits)?].concat().into())
     }
 
     /// Two bounds, in their bitcode encoding.
@@ -153,7 +165,10 @@ impl Parser<'_> {
     fn memory_effects(&mut self) -> Result<u64> {
         self.expect("(")?;
         let parts = self.list(")", |parser| {
-            let place = MEMORY_PLACES.value(parser.token.as_str()).inspect(|_| _ = parser.advance());
+            let place = MEMORY_PLACES.value(parser.token.as_str());
+            if place.is_some() {
+                parser.advance();
+            }
             let access = parser.one_of(&MEMORY_ACCESSES, "`none`, `read`, `write` or `readwrite`")?;
             Ok((place.map_or(ALL_MEMORY, |shift| 1 << shift), access))
         })?;

@@ -2,15 +2,15 @@
 
 use super::error::{Result, fail};
 use super::lexer::Kind;
-use super::{Parser, upgrade};
-use crate::ir::{Call, ConstKind, DebugRecord, Flags, InlineAsm, MdId, Op, Slot, Tail, Type, TypeId, Value};
+use super::state::Parser;
+use super::upgrade;
+use crate::ir::{Call, ConstKind, DebugRecord, Flags, InlineAsm, MdId, Op, Opcode, Slot, Tail, Type, TypeId, Value};
 use crate::text::words;
 
 impl Parser<'_> {
-    pub fn call(&mut self, word: &str) -> Result<(Op, TypeId)> {
+    pub fn call(&mut self, opcode: Opcode, tail: Tail) -> Result<(Op, TypeId)> {
         let context = self.context;
-        let tail = words::TAILS.value(word).map_or(Ok(Tail::None), |tail| self.expect("call").map(|()| tail))?;
-        let flags = Flags(self.eat_bits(&words::FAST_MATH) as u8);
+        let flags = Flags(self.eat_bits(&opcode.flags()) as u8);
         let convention = self.convention()?;
         let mut slots = vec![(Slot::Result, self.value_attributes()?)];
         let space = self.eat_address_space()?.unwrap_or(self.default_space('P'));
@@ -19,7 +19,8 @@ impl Parser<'_> {
         if let (Kind::Global, Some(name)) = (callee.kind, callee.text.strip_prefix(b"llvm.dbg.")) {
             let op = self.debug_operands(name, true)?;
             self.expect(")")?;
-            return self.function_attributes().map(|_| (op, TypeId::VOID));
+            self.function_attributes()?;
+            return Ok((op, TypeId::VOID));
         }
         // The callee is read last: an intrinsic or inline assembly takes its type from the arguments.
         self.skip_callee()?;
@@ -31,7 +32,8 @@ impl Parser<'_> {
             if ty == TypeId::LABEL {
                 return parser.unfit(at, ty);
             }
-            parser.operand(ty).map(|()| (ty, attributes))
+            parser.operand(ty)?;
+            Ok((ty, attributes))
         })?;
         if callee.kind == Kind::Global && upgrade::is_lifetime_marker(callee.text) && arguments.len() == 2 {
             arguments.remove(0);
@@ -56,22 +58,24 @@ impl Parser<'_> {
             self.list("]", Self::bundle)?;
         }
         let call = Call { signature, attributes: context.intern_attributes(slots), convention, tail, flags };
-        if !matches!(word, "invoke" | "callbr") {
+        if opcode == Opcode::Call {
             return Ok((Op::Call(call), result));
         }
         self.expect("to")?;
         self.label_operand()?;
-        match word {
-            "invoke" => self.expect("unwind").and_then(|()| self.label_operand()).map(|()| (Op::Invoke(call), result)),
-            _ => self.label_list().map(|()| (Op::CallBr(call), result)),
+        if opcode == Opcode::CallBr {
+            self.label_list()?;
+            return Ok((Op::CallBr(call), result));
         }
+        self.expect("unwind")?;
+        self.label_operand()?;
+        Ok((Op::Invoke(call), result))
     }
 
     fn skip_callee(&mut self) -> Result<()> {
         if self.token.is("asm") {
-            return self.inline_assembly(TypeId::VOID).map(drop);
-        }
-        if self.expression()?.is_none() {
+            self.inline_assembly(TypeId::VOID)?;
+        } else if self.expression()?.is_none() {
             if self.token.is("(") {
                 return self.expected("a function to call");
             }
@@ -93,7 +97,8 @@ impl Parser<'_> {
         let tag = self.string_name()?;
         self.locals.operands.push(Value::Bundle(tag));
         self.expect("(")?;
-        self.list(")", Self::typed_operand).map(drop)
+        self.list(")", Self::typed_operand)?;
+        Ok(())
     }
 
     /// The record, and its location with that one's place in the text.
@@ -101,7 +106,8 @@ impl Parser<'_> {
         let op = self.debug_operands(self.token.text.strip_prefix(b"dbg_").unwrap_or_default(), false)?;
         self.expect(",")?;
         let location = (self.token.start, self.node()?);
-        self.expect(")").map(|()| (op, location))
+        self.expect(")")?;
+        Ok((op, location))
     }
 
     /// Reads from the name up to the last operand. In a call, each operand follows the word `metadata`.
@@ -111,7 +117,7 @@ impl Parser<'_> {
         let start_operand = |parser: &mut Self| if is_call { parser.expect("metadata") } else { Ok(()) };
         start_operand(self)?;
         let list = self.token.kind == Kind::MetadataName && self.token.text == b"DIArgList";
-        let Some(record) = upgrade::debug_record(name, list) else {
+        let Some(record) = debug_record_named(name, list) else {
             return fail(start, "there is no such debug record");
         };
         if list {
@@ -139,9 +145,17 @@ impl Parser<'_> {
     }
 
     fn debug_operand(&mut self) -> Result<()> {
-        match self.token.is("!") || matches!(self.token.kind, Kind::MetadataName | Kind::MetadataNumber) {
-            true => self.operand(TypeId::METADATA),
-            false => self.typed_operand().map(drop),
+        if self.token.is("!") || matches!(self.token.kind, Kind::MetadataName | Kind::MetadataNumber) {
+            return self.operand(TypeId::METADATA);
         }
+        self.typed_operand()?;
+        Ok(())
     }
+}
+
+/// The record for what follows `#dbg_`, or once followed `llvm.dbg.` in the name of an intrinsic.
+fn debug_record_named(name: &[u8], list: bool) -> Option<DebugRecord> {
+    let mut rows = Opcode::KEYWORDS.0.iter();
+    let &(opcode, _) = rows.find(|(_, keyword)| keyword.as_bytes().strip_prefix(b"#dbg_") == Some(name))?;
+    DebugRecord::from_opcode(opcode, list)
 }

@@ -1,10 +1,12 @@
 //! Constants, in the same canonical forms as bitcode gives them.
 
-use super::Parser;
 use super::error::{Result, fail};
 use super::lexer::Kind;
-use crate::ir::{BinaryOp, CastOp, ConstId, ConstKind, Context, Expression, Flags, Op, Type, TypeId};
-use crate::text::{numbers, words};
+use super::state::Parser;
+use crate::ir::{
+    BinaryOp, CastOp, CompareOp, ConstId, ConstKind, Context, Expression, Flags, Opcode, Property, Type, TypeId,
+};
+use crate::text::numbers;
 use crate::verify::cast_fits;
 
 /// The most lanes that `splat` is spelled out for; it bounds the memory that a short text can ask for.
@@ -19,7 +21,8 @@ impl Parser<'_> {
     pub fn constant(&mut self, ty: TypeId) -> Result<ConstId> {
         let at = self.token.start;
         let id = self.nested(|parser| parser.any_constant(ty))?;
-        self.check_type(at, self.context.constant(id).ty, ty).map(|()| id)
+        self.check_type(at, self.context.constant(id).ty, ty)?;
+        Ok(id)
     }
 
     pub fn check_type(&self, at: usize, found: TypeId, wanted: TypeId) -> Result<()> {
@@ -67,11 +70,13 @@ impl Parser<'_> {
             (_, "splat", Type::Vector { length: ..=MAX_SPLAT, element, .. }) if self.eat("splat") => {
                 let at = self.token.end;
                 let value = self.parenthesized(Self::typed_constant)?;
-                self.check_type(at, context.constant(value).ty, *element).map(|()| splat(context, ty, value))
+                self.check_type(at, context.constant(value).ty, *element)?;
+                Ok(splat(context, ty, value))
             }
-            _ => self
-                .expression()?
-                .map_or_else(|| self.expected(&format!("a value of type `{}`", self.type_text(ty))), Ok),
+            _ => match self.expression()? {
+                Some(expression) => Ok(expression),
+                None => self.expected(&format!("a value of type `{}`", self.type_text(ty))),
+            },
         }
     }
 
@@ -92,22 +97,30 @@ impl Parser<'_> {
             }
         };
         let inexact = "this type cannot hold this number exactly; write it in hexadecimal, as LLVM does";
-        words.map_or_else(|| fail(token.start, inexact), Ok)
+        match words {
+            Some(words) => Ok(words),
+            None => fail(token.start, inexact),
+        }
     }
 
     fn members(&mut self, ty: TypeId, open: &[&str], close: &[&str]) -> Result<ConstId> {
         let at = self.token.start;
         let shape = self.context.ty(ty);
-        open.iter().try_for_each(|mark| self.expect(mark))?;
+        for mark in open {
+            self.expect(mark)?;
+        }
         let mut indices = 0..;
         let members = self.list(close[0], |parser| {
             let at = parser.token.start;
             let member = parser.typed_constant()?;
             let found = parser.context.constant(member).ty;
             let wanted = indices.next().and_then(|index| shape.member(index)).unwrap_or(found);
-            parser.check_type(at, found, wanted).map(|()| member)
+            parser.check_type(at, found, wanted)?;
+            Ok(member)
         })?;
-        close[1..].iter().try_for_each(|mark| self.expect(mark))?;
+        for mark in &close[1..] {
+            self.expect(mark)?;
+        }
         if members.len() as u64 != shape.member_count() {
             return fail(at, format!("the type has {} members, but {} are given", shape.member_count(), members.len()));
         }
@@ -123,24 +136,30 @@ impl Parser<'_> {
             Ok(Some(context.intern_constant(ty, ConstKind::Expression(expression, operands.into()))))
         };
         let unfit = || fail(token.start, "the operands do not fit the operation");
-        if let Some(op) = self.eat_one_of(&words::CASTS) {
-            let (value, ty) =
-                self.parenthesized(|it| Ok((it.typed_constant()?, it.expect("to").and_then(|()| it.ty())?)))?;
+        if let Some(op) = self.eat_one_of(&CastOp::KEYWORDS) {
+            self.expect("(")?;
+            let value = self.typed_constant()?;
+            self.expect("to")?;
+            let ty = self.ty()?;
+            self.expect(")")?;
             return match op {
                 CastOp::BitCast if type_of(value) == ty => Ok(Some(value)),
                 _ if cast_fits(context, op, type_of(value), ty) => make(ty, Expression::Cast(op), &[value]),
                 _ => unfit(),
             };
         }
-        let expression = match token.word() {
-            word if let Some(op @ (BinaryOp::Add | BinaryOp::Sub | BinaryOp::Xor)) = words::BINARY_OPS.value(word) => {
+        let word = token.word();
+        let binary = BinaryOp::KEYWORDS.value(word);
+        let opcode = Opcode::KEYWORDS.value(word);
+        let expression = match word {
+            _ if let Some(op) = binary.filter(|op| op.has(Property::Constant)) => {
                 self.advance();
-                Expression::Binary(op, Flags(self.eat_bits(&words::flags_of(Op::Binary(op, Flags::NONE))) as u8))
+                Expression::Binary(op, Flags(self.eat_bits(&op.flags()) as u8))
             }
-            word if words::BINARY_OPS.value(word).is_some() || matches!(word, "icmp" | "fcmp" | "select") => {
+            _ if binary.is_some() || CompareOp::KEYWORDS.value(word).is_some() || opcode == Some(Opcode::Select) => {
                 return fail(token.start, format!("`{word}` can no longer be a constant; make it an instruction"));
             }
-            "getelementptr" if self.eat("getelementptr") => return self.constant_address().map(Some),
+            _ if self.eat(Opcode::Gep.keyword()) => return self.constant_address().map(Some),
             "blockaddress" if self.eat("blockaddress") => return self.parenthesized(Self::block_address).map(Some),
             "dso_local_equivalent" | "no_cfi" => {
                 let expression =
@@ -148,9 +167,9 @@ impl Parser<'_> {
                 let function = self.global_address(self.default_space('P'))?;
                 return make(type_of(function), expression, &[function]);
             }
-            "extractelement" if self.eat("extractelement") => Expression::ExtractElement,
-            "insertelement" if self.eat("insertelement") => Expression::InsertElement,
-            "shufflevector" if self.eat("shufflevector") => Expression::Shuffle,
+            _ if self.eat(Opcode::ExtractElement.keyword()) => Expression::ExtractElement,
+            _ if self.eat(Opcode::InsertElement.keyword()) => Expression::InsertElement,
+            _ if self.eat(Opcode::Shuffle.keyword()) => Expression::Shuffle,
             "ptrauth" if self.eat("ptrauth") => Expression::PtrAuth,
             _ => return Ok(None),
         };
@@ -174,8 +193,8 @@ impl Parser<'_> {
 
     fn constant_address(&mut self) -> Result<ConstId> {
         let context = self.context;
-        let flags = Flags(self.eat_bits(&words::GEP_FLAGS) as u8);
-        let range = self.eat("inrange").then(|| self.parenthesized(|parser| parser.range(64))).transpose()?;
+        let flags = Flags(self.eat_bits(&Opcode::Gep.flags()) as u8);
+        let range = if self.eat("inrange") { Some(self.parenthesized(|parser| parser.range(64))?) } else { None };
         self.expect("(")?;
         let at = self.token.start;
         let source = self.ty()?;
@@ -241,12 +260,12 @@ fn aggregate(context: &Context, ty: TypeId, members: Vec<ConstId>) -> ConstId {
     if let Some(uniform) = [ConstKind::Undef, ConstKind::Poison].into_iter().find(|it| kinds().all(|kind| kind == it)) {
         return context.intern_constant(ty, uniform);
     }
-    match context.data_element_size(ty).zip(kinds().map(bits).collect::<Option<Vec<u64>>>()) {
-        Some((size, all)) => {
-            data(context, ty, all.iter().flat_map(|bits| bits.to_le_bytes().into_iter().take(size)).collect())
-        }
-        None => context.intern_constant(ty, ConstKind::Aggregate(members.into())),
+    if let Some(size) = context.data_element_size(ty)
+        && let Some(all) = kinds().map(bits).collect::<Option<Vec<u64>>>()
+    {
+        return data(context, ty, all.iter().flat_map(|bits| bits.to_le_bytes().into_iter().take(size)).collect());
     }
+    context.intern_constant(ty, ConstKind::Aggregate(members.into()))
 }
 
 fn splat(context: &Context, ty: TypeId, value: ConstId) -> ConstId {

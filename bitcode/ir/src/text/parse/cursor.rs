@@ -1,10 +1,10 @@
 //! Taking tokens, and saying which one was expected.
 
-use super::Parser;
 use super::error::{Result, fail};
 use super::lexer::{Kind, Token, token_at};
-use crate::ir::{Alignment, Name};
-use crate::text::words::{Bits, Words};
+use super::state::Parser;
+use crate::ir::keywords::{Bits, Words};
+use crate::ir::{Alignment, DataLayout, Name};
 use num_bigint::BigInt;
 
 /// Deeper nesting than any program has, and shallow enough for a thread's stack.
@@ -40,16 +40,29 @@ impl<'a> Parser<'a> {
         }
     }
 
+    pub fn defined_twice<T>(&self, name: Token<'_>) -> Result<T> {
+        fail(name.start, format!("`{}` is defined twice", self.spelling(name)))
+    }
+
+    pub fn undefined<T>(&self, name: Token<'_>) -> Result<T> {
+        fail(name.start, format!("`{}` is not defined", self.spelling(name)))
+    }
+
     /// The text of a token, for a message.
     pub fn spelling(&self, token: Token<'_>) -> String {
         String::from_utf8_lossy(&self.source[token.start..token.end]).into_owned()
     }
 
     pub fn eat(&mut self, word: &str) -> bool {
-        self.token.is(word) && {
+        let is_next = self.token.is(word);
+        if is_next {
             self.advance();
-            true
         }
+        is_next
+    }
+
+    pub fn eat_kind(&mut self, kind: Kind) -> Option<Token<'a>> {
+        if self.token.kind == kind { Some(self.advance()) } else { None }
     }
 
     pub fn expect(&mut self, word: &str) -> Result<()> {
@@ -71,15 +84,24 @@ impl<'a> Parser<'a> {
     }
 
     pub fn eat_one_of<T: PartialEq + Clone>(&mut self, table: &Words<T>) -> Option<T> {
-        table.value(self.token.word()).inspect(|_| _ = self.advance())
+        let value = table.value(self.token.word())?;
+        self.advance();
+        Some(value)
     }
 
     pub fn one_of<T: PartialEq + Clone>(&mut self, table: &Words<T>, what: &str) -> Result<T> {
-        self.eat_one_of(table).map_or_else(|| self.expected(what), Ok)
+        match self.eat_one_of(table) {
+            Some(value) => Ok(value),
+            None => self.expected(what),
+        }
     }
 
     pub fn eat_bits(&mut self, table: &Bits) -> u64 {
-        std::iter::from_fn(|| self.eat_one_of(table)).fold(0, |all, bits| all | bits)
+        let mut all = 0;
+        while let Some(bits) = self.eat_one_of(table) {
+            all |= bits;
+        }
+        all
     }
 
     /// Items between commas, up to and with a closing mark.
@@ -97,7 +119,8 @@ impl<'a> Parser<'a> {
     pub fn parenthesized<T>(&mut self, inside: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
         self.expect("(")?;
         let value = inside(self)?;
-        self.expect(")").map(|()| value)
+        self.expect(")")?;
+        Ok(value)
     }
 
     /// Guards a step of recursion.
@@ -121,12 +144,18 @@ impl<'a> Parser<'a> {
 
     pub fn integer<T: TryFrom<i128>>(&mut self) -> Result<T> {
         let at = self.token.start;
-        let small = (self.token.kind == Kind::Number).then(|| self.token.as_str().parse::<i128>().ok()).flatten();
-        let value = match small {
-            Some(value) => Some(value).inspect(|_| _ = self.advance()),
-            None => i128::try_from(self.big_integer()?).ok(),
+        let value = if self.token.kind == Kind::Number
+            && let Ok(small) = self.token.as_str().parse::<i128>()
+        {
+            self.advance();
+            Some(small)
+        } else {
+            i128::try_from(self.big_integer()?).ok()
         };
-        value.and_then(|value| value.try_into().ok()).map_or_else(|| fail(at, "this number is out of range"), Ok)
+        match value.and_then(|value| value.try_into().ok()) {
+            Some(value) => Ok(value),
+            None => fail(at, "this number is out of range"),
+        }
     }
 
     pub fn big_integer(&mut self) -> Result<BigInt> {
@@ -143,7 +172,9 @@ impl<'a> Parser<'a> {
             }
             digits => BigInt::parse_bytes(digits, 10),
         };
-        value.inspect(|_| _ = self.advance()).map_or_else(|| self.expected("an integer"), Ok)
+        let Some(value) = value else { return self.expected("an integer") };
+        self.advance();
+        Ok(value)
     }
 
     /// The number after `align`.
@@ -155,7 +186,10 @@ impl<'a> Parser<'a> {
     }
 
     pub fn eat_address_space(&mut self) -> Result<Option<u32>> {
-        self.eat("addrspace").then(|| self.parenthesized(Self::address_space)).transpose()
+        if !self.eat("addrspace") {
+            return Ok(None);
+        }
+        Ok(Some(self.parenthesized(Self::address_space)?))
     }
 
     pub fn address_space(&mut self) -> Result<u32> {
@@ -164,10 +198,11 @@ impl<'a> Parser<'a> {
             self.advance();
             return Ok(self.default_space(letter.into()));
         }
-        self.integer().and_then(|space| if space < 1 << 24 { Ok(space) } else { fail(at, "no such address space") })
+        let space = self.integer()?;
+        if space < 1 << 24 { Ok(space) } else { fail(at, "no such address space") }
     }
 
     pub fn default_space(&self, letter: char) -> u32 {
-        crate::text::layout_number(&self.header.data_layout, letter)
+        DataLayout::address_space_in(&self.header.data_layout, letter)
     }
 }

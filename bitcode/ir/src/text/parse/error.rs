@@ -36,8 +36,7 @@ impl SyntaxError {
         let (before, after) = source.split_at(at);
         let visible = |bytes| -> Vec<char> {
             let text = String::from_utf8_lossy(bytes);
-            let characters = text.chars().filter(|&character| character != '\u{FEFF}');
-            characters
+            text.chars()
                 .map(|character| if character.is_control() && character != '\t' { '?' } else { character })
                 .collect()
         };

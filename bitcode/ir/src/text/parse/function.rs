@@ -1,26 +1,13 @@
 //! A function's body: its blocks, and the names of its values.
 
-use super::Parser;
 use super::error::{Result, fail};
 use super::lexer::{Id, Kind, Token};
+use super::state::{Locals, Parser};
 use crate::ir::{BlockId, Body, GlobalId, InstId, Location, Name, TypeId, Value};
-use rustc_hash::FxHashMap;
 use std::sync::Arc;
 
 /// Until the end of the function, a use that comes before its definition is an instruction id with this bit.
 const FORWARD: u32 = 1 << 31;
-
-#[derive(Default)]
-pub struct Locals<'a> {
-    pub body: Body,
-    /// Those of the instruction being read.
-    pub operands: Vec<Value>,
-    /// The instruction being read is to be left out.
-    pub is_obsolete: bool,
-    values: FxHashMap<Id<'a>, Value>,
-    forward: Vec<(Token<'a>, TypeId)>,
-    next_number: u32,
-}
 
 impl<'a> Parser<'a> {
     pub fn body(&mut self, function: GlobalId, types: &[TypeId], names: &[Option<Token<'a>>]) -> Result<Arc<Body>> {
@@ -28,18 +15,21 @@ impl<'a> Parser<'a> {
             return self.unfit(self.token.start, ty);
         }
         self.locals = Locals { body: Body::new(types), ..Locals::default() };
-        (0..).zip(names).try_for_each(|(index, &name)| self.define_local(name, Value::Argument(index)))?;
+        for (index, &name) in (0..).zip(names) {
+            self.define_local(name, Value::Argument(index))?;
+        }
         self.expect("{")?;
         let mut starts = Vec::new();
         while self.locals.body.blocks.is_empty() || !self.eat("}") {
             self.block(&mut starts)?;
         }
         let Locals { mut body, mut values, forward, .. } = std::mem::take(&mut self.locals);
-        let resolved = forward.into_iter().map(|(name, ty)| match values.get(&name.id()) {
-            Some(&value) => self.check_type(name.start, body.type_of(self.context, value), ty).map(|()| value),
-            None => self.undefined(name),
-        });
-        let resolved = resolved.collect::<Result<Vec<Value>>>()?;
+        let mut resolved = Vec::with_capacity(forward.len());
+        for (name, ty) in forward {
+            let Some(&value) = values.get(&name.id()) else { return self.undefined(name) };
+            self.check_type(name.start, body.type_of(self.context, value), ty)?;
+            resolved.push(value);
+        }
         for operand in body.all_operands_mut() {
             if let Value::Inst(InstId(marked @ FORWARD..)) = *operand {
                 *operand = resolved[(marked - FORWARD) as usize];
@@ -53,7 +43,7 @@ impl<'a> Parser<'a> {
     }
 
     fn block(&mut self, starts: &mut Vec<usize>) -> Result<()> {
-        let label = (self.token.kind == Kind::Label).then(|| self.advance());
+        let label = self.eat_kind(Kind::Label);
         let block = self.locals.body.add_block();
         self.define_local(label, block.into())?;
         loop {
@@ -85,14 +75,20 @@ impl<'a> Parser<'a> {
     }
 
     fn statement(&mut self, block: BlockId) -> Result<InstId> {
-        let name = (self.token.kind == Kind::Local).then(|| self.advance());
+        let name = self.eat_kind(Kind::Local);
         if name.is_some() {
             self.expect("=")?;
         }
         self.locals.operands.clear();
         let (op, ty, mut location) = match self.token.kind {
-            Kind::Hash => self.debug_record().map(|(op, location)| (op, TypeId::VOID, Some(location)))?,
-            _ => self.instruction().map(|(op, ty)| (op, ty, None))?,
+            Kind::Hash => {
+                let (op, location) = self.debug_record()?;
+                (op, TypeId::VOID, Some(location))
+            }
+            _ => {
+                let (op, ty) = self.instruction()?;
+                (op, ty, None)
+            }
         };
         let mut attachments = Vec::new();
         while self.eat(",") {
@@ -103,16 +99,22 @@ impl<'a> Parser<'a> {
             }
         }
         self.sort_attachments(&mut attachments);
-        let location = location.map(|(at, node)| match self.context.node(node).and_then(Location::from_node) {
-            Some(location) => Ok(self.locals.body.add_location(location)),
-            None => fail(at, "this must be a `DILocation` with a scope"),
-        });
-        let id = self.locals.body.push(block, op, ty, &self.locals.operands, location.transpose()?);
+        let mut location_id = None;
+        if let Some((at, node)) = location {
+            let Some(location) = self.context.node(node).and_then(Location::from_node) else {
+                return fail(at, "this must be a `DILocation` with a scope");
+            };
+            location_id = Some(self.locals.body.add_location(location));
+        }
+        let id = self.locals.body.push(block, op, ty, &self.locals.operands, location_id);
         self.locals.body.set_attachments(id, &attachments);
         match name {
             Some(name) if ty == TypeId::VOID => fail(name.start, "this instruction has no result to name"),
             None if ty == TypeId::VOID => Ok(id),
-            _ => self.define_local(name, id.into()).map(|()| id),
+            _ => {
+                self.define_local(name, id.into())?;
+                Ok(id)
+            }
         }
     }
 
@@ -131,7 +133,12 @@ impl<'a> Parser<'a> {
             (Id::Numbered(number), _) => locals.next_number = number.saturating_add(1),
             (Id::Named(text), _) => locals.body.names.push((value, text[..].into())),
         }
-        locals.values.insert(id, value).and(name).map_or(Ok(()), |name| self.defined_twice(name))
+        if locals.values.insert(id, value).is_some()
+            && let Some(name) = name
+        {
+            return self.defined_twice(name);
+        }
+        Ok(())
     }
 
     pub fn value(&mut self, ty: TypeId) -> Result<Value> {
@@ -148,7 +155,8 @@ impl<'a> Parser<'a> {
 
     fn local(&mut self, name: Token<'a>, ty: TypeId) -> Result<Value> {
         if let Some(&value) = self.locals.values.get(&name.id()) {
-            return self.check_type(name.start, self.locals.body.type_of(self.context, value), ty).map(|()| value);
+            self.check_type(name.start, self.locals.body.type_of(self.context, value), ty)?;
+            return Ok(value);
         }
         self.locals.forward.push((name, ty));
         Ok(Value::Inst(InstId(FORWARD | (self.locals.forward.len() as u32 - 1))))
@@ -156,18 +164,27 @@ impl<'a> Parser<'a> {
 
     /// Adds a value of a known type to the operands.
     pub fn operand(&mut self, ty: TypeId) -> Result<()> {
-        self.value(ty).map(|value| self.locals.operands.push(value))
+        let value = self.value(ty)?;
+        self.locals.operands.push(value);
+        Ok(())
     }
 
     pub fn typed_operand(&mut self) -> Result<TypeId> {
         let ty = self.sized_or_special_type()?;
-        self.operand(ty).map(|()| ty)
+        self.operand(ty)?;
+        Ok(ty)
     }
 
     /// A comma and a typed operand.
     pub fn next_operand(&mut self) -> Result<TypeId> {
         self.expect(",")?;
         self.typed_operand()
+    }
+
+    pub fn label_list(&mut self) -> Result<()> {
+        self.expect("[")?;
+        self.list("]", Self::label_operand)?;
+        Ok(())
     }
 
     pub fn label_operand(&mut self) -> Result<()> {

@@ -2,27 +2,13 @@
 
 use super::error::{Result, fail};
 use super::lexer::{Id, Kind, Token};
-use super::{Parser, upgrade};
+use super::state::{GlobalEntry, Parser};
+use super::upgrade;
 use crate::ir::{
     Alignment, Attachment, Attr, Attribute, Comdat, ConstId, ConstKind, Expression, Function, Global, GlobalId,
-    GlobalKind, Linkage, Name, Slot, Type, TypeId, UnnamedAddr, Value, Variable, Visibility,
+    GlobalKind, Linkage, Name, Slot, Type, TypeId, UnnamedAddr, Variable, Visibility,
 };
 use crate::text::words;
-use rustc_hash::FxHashMap;
-
-/// A global, and what the text has said about it so far.
-#[derive(Default)]
-pub struct Entry<'a> {
-    pub at: usize,
-    pub global: Option<Global>,
-    /// Where each instruction is in the text.
-    pub instruction_starts: Vec<usize>,
-    pub blocks: FxHashMap<Id<'a>, Value>,
-    /// The blocks whose address is taken, by label.
-    labels: Vec<Token<'a>>,
-    /// The address spaces that uses have assumed, each with the first such use.
-    uses: Vec<(u32, usize)>,
-}
 
 fn key(name: Token<'_>) -> Id<'_> {
     match name.id() {
@@ -38,8 +24,11 @@ impl<'a> Parser<'a> {
             return Ok(());
         }
         let old = self.global_ids.insert(key(name), GlobalId::new(self.globals.len()));
-        self.globals.push(Entry { at: name.start, ..Entry::default() });
-        old.map_or(Ok(()), |_| self.defined_twice(name))
+        self.globals.push(GlobalEntry { at: name.start, ..GlobalEntry::default() });
+        if old.is_some() {
+            return self.defined_twice(name);
+        }
+        Ok(())
     }
 
     /// Intrinsics need no declaration.
@@ -65,7 +54,10 @@ impl<'a> Parser<'a> {
 
     fn global_id(&mut self) -> Result<GlobalId> {
         let name = self.take(Kind::Global, "the name of a global")?;
-        self.global_ids.get(&key(name)).copied().map_or_else(|| self.undefined(name), Ok)
+        match self.global_ids.get(&key(name)) {
+            Some(&id) => Ok(id),
+            None => self.undefined(name),
+        }
     }
 
     pub fn global_address(&mut self, space: u32) -> Result<ConstId> {
@@ -107,7 +99,7 @@ impl<'a> Parser<'a> {
             }
             for (label, &name) in (0..).zip(&entry.labels) {
                 let block = entry.blocks.get(&name.id()).and_then(|block| block.as_block());
-                let Some((body, block)) = global.body_mut().zip(block) else { return self.undefined(name) };
+                let (Some(body), Some(block)) = (global.body_mut(), block) else { return self.undefined(name) };
                 body[block].label = Some(label);
             }
         }
@@ -136,7 +128,7 @@ impl<'a> Parser<'a> {
             "global" | "constant" => {
                 let constant = self.advance().is("constant");
                 global.value_type = self.value_type()?;
-                let initializer = (!is_declaration).then(|| self.constant(global.value_type)).transpose()?;
+                let initializer = if is_declaration { None } else { Some(self.constant(global.value_type)?) };
                 let variable = Variable { initializer, constant, externally_initialized, ..Variable::default() };
                 global.kind = GlobalKind::Variable(variable);
             }
@@ -168,7 +160,10 @@ impl<'a> Parser<'a> {
         let kind = if self.advance().is("alias") { GlobalKind::Alias } else { GlobalKind::IFunc };
         global.value_type = self.ty()?;
         self.expect(",")?;
-        let target = self.expression()?.map_or_else(|| self.typed_constant(), Ok)?;
+        let target = match self.expression()? {
+            Some(expression) => expression,
+            None => self.typed_constant()?,
+        };
         if let Type::Pointer(space) = *self.context.ty(self.context.constant(target).ty) {
             global.address_space = space;
         }
@@ -194,7 +189,8 @@ impl<'a> Parser<'a> {
             }
             ("code_model", GlobalKind::Variable(variable)) if self.eat("code_model") => {
                 let model = words::CODE_MODELS.value(self.take(Kind::String, "a string")?.as_str());
-                variable.code_model = model.map_or_else(|| fail(token.start, "there is no such code model"), Ok)?;
+                let Some(model) = model else { return fail(token.start, "there is no such code model") };
+                variable.code_model = model;
             }
             (_, GlobalKind::Variable(variable)) if let Some(bit) = self.eat_one_of(&words::SANITIZERS) => {
                 variable.sanitizer |= bit as u8;
@@ -231,7 +227,7 @@ impl<'a> Parser<'a> {
         let (mut parameters, variadic) = self.parameters(|parser| {
             let ty = parser.sized_or_special_type()?;
             let attributes = parser.value_attributes()?;
-            Ok((ty, attributes, (parser.token.kind == Kind::Local).then(|| parser.advance())))
+            Ok((ty, attributes, parser.eat_kind(Kind::Local)))
         })?;
         if upgrade::is_lifetime_marker(name.text) && parameters.len() == 2 {
             parameters.remove(0);
@@ -243,14 +239,19 @@ impl<'a> Parser<'a> {
         global.address_space = self.eat_address_space()?.unwrap_or(self.default_space('P'));
         let mut attributes = self.function_attributes()?;
         for alignment in attributes.extract_if(.., |attribute| attribute.kind() == Some(Attr::Alignment)) {
-            global.align = if let Attribute::Int(_, bytes) = alignment { Alignment::of(bytes) } else { global.align };
+            if let Attribute::Int(_, bytes) = alignment {
+                global.align = Alignment::of(bytes);
+            }
         }
-        global.attributes = self.context.intern_attributes(slots.into_iter().chain([(Slot::Function, attributes)]));
+        slots.push((Slot::Function, attributes));
+        global.attributes = self.context.intern_attributes(slots);
         while self.property(&mut global)? {}
         self.sort_attachments(&mut global.attachments);
         if is_definition && let Some(id) = self.global_ids.get(&key(name)).copied() {
             let body = self.body(id, &types, &names)?;
-            global.function_mut().into_iter().for_each(|function| function.body = Some(body.clone()));
+            if let Some(function) = global.function_mut() {
+                function.body = Some(body);
+            }
         }
         self.define(name, global);
         Ok(())

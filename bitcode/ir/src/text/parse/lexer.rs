@@ -64,7 +64,7 @@ impl<'a> Token<'a> {
         while let Some(&first) = rest.first() {
             let (byte, length) = match rest {
                 [b'\\', b'\\', ..] => (b'\\', 2),
-                [b'\\', high, low, ..] if let Some((high, low)) = digit(high).zip(digit(low)) => {
+                [b'\\', high, low, ..] if let (Some(high), Some(low)) = (digit(high), digit(low)) => {
                     ((high * 16 + low) as u8, 3)
                 }
                 _ => (first, 1),
@@ -77,10 +77,10 @@ impl<'a> Token<'a> {
 
     pub fn id(&self) -> Id<'a> {
         let is_number = !self.is_quoted && self.text.first().is_some_and(u8::is_ascii_digit);
-        is_number
-            .then(|| self.as_str().parse().ok())
-            .flatten()
-            .map_or_else(|| Id::Named(self.unescaped()), Id::Numbered)
+        if is_number && let Ok(number) = self.as_str().parse() {
+            return Id::Numbered(number);
+        }
+        Id::Named(self.unescaped())
     }
 }
 
@@ -92,9 +92,8 @@ fn skip_blanks(source: &[u8], mut at: usize) -> usize {
     loop {
         at += match &source[at..] {
             [b' ' | b'\t' | b'\n' | b'\r' | 0x0C, ..] => 1,
-            // A no-break space, as web pages have, and a byte-order mark.
+            // A no-break space, as web pages have.
             [0xC2, 0xA0, ..] => 2,
-            [0xEF, 0xBB, 0xBF, ..] => 3,
             rest @ [b';', ..] => rest.iter().take_while(|byte| !matches!(byte, b'\n' | b'\r')).count(),
             [b'/', b'*', rest @ ..] if let Some(length) = rest.windows(2).position(|pair| pair == b"*/") => length + 4,
             _ => return at,
@@ -145,7 +144,6 @@ pub fn token_at(source: &[u8], position: usize) -> Token<'_> {
         [first, ..] if b"=,*()[]{}<>|!:".contains(&first) => {
             return token(Kind::Word, &source[start..=start], start + 1);
         }
-        [0xFF, 0xFE, ..] | [0xFE, 0xFF, ..] => return bad("the text is in UTF-16; save it as UTF-8"),
         [0xE2, 0x80, 0x9C | 0x9D, ..] => return bad("a string needs straight quotes"),
         _ => return bad("this character has no meaning in LLVM IR"),
     };

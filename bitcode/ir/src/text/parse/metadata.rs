@@ -3,67 +3,11 @@
 //! Nodes refer forward and form cycles, so they are first read as drafts that refer to each other by position, and
 //! then built operands first. A node on a cycle gets an id of its own instead of being interned.
 
-use super::Parser;
+use super::drafts::{Draft, Operand};
 use super::error::{Result, fail};
-use super::lexer::{Id, Kind, Token};
-use crate::ir::{Attachment, MdId, Node, NodeKind};
-use rustc_hash::FxHashMap;
-
-/// An operand of a draft.
-#[derive(Clone, Copy)]
-pub enum Operand {
-    Built(MdId),
-    Draft(usize),
-}
-
-/// A node, with some of its references still to be filled in.
-pub struct Draft {
-    pub node: Node,
-    pub references: Vec<(usize, usize)>,
-}
-
-impl Draft {
-    pub fn new(kind: NodeKind, numbers: &[u64]) -> Self {
-        Self { node: Node::new(kind, numbers), references: Vec::new() }
-    }
-
-    pub fn set(&mut self, at: usize, operand: Option<Operand>) {
-        match operand {
-            Some(Operand::Built(id)) => self.node.set_reference(at, Some(id)),
-            Some(Operand::Draft(position)) => self.references.push((at, position)),
-            None => {}
-        }
-    }
-}
-
-struct Entry<'a> {
-    first_use: Token<'a>,
-    draft: Option<Draft>,
-    id: Option<MdId>,
-    is_visited: bool,
-}
-
-#[derive(Default)]
-pub struct Graph<'a> {
-    entries: Vec<Entry<'a>>,
-    numbered: FxHashMap<Id<'a>, usize>,
-    /// How many of the entries have been built.
-    built: usize,
-}
-
-impl<'a> Graph<'a> {
-    fn add(&mut self, first_use: Token<'a>, draft: Option<Draft>) -> usize {
-        self.entries.push(Entry { first_use, draft, id: None, is_visited: false });
-        self.entries.len() - 1
-    }
-
-    fn position(&mut self, name: Token<'a>) -> usize {
-        self.numbered.get(&name.id()).copied().unwrap_or_else(|| {
-            self.numbered.insert(name.id(), self.entries.len());
-            self.add(name, None)
-        })
-    }
-}
+use super::lexer::Kind;
+use super::state::Parser;
+use crate::ir::{Attachment, MdId, NodeKind};
 
 impl Parser<'_> {
     pub fn node_definition(&mut self) -> Result<()> {
@@ -71,7 +15,10 @@ impl Parser<'_> {
         self.advance();
         let position = self.graph.position(name);
         let draft = self.draft()?;
-        self.graph.entries[position].draft.replace(draft).map_or(Ok(()), |_| self.defined_twice(name))
+        if self.graph.entries[position].draft.replace(draft).is_some() {
+            return self.defined_twice(name);
+        }
+        Ok(())
     }
 
     fn draft(&mut self) -> Result<Draft> {
@@ -91,7 +38,9 @@ impl Parser<'_> {
         let first = draft.node.len();
         let operands = self.list("}", Self::metadata_operand)?;
         draft.node.fields = draft.node.fields.iter().copied().chain(operands.iter().map(|_| 0)).collect();
-        (first..).zip(operands).for_each(|(at, operand)| draft.set(at, operand));
+        for (at, operand) in (first..).zip(operands) {
+            draft.set(at, operand);
+        }
         Ok(draft)
     }
 
@@ -152,12 +101,14 @@ impl Parser<'_> {
     /// Any metadata, once all numbered nodes have been built.
     pub fn metadata(&mut self) -> Result<MdId> {
         let at = self.token.start;
-        let id = match self.metadata_operand()? {
-            Some(Operand::Draft(position)) => self.build_nodes().map(|()| self.graph.entries[position].id)?,
-            Some(Operand::Built(id)) => Some(id),
-            None => None,
-        };
-        id.map_or_else(|| fail(at, "metadata cannot be null here"), Ok)
+        match self.metadata_operand()? {
+            Some(Operand::Draft(position)) => {
+                self.build_nodes()?;
+                Ok(self.graph.entries[position].id.expect("every draft has been built"))
+            }
+            Some(Operand::Built(id)) => Ok(id),
+            None => fail(at, "metadata cannot be null here"),
+        }
     }
 
     pub fn node(&mut self) -> Result<MdId> {

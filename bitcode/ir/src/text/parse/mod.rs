@@ -7,37 +7,33 @@ mod attributes;
 mod calls;
 mod constants;
 mod cursor;
+mod drafts;
 mod error;
 mod function;
 mod globals;
 mod instructions;
 mod lexer;
+mod memory;
 mod metadata;
 mod nodes;
 mod outline;
+mod state;
 mod types;
 mod upgrade;
 
 pub use error::SyntaxError;
+pub use state::Defaults;
 
-use crate::ir::{Attribute, ComdatKind, Context, DataLayout, Global, GlobalId, Header, MdId, Module, Name};
-use crate::text::words::{COMDAT_KINDS, FIXED_ATTACHMENTS};
+use crate::ir::{ComdatKind, Context, DataLayout, Global, MdId, Module};
+use crate::text::words::COMDAT_KINDS;
 use crate::verify;
 use error::{Result, fail};
-use lexer::{Id, Token};
 use outline::{Item, Part};
-use rustc_hash::FxHashMap;
-
-/// What a module gets where its text says nothing.
-#[derive(Clone, Copy, Debug, Default)]
-pub struct Defaults<'a> {
-    pub source_filename: &'a [u8],
-    pub triple: &'a str,
-    /// It decides the alignment of accesses that state none.
-    pub data_layout: &'a str,
-}
+use state::Parser;
 
 /// Reads and verifies a module. It takes LLVM 22's syntax, and that of older versions with typed pointers.
+///
+/// The source is UTF-8 without a byte order mark, except that strings and quoted names may hold any bytes.
 pub fn parse(context: &Context, source: &[u8], defaults: &Defaults<'_>) -> std::result::Result<Module, SyntaxError> {
     Parser::new(context, source, defaults).module().map_err(|failure| SyntaxError::new(source, *failure))
 }
@@ -45,62 +41,26 @@ pub fn parse(context: &Context, source: &[u8], defaults: &Defaults<'_>) -> std::
 /// Whether text starts as a module does. No linker script does.
 pub fn looks_like_ir(source: &[u8]) -> bool {
     let first = lexer::token_at(source, 0);
-    outline::part_starting(first, lexer::token_at(source, first.end)).is_some_and(|part| {
-        part != Part::Comdat || { lexer::token_at(source, lexer::token_at(source, first.end).end).is("comdat") }
-    })
-}
-
-struct Parser<'a> {
-    context: &'a Context,
-    source: &'a [u8],
-    token: Token<'a>,
-    depth: u32,
-    header: Header,
-    layout: Option<DataLayout>,
-    types: types::NamedTypes<'a>,
-    comdats: FxHashMap<Name, ComdatKind>,
-    groups: FxHashMap<Id<'a>, Vec<Attribute>>,
-    graph: metadata::Graph<'a>,
-    /// The place of each kind of attachment in LLVM's order.
-    attachment_ranks: FxHashMap<Name, usize>,
-    global_ids: FxHashMap<Id<'a>, GlobalId>,
-    globals: Vec<globals::Entry<'a>>,
-    locals: function::Locals<'a>,
-}
-
-impl<'a> Parser<'a> {
-    fn new(context: &'a Context, source: &'a [u8], defaults: &Defaults<'_>) -> Self {
-        Self {
-            context,
-            source,
-            token: lexer::token_at(source, 0),
-            depth: 0,
-            header: Header {
-                source_filename: defaults.source_filename.into(),
-                triple: defaults.triple.into(),
-                data_layout: defaults.data_layout.into(),
-                ..Header::default()
-            },
-            layout: None,
-            types: Default::default(),
-            comdats: FxHashMap::default(),
-            groups: FxHashMap::default(),
-            graph: Default::default(),
-            attachment_ranks: FIXED_ATTACHMENTS.split(' ').map(|kind| context.name(kind)).zip(0..).collect(),
-            global_ids: FxHashMap::default(),
-            globals: Vec::new(),
-            locals: Default::default(),
-        }
+    let second = lexer::token_at(source, first.end);
+    match outline::part_starting(first, second) {
+        Some(Part::Comdat) => lexer::token_at(source, second.end).is("comdat"),
+        part => part.is_some(),
     }
+}
 
+impl Parser<'_> {
     fn module(mut self) -> Result<Module> {
         let mut items = self.outline()?;
         items.sort_by_key(|item| item.part);
         let (tables, users) = items.split_at(items.partition_point(|item| item.part <= Part::Node));
-        tables.iter().try_for_each(|item| self.item(item))?;
+        for item in tables {
+            self.item(item)?;
+        }
         self.build_nodes()?;
         self.layout = Some(DataLayout::parse(&self.header.data_layout));
-        users.iter().try_for_each(|item| self.item(item))?;
+        for item in users {
+            self.item(item)?;
+        }
         self.finish_globals()?;
         let globals: Vec<Global> = self.globals.iter_mut().filter_map(|entry| entry.global.take()).collect();
         let module = Module { header: self.header, globals };
@@ -159,25 +119,22 @@ impl<'a> Parser<'a> {
             false => self.one_of(&COMDAT_KINDS, "a selection kind such as `any`")?,
         };
         let old = self.comdats.insert(self.context.name(name.unescaped()), kind);
-        old.map_or(Ok(()), |_| self.defined_twice(name))
+        if old.is_some() {
+            return self.defined_twice(name);
+        }
+        Ok(())
     }
 
     fn named_metadata(&mut self) -> Result<()> {
         let name = self.context.name(self.advance().unescaped());
-        ["=", "!", "{"].into_iter().try_for_each(|mark| self.expect(mark))?;
+        self.expect("=")?;
+        self.expect("!")?;
+        self.expect("{")?;
         let nodes: Vec<MdId> = self.list("}", Self::node)?;
         match self.header.named_metadata.iter_mut().find(|(known, _)| *known == name) {
             Some((_, earlier)) => earlier.extend(nodes),
             None => self.header.named_metadata.push((name, nodes)),
         }
         Ok(())
-    }
-
-    fn defined_twice<T>(&self, name: Token<'_>) -> Result<T> {
-        fail(name.start, format!("`{}` is defined twice", self.spelling(name)))
-    }
-
-    fn undefined<T>(&self, name: Token<'_>) -> Result<T> {
-        fail(name.start, format!("`{}` is not defined", self.spelling(name)))
     }
 }

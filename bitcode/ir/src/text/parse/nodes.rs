@@ -1,9 +1,10 @@
 //! The fields of debug-info nodes.
 
-use super::Parser;
+use super::drafts::{Draft, Operand};
 use super::error::{Result, fail};
 use super::lexer::Kind;
-use super::metadata::{Draft, Operand};
+use super::state::Parser;
+use crate::ir::keywords::Words;
 use crate::ir::{Node, NodeKind, TypeId};
 use crate::text::nodes::{ENUMERATOR_WIDTH, EXPRESSION_HEADER, Field, Form, Syntax};
 use crate::text::{dwarf, numbers};
@@ -78,7 +79,7 @@ impl Parser<'_> {
             Form::Unsigned | Form::Enumerator | Form::Ratio(_) => self.integer()?,
             Form::Signed => self.integer::<i64>()? as u64,
             Form::Optional => u64::from(self.integer::<u32>()?) + 1,
-            Form::Bool => self.one_of(&crate::text::words::Words(&[(0, "false"), (1, "true")]), "`true` or `false`")?,
+            Form::Bool => self.one_of(&Words(&[(0, "false"), (1, "true")]), "`true` or `false`")?,
             Form::Named(names) => self.named_number(names)?,
             Form::Flags(table) => {
                 let mut all = 0;
@@ -96,7 +97,10 @@ impl Parser<'_> {
 
     fn named_number(&mut self, names: &dwarf::Names) -> Result<u64> {
         match names.number(self.token.word()) {
-            Some(number) => Ok((self.advance(), number).1),
+            Some(number) => {
+                self.advance();
+                Ok(number)
+            }
             None if self.token.kind == Kind::Number => self.integer(),
             None => self.expected("a number, or a name that DWARF has for one"),
         }

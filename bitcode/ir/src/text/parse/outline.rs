@@ -1,8 +1,8 @@
 //! The first scan: where each definition starts, and the names of types and globals.
 
-use super::Parser;
 use super::error::{Result, fail};
 use super::lexer::{Kind, Token};
+use super::state::Parser;
 
 /// In the order in which they are parsed.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -54,7 +54,9 @@ impl Parser<'_> {
                 Some(&opener) if starts_function => return self.unclosed(opener),
                 Some(_) => {}
                 None if let Some(part) = part_starting(token, self.token) => {
-                    items.last_mut().into_iter().for_each(|last| last.end = token.start);
+                    if let Some(last) = items.last_mut() {
+                        last.end = token.start;
+                    }
                     items.push(Item { part, start: token.start, end: self.source.len() });
                     awaits_name = part == Part::Global;
                     if part == Part::Type {
@@ -80,7 +82,10 @@ impl Parser<'_> {
                 _ => {}
             }
         }
-        open.pop().map_or(Ok(items), |opener| self.unclosed(opener))
+        match open.pop() {
+            Some(opener) => self.unclosed(opener),
+            None => Ok(items),
+        }
     }
 
     fn unclosed<T>(&self, opener: Token<'_>) -> Result<T> {

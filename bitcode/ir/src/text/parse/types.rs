@@ -1,47 +1,18 @@
 //! Types. A typed pointer such as `i32*` becomes `ptr`.
 
-use super::Parser;
 use super::error::{Result, fail};
 use super::lexer::{Id, Kind, Token};
-use crate::ir::{Context, StructName, Type, TypeId};
+use super::state::{Parser, TypeState};
+use crate::ir::{StructName, Type, TypeId};
 use crate::text::print::type_text;
 use crate::text::words::TYPES;
-use rustc_hash::FxHashMap;
-
-#[derive(Clone, Copy)]
-enum State {
-    /// The position after its name.
-    Unread(usize),
-    Reading,
-    /// Also the position after its definition.
-    Read(TypeId, usize),
-}
-
-#[derive(Default)]
-pub struct NamedTypes<'a> {
-    states: FxHashMap<Id<'a>, State>,
-    /// Definitions that are being read. They may refer to themselves behind a `*`.
-    open: u32,
-    /// Looking ahead for that `*`, with any type standing in for the named ones.
-    is_skimming: bool,
-    depths: FxHashMap<TypeId, u32>,
-}
-
-impl NamedTypes<'_> {
-    /// Earlier definitions are known, so this recurses only as deep as the text of one.
-    fn depth(&mut self, context: &Context, ty: TypeId) -> u32 {
-        if let Some(&known) = self.depths.get(&ty) {
-            return known;
-        }
-        let depth = context.ty(ty).parts().map(|part| self.depth(context, part) + 1).max().unwrap_or(0);
-        self.depths.insert(ty, depth);
-        depth
-    }
-}
 
 impl<'a> Parser<'a> {
     pub fn declare_type(&mut self, name: Token<'a>) -> Result<()> {
-        self.types.states.insert(name.id(), State::Unread(name.end)).map_or(Ok(()), |_| self.defined_twice(name))
+        if self.types.states.insert(name.id(), TypeState::Unread(name.end)).is_some() {
+            return self.defined_twice(name);
+        }
+        Ok(())
     }
 
     pub fn type_definition(&mut self) -> Result<()> {
@@ -56,11 +27,11 @@ impl<'a> Parser<'a> {
                 return fail(name.start, format!("expected a type, but no type `{}` is defined", self.spelling(name)));
             }
             Some(_) if self.types.is_skimming => return Ok((TypeId::I8, 0)),
-            Some(&State::Read(ty, end)) => return Ok((ty, end)),
-            Some(State::Reading) => return fail(name.start, "a type cannot contain itself"),
-            Some(&State::Unread(start)) => start,
+            Some(&TypeState::Read(ty, end)) => return Ok((ty, end)),
+            Some(TypeState::Reading) => return fail(name.start, "a type cannot contain itself"),
+            Some(&TypeState::Unread(start)) => start,
         };
-        self.types.states.insert(name.id(), State::Reading);
+        self.types.states.insert(name.id(), TypeState::Reading);
         let resume = self.token;
         self.seek(start);
         self.expect("=")?;
@@ -84,7 +55,7 @@ impl<'a> Parser<'a> {
             return fail(name.start, format!("this type is nested more than {} deep", Type::MAX_NESTING));
         }
         let end = std::mem::replace(&mut self.token, resume).start;
-        self.types.states.insert(name.id(), State::Read(ty, end));
+        self.types.states.insert(name.id(), TypeState::Read(ty, end));
         Ok((ty, end))
     }
 
@@ -142,14 +113,18 @@ impl<'a> Parser<'a> {
     /// The parameters after a `(`, and whether `...` ends them.
     pub fn parameters<T>(&mut self, mut one: impl FnMut(&mut Self) -> Result<T>) -> Result<(Vec<T>, bool)> {
         let mut variadic = false;
-        let all = self.list(")", |parser| match variadic {
-            true => parser.expected("nothing after `...`"),
-            false => {
-                variadic = parser.eat("...");
-                (!variadic).then(|| one(parser)).transpose()
+        let mut all = Vec::new();
+        self.list(")", |parser| {
+            if variadic {
+                return parser.expected("nothing after `...`");
             }
+            variadic = parser.eat("...");
+            if !variadic {
+                all.push(one(parser)?);
+            }
+            Ok(())
         })?;
-        Ok((all.into_iter().flatten().collect(), variadic))
+        Ok((all, variadic))
     }
 
     fn base_type(&mut self) -> Result<TypeId> {
@@ -183,7 +158,9 @@ impl<'a> Parser<'a> {
 
     fn after_angle(&mut self) -> Result<Type> {
         if self.token.is("{") {
-            return self.struct_type(true).and_then(|ty| self.expect(">").map(|()| ty));
+            let ty = self.struct_type(true)?;
+            self.expect(">")?;
+            return Ok(ty);
         }
         let at = self.token.start;
         let scalable = self.eat("vscale");
@@ -204,7 +181,8 @@ impl<'a> Parser<'a> {
         let length = self.integer()?;
         self.expect("x")?;
         let element = self.value_type()?;
-        self.expect(close).map(|()| (length, element))
+        self.expect(close)?;
+        Ok((length, element))
     }
 
     fn target_type(&mut self) -> Result<Type> {

@@ -1,6 +1,6 @@
 //! What older versions of LLVM wrote, in today's terms. Tutorials are full of it.
 
-use crate::ir::{Attr, Attribute, DebugRecord};
+use crate::ir::{Attr, Attribute};
 use crate::text::words::{ALL_MEMORY, MEMORY_VERSION};
 use std::borrow::Cow;
 
@@ -24,7 +24,9 @@ pub fn function_attributes(mut attributes: Vec<Attribute>) -> Vec<Attribute> {
     };
     let effects = attributes.iter().filter_map(allowed).reduce(|all, more| all & more);
     attributes.retain(|attribute| allowed(attribute).is_none());
-    attributes.extend(effects.map(|effects| Attribute::Int(Attr::Memory, MEMORY_VERSION | effects)));
+    if let Some(effects) = effects {
+        attributes.push(Attribute::Int(Attr::Memory, MEMORY_VERSION | effects));
+    }
     attributes
 }
 
@@ -45,16 +47,4 @@ pub fn global_name(name: Cow<'_, [u8]>) -> Cow<'_, [u8]> {
 /// today's cannot.
 pub fn is_lifetime_marker(name: &[u8]) -> bool {
     name.starts_with(b"llvm.lifetime.")
-}
-
-/// The record for what follows `#dbg_`, or once followed `llvm.dbg.` in the name of an intrinsic.
-pub fn debug_record(name: &[u8], list: bool) -> Option<DebugRecord> {
-    Some(match name {
-        b"value" => DebugRecord::Value { list },
-        b"declare" => DebugRecord::Declare { list },
-        b"declare_value" => DebugRecord::DeclareValue { list },
-        b"assign" => DebugRecord::Assign { list },
-        b"label" => DebugRecord::Label,
-        _ => return None,
-    })
 }

@@ -3,15 +3,15 @@
 use super::writer::Writer;
 use crate::ir::{Attr, Attribute, AttributeSet, AttrsId, Name, Slot};
 use crate::text::numbers::decode_range;
-use crate::text::words::{self, ATTRIBUTES, MEMORY_ACCESSES, MEMORY_PLACES, OTHER_MEMORY};
+use crate::text::words::{self, MEMORY_ACCESSES, MEMORY_PLACES, OTHER_MEMORY};
 use smallvec::SmallVec;
 
-/// Each attribute's position in [`ATTRIBUTES`], by its code.
+/// Each attribute's position in [`Attr::ALL`], by its code.
 const RANKS: [u8; 128] = {
     let mut ranks = [0; 128];
     let mut rank = 0;
-    while rank < ATTRIBUTES.0.len() {
-        ranks[ATTRIBUTES.0[rank].0 as usize] = rank as u8;
+    while rank < Attr::ALL.len() {
+        ranks[Attr::ALL[rank] as usize] = rank as u8;
         rank += 1;
     }
     ranks
@@ -46,7 +46,7 @@ impl Writer<'_> {
         let mut sorted: SmallVec<[&Attribute; 8]> = set.all().iter().collect();
         sorted.sort_by_key(|attribute| rank(attribute));
         for attribute in sorted {
-            self.put(" ").put(ATTRIBUTES.0.get(usize::from(rank(attribute))).map_or("", |(_, word)| word));
+            self.put(" ").put(attribute.kind().map_or("", Attr::keyword));
             match *attribute {
                 Attribute::Flag(_) => continue,
                 Attribute::Text(key, Name::EMPTY) => self.quoted_name(key),

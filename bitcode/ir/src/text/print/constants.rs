@@ -1,7 +1,7 @@
 //! Constants.
 
 use super::writer::{Locals, Writer};
-use crate::ir::{ConstId, ConstKind, Expression, Op, Type, TypeId};
+use crate::ir::{ConstId, ConstKind, Expression, Opcode, Type, TypeId};
 use crate::text::{numbers, words};
 
 impl Writer<'_> {
@@ -112,35 +112,27 @@ impl Writer<'_> {
         let kind = |id: ConstId| &self.context.constant(id).kind;
         let ConstKind::Expression(Expression::InsertElement, inserted) = kind(operands[0]) else { return None };
         let is_broadcast = *kind(operands[2]) == ConstKind::Zero && *kind(inserted[2]) == ConstKind::Int([0, 0]);
-        Some(inserted[1]).filter(|&element| is_broadcast && self.is_number(element))
+        (is_broadcast && self.is_number(inserted[1])).then_some(inserted[1])
     }
 
     fn expression(&mut self, ty: TypeId, expression: &Expression, mut operands: &[ConstId]) -> &mut Self {
         match *expression {
-            Expression::Binary(op, flags) => {
-                self.put(words::BINARY_OPS.word(op)).words(&words::flags_of(Op::Binary(op, flags)), flags.0).put(" (")
-            }
+            Expression::Binary(op, flags) => self.put(op.keyword()).words(&op.flags(), flags.0).put(" ("),
             Expression::Cast(op) => {
-                return self
-                    .put(words::CASTS.word(op))
-                    .put(" (")
-                    .typed_constant(operands[0])
-                    .put(" to ")
-                    .ty(ty)
-                    .put(")");
+                return self.put(op.keyword()).put(" (").typed_constant(operands[0]).put(" to ").ty(ty).put(")");
             }
             Expression::Gep { source, flags, ref in_range } => {
-                self.put("getelementptr").words(&words::GEP_FLAGS, flags.0);
+                self.put(Opcode::Gep.keyword()).words(&Opcode::Gep.flags(), flags.0);
                 if let Some(range) = in_range {
                     self.put(" inrange(").range(&mut &range[1..], range[0]).put(")");
                 }
                 self.put(" (").ty(source).put(", ")
             }
-            Expression::ExtractElement => self.put("extractelement ("),
-            Expression::InsertElement => self.put("insertelement ("),
+            Expression::ExtractElement => self.put(Opcode::ExtractElement.keyword()).put(" ("),
+            Expression::InsertElement => self.put(Opcode::InsertElement.keyword()).put(" ("),
             Expression::Shuffle => match self.broadcast(operands) {
                 Some(element) => return self.splat(element),
-                None => self.put("shufflevector ("),
+                None => self.put(Opcode::Shuffle.keyword()).put(" ("),
             },
             Expression::BlockAddress(label) => return self.block_address(operands[0], label),
             Expression::DsoLocalEquivalent => return self.put("dso_local_equivalent ").constant(operands[0]),
@@ -163,7 +155,8 @@ impl Writer<'_> {
             && let Some(block) = body.block_ids().find(|&block| body[block].label == Some(label))
         {
             let own = std::mem::replace(&mut self.locals, Locals::new(body));
-            self.local_name(block.into()).locals = own;
+            self.local_name(block.into());
+            self.locals = own;
         }
         self.put(")")
     }

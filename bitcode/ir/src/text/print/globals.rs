@@ -3,10 +3,10 @@
 use super::writer::{Local, Writer};
 use crate::analysis::Cfg;
 use crate::ir::{
-    Attachment, BlockId, Body, ConstKind, Function, Global, GlobalId, GlobalKind, Linkage, Name, Slot, TypeId, Value,
-    Variable, Visibility,
+    Attachment, BlockId, Body, ConstKind, DataLayout, Function, Global, GlobalId, GlobalKind, Linkage, Name, Slot,
+    TypeId, Value, Variable, Visibility,
 };
-use crate::text::{layout_number, words};
+use crate::text::words;
 
 /// Where the comment on a block's predecessors starts.
 const COMMENT_COLUMN: usize = 50;
@@ -57,7 +57,10 @@ impl<'a> Writer<'a> {
                 self.put("($").identifier(name).put(")");
             }
         }
-        global.align.bytes().into_iter().fold(self, |writer, bytes| writer.put(separator).put("align ").number(bytes))
+        if let Some(bytes) = global.align.bytes() {
+            self.put(separator).put("align ").number(bytes);
+        }
+        self
     }
 
     pub fn attachments(&mut self, attachments: &[Attachment], separator: &str) -> &mut Self {
@@ -91,7 +94,7 @@ impl<'a> Writer<'a> {
     /// The address space of a function or a callee, unless it goes without saying.
     pub fn code_address_space(&mut self, space: u32) -> &mut Self {
         let layout = &self.slots.header.data_layout;
-        if space != 0 || layout.contains('P') && layout_number(layout, 'P') != 0 {
+        if space != 0 || layout.contains('P') && DataLayout::address_space_in(layout, 'P') != 0 {
             self.address_space(space)
         } else {
             self
@@ -119,7 +122,9 @@ impl<'a> Writer<'a> {
         let extras =
             [(" prefix ", function.prefix), (" prologue ", function.prologue), (" personality ", function.personality)];
         for (keyword, constant) in extras {
-            constant.into_iter().for_each(|constant| _ = self.put(keyword).typed_constant(constant));
+            if let Some(constant) = constant {
+                self.put(keyword).typed_constant(constant);
+            }
         }
         if let Some(body) = global.body() {
             self.attachments(&global.attachments, " ").put(" {\n").body(body).put("}");
@@ -144,7 +149,9 @@ impl<'a> Writer<'a> {
             } else if let Some(Some(Local::Named(_))) = self.locals.slot(block.into()) {
                 self.local_name(block.into()).put(":\n");
             }
-            body[block].insts.iter().for_each(|&id| self.instruction(body, id));
+            for &id in &body[block].insts {
+                self.instruction(body, id);
+            }
         }
         self
     }

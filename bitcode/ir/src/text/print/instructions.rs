@@ -9,52 +9,6 @@ use crate::text::words;
 /// What starts the further lines of an instruction.
 const CONTINUED: &str = "\n          ";
 
-fn keyword(op: Op) -> &'static str {
-    match op {
-        Op::Ret => "ret",
-        Op::Br => "br",
-        Op::Switch => "switch",
-        Op::IndirectBr => "indirectbr",
-        Op::Invoke(_) => "invoke",
-        Op::CallBr(_) => "callbr",
-        Op::Resume => "resume",
-        Op::Unreachable => "unreachable",
-        Op::CleanupRet => "cleanupret",
-        Op::CatchRet => "catchret",
-        Op::CatchSwitch { .. } => "catchswitch",
-        Op::CatchPad => "catchpad",
-        Op::CleanupPad => "cleanuppad",
-        Op::LandingPad { .. } => "landingpad",
-        Op::Call(_) => "call",
-        Op::Phi(_) => "phi",
-        Op::Binary(op, _) => words::BINARY_OPS.word(op),
-        Op::FNeg(_) => "fneg",
-        Op::Cast(op, _) => words::CASTS.word(op),
-        Op::Compare(predicate, _) if predicate.is_float() => "fcmp",
-        Op::Compare(..) => "icmp",
-        Op::Select(_) => "select",
-        Op::Freeze => "freeze",
-        Op::Gep { .. } => "getelementptr",
-        Op::ExtractElement => "extractelement",
-        Op::InsertElement => "insertelement",
-        Op::Shuffle => "shufflevector",
-        Op::ExtractValue => "extractvalue",
-        Op::InsertValue => "insertvalue",
-        Op::Alloca { .. } => "alloca",
-        Op::Load(_) => "load",
-        Op::Store(_) => "store",
-        Op::CmpXchg { .. } => "cmpxchg",
-        Op::AtomicRmw(..) => "atomicrmw",
-        Op::Fence(..) => "fence",
-        Op::VaArg => "va_arg",
-        Op::Debug(DebugRecord::Value { .. }) => "  #dbg_value(",
-        Op::Debug(DebugRecord::Declare { .. }) => "  #dbg_declare(",
-        Op::Debug(DebugRecord::DeclareValue { .. }) => "  #dbg_declare_value(",
-        Op::Debug(DebugRecord::Assign { .. }) => "  #dbg_assign(",
-        Op::Debug(DebugRecord::Label) => "  #dbg_label(",
-    }
-}
-
 impl Writer<'_> {
     /// One whole line, or several.
     pub fn instruction(&mut self, body: &Body, id: InstId) {
@@ -67,13 +21,14 @@ impl Writer<'_> {
         if let Op::Call(Call { tail: tail @ (Tail::Allowed | Tail::Must | Tail::Never), .. }) = op {
             self.put(words::TAILS.word(tail)).put(" ");
         }
-        self.put(keyword(op));
         if let Op::Debug(record) = op {
+            self.put("  ").put(op.keyword()).put("(");
             self.debug_operands(body, record, body.operands(id)).put(", ").metadata(location).put(")\n");
             return;
         }
+        self.put(op.keyword());
         if let Some(flags) = op.flags_mut().copied() {
-            self.words(&words::flags_of(op), flags.0);
+            self.words(&op.flag_keywords(), flags.0);
         }
         self.operands(body, id);
         if location.is_some() {
@@ -111,7 +66,10 @@ impl Writer<'_> {
             (Op::Unreachable, _) => self,
             (Op::Switch, _) => {
                 self.put(" ").all_typed(body, &all[..2]).put(" [");
-                all[2..].chunks(2).fold(self, |writer, case| writer.put("\n    ").all_typed(body, case)).put("\n  ]")
+                for case in all[2..].chunks(2) {
+                    self.put("\n    ").all_typed(body, case);
+                }
+                self.put("\n  ]")
             }
             (Op::IndirectBr, _) => self.put(" ").typed(body, all[0]).put(", [").all_typed(body, &all[1..]).put("]"),
             (Op::CleanupRet, _) => self.put(" from ").value(all[0]).unwind_target(body, all.get(1)),
@@ -126,11 +84,11 @@ impl Writer<'_> {
             }
             (Op::LandingPad { cleanup }, _) => {
                 self.put(" ").ty(ty).put_if(cleanup, CONTINUED).put_if(cleanup, "cleanup");
-                all.iter().fold(self, |writer, &clause| {
-                    let is_filter =
-                        matches!(writer.context.ty(body.type_of(writer.context, clause)), Type::Array { .. });
-                    writer.put(CONTINUED).put(if is_filter { "filter " } else { "catch " }).typed(body, clause)
-                })
+                for &clause in all {
+                    let is_filter = matches!(self.context.ty(body.type_of(self.context, clause)), Type::Array { .. });
+                    self.put(CONTINUED).put(if is_filter { "filter " } else { "catch " }).typed(body, clause);
+                }
+                self
             }
             (Op::Phi(_), _) => {
                 self.put(" ").ty(ty).put(" ").list(all.chunks(2), |writer, pair| {
@@ -139,8 +97,7 @@ impl Writer<'_> {
             }
             (Op::Binary(..), _) => self.put(" ").typed(body, all[0]).put(", ").value(all[1]),
             (Op::Compare(predicate, _), _) => {
-                let table = if predicate.is_float() { words::FLOAT_PREDICATES } else { words::INT_PREDICATES };
-                self.word(table.word(predicate)).put(" ").typed(body, all[0]).put(", ").value(all[1])
+                self.word(predicate.keyword()).put(" ").typed(body, all[0]).put(", ").value(all[1])
             }
             (Op::Cast(..), _) => self.put(" ").typed(body, all[0]).put(" to ").ty(ty),
             (Op::Shuffle, &[.., Value::Constant(mask)]) => {
@@ -153,7 +110,8 @@ impl Writer<'_> {
                 if all[0].as_constant().and_then(|count| self.context.as_int(count)) != Some((1, 32)) {
                     self.put(", ").typed(body, all[0]);
                 }
-                match *self.alignment(align).context.ty(ty) {
+                self.alignment(align);
+                match *self.context.ty(ty) {
                     Type::Pointer(space @ 1..) => self.put(",").address_space(space),
                     _ => self,
                 }
@@ -165,7 +123,7 @@ impl Writer<'_> {
                 self.ordering(access.scope, access.ordering).ordering(Name::EMPTY, failure).alignment(access.align)
             }
             (Op::AtomicRmw(op, access), _) => {
-                self.put_if(access.volatile, " volatile").word(words::RMW_OPS.word(op));
+                self.put_if(access.volatile, " volatile").word(op.keyword());
                 self.put(" ").all_typed(body, all).access(access)
             }
             (Op::Fence(ordering, scope), _) => self.ordering(scope, ordering),
@@ -192,11 +150,14 @@ impl Writer<'_> {
         if scope != Name::EMPTY {
             self.put(" syncscope(").quoted_name(scope).put(")");
         }
-        self.word(words::ORDERINGS.word(ordering))
+        self.word(ordering.keyword())
     }
 
     fn alignment(&mut self, align: Alignment) -> &mut Self {
-        align.bytes().into_iter().fold(self, |writer, bytes| writer.put(", align ").number(bytes))
+        if let Some(bytes) = align.bytes() {
+            self.put(", align ").number(bytes);
+        }
+        self
     }
 
     fn call(&mut self, body: &Body, id: InstId, call: Call) -> &mut Self {
@@ -204,7 +165,7 @@ impl Writer<'_> {
         let all = body.operands(id);
         let arguments = body.arguments(id);
         let is_variadic = |ty| context.signature(ty).is_some_and(|(.., variadic)| variadic);
-        self.words(&words::FAST_MATH, call.flags.0).convention(call.convention);
+        self.words(&body[id].op.flag_keywords(), call.flags.0).convention(call.convention);
         self.attributes_of(call.attributes, Slot::Result);
         if let Type::Pointer(space) = *context.ty(body.type_of(context, all[0])) {
             self.code_address_space(space);
@@ -242,7 +203,10 @@ impl Writer<'_> {
         };
         self.put_if(list, "!DIArgList(").list(&all[count..], |writer, &value| writer.debug_value(body, value));
         self.put_if(list, ")");
-        [0, 1, 2, 4, 3][..count].iter().fold(self, |writer, &at| writer.put(", ").debug_value(body, all[at]))
+        for &at in &[0, 1, 2, 4, 3][..count] {
+            self.put(", ").debug_value(body, all[at]);
+        }
+        self
     }
 
     fn debug_value(&mut self, body: &Body, value: Value) -> &mut Self {

@@ -115,12 +115,13 @@ impl Writer<'_> {
             std::iter::from_fn(|| rest.split_off(..rest.len().min(1 + dwarf::argument_count(*rest.first()?))));
         self.put("!DIExpression(").list(operations, |writer, operation| {
             writer.named_number(&dwarf::OPERATIONS, operation[0]);
-            match *operation {
-                [dwarf::CONVERT, bits, encoding] => {
-                    writer.put(", ").number(bits).put(", ").named_number(&dwarf::ENCODINGS, encoding)
-                }
-                _ => operation[1..].iter().fold(writer, |writer, argument| writer.put(", ").number(argument)),
+            if let [dwarf::CONVERT, bits, encoding] = *operation {
+                return writer.put(", ").number(bits).put(", ").named_number(&dwarf::ENCODINGS, encoding);
             }
+            for argument in &operation[1..] {
+                writer.put(", ").number(argument);
+            }
+            writer
         });
         self.put(")")
     }

@@ -24,7 +24,9 @@ pub fn print_module(context: &Context, module: &Module) -> String {
 }
 
 pub(super) fn type_text(context: &Context, ty: TypeId) -> String {
-    Printer::new(context, &Header::default(), Vec::new()).text(|writer| _ = writer.ty(ty))
+    Printer::new(context, &Header::default(), Vec::new()).text(|writer| {
+        writer.ty(ty);
+    })
 }
 
 /// Prints a module or parts of it.
@@ -58,7 +60,9 @@ impl<'a> Printer<'a> {
         pieces.push(self.text(write_tables));
         pieces.par_extend(slots.nodes.par_chunks(NODES_PER_JOB).enumerate().map(|(job, nodes)| {
             self.text(|writer| {
-                (job * NODES_PER_JOB..).zip(nodes).for_each(|(slot, &id)| writer.node_definition(slot, id))
+                for (slot, &id) in (job * NODES_PER_JOB..).zip(nodes) {
+                    writer.node_definition(slot, id);
+                }
             })
         }));
         pieces.concat()
@@ -71,7 +75,9 @@ impl<'a> Printer<'a> {
         writer.enter(function);
         let blocks = body.block_ids().map(|id| {
             let label = std::mem::take(&mut writer.local_name(id.into()).text);
-            body[id].insts.iter().for_each(|&inst| writer.instruction(body, inst));
+            for &inst in &body[id].insts {
+                writer.instruction(body, inst);
+            }
             BlockText { id, label, instructions: std::mem::take(&mut writer.text) }
         });
         blocks.collect()

@@ -65,11 +65,21 @@ impl<'a> Slots<'a> {
             seen_attributes: FxHashSet::default(),
             constants_in_metadata: Vec::new(),
         };
-        globals.iter().for_each(|(_, global)| slots.add_group(global.attributes));
-        data.iter().for_each(|(_, global)| slots.add_global(global));
-        header.named_metadata.iter().flat_map(|(_, nodes)| nodes).for_each(|&node| slots.add_node(node));
-        functions.iter().for_each(|(_, global)| slots.add_global(global));
-        std::mem::take(&mut slots.constants_in_metadata).into_iter().for_each(|constant| slots.add_constant(constant));
+        for (_, global) in &globals {
+            slots.add_group(global.attributes);
+        }
+        for (_, global) in data {
+            slots.add_global(global);
+        }
+        for &node in header.named_metadata.iter().flat_map(|(_, nodes)| nodes) {
+            slots.add_node(node);
+        }
+        for (_, global) in functions {
+            slots.add_global(global);
+        }
+        for constant in std::mem::take(&mut slots.constants_in_metadata) {
+            slots.add_constant(constant);
+        }
         slots.name_structs();
         slots
     }
@@ -84,16 +94,25 @@ impl<'a> Slots<'a> {
     fn add_global(&mut self, global: &Global) {
         self.add_type(global.value_type);
         self.add_attribute_types(global.attributes);
-        global.constants().for_each(|constant| self.add_constant(constant));
-        global.attachments.iter().for_each(|&(_, node)| self.add_node(node));
+        for constant in global.constants() {
+            self.add_constant(constant);
+        }
+        for &(_, node) in &global.attachments {
+            self.add_node(node);
+        }
         let Some(body) = global.body() else { return };
         let mut last_location = None;
         for id in body.inst_ids() {
             self.add_instruction(body, id);
-            if let Some(at) = body[id].location.filter(|&at| last_location.replace(at) != Some(at)) {
+            if let Some(at) = body[id].location
+                && last_location != Some(at)
+            {
+                last_location = Some(at);
                 self.add_node(self.context.add_node(body[at].to_node()));
             }
-            body.attachments(id).iter().for_each(|&(_, node)| self.add_node(node));
+            for &(_, node) in body.attachments(id) {
+                self.add_node(node);
+            }
         }
     }
 
@@ -153,7 +172,9 @@ impl<'a> Slots<'a> {
         if let ConstKind::Expression(Expression::Gep { source, .. }, _) = constant.kind {
             self.add_type(source);
         }
-        constant.kind.operands().iter().for_each(|&operand| self.add_constant(operand));
+        for &operand in constant.kind.operands() {
+            self.add_constant(operand);
+        }
     }
 
     fn add_type(&mut self, root: TypeId) {

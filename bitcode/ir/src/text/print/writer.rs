@@ -1,8 +1,9 @@
 //! A piece of text in the making, and the names, strings and types that everything else is built from.
 
 use super::slots::Slots;
+use crate::ir::keywords::Bits;
 use crate::ir::{Body, Context, Global, GlobalId, Name, StructName, Type, TypeId, Value};
-use crate::text::words::{Bits, TYPES};
+use crate::text::words::TYPES;
 use rustc_hash::FxHashSet;
 use std::borrow::Cow;
 use std::fmt::{Display, Write};
@@ -98,7 +99,12 @@ impl<'a> Writer<'a> {
     }
 
     pub fn words(&mut self, table: &Bits, bits: u8) -> &mut Self {
-        if bits == 0 { self } else { table.split(bits.into()).0.into_iter().fold(self, Self::word) }
+        if bits != 0 {
+            for word in table.split(bits.into()).0 {
+                self.word(word);
+            }
+        }
+        self
     }
 
     pub fn number(&mut self, number: impl Display) -> &mut Self {
@@ -112,14 +118,18 @@ impl<'a> Writer<'a> {
         items: impl IntoIterator<Item = T>,
         mut write: impl FnMut(&mut Self, T) -> &mut Self,
     ) -> &mut Self {
-        items.into_iter().enumerate().fold(self, |writer, (index, item)| write(writer.put_if(index > 0, ", "), item))
+        for (index, item) in items.into_iter().enumerate() {
+            write(self.put_if(index > 0, ", "), item);
+        }
+        self
     }
 
     fn escaped(&mut self, bytes: &[u8], is_plain: impl Fn(usize, u8) -> bool) -> &mut Self {
         for (index, &byte) in bytes.iter().enumerate() {
-            match is_plain(index, byte) {
-                true => self.text.push(byte.into()),
-                false => _ = write!(self.text, "\\{byte:02X}"),
+            if is_plain(index, byte) {
+                self.text.push(byte.into());
+            } else {
+                self.put("\\").number(format_args!("{byte:02X}"));
             }
         }
         self
@@ -185,8 +195,11 @@ impl<'a> Writer<'a> {
         }
     }
 
+    fn types(&mut self, types: &[TypeId]) -> &mut Self {
+        self.list(types, |writer, &ty| writer.ty(ty))
+    }
+
     pub fn type_contents(&mut self, id: TypeId) -> &mut Self {
-        let each = |writer: &mut Self, types: &[TypeId]| _ = writer.list(types, |writer, &ty| writer.ty(ty));
         match self.context.ty(id) {
             Type::Pointer(0) => self.put("ptr"),
             Type::Pointer(space) => self.put("ptr").address_space(*space),
@@ -196,18 +209,23 @@ impl<'a> Writer<'a> {
                 self.put("<").put_if(*scalable, "vscale x ").number(length).put(" x ").ty(*element).put(">")
             }
             Type::Struct { fields, packed, .. } => {
-                each(self.put_if(*packed, "<").put("{").put_if(!fields.is_empty(), " "), fields);
+                self.put_if(*packed, "<").put("{").put_if(!fields.is_empty(), " ").types(fields);
                 self.put_if(!fields.is_empty(), " ").put("}").put_if(*packed, ">")
             }
             Type::Opaque(_) => self.put("opaque"),
             Type::Function { result, parameters, variadic } => {
-                each(self.ty(*result).put(" ("), parameters);
+                self.ty(*result).put(" (").types(parameters);
                 self.ellipsis(*variadic, parameters.len()).put(")")
             }
             Type::Target { name, types, integers } => {
                 self.put("target(").quoted_name(*name);
-                types.iter().for_each(|&ty| _ = self.put(", ").ty(ty));
-                integers.iter().fold(self, |writer, integer| writer.put(", ").number(integer)).put(")")
+                for &ty in types {
+                    self.put(", ").ty(ty);
+                }
+                for integer in integers {
+                    self.put(", ").number(integer);
+                }
+                self.put(")")
             }
             simple => self.put(TYPES.word(simple.clone())),
         }

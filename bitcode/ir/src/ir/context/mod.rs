@@ -1,17 +1,21 @@
 //! The tables that all modules and threads share.
 
-use super::attributes::{AttributeList, AttributeSet};
-use super::store::Interner;
-use super::{Constant, Metadata, Name, Type, constants, names, types};
+mod attributes;
+mod constants;
+mod metadata;
+mod types;
+
+use crate::ir::store::Interner;
+use crate::ir::{self, AttributeList, AttributeSet, Constant, Metadata, Name, Type};
 
 /// Owns everything interned. It only grows, and every method takes `&self`.
 pub struct Context {
     names: Interner<Box<[u8]>>,
-    pub(super) types: Interner<Type>,
-    pub(super) constants: Interner<Constant>,
-    pub(super) attribute_sets: Interner<AttributeSet>,
-    pub(super) attribute_lists: Interner<AttributeList>,
-    pub(super) metadata: Interner<Metadata>,
+    types: Interner<Type>,
+    constants: Interner<Constant>,
+    attribute_sets: Interner<AttributeSet>,
+    attribute_lists: Interner<AttributeList>,
+    metadata: Interner<Metadata>,
 }
 
 impl Default for Context {
@@ -25,9 +29,15 @@ impl Default for Context {
             metadata: Interner::default(),
         };
         // The first entries of each table have constants for handles.
-        names::WELL_KNOWN.iter().for_each(|text| _ = context.name(text));
-        types::WELL_KNOWN.into_iter().for_each(|ty| _ = context.types.intern(ty));
-        constants::WELL_KNOWN.into_iter().for_each(|constant| _ = context.constants.intern(constant));
+        for text in ir::names::WELL_KNOWN {
+            context.name(text);
+        }
+        for ty in ir::types::WELL_KNOWN {
+            context.types.intern(ty);
+        }
+        for constant in ir::constants::WELL_KNOWN {
+            context.constants.intern(constant);
+        }
         context.attribute_sets.intern(AttributeSet::default());
         context.attribute_lists.intern(AttributeList::default());
         context
