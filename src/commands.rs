@@ -43,7 +43,7 @@ fn groups() -> [(Lister, Runner); 7] {
     ]
 }
 
-pub fn all() -> Vec<clap::Command> {
+fn all() -> Vec<clap::Command> {
     let commands = groups().into_iter().flat_map(|(list, _)| list());
     commands.map(|command| command.clone().bin_name(format!("ingot {}", command.get_name()))).collect()
 }
@@ -51,11 +51,12 @@ pub fn all() -> Vec<clap::Command> {
 /// Returns `None` if the arguments are a linker's.
 pub fn run(arguments: &[OsString], support: &Support) -> Option<Result<()>> {
     match arguments {
-        [only] if only == "--help" => Some(print(manual::help().as_bytes())),
+        [only] if only == "--help" => Some(print(manual::help(&all()).as_bytes())),
         [first, rest @ ..] if first == ingot_plugin::COMMAND => Some(ingot_plugin::serve(rest)),
         [first, ..] if !first.as_encoded_bytes().starts_with(b"-") => {
             let has_it = |commands: Vec<clap::Command>| commands.iter().any(|command| first == command.get_name());
-            groups().into_iter().find(|(list, _)| has_it(list())).map(|(_, run)| run(arguments.to_vec(), support))
+            let (_, run) = groups().into_iter().find(|(list, _)| has_it(list()))?;
+            Some(run(arguments.to_vec(), support))
         }
         _ => None,
     }
@@ -64,9 +65,13 @@ pub fn run(arguments: &[OsString], support: &Support) -> Option<Result<()>> {
 fn run_front_end(arguments: Vec<OsString>, support: &Support) -> Result<()> {
     let name = arguments[0].to_string_lossy();
     let arguments = &arguments[1..];
-    let language = [("cc", Language::C), ("c++", Language::Cxx)].into_iter().find(|(known, _)| *known == name);
+    let language = match &*name {
+        "cc" => Some(Language::C),
+        "c++" => Some(Language::Cxx),
+        _ => None,
+    };
     let command = match language {
-        Some((_, language)) => match cc::build_cuda_program(language, arguments, support) {
+        Some(language) => match cc::build_cuda_program(language, arguments, support) {
             Some(status) => std::process::exit(status?),
             None => cc::command(language, arguments, support),
         },
@@ -75,7 +80,9 @@ fn run_front_end(arguments: Vec<OsString>, support: &Support) -> Result<()> {
     if arguments == ["--help"] {
         // The other program's help follows, if that program is there.
         print(format!("{}\n", help_of(&name)?).as_bytes())?;
-        command.ok().map(become_command);
+        if let Ok(command) = command {
+            become_command(command);
+        }
         return Ok(());
     }
     Err(become_command(command?))
@@ -84,10 +91,10 @@ fn run_front_end(arguments: Vec<OsString>, support: &Support) -> Result<()> {
 fn run_own(arguments: Vec<OsString>, support: &Support) -> Result<()> {
     match Own::parse_from([OsString::from("ingot")].into_iter().chain(arguments)) {
         Own::PluginPath => print(&[support.plugin()?.as_os_str().as_encoded_bytes(), b"\n"].concat()),
-        Own::Setup { prefix } => print(setup::install(prefix, support)?.as_bytes()),
-        Own::Completions { shell } => print(&manual::completions(shell)),
-        Own::Man => print(manual::page().as_bytes()),
-        Own::Help { command: None } => print(manual::help().as_bytes()),
+        Own::Setup { prefix } => print(setup::install(prefix, &all(), support)?.as_bytes()),
+        Own::Completions { shell } => print(&manual::completions(&all(), shell)),
+        Own::Man => print(manual::page(&all()).as_bytes()),
+        Own::Help { command: None } => print(manual::help(&all()).as_bytes()),
         Own::Help { command: Some(name) } => print(help_of(&name)?.as_bytes()),
     }
 }

@@ -5,6 +5,7 @@ pub mod link;
 mod link_macho;
 mod manual;
 mod optimizer;
+mod report;
 mod retarget;
 mod setup;
 mod whole_link;
@@ -12,7 +13,7 @@ mod whole_link;
 pub use {ingot_bitcode as bitcode, ingot_diagnostics as diagnostics, ingot_passes as lto};
 
 use ingot_bitcode::ir::Overflow;
-use ingot_diagnostics::{Diagnostic, Result, blame};
+use ingot_diagnostics::{Diagnostic, Result, crash};
 use ingot_frontend::{Support, become_command, cc, names, rustc};
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
@@ -29,9 +30,8 @@ pub fn run(arguments: impl IntoIterator<Item = OsString>) -> ExitCode {
         "ld64.ingot" => return link_macho::run(arguments),
         "ld" | "ld.ingot" | names::LINKER => return link_any(arguments),
         names::PLUGIN_LINKER => link_with_plugin(arguments, &support),
-        names::RUSTC => rustc::rustc_command(&arguments, &support)
-            .and_then(|command| command.map_or(Ok(()), |command| Err(become_command(command)))),
-        names::RUSTDOC => rustc::rustdoc_command(&arguments, &support).and_then(|command| Err(become_command(command))),
+        names::RUSTC => run_rustc(&arguments, &support),
+        names::RUSTDOC => run_rustdoc(&arguments, &support),
         name => {
             let tool = name.strip_prefix("ingot-").unwrap_or(name);
             if setup::ONE_WORD_TOOLS.contains(&tool) {
@@ -43,7 +43,7 @@ pub fn run(arguments: impl IntoIterator<Item = OsString>) -> ExitCode {
             }
         }
     };
-    result.map_or_else(|error| link::fail(error, 0), |()| ExitCode::SUCCESS)
+    report::exit_code(result, 0)
 }
 
 /// Makes a panic say how to report it, or name the limit or the changed input that caused it.
@@ -51,17 +51,17 @@ pub fn report_panics() {
     let print_details = std::panic::take_hook();
     std::panic::set_hook(Box::new(move |panic| {
         if let Err(error) = ingot_files::check_inputs() {
-            blame::exit_with(&error.to_string());
+            crash::exit_with(&error.to_string());
         }
         if panic.payload().is::<Overflow>() {
             let headline =
                 format!("the bitcode has more than {} types, constants, names or metadata nodes", Overflow::LIMIT);
             let problem = Diagnostic::new(headline).remedy("compile some files without -flto, or with less debug info");
-            blame::exit_with(&ingot_diagnostics::Error::from(problem).to_string());
+            crash::exit_with(&ingot_diagnostics::Error::from(problem).to_string());
         }
         print_details(panic);
         let problem = Diagnostic::new("internal error").remedy("please report this; --reproduce=case.tar saves a link");
-        link::fail(problem.into(), 0);
+        report::fail(problem.into(), 0);
     }));
 }
 
@@ -71,6 +71,18 @@ fn file_name(path: &Path) -> &str {
 
 fn link_any(arguments: Vec<OsString>) -> ExitCode {
     if ingot_macho::is_selected(&arguments) { link_macho::run(arguments) } else { link::run(arguments.into_iter()) }
+}
+
+fn run_rustc(arguments: &[OsString], support: &Support) -> Result<()> {
+    match rustc::rustc_command(arguments, support)? {
+        Some(command) => Err(become_command(command)),
+        None => Ok(()),
+    }
+}
+
+fn run_rustdoc(arguments: &[OsString], support: &Support) -> Result<()> {
+    let command = rustc::rustdoc_command(arguments, support)?;
+    Err(become_command(command))
 }
 
 fn link_with_plugin(arguments: Vec<OsString>, support: &Support) -> Result<()> {

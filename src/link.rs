@@ -1,8 +1,9 @@
 //! The link command: joins the linker to the optimizer, and prints what they have to say.
 
 use crate::optimizer::Optimizer;
+use crate::report::{exit_code, fail, timed};
 use crate::whole_link::WholeLink;
-use ingot_diagnostics::{Diagnostic, Error, Reporter, Result};
+use ingot_diagnostics::{Reporter, Result};
 use ingot_driver::Backend;
 use ingot_elf::{Options, Task};
 use ingot_linker_common::IDENTITY;
@@ -41,7 +42,7 @@ pub fn run_with(
         return ExitCode::SUCCESS;
     }
     let result = timed("link", options.time, |reporter| link(&options, configure, reporter));
-    result.map_or_else(|error| fail(error, options.error_limit), |()| ExitCode::SUCCESS)
+    exit_code(result, options.error_limit)
 }
 
 /// Runs one ELF or Mach-O link, and returns its errors. Unlike [`run`], it frees all that it used, and so suits a program
@@ -67,29 +68,15 @@ fn link(options: &Options, configure: impl FnOnce(&mut Config) -> Result<()>, re
     backend.start_threads(options.threads)?;
     let side_path = options.store_bitcode.as_ref().and_then(Option::as_ref);
     let mut optimizer = WholeLink::new(Optimizer(backend), toolkit);
-    optimizer.side_file = side_path.map(|_| OnceLock::new());
+    if side_path.is_some() {
+        optimizer.side_file = Some(OnceLock::new());
+    }
     // Running inside the pool spares each parallel step a hand-over from this thread.
     rayon::scope(|_| ingot_elf::link(options, &optimizer, reporter))?;
-    let side_file = side_path.zip(optimizer.side_file.and_then(OnceLock::into_inner));
-    side_file.map_or(Ok(()), |(path, container)| ingot_retarget::write_side_file(path, container, &options.output))
-}
-
-/// Runs a command as one phase, and prints what `--time` asks for even if it fails.
-pub(crate) fn timed(name: &'static str, prints_times: bool, work: impl FnOnce(&Reporter) -> Result<()>) -> Result<()> {
-    let reporter = Reporter::default();
-    let result = reporter.phase(name, || work(&reporter));
-    if prints_times {
-        let _ = io::stderr().write_all(reporter.time_report().as_bytes());
+    if let Some(path) = side_path
+        && let Some(container) = optimizer.side_file.and_then(OnceLock::into_inner)
+    {
+        ingot_retarget::write_side_file(path, container, &options.output)?;
     }
-    result
-}
-
-/// Prints at most `limit` errors, or all for zero.
-pub fn fail(mut error: Error, limit: usize) -> ExitCode {
-    if limit != 0 && error.0.len() > limit {
-        let hidden = error.0.split_off(limit).len();
-        error.0.push(Diagnostic::new(format!("{hidden} more not shown")).remedy("--error-limit=0 shows all errors"));
-    }
-    let _ = io::stderr().write_all(error.to_string().as_bytes());
-    ExitCode::FAILURE
+    Ok(())
 }

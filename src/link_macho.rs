@@ -1,7 +1,7 @@
 //! The link command for ld64's command line.
 
-use crate::link::{fail, timed};
 use crate::optimizer::Optimizer;
+use crate::report::{exit_code, fail, timed};
 use ingot_diagnostics::{Reporter, Result};
 use ingot_driver::Backend;
 use ingot_linker_common::IDENTITY;
@@ -25,7 +25,7 @@ pub fn run(arguments: Vec<OsString>) -> ExitCode {
         return ExitCode::SUCCESS;
     }
     let result = timed("link", options.time, |reporter| link(&options, reporter));
-    result.map_or_else(|error| fail(error, options.error_limit), |()| ExitCode::SUCCESS)
+    exit_code(result, options.error_limit)
 }
 
 pub fn link(options: &Options, reporter: &Reporter) -> Result<()> {

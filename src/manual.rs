@@ -1,6 +1,5 @@
 //! Help, completions and the manual page, all from the lists that the commands and the linker keep of their options.
 
-use crate::commands;
 use clap::{Arg, ArgAction, Command, ValueHint};
 use clap_complete::Shell;
 use ingot_elf::Options;
@@ -22,7 +21,10 @@ const ENVIRONMENT: [(&str, &str); 3] = [
 /// The linker's help, after its lines of usage.
 fn linker_help() -> String {
     let help = Options::help(&ingot_driver::help());
-    help.split_once("\n\n").map_or(help.as_str(), |(_, options)| options).to_owned()
+    match help.split_once("\n\n") {
+        Some((_, options)) => options.to_owned(),
+        None => help,
+    }
 }
 
 /// The usage and meaning of an option, if this line of the linker's help has one.
@@ -38,15 +40,15 @@ fn linker_option(line: &str) -> Option<(&str, &str)> {
     line.split_at_checked(32 + column?).map(|(usage, meaning)| (usage.trim(), meaning.trim()))
 }
 
-pub fn help() -> String {
+pub fn help(commands: &[Command]) -> String {
     let mut text = format!("{ABOUT}\n\nUsage: ingot [options] file...\n       ingot COMMAND --help\n\nCommands:\n");
-    for command in commands::all() {
+    for command in commands {
         let _ = writeln!(text, "  {:13} {}", command.get_name(), command.get_about().unwrap_or_default());
     }
     text + "\n" + &linker_help()
 }
 
-pub fn completions(shell: Shell) -> Vec<u8> {
+pub fn completions(commands: &[Command], shell: Shell) -> Vec<u8> {
     let mut root = Command::new("ingot").disable_help_flag(true).disable_help_subcommand(true);
     for (usage, meaning) in linker_help().lines().filter_map(linker_option) {
         let takes_value = usage.rsplit([' ', '=']).next().is_some_and(|last| !last.starts_with('-'));
@@ -62,16 +64,18 @@ pub fn completions(shell: Shell) -> Vec<u8> {
         }
     }
     let mut script = Vec::new();
-    clap_complete::generate(shell, &mut root.subcommands(commands::all()), "ingot", &mut script);
+    clap_complete::generate(shell, &mut root.subcommands(commands), "ingot", &mut script);
     script
 }
 
-pub fn page() -> String {
+pub fn page(commands: &[Command]) -> String {
     let mut page = format!(".TH INGOT 1 \"\" \"ingot {}\"\n.nh\n.ds AD l\n.ad l\n", env!("CARGO_PKG_VERSION"));
     let _ = writeln!(page, ".SH NAME\ningot \\- {}", escaped(ABOUT));
     page += ".SH SYNOPSIS\n.B ingot\n[options] file...\n.br\n.B ingot\nCOMMAND [argument]...\n";
     let _ = writeln!(page, ".SH DESCRIPTION\n{}\n.SH COMMANDS", escaped(DESCRIPTION));
-    commands::all().into_iter().for_each(|command| describe(command, &mut page));
+    for command in commands {
+        describe(command.clone(), &mut page);
+    }
     page += ".SH LINKER OPTIONS\n";
     for line in linker_help().lines() {
         page += &match (linker_option(line), line.strip_suffix(':')) {
@@ -91,9 +95,12 @@ fn describe(mut command: Command, page: &mut String) {
     let _ = writeln!(page, ".SS {}", escaped(usage.trim_start_matches("Usage: ").lines().next().unwrap_or_default()));
     let _ = writeln!(page, "{}", escaped(&command.get_about().unwrap_or_default().to_string()));
     for argument in command.get_arguments().filter(|argument| !argument.is_hide_set() && argument.get_id() != "help") {
-        let short = argument.get_short().filter(|_| argument.get_long().is_some()).map(|short| format!("-{short}, "));
+        let usage = match (argument.get_short(), argument.get_long()) {
+            (Some(short), Some(_)) => format!("-{short}, {argument}"),
+            _ => argument.to_string(),
+        };
         let meaning = argument.get_help().map(ToString::to_string).unwrap_or_default();
-        *page += &item(&format!("{}{argument}", short.unwrap_or_default()), &meaning);
+        *page += &item(&usage, &meaning);
     }
     if let Some(details) = command.get_after_help() {
         let _ = writeln!(page, ".PP\n.nf\n{}\n.fi", escaped(&details.to_string()));

@@ -1,6 +1,7 @@
 //! `ingot retarget`: repeats a stored link, with its bitcode moved to another CPU.
 
 use crate::optimizer::Optimizer;
+use crate::report::timed;
 use crate::whole_link::WholeLink;
 use clap::{CommandFactory, Parser};
 use ingot_bitcode::read::DIALECT;
@@ -79,12 +80,15 @@ pub fn run(arguments: Vec<OsString>) -> Result<()> {
         _ => word,
     };
     let arguments = Arguments::parse_from(arguments.into_iter().map(with_equals));
-    crate::link::timed("retarget", arguments.time, |reporter| retarget(arguments, reporter))
+    timed("retarget", arguments.time, |reporter| retarget(arguments, reporter))
 }
 
 fn retarget(mut arguments: Arguments, reporter: &Reporter) -> Result<()> {
     let output = arguments.output.as_ref().unwrap_or(&arguments.program);
-    let settings = Vec::from_iter(arguments.no_lto_cache.then(|| "no-lto-cache".to_owned()));
+    let mut settings = Vec::new();
+    if arguments.no_lto_cache {
+        settings.push("no-lto-cache".to_owned());
+    }
     let mut backend = Backend::new(&settings, output, reporter)?.sealed();
     backend.start_threads(arguments.threads)?;
     let mut stored = Stored::read(&arguments.program, arguments.bitcode.as_deref())?;

@@ -7,7 +7,7 @@ use ingot_diagnostics::{Diagnostic, Result};
 use ingot_files::{cannot_write, write_file};
 use ingot_frontend::{Support, link};
 use std::fs;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 /// The commands that also run as `ingot-NAME`, for build systems that want one word for a tool.
 pub const ONE_WORD_TOOLS: [&str; 5] = ["cc", "c++", "ar", "ranlib", "nm"];
@@ -20,8 +20,11 @@ const COMPLETIONS: [(Shell, &str); 3] = [
 ];
 
 /// Returns what to tell the user.
-pub fn install(prefix: Option<PathBuf>, support: &Support) -> Result<String> {
-    let prefix = prefix.map_or_else(own_prefix, Ok)?;
+pub fn install(prefix: Option<PathBuf>, commands: &[clap::Command], support: &Support) -> Result<String> {
+    let prefix = match prefix {
+        Some(prefix) => prefix,
+        None => own_prefix()?,
+    };
     let prefix = fs::create_dir_all(&prefix)
         .and_then(|()| prefix.canonicalize())
         .map_err(|error| cannot_write(&prefix, &error))?;
@@ -36,15 +39,20 @@ pub fn install(prefix: Option<PathBuf>, support: &Support) -> Result<String> {
         let error = Diagnostic::new(format!("{} exists, and is not a link", file.display()));
         return Err(error.remedy("remove it, or name another prefix").into());
     }
-    links.iter().try_for_each(|path| link(path, &prefix))?;
-    support.install(&prefix)?;
-    let completions = COMPLETIONS.map(|(shell, name)| (name, manual::completions(shell)));
-    for (name, contents) in completions.into_iter().chain([("share/man/man1/ingot.1", manual::page().into_bytes())]) {
-        let path = prefix.join(name);
-        fs::create_dir_all(path.with_file_name("")).map_err(|error| cannot_write(&path, &error))?;
-        write_file(&path, &contents)?;
+    for path in &links {
+        link(path, &prefix)?;
     }
+    support.install(&prefix)?;
+    for (shell, name) in COMPLETIONS {
+        install_file(&prefix.join(name), &manual::completions(commands, shell))?;
+    }
+    install_file(&prefix.join("share/man/man1/ingot.1"), manual::page(commands).as_bytes())?;
     Ok(format!("Installed in {}: {}, the plugin, the manual and completions\n", prefix.display(), names.join(", ")))
+}
+
+fn install_file(path: &Path, contents: &[u8]) -> Result<()> {
+    fs::create_dir_all(path.with_file_name("")).map_err(|error| cannot_write(path, &error))?;
+    write_file(path, contents)
 }
 
 fn own_prefix() -> Result<PathBuf> {

@@ -3,11 +3,13 @@
 //! The flags go in through a wrapper of rustc rather than `RUSTFLAGS`, which would replace the flags of the user's
 //! configuration, and could not treat optimized crates and build scripts differently.
 
+use crate::clang::{self, major};
+use crate::process::{ask, variable};
 use crate::rustc::{INNER_RUSTDOC, INNER_WRAPPER};
 use crate::support::{Support, names};
-use crate::{ask, clang, major, variable};
 use ingot_diagnostics::Result;
 use std::ffi::OsString;
+use std::path::Path;
 use std::process::Command;
 
 pub(crate) const DETAILS: &str = "\
@@ -18,13 +20,20 @@ If clang is found and CC is not set, so does C and C++ from build scripts.";
 pub fn command(arguments: &[OsString], support: &Support) -> Result<Command> {
     let toolchain = arguments.first().filter(|first| first.as_encoded_bytes().starts_with(b"+"));
     // Only rustup's cargo, which is the one on PATH, understands a toolchain's name.
-    let mut command = Command::new(variable("CARGO").filter(|_| toolchain.is_none()).unwrap_or_else(|| "cargo".into()));
+    let mut command = match variable("CARGO") {
+        Some(cargo) if toolchain.is_none() => Command::new(cargo),
+        _ => Command::new("cargo"),
+    };
     command.args(arguments);
     for (name, inner, ours) in
         [("RUSTC_WRAPPER", INNER_WRAPPER, names::RUSTC), ("RUSTDOC", INNER_RUSTDOC, names::RUSTDOC)]
     {
-        let theirs = variable(name).filter(|theirs| !std::path::Path::new(theirs).ends_with(ours));
-        command.envs(theirs.map(|theirs| (inner, theirs))).env(name, support.file(ours)?);
+        if let Some(theirs) = variable(name)
+            && !Path::new(&theirs).ends_with(ours)
+        {
+            command.env(inner, theirs);
+        }
+        command.env(name, support.file(ours)?);
     }
     // The cc crate reads these names when it builds for the host, and prefers them to the plain ones.
     let tools = [("CC", names::CC), ("CXX", names::CXX), ("AR", names::AR), ("RANLIB", names::RANLIB)];

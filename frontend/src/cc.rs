@@ -1,8 +1,9 @@
 //! `ingot cc` and `ingot c++`.
 
+use crate::process::{ask, joined, variable};
 use crate::route::Route;
 use crate::support::{Support, names};
-use crate::{ask, clang, cuda, joined, variable};
+use crate::{clang, cuda};
 use ingot_diagnostics::{Diagnostic, Result};
 use std::ffi::OsString;
 use std::path::Path;
@@ -39,13 +40,17 @@ pub fn command(language: Language, arguments: &[OsString], support: &Support) ->
         command.arg("--driver-mode=g++");
     }
     // Ours comes first, so that the user's -flto=full or -fno-lto wins. With -S it would turn assembly into IR.
-    command.args(quietly((!has("-S")).then(|| "-flto=thin".into())));
+    let lto = if has("-S") { None } else { Some("-flto=thin".into()) };
+    command.args(quietly(lto));
     command.args(quietly(cuda::flags(&words)));
     // The last --ld-path wins. Ours goes no later than it must, since a final `-o` would take it for a name.
     let may_name_linker =
         |word: &OsString| [&b"--ld-path="[..], b"@"].iter().any(|start| word.as_encoded_bytes().starts_with(start));
     let is_named = words.iter().any(|word| word.starts_with("--ld-path="));
-    let end = arguments.iter().rposition(may_name_linker).filter(|_| is_named).map_or(0, |position| position + 1);
+    let end = match arguments.iter().rposition(may_name_linker) {
+        Some(position) if is_named => position + 1,
+        _ => 0,
+    };
     command.args(&arguments[..end]);
     if !STOP_BEFORE_LINKING.into_iter().any(has) {
         choose_linker(&mut command, &clang, &words, support)?;
@@ -57,8 +62,10 @@ pub fn command(language: Language, arguments: &[OsString], support: &Support) ->
 
 /// Runs the commands that make a program from CUDA sources, and returns the exit status. `None` for any other task.
 pub fn build_cuda_program(language: Language, arguments: &[OsString], support: &Support) -> Option<Result<i32>> {
-    let links = !readable_words(arguments).iter().any(|word| STOP_BEFORE_LINKING.contains(&&**word) || word == "-###");
-    links.then(|| cuda::compile_then_link(arguments, |arguments| command(language, arguments, support)))?
+    if readable_words(arguments).iter().any(|word| STOP_BEFORE_LINKING.contains(&&**word) || word == "-###") {
+        return None;
+    }
+    cuda::compile_then_link(arguments, |arguments| command(language, arguments, support))
 }
 
 /// The linker that the stand-in between clang and a GNU linker is to run.
@@ -92,8 +99,10 @@ fn choose_linker(command: &mut Command, clang: &Path, words: &[String], support:
         }
     };
     command.args(quietly(flags));
-    if variable("INGOT_LLVM").is_none() {
-        command.envs(clang::newer_llvm(clang).map(|library| ("INGOT_LLVM", library)));
+    if variable("INGOT_LLVM").is_none()
+        && let Some(library) = clang::newer_llvm(clang)
+    {
+        command.env("INGOT_LLVM", library);
     }
     Ok(())
 }
@@ -112,19 +121,22 @@ fn readable_words(arguments: &[OsString]) -> Vec<String> {
         // A pipe can be read only once, and `@rpath/...` is no file at all.
         let is_response_file =
             argument.to_str().and_then(|word| word.strip_prefix('@')).is_some_and(|path| Path::new(path).is_file());
-        match is_response_file.then(|| ingot_files::response::expand([argument.clone()])) {
-            Some(Ok(inner)) => words.extend(inner.iter().map(|word| String::from_utf8_lossy(word).into_owned())),
-            _ => words.push(argument.to_string_lossy().into_owned()),
+        if is_response_file && let Ok(inner) = ingot_files::response::expand([argument.clone()]) {
+            words.extend(inner.iter().map(|word| String::from_utf8_lossy(word).into_owned()));
+        } else {
+            words.push(argument.to_string_lossy().into_owned());
         }
     }
-    // In `-Xlinker -S`, the second word is not the driver's.
-    let mut is_value = false;
-    words.retain(|word| {
-        let takes_value = !is_value
-            && matches!(word.as_str(), "-Xlinker" | "-Xclang" | "-Xassembler" | "-Xpreprocessor" | "-mllvm" | "-o");
-        !std::mem::replace(&mut is_value, takes_value)
-    });
-    words
+    let mut own = Vec::new();
+    let mut words = words.into_iter();
+    while let Some(word) = words.next() {
+        // In `-Xlinker -S`, the second word is not the driver's.
+        if matches!(word.as_str(), "-Xlinker" | "-Xclang" | "-Xassembler" | "-Xpreprocessor" | "-mllvm" | "-o") {
+            words.next();
+        }
+        own.push(word);
+    }
+    own
 }
 
 /// The flags that choose the target, and where its tools are.
@@ -136,7 +148,8 @@ fn toolchain_flags(words: &[String]) -> Vec<&str> {
     let mut words = words.iter().map(String::as_str);
     while let Some(word) = words.next() {
         if WITH_VALUE.contains(&word) {
-            flags.extend([word].into_iter().chain(words.next()));
+            flags.push(word);
+            flags.extend(words.next());
         } else if PREFIXES.iter().any(|prefix| word.starts_with(prefix))
             || matches!(word, "-m32" | "-m64" | "-mx32" | "-mbig-endian" | "-mlittle-endian")
         {

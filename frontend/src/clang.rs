@@ -1,6 +1,6 @@
 //! Finding clang, and the libLLVM that its bitcode needs.
 
-use crate::{major, variable};
+use crate::process::variable;
 use ingot_bitcode::read::DIALECT;
 use ingot_diagnostics::{Diagnostic, Result};
 use std::env;
@@ -34,7 +34,8 @@ fn locate(name: &Path) -> Option<PathBuf> {
             && path.canonicalize().ok() != own
     };
     if name.components().count() > 1 {
-        return Some(name.to_owned()).filter(is_program);
+        let path = name.to_owned();
+        return is_program(&path).then_some(path);
     }
     env::split_paths(&env::var_os("PATH")?).map(|folder| folder.join(name)).find(is_program)
 }
@@ -43,8 +44,16 @@ fn locate(name: &Path) -> Option<PathBuf> {
 /// outside the system's folders.
 pub fn newer_llvm(clang: &Path) -> Option<PathBuf> {
     let clang = clang.canonicalize().ok()?;
-    let version = major(clang.file_name()?.to_str()?.strip_prefix("clang-")?).filter(|&version| version > DIALECT)?;
+    let version = major(clang.file_name()?.to_str()?.strip_prefix("clang-")?)?;
+    if version <= DIALECT {
+        return None;
+    }
     let folder = clang.parent()?.with_file_name("lib");
     let names = [format!("libLLVM.so.{version}.1"), format!("libLLVM-{version}.so"), "libLLVM.dylib".to_owned()];
     names.into_iter().map(|name| folder.join(name)).find(|path| path.is_file())
+}
+
+/// The number that a version starts with.
+pub fn major(version: &str) -> Option<u32> {
+    version.split('.').next()?.parse().ok()
 }

@@ -1,7 +1,7 @@
 //! CUDA through `ingot cc`: device code becomes bitcode, and clang's own device link is kept out of the way.
 
-use crate::{cannot_run, joined};
-use ingot_diagnostics::{Diagnostic, Error, Result};
+use crate::process::{cannot_run, joined};
+use ingot_diagnostics::{Diagnostic, Result};
 use std::ffi::OsString;
 use std::path::Path;
 use std::process::Command;
@@ -19,14 +19,18 @@ pub fn flags(words: &[String]) -> Vec<OsString> {
     let is_cuda = words.iter().any(|word| is_source(&word.into()) || word == "-xcuda")
         || words.windows(2).any(|pair| pair == ["-x", "cuda"]);
     let is_whole = words.iter().any(|word| word == "-fno-gpu-rdc" || word == "-fno-lto");
-    let flags = ["--offload-new-driver", "-fgpu-rdc", "-foffload-lto"];
-    flags.into_iter().filter(|_| is_cuda && !is_whole).map(OsString::from).collect()
+    if !is_cuda || is_whole {
+        return Vec::new();
+    }
+    vec!["--offload-new-driver".into(), "-fgpu-rdc".into(), "-foffload-lto".into()]
 }
 
 /// clang keeps the toolkit's place to itself.
 pub fn linker_flags(words: &[String]) -> Vec<OsString> {
-    let toolkit = words.iter().rev().find_map(|word| word.strip_prefix("--cuda-path="));
-    toolkit.into_iter().flat_map(|folder| ["-Xlinker".into(), joined("--cuda-path=", folder)]).collect()
+    match words.iter().rev().find_map(|word| word.strip_prefix("--cuda-path=")) {
+        Some(folder) => vec!["-Xlinker".into(), joined("--cuda-path=", folder)],
+        None => Vec::new(),
+    }
 }
 
 /// Given CUDA sources to compile and link at once, clang would link their device code itself. This compiles each
@@ -35,38 +39,57 @@ pub fn compile_then_link(
     arguments: &[OsString],
     clang: impl Fn(&[OsString]) -> Result<Command>,
 ) -> Option<Result<i32>> {
-    let is_value = |at: usize| at > 0 && WITH_VALUE.iter().any(|option| arguments[at - 1] == *option);
-    let is_input = |at: usize| {
-        !is_value(at) && !arguments[at].as_encoded_bytes().starts_with(b"-") && Path::new(&arguments[at]).is_file()
-    };
-    let sources: Vec<usize> = (0..arguments.len()).filter(|&at| is_input(at) && is_source(&arguments[at])).collect();
-    let is_output = |at: usize| arguments[at] == "-o" || at > 0 && arguments[at - 1] == "-o";
+    let sources: Vec<usize> =
+        (0..arguments.len()).filter(|&at| is_input(arguments, at) && is_source(&arguments[at])).collect();
+    if sources.is_empty() {
+        return None;
+    }
+    Some(build(arguments, &sources, clang))
+}
+
+/// `sources` are positions among the arguments. Returns the exit status.
+fn build(arguments: &[OsString], sources: &[usize], clang: impl Fn(&[OsString]) -> Result<Command>) -> Result<i32> {
     let run = |arguments: Vec<OsString>| -> Result<i32> {
         let mut command = clang(&[&["-Qunused-arguments".into()], &arguments[..]].concat())?;
-        Ok(command.status().map_err(|error| cannot_run(command.get_program(), &error))?.code().unwrap_or(1))
+        let status = command.status().map_err(|error| cannot_run(command.get_program(), &error))?;
+        Ok(status.code().unwrap_or(1))
     };
-    (!sources.is_empty()).then(|| {
-        let no_folder = |error| Error::from(Diagnostic::new(format!("cannot make a temporary folder: {error}")));
-        let folder = ingot_files::ScratchFolder::new().map_err(no_folder)?;
-        let mut link = arguments.to_vec();
-        for (number, &source) in sources.iter().enumerate() {
-            let name = Path::new(&arguments[source]).with_extension("o");
-            link[source] =
-                folder.path().join(joined(&format!("{number}-"), name.file_name().unwrap_or_default())).into();
-            let kept = (0..arguments.len()).filter(|&at| at == source || !is_input(at) && !is_output(at));
-            let compile = kept.map(|at| arguments[at].clone()).chain(["-c".into(), "-o".into(), link[source].clone()]);
-            match run(compile.collect())? {
-                0 => {}
-                status => return Ok(status),
-            }
+    let folder = ingot_files::ScratchFolder::new()
+        .map_err(|error| Diagnostic::new(format!("cannot make a temporary folder: {error}")))?;
+    let mut link = arguments.to_vec();
+    for (number, &source) in sources.iter().enumerate() {
+        let name = Path::new(&arguments[source]).with_extension("o");
+        let object = folder.path().join(joined(&format!("{number}-"), name.file_name().unwrap_or_default()));
+        link[source] = object.clone().into();
+        let kept =
+            (0..arguments.len()).filter(|&at| at == source || !is_input(arguments, at) && !is_output(arguments, at));
+        let mut compile: Vec<OsString> = kept.map(|at| arguments[at].clone()).collect();
+        compile.extend(["-c".into(), "-o".into(), object.into()]);
+        let status = run(compile)?;
+        if status != 0 {
+            return Ok(status);
         }
-        let toolkit = arguments.iter().rev().find_map(|word| word.to_str()?.strip_prefix("--cuda-path="));
-        let folders = ["lib64", "lib"].map(|name| Path::new(toolkit.unwrap_or("/usr/local/cuda")).join(name));
-        link.extend(folders.iter().filter(|folder| folder.is_dir()).map(|folder| joined("-L", folder)));
-        // As with nvcc, the runtime need not be named.
-        if !arguments.iter().any(|word| word.to_string_lossy().contains("cudart")) {
-            link.extend(["-lcudart_static", "-ldl", "-lrt", "-pthread"].map(OsString::from));
+    }
+    let toolkit = arguments.iter().rev().find_map(|word| word.to_str()?.strip_prefix("--cuda-path="));
+    for name in ["lib64", "lib"] {
+        let libraries = Path::new(toolkit.unwrap_or("/usr/local/cuda")).join(name);
+        if libraries.is_dir() {
+            link.push(joined("-L", libraries));
         }
-        run(link)
-    })
+    }
+    // As with nvcc, the runtime need not be named.
+    if !arguments.iter().any(|word| word.to_string_lossy().contains("cudart")) {
+        link.extend(["-lcudart_static", "-ldl", "-lrt", "-pthread"].map(OsString::from));
+    }
+    run(link)
+}
+
+fn is_input(arguments: &[OsString], at: usize) -> bool {
+    let is_value = at > 0 && WITH_VALUE.iter().any(|option| arguments[at - 1] == *option);
+    !is_value && !arguments[at].as_encoded_bytes().starts_with(b"-") && Path::new(&arguments[at]).is_file()
+}
+
+/// Whether it is `-o` or the name after that.
+fn is_output(arguments: &[OsString], at: usize) -> bool {
+    arguments[at] == "-o" || at > 0 && arguments[at - 1] == "-o"
 }

@@ -1,8 +1,8 @@
 //! The stand-ins for rustc and rustdoc that `ingot cargo` has cargo run.
 
+use crate::process::{ask, joined, variable};
 use crate::route::Route;
 use crate::support::{Support, names};
-use crate::{ask, joined, variable};
 use ingot_diagnostics::{Diagnostic, Result};
 use std::ffi::OsString;
 use std::io::Write;
@@ -85,9 +85,13 @@ fn normalized(arguments: &[OsString]) -> Vec<OsString> {
             Some("--crate-name") => Some("--crate-name="),
             _ => None,
         };
-        words.push(
-            prefix.and_then(|prefix| Some(joined(prefix, arguments.next()?))).unwrap_or_else(|| argument.clone()),
-        );
+        if let Some(prefix) = prefix
+            && let Some(value) = arguments.next()
+        {
+            words.push(joined(prefix, value));
+        } else {
+            words.push(argument.clone());
+        }
     }
     words
 }

@@ -3,7 +3,7 @@
 //! `ingot setup` puts it in `lib/ingot` beside the program's `bin`. Without that, it is made on demand among the
 //! user's data, and not in the cache, because configured builds keep its path.
 
-use crate::variable;
+use crate::process::variable;
 use ingot_diagnostics::{Diagnostic, Result};
 use ingot_files::{cannot_write, write_file};
 use std::cell::OnceCell;
@@ -48,7 +48,8 @@ impl Support {
 
     /// A path under which Ingot is the linker.
     pub(crate) fn program(&self) -> Result<PathBuf> {
-        Some(Self::executable()?).filter(|path| path.ends_with(PROGRAM)).map_or_else(|| self.file(PROGRAM), Ok)
+        let executable = Self::executable()?;
+        if executable.ends_with(PROGRAM) { Ok(executable) } else { self.file(PROGRAM) }
     }
 
     pub fn plugin(&self) -> Result<PathBuf> {
@@ -61,7 +62,10 @@ impl Support {
     }
 
     pub(crate) fn file(&self, name: &str) -> Result<PathBuf> {
-        let folder = self.folder.get().cloned().map_or_else(|| self.find_or_make(), Ok)?;
+        if let Some(folder) = self.folder.get() {
+            return Ok(folder.join(name));
+        }
+        let folder = self.find_or_make()?;
         Ok(self.folder.get_or_init(|| folder).join(name))
     }
 
@@ -73,7 +77,9 @@ impl Support {
     fn find_or_make(&self) -> Result<PathBuf> {
         let executable = Self::executable()?;
         let installed = executable.ancestors().nth(2).map(|prefix| prefix.join(UNDER_PREFIX));
-        if let Some(folder) = installed.filter(|folder| self.is_current(folder, &executable)) {
+        if let Some(folder) = installed
+            && self.is_current(&folder, &executable)
+        {
             return Ok(folder);
         }
         let data = variable("XDG_DATA_HOME").map(PathBuf::from).filter(|folder| folder.is_absolute());
@@ -95,7 +101,9 @@ impl Support {
     }
 
     fn fill(&self, folder: &Path, prefix: &Path) -> Result<()> {
-        LINKS.iter().try_for_each(|name| link(&folder.join(name), prefix))?;
+        for name in LINKS {
+            link(&folder.join(name), prefix)?;
+        }
         write_file(&folder.join(PLUGIN), self.plugin)
     }
 }
@@ -114,7 +122,11 @@ pub fn link(path: &Path, prefix: &Path) -> Result<()> {
         let temporary = folder.join(format!(".ingot-{}", std::process::id()));
         let _ = fs::remove_file(&temporary);
         std::os::unix::fs::symlink(target, &temporary)?;
-        fs::rename(&temporary, path).inspect_err(|_| _ = fs::remove_file(&temporary))
+        let renamed = fs::rename(&temporary, path);
+        if renamed.is_err() {
+            let _ = fs::remove_file(&temporary);
+        }
+        renamed
     };
     if path == executable { Ok(()) } else { make().map_err(|error| cannot_write(path, &error)) }
 }

@@ -5,8 +5,8 @@
 //! the C API: the mangled name spells out the parameter types, so a release that changes them merely lacks the
 //! symbol, and its options are then set unchecked.
 
-use crate::Llvm;
 use crate::api::{Api, c_string};
+use crate::library::Library;
 use ingot_diagnostics::{Diagnostic, Error, Result};
 use std::ffi::{CString, c_char, c_int, c_void};
 use std::ptr::null;
@@ -29,12 +29,12 @@ type CheckedParser = unsafe extern "C" fn(
     long_options_need_two_dashes: bool,
 ) -> bool;
 
-pub fn parse(llvm: &Llvm, options: &[String]) -> Result<()> {
+pub fn parse(library: &Library, options: &[String]) -> Result<()> {
     // One option at a time, with any value that follows it, so that the error can name the bad one.
-    let rejected = options.chunk_by(|_, next| !next.starts_with('-')).filter(|option| !set(&llvm.api, option));
+    let rejected = options.chunk_by(|_, next| !next.starts_with('-')).filter(|option| !set(&library.api, option));
     let describe = |option: &[String]| {
         Diagnostic::new(format!("unknown LLVM option or bad value: {}", option.join(" ")))
-            .place(format!("given to {} (version {})", llvm.path.display(), llvm.version))
+            .place(format!("given to {} (version {})", library.path.display(), library.version))
             .remedy("`llc --help-list-hidden` lists LLVM's options")
     };
     Error::unless_empty(rejected.map(describe).collect())

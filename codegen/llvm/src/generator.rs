@@ -1,8 +1,8 @@
 //! libLLVM as a link's code generator. The library is identified by its file, and loaded only when something has to be
 //! compiled, so a link that the cache answers never pays for it.
 
-use crate::Llvm;
 use crate::invocation::{CodeModel, Invocation, OptLevel};
+use crate::llvm::Llvm;
 use crate::option_files::{self, NamedFile};
 use crate::options::Options;
 use crate::prepare;

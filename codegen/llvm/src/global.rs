@@ -115,6 +115,9 @@ impl<'a> Global<'a> {
     /// The initializer, if this is a variable that is never written.
     pub fn constant_value(self) -> Option<ValueRef> {
         let is_constant = self.is_variable() && self.get(self.api.LLVMIsGlobalConstant) != 0;
-        is_constant.then(|| self.get(self.api.LLVMGetInitializer))?.non_null()
+        if !is_constant {
+            return None;
+        }
+        self.get(self.api.LLVMGetInitializer).non_null()
     }
 }

@@ -1,16 +1,14 @@
-//! The target machine of one job: choosing its back end, and emitting code with it.
+//! The target machine of one module: choosing its back end, and emitting code with it.
 
-use crate::Llvm;
 use crate::api::{Api, BufferRef, MachineRef, TargetRef, c_string, copy_text};
 use crate::invocation::{CodeModel, Invocation};
-use crate::module::{Module, ValueNames};
-use ingot_codegen::{Compiled, Relocation};
+use crate::library::Library;
+use crate::module::Module;
+use ingot_codegen::Relocation;
 use ingot_diagnostics::Result;
 use std::ffi::c_int;
 use std::sync::{Mutex, PoisonError};
 
-const ASSEMBLY_FILE: c_int = 0;
-const OBJECT_FILE: c_int = 1;
 const RELOCATION_STATIC: c_int = 1;
 const RELOCATION_PIC: c_int = 2;
 
@@ -27,6 +25,12 @@ const BACK_ENDS: &[(&str, &[&str])] = &[
 /// Parts of a triple that select an object format other than ELF.
 const NOT_ELF: &[&str] = &["apple", "darwin", "macho", "windows", "win32", "mingw", "cygwin", "uefi", "coff", "aix"];
 
+/// The values are those of `LLVMCodeGenFileType`.
+pub enum Output {
+    Assembly = 0,
+    Object = 1,
+}
+
 pub struct Machine<'a> {
     api: &'a Api,
     pub raw: MachineRef,
@@ -36,8 +40,8 @@ pub struct Machine<'a> {
 
 impl<'a> Machine<'a> {
     /// Also gives the module this target's data layout, if it has none.
-    pub fn new(llvm: &'a Llvm, module: &Module, job: &Invocation) -> Result<Self> {
-        let api = &llvm.api;
+    pub fn new(library: &'a Library, module: &Module, invocation: &Invocation) -> Result<Self> {
+        let api = &library.api;
         let triple = module.triple();
         let unsupported =
             |reason: &str| module.messages().describe(&format!("cannot generate code for target '{triple}': {reason}"));
@@ -45,29 +49,29 @@ impl<'a> Machine<'a> {
             .iter()
             .find(|(_, prefixes)| prefixes.iter().any(|prefix| triple.starts_with(prefix)))
             .ok_or_else(|| unsupported("Ingot does not know this architecture"))?;
-        let target = look_up_target(llvm, back_end, &triple).map_err(|reason| {
+        let target = look_up_target(library, back_end, &triple).map_err(|reason| {
             unsupported(&reason).remedy(format!("name a libLLVM with the {back_end} back end in --llvm-library"))
         })?;
         let abi = module.string_flag("target-abi");
         // Module-level assembly has no attributes, and needs at least the registers that RISC-V's ABI uses.
-        let features = match (back_end, job.features, abi.last()) {
+        let features = match (back_end, invocation.features, abi.last()) {
             ("RISCV", "", Some(b'd')) => "+d",
             ("RISCV", "", Some(b'f')) => "+f",
-            _ => job.features,
+            _ => invocation.features,
         };
         // SAFETY: the target is registered, LLVM copies each string, and the options and layout are ours to free.
         unsafe {
             let options = (api.LLVMCreateTargetMachineOptions)();
-            (api.LLVMTargetMachineOptionsSetCPU)(options, c_string(job.cpu).as_ptr());
+            (api.LLVMTargetMachineOptionsSetCPU)(options, c_string(invocation.cpu).as_ptr());
             (api.LLVMTargetMachineOptionsSetFeatures)(options, c_string(features).as_ptr());
             (api.LLVMTargetMachineOptionsSetABI)(options, c_string(&abi).as_ptr());
-            (api.LLVMTargetMachineOptionsSetCodeGenOptLevel)(options, job.opt_level);
-            (api.LLVMTargetMachineOptionsSetRelocMode)(options, relocation(module, job));
-            (api.LLVMTargetMachineOptionsSetCodeModel)(options, code_model(module, job));
+            (api.LLVMTargetMachineOptionsSetCodeGenOptLevel)(options, invocation.opt_level);
+            (api.LLVMTargetMachineOptionsSetRelocMode)(options, relocation(module, invocation));
+            (api.LLVMTargetMachineOptionsSetCodeModel)(options, code_model(module, invocation));
             let raw = (api.LLVMCreateTargetMachineWithOptions)(target, c_string(&triple).as_ptr(), options);
             (api.LLVMDisposeTargetMachineOptions)(options);
             let raw = raw.non_null().ok_or_else(|| unsupported("libLLVM has no code generator for it"))?;
-            if job.fast_isel {
+            if invocation.fast_isel {
                 (api.LLVMSetTargetMachineFastISel)(raw, 1);
             }
             if copy_text((api.LLVMGetDataLayoutStr)(module.raw)).is_empty() {
@@ -84,76 +88,44 @@ impl<'a> Machine<'a> {
         !matches!(self.back_end, "NVPTX" | "AMDGPU") && !NOT_ELF.iter().any(|part| self.triple.contains(part))
     }
 
-    pub fn emit(&self, module: &Module) -> Result<Vec<u8>> {
-        self.emit_as(module, if self.back_end == "NVPTX" { ASSEMBLY_FILE } else { OBJECT_FILE })
+    pub fn is_nvptx(&self) -> bool {
+        self.back_end == "NVPTX"
     }
 
-    fn emit_as(&self, module: &Module, kind: c_int) -> Result<Vec<u8>> {
+    pub fn emit(&self, module: &Module, kind: Output) -> Result<Vec<u8>> {
         let api = self.api;
         let mut message = std::ptr::null_mut();
         let mut buffer = BufferRef::NULL;
-        // SAFETY: the machine and the module are live; the buffer and the message are ours.
-        let (status, output, message) = unsafe {
-            let status =
-                (api.LLVMTargetMachineEmitToMemoryBuffer)(self.raw, module.raw, kind, &mut message, &mut buffer);
-            (status, buffer.non_null().map(|buffer| api.take_buffer(buffer)), api.take_message(message))
-        };
+        let emit = api.LLVMTargetMachineEmitToMemoryBuffer;
+        // SAFETY: the machine and the module are live.
+        let status = unsafe { emit(self.raw, module.raw, kind as c_int, &mut message, &mut buffer) };
+        // SAFETY: the buffer is ours.
+        let output = buffer.non_null().map(|buffer| unsafe { api.take_buffer(buffer) });
+        // SAFETY: so is the message.
+        let message = unsafe { api.take_message(message) };
         module.messages().check()?;
-        output.filter(|_| status == 0).ok_or_else(|| module.messages().describe(&message).into())
+        match output {
+            Some(output) if status == 0 => Ok(output),
+            _ => Err(module.messages().describe(&message).into()),
+        }
     }
 }
 
-fn relocation(module: &Module, job: &Invocation) -> c_int {
-    match (job.relocation, module.number_flag("PIC Level")) {
+fn relocation(module: &Module, invocation: &Invocation) -> c_int {
+    match (invocation.relocation, module.number_flag("PIC Level")) {
         (Relocation::Static, _) | (Relocation::AsCompiled, None | Some(0)) => RELOCATION_STATIC,
         (Relocation::Pic | Relocation::AsCompiled, _) => RELOCATION_PIC,
     }
 }
 
-fn code_model(module: &Module, job: &Invocation) -> CodeModel {
-    match (job.code_model, module.number_flag("Code Model")) {
+fn code_model(module: &Module, invocation: &Invocation) -> CodeModel {
+    match (invocation.code_model, module.number_flag("Code Model")) {
         (CodeModel::Default, Some(0)) => CodeModel::Tiny,
         (CodeModel::Default, Some(1)) => CodeModel::Small,
         (CodeModel::Default, Some(2)) => CodeModel::Kernel,
         (CodeModel::Default, Some(3)) => CodeModel::Medium,
         (CodeModel::Default, Some(4)) => CodeModel::Large,
         (chosen, _) => chosen,
-    }
-}
-
-/// For tools that work on one module, outside a link.
-impl Llvm {
-    /// Checks a module with LLVM's verifier.
-    pub fn verify(&self, name: &str, bitcode: &[u8]) -> Result<()> {
-        Module::read(&self.api, name, bitcode, ValueNames::Discard)?.verify()
-    }
-
-    /// The data layout of a job's module; that of its target if it states none.
-    pub fn data_layout(&self, job: &Invocation) -> Result<String> {
-        let module = Module::read(&self.api, job.name, job.bitcode, ValueNames::Discard)?;
-        Machine::new(self, &module, job)?;
-        // SAFETY: the module is live.
-        Ok(unsafe { copy_text((self.api.LLVMGetDataLayoutStr)(module.raw)) })
-    }
-
-    /// Verifies a module and generates its code as it is, as an object or as assembly text.
-    pub fn translate(&self, job: &Invocation, as_assembly: bool) -> Result<Compiled> {
-        let module = Module::read(&self.api, job.name, job.bitcode, ValueNames::Keep)?;
-        module.verify()?;
-        let machine = Machine::new(self, &module, job)?;
-        if machine.back_end == "NVPTX" && !as_assembly {
-            return Err(module
-                .messages()
-                .describe("NVPTX has no objects, only PTX text")
-                .remedy("ask for assembly")
-                .into());
-        }
-        // Left alone, LLVM would put constructors into `.ctors`, which today's start-up code does not run.
-        if machine.writes_host_elf() {
-            crate::elf::constructors::lower(&module);
-        }
-        let object = machine.emit_as(&module, if as_assembly { ASSEMBLY_FILE } else { OBJECT_FILE })?;
-        Ok(Compiled { object, warnings: module.messages().take_warnings() })
     }
 }
 
@@ -165,11 +137,11 @@ impl Drop for Machine<'_> {
 }
 
 /// Registers a back end on its first use, so that a link pays only for the one it needs.
-fn look_up_target(llvm: &Llvm, back_end: &str, triple: &str) -> std::result::Result<TargetRef, String> {
+fn look_up_target(library: &Library, back_end: &str, triple: &str) -> std::result::Result<TargetRef, String> {
     /// The addresses of the initializers that have run. The lock also guards LLVM's registry, which has none.
     static INITIALIZED: Mutex<Vec<usize>> = Mutex::new(Vec::new());
     let mut initialized = INITIALIZED.lock().unwrap_or_else(PoisonError::into_inner);
-    let api = &llvm.api;
+    let api = &library.api;
     // SAFETY: initializers take and return nothing, the lock is held, and the message is ours.
     unsafe {
         // NVPTX has no assembly parser, and a back end that is missing altogether fails the look-up below.
@@ -185,7 +157,7 @@ fn look_up_target(llvm: &Llvm, back_end: &str, triple: &str) -> std::result::Res
         let mut message = std::ptr::null_mut();
         match (api.LLVMGetTargetFromTriple)(c_string(triple).as_ptr(), &mut target, &mut message) {
             0 => Ok(target),
-            _ => Err(format!("{}: {}", llvm.path.display(), api.take_message(message))),
+            _ => Err(format!("{}: {}", library.path.display(), api.take_message(message))),
         }
     }
 }

@@ -4,9 +4,10 @@
 
 use crate::elf::constructors::{DEFAULT_PRIORITY, Entry, add_slot, take_entries};
 use crate::global::Global;
+use crate::invocation::Stage;
 use crate::machine::Machine;
 use crate::module::Module;
-use crate::{Stage, stages};
+use crate::stages;
 use ingot_diagnostics::Result;
 
 pub fn is_format_of(module: &Module) -> bool {

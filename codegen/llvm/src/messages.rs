@@ -4,7 +4,7 @@
 //! [`Messages::check`]. Its fatal errors and crashes cannot be survived at all, and end the process with an error.
 
 use crate::api::{Api, ContextRef, DiagnosticRef, copy_text};
-use ingot_diagnostics::blame::{self, ThreadBlame};
+use ingot_diagnostics::crash::{self, CrashGuard};
 use ingot_diagnostics::{Diagnostic, Error, Result};
 use std::cell::RefCell;
 use std::ffi::{c_char, c_int, c_void};
@@ -25,7 +25,7 @@ pub struct Messages<'a> {
     job: &'a str,
     errors: RefCell<Vec<Diagnostic>>,
     warnings: RefCell<Vec<Diagnostic>>,
-    _blame: ThreadBlame,
+    _guard: CrashGuard,
 }
 
 impl<'a> Messages<'a> {
@@ -34,8 +34,8 @@ impl<'a> Messages<'a> {
     pub unsafe fn listen(api: &'a Api, context: ContextRef, job: &'a str) -> Box<Self> {
         CURRENT_JOB.set(Some(job.to_owned()));
         // SAFETY: no other job of this thread is alive.
-        let _blame = unsafe { ThreadBlame::new(&describe("libLLVM crashed", Some(job)).remedy(HOW_TO_REPORT).into()) };
-        let messages = Box::new(Self { api, job, errors: RefCell::default(), warnings: RefCell::default(), _blame });
+        let _guard = unsafe { CrashGuard::new(&describe("libLLVM crashed", Some(job)).remedy(HOW_TO_REPORT).into()) };
+        let messages = Box::new(Self { api, job, errors: RefCell::default(), warnings: RefCell::default(), _guard });
         // SAFETY: the box keeps its address for as long as the context can call the handler.
         unsafe { (api.LLVMContextSetDiagnosticHandler)(context, record, (&raw const *messages).cast_mut().cast()) };
         messages
@@ -64,9 +64,12 @@ impl Drop for Messages<'_> {
 
 fn describe(text: &str, job: Option<&str>) -> Diagnostic {
     let mut lines = text.lines().filter(|line| !line.trim().is_empty());
-    let headline = Diagnostic::new(lines.next().unwrap_or("LLVM failed without saying why"));
-    let diagnostic = lines.fold(headline, Diagnostic::place);
-    job.into_iter().fold(diagnostic, |diagnostic, job| diagnostic.place(format!("in {job}")))
+    let mut diagnostic = Diagnostic::new(lines.next().unwrap_or("LLVM failed without saying why"));
+    diagnostic.places.extend(lines.map(String::from));
+    if let Some(job) = job {
+        diagnostic = diagnostic.place(format!("in {job}"));
+    }
+    diagnostic
 }
 
 unsafe extern "C" fn record(info: DiagnosticRef, messages: *mut c_void) {
@@ -93,5 +96,5 @@ unsafe extern "C" fn report_and_exit(reason: *const c_char) {
     let text = format!("LLVM cannot continue: {}", unsafe { copy_text(reason) });
     let problem = CURRENT_JOB.with_borrow(|job| describe(&text, job.as_deref()));
     // `exit` would run LLVM's static destructors under the feet of the other jobs.
-    blame::exit_with(&Error::from(problem.remedy(HOW_TO_REPORT)).to_string())
+    crash::exit_with(&Error::from(problem.remedy(HOW_TO_REPORT)).to_string())
 }

@@ -41,10 +41,12 @@ impl<'a> Module<'a> {
             (api.LLVMDisposeMemoryBuffer)(buffer);
             Self { api, context, raw, messages }
         };
-        module.messages.check().map_err(|mut error| {
-            error.0.iter_mut().for_each(|cause| cause.headline.insert_str(0, "LLVM cannot read the bitcode: "));
-            error
-        })?;
+        if let Err(mut error) = module.messages.check() {
+            for cause in &mut error.0 {
+                cause.headline.insert_str(0, "LLVM cannot read the bitcode: ");
+            }
+            return Err(error);
+        }
         match module.raw.non_null() {
             Some(_) => Ok(module),
             None => Err(module.messages.describe("LLVM cannot read the bitcode").into()),
@@ -58,11 +60,10 @@ impl<'a> Module<'a> {
 
     pub fn verify(&self) -> Result<()> {
         let mut report = std::ptr::null_mut();
-        // SAFETY: the module is live, and the report is ours.
-        let (status, report) = unsafe {
-            let status = (self.api.LLVMVerifyModule)(self.raw, VERIFIER_RETURNS_STATUS, &mut report);
-            (status, self.api.take_message(report))
-        };
+        // SAFETY: the module is live.
+        let status = unsafe { (self.api.LLVMVerifyModule)(self.raw, VERIFIER_RETURNS_STATUS, &mut report) };
+        // SAFETY: the report is ours.
+        let report = unsafe { self.api.take_message(report) };
         match status {
             0 => Ok(()),
             _ => Err(self.messages.describe(&format!("LLVM's verifier rejects the module: {report}")).into()),

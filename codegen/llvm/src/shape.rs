@@ -54,7 +54,8 @@ fn is_huge_switch(body: &Body, terminator: InstId) -> bool {
 }
 
 fn has_pragma(context: &Context, body: &Body, terminator: InstId) -> bool {
-    let hints = body.attachment(terminator, Name::LOOP).into_iter().flat_map(|id| context.tuple_operands(id));
+    let Some(hints) = body.attachment(terminator, Name::LOOP) else { return false };
+    let hints = context.tuple_operands(hints);
     let mut names = hints.filter_map(|hint| context.metadata_text(context.tuple_operands(hint).next()?));
     names.any(|name| [&b".enable"[..], b".count", b".full", b".width"].iter().any(|ending| name.ends_with(ending)))
 }

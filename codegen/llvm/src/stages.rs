@@ -3,9 +3,9 @@
 //! The pass manager skips functions marked `optnone`, so a stage for some functions lends that attribute to the
 //! others while it runs. That costs less than building a pass pipeline for each function.
 
-use crate::Stage;
 use crate::api::{ValueRef, c_string, copy_text};
 use crate::global::Global;
+use crate::invocation::Stage;
 use crate::machine::Machine;
 use crate::module::Module;
 use ingot_diagnostics::Result;

@@ -1,6 +1,7 @@
 //! The subcommands for the cache and for distributed links.
 
-use crate::cache::{self, Cache, Policy, Usage};
+use crate::cache::prune::{self, Usage};
+use crate::cache::{self, Policy};
 use crate::remote::{self, slurm};
 use crate::units::show_size;
 use clap::{Args, CommandFactory, Parser, ValueEnum};
@@ -76,15 +77,17 @@ fn manage_cache(arguments: CacheArguments) -> Result<()> {
     let folder = arguments.dir.or_else(cache::default_folder).ok_or_else(no_folder)?;
     let failed = |error| Diagnostic::new(format!("cannot use {} as the cache: {error}", folder.display()));
     let describe = |usage: Usage| format!("{} entries, {}", usage.files, show_size(usage.bytes));
-    let cache = Cache::at(folder.clone());
     let removed = match arguments.action {
         _ if !folder.exists() => None,
         Action::Show => None,
-        Action::Prune => Some(cache.prune(&arguments.policy.unwrap_or_default()).map_err(failed)?),
-        Action::Clear => Some(cache.clear().map_err(failed)?),
+        Action::Prune => Some(prune::prune(&folder, &arguments.policy.unwrap_or_default()).map_err(failed)?),
+        Action::Clear => Some(prune::clear(&folder).map_err(failed)?),
     };
-    let removed = removed.map_or_else(String::new, |usage| format!("removed  {}\n", describe(usage)));
-    let held = describe(cache.usage().map_err(failed)?);
+    let removed = match removed {
+        Some(usage) => format!("removed  {}\n", describe(usage)),
+        None => String::new(),
+    };
+    let held = describe(prune::usage(&folder).map_err(failed)?);
     // A closed output stream is no reason to fail.
     let _ = write!(std::io::stdout(), "folder   {}\n{removed}holds    {held}\n", folder.display());
     Ok(())

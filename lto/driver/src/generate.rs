@@ -201,5 +201,5 @@ fn save(link: &Link<'_>, number: usize, extension: &str, bytes: &[u8]) -> Result
 
 fn unexpected_debug_info(link: &Link<'_>, inputs: &[usize]) -> Diagnostic {
     let problem = Diagnostic::new("internal error: libLLVM's debug info is not of the expected form");
-    link.blame(problem, inputs).remedy("please report this; --strip-debug avoids it")
+    link.name_inputs(problem, inputs).remedy("please report this; --strip-debug avoids it")
 }

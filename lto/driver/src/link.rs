@@ -38,7 +38,7 @@ impl<'a> Link<'a> {
     }
 
     /// Adds a place for each of these inputs.
-    pub fn blame(&self, mut problem: Diagnostic, inputs: &[usize]) -> Diagnostic {
+    pub fn name_inputs(&self, mut problem: Diagnostic, inputs: &[usize]) -> Diagnostic {
         for &input in inputs {
             problem = problem.place(format!("in {}", self.request.inputs[input].name));
         }

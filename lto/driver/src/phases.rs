@@ -114,7 +114,7 @@ fn check_self_contained(link: &Link<'_>, pieces: &[Piece]) -> Result<()> {
             let problem = Diagnostic::new(
                 "stored bitcode may have no assembly that includes a file, and none that Ingot cannot model",
             );
-            return Err(link.blame(problem, &partition.inputs).remedy("compile that file without -flto").into());
+            return Err(link.name_inputs(problem, &partition.inputs).remedy("compile that file without -flto").into());
         }
     }
     Ok(())

@@ -3,6 +3,7 @@
 use indicatif::{ProgressBar, ProgressDrawTarget, ProgressFinish, ProgressStyle};
 use std::io::IsTerminal;
 use std::sync::mpsc::{self, RecvTimeoutError, Sender};
+use std::thread::{self, JoinHandle};
 use std::time::Duration;
 
 const QUIET_TIME: Duration = Duration::from_secs(2);
@@ -12,29 +13,14 @@ const REFRESH: Duration = Duration::from_millis(100);
 pub struct Progress {
     bar: ProgressBar,
     /// Dropped to wake the thread that draws.
-    drawer: Option<(Sender<()>, std::thread::JoinHandle<()>)>,
+    drawer: Option<(Sender<()>, JoinHandle<()>)>,
 }
 
 impl Progress {
     pub fn start() -> Self {
-        let style = ProgressStyle::with_template("ingot: {msg} [{wide_bar}] {percent}%")
-            .map(|style| style.progress_chars("=> "));
         let bar = ProgressBar::hidden().with_message("optimizing").with_finish(ProgressFinish::AndClear);
         bar.set_length(1);
-        let drawer = style.ok().filter(|_| std::io::stderr().is_terminal()).and_then(|style| {
-            let bar = bar.clone().with_style(style);
-            let (stop, stopped) = mpsc::channel();
-            let thread = std::thread::Builder::new().spawn(move || {
-                let mut wait = QUIET_TIME;
-                while stopped.recv_timeout(wait) == Err(RecvTimeoutError::Timeout) {
-                    if std::mem::replace(&mut wait, REFRESH) == QUIET_TIME {
-                        bar.set_draw_target(ProgressDrawTarget::stderr());
-                    }
-                    bar.tick();
-                }
-            });
-            Some((stop, thread.ok()?))
-        });
+        let drawer = start_drawing(&bar);
         Self { bar, drawer }
     }
 
@@ -47,6 +33,28 @@ impl Progress {
     pub fn advance(&self, work: u64) {
         self.bar.inc(work);
     }
+}
+
+fn start_drawing(bar: &ProgressBar) -> Option<(Sender<()>, JoinHandle<()>)> {
+    if !std::io::stderr().is_terminal() {
+        return None;
+    }
+    let style = ProgressStyle::with_template("ingot: {msg} [{wide_bar}] {percent}%").ok()?;
+    let bar = bar.clone().with_style(style.progress_chars("=> "));
+    let (stop, stopped) = mpsc::channel();
+    let draw = move || {
+        let lasts = |time| stopped.recv_timeout(time) == Err(RecvTimeoutError::Timeout);
+        if !lasts(QUIET_TIME) {
+            return;
+        }
+        bar.set_draw_target(ProgressDrawTarget::stderr());
+        bar.tick();
+        while lasts(REFRESH) {
+            bar.tick();
+        }
+    };
+    let thread = thread::Builder::new().spawn(draw).ok()?;
+    Some((stop, thread))
 }
 
 impl Drop for Progress {

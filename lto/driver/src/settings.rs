@@ -48,15 +48,19 @@ impl Settings {
                 Err(remedy) => errors.push(Diagnostic::new(format!("bad option --{argument}")).remedy(remedy)),
             }
         }
-        Error::unless_empty(errors).map(|()| (settings, others))
+        Error::unless_empty(errors)?;
+        Ok((settings, others))
     }
 
     /// Says whether the argument was a setting. The error is the remedy.
     fn apply(&mut self, argument: &str) -> std::result::Result<bool, &'static str> {
         let plugin_option = argument.strip_prefix("plugin-opt=").map(|option| option.trim_start_matches("--"));
         let option = plugin_option.unwrap_or(argument);
-        let (name, value) = option.split_once('=').map_or((option, None), |(name, value)| (name, Some(value)));
-        match (name, value) {
+        let option = match option.split_once('=') {
+            Some((name, value)) => (name, Some(value)),
+            None => (option, None),
+        };
+        match option {
             ("no-lto-cache", None) => self.no_cache = true,
             ("lto-cache", None) => self.no_cache = false,
             // To lld, an empty folder means no cache.
@@ -70,15 +74,14 @@ impl Settings {
             ("lto-memory-budget", Some(size)) => {
                 self.memory_budget = Some(parse_size(size).ok_or("give a size such as 512m or 4g")?);
             }
-            ("thinlto-distributor", Some(program)) => {
-                self.distribution.distributor = (!program.is_empty()).then(|| program.into());
-            }
+            ("thinlto-distributor", Some("")) => self.distribution.distributor = None,
+            ("thinlto-distributor", Some(program)) => self.distribution.distributor = Some(program.into()),
             ("thinlto-distributor-arg", Some(argument)) => self.distribution.arguments.push(argument.into()),
             // clang names itself here and adds arguments for itself, but only Ingot can run Ingot's jobs.
             ("thinlto-remote-compiler", Some(program)) => {
-                let is_ingot = Path::new(program).file_name().is_some_and(|name| name == "ingot");
-                self.distribution.remote_ingot =
-                    is_ingot.then(|| program.into()).or(self.distribution.remote_ingot.take());
+                if Path::new(program).file_name().is_some_and(|name| name == "ingot") {
+                    self.distribution.remote_ingot = Some(program.into());
+                }
             }
             ("thinlto-remote-compiler-arg" | "thinlto-remote-compiler-prepend-arg", Some(_)) => {}
             _ => return Ok(false),

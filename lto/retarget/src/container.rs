@@ -55,8 +55,7 @@ impl Container {
     }
 
     pub(crate) fn of_stripped(header: Header, stripped: &Stripped, whole: &Snapshot) -> Self {
-        let debug_part = || stripped.is_wanted_whole(whole).then(|| stripped.debug_part(whole));
-        let (payload, debug_part) = rayon::join(|| payload(&stripped.snapshot), debug_part);
+        let (payload, debug_part) = rayon::join(|| payload(&stripped.snapshot), || stripped.debug_part(whole));
         Self { header, payload, debug_part, is_version_1: false }
     }
 
@@ -99,7 +98,10 @@ impl Container {
     }
 
     fn from_body(bytes: &[u8], is_version_1: bool) -> Option<Self> {
-        let (_, body) = bytes.split_first_chunk().filter(|(checksum, body)| **checksum == hash(body))?;
+        let (checksum, body) = bytes.split_first_chunk()?;
+        if *checksum != hash(body) {
+            return None;
+        }
         let mut fields = Fields(body);
         let header = Header {
             cpu: fields.text()?,
@@ -110,9 +112,12 @@ impl Container {
         };
         let payload = fields.bytes()?.to_vec();
         let debug_part = if is_version_1 { &[] } else { fields.bytes()? };
-        let debug_part = (!debug_part.is_empty()).then(|| debug_part.to_vec());
+        let debug_part = if debug_part.is_empty() { None } else { Some(debug_part.to_vec()) };
         // The checksum leaves out the version, and under a wrong one the last field would be left over.
-        fields.0.is_empty().then_some(Self { header, payload, debug_part, is_version_1 })
+        if !fields.0.is_empty() {
+            return None;
+        }
+        Some(Self { header, payload, debug_part, is_version_1 })
     }
 
     /// The hash of its payload, wherever that is.

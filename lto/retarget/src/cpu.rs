@@ -35,7 +35,10 @@ impl Cpu {
             let problem = refuse(format!("this machine is {}", std::env::consts::ARCH));
             return Err(problem.remedy("name a CPU of the program's architecture with --cpu").into());
         }
-        let (name, detected) = if name == "native" { llvm.host_cpu() } else { (name.to_owned(), String::new()) };
+        let (name, detected) = match name {
+            "native" => llvm.host_cpu(),
+            _ => (name.to_owned(), String::new()),
+        };
         let cpu = Self { name, detected, requested: String::new(), machine, llvm };
         let universal = if machine == Machine::X86_64 { "cx8" } else { "fp-armv8" };
         if !is_word(&cpu.name) || !cpu.lacking(&[universal])?.is_empty() {

@@ -5,7 +5,7 @@
 
 use crate::cpu::Cpu;
 use crate::floats::{self, FirstLink};
-use ingot_bitcode::ir::{Attribute, Body, Context, GlobalId, GlobalKind, Name, Slot, Type, TypeId};
+use ingot_bitcode::ir::{Attribute, Body, Context, GlobalId, GlobalKind, Slot, Type, TypeId};
 use ingot_bitcode::read;
 use ingot_diagnostics::{Diagnostic, Error, Result};
 use ingot_elf::snapshot::{Role, Snapshot};
@@ -75,7 +75,8 @@ impl Pass for MoveToCpu {
     }
 
     fn run(&self, program: &mut Program<'_>, session: &mut Session<'_>) -> Result<()> {
-        let (context, mut groups) = (program.context, BTreeMap::<Target<'_>, Vec<GlobalId>>::new());
+        let context = program.context;
+        let mut groups: BTreeMap<Target<'_>, Vec<GlobalId>> = BTreeMap::new();
         for id in program.functions() {
             groups.entry(Target::of(program, id)).or_default().push(id);
             program.facts_mut(id).reshaped = program.function_attributes(id).text(context.name(RESHAPED)).is_some();
@@ -94,18 +95,16 @@ impl Pass for MoveToCpu {
             }
             session.reporter.count("functions moved to the new CPU", movable.len());
             session.reporter.count("functions left on their own CPU", count - movable.len());
-            let features = context.name(self.features_for(target));
+            let text = |key: &str, value: &str| Attribute::Text(context.name(key), context.name(value));
+            let features = self.features_for(target);
+            let added = [
+                text("target-cpu", &self.cpu.name),
+                text("tune-cpu", &self.cpu.name),
+                text("target-features", &features),
+            ];
             for id in movable {
-                program[id].attributes =
-                    context.edit_attributes(program[id].attributes, Slot::Function, |attributes| {
-                        let text = |key, value: Name| Attribute::Text(context.name(key), value);
-                        let cpu = context.name(&self.cpu.name);
-                        attributes.extend([
-                            text("target-cpu", cpu),
-                            text("tune-cpu", cpu),
-                            text("target-features", features),
-                        ]);
-                    });
+                let old = program[id].attributes;
+                program[id].attributes = context.edit_attributes(old, Slot::Function, |all| all.extend(added.clone()));
             }
         }
         Ok(())
@@ -162,21 +161,23 @@ impl MoveToCpu {
         let required = || groups.iter().filter(|(target, _)| !is_guarded || target.is_within(baseline));
         let features: BTreeSet<&str> = required().flat_map(|(target, _)| target.needs()).collect();
         let lacking = self.cpu.lacking(&Vec::from_iter(features))?;
-        let errors = required().filter_map(|(target, ids)| {
+        let mut errors = Vec::new();
+        for (target, ids) in required() {
             let missing: Vec<&str> = target.needs().filter(|feature| lacking.contains(feature)).collect();
-            let cpu = &self.cpu.name;
+            if missing.is_empty() {
+                continue;
+            }
+            let missing = missing.join(", ");
             let function = program.display_name(ids[0]);
-            let problem = Diagnostic::new(format!(
-                "{cpu} lacks {}, which {function} was compiled to require",
-                missing.join(", ")
-            ));
-            let remedy = match target.is_within(baseline) {
-                true => "choose a CPU that has them, or compile the source for an older one",
-                false => "if the program calls it only on CPUs that have them, pass --trust-dispatch",
+            let problem = format!("{} lacks {missing}, which {function} was compiled to require", self.cpu.name);
+            let remedy = if target.is_within(baseline) {
+                "choose a CPU that has them, or compile the source for an older one"
+            } else {
+                "if the program calls it only on CPUs that have them, pass --trust-dispatch"
             };
-            (!missing.is_empty()).then(|| problem.remedy(remedy))
-        });
-        Error::unless_empty(errors.collect())
+            errors.push(Diagnostic::new(problem).remedy(remedy));
+        }
+        Error::unless_empty(errors)
     }
 }
 

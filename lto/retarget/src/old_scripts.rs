@@ -8,7 +8,9 @@ const SCRIPTS: [&str; 3] = ["version-script", "dynamic-list", "export-dynamic-sy
 
 pub fn migrate(snapshot: &mut Snapshot) {
     for (name, value) in &mut snapshot.options {
-        if let Some(text) = value.as_mut().filter(|_| SCRIPTS.contains(&name.as_str())) {
+        if let Some(text) = value
+            && SCRIPTS.contains(&name.as_str())
+        {
             *text = without_comments(text);
         }
     }

@@ -54,8 +54,9 @@ impl Stored {
         if full.debug_part.is_none() {
             strip::strip_output(&mut snapshot, sections.has_symbols);
         }
-        let mut container = if side_file.is_some() { full.reference() } else { full };
+        let mut container = full;
         if side_file.is_some() {
+            container = container.reference();
             container.header.payload_hash = stored_hash;
         }
         container.header.cpu = cpu;
@@ -73,7 +74,9 @@ fn open_embedded(program: &Path, own: Option<Container>, debug_section: Option<&
         let problem = Diagnostic::new(format!("the bitcode of {name} is in a side file"));
         return Err(problem.remedy("name that with --bitcode").into());
     }
-    if let Some(section) = debug_section.filter(|_| !container.is_version_1) {
+    if let Some(section) = debug_section
+        && !container.is_version_1
+    {
         let debug = open(section, program)?;
         if debug.payload_hash() != container.payload_hash() {
             let problem = Diagnostic::new(format!("the section {DEBUG_SECTION} of {name} is from another link"));

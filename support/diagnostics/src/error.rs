@@ -54,9 +54,15 @@ impl Error {
     /// All the values, or else all the errors, in order.
     pub fn gather<T>(results: impl IntoIterator<Item = Result<T>>) -> Result<Vec<T>> {
         let mut errors = Vec::new();
-        let values = results.into_iter().filter_map(|result| result.map_err(|error| errors.extend(error.0)).ok());
-        let values = values.collect();
-        Self::unless_empty(errors).map(|()| values)
+        let mut values = Vec::new();
+        for result in results {
+            match result {
+                Ok(value) => values.push(value),
+                Err(error) => errors.extend(error.0),
+            }
+        }
+        Self::unless_empty(errors)?;
+        Ok(values)
     }
 
     /// Succeeds if there is nothing to report.
@@ -73,7 +79,10 @@ impl From<Diagnostic> for Error {
 
 impl fmt::Display for Error {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.0.iter().try_for_each(|diagnostic| writeln!(f, "ingot: error: {diagnostic}"))
+        for diagnostic in &self.0 {
+            writeln!(f, "ingot: error: {diagnostic}")?;
+        }
+        Ok(())
     }
 }
 

@@ -1,6 +1,6 @@
 //! What every part of Ingot uses to talk to the user: errors, warnings, readable names and timings.
 
-pub mod blame;
+pub mod crash;
 mod error;
 mod itanium;
 pub mod ledger;

@@ -34,19 +34,22 @@ impl NameFilter {
         let fits = |name: &str| {
             self.0.iter().any(|(text, glob)| text == name || glob.as_ref().is_some_and(|glob| glob.matches(name)))
         };
-        !self.is_empty() && {
-            let readable = demangle(name);
-            fits(&String::from_utf8_lossy(name))
-                || fits(&readable)
-                || readable.match_indices('(').any(|(end, _)| end > 0 && fits(&readable[..end]))
+        if self.is_empty() {
+            return false;
         }
+        let readable = demangle(name);
+        fits(&String::from_utf8_lossy(name))
+            || fits(&readable)
+            || readable.match_indices('(').any(|(end, _)| end > 0 && fits(&readable[..end]))
     }
 }
 
 impl<S: AsRef<str>> FromIterator<S> for NameFilter {
     fn from_iter<I: IntoIterator<Item = S>>(patterns: I) -> Self {
         let mut filter = Self::default();
-        patterns.into_iter().for_each(|pattern| filter.add(pattern.as_ref()));
+        for pattern in patterns {
+            filter.add(pattern.as_ref());
+        }
         filter
     }
 }

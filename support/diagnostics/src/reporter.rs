@@ -47,8 +47,12 @@ impl Drop for Span<'_> {
 
 impl Default for Reporter {
     fn default() -> Self {
-        let (is_tracing, log, ledger) = Default::default();
-        Self { origin: Instant::now(), is_tracing, log, ledger }
+        Self {
+            origin: Instant::now(),
+            is_tracing: AtomicBool::new(false),
+            log: Mutex::default(),
+            ledger: OnceLock::new(),
+        }
     }
 }
 
@@ -94,17 +98,21 @@ impl Reporter {
     /// Times a job on any thread, for the timeline. It costs nothing unless tracing has started.
     #[must_use]
     pub fn span(&self, name: &'static str, detail: impl FnOnce() -> String) -> Span<'_> {
-        Span(self.is_tracing.load(Ordering::Relaxed).then(|| (self, self.begin(name, detail()))))
+        if !self.is_tracing.load(Ordering::Relaxed) {
+            return Span(None);
+        }
+        Span(Some((self, self.begin(name, detail()))))
     }
 
     /// All phases and spans by their start. A phase that is still going on ends now.
     pub fn timeline(&self) -> Vec<Event> {
         let log = self.log();
-        let phases = log.phases.iter().map(|phase| match phase.is_over {
-            true => phase.event.clone(),
-            false => self.until_now(phase.event.clone()),
-        });
-        let mut events: Vec<Event> = phases.chain(log.spans.iter().cloned()).collect();
+        let mut events = Vec::new();
+        for phase in &log.phases {
+            let event = phase.event.clone();
+            events.push(if phase.is_over { event } else { self.until_now(event) });
+        }
+        events.extend_from_slice(&log.spans);
         events.sort_by_key(|event| event.start);
         events
     }
@@ -148,7 +156,10 @@ impl Reporter {
         for (name, total) in &log.counts {
             let _ = writeln!(text, "{total:10}     {name}");
         }
-        log.remarks.iter().fold(text, |text, remark| text + remark + "\n")
+        for remark in &log.remarks {
+            let _ = writeln!(text, "{remark}");
+        }
+        text
     }
 
     fn begin(&self, name: &'static str, detail: String) -> Event {

@@ -3,7 +3,7 @@
 //! A mapping shows later writes, so a result made from it could mix two versions. A file that was replaced or removed
 //! is no problem: the mapping keeps the old one.
 
-use ingot_diagnostics::blame::MappingBlame;
+use ingot_diagnostics::crash::BusErrorGuard;
 use ingot_diagnostics::{Diagnostic, Error, Result};
 use memmap2::Mmap;
 use std::collections::BTreeMap;
@@ -19,7 +19,7 @@ type Watched = BTreeMap<usize, (PathBuf, Metadata)>;
 static WATCHED: Mutex<Watched> = Mutex::new(BTreeMap::new());
 
 pub struct Mapping {
-    _blame: MappingBlame,
+    _guard: BusErrorGuard,
     map: Mmap,
 }
 
@@ -29,7 +29,7 @@ impl Mapping {
         // then thrown away. Ingot's own output goes to a new file, even when it replaces an input.
         let map = unsafe { Mmap::map(file) }?;
         watched().insert(map.as_ptr().addr(), (path.to_owned(), metadata));
-        Ok(Self { _blame: MappingBlame::new(&map, &changed(path).into()), map })
+        Ok(Self { _guard: BusErrorGuard::new(&map, &changed(path).into()), map })
     }
 
     pub fn bytes(&self) -> &[u8] {

@@ -3,7 +3,9 @@
 //! Threads hand over finished blocks with positioned writes. That needs less memory than a mapping of the whole
 //! file, takes no page faults, and turns a full disk into an error where a mapping would raise a signal.
 
+use crate::mapping::check_inputs;
 use crate::pending::PendingFile;
+use crate::size_limit::survive_size_limit;
 use ingot_diagnostics::{Diagnostic, Error, Result};
 use std::fs::{self, OpenOptions};
 use std::io::{self, Write};
@@ -74,7 +76,7 @@ impl<'a> OutputFile<'a> {
 
     /// Fails if an input has changed since it was opened.
     pub fn commit(self) -> Result<()> {
-        crate::check_inputs()?;
+        check_inputs()?;
         let result = match self.target {
             Target::Temporary(pending) => pending.rename(self.path),
             Target::Buffer(buffer) => {
@@ -91,7 +93,7 @@ impl<'a> OutputFile<'a> {
 }
 
 fn temporary_beside(path: &Path, size: u64, mode: u32) -> io::Result<Target> {
-    crate::survive_size_limit();
+    survive_size_limit();
     let pending = PendingFile::beside(path, mode)?;
     pending.file.set_len(size)?;
     Ok(Target::Temporary(pending))

@@ -4,7 +4,8 @@
 //! neither the umask nor a folder's default ACL lets anyone open it in between.
 
 use crate::access::Access;
-use crate::{ScratchFolder, cannot_write};
+use crate::output::cannot_write;
+use crate::scratch::ScratchFolder;
 use ingot_diagnostics::{Diagnostic, Error, Result};
 use std::fs::{self, File, Metadata};
 use std::os::unix::fs::MetadataExt;

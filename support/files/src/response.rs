@@ -24,7 +24,10 @@ fn expand_word(word: Vec<u8>, depth: usize, words: &mut Vec<Vec<u8>>) -> Result<
     if depth == MAX_NESTING {
         return Err(Diagnostic::new(format!("response file {} includes itself", path.display())).into());
     }
-    read(path.as_ref())?.into_iter().try_for_each(|word| expand_word(word, depth + 1, words))
+    for word in read(path.as_ref())? {
+        expand_word(word, depth + 1, words)?;
+    }
+    Ok(())
 }
 
 /// The words of one response file, as they stand.

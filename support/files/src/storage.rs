@@ -39,7 +39,9 @@ impl Storage {
 
     /// Leaves the memory to the end of the process, which releases it faster.
     pub fn leak(self) {
-        self.maps.iter().for_each(|(_, mapping)| mapping.stop_watching());
+        for (_, mapping) in &self.maps {
+            mapping.stop_watching();
+        }
         std::mem::forget(self);
     }
 

@@ -36,7 +36,10 @@ pub fn take_entries<'a>(module: &'a Module, name: &CStr) -> Vec<Entry<'a>> {
         let Some(array) = (api.LLVMGetInitializer)(list).non_null() else { return entries };
         for index in 0..(api.LLVMGetArrayLength)((api.LLVMTypeOf)(array)) {
             let element = (api.LLVMGetAggregateElement)(array, index);
-            let [priority, function, key] = [0, 1, 2].map(|field| (api.LLVMGetAggregateElement)(element, field));
+            let priority = (api.LLVMGetAggregateElement)(element, 0);
+            let function = (api.LLVMGetAggregateElement)(element, 1);
+            let key = (api.LLVMGetAggregateElement)(element, 2);
+
             // A null function ends the list.
             if (api.LLVMIsNull)(function) != 0 {
                 break;

@@ -27,7 +27,8 @@ pub fn cut_long_paths(context: &Context, body: &mut Body) -> bool {
     let mut layout = Vec::new();
     for block in body.block_ids().rev().collect::<Vec<_>>() {
         for &position in cuts[block.index()].iter().rev() {
-            let rest = *layout.push_mut(detach(body, block, position));
+            let rest = detach(body, block, position);
+            layout.push(rest);
             body.push(block, Op::CallBr(Call::plain(signature)), TypeId::VOID, &[empty.into(), rest.into()], None);
         }
         layout.push(block);

@@ -45,9 +45,10 @@ pub fn copy_busy_values(context: &Context, layout: &DataLayout, body: &mut Body)
             for position in 0..operand_count {
                 let value = body.operands(id)[position];
                 let ty = body.type_of(context, value);
-                let Some(number) = number_of(body, value).filter(|_| fits_register(context, layout, ty)) else {
+                let Some(number) = number_of(body, value) else { continue };
+                if !fits_register(context, layout, ty) {
                     continue;
-                };
+                }
                 let state = &mut current[number];
                 undo.push((number, *state));
                 if state.uses_left == 0 {

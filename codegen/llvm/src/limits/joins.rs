@@ -38,8 +38,12 @@ pub fn narrow_joins(context: &Context, layout: &DataLayout, body: &mut Body) -> 
     if blocks_after.is_empty() {
         return false;
     }
-    let order = blocks.into_iter().flat_map(|block| [Some(block), blocks_after.get(&block).copied()]).flatten();
-    body.reorder(&order.collect::<Vec<_>>());
+    let mut order = Vec::new();
+    for block in blocks {
+        order.push(block);
+        order.extend(blocks_after.get(&block));
+    }
+    body.reorder(&order);
     true
 }
 
@@ -87,7 +91,10 @@ fn narrow(
         let mut kept = Vec::new();
         let mut moved = vec![Vec::new(); groups.len()];
         for (value, from) in body.incoming(phi) {
-            let entries = numbers.get(&from).map_or(&mut kept, |number| &mut moved[number / GROUP]);
+            let entries = match numbers.get(&from) {
+                Some(number) => &mut moved[number / GROUP],
+                None => &mut kept,
+            };
             entries.extend([value, from.into()]);
         }
         for (number, entries) in moved.iter().enumerate() {

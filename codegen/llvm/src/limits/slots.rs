@@ -134,7 +134,9 @@ fn extent(body: &Body, slot: &Slot) -> Option<Extent> {
         *first = position.min(*first);
         *last = position.max(*last);
     };
-    markers.iter().for_each(|marker| include(marker.block, marker.position));
+    for marker in markers {
+        include(marker.block, marker.position);
+    }
     let starts = markers.iter().filter(|marker| marker.is_start);
     let mut pending: Vec<(BlockId, usize)> = starts.map(|marker| (marker.block, marker.position)).collect();
     let mut entered = Vec::new();
@@ -164,7 +166,9 @@ fn unmark_small(context: &Context, layout: &DataLayout, body: &mut Body, slots: 
         // Between the lives of a shared slot, the markers tell LLVM that its contents are dead.
         let has_one_life = slot.markers.iter().filter(|marker| marker.is_start).count() == 1;
         if is_small && has_one_life {
-            slot.markers.iter().for_each(|marker| replacements.delete(marker.call));
+            for marker in &slot.markers {
+                replacements.delete(marker.call);
+            }
         }
     }
     replacements.apply(body);

@@ -104,11 +104,14 @@ fn spill(context: &Context, layout: &DataLayout, body: &mut Body, cfg: &Cfg, use
         let ty = body[value].ty;
         let slot = *slots.entry(value).or_insert_with(|| {
             let alloca = Op::Alloca { element: ty, align: align(ty), in_alloca: false, swift_error: false };
-            *allocas.push_mut(body.create(alloca, TypeId::PTR, &[context.int(TypeId::I32, 1).into()], None))
+            let slot = body.create(alloca, TypeId::PTR, &[context.int(TypeId::I32, 1).into()], None);
+            allocas.push(slot);
+            slot
         });
         let load = *loads.entry((value, needed_at)).or_insert_with(|| {
             let load = body.create(Op::Load(access(ty)), ty, &[slot.into()], body[needed_at].location);
-            *loads_before.entry(needed_at).or_default().push_mut(load)
+            loads_before.entry(needed_at).or_default().push(load);
+            load
         });
         body.operands_mut(user)[position] = load.into();
     }
@@ -119,7 +122,9 @@ fn spill(context: &Context, layout: &DataLayout, body: &mut Body, cfg: &Cfg, use
             if !body[id].op.is_phi() && !body[id].op.is_pad() {
                 body[block].insts.append(&mut stores);
             }
-            body[block].insts.extend(loads_before.get(&id).into_iter().flatten());
+            if let Some(loads) = loads_before.get(&id) {
+                body[block].insts.extend(loads);
+            }
             body[block].insts.push(id);
             if let Some(&slot) = slots.get(&id) {
                 let store = Op::Store(access(body[id].ty));

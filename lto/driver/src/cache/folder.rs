@@ -1,4 +1,4 @@
-//! Where the cache is when the command line does not say, and how its folder is made.
+//! Where the cache is when the command line does not say, how its folder is made, and what its files are called.
 //!
 //! Whoever can write to the cache can put code into the user's programs, and whoever can read it sees their code.
 
@@ -6,6 +6,11 @@ use std::fs::{self, DirBuilder, Permissions};
 use std::os::unix::fs::{DirBuilderExt, MetadataExt, PermissionsExt};
 use std::path::{Path, PathBuf};
 use std::{env, io};
+
+/// How the names of the cache's files begin. The key follows, or a random suffix while the file is being written.
+pub const ENTRY_PREFIX: &str = "ingot-";
+pub const TEMPORARY_PREFIX: &str = "ingot-partial-";
+pub const TEMPORARY_RANDOM_LENGTH: usize = 12;
 
 const PRIVATE: u32 = 0o700;
 /// Backup programs skip a folder with this file.
@@ -22,7 +27,11 @@ pub(super) fn from_environment() -> Option<PathBuf> {
 fn under_user_cache() -> Option<PathBuf> {
     let in_home = if cfg!(target_os = "macos") { "Library/Caches" } else { ".cache" };
     let configured = env::var_os("XDG_CACHE_HOME").map(PathBuf::from).filter(|folder| folder.is_absolute());
-    Some(configured.or_else(|| Some(env::home_dir()?.join(in_home)))?.join("ingot"))
+    let user_cache = match configured {
+        Some(folder) => folder,
+        None => env::home_dir()?.join(in_home),
+    };
+    Some(user_cache.join("ingot"))
 }
 
 /// A folder that exists stays as it is, since its owner may mean to share it.

@@ -5,15 +5,16 @@
 
 mod folder;
 mod policy;
-mod prune;
+pub mod prune;
 
 pub use folder::default_folder;
 pub use policy::Policy;
-pub use prune::Usage;
 
 use crate::key::Key;
 use crate::settings::Settings;
+use folder::{ENTRY_PREFIX, TEMPORARY_PREFIX, TEMPORARY_RANDOM_LENGTH};
 use ingot_diagnostics::{Diagnostic, Reporter};
+use prune::Usage;
 use std::fs::{File, Permissions};
 use std::io::{self, Read, Write};
 use std::os::unix::fs::PermissionsExt;
@@ -21,9 +22,6 @@ use std::path::PathBuf;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, SystemTime};
 
-const ENTRY_PREFIX: &str = "ingot-";
-const TEMPORARY_PREFIX: &str = "ingot-partial-";
-const TEMPORARY_RANDOM_LENGTH: usize = 12;
 /// An entry's time of modification is its time of last use, to this precision.
 const TOUCH_INTERVAL: Duration = Duration::from_secs(60);
 
@@ -45,7 +43,7 @@ pub enum Miss {
 }
 
 impl Cache {
-    pub fn at(folder: PathBuf) -> Self {
+    fn at(folder: PathBuf) -> Self {
         ingot_files::survive_size_limit();
         Self { folder, writes: Mutex::default() }
     }
@@ -56,14 +54,19 @@ impl Cache {
             return None;
         }
         let Some(folder) = settings.cache_folder.clone().or_else(folder::from_environment) else {
-            let explain = |error| reporter.remark(format!("cache: the default folder cannot be used: {error}"));
-            return folder::make_private_default().map_err(explain).ok().map(Self::at);
+            return match folder::make_private_default() {
+                Ok(folder) => Some(Self::at(folder)),
+                Err(error) => {
+                    reporter.remark(format!("cache: the default folder cannot be used: {error}"));
+                    None
+                }
+            };
         };
-        let warn = |error| {
+        if let Err(error) = folder::make_named(&folder) {
             let warning = Diagnostic::new(format!("cannot use {} as the cache: {error}", folder.display()));
             reporter.warn(&warning.remedy("name another folder with --thinlto-cache-dir, or pass --no-lto-cache"));
-        };
-        folder::make_named(&folder).map_err(warn).ok()?;
+            return None;
+        }
         Some(Self::at(folder))
     }
 
@@ -89,7 +92,9 @@ impl Cache {
         let mut writes = self.writes();
         match written {
             Ok(()) => writes.added.add(contents.len() as u64 + size_of::<Key>() as u64),
-            Err(error) => _ = writes.first_failure.get_or_insert(error),
+            Err(error) => {
+                writes.first_failure.get_or_insert(error);
+            }
         }
     }
 
@@ -100,8 +105,8 @@ impl Cache {
             reporter.remark(format!("cache: cannot write to {}: {error}", self.folder.display()));
         }
         // Pruning may cure a full disk.
-        if self.account(added, policy) || first_failure.is_some() {
-            let _ = reporter.phase("prune cache", || self.prune(policy));
+        if prune::account(&self.folder, added, policy) || first_failure.is_some() {
+            let _ = reporter.phase("prune cache", || prune::prune(&self.folder, policy));
         }
     }
 
@@ -113,7 +118,8 @@ impl Cache {
             .tempfile_in(&self.folder)?;
         file.as_file_mut().write_all(contents)?;
         file.as_file_mut().write_all(&checksum(key, contents))?;
-        file.persist(self.path_of(key)).map(drop).map_err(|failure| failure.error)
+        file.persist(self.path_of(key))?;
+        Ok(())
     }
 
     fn path_of(&self, key: Key) -> PathBuf {

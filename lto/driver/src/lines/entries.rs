@@ -44,7 +44,9 @@ fn find_places(info: &[u8], abbreviations: &[u8]) -> Option<Places> {
         let start = unit.offset().0;
         let mut entries = unit.entries_raw(table.as_ref()?, None).ok()?;
         while !entries.is_empty() {
-            let mut attributes = entries.read_abbreviation().ok()?.map_or(&[][..], |entry| entry.attributes());
+            // A null entry ends a list of children.
+            let Some(abbreviation) = entries.read_abbreviation().ok()? else { continue };
+            let mut attributes = abbreviation.attributes();
             while let Some(at) = attributes.iter().position(is_of_interest) {
                 entries.skip_attributes(&attributes[..at]).ok()?;
                 let before = start + entries.next_offset().0;

@@ -26,7 +26,9 @@ pub fn restore(mut object: Vec<u8>, placeholders: &Placeholders) -> Option<Vec<u
     let info = find(".debug_info");
     let abbreviations = find(".debug_abbrev");
     let lines = find(".debug_line");
-    if let Some((info, abbreviations)) = info.zip(abbreviations) {
+    if let Some(info) = info
+        && let Some(abbreviations) = abbreviations
+    {
         let abbreviations = object.get(extent(&sections[abbreviations]))?.to_vec();
         entries::restore(object.get_mut(extent(&sections[info]))?, &abbreviations, placeholders)?;
     }
@@ -50,7 +52,10 @@ pub fn restore_in_message(diagnostic: &mut Diagnostic, placeholders: &Placeholde
     let is_column = |part: &String| part.starts_with(|first: char| first.is_ascii_digit());
     let position = parts.windows(2).position(|pair| pair[0].parse::<u32>().is_ok() && is_column(&pair[1]));
     // Inline assembly counts its own lines.
-    if let Some(position) = position.filter(|&at| at > 0 && !parts[at - 1].ends_with('>')) {
+    if let Some(position) = position
+        && position > 0
+        && !parts[position - 1].ends_with('>')
+    {
         parts[position] = placeholders.line(parts[position].parse().unwrap_or(0)).to_string();
         diagnostic.headline = parts.join(":");
     }
@@ -63,7 +68,9 @@ fn follow_moves(object: &mut [u8], sections: &[Section], lines: usize, rewritten
     for (index, symbol) in (0..).zip(records::<Sym64<Le>>(object, symbols)?) {
         if usize::from(symbol.st_shndx.get(Le)) == lines && lines < usize::from(elf::SHN_LORESERVE) {
             starts.push(index);
-            (symbol.st_value.get(Le) == 0).then_some(())?;
+            if symbol.st_value.get(Le) != 0 {
+                return None;
+            }
         }
     }
     for section in sections.iter().filter(|section| section.sh_type(Le) == elf::SHT_RELA) {

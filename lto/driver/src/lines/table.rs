@@ -1,6 +1,15 @@
-//! The line table. It stores each line as a step from the one before, in as few bytes as possible, so its rows are
-//! encoded anew; all else is copied.
+//! Rewrites `.debug_line` with real line numbers and file checksums.
+//!
+//! A line program stores each row as a step from the one before, in as few bytes as possible, so a line cannot be
+//! patched in place. The program is run instead, with two line registers: the placeholder that the old program has
+//! reached, and the real line that the new one has. Each instruction that adds a row is encoded anew from the difference
+//! of real lines. `DW_LNS_advance_line` only feeds the first register, and every other instruction is copied.
+//!
+//! So after each row, both programs agree in all registers but the line, which is the placeholder's real value.
+//! Relocations lie only in copied bytes (the header and `DW_LNE_set_address`) and point only at a unit's start, which
+//! is copied too, so the list of copied ranges is enough to move them.
 
+use gimli::leb128::write::Leb128;
 use gimli::{DW_LNE_end_sequence, DW_LNS_advance_line, DW_LNS_advance_pc, DW_LNS_copy, DW_LNS_fixed_advance_pc};
 use gimli::{EndianSlice, LittleEndian, Reader};
 use ingot_bitcode::write::Placeholders;
@@ -12,8 +21,8 @@ const EXTENDED: u8 = 0;
 #[derive(Default)]
 pub struct Rewritten {
     pub bytes: Vec<u8>,
-    /// The old and new offset of each stretch that was copied.
-    stretches: Vec<(u64, u64)>,
+    /// The old and new offset of each range that was copied.
+    copied_ranges: Vec<(u64, u64)>,
 }
 
 /// How one unit packs a step of address and line into a special opcode.
@@ -36,8 +45,11 @@ impl Rewritten {
 
     /// Where a byte that was copied is now.
     pub fn moved(&self, offset: u64) -> u64 {
-        let before = self.stretches.partition_point(|&(old, _)| old <= offset);
-        self.stretches[..before].last().map_or(offset, |&(old, new)| offset - old + new)
+        let before = self.copied_ranges.partition_point(|&(old, _)| old <= offset);
+        match self.copied_ranges[..before].last() {
+            Some(&(old, new)) => offset - old + new,
+            None => offset,
+        }
     }
 
     fn add_unit(&mut self, section: &[u8], rest: &mut Bytes<'_>, placeholders: &Placeholders) -> Option<()> {
@@ -52,7 +64,10 @@ impl Rewritten {
         header.skip(if version >= 4 { 3 } else { 2 }).ok()?;
         let line_base = header.read_i8().ok()?.into();
         let line_range = header.read_u8().ok()?;
-        let standard_opcodes = header.read_u8().ok()?.checked_sub(1).filter(|_| line_range != 0)?;
+        if line_range == 0 {
+            return None;
+        }
+        let standard_opcodes = header.read_u8().ok()?.checked_sub(1)?;
         let encoding =
             Encoding { line_base, line_range, operand_counts: header.slice().get(..standard_opcodes.into())? };
 
@@ -103,15 +118,18 @@ impl Rewritten {
                 }
             };
             let line = i64::from(placeholders.line(placeholder.try_into().ok()?));
-            encoding.add_row(&mut self.bytes, address_step, line - std::mem::replace(&mut written, line))?;
+            encoding.add_row(&mut self.bytes, address_step, line - written)?;
+            written = line;
         }
         Some(())
     }
 
     /// Copies what lies between the starts of two parts of the section.
     fn copy(&mut self, section: &[u8], from: Bytes<'_>, to: Bytes<'_>) {
-        let [from, to] = [from, to].map(|part| part.offset_from(Bytes::new(section, LittleEndian)));
-        self.stretches.push((from as u64, self.bytes.len() as u64));
+        let whole = Bytes::new(section, LittleEndian);
+        let from = from.offset_from(whole);
+        let to = to.offset_from(whole);
+        self.copied_ranges.push((from as u64, self.bytes.len() as u64));
         self.bytes.extend_from_slice(&section[from..to]);
     }
 }
@@ -122,9 +140,12 @@ fn skip_operands(program: &mut Bytes<'_>, opcode: u8, encoding: &Encoding<'_>) -
         let length = program.read_uleb128().ok()?;
         return Some(program.split(length as usize).ok()?.first() == Some(&DW_LNE_end_sequence.0));
     }
-    match opcode == DW_LNS_fixed_advance_pc.0 {
-        true => program.skip(2).ok()?,
-        false => (0..encoding.operand_counts[usize::from(opcode) - 1]).try_for_each(|_| program.skip_leb128()).ok()?,
+    if opcode == DW_LNS_fixed_advance_pc.0 {
+        program.skip(2).ok()?;
+        return Some(false);
+    }
+    for _ in 0..encoding.operand_counts[usize::from(opcode) - 1] {
+        program.skip_leb128().ok()?;
     }
     Some(false)
 }
@@ -138,21 +159,15 @@ impl Encoding<'_> {
     fn add_row(&self, out: &mut Vec<u8>, mut address_step: u8, mut line_step: i64) -> Option<()> {
         if self.special(0, line_step).is_none() {
             out.push(DW_LNS_advance_line.0);
-            add_signed(out, std::mem::take(&mut line_step));
+            out.extend(Leb128::signed(line_step).bytes());
+            line_step = 0;
         }
         if self.special(address_step, line_step).is_none() {
-            out.extend([DW_LNS_advance_pc.0, Some(std::mem::take(&mut address_step)).filter(|&step| step < 0x80)?]);
+            out.push(DW_LNS_advance_pc.0);
+            out.extend(Leb128::unsigned(address_step.into()).bytes());
+            address_step = 0;
         }
         out.push(self.special(address_step, line_step)?);
         Some(())
     }
-}
-
-/// In LEB128.
-fn add_signed(out: &mut Vec<u8>, mut value: i64) {
-    while !(-64..64).contains(&value) {
-        out.push(value as u8 | 0x80);
-        value >>= 7;
-    }
-    out.push(value as u8 & 0x7F);
 }

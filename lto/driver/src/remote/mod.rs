@@ -121,8 +121,11 @@ fn worker_command(link: &Link<'_>) -> io::Result<Vec<String>> {
 /// Beside the output, since the build's folder is the one that other machines are likeliest to share.
 fn make_folder(output: &Path) -> io::Result<ScratchFolder> {
     let output = path::absolute(output)?;
-    let beside = output.parent().filter(|folder| !folder.starts_with("/dev"));
-    ScratchFolder::inside(&beside.map_or_else(env::temp_dir, Path::to_owned), ".ingot-jobs-")
+    let parent = match output.parent() {
+        Some(folder) if !folder.starts_with("/dev") => folder.to_owned(),
+        _ => env::temp_dir(),
+    };
+    ScratchFolder::inside(&parent, ".ingot-jobs-")
 }
 
 fn text(path: &Path) -> io::Result<String> {

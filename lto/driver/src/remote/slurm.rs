@@ -36,15 +36,19 @@ pub fn run(arguments: &Arguments) -> Result<()> {
     let next = AtomicUsize::new(0);
     let gave_up = AtomicBool::new(false);
     let drain = || {
-        let steps = std::iter::from_fn(|| plan.jobs.get(next.fetch_add(1, Ordering::Relaxed)));
-        let problems = steps.take_while(|_| !gave_up.load(Ordering::Relaxed)).filter_map(|step| {
+        let mut problems = Vec::new();
+        while !gave_up.load(Ordering::Relaxed)
+            && let Some(step) = plan.jobs.get(next.fetch_add(1, Ordering::Relaxed))
+        {
             let start = Instant::now();
-            let problem = submit(arguments, &plan, step).err()?;
+            let Err(problem) = submit(arguments, &plan, step) else { continue };
+            problems.push(problem);
             // The jobs behind one that waited in vain would each wait as long.
-            gave_up.fetch_or(start.elapsed().as_secs() >= arguments.wait, Ordering::Relaxed);
-            Some(problem)
-        });
-        problems.collect::<Vec<_>>()
+            if start.elapsed().as_secs() >= arguments.wait {
+                gave_up.store(true, Ordering::Relaxed);
+            }
+        }
+        problems
     };
     let mut problems: Vec<Diagnostic> = thread::scope(|scope| {
         let threads: Vec<_> = (0..arguments.jobs.get().min(plan.jobs.len())).map(|_| scope.spawn(drain)).collect();
@@ -64,7 +68,8 @@ fn submit(arguments: &Arguments, plan: &Plan, step: &Step) -> std::result::Resul
         .stdin(Stdio::null())
         .status()
         .map_err(|error| Diagnostic::new(format!("cannot run srun: {error}")).remedy("install Slurm's client"))?;
-    let failure =
-        || Diagnostic::new(format!("srun ended with {status}")).place(format!("compiling {}", step.inputs.join(", ")));
-    status.success().then_some(()).ok_or_else(failure)
+    if status.success() {
+        return Ok(());
+    }
+    Err(Diagnostic::new(format!("srun ended with {status}")).place(format!("compiling {}", step.inputs.join(", "))))
 }

@@ -6,7 +6,11 @@ use std::path::Path;
 /// In bytes; `None` where the system does not say.
 pub fn available() -> Option<u64> {
     let machine = fs::read_to_string("/proc/meminfo").ok().and_then(|text| field(&text, "MemAvailable:"));
-    machine.map(|kibibytes| kibibytes << 10).into_iter().chain(available_in_control_group()).min()
+    let machine = machine.map(|kibibytes| kibibytes << 10);
+    match (machine, available_in_control_group()) {
+        (Some(machine), Some(group)) => Some(machine.min(group)),
+        (machine, group) => machine.or(group),
+    }
 }
 
 fn available_in_control_group() -> Option<u64> {

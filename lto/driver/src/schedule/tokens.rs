@@ -34,18 +34,30 @@ impl Tokens {
     /// Takes at most `wanted` tokens that are free now, until `self` is dropped. Returns how many.
     pub fn hold_free(&self, wanted: usize) -> usize {
         let count = self.client.available().unwrap_or(0).min(wanted);
-        let (Some(order), Ok(mut held)) = (self.order(count), self.held.lock()) else { return 0 };
-        held.extend(std::iter::from_fn(|| order.next(RACE_WAIT)).take(count));
+        let Some(order) = self.order(count) else { return 0 };
+        let Ok(mut held) = self.held.lock() else { return 0 };
+        for _ in 0..count {
+            let Some(token) = order.next(RACE_WAIT) else { break };
+            held.push(token);
+        }
         held.len()
     }
 
     pub fn order(&self, count: usize) -> Option<Order> {
-        (count != 0).then_some(())?;
+        if count == 0 {
+            return None;
+        }
         let (sender, arrivals) = mpsc::channel();
-        // A token that nobody waits for any more is dropped, which returns it.
-        let deliver = move |token: std::io::Result<Acquired>| _ = token.map(|token| sender.send(token));
+        let deliver = move |token: std::io::Result<Acquired>| {
+            if let Ok(token) = token {
+                // A token that nobody waits for any more is dropped, which returns it.
+                let _ = sender.send(token);
+            }
+        };
         let reader = self.client.clone().into_helper_thread(deliver).ok()?;
-        (0..count).for_each(|_| reader.request_token());
+        for _ in 0..count {
+            reader.request_token();
+        }
         Some(Order { arrivals, _reader: reader })
     }
 }

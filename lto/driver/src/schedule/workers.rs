@@ -1,4 +1,4 @@
-//! The threads that libLLVM runs on.
+//! The threads that the code generator runs on.
 //!
 //! They are new threads, not rayon's, because glibc then gives each a new heap. The optimizer's heaps are full of
 //! holes by now, and allocating from those makes libLLVM markedly slower.
@@ -47,20 +47,40 @@ impl Workers<'_> {
         let granted = self.granted.min(most);
         jobs.sort_by_key(|(cost, _)| cost.weight);
         let queue = Queue::new(jobs, self.memory_budget);
-        let drain = || std::iter::from_fn(|| queue.run_next(&work)).collect::<Vec<_>>();
         let results = thread::scope(|scope| -> Result<Vec<_>> {
             let spawn = |token| {
-                let run = move || (drain(), drop(token)).0;
+                let run = || {
+                    // It goes back to the jobserver as soon as this thread has nothing left to do.
+                    let _token = token;
+                    let mut results = Vec::new();
+                    while let Some(result) = queue.run_next(&work) {
+                        results.push(result);
+                    }
+                    results
+                };
                 thread::Builder::new().stack_size(STACK_SIZE).spawn_scoped(scope, run).map_err(cannot_start)
             };
-            let mut workers = (0..granted).map(|_| spawn(None)).collect::<std::result::Result<Vec<_>, _>>()?;
-            if let Some(order) = self.tokens.and_then(|tokens| tokens.order(most - granted)) {
+            let mut workers = Vec::new();
+            for _ in 0..granted {
+                workers.push(spawn(None)?);
+            }
+            if let Some(tokens) = self.tokens
+                && let Some(order) = tokens.order(most - granted)
+            {
                 while workers.len() < most && !queue.state().waiting.is_empty() {
-                    workers.extend(order.next(TOKEN_WAIT).map(|token| spawn(Some(token))).transpose()?);
+                    if let Some(token) = order.next(TOKEN_WAIT) {
+                        workers.push(spawn(Some(token))?);
+                    }
                 }
             }
-            let join = |worker: thread::ScopedJoinHandle<'_, _>| worker.join();
-            Ok(workers.into_iter().flat_map(|w| join(w).unwrap_or_else(|p| std::panic::resume_unwind(p))).collect())
+            let mut results = Vec::new();
+            for worker in workers {
+                match worker.join() {
+                    Ok(own) => results.extend(own),
+                    Err(panic) => std::panic::resume_unwind(panic),
+                }
+            }
+            Ok(results)
         })?;
         self.reporter.count("partitions compiled at once, at most", queue.state().most_running);
         Ok(results)
@@ -91,9 +111,11 @@ impl<J> Queue<J> {
     fn run_next<R>(&self, work: impl Fn(J) -> R) -> Option<R> {
         let mut state = self.state();
         let (cost, job) = loop {
-            state.waiting.first()?;
+            if state.waiting.is_empty() {
+                return None;
+            }
             // Other processes come and go, so this is asked for each job.
-            let limit = memory::available().map_or(self.budget, |available| available.min(self.budget));
+            let limit = self.budget.min(memory::available().unwrap_or(u64::MAX));
             let fits = |(cost, _): &(Cost, J)| state.running == 0 || state.reserved_memory + cost.memory <= limit;
             match state.waiting.iter().rposition(fits) {
                 Some(position) => break state.waiting.remove(position),

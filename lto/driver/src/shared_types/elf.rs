@@ -1,4 +1,4 @@
-//! Edits an ELF object in place: cuts stretches out of a section, and adds symbols.
+//! Edits an ELF object in place: cuts ranges out of a section, and adds symbols.
 
 use object::elf::{self, FileHeader64, Rela64, SectionHeader64, Sym64};
 use object::read::elf::{FileHeader, SectionHeader};
@@ -7,14 +7,18 @@ use std::ops::Range;
 
 type Section = SectionHeader64<Le>;
 
-/// Stretches of a section that are to go, in ascending order.
+/// Ranges of a section that are to go, in ascending order.
 #[derive(Default)]
 pub struct Cuts(Vec<Range<u64>>);
 
 impl Cuts {
-    /// `None` unless the stretch follows all others.
-    pub fn add(&mut self, stretch: Range<u64>) -> Option<()> {
-        self.0.last().is_none_or(|last| last.end <= stretch.start).then(|| self.0.push(stretch))
+    /// `None` unless the range follows all others.
+    pub fn add(&mut self, range: Range<u64>) -> Option<()> {
+        if self.0.last().is_some_and(|last| last.end > range.start) {
+            return None;
+        }
+        self.0.push(range);
+        Some(())
     }
 
     /// Where a byte will be. `None` if it goes.
@@ -68,14 +72,14 @@ impl<'a> Editor<'a> {
         self.bytes.get_mut(extent)
     }
 
-    /// The offsets into `target` that a stretch of a section refers to, in the order of the references.
-    pub fn references(&self, section: usize, stretch: &Range<u64>, target: usize) -> Option<Vec<u64>> {
+    /// The offsets into `target` that a range of a section refers to, in the order of the references.
+    pub fn references(&self, section: usize, range: &Range<u64>, target: usize) -> Option<Vec<u64>> {
         let symbol = self.section_symbol(target)?;
         let mut found = Vec::new();
         for table in self.relocation_tables().filter(|&table| self.sections[table].sh_info(Le) as usize == section) {
             for relocation in self.records::<Rela64<Le>>(table)? {
                 let place = relocation.r_offset.get(Le);
-                if stretch.contains(&place) && relocation.r_sym(Le, false) == symbol {
+                if range.contains(&place) && relocation.r_sym(Le, false) == symbol {
                     found.push((place, relocation.r_addend.get(Le) as u64));
                 }
             }
@@ -84,7 +88,7 @@ impl<'a> Editor<'a> {
         Some(found.into_iter().map(|(_, offset)| offset).collect())
     }
 
-    /// Removes stretches of a section with their relocations. A reference to an offset in one gets the symbol and addend
+    /// Removes ranges of a section with their relocations. A reference to an offset in one gets the symbol and addend
     /// that `redirect` gives it, where no symbol means the section's own.
     pub fn cut(
         &mut self,
@@ -112,7 +116,10 @@ impl<'a> Editor<'a> {
                     && relocation.r_sym(Le, false) == own_symbol
                 {
                     let offset = relocation.r_addend.get(Le) as u64;
-                    let (symbol, addend) = cuts.moved(offset).map(|it| (None, it)).or_else(|| redirect(offset))?;
+                    let (symbol, addend) = match cuts.moved(offset) {
+                        Some(moved) => (None, moved),
+                        None => redirect(offset)?,
+                    };
                     relocation.set_r_info(Le, false, symbol.unwrap_or(own_symbol), relocation.r_type(Le, false));
                     relocation.r_addend.set(Le, addend as i64);
                 }

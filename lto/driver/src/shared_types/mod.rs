@@ -29,10 +29,14 @@ pub fn join(objects: &mut [Object], links: &[TypeLinks]) -> Result<(), usize> {
     if links.len() != objects.len() {
         return Err(0);
     }
-    let read = objects.par_iter_mut().zip(links).enumerate().map(|(number, (object, links))| match links.is_empty() {
-        true => Ok(Scratch::default()),
-        false => Editor::open(&mut object.bytes).and_then(|object| Scratch::read(&object, links)).ok_or(number),
+    let read = objects.par_iter_mut().zip(links).enumerate().map(|(number, (object, links))| {
+        if links.is_empty() {
+            return Ok(Scratch::default());
+        }
+        let object = Editor::open(&mut object.bytes).ok_or(number)?;
+        Scratch::read(&object, links).ok_or(number)
     });
+    // Collected in order first, so that the same object is blamed on every run.
     let scratches = read.collect::<Vec<_>>().into_iter().collect::<Result<Vec<_>, _>>()?;
     // The outputs of several links with `-r` may meet in another.
     let hashes: Vec<[u8; 8]> = objects.par_iter().map(|it| XxHash3_64::oneshot(&it.bytes).to_le_bytes()).collect();
@@ -43,15 +47,16 @@ pub fn join(objects: &mut [Object], links: &[TypeLinks]) -> Result<(), usize> {
     };
     for (number, links) in links.iter().enumerate() {
         for &(Export::Type { partition, .. } | Export::Unit { partition, .. }) in &links.stubs {
-            *joiner.is_referred_to.get_mut(partition as usize).ok_or(number)? |= partition as usize != number;
+            let owner = partition as usize;
+            if owner != number {
+                *joiner.is_referred_to.get_mut(owner).ok_or(number)? = true;
+            }
         }
     }
     let joined = objects.par_iter_mut().zip(links).enumerate().filter(|(_, (_, links))| !links.is_empty());
-    let failed = joined.filter_map(|(number, (object, links))| match joiner.join(number, &mut object.bytes, links) {
-        Some(()) => None,
-        None => Some(number),
-    });
-    failed.min().map_or(Ok(()), Err)
+    let results: Vec<Result<(), usize>> =
+        joined.map(|(number, (object, links))| joiner.join(number, &mut object.bytes, links).ok_or(number)).collect();
+    results.into_iter().collect()
 }
 
 struct Joiner {

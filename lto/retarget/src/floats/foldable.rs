@@ -133,7 +133,7 @@ fn origin(body: &Body, mut value: Value) -> Option<Value> {
             _ => break,
         }
     }
-    (!is_literal(value)).then_some(value)
+    if is_literal(value) { None } else { Some(value) }
 }
 
 fn is_literal(value: Value) -> bool {
@@ -150,7 +150,10 @@ fn stays_rolled(program: &Program<'_>, body: &Body, block: BlockId, phi: InstId,
         let (Op::Binary(BinaryOp::Add, _), &[counter, step]) = (body[sum].op, body.operands(sum)) else { return None };
         let start = body.incoming(phi).find_map(|(value, _)| number(value))?;
         let loops_here = counter == Value::Inst(phi) && body.incoming(phi).any(|edge| edge == (next, block));
-        number(bound)?.checked_sub(start).filter(|_| loops_here && number(step) == Some(1))
+        if !loops_here || number(step) != Some(1) {
+            return None;
+        }
+        number(bound)?.checked_sub(start)
     };
     let hints = body.attachment(body.terminator(block), Name::LOOP).into_iter();
     let hints = hints.flat_map(|hints| context.tuple_operands(hints));

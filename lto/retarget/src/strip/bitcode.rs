@@ -57,9 +57,10 @@ impl StrippedModule {
         for global in &mut self.module.globals {
             let symbol = symbol_name(context, global.name);
             let is_literal = symbol.is_empty() || symbol.starts_with(b".str.");
-            let is_hidden = match global.linkage.is_local() {
-                true => !is_literal && !self.fixed_names.contains(&context.name(symbol)),
-                false => private.contains(symbol),
+            let is_hidden = if global.linkage.is_local() {
+                !is_literal && !self.fixed_names.contains(&context.name(symbol))
+            } else {
+                private.contains(symbol)
             };
             if is_hidden {
                 global.name = context.name(aliases.of(symbol));
@@ -131,7 +132,9 @@ fn lines(text: &[u8]) -> impl Iterator<Item = &[u8]> {
 fn drop_unused_old_names(context: &Context, assembly: &mut Vec<u8>, used: &FxHashSet<Name>) -> bool {
     let is_needed = |line: &&[u8]| old_name(line).is_none_or(|name| used.contains(&context.name(name)));
     let kept: Vec<u8> = lines(assembly).filter(is_needed).flatten().copied().collect();
-    std::mem::replace(assembly, kept).len() != assembly.len()
+    let has_changed = kept.len() != assembly.len();
+    *assembly = kept;
+    has_changed
 }
 
 /// Leaves out the lines that only define an [`old_name`].

@@ -1,6 +1,7 @@
 //! The debug part as it is stored: all that turns a stripped link back into the whole one.
 
-use super::{Stripped, bitcode};
+use super::aliases::Aliases;
+use super::bitcode;
 use crate::fields::{Fields, put_bytes, put_number, put_options, put_packed};
 use ingot_bitcode::ir::Context;
 use ingot_elf::snapshot::{File, Snapshot};
@@ -23,32 +24,31 @@ impl Original {
     const ALL: [Self; 4] = [Self::Same, Self::Renamed, Self::Difference, Self::Whole];
 }
 
-impl Stripped {
-    pub fn debug_part(&self, whole: &Snapshot) -> Vec<u8> {
-        let mut tables = Vec::new();
-        put_options(&mut tables, &whole.options);
-        put_number(&mut tables, self.aliases.pairs.len());
-        for (name, alias) in &self.aliases.pairs {
-            put_bytes(&mut tables, alias);
-            put_bytes(&mut tables, name);
-        }
-        let mut part = Vec::new();
-        put_packed(&mut part, &tables);
-        put_number(&mut part, whole.files.len());
-        let files = whole.files.par_iter().zip(&self.snapshot.files).zip(&self.originals);
-        part.par_extend(files.flat_map_iter(|((file, stripped), &original)| {
-            let mut entry = Vec::new();
-            put_number(&mut entry, original as usize);
-            put_bytes(&mut entry, file.name.as_bytes());
-            match original {
-                Original::Same | Original::Renamed => put_packed(&mut entry, &[]),
-                Original::Difference => put_packed(&mut entry, &exclusive_or(&file.bytes, &stripped.bytes)),
-                Original::Whole => put_packed(&mut entry, &file.bytes),
-            }
-            entry
-        }));
-        part
+/// `originals` has one entry for each input.
+pub fn write(whole: &Snapshot, stripped: &Snapshot, aliases: &Aliases, originals: &[Original]) -> Vec<u8> {
+    let mut tables = Vec::new();
+    put_options(&mut tables, &whole.options);
+    put_number(&mut tables, aliases.pairs.len());
+    for (name, alias) in &aliases.pairs {
+        put_bytes(&mut tables, alias);
+        put_bytes(&mut tables, name);
     }
+    let mut part = Vec::new();
+    put_packed(&mut part, &tables);
+    put_number(&mut part, whole.files.len());
+    let files = whole.files.par_iter().zip(&stripped.files).zip(originals);
+    part.par_extend(files.flat_map_iter(|((file, stripped), &original)| {
+        let mut entry = Vec::new();
+        put_number(&mut entry, original as usize);
+        put_bytes(&mut entry, file.name.as_bytes());
+        match original {
+            Original::Same | Original::Renamed => put_packed(&mut entry, &[]),
+            Original::Difference => put_packed(&mut entry, &exclusive_or(&file.bytes, &stripped.bytes)),
+            Original::Whole => put_packed(&mut entry, &file.bytes),
+        }
+        entry
+    }));
+    part
 }
 
 /// `None` if the part is not well formed, or not that of this link.

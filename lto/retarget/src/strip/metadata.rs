@@ -35,7 +35,9 @@ pub fn hide_names(context: &Context, module: &mut Module) {
     }
     for (name, nodes) in &mut module.header.named_metadata {
         if context.text(*name).ends_with(b".tbaa") {
-            nodes.iter_mut().for_each(|node| *node = copier.copy(*node));
+            for node in nodes {
+                *node = copier.copy(*node);
+            }
         }
     }
     copier.fill();

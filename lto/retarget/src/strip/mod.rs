@@ -69,7 +69,9 @@ pub fn strip(whole: &Snapshot) -> Result<Stripped> {
     }
     let mut options = whole.options.clone();
     for (name, value) in &mut options {
-        if let Some(list) = value.as_mut().filter(|_| SYMBOL_LISTS.contains(&name.as_str())) {
+        if let Some(list) = value
+            && SYMBOL_LISTS.contains(&name.as_str())
+        {
             *list = hide_listed_names(list, &aliases, &global_names);
         }
     }
@@ -80,11 +82,15 @@ pub fn strip(whole: &Snapshot) -> Result<Stripped> {
 }
 
 impl Stripped {
-    /// Whether the link's output shows what the debug part holds.
-    pub fn is_wanted_whole(&self, whole: &Snapshot) -> bool {
+    /// `None` if the link's output shows nothing of what the debug part would hold.
+    pub fn debug_part(&self, whole: &Snapshot) -> Option<Vec<u8>> {
         let last_discard = whole.options.iter().rfind(|(name, _)| name.starts_with("discard-"));
         let has_local_symbols = last_discard.is_none_or(|(name, _)| name != "discard-all");
-        !whole.has_option("strip-all") && !whole.has_option("strip-debug") && (has_local_symbols || self.had_debug_info)
+        let is_stripped = whole.has_option("strip-all") || whole.has_option("strip-debug");
+        if is_stripped || !has_local_symbols && !self.had_debug_info {
+            return None;
+        }
+        Some(debug_part::write(whole, &self.snapshot, &self.aliases, &self.originals))
     }
 }
 
@@ -105,11 +111,14 @@ fn open<'a>(context: &Context, file: &'a File) -> Result<Input<'a>> {
         _ if is_bitcode(&file.bytes) => StrippedModule::read(context, &file.bytes).map(Input::Bitcode),
         _ => Object::parse(&file.bytes).map(Input::Object),
     };
-    let damaged = || {
-        Diagnostic::new(format!("the stored input {} is neither ELF nor bitcode, or is damaged", file.name))
-            .remedy("compile and link the program again")
-    };
-    Ok(input.or((file.role == Role::DeviceMember).then_some(Input::Opaque)).ok_or_else(damaged)?)
+    match input {
+        Some(input) => Ok(input),
+        None if file.role == Role::DeviceMember => Ok(Input::Opaque),
+        None => {
+            let problem = format!("the stored input {} is neither ELF nor bitcode, or is damaged", file.name);
+            Err(Diagnostic::new(problem).remedy("compile and link the program again").into())
+        }
+    }
 }
 
 impl Input<'_> {
@@ -165,9 +174,12 @@ fn hide_listed_names(list: &[u8], aliases: &Aliases, global_names: &FxHashSet<&[
     let mut hidden = Vec::new();
     let list = ingot_files::text::decode(list);
     for name in list.split(|byte| b"\r\n".contains(byte)).map(<[u8]>::trim_ascii) {
-        let global = global_names.contains(name).then_some(name);
-        for kept in [global, aliases.find(name)].into_iter().flatten() {
-            hidden.extend(kept);
+        if global_names.contains(name) {
+            hidden.extend(name);
+            hidden.push(b'\n');
+        }
+        if let Some(alias) = aliases.find(name) {
+            hidden.extend(alias);
             hidden.push(b'\n');
         }
     }

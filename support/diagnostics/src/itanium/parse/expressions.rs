@@ -37,7 +37,8 @@ impl<'a> Parser<'a> {
         if self.take("dn") {
             let class = if self.peek().is_ascii_digit() { self.simple_name(None)? } else { self.parse_type()? };
             let name = self.add(Node::Destructor(class));
-            return Some(scope.map_or(name, |scope| self.add(Node::Nested(scope, name))));
+            let Some(scope) = scope else { return Some(name) };
+            return Some(self.add(Node::Nested(scope, name)));
         }
         let name = self.unqualified_name(scope, None)?;
         self.with_arguments(name)

@@ -38,7 +38,7 @@ impl Parser<'_> {
     }
 
     fn unscoped_name(&mut self) -> Option<Id> {
-        let scope = self.take("St").then(|| self.text("std"));
+        let scope = if self.take("St") { Some(self.text("std")) } else { None };
         let mut module = None;
         if self.peek() == b'S' {
             let earlier = self.substitution(false)?;
@@ -138,7 +138,8 @@ impl Parser<'_> {
             name = self.sequence([Plain(name), Text("@"), Plain(module)]);
         }
         let name = self.with_tags(name)?;
-        Some(scope.map_or(name, |scope| self.add(Node::Nested(scope, name))))
+        let Some(scope) = scope else { return Some(name) };
+        Some(self.add(Node::Nested(scope, name)))
     }
 
     /// The unqualified names that start with a capital letter.

@@ -3,8 +3,7 @@
 //! A type is peeled into layers down to its base. The base is written first and then the layers from the innermost out,
 //! where a function or an array encloses all those outside it.
 
-use super::Printer;
-use super::templates::ScopeId;
+use super::{Printer, ScopeId};
 use crate::itanium::tree::{Id, Modifier, Node, Signature};
 
 #[derive(Clone, Copy)]
@@ -106,7 +105,8 @@ impl<'t> Printer<'t> {
     /// A substitution can carry `T&` into another function's signature, where GNU gives it its first meaning.
     fn return_to_first_scope(&mut self, reference: Id, parameter: Id) {
         let Some(&(_, scope)) = self.first_scopes.iter().find(|&&(known, _)| known == parameter) else {
-            return self.first_scopes.push((parameter, self.scope));
+            self.first_scopes.push((parameter, self.scope));
+            return;
         };
         let ancestors = &self.path[..self.path.len() - 1];
         if !ancestors.contains(&parameter) && !ancestors.contains(&reference) {
@@ -161,7 +161,10 @@ impl<'t> Printer<'t> {
         }
         self.scope = scope;
         self.enclosed("(", &signature.parameters, ")")?;
-        signature.qualifiers.iter().try_for_each(|&qualifier| self.node(qualifier))
+        for &qualifier in &signature.qualifiers {
+            self.node(qualifier)?;
+        }
+        Some(())
     }
 
     fn array(&mut self, bound: Option<Id>, outer: &[(Layer<'t>, ScopeId)]) -> Option<()> {

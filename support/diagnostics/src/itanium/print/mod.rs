@@ -4,12 +4,22 @@ mod declarators;
 mod templates;
 
 use super::tree::{Id, LiteralStyle, Node, Part};
-use templates::{Scope, ScopeId};
 
 const MAX_DEPTH: usize = 512;
 /// Substitutions let a short name stand for an exponentially long one.
 const MAX_STEPS: usize = 1 << 20;
 const MAX_LENGTH: usize = 1 << 22;
+
+/// The arguments of a function template, in force throughout its signature.
+#[derive(Clone, Copy)]
+struct Scope<'t> {
+    arguments: &'t [Id],
+    /// The scope of the parameters that the arguments themselves mention.
+    outer: ScopeId,
+}
+
+/// An index into the printer's scopes; `None` outside any.
+type ScopeId = Option<usize>;
 
 #[derive(Default)]
 struct Printer<'t> {
@@ -101,7 +111,11 @@ impl<'t> Printer<'t> {
                 self.enclosed("{", members, "}")?;
             }
             Node::AddressOf(operand) => self.address_of(operand)?,
-            Node::Sequence(ref parts) => parts.iter().try_for_each(|part| self.part(part))?,
+            Node::Sequence(ref parts) => {
+                for part in parts {
+                    self.part(part)?;
+                }
+            }
         }
         Some(())
     }

@@ -1,18 +1,7 @@
 //! Template arguments, the parameters that stand for them, and packs.
 
-use super::Printer;
+use super::{Printer, Scope, ScopeId};
 use crate::itanium::tree::{Id, Modifier, Node, Part};
-
-/// The arguments of a function template, in force throughout its signature.
-#[derive(Clone, Copy)]
-pub struct Scope<'t> {
-    arguments: &'t [Id],
-    /// The scope of the parameters that the arguments themselves mention.
-    outer: ScopeId,
-}
-
-/// An index into the printer's scopes; `None` outside any.
-pub type ScopeId = Option<usize>;
 
 impl<'t> Printer<'t> {
     pub(super) fn open_scope(&mut self, arguments: &'t [Id]) {
@@ -109,13 +98,14 @@ impl<'t> Printer<'t> {
     /// The length of the first pack that a pattern mentions, if it mentions any.
     fn pack_length(&mut self, pattern: Id) -> Option<Option<usize>> {
         if let Node::TemplateParameter(index) = self.tree[pattern] {
-            let scope = self.scope.filter(|_| self.lambda_head.is_none());
-            return Some(
-                match scope.and_then(|scope| self.scopes[scope].arguments.get(index)).map(|&id| &self.tree[id]) {
-                    Some(Node::Pack(members)) => Some(members.len()),
-                    _ => None,
-                },
-            );
+            if let Some(scope) = self.scope
+                && self.lambda_head.is_none()
+                && let Some(&argument) = self.scopes[scope].arguments.get(index)
+                && let Node::Pack(members) = &self.tree[argument]
+            {
+                return Some(Some(members.len()));
+            }
+            return Some(None);
         }
         self.enter(pattern)?;
         let mut length = None;

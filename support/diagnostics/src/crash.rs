@@ -22,14 +22,14 @@ thread_local! {
 }
 
 /// While this lives, a crash of the thread that made it ends the process with an error.
-pub struct ThreadBlame {
+pub struct CrashGuard {
     _message: String,
     outer: Option<*const str>,
 }
 
-impl ThreadBlame {
+impl CrashGuard {
     /// # Safety
-    /// A thread's blames are dropped in the reverse order of their making.
+    /// A thread's guards are dropped in the reverse order of their making.
     pub unsafe fn new(error: &Error) -> Self {
         install();
         let message = error.to_string();
@@ -37,16 +37,16 @@ impl ThreadBlame {
     }
 }
 
-impl Drop for ThreadBlame {
+impl Drop for CrashGuard {
     fn drop(&mut self) {
         THREAD_MESSAGE.set(self.outer);
     }
 }
 
 /// While this lives, a bus error on a mapped file ends the process with an error.
-pub struct MappingBlame(usize);
+pub struct BusErrorGuard(usize);
 
-impl MappingBlame {
+impl BusErrorGuard {
     pub fn new(bytes: &[u8], error: &Error) -> Self {
         install();
         let start = bytes.as_ptr().addr();
@@ -55,7 +55,7 @@ impl MappingBlame {
     }
 }
 
-impl Drop for MappingBlame {
+impl Drop for BusErrorGuard {
     fn drop(&mut self) {
         mappings().remove(&self.0);
     }
@@ -94,7 +94,10 @@ fn install() {
 
 unsafe extern "C" fn handle(signal: c_int, info: *mut siginfo_t, _: *mut c_void) {
     // SAFETY: the kernel passes valid information.
-    let (address, is_fault) = unsafe { ((*info).si_addr().addr(), (*info).si_code > 0 && signal != libc::SIGABRT) };
+    let info = unsafe { &*info };
+    // SAFETY: it is only compared, and only for a fault, which has one.
+    let address = unsafe { info.si_addr() }.addr();
+    let is_fault = info.si_code > 0 && signal != libc::SIGABRT;
     // A thread that holds the lock touches no mapping, so the one that faulted does not hold it.
     if signal == libc::SIGBUS
         && is_fault
@@ -104,13 +107,17 @@ unsafe extern "C" fn handle(signal: c_int, info: *mut siginfo_t, _: *mut c_void)
         exit_with(message);
     }
     if let Some(message) = THREAD_MESSAGE.get() {
-        // SAFETY: the blame that owns the message is alive, or it would have taken the pointer back.
+        // SAFETY: the guard that owns the message is alive, or it would have taken the pointer back.
         exit_with(unsafe { &*message });
     }
-    let earlier = EARLIER_ACTIONS.get().zip(SIGNALS.iter().position(|&known| known == signal));
+    let position = SIGNALS.iter().position(|&known| known == signal);
     // SAFETY: the action came from the system, or is the default one.
     unsafe {
-        libc::sigaction(signal, &earlier.map_or(std::mem::zeroed(), |(all, at)| all[at]), std::ptr::null_mut());
+        let earlier = match (EARLIER_ACTIONS.get(), position) {
+            (Some(actions), Some(position)) => actions[position],
+            _ => std::mem::zeroed(),
+        };
+        libc::sigaction(signal, &earlier, std::ptr::null_mut());
         // A fault repeats by itself on return, and the earlier handler then sees its address.
         if !is_fault || signal == libc::SIGTRAP {
             libc::raise(signal);

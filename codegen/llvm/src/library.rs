@@ -1,9 +1,7 @@
-//! Finding a libLLVM that is new enough.
+//! Finds and opens a libLLVM that is new enough.
 
-use crate::Llvm;
 use crate::api::Api;
 use ingot_diagnostics::{Diagnostic, Result};
-use libloading::Library;
 use std::error::Error as _;
 use std::ffi::c_uint;
 use std::ops::RangeInclusive;
@@ -27,16 +25,22 @@ impl fmt::Display for Version {
     }
 }
 
+pub struct Library {
+    pub api: Api,
+    pub version: Version,
+    pub path: PathBuf,
+}
+
 pub fn locate(explicit: Option<&Path>, minimum_major: u32) -> Option<PathBuf> {
     let may_serve = |candidate: &Candidate| candidate.major.is_none_or(|major| major >= minimum_major);
     candidates(explicit).find(may_serve).map(|found| found.path)
 }
 
-pub fn find(explicit: Option<&Path>, minimum_major: u32) -> Result<Llvm> {
+pub fn find(explicit: Option<&Path>, minimum_major: u32) -> Result<Library> {
     let mut error = Diagnostic::new(format!("cannot find libLLVM {minimum_major} or newer, which LTO needs"));
     for candidate in candidates(explicit) {
         match candidate.open(minimum_major) {
-            Ok(llvm) => return Ok(llvm),
+            Ok(library) => return Ok(library),
             Err(reason) => error = error.place(format!("{} {reason}", candidate.path.display())),
         }
     }
@@ -63,13 +67,16 @@ struct Candidate {
 }
 
 impl Candidate {
-    fn open(&self, minimum_major: u32) -> std::result::Result<Llvm, String> {
-        if let Some(major) = self.major.filter(|&major| major < minimum_major) {
+    fn open(&self, minimum_major: u32) -> std::result::Result<Library, String> {
+        if let Some(major) = self.major
+            && major < minimum_major
+        {
             return Err(format!("is version {major}"));
         }
         // SAFETY: loading runs the library's initializers, and libLLVM's only register its options.
-        let library = unsafe { Library::new(&self.path) }.map_err(|error| {
-            format!("cannot be loaded: {}", error.source().map_or_else(|| error.to_string(), ToString::to_string))
+        let library = unsafe { libloading::Library::new(&self.path) }.map_err(|error| {
+            let cause = error.source().unwrap_or(&error);
+            format!("cannot be loaded: {cause}")
         })?;
         // libLLVM's global state does not survive unloading.
         let library = Box::leak(Box::new(library));
@@ -78,11 +85,11 @@ impl Candidate {
             return Err(format!("is version {version}"));
         }
         let api = Api::resolve(library).map_err(|function| format!("is version {version} and lacks {function}"))?;
-        Ok(Llvm { api, version, path: self.path.clone() })
+        Ok(Library { api, version, path: self.path.clone() })
     }
 }
 
-fn version_of(library: &Library) -> Option<Version> {
+fn version_of(library: &libloading::Library) -> Option<Version> {
     type GetVersion = unsafe extern "C" fn(*mut c_uint, *mut c_uint, *mut c_uint);
     let mut version = Version::default();
     // SAFETY: this is the function's type in LLVM's headers, and it only writes the three numbers.
@@ -123,7 +130,10 @@ fn macos_paths(major: u32) -> Vec<PathBuf> {
 
 fn rust_toolchain_library() -> Option<Candidate> {
     let output = Command::new("rustc").args(["--print", "sysroot"]).stderr(Stdio::null()).output().ok()?;
-    let sysroot = String::from_utf8(output.stdout).ok().filter(|_| output.status.success())?;
+    if !output.status.success() {
+        return None;
+    }
+    let sysroot = String::from_utf8(output.stdout).ok()?;
     // The `libLLVM-*.so` beside it is a linker script.
     let entries = fs::read_dir(Path::new(sysroot.trim_end()).join("lib")).ok()?;
     let is_library = |name: &str| name.starts_with("libLLVM.so.") || name == "libLLVM.dylib";
