@@ -7,7 +7,8 @@ use ingot_diagnostics::{Diagnostic, Result};
 use ingot_files::text::lines;
 use std::path::Path;
 
-/// The names in a file that has one on each line, with comments after `#`.
+/// The names in a text that has one on each line, or else a comment after `#`. A replay of a stored link does not check
+/// them, since its user cannot correct the list.
 pub fn name_list<'a>(path: &Path, text: &'a [u8], is_replay: bool) -> Result<Vec<&'a [u8]>> {
     let mut names = Vec::new();
     for (number, line) in (1..).zip(lines(text)) {

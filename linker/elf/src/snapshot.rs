@@ -1,4 +1,5 @@
-//! A link as data: its options and the inputs that joined it, from which it can be repeated where none of its files are.
+//! A link as data: its options and the inputs that joined it. From these it can be repeated where none of its files
+//! are.
 
 pub use crate::input::decompress;
 

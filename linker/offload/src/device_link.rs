@@ -55,12 +55,12 @@ impl DeviceLink<'_> {
         for module in &mut self.modules {
             module::alias_static_variables(module, upgrade)?;
         }
-        self.offer_libdevice(tools)?;
+        self.add_libdevice(tools)?;
         let tables = self.tables()?;
         let (loaded, definitions) = self.resolve(&tables)?;
         let roots: FxHashSet<&[u8]> = self.roots.iter().map(|&(name, _)| name).collect();
         let mut groups = FxHashSet::default();
-        let answers = loaded.iter().map(|&number| {
+        let resolved = loaded.iter().map(|&number| {
             let resolutions = tables[number].symbols.iter().enumerate().map(|(index, symbol)| Resolution {
                 prevailing: definitions.get(&*symbol.name) == Some(&(number, index)),
                 final_definition: definitions.contains_key(&*symbol.name),
@@ -69,8 +69,8 @@ impl DeviceLink<'_> {
             });
             (resolutions.collect(), tables[number].comdats.iter().map(|&name| groups.insert(name)).collect())
         });
-        let answers: Vec<(Vec<Resolution>, Vec<bool>)> = answers.collect();
-        let inputs = loaded.iter().zip(&answers).map(|(&number, (resolutions, comdats_kept))| {
+        let resolved: Vec<(Vec<Resolution>, Vec<bool>)> = resolved.collect();
+        let inputs = loaded.iter().zip(&resolved).map(|(&number, (resolutions, comdats_kept))| {
             let Module { name, bytes, .. } = &self.modules[number];
             Input { name, bytes, table: &tables[number], resolutions, comdats_kept }
         });
@@ -98,7 +98,7 @@ impl DeviceLink<'_> {
     }
 
     /// clang copies in what it needs of libdevice, unless told `-nogpulib`.
-    fn offer_libdevice(&mut self, tools: &Tools<'_>) -> Result<()> {
+    fn add_libdevice(&mut self, tools: &Tools<'_>) -> Result<()> {
         let is_wanted = self
             .tables()?
             .iter()
@@ -120,9 +120,9 @@ impl DeviceLink<'_> {
         let defined =
             |number: usize| tables[number].symbols.iter().enumerate().filter(|(_, it)| it.state != State::Undefined);
         let (mut loaded, lazy): (Vec<usize>, Vec<usize>) = (0..tables.len()).partition(|&at| !self.modules[at].is_lazy);
-        let offers =
+        let lazy_symbols =
             lazy.iter().rev().flat_map(|&number| defined(number).map(move |(_, symbol)| (&*symbol.name, number)));
-        let offers: FxHashMap<&[u8], usize> = offers.collect();
+        let lazy_symbols: FxHashMap<&[u8], usize> = lazy_symbols.collect();
         let mut definitions = Definitions::default();
         let mut errors = Vec::new();
         let mut define = |definitions: &mut Definitions<'t>, number: usize| {
@@ -144,7 +144,7 @@ impl DeviceLink<'_> {
         while let Some(&user) = loaded.get(next) {
             next += 1;
             for symbol in tables[user].symbols.iter().filter(|it| it.state == State::Undefined && !it.weak) {
-                if let Some(&member) = offers.get(&*symbol.name)
+                if let Some(&member) = lazy_symbols.get(&*symbol.name)
                     && !definitions.contains_key(&*symbol.name)
                 {
                     loaded.push(member);

@@ -226,8 +226,8 @@ impl<'a> Builder<'a> {
             let targets = self.targets(relocation.symbol, relocation.addend);
             self.connect(first, targets, Relation::Referenced);
         }
-        let companions = object.companions_of(id).flat_map(|companion| self.part_at(companion, 0));
-        let others: Vec<usize> = self.parts[id].iter().map(|&(_, node)| node).chain(companions).collect();
+        let dependents = object.dependents_of(id).flat_map(|dependent| self.part_at(dependent, 0));
+        let others: Vec<usize> = self.parts[id].iter().map(|&(_, node)| node).chain(dependents).collect();
         for (_, node) in self.parts[id].clone() {
             self.connect(node, vec![first], Relation::Tied);
         }

@@ -73,10 +73,11 @@ fn savings(graph: &Graph, ledger: &[Definition]) -> Value {
     let estimate = |units: u64| (units as f64 * scale).round() as u64;
     let saving = |state, more_bytes: u64, is_counted: fn(&&Definition) -> bool| {
         let definitions = || ledger.iter().filter(is_counted);
+        let units_saved = definitions().map(|it| u64::from(it.size_before.saturating_sub(it.size_after))).sum();
         json!({
             "symbols": graph.nodes.iter().filter(|node| node.state == state).count(),
             "bytes": bytes_in(graph, state) + more_bytes + definitions().map(|it| it.data_bytes).sum::<u64>(),
-            "estimated_bytes": estimate(definitions().map(|it| u64::from(it.size_before - it.size_after.min(it.size_before))).sum()),
+            "estimated_bytes": estimate(units_saved),
         })
     };
     json!({

@@ -64,7 +64,8 @@ impl SharedFile<'_> {
 }
 
 impl ObjectFile<'_> {
-    /// A copy with zeros in place of the IR that a compiler embedded, which holds paths and is of no use to a later link.
+    /// A copy with zeros in place of the IR that a compiler embedded. That holds paths, and a later link has no use
+    /// for it.
     pub fn without_embedded_ir(&self) -> Vec<u8> {
         let mut bytes = self.bytes.to_vec();
         for section in self.sections {

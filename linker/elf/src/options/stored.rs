@@ -23,7 +23,7 @@ const KEPT: &str = "m entry init fini undefined require-defined wrap undefined-g
 const WITH_TEXT: &str =
     "dynamic-list export-dynamic-symbol-list version-script retain-symbols-file symbol-ordering-file";
 /// These have had their effect on the stored inputs, or have none on the output.
-const SPENT: &str = "library library-path sysroot Bstatic Bdynamic as-needed no-as-needed whole-archive no-whole-archive \
+const NOT_STORED: &str = "library library-path sysroot Bstatic Bdynamic as-needed no-as-needed whole-archive no-whole-archive \
     start-lib end-lib push-state pop-state dependent-libraries no-dependent-libraries format output d undefined-version \
     no-undefined-version warn-symbol-ordering no-warn-symbol-ordering orphan-handling fat-lto-objects no-fat-lto-objects \
     rlib-lto no-rlib-lto cuda-path ptxas no-cubin llvm-library why-inline no-warn-mismatch plugin-opt mllvm \
@@ -66,7 +66,8 @@ pub fn check_storable(options: &Options) -> Result<()> {
         return Ok(());
     }
     let given = given(options).into_iter();
-    let refused = given.filter(|(name, _)| [KEPT, WITH_TEXT, SPENT].iter().all(|list| find_in(list, name).is_none()));
+    let refused =
+        given.filter(|(name, _)| [KEPT, WITH_TEXT, NOT_STORED].iter().all(|list| find_in(list, name).is_none()));
     Error::unless_empty(refused.map(|(name, _)| cannot_be_used(&String::from_utf8_lossy(&spelling(name)))).collect())
 }
 
@@ -120,7 +121,7 @@ mod tests {
 
     #[test]
     fn every_listed_word_is_an_option() {
-        for list in [KEPT, WITH_TEXT, SPENT] {
+        for list in [KEPT, WITH_TEXT, NOT_STORED] {
             for name in list.split_whitespace() {
                 assert_eq!(find_in(list, name), Some(name));
             }

@@ -13,8 +13,8 @@ use rustc_hash::FxHashMap;
 /// The assignments that apply to each symbol, in order.
 type Assignments<'a> = FxHashMap<SymbolId, Vec<&'a Assignment<'a>>>;
 
-/// The symbol of an input, if any, and the offset from it that a chain of simple assignments ends in. `None` if the chain
-/// meets any other kind of assignment.
+/// The symbol of an input, if any, and the offset from it that a chain of simple assignments ends in. `None` if the
+/// chain meets any other kind of assignment.
 type Alias = Option<(Option<SymbolId>, u64)>;
 
 /// How many operators and later assignments a value may rest on, one below the other. It bounds the recursion.

@@ -44,7 +44,7 @@ impl<'a> Program<'a> {
                 file,
                 elf,
                 frames: Frames::default(),
-                companions: Vec::new(),
+                dependents: Vec::new(),
                 first_section: first_sections[index],
                 symbols: local_ids.chain(global_ids).collect(),
                 invalid_symbol,

@@ -35,7 +35,7 @@ fn read<'a>(object: &LoadedObject<'a>, index: usize, role: impl Fn(usize) -> Rol
     let place = match object.elf.symbol_section(index)? {
         SymbolSection::Undefined | SymbolSection::Common => Place::Discarded,
         SymbolSection::Absolute => Place::Absolute,
-        SymbolSection::Index(section) if role(section) == Role::Absent => Place::Discarded,
+        SymbolSection::Index(section) if role(section) == Role::Discarded => Place::Discarded,
         SymbolSection::Index(section) => Place::Section(object.section(section)),
     };
     Ok(Symbol {

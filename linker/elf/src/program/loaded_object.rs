@@ -12,7 +12,7 @@ pub struct LoadedObject<'a> {
     pub elf: &'a ObjectFile<'a>,
     pub frames: Frames<'a>,
     /// Sorted pairs in which the second section stays whenever the first does.
-    pub companions: Vec<(SectionId, SectionId)>,
+    pub dependents: Vec<(SectionId, SectionId)>,
     pub(super) first_section: usize,
     /// The id of each entry of its symbol table.
     pub(super) symbols: Vec<SymbolId>,
@@ -59,8 +59,8 @@ impl LoadedObject<'_> {
         (header.sh_flags(LE) as u32 & elf::SHF_LINK_ORDER != 0 && link != 0).then(|| self.section(link))
     }
 
-    pub fn companions_of(&self, section: SectionId) -> impl Iterator<Item = SectionId> {
-        let first = self.companions.partition_point(|&(owner, _)| owner < section);
-        self.companions[first..].iter().take_while(move |&&(owner, _)| owner == section).map(|&(_, other)| other)
+    pub fn dependents_of(&self, section: SectionId) -> impl Iterator<Item = SectionId> {
+        let first = self.dependents.partition_point(|&(owner, _)| owner < section);
+        self.dependents[first..].iter().take_while(move |&&(owner, _)| owner == section).map(|&(_, other)| other)
     }
 }

@@ -41,7 +41,7 @@ pub(super) fn read<'a>(
     }
     apply_groups(object, sections, &resolved.bindings[object.file].comdats_kept);
     apply_link_order(object, sections)?;
-    object.companions.sort_unstable();
+    object.dependents.sort_unstable();
 
     for section in sections.iter_mut().filter(|section| section.role == Role::Content) {
         if section.has(elf::SHF_COMPRESSED) {
@@ -69,20 +69,22 @@ pub fn role(section: &Section<'_>, options: &Options) -> ParseResult<Role> {
     let is_loaded = section.has(elf::SHF_ALLOC);
     Ok(match (section.kind, section.name) {
         (elf::SHT_REL | SHT_CREL, _) => return unsupported("its relocations are not in the RELA format"),
-        (elf::SHT_SYMTAB | elf::SHT_SYMTAB_SHNDX | elf::SHT_STRTAB, _) => Role::Absent,
+        (elf::SHT_SYMTAB | elf::SHT_SYMTAB_SHNDX | elf::SHT_STRTAB, _) => Role::Discarded,
         (_, b".note.GNU-stack" | b".deplibs" | b".llvm.offloading") if options.relocatable => Role::Content,
         (_, name) if options.relocatable && name.starts_with(b".gnu.warning") => Role::Content,
-        _ if section.has(elf::SHF_EXCLUDE) => Role::Absent,
-        (elf::SHT_LOOS..=elf::SHT_HIOS, b".deplibs" | b".llvm_addrsig" | b".llvm.call-graph-profile") => Role::Absent,
-        (_, b".note.GNU-stack" | b".note.gnu.property" | b".note.gnu.build-id") => Role::Absent,
+        _ if section.has(elf::SHF_EXCLUDE) => Role::Discarded,
+        (elf::SHT_LOOS..=elf::SHT_HIOS, b".deplibs" | b".llvm_addrsig" | b".llvm.call-graph-profile") => {
+            Role::Discarded
+        }
+        (_, b".note.GNU-stack" | b".note.gnu.property" | b".note.gnu.build-id") => Role::Discarded,
         (_, b".note.GNU-split-stack") => return unsupported("it was compiled with -fsplit-stack"),
         (_, b".eh_frame") => Role::EhFrame,
         _ if is_loaded => Role::Content,
-        (_, name) if name.starts_with(b".gnu.warning") || name.starts_with(b".gnu.lto_") => Role::Absent,
+        (_, name) if name.starts_with(b".gnu.warning") || name.starts_with(b".gnu.lto_") => Role::Discarded,
         (_, name)
             if options.strip != Strip::Nothing && (name.starts_with(b".debug") || name.starts_with(b".zdebug")) =>
         {
-            Role::Absent
+            Role::Discarded
         }
         (_, name) if name.starts_with(b".zdebug") => {
             return unsupported("it has obsolete .zdebug sections; use -gz=zlib");
@@ -108,16 +110,16 @@ fn apply_groups(object: &mut LoadedObject<'_>, sections: &mut [Section<'_>], com
         members.retain(|&member| sections[member].role == Role::Content || sections[member].role == Role::EhFrame);
         if group.comdat.is_some_and(|comdat| !comdats_kept[comdat as usize]) {
             for &member in members.iter() {
-                sections[member].role = Role::Absent;
+                sections[member].role = Role::Discarded;
             }
         } else if group.comdat.is_none() && members.len() == 1 {
             sections[members[0]].flags &= !elf::SHF_GROUP;
         } else if members.len() > 1 && members.iter().any(|&member| sections[member].has(elf::SHF_ALLOC)) {
             for (position, &member) in members.iter().enumerate() {
                 let next = members[(position + 1) % members.len()];
-                object.companions.push((object.section(member), object.section(next)));
-                sections[member].has_companions = true;
-                sections[member].dependent =
+                object.dependents.push((object.section(member), object.section(next)));
+                sections[member].has_dependents = true;
+                sections[member].is_dependent =
                     !sections[member].has(elf::SHF_ALLOC) || sections[member].kind == elf::SHT_NOTE;
             }
         }
@@ -130,12 +132,12 @@ fn apply_link_order(object: &mut LoadedObject<'_>, sections: &mut [Section<'_>])
         if sections[index].role != Role::Content || !sections[index].has(elf::SHF_LINK_ORDER) || described == 0 {
             continue;
         }
-        if sections.get(described).ok_or("a section is linked to one that does not exist")?.role == Role::Absent {
-            sections[index].role = Role::Absent;
+        if sections.get(described).ok_or("a section is linked to one that does not exist")?.role == Role::Discarded {
+            sections[index].role = Role::Discarded;
         } else {
-            object.companions.push((object.section(described), object.section(index)));
-            sections[described].has_companions = true;
-            sections[index].dependent = true;
+            object.dependents.push((object.section(described), object.section(index)));
+            sections[described].has_dependents = true;
+            sections[index].is_dependent = true;
         }
     }
     Ok(())

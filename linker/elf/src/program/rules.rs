@@ -111,7 +111,7 @@ impl<'a> Program<'a> {
             }
         }
         for symbol in self.symbols.iter_mut() {
-            if matches!(symbol.place, Place::Section(section) if self.sections[section].role == Role::Absent) {
+            if matches!(symbol.place, Place::Section(section) if self.sections[section].role == Role::Discarded) {
                 symbol.place = Place::Discarded;
             }
         }
@@ -142,10 +142,10 @@ impl<'a> Program<'a> {
     }
 
     fn discard(&mut self, id: SectionId) {
-        self.sections[id].role = Role::Absent;
+        self.sections[id].role = Role::Discarded;
         let Some(object) = self.sections[id].object.map(|object| &self.objects[object]) else { return };
-        for companion in object.companions_of(id).filter(|&it| object.described_by(it) == Some(id)) {
-            self.sections[companion].role = Role::Absent;
+        for dependent in object.dependents_of(id).filter(|&it| object.described_by(it) == Some(id)) {
+            self.sections[dependent].role = Role::Discarded;
         }
     }
 }

@@ -34,15 +34,15 @@ pub struct Section<'a> {
     pub alignment_log2: u8,
     pub role: Role,
     /// It stays only for the sake of another section: one of its group, or the one that it describes.
-    pub dependent: bool,
-    pub has_companions: bool,
+    pub is_dependent: bool,
+    pub has_dependents: bool,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Role {
     /// Read by the linker, stripped, or in a discarded group.
     #[default]
-    Absent,
+    Discarded,
     Content,
     /// `.eh_frame`, whose records are placed one by one.
     EhFrame,

@@ -105,9 +105,9 @@ impl Walk<'_> {
                 let relocation = object.decode(rela);
                 self.reach_symbol(relocation.symbol, relocation.addend, &mut pending);
             }
-            if section.has_companions {
-                for companion in object.companions_of(id) {
-                    self.reach_whole(companion, &mut pending);
+            if section.has_dependents {
+                for dependent in object.dependents_of(id) {
+                    self.reach_whole(dependent, &mut pending);
                 }
             }
             if pending.len() > SHARE_ABOVE {
@@ -174,7 +174,7 @@ fn is_root(section: &Section<'_>) -> bool {
     };
     section.role == Role::Content
         && (section.has(elf::SHF_GNU_RETAIN)
-            || !section.dependent && (!section.has(elf::SHF_ALLOC) || runs_unreferenced()))
+            || !section.is_dependent && (!section.has(elf::SHF_ALLOC) || runs_unreferenced()))
 }
 
 fn bounded_sections<'a>(program: &'a Program<'a>) -> FxHashMap<&'a [u8], Bounded> {
@@ -189,7 +189,7 @@ fn bounded_sections<'a>(program: &'a Program<'a>) -> FxHashMap<&'a [u8], Bounded
         }
     }
     if !bounded.is_empty() {
-        for (id, section) in program.sections.entries().filter(|(_, section)| !section.dependent) {
+        for (id, section) in program.sections.entries().filter(|(_, section)| !section.is_dependent) {
             bounded.entry(section.name).and_modify(|bounded| bounded.sections.push(id));
         }
     }

@@ -19,7 +19,7 @@ pub struct ExportRules<'data> {
     indices: FxHashMap<&'data [u8], u16>,
     pub(super) version_of: Matcher<'data, u16>,
     pub(super) listed: Matcher<'data, ()>,
-    pub(super) promised: Vec<&'data [u8]>,
+    pub(super) exact_globals: Vec<&'data [u8]>,
 }
 
 impl<'data> ExportRules<'data> {
@@ -46,7 +46,7 @@ impl<'data> ExportRules<'data> {
         // Where wildcards of several versions match, the last version wins.
         for version in versions.into_iter().rev() {
             let index = version.name.and_then(|name| rules.version_index(name)).unwrap_or(elf::VER_NDX_GLOBAL);
-            rules.promised.extend(version.global.iter().filter_map(Pattern::exact_name));
+            rules.exact_globals.extend(version.global.iter().filter_map(Pattern::exact_name));
             for pattern in version.global {
                 rules.version_of.add(pattern, index);
             }

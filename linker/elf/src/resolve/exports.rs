@@ -98,11 +98,11 @@ impl Resolved<'_> {
         if self.options.allow_undefined_version {
             return required.collect();
         }
-        let promised =
-            self.rules.promised.iter().filter(|name| !is_defined(name) && !has_old_version(name)).map(|name| {
+        let listed =
+            self.rules.exact_globals.iter().filter(|name| !is_defined(name) && !has_old_version(name)).map(|name| {
                 Diagnostic::new(format!("the version script names {}, which is not defined", demangle(name)))
                     .remedy("remove it from the script, or pass --undefined-version")
             });
-        required.chain(promised).collect()
+        required.chain(listed).collect()
     }
 }

@@ -1,8 +1,8 @@
 //! Turns the loaded objects into atoms, each object on its own thread.
 
 use super::atom::{Atom, Kind, Location, Place, Retention, Target};
+use super::atom_map::{AtomMap, is_eh_frame, is_literal};
 use super::builder::Builder;
-use super::cuts::{Cuts, is_eh_frame, is_literal};
 use super::sections::{self, Sections};
 use super::{Graph, Label, LoadedObject};
 use crate::bytes::Cursor;
@@ -25,17 +25,17 @@ impl<'a> Graph<'a> {
             Some((file, native, outputs.collect::<Vec<_>>()))
         });
         let loaded: Vec<_> = loaded.collect();
-        let mut cuts = all_or_errors(loaded.par_iter().map(|(file, native, outputs)| {
-            Cuts::new(native, outputs).map_err(|error| error.in_file(resolved.file_name(*file)))
+        let mut atom_maps = all_or_errors(loaded.par_iter().map(|(file, native, outputs)| {
+            AtomMap::new(native, outputs).map_err(|error| error.in_file(resolved.file_name(*file)))
         }))?;
         let mut total = 0;
-        for cuts in &mut cuts {
-            cuts.base = total;
-            total += cuts.count();
+        for atom_map in &mut atom_maps {
+            atom_map.base = total;
+            total += atom_map.count();
         }
         let builders =
-            all_or_errors(loaded.par_iter().zip(cuts).enumerate().map(|(id, (&(file, native, _), cuts))| {
-                Builder::run(resolved, file, native, ObjectId::at(id), cuts)
+            all_or_errors(loaded.par_iter().zip(atom_maps).enumerate().map(|(id, (&(file, native, _), atom_map))| {
+                Builder::run(resolved, file, native, ObjectId::at(id), atom_map)
                     .map_err(|it| it.in_file(resolved.file_name(file)))
             }))?;
         let mut graph = Self {
@@ -72,15 +72,22 @@ impl<'a> Builder<'a> {
         file: FileId,
         native: &'a ObjectFile<'a>,
         id: ObjectId,
-        cuts: Cuts,
+        atom_map: AtomMap,
     ) -> ParseResult<Self> {
-        let atoms = Vec::with_capacity(cuts.count());
-        let mut builder =
-            Self { resolved, native, cuts, atoms, targets: Vec::new(), labels: Vec::new(), definitions: Vec::new() };
+        let atoms = Vec::with_capacity(atom_map.count());
+        let mut builder = Self {
+            resolved,
+            native,
+            atom_map,
+            atoms,
+            targets: Vec::new(),
+            labels: Vec::new(),
+            definitions: Vec::new(),
+        };
         builder.add_atoms(id);
         builder.add_symbols(file);
         for (index, section) in native.sections.iter().enumerate() {
-            if builder.cuts.sections[index].output.is_some() {
+            if builder.atom_map.sections[index].output.is_some() {
                 builder.add_relocations(index)?;
                 builder.adapt_pointers(index, section)?;
             }
@@ -90,8 +97,8 @@ impl<'a> Builder<'a> {
     }
 
     fn add_atoms(&mut self, object: ObjectId) {
-        for (input, cuts) in self.native.sections.iter().zip(&self.cuts.sections) {
-            let Some(section) = cuts.output else { continue };
+        for (input, section_atoms) in self.native.sections.iter().zip(&self.atom_map.sections) {
+            let Some(section) = section_atoms.output else { continue };
             let is_frames = is_eh_frame(input);
             let retention = match input.kind() {
                 _ if is_frames || input.size == 0 || input.name == b"__gcc_except_tab" => Retention::IfReferenced,
@@ -106,8 +113,8 @@ impl<'a> Builder<'a> {
                 _ if input.flags & macho::S_ATTR_LIVE_SUPPORT != 0 => Retention::WithTargets,
                 _ => Retention::Ordinary,
             };
-            let ends = cuts.starts.iter().skip(1).chain([&input.size]);
-            self.atoms.extend(cuts.starts.iter().zip(ends).map(|(&start, &end)| Atom {
+            let ends = section_atoms.starts.iter().skip(1).chain([&input.size]);
+            self.atoms.extend(section_atoms.starts.iter().zip(ends).map(|(&start, &end)| Atom {
                 object: Some(object),
                 section,
                 data: input.data.get(start as usize..end as usize).unwrap_or_default(),
@@ -130,7 +137,7 @@ impl<'a> Builder<'a> {
         let mut overridden = Vec::new();
         let mut marked = Vec::new();
         for ((index, symbol), global) in (0..).zip(&self.native.symbols).zip(globals) {
-            let location = symbol.section_index().and_then(|section| self.cuts.locate(section, symbol.value));
+            let location = symbol.section_index().and_then(|section| self.atom_map.locate(section, symbol.value));
             let own = match location {
                 Some(location) => Some(Target::Local(location)),
                 None if symbol.is_absolute() => Some(Target::Absolute(symbol.value)),
@@ -169,8 +176,8 @@ impl<'a> Builder<'a> {
     /// Some pointers are not written as pointers.
     fn adapt_pointers(&mut self, index: usize, section: &Section<'_>) -> ParseResult<()> {
         const DESCRIPTOR_SIZE: u64 = 24;
-        let cuts = &self.cuts.sections[index];
-        let atoms = self.atoms[cuts.first..].iter_mut().zip(&cuts.starts);
+        let section_atoms = &self.atom_map.sections[index];
+        let atoms = self.atoms[section_atoms.first..].iter_mut().zip(&section_atoms.starts);
         match section.kind() {
             macho::S_MOD_INIT_FUNC_POINTERS if self.resolved.options.chained_fixups && section.size != 0 => {
                 for (atom, _) in atoms {
@@ -202,6 +209,6 @@ impl<'a> Builder<'a> {
     fn data_in_code(&self) -> Vec<(Location, u32)> {
         let mut cursor = Cursor::at(self.native.data_in_code, 0);
         let entries = std::iter::from_fn(|| Some((cursor.unsigned(4).ok()?, cursor.unsigned(4).ok()? as u32)));
-        entries.filter_map(|(address, rest)| Some((self.cuts.find(address)?, rest))).collect()
+        entries.filter_map(|(address, rest)| Some((self.atom_map.find(address)?, rest))).collect()
     }
 }

@@ -2,7 +2,7 @@
 
 use super::Label;
 use super::atom::{Atom, Location, Place, Relocation, Target};
-use super::cuts::Cuts;
+use super::atom_map::AtomMap;
 use crate::input::ObjectFile;
 use crate::resolve::Resolved;
 use ingot_linker_common::ParseResult;
@@ -12,7 +12,7 @@ use object::macho::RelocationInfo;
 pub struct Builder<'a> {
     pub resolved: &'a Resolved<'a>,
     pub native: &'a ObjectFile<'a>,
-    pub cuts: Cuts,
+    pub atom_map: AtomMap,
     pub atoms: Vec<Atom<'a>>,
     /// What each of its symbols means in a relocation.
     pub targets: Vec<Option<Target>>,
@@ -24,7 +24,7 @@ pub const NO_TARGET: &str = "a relocation's target is missing";
 
 impl<'a> Builder<'a> {
     pub fn atom(&mut self, location: Location) -> &mut Atom<'a> {
-        let index = self.cuts.index(location.atom);
+        let index = self.atom_map.index(location.atom);
         &mut self.atoms[index]
     }
 
@@ -36,13 +36,13 @@ impl<'a> Builder<'a> {
     }
 
     pub(super) fn target_at(&self, raw: &RelocationInfo, address: u64) -> ParseResult<Target> {
-        Ok(Target::Local(self.cuts.locate((raw.r_symbolnum as usize).wrapping_sub(1), address).ok_or(NO_TARGET)?))
+        Ok(Target::Local(self.atom_map.locate((raw.r_symbolnum as usize).wrapping_sub(1), address).ok_or(NO_TARGET)?))
     }
 
     /// The relocation's offset is from the start of its section.
     pub(super) fn attach(&mut self, section: usize, relocation: Relocation) -> ParseResult<()> {
         let address = self.native.sections[section].address + u64::from(relocation.offset);
-        let location = self.cuts.locate(section, address).ok_or(NO_TARGET)?;
+        let location = self.atom_map.locate(section, address).ok_or(NO_TARGET)?;
         let atom = self.atom(location);
         if location.offset + relocation.kind.size() as u64 > atom.data.len() as u64 {
             return Err("a relocation lies outside its section, or across a symbol".into());

@@ -4,8 +4,8 @@
 //! describes this object's copy of an inline function and dies with it.
 
 use super::atom::{Kind, Location, Relocation, Target, Unwind};
+use super::atom_map::is_eh_frame;
 use super::builder::Builder;
-use super::cuts::is_eh_frame;
 use super::relocations::sign;
 use crate::bytes::Cursor;
 use crate::input::Section;
@@ -111,7 +111,7 @@ impl<'a> Builder<'a> {
         let data = fields.section.data;
         let base = fields.section.address;
         let mut common_entries = FxHashMap::default();
-        for start in self.cuts.sections[index].starts.clone() {
+        for start in self.atom_map.sections[index].starts.clone() {
             let mut cursor = Cursor::at(data, start as usize);
             if data.is_empty() || cursor.unsigned(4)? == 0 {
                 continue;
@@ -166,7 +166,7 @@ impl<'a> Builder<'a> {
     }
 
     fn described(&self, address: u64) -> ParseResult<Location> {
-        Ok(self.cuts.find(address).ok_or("its unwind information describes something that is not in it")?)
+        Ok(self.atom_map.find(address).ok_or("its unwind information describes something that is not in it")?)
     }
 }
 

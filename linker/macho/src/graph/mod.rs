@@ -4,9 +4,9 @@
 //! (pointer slots, stubs, thunks) is made of atoms too, so later steps treat everything alike.
 
 mod atom;
+mod atom_map;
 mod build;
 mod builder;
-mod cuts;
 mod frames;
 mod indirect;
 mod live;

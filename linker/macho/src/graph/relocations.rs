@@ -1,8 +1,8 @@
 //! Decodes each processor's relocations into the linker's own, and hands them to their atoms.
 
 use super::atom::{Kind, Relocation, Via};
+use super::atom_map::{is_eh_frame, is_literal};
 use super::builder::{Builder, NO_TARGET};
-use super::cuts::{is_eh_frame, is_literal};
 use crate::bytes::{Cursor, sign_extend};
 use crate::input::Section;
 use crate::target::Cpu;

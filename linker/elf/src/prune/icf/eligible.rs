@@ -32,9 +32,9 @@ pub fn sections(program: &Program<'_>, live: &Liveness, probes: &Probes, folding
     }
     // Folding a section would leave what describes it, such as coverage data, pointing at another's code.
     for object in program.objects.iter() {
-        for &(owner, companion) in &object.companions {
-            let is_described = live.sections[companion] && object.described_by(companion) == Some(owner);
-            eligible[owner] &= !is_described || is_exception_table(&program.sections[companion]);
+        for &(owner, dependent) in &object.dependents {
+            let is_described = live.sections[dependent] && object.described_by(dependent) == Some(owner);
+            eligible[owner] &= !is_described || is_exception_table(&program.sections[dependent]);
         }
     }
     eligible

@@ -11,14 +11,14 @@ use ingot_linker_common::ids::{Id, SectionId};
 use ingot_linker_common::{ParseError, ParseResult};
 use object::macho;
 
-pub struct Cuts {
+pub struct AtomMap {
     /// One for each section of the object.
-    pub sections: Vec<SectionCuts>,
+    pub sections: Vec<SectionAtoms>,
     /// The id of the object's first atom.
     pub base: usize,
 }
 
-pub struct SectionCuts {
+pub struct SectionAtoms {
     pub output: Option<SectionId>,
     address: u64,
     size: u64,
@@ -35,7 +35,7 @@ pub fn is_literal(section: &Section<'_>) -> bool {
     )
 }
 
-impl Cuts {
+impl AtomMap {
     pub fn new(object: &ObjectFile<'_>, outputs: &[Option<SectionId>]) -> ParseResult<Self> {
         let mut at_symbols = vec![vec![0]; object.sections.len()];
         let starters =
@@ -53,7 +53,7 @@ impl Cuts {
         for ((section, &output), at_symbols) in object.sections.iter().zip(outputs).zip(at_symbols) {
             let starts = if output.is_some() { starts(section, at_symbols)? } else { Vec::new() };
             let count = starts.len();
-            sections.push(SectionCuts { output, address: section.address, size: section.size, starts, first });
+            sections.push(SectionAtoms { output, address: section.address, size: section.size, starts, first });
             first += count;
         }
         Ok(Self { sections, base: 0 })
@@ -65,15 +65,15 @@ impl Cuts {
 
     /// An address outside the section counts from its nearest atom. `None` if the section is dropped.
     pub fn locate(&self, section: usize, address: u64) -> Option<Location> {
-        let cuts = self.sections.get(section)?;
-        let index = cuts.starts.partition_point(|&start| cuts.address + start <= address).saturating_sub(1);
-        let offset = address.wrapping_sub(cuts.address + cuts.starts.get(index)?);
-        Some(Location { atom: AtomId::at(self.base + cuts.first + index), offset })
+        let atoms = self.sections.get(section)?;
+        let index = atoms.starts.partition_point(|&start| atoms.address + start <= address).saturating_sub(1);
+        let offset = address.wrapping_sub(atoms.address + atoms.starts.get(index)?);
+        Some(Location { atom: AtomId::at(self.base + atoms.first + index), offset })
     }
 
     /// For tables that give an address without its section.
     pub fn find(&self, address: u64) -> Option<Location> {
-        let holds = |cuts: &SectionCuts| address.wrapping_sub(cuts.address) < cuts.size;
+        let holds = |atoms: &SectionAtoms| address.wrapping_sub(atoms.address) < atoms.size;
         self.locate(self.sections.iter().position(holds)?, address)
     }
 
