@@ -94,28 +94,34 @@ pub fn load_to_add(instruction: u32) -> Result<u32, RelocationError> {
 }
 
 /// Whether a `b` or `bl` at one address can have the other as its target.
+#[inline]
 pub fn branch_reaches(from: u64, to: u64) -> bool {
     to.wrapping_sub(from).wrapping_add(BRANCH_RANGE) < 2 * BRANCH_RANGE
 }
 
+#[inline]
 fn insert(instruction: u32, position: u8, width: u8, value: u64) -> u32 {
     let mask = ((1 << width) - 1) << position;
     instruction & !mask | (value as u32) << position & mask
 }
 
+#[inline]
 fn scaled(value: u64, scale: u8) -> Result<u64, RelocationError> {
     let alignment = 1 << scale;
     if value.is_multiple_of(alignment) { Ok(value >> scale) } else { Err(RelocationError::Misaligned { alignment }) }
 }
 
+#[inline]
 fn signed(value: u64, bits: u8) -> Result<u64, RelocationError> {
     within(value, -1 << (bits - 1), (1 << (bits - 1)) - 1)
 }
 
+#[inline]
 fn unsigned(value: u64, bits: u8) -> Result<u64, RelocationError> {
     within(value, 0, (1 << bits) - 1)
 }
 
+#[inline]
 fn within(value: u64, min: i64, max: i64) -> Result<u64, RelocationError> {
     if (min..=max).contains(&(value as i64)) {
         Ok(value)
@@ -124,6 +130,7 @@ fn within(value: u64, min: i64, max: i64) -> Result<u64, RelocationError> {
     }
 }
 
+#[inline]
 pub fn read_instruction(code: &[u8], offset: usize) -> Option<u32> {
     code.get(offset..)?.first_chunk().copied().map(u32::from_le_bytes)
 }

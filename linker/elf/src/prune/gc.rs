@@ -9,7 +9,8 @@
 //! but what is reachable does not depend on who wins, so the result is the same on every run.
 
 use super::probes::Probes;
-use crate::program::{LinkerSymbol, Place, Program, Role, Section};
+use crate::input::Rela;
+use crate::program::{LinkerSymbol, LoadedObject, Place, Program, Role, Section};
 use ingot_linker_common::ids::{Id, SectionId, SymbolId, Table};
 use object::elf;
 use rayon::prelude::*;
@@ -97,13 +98,13 @@ impl Walk<'_> {
             let section = &self.program.sections[id];
             let Some(object) = self.program.object_of(section) else { continue };
             // Debug information describes what is there; it keeps nothing alive.
-            let relocations = if section.has(elf::SHF_ALLOC) { section.relocations } else { &[] };
-            let unwinding = object.frames.of(section).iter().flat_map(|fde| {
-                fde.record.relocations[1..].iter().chain(object.frames.cies[fde.cie as usize].relocations)
-            });
-            for rela in relocations.iter().chain(unwinding) {
-                let relocation = object.decode(rela);
-                self.reach_symbol(relocation.symbol, relocation.addend, &mut pending);
+            if section.has(elf::SHF_ALLOC) {
+                self.reach_targets(object, section.relocations, &mut pending);
+            }
+            for fde in object.frames.of(section) {
+                // The first relocation is the function itself.
+                self.reach_targets(object, &fde.record.relocations[1..], &mut pending);
+                self.reach_targets(object, object.frames.cies[fde.cie as usize].relocations, &mut pending);
             }
             if section.has_dependents {
                 for dependent in object.dependents_of(id) {
@@ -114,6 +115,13 @@ impl Walk<'_> {
                 let share = pending.split_off(pending.len() / 2);
                 scope.spawn(move |scope| self.follow(share, scope));
             }
+        }
+    }
+
+    fn reach_targets(&self, object: &LoadedObject<'_>, relocations: &[Rela], pending: &mut Vec<SectionId>) {
+        for rela in relocations {
+            let relocation = object.decode(rela);
+            self.reach_symbol(relocation.symbol, relocation.addend, pending);
         }
     }
 

@@ -226,8 +226,10 @@ fn platform(parser: &mut Parser, values: &[Name]) -> Outcome {
 }
 
 fn file_list(parser: &mut Parser, value: &[u8]) -> Outcome {
-    let comma = value.iter().rposition(|&byte| byte == b',').filter(|_| !as_path(value).exists());
-    let (list, folder) = comma.map_or((value, &[][..]), |comma| (&value[..comma], &value[comma + 1..]));
+    let (list, folder) = match value.iter().rposition(|&byte| byte == b',') {
+        Some(comma) if !as_path(value).exists() => (&value[..comma], &value[comma + 1..]),
+        _ => (value, &[][..]),
+    };
     let paths = read_lines(as_path(list))?.into_iter().map(|line| as_path(folder).join(as_path(&line)));
     parser.options.inputs.extend(paths.map(|path| (Source::Path(path), Mode::Normal)));
     Ok(())
