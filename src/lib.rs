@@ -59,6 +59,9 @@ pub fn report_panics() {
             let problem = Diagnostic::new(headline).remedy("compile some files without -flto, or with less debug info");
             crash::exit_with(&ingot_diagnostics::Error::from(problem).to_string());
         }
+        if ingot_passes::will_retry_after_panic() {
+            return;
+        }
         print_details(panic);
         let problem = Diagnostic::new("internal error").remedy("please report this; --reproduce=case.tar saves a link");
         report::fail(problem.into(), 0);

@@ -58,3 +58,11 @@ pub enum Heat {
     /// The source or the profile says so.
     Hot,
 }
+
+#[rustfmt::skip]
+ingot_bitcode::encodable!(enum Heat { Failing, Cold, Once, Normal, Hot });
+
+#[rustfmt::skip]
+ingot_bitcode::encodable!(struct FunctionFacts {
+    position, length, is_modified, heat, is_busy, is_opaque, is_coroutine, has_deferred_constants,
+});

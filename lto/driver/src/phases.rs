@@ -2,12 +2,12 @@
 
 use crate::generate::generate;
 use crate::link::Link;
-use crate::notes::NoteStore;
+use crate::query_store::CacheStore;
 use crate::reasons::Reasons;
 use crate::record::{self, Fingerprint, Record};
 use ingot_diagnostics::{Diagnostic, Result};
 use ingot_lto_interface::{Input, Object, Request};
-use ingot_passes::{Config, Notes, Piece, Relink};
+use ingot_passes::{Config, Output, Piece, QueryStore, Start, Store, with_cold_retry};
 use std::io::Write;
 
 pub struct Outcome {
@@ -17,31 +17,44 @@ pub struct Outcome {
 }
 
 pub fn run(link: &Link<'_>) -> Result<Outcome> {
-    let Link { request, config, output, reporter, .. } = *link;
-    let fingerprint = link
-        .usable_cache()
-        .map(|(_, identity)| reporter.phase("hash inputs", || Fingerprint::new(identity, request, config)));
-    if let Some(fingerprint) = &fingerprint
-        && let Some(objects) = replay(link, fingerprint)
-    {
+    let Link { request, config, reporter, .. } = *link;
+    let Some((cache, identity)) = link.usable_cache() else { return build(link, None, None, &mut false) };
+    let fingerprint = &reporter.phase("hash inputs", || Fingerprint::new(identity, request, config));
+    if let Some(objects) = replay(link, fingerprint) {
         return Ok(Outcome { objects, stored_modules: Vec::new() });
     }
+    let store = |start| CacheStore::new(link, cache, fingerprint, start);
+    let mut has_printed = false;
+    let mut attempt = |start| build(link, Some(fingerprint), Some(&store(start)), &mut has_printed);
+    if store(Start::Warm).is_warm() { with_cold_retry(reporter, attempt) } else { attempt(Start::Cold) }
+}
 
+/// `has_printed` says that an earlier attempt has printed the optimizer's changes.
+fn build(
+    link: &Link<'_>,
+    fingerprint: Option<&Fingerprint>,
+    store: Option<&CacheStore<'_>>,
+    has_printed: &mut bool,
+) -> Result<Outcome> {
+    let Link { request, output, reporter, .. } = *link;
     let earlier_warnings = reporter.warning_count();
-    let store = match (&fingerprint, link.cache) {
-        (Some(fingerprint), Some(cache)) if config.can_skip_work() => Some(NoteStore { cache, fingerprint, output }),
-        _ => None,
-    };
-    let (Relink { pieces, notes }, stored_modules) = optimize(link, store.as_ref())?;
+    let Output { pieces, stored: stored_modules, changes, entries } = optimize(link, store)?;
+    if !*has_printed {
+        *has_printed = true;
+        for change in changes {
+            // A closed output stream is no reason to fail a link.
+            let _ = writeln!(std::io::stdout(), "{change}");
+        }
+    }
     check_self_contained(link, &pieces)?;
-    // The fingerprint must describe what was optimized, or the notes and the record would mislead a later link.
+    // The fingerprint must describe what was optimized, or the entries and the record would mislead a later link.
     ingot_files::check_inputs()?;
     if let Some(store) = store {
-        reporter.phase("keep notes", || store.keep(notes));
+        reporter.phase("write the query cache", || store.keep(entries));
     }
     let warnings = reporter.warnings_after(earlier_warnings);
 
-    let reasons = match (&fingerprint, link.usable_cache()) {
+    let reasons = match (fingerprint, link.usable_cache()) {
         (Some(fingerprint), Some((cache, _))) => {
             Some(Reasons::new(fingerprint, Record::latest(cache, output), request, reporter))
         }
@@ -56,7 +69,13 @@ pub fn run(link: &Link<'_>) -> Result<Outcome> {
             (Ok(_), Some(fingerprint), Some(keys)) => {
                 let objects =
                     keys.into_iter().zip(&objects).map(|(key, object)| (key, object.inputs.clone())).collect();
-                let record = Record { fingerprint, objects, type_links, warnings, names: record::names(request) };
+                let record = Record {
+                    fingerprint: fingerprint.clone(),
+                    objects,
+                    type_links,
+                    warnings,
+                    names: record::names(request),
+                };
                 record.write(cache, output);
             }
             _ => {}
@@ -79,27 +98,16 @@ fn replay(link: &Link<'_>, fingerprint: &Fingerprint) -> Option<Vec<Object>> {
     Some(objects)
 }
 
-/// Also returns the modules to store. All IR is freed by the time that it returns.
-fn optimize(link: &Link<'_>, store: Option<&NoteStore<'_>>) -> Result<(Relink, Vec<Vec<u8>>)> {
+/// All IR is freed by the time that it returns.
+fn optimize(link: &Link<'_>, store: Option<&CacheStore<'_>>) -> Result<Output> {
     let Link { request, generator, reporter, .. } = *link;
     let bitcode = link.upgrader.upgrade_all(&request.inputs)?;
     let inputs = request.inputs.iter().zip(&bitcode).map(|(input, bytes)| Input { bytes, ..*input });
     let program = &Request { inputs: inputs.collect(), ..*request };
     let share_types = !request.strip_debug && generator.can_share_types();
     let config = &Config { share_types, ..link.config.clone() };
-    reporter.phase("optimize", || {
-        if let Some(store) = store {
-            let relink = ingot_passes::relink(program, config, generator, reporter, store)?;
-            return Ok((relink, Vec::new()));
-        }
-        let optimized = ingot_passes::optimize(program, config, generator, reporter)?;
-        for change in &optimized.changes {
-            // A closed output stream is no reason to fail a link.
-            let _ = writeln!(std::io::stdout(), "{change}");
-        }
-        let pieces = optimized.partitions.into_iter().map(Piece::New).collect();
-        Ok((Relink { pieces, notes: Notes::new() }, optimized.stored))
-    })
+    let store = store.map(|store| store as &dyn Store);
+    reporter.phase("optimize", || ingot_passes::optimize(program, config, generator, reporter, store))
 }
 
 /// Stored bitcode is compiled again elsewhere, where it must need no other file.

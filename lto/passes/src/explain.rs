@@ -1,11 +1,11 @@
 //! Keeps account of what becomes of each definition, when the link is to be explained.
 
-use crate::Input;
-use crate::analysis::body_size;
-use crate::program::Program;
+use crate::analysis::function_size;
+use crate::engine::Program;
 use ingot_bitcode::ir::GlobalId;
 use ingot_bitcode::symtab::State;
 use ingot_diagnostics::ledger::{Definition, Fate};
+use ingot_lto_interface::Input;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 #[derive(Default)]
@@ -19,12 +19,14 @@ impl Ledger {
     pub fn open(program: &Program<'_>, inputs: &[Input<'_>]) -> Self {
         let mut ledger = Self::default();
         let mut loaded = FxHashSet::default();
-        for id in program.live().filter(|&id| program[id].is_definition()) {
-            let name = program.context.text(program[id].name);
+        for id in program.live().filter(|&id| program.interface(id).is_definition()) {
+            let name = program.source_name(id);
             let input = program.source(id).input;
             let name = name.strip_prefix(b"\x01").unwrap_or(name);
-            let data =
-                program[id].variable().and_then(|_| program.layout.size(program.context, program[id].value_type));
+            let data = program
+                .interface(id)
+                .variable()
+                .and_then(|_| program.layout.size(program.context, program.interface(id).value_type));
             loaded.insert((input, name));
             ledger.positions.insert(id, ledger.definitions.len());
             ledger.definitions.push(Definition {
@@ -77,5 +79,5 @@ impl Ledger {
 }
 
 fn size(program: &Program<'_>, id: GlobalId) -> u32 {
-    program[id].body().map_or(0, |body| body_size(program, body))
+    function_size(program, id).unwrap_or(0)
 }

@@ -30,7 +30,19 @@ pub enum Intrinsic {
     Other,
 }
 
+#[rustfmt::skip]
+ingot_bitcode::encodable!(enum Intrinsic {
+    Lifetime, Copy, Fill, Assume, ScopeDeclaration, ThreadLocalAddress, FrameBound, Coroutine, TypeTest, PublicTypeTest,
+    CheckedLoad, IsConstant, ObjectSize, Expect, UMin, UMax, SMin, SMax, Other,
+});
+
 impl Intrinsic {
+    /// The intrinsic that a global declares, if any.
+    pub fn of<B>(context: &Context, global: &Global<B>) -> Option<Self> {
+        global.function()?;
+        Self::named(context.text(global.name))
+    }
+
     pub fn named(name: &[u8]) -> Option<Self> {
         const PREFIXES: &[(&str, Intrinsic)] = &[
             ("lifetime.", Intrinsic::Lifetime),

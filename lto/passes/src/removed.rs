@@ -1,23 +1,14 @@
 //! Keeps what a debugger should still say of a variable that has lost its storage, or whose storage is out of date.
 
-use crate::program::Program;
-use ingot_bitcode::ir::{ConstId, ConstKind, Global, GlobalId, Linkage, MdId, Name, Type};
+use crate::engine::{Program, RemovedVariable};
+use ingot_bitcode::ir::{ConstId, ConstKind, Global, GlobalId, Linkage, Name, Type};
 
 /// The value of a larger variable would take more room in debug info than it is worth.
 const MAX_VALUE_BYTES: u64 = 64;
 
-pub struct RemovedVariable {
-    /// Its position in its module.
-    pub position: u32,
-    /// Its debug attachments, which may be proxies.
-    pub expressions: Vec<MdId>,
-    /// The bytes that it held throughout, if it did. Those of an address are not known.
-    pub value: Vec<Option<u8>>,
-}
-
 impl RemovedVariable {
     /// `None` unless the global is a variable that the source names and debug info describes.
-    pub fn of(program: &Program<'_>, global: &Global, position: u32) -> Option<Self> {
+    pub(crate) fn of<B>(program: &Program<'_>, global: &Global<B>, position: u32) -> Option<Self> {
         let variable = global.variable()?;
         if global.linkage == Linkage::Private {
             return None;
@@ -34,8 +25,8 @@ impl RemovedVariable {
 impl Program<'_> {
     /// Must come before a global is removed. Nothing that is alive writes it, so it keeps its initial value.
     pub(crate) fn describe_by_value(&mut self, id: GlobalId) {
-        let (module, position) = self.facts(id).origin;
-        if let Some(removed) = RemovedVariable::of(self, &self[id], position) {
+        if let Some(removed) = self.as_removed(id) {
+            let (module, _) = self.origin(id);
             self.sources[module as usize].removed_variables.push(removed);
         }
     }
@@ -43,11 +34,18 @@ impl Program<'_> {
     /// Must go with the removal of stores to a variable. Whether its storage stays or not, it no longer has the value
     /// that the source gives it.
     pub(crate) fn describe_as_optimized_out(&mut self, id: GlobalId) {
-        let (module, position) = self.facts(id).origin;
-        if let Some(removed) = RemovedVariable::of(self, &self[id], position) {
+        if let Some(removed) = self.as_removed(id) {
+            let (module, _) = self.origin(id);
             self.sources[module as usize].removed_variables.push(RemovedVariable { value: Vec::new(), ..removed });
-            self[id].attachments.retain(|(kind, _)| *kind != Name::DBG);
+            self.drop_debug_attachments(id);
         }
+    }
+
+    fn as_removed(&self, id: GlobalId) -> Option<RemovedVariable> {
+        if self.debug_attachments(id).is_empty() {
+            return None;
+        }
+        RemovedVariable::of(self, &self.lazy_copy(id), self.origin(id).1)
     }
 }
 

@@ -2,11 +2,10 @@
 
 use crate::analysis::for_each_reference;
 use crate::config::Config;
+use crate::engine::{Program, Transform};
 use crate::explain::Ledger;
 use crate::pipeline::Pass;
-use crate::program::Program;
-use crate::recall::Revision;
-use ingot_bitcode::ir::{Global, GlobalId};
+use ingot_bitcode::ir::{Global, GlobalId, Module};
 use ingot_bitcode::verify;
 use ingot_diagnostics::{Diagnostic, Reporter, Result};
 use rayon::prelude::*;
@@ -30,20 +29,16 @@ impl<'a> Session<'a> {
 
     /// Times a pass, and verifies its result if the options say so.
     pub fn run_pass(&mut self, pass: &dyn Pass, program: &mut Program<'_>) -> Result<()> {
-        self.run(pass.name(), program, |program, session| pass.run(program, session))
-    }
-
-    pub(crate) fn run(
-        &mut self,
-        name: &'static str,
-        program: &mut Program<'_>,
-        pass: impl FnOnce(&mut Program<'_>, &mut Self) -> Result<()>,
-    ) -> Result<()> {
+        let name = pass.name();
         // A fault that `verify` finds is that of the pass before it.
         if name != "verify" {
             self.pass = name;
         }
-        self.reporter.phase(name, || pass(program, self))?;
+        self.reporter.phase(name, || -> Result<()> {
+            pass.run(program, self)?;
+            program.clear_annotations();
+            Ok(())
+        })?;
         if self.config.verify_each { self.verify(program) } else { Ok(()) }
     }
 
@@ -70,8 +65,19 @@ impl<'a> Session<'a> {
     /// Notes that a definition gives way to an identical one.
     pub fn note_merge(&mut self, program: &Program<'_>, twin: GlobalId, survivor: GlobalId) {
         self.ledger.merged(twin, survivor);
-        let counter = if program[twin].function().is_some() { "functions merged" } else { "constants merged" };
+        let is_function = program.interface(twin).function().is_some();
+        let counter = if is_function { "functions merged" } else { "constants merged" };
         self.note(counter, || format!("merged {} into {}", program.display_name(twin), program.display_name(survivor)));
+    }
+
+    /// Works on some globals on all cores. Returns what there is of results, in the order of `ids`.
+    pub(crate) fn in_parallel<T: Send>(
+        &self,
+        ids: &[GlobalId],
+        work: impl Fn(GlobalId) -> Option<T> + Sync,
+    ) -> Vec<(GlobalId, T)> {
+        let span = || self.reporter.span(self.pass, String::new);
+        ids.par_iter().map_init(span, |_, &id| Some((id, work(id)?))).flatten_iter().collect()
     }
 
     /// Works out new versions of some globals in parallel, all from the program as it is now, and then puts in
@@ -82,48 +88,64 @@ impl<'a> Session<'a> {
         ids: &[GlobalId],
         change: impl Fn(&Program<'_>, GlobalId) -> Option<(Global, T)> + Sync,
     ) -> Vec<(GlobalId, T)> {
-        self.revise(program, ids, |program, id| change(program, id).map(|(global, result)| (global.into(), result)))
-    }
-
-    /// As [`Self::update`], for what [`Program::revise`] returns.
-    pub(crate) fn revise<T: Send>(
-        &mut self,
-        program: &mut Program<'_>,
-        ids: &[GlobalId],
-        change: impl Fn(&Program<'_>, GlobalId) -> Option<(Revision, T)> + Sync,
-    ) -> Vec<(GlobalId, T)> {
-        let span = || self.reporter.span(self.pass, String::new);
-        let changed = ids.par_iter().map_init(span, |_, &id| Some((id, change(program, id)?)));
-        let changed: Vec<_> = changed.flatten_iter().collect();
+        let changed = self.in_parallel(ids, |id| {
+            let (global, result) = change(program, id)?;
+            Some((program.prepare(id, global), result))
+        });
         let mut done = Vec::with_capacity(changed.len());
-        for (id, (revision, result)) in changed {
+        for (id, (global, result)) in changed {
             if self.may_change(program, id) {
-                program.install(id, revision);
+                program.replace_lazily(id, global);
                 done.push((id, result));
             }
         }
         done
     }
 
-    /// Checks the whole program, and blames the last pass for any fault.
-    pub fn verify(&self, program: &Program<'_>) -> Result<()> {
-        let context = program.context;
-        let problem = program.live().collect::<Vec<_>>().par_iter().find_map_first(|&id| {
-            let global = &program[id];
-            let checked = verify::verify_global(context, global);
-            if let Err(fault) = checked.and_then(|()| verify::verify_references(context, &program.module, global)) {
-                return Some(fault.to_string());
+    /// As [`Self::update`], but memoized: transforms the functions for which `choose` has a query.
+    pub(crate) fn transform<Q: Transform>(
+        &mut self,
+        program: &mut Program<'_>,
+        functions: &[GlobalId],
+        choose: impl Fn(&Program<'_>, GlobalId) -> Option<Q> + Sync,
+    ) -> Vec<(GlobalId, Q::Report)> {
+        let changed = self.in_parallel(functions, |id| program.transform(id, choose(program, id)?));
+        let mut done = Vec::with_capacity(changed.len());
+        for (id, (revision, report)) in changed {
+            if self.may_change(program, id) {
+                program.install(id, revision);
+                done.push((id, report));
             }
-            let mut dead = None;
-            for_each_reference(context, global, |used| dead = dead.or((!program.facts(used).live).then_some(used)));
-            dead.map(|used| {
-                format!("{} uses {}, which was removed", program.display_name(id), program.display_name(used))
-            })
-        });
-        problem.map_or(Ok(()), |problem| {
-            let headline = format!("internal error: the pass \"{}\" broke the program", self.pass);
-            let remedy = "please report this to its author; --lto-passes can leave it out";
-            Err(Diagnostic::new(headline).place(problem).remedy(remedy).into())
-        })
+        }
+        done
     }
+
+    /// Checks the whole program, and blames the last pass for any fault. That materializes every body, and so checks
+    /// what the cache has said of them too.
+    pub fn verify(&self, program: &Program<'_>) -> Result<()> {
+        let ids: Vec<GlobalId> = program.ids().collect();
+        let globals = ids.par_iter().map(|&id| program.materialize(id)).collect();
+        let module = Module { globals, ..Module::default() };
+        let live = ids.par_iter().filter(|&&id| program.facts(id).live);
+        let Some(problem) = live.find_map_first(|&id| find_fault(program, &module, id)) else { return Ok(()) };
+        let headline = format!("internal error: the pass \"{}\" broke the program", self.pass);
+        let remedy = "please report this to its author; --lto-passes can leave it out";
+        Err(Diagnostic::new(headline).place(problem).remedy(remedy).into())
+    }
+}
+
+fn find_fault(program: &Program<'_>, module: &Module, id: GlobalId) -> Option<String> {
+    let context = program.context;
+    let global = &module[id];
+    let checked = verify::verify_global(context, global);
+    if let Err(fault) = checked.and_then(|()| verify::verify_references(context, module, global)) {
+        return Some(fault.to_string());
+    }
+    let mut dead = None;
+    for_each_reference(context, global, |used| {
+        if !program.facts(used).live {
+            dead.get_or_insert(used);
+        }
+    });
+    Some(format!("{} uses {}, which was removed", program.display_name(id), program.display_name(dead?)))
 }

@@ -79,7 +79,7 @@ impl Pass for MoveToCpu {
         let mut groups: BTreeMap<Target<'_>, Vec<GlobalId>> = BTreeMap::new();
         for id in program.functions() {
             groups.entry(Target::of(program, id)).or_default().push(id);
-            program.facts_mut(id).reshaped = program.function_attributes(id).text(context.name(RESHAPED)).is_some();
+            program.facts_mut(id).modified = program.function_attributes(id).text(context.name(RESHAPED)).is_some();
         }
         let has_main = |ids: &[GlobalId]| ids.iter().any(|&id| context.text(program[id].name) == b"main");
         let named = groups.iter().max_by_key(|(target, ids)| (!target.cpu.is_empty(), has_main(ids), ids.len()));

@@ -25,6 +25,17 @@ struct Log {
     counts: Vec<(&'static str, u64)>,
     remarks: Vec<String>,
     warnings: Vec<Diagnostic>,
+    /// The warnings of work that was abandoned. They have been printed, and will not be again.
+    rewound: Vec<Diagnostic>,
+}
+
+/// How much a [`Reporter`] had been told at one moment.
+pub struct Checkpoint {
+    depth: usize,
+    phases: usize,
+    counts: Vec<(&'static str, u64)>,
+    remarks: usize,
+    warnings: usize,
 }
 
 struct Phase {
@@ -58,9 +69,34 @@ impl Default for Reporter {
 
 impl Reporter {
     pub fn warn(&self, warning: &Diagnostic) {
-        self.log().warnings.push(warning.clone());
+        let mut log = self.log();
+        log.warnings.push(warning.clone());
+        if log.rewound.contains(warning) {
+            return;
+        }
         // A closed standard error is no reason to fail a link.
         let _ = writeln!(std::io::stderr(), "ingot: warning: {warning}");
+    }
+
+    pub fn checkpoint(&self) -> Checkpoint {
+        let log = self.log();
+        Checkpoint {
+            depth: log.depth,
+            phases: log.phases.len(),
+            counts: log.counts.clone(),
+            remarks: log.remarks.len(),
+            warnings: log.warnings.len(),
+        }
+    }
+
+    /// Forgets the work since a checkpoint, which is about to be done again.
+    pub fn rewind(&self, checkpoint: Checkpoint) {
+        let mut log = self.log();
+        log.depth = checkpoint.depth;
+        log.phases.truncate(checkpoint.phases);
+        log.counts = checkpoint.counts;
+        log.remarks.truncate(checkpoint.remarks);
+        log.rewound = log.warnings.split_off(checkpoint.warnings);
     }
 
     pub fn warning_count(&self) -> usize {

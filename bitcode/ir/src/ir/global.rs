@@ -100,6 +100,13 @@ pub struct Function<B = Arc<Body>> {
 
 impl Default for Function {
     fn default() -> Self {
+        Self::declaration()
+    }
+}
+
+impl<B> Function<B> {
+    /// One with the C convention and nothing else.
+    pub fn declaration() -> Self {
         Self { body: None, convention: 0, gc: None, personality: None, prefix: None, prologue: None }
     }
 }

@@ -57,14 +57,14 @@ const _: () = {
 };
 
 impl Encoder<'_> {
-    /// All of a global but its name, its body and its debug info. It cannot be read back.
+    /// All of a global but its body and its debug info. It cannot be read back.
     pub fn global<B>(&mut self, global: &Global<B>) -> &mut Self {
         #[rustfmt::skip]
         let Global {
-            name: _, kind, value_type, address_space, linkage, visibility, unnamed_addr, dso_local, thread_local,
+            name, kind, value_type, address_space, linkage, visibility, unnamed_addr, dso_local, thread_local,
             dll_storage, align, section, partition, comdat, attributes, attachments,
         } = global;
-        self.put(value_type).put(address_space).put(linkage).put(visibility).put(unnamed_addr);
+        self.put(name).put(value_type).put(address_space).put(linkage).put(visibility).put(unnamed_addr);
         self.put(dso_local).put(thread_local).put(dll_storage).put(align).put(section).put(partition).put(comdat);
         self.put(attributes).put(&attachments.len());
         for &(kind, node) in attachments {
@@ -81,7 +81,7 @@ impl Encoder<'_> {
     }
 
     /// What [`Self::global`] leaves out of a global's attachments.
-    pub fn debug_attachments(&mut self, global: &Global) -> &mut Self {
+    pub fn debug_attachments<B>(&mut self, global: &Global<B>) -> &mut Self {
         for (_, node) in global.attachments.iter().filter(|(kind, _)| *kind == Name::DBG) {
             self.put(&true).put(node);
         }

@@ -9,6 +9,15 @@
 /// Implements [`Encodable`] for a struct or enum, given all its fields. Leaving one out does not compile.
 #[macro_export]
 macro_rules! encodable {
+        (struct $name:ident) => {
+        impl $crate::stable::Encodable for $name {
+            fn write(&self, _: &mut $crate::stable::Encoder<'_>) {}
+
+            fn read(_: &mut $crate::stable::Decoder<'_>) -> Option<Self> {
+                Some(Self)
+            }
+        }
+    };
     (struct $name:ident $(($($position:ident),*))? $({$($field:ident),* $(,)?})?) => {
         impl $crate::stable::Encodable for $name {
             #[inline]

@@ -81,6 +81,7 @@ macro_rules! converted {
 }
 converted! {
     bool: |&value| u8::from(value), |byte: u8| byte != 0;
+        i64: |&value| value as u64, |bits: u64| bits as i64;
     f32: |value: &f32| value.to_bits(), f32::from_bits;
     u128: |&value| (value as u64, (value >> 64) as u64), |(low, high): (u64, u64)| u128::from(high) << 64 | u128::from(low);
 }
@@ -107,6 +108,19 @@ impl<T: Encodable> Encodable for Option<T> {
     #[inline]
     fn read(input: &mut Decoder<'_>) -> Option<Self> {
         if input.get()? { input.get().map(Some) } else { Some(None) }
+    }
+}
+
+impl<T: Encodable, E: Encodable> Encodable for Result<T, E> {
+    fn write(&self, out: &mut Encoder<'_>) {
+        match self {
+            Ok(value) => out.put(&true).put(value),
+            Err(error) => out.put(&false).put(error),
+        };
+    }
+
+    fn read(input: &mut Decoder<'_>) -> Option<Self> {
+        if input.get()? { input.get().map(Ok) } else { input.get().map(Err) }
     }
 }
 

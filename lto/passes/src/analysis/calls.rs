@@ -1,6 +1,6 @@
 //! The graph of direct calls, its cycles, and an order in which to work through it from the leaves.
 
-use crate::program::Program;
+use crate::engine::Program;
 use ingot_bitcode::ir::GlobalId;
 use rayon::prelude::*;
 
@@ -17,8 +17,7 @@ const UNSEEN: u32 = u32::MAX;
 impl CallGraph {
     pub fn new(program: &Program<'_>) -> Self {
         let callees = (0..program.len()).into_par_iter().map(|index| {
-            let Some(digest) = program.digest(GlobalId::new(index)) else { return Vec::new() };
-            digest.callees(program).filter(|&callee| program[callee].body().is_some()).collect()
+            program.callees(GlobalId::new(index)).filter(|&callee| program.interface(callee).has_body()).collect()
         });
         let components = vec![UNSEEN; program.len()];
         let recursive = vec![false; program.len()];

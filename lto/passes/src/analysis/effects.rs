@@ -1,7 +1,7 @@
 //! What instructions and calls may do besides giving a result.
 
+use crate::engine::View;
 use crate::intrinsics::Intrinsic;
-use crate::program::Program;
 use ingot_bitcode::ir::{Attr, Attribute, AttributeSet, Body, ConstKind, InstId, Op, Slot};
 use std::ops::{BitAnd, BitOr};
 
@@ -100,26 +100,26 @@ impl Memory {
     }
 }
 
-pub fn call_memory(program: &Program<'_>, body: &Body, id: InstId) -> Memory {
-    match program.intrinsic(body, id) {
+pub fn call_memory(view: &View<'_>, body: &Body, id: InstId) -> Memory {
+    match view.intrinsic(body, id) {
         Some(Intrinsic::Lifetime) => Memory::arguments(ModRef::BOTH),
         Some(Intrinsic::Assume | Intrinsic::ScopeDeclaration) => Memory::inaccessible(ModRef::BOTH),
         _ if body.has_bundles(id) => Memory::ANY,
-        _ => program.call_attributes(body, id, Slot::Function).fold(Memory::ANY, |all, set| all & Memory::of(set)),
+        _ => view.call_attributes(body, id, Slot::Function).fold(Memory::ANY, |all, set| all & Memory::of(set)),
     }
 }
 
 /// What a call may do through the pointer that it is given at one position.
-pub fn parameter_access(program: &Program<'_>, body: &Body, id: InstId, position: usize) -> ModRef {
-    if program.intrinsic(body, id) == Some(Intrinsic::Copy) {
+pub fn parameter_access(view: &View<'_>, body: &Body, id: InstId, position: usize) -> ModRef {
+    if view.intrinsic(body, id) == Some(Intrinsic::Copy) {
         return if position == 0 { ModRef::WRITE } else { ModRef::READ };
     }
-    let sets = || program.call_attributes(body, id, Slot::Parameter(position as u32));
+    let sets = || view.call_attributes(body, id, Slot::Parameter(position as u32));
     // The callee's attributes describe its own copy; the call reads the original whatever they say.
     if sets().any(|set| set.has(Attr::ByVal)) {
         return ModRef::READ;
     }
-    sets().fold(call_memory(program, body, id).of_arguments(), |access, set| match () {
+    sets().fold(call_memory(view, body, id).of_arguments(), |access, set| match () {
         () if set.has(Attr::ReadNone) => ModRef::NONE,
         () if set.has(Attr::ReadOnly) => access & ModRef::READ,
         () if set.has(Attr::WriteOnly) => access & ModRef::WRITE,
@@ -128,30 +128,30 @@ pub fn parameter_access(program: &Program<'_>, body: &Body, id: InstId, position
 }
 
 /// Whether a call may keep, return or compare the pointer that it is given at one position.
-pub fn is_captured_by(program: &Program<'_>, body: &Body, id: InstId, position: usize) -> bool {
-    let mut sets = program.call_attributes(body, id, Slot::Parameter(position as u32));
-    !matches!(program.intrinsic(body, id), Some(Intrinsic::Lifetime | Intrinsic::Copy))
+pub fn is_captured_by(view: &View<'_>, body: &Body, id: InstId, position: usize) -> bool {
+    let mut sets = view.call_attributes(body, id, Slot::Parameter(position as u32));
+    !matches!(view.intrinsic(body, id), Some(Intrinsic::Lifetime | Intrinsic::Copy))
         && !sets.any(|set| set.int(Attr::Captures) == Some(0) || set.has(Attr::ByVal))
 }
 
 /// Whether a call or invoke may throw.
-pub fn may_unwind(program: &Program<'_>, body: &Body, id: InstId) -> bool {
+pub fn may_unwind(view: &View<'_>, body: &Body, id: InstId) -> bool {
     const ASM_MAY_UNWIND: u8 = 8;
-    match body.operands(id)[0].as_constant().map(|callee| &program.context.constant(callee).kind) {
+    match body.operands(id)[0].as_constant().map(|callee| &view.context.constant(callee).kind) {
         Some(ConstKind::InlineAsm(asm)) => asm.flags & ASM_MAY_UNWIND != 0,
-        _ => !program.call_has(body, id, Attr::NoUnwind),
+        _ => !view.call_has(body, id, Attr::NoUnwind),
     }
 }
 
 /// Whether an instruction may be deleted if nothing uses its result.
-pub fn is_removable(program: &Program<'_>, body: &Body, id: InstId) -> bool {
+pub fn is_removable(view: &View<'_>, body: &Body, id: InstId) -> bool {
     match body[id].op {
         Op::Load(access) => access.is_plain(),
         Op::Call(_) => {
-            !call_memory(program, body, id).writes()
-                && program.call_has(body, id, Attr::WillReturn)
-                && !may_unwind(program, body, id)
-                && program.callee(body, id).is_some()
+            !call_memory(view, body, id).writes()
+                && view.call_has(body, id, Attr::WillReturn)
+                && !may_unwind(view, body, id)
+                && view.callee(body, id).is_some()
         }
         Op::Store(_) | Op::CmpXchg { .. } | Op::AtomicRmw(..) | Op::Fence(..) | Op::VaArg | Op::Debug(_) => false,
         op => !op.is_terminator() && !op.is_pad(),

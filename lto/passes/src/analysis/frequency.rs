@@ -1,9 +1,9 @@
 //! How often each block of a function runs: its loop depth, whether it is on a rare path, and a relative count.
 
-use super::Heat;
-use crate::program::Program;
+use crate::engine::View;
 use ingot_bitcode::analysis::LoopTree;
 use ingot_bitcode::ir::{Attr, BlockId, Body, Cfg, InstId, Name, Op};
+use ingot_codegen::Heat;
 use smallvec::SmallVec;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
@@ -38,17 +38,17 @@ const ASSUMED_TRIPS: f32 = 8.0;
 const MAX_DEPTH: u32 = 8;
 
 impl Frequencies {
-    pub fn new(program: &Program<'_>, body: &Body, cfg: &Cfg) -> Self {
+    pub fn new(view: &View<'_>, body: &Body, cfg: &Cfg) -> Self {
         let loops = find_loops(cfg);
         let mut depths = vec![0; body.blocks.len()];
         loops.iter().flatten().for_each(|block| depths[block.index()] += 1);
-        let fates = fates(program, body, cfg);
+        let fates = fates(view, body, cfg);
         let mut all =
             Self { depths, rarities: vec![Rarity::Failing; body.blocks.len()], counts: vec![0.0; body.blocks.len()] };
         all.rarities[0] = Rarity::Usual;
         let mut shares = vec![Shares::new(); body.blocks.len()];
         for &block in &cfg.order {
-            shares[block.index()] = all.spread_rarity(program, body, &fates, block);
+            shares[block.index()] = all.spread_rarity(view, body, &fates, block);
         }
         let mut trips = vec![1.0; body.blocks.len()];
         for blocks in loops.iter().rev() {
@@ -80,9 +80,9 @@ impl Frequencies {
     }
 
     /// Passes a block's rarity on to its successors, and returns how its runs divide among them.
-    fn spread_rarity(&mut self, program: &Program<'_>, body: &Body, fates: &[Rarity], block: BlockId) -> Shares {
+    fn spread_rarity(&mut self, view: &View<'_>, body: &Body, fates: &[Rarity], block: BlockId) -> Shares {
         let terminator = body.terminator(block);
-        let weights = branch_weights(program, body, terminator).filter(|w| w.len() == body.successors(block).count());
+        let weights = branch_weights(view, body, terminator).filter(|w| w.len() == body.successors(block).count());
         let stated_total = weights.as_ref().map(|weights| weights.iter().sum::<f32>());
         let mut shares = Shares::new();
         // Doom counts only where there was a choice: code that always ends in `abort` may still be the whole program.
@@ -131,19 +131,19 @@ impl Frequencies {
 
 type Shares = SmallVec<[(BlockId, f32); 2]>;
 
-fn branch_weights(program: &Program<'_>, body: &Body, terminator: InstId) -> Option<SmallVec<[f32; 2]>> {
-    let context = program.context;
+fn branch_weights(view: &View<'_>, body: &Body, terminator: InstId) -> Option<SmallVec<[f32; 2]>> {
+    let context = view.context;
     let mut operands = context.tuple_operands(body.attachment(terminator, Name::PROF)?);
     (context.metadata_text(operands.next()?)? == b"branch_weights").then_some(())?;
     Some(operands.filter_map(|id| context.metadata_int(id)).map(|weight| (weight as f32).max(1e-3)).collect())
 }
 
 /// For each block, the least rare thing that must happen once it runs.
-fn fates(program: &Program<'_>, body: &Body, cfg: &Cfg) -> Vec<Rarity> {
+fn fates(view: &View<'_>, body: &Body, cfg: &Cfg) -> Vec<Rarity> {
     let mut fates = vec![Rarity::Usual; body.blocks.len()];
     for &block in cfg.order.iter().rev() {
         let calls = body[block].insts.iter().filter(|&&id| body[id].op.call().is_some());
-        let own = calls.clone().map(|&id| call_rarity(program, body, id)).max().unwrap_or_default();
+        let own = calls.clone().map(|&id| call_rarity(view, body, id)).max().unwrap_or_default();
         let after = match body[body.terminator(block)].op {
             Op::Resume => Rarity::Failing,
             Op::Unreachable if calls.count() == 0 && !follows_invoke(body, cfg, block) => Rarity::Failing,
@@ -159,10 +159,10 @@ fn follows_invoke(body: &Body, cfg: &Cfg, block: BlockId) -> bool {
     cfg.predecessors(block).iter().any(|&from| matches!(body[body.terminator(from)].op, Op::Invoke(_)))
 }
 
-fn call_rarity(program: &Program<'_>, body: &Body, id: InstId) -> Rarity {
-    let is_cold = program.call_has(body, id, Attr::Cold);
-    let reports_failure = || program.callee(body, id).is_some_and(|callee| program.facts(callee).heat == Heat::Failing);
-    match program.call_has(body, id, Attr::NoReturn) {
+fn call_rarity(view: &View<'_>, body: &Body, id: InstId) -> Rarity {
+    let is_cold = view.call_has(body, id, Attr::Cold);
+    let reports_failure = || view.callee(body, id).is_some_and(|callee| view.facts(callee).heat == Heat::Failing);
+    match view.call_has(body, id, Attr::NoReturn) {
         true if is_cold || reports_failure() => Rarity::Failing,
         false if is_cold => Rarity::Unlikely,
         _ => Rarity::Usual,

@@ -3,10 +3,12 @@
 //! Calling a busy function cold costs run time, and the reverse costs only a little size. So a function is only
 //! as cold as its warmest caller, and one whose callers are unknown is never colder than it says itself.
 
-use super::{CallGraph, Frequencies, Rarity, Uses};
-use crate::program::{Facts, Program};
-use crate::recall::Code;
-use ingot_bitcode::ir::{Attr, Body, GlobalId, Name, Op};
+use super::calls::CallGraph;
+use super::frequency::{Frequencies, Rarity};
+use super::references::Uses;
+use crate::engine::{Analysis, Code, Program, View};
+use ingot_bitcode::encodable;
+use ingot_bitcode::ir::{Attr, GlobalId, Name, Op};
 use ingot_codegen::Heat;
 use rayon::prelude::*;
 
@@ -21,16 +23,16 @@ pub fn block_heat(function: Heat, rarity: Rarity, in_loop: bool) -> Heat {
 }
 
 /// Whether a function is taken to be called from a loop.
-pub fn is_busy(facts: &Facts) -> bool {
+pub fn is_busy(program: &Program<'_>, id: GlobalId) -> bool {
     const BUSY_ACTIVITY: f32 = 8.0;
-    facts.activity >= BUSY_ACTIVITY
+    program.untracked(id).activity >= BUSY_ACTIVITY
 }
 
 /// Guesses multiply along a chain of calls, and beyond this they would say nothing more.
 const MAX_ACTIVITY: f32 = 64.0;
 
 pub fn assign_heat(program: &mut Program<'_>, uses: &Uses, graph: &CallGraph) {
-    for id in program.module.ids() {
+    for id in program.ids() {
         if program.facts(id).heat != Heat::Normal {
             program.facts_mut(id).heat = Heat::Normal;
         }
@@ -48,11 +50,7 @@ pub fn assign_heat(program: &mut Program<'_>, uses: &Uses, graph: &CallGraph) {
         let from_outside = if uses.has_only_known_calls(program, id) { Heat::Failing } else { Heat::Normal };
         program.facts_mut(id).heat = stated.unwrap_or(from_outside);
     }
-    let main = graph
-        .postorder
-        .iter()
-        .copied()
-        .find(|&id| program.facts(id).root && program.context.text(program[id].name) == b"main");
+    let main = graph.postorder.iter().copied().find(|&id| program.facts(id).root && program.name(id) == b"main");
     for id in starts.into_iter().chain(main).filter(|&id| !fixed[id.index()] && !uses.is_address_taken(id)) {
         program.facts_mut(id).heat = if graph.is_recursive(id) { Heat::Normal } else { Heat::Once };
     }
@@ -76,41 +74,48 @@ struct Site {
     intensity: f32,
 }
 
-ingot_bitcode::encodable!(struct Site { callee, rarity, in_loop, intensity });
+struct FindSites;
+
+encodable!(struct Site { callee, rarity, in_loop, intensity });
+encodable!(struct FindSites);
 
 fn call_sites(program: &Program<'_>, id: GlobalId) -> Vec<Site> {
-    let Some(digest) = program.digest(id) else { return Vec::new() };
-    if digest.callees(program).all(|callee| program[callee].body().is_none()) {
+    if program.callees(id).all(|callee| !program.interface(callee).has_body()) {
         return Vec::new();
     }
-    program.recall(id, &(), |program, id, ()| program.code(id).map_or(Vec::new(), |code| sites_in(program, code)))
+    program.analyze(id, &FindSites).unwrap_or_default()
 }
 
-fn sites_in(program: &Program<'_>, Code { body, cfg, .. }: &Code) -> Vec<Site> {
-    let frequencies = Frequencies::new(program, body, cfg);
-    let mut sites = Vec::new();
-    for block in body.block_ids() {
-        let rarity = frequencies.rarity(block);
-        let in_loop = frequencies.depth(block) > 0;
-        let intensity = frequencies.intensity(block);
-        let callees = body[block].insts.iter().filter_map(|&id| program.callee(body, id));
-        let callees = callees.filter(|&callee| program[callee].body().is_some());
-        sites.extend(callees.map(|callee| Site { callee, rarity, in_loop, intensity }));
+impl Analysis for FindSites {
+    type Output = Vec<Site>;
+    const DEPENDS_ON_ID_ORDER: bool = false;
+
+    fn run(&self, view: &View<'_>, _: GlobalId, Code { body, cfg, .. }: &Code) -> Vec<Site> {
+        let frequencies = Frequencies::new(view, body, cfg);
+        let mut sites = Vec::new();
+        for block in body.block_ids() {
+            let rarity = frequencies.rarity(block);
+            let in_loop = frequencies.depth(block) > 0;
+            let intensity = frequencies.intensity(block);
+            let callees = body[block].insts.iter().filter_map(|&id| view.callee(body, id));
+            let callees = callees.filter(|&callee| view.interface(callee).has_body());
+            sites.extend(callees.map(|callee| Site { callee, rarity, in_loop, intensity }));
+        }
+        sites
     }
-    sites
 }
 
 /// Carries loops down the call graph: what a loop calls is as busy as the loop. Edges that close a cycle are left out.
 fn assign_activity(program: &mut Program<'_>, uses: &Uses, graph: &CallGraph, sites: &[Vec<Site>]) {
     for &id in &graph.postorder {
-        program.facts_mut(id).activity = if uses.has_only_known_calls(program, id) { 0.0 } else { 1.0 };
+        program.untracked_mut(id).activity = if uses.has_only_known_calls(program, id) { 0.0 } else { 1.0 };
     }
     let mut done = vec![false; program.len()];
     for &caller in graph.postorder.iter().rev() {
         done[caller.index()] = true;
-        let activity = program.facts(caller).activity;
+        let activity = program.untracked(caller).activity;
         for site in sites[caller.index()].iter().filter(|site| !done[site.callee.index()]) {
-            let callee = &mut program.facts_mut(site.callee).activity;
+            let callee = &mut program.untracked_mut(site.callee).activity;
             *callee = (*callee + activity * site.intensity).min(MAX_ACTIVITY);
         }
     }
@@ -120,7 +125,8 @@ fn stated_heat(program: &Program<'_>, id: GlobalId) -> Option<Heat> {
     let context = program.context;
     let attributes = program.function_attributes(id);
     // With a profile, the compiler records its verdict as a section prefix.
-    let prefix = program[id].attachment(Name::SECTION_PREFIX).and_then(|node| context.tuple_operands(node).nth(1));
+    let prefix =
+        program.interface(id).attachment(Name::SECTION_PREFIX).and_then(|node| context.tuple_operands(node).nth(1));
     match prefix.and_then(|prefix| context.metadata_text(prefix)) {
         _ if program.facts(id).heat == Heat::Failing => Some(Heat::Failing),
         Some(b"hot") => Some(Heat::Hot),
@@ -130,42 +136,44 @@ fn stated_heat(program: &Program<'_>, id: GlobalId) -> Option<Heat> {
     }
 }
 
-impl Program<'_> {
-    /// How often the profile saw a function called.
-    pub fn entry_count(&self, id: GlobalId) -> Option<u64> {
-        let count = self.context.tuple_operands(self[id].attachment(Name::PROF)?).nth(1)?;
-        self.context.metadata_int(count).filter(|&count| count != u64::MAX)
-    }
-}
-
 /// Not every function that never returns handles a failure: some end the program normally, and some are its
 /// main loop. This marks the ones that only throw, jump or abort.
 fn mark_failure_handlers(program: &mut Program<'_>, graph: &CallGraph) {
     const NORMAL_ENDS: [&[u8]; 6] = [b"exit", b"_exit", b"_Exit", b"quick_exit", b"pthread_exit", b"thrd_exit"];
     let never_returns = |program: &Program<'_>, id| program.function_attributes(id).has(Attr::NoReturn);
-    let external = program.live().filter(|&id| program[id].body().is_none() && never_returns(program, id));
-    let external: Vec<_> =
-        external.filter(|&id| !NORMAL_ENDS.contains(&program.context.text(program[id].name))).collect();
+    let external = program.live().filter(|&id| !program.interface(id).has_body() && never_returns(program, id));
+    let external: Vec<_> = external.filter(|&id| !NORMAL_ENDS.contains(&program.name(id))).collect();
     let mut defined: Vec<_> = graph.postorder.iter().copied().filter(|&id| never_returns(program, id)).collect();
-    external.iter().chain(&defined).for_each(|&id| program.facts_mut(id).heat = Heat::Failing);
+    for &id in external.iter().chain(&defined) {
+        program.facts_mut(id).heat = Heat::Failing;
+    }
     // Handlers call each other in cycles, so all are assumed to be handlers until shown otherwise.
     let mut count = usize::MAX;
-    while std::mem::replace(&mut count, defined.len()) != defined.len() {
+    while count != defined.len() {
+        count = defined.len();
         defined.retain(|&id| {
-            let is_handler = program.recall(id, &(), |program, id, ()| only_fails(program, id));
+            let is_handler = program.function_attributes(id).has(Attr::Cold)
+                || !program.facts(id).root && program.analyze(id, &OnlyFails) == Some(true);
             program.facts_mut(id).heat = if is_handler { Heat::Failing } else { Heat::Normal };
             is_handler
         });
     }
 }
 
-fn only_fails(program: &Program<'_>, id: GlobalId) -> bool {
-    let calls_only_handlers = |body: &Body| {
-        let ends = body.inst_ids().filter(|&id| matches!(body[id].op, Op::Call(_) | Op::Invoke(_)));
-        ends.filter(|&id| program.call_has(body, id, Attr::NoReturn))
-            .all(|id| program.callee(body, id).is_some_and(|callee| program.facts(callee).heat == Heat::Failing))
-    };
-    program.function_attributes(id).has(Attr::Cold)
-        || !program.facts(id).root
-            && program.code(id).is_some_and(|code| !code.cfg.has_cycle() && calls_only_handlers(&code.body))
+/// Whether a function has no loop, and every call in it that does not return is of a failure handler.
+struct OnlyFails;
+
+encodable!(struct OnlyFails);
+
+impl Analysis for OnlyFails {
+    type Output = bool;
+    const DEPENDS_ON_ID_ORDER: bool = false;
+
+    fn run(&self, view: &View<'_>, _: GlobalId, code: &Code) -> bool {
+        let body = &*code.body;
+        let calls = code.calls.iter().filter(|&&id| matches!(body[id].op, Op::Call(_) | Op::Invoke(_)));
+        let mut ends = calls.filter(|&&id| view.call_has(body, id, Attr::NoReturn));
+        let is_handler = |callee| view.facts(callee).heat == Heat::Failing;
+        !code.cfg.has_cycle() && ends.all(|&id| view.callee(body, id).is_some_and(is_handler))
+    }
 }

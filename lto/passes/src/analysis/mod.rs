@@ -1,7 +1,7 @@
 //! Facts that passes work out from the IR, without changing it.
 
 mod calls;
-mod digest;
+
 mod effects;
 mod frequency;
 mod heat;
@@ -11,12 +11,12 @@ mod references;
 mod size;
 
 pub use calls::CallGraph;
-pub use digest::{Digest, Target};
+
 pub use effects::{Memory, ModRef, call_memory, is_captured_by, is_removable, may_unwind, parameter_access};
-pub use frequency::{Frequencies, Rarity};
+pub use frequency::Frequencies;
 pub use heat::{assign_heat, block_heat, is_busy};
-pub use ingot_codegen::Heat;
+
 pub use pointers::{Roots, constant_offset, split_address, strip_offsets};
 pub use promises::{without_all_promises, without_promises};
 pub use references::{Uses, for_each_reference, for_each_reference_outside_body, inline_assembly};
-pub use size::{body_size, call_size, instruction_size};
+pub use size::{body_size, call_size, function_size, instruction_size};

@@ -1,13 +1,13 @@
 //! What pointers point into.
 
+use crate::engine::View;
 use crate::intrinsics::Intrinsic;
-use crate::program::Program;
 use ingot_bitcode::ir::{Body, Cfg, ConstKind, Expression, Op, Type, TypeId, Value};
 
 /// The bytes that constant indices add to a pointer.
-pub fn constant_offset(program: &Program<'_>, source: TypeId, indices: impl Iterator<Item = Value>) -> Option<i64> {
-    let context = program.context;
-    let layout = &program.layout;
+pub fn constant_offset(view: &View<'_>, source: TypeId, indices: impl Iterator<Item = Value>) -> Option<i64> {
+    let context = view.context;
+    let layout = &view.layout;
     let mut offset = 0i64;
     let mut within = None;
     for index in indices {
@@ -26,19 +26,19 @@ pub fn constant_offset(program: &Program<'_>, source: TypeId, indices: impl Iter
 }
 
 /// One step of address arithmetic: its pointer, and its offset if that is constant.
-fn step_back(program: &Program<'_>, body: &Body, pointer: Value) -> Option<(Value, Option<i64>)> {
+fn step_back(view: &View<'_>, body: &Body, pointer: Value) -> Option<(Value, Option<i64>)> {
     match pointer {
         Value::Inst(id) => match (body[id].op, body.operands(id)) {
             (Op::Gep { source, .. }, [base, indices @ ..])
-                if matches!(program.context.ty(body[id].ty), Type::Pointer(_)) =>
+                if matches!(view.context.ty(body[id].ty), Type::Pointer(_)) =>
             {
-                Some((*base, constant_offset(program, source, indices.iter().copied())))
+                Some((*base, constant_offset(view, source, indices.iter().copied())))
             }
             _ => None,
         },
-        Value::Constant(id) => match &program.context.constant(id).kind {
+        Value::Constant(id) => match &view.context.constant(id).kind {
             ConstKind::Expression(Expression::Gep { source, .. }, operands) => {
-                Some((operands[0].into(), constant_offset(program, *source, operands[1..].iter().map(|&id| id.into()))))
+                Some((operands[0].into(), constant_offset(view, *source, operands[1..].iter().map(|&id| id.into()))))
             }
             _ => None,
         },
@@ -50,10 +50,10 @@ fn step_back(program: &Program<'_>, body: &Body, pointer: Value) -> Option<(Valu
 const MAX_STEPS: usize = 12;
 
 /// A pointer as another pointer plus a constant.
-pub fn split_address(program: &Program<'_>, body: &Body, mut pointer: Value) -> (Value, i64) {
+pub fn split_address(view: &View<'_>, body: &Body, mut pointer: Value) -> (Value, i64) {
     let mut offset = 0;
     for _ in 0..MAX_STEPS {
-        let Some((base, Some(step))) = step_back(program, body, pointer) else { break };
+        let Some((base, Some(step))) = step_back(view, body, pointer) else { break };
         pointer = base;
         offset += step;
     }
@@ -61,8 +61,8 @@ pub fn split_address(program: &Program<'_>, body: &Body, mut pointer: Value) -> 
 }
 
 /// The pointer that address arithmetic, constant or not, starts from.
-pub fn strip_offsets(program: &Program<'_>, body: &Body, pointer: Value) -> Value {
-    let steps = std::iter::successors(Some(pointer), |&pointer| Some(step_back(program, body, pointer)?.0));
+pub fn strip_offsets(view: &View<'_>, body: &Body, pointer: Value) -> Value {
+    let steps = std::iter::successors(Some(pointer), |&pointer| Some(step_back(view, body, pointer)?.0));
     steps.take(MAX_STEPS).last().unwrap_or(pointer)
 }
 
@@ -102,11 +102,11 @@ impl Roots {
     }
 
     /// The roots of one value, given those of the body's instructions.
-    pub fn of(program: &Program<'_>, instructions: &[Self], value: Value) -> Self {
+    pub fn of(view: &View<'_>, instructions: &[Self], value: Value) -> Self {
         match value {
             Value::Inst(id) => instructions[id.index()],
             Value::Argument(index) => Self::parameter(index),
-            Value::Constant(id) => match program.context.constant(id).kind {
+            Value::Constant(id) => match view.context.constant(id).kind {
                 ConstKind::Undef | ConstKind::Poison => Self::NONE,
                 _ => Self::GLOBAL,
             },
@@ -115,24 +115,24 @@ impl Roots {
     }
 
     /// The operands whose roots an instruction's result inherits; `None` if it makes a pointer of its own.
-    pub fn forwarded<'b>(program: &Program<'_>, body: &'b Body, id: ingot_bitcode::ir::InstId) -> Option<&'b [Value]> {
+    pub fn forwarded<'b>(view: &View<'_>, body: &'b Body, id: ingot_bitcode::ir::InstId) -> Option<&'b [Value]> {
         let operands = body.operands(id);
-        matches!(program.context.ty(body[id].ty), Type::Pointer(_)).then_some(())?;
+        matches!(view.context.ty(body[id].ty), Type::Pointer(_)).then_some(())?;
         match body[id].op {
             Op::Gep { .. } | Op::Freeze => Some(&operands[..1]),
             Op::Select(_) => Some(&operands[1..]),
             Op::Phi(_) => Some(operands),
-            Op::Call(_) if program.intrinsic(body, id) == Some(Intrinsic::ThreadLocalAddress) => Some(&operands[1..2]),
+            Op::Call(_) if view.intrinsic(body, id) == Some(Intrinsic::ThreadLocalAddress) => Some(&operands[1..2]),
             _ => None,
         }
     }
 
     /// The roots of every instruction's result.
-    pub fn compute(program: &Program<'_>, body: &Body, cfg: &Cfg) -> Vec<Self> {
+    pub fn compute(view: &View<'_>, body: &Body, cfg: &Cfg) -> Vec<Self> {
         let mut roots = vec![Self::UNKNOWN; body.inst_capacity()];
         let mut derived = Vec::new();
         for &id in cfg.order.iter().flat_map(|&block| &body[block].insts) {
-            if let Some(sources) = Self::forwarded(program, body, id) {
+            if let Some(sources) = Self::forwarded(view, body, id) {
                 roots[id.index()] = Self::NONE;
                 derived.push((id, sources));
             } else if let Op::Alloca { .. } = body[id].op {
@@ -142,7 +142,7 @@ impl Roots {
         let mut changed = true;
         while std::mem::take(&mut changed) {
             for &(id, sources) in &derived {
-                let all = sources.iter().fold(Self::NONE, |all, &source| all.union(Self::of(program, &roots, source)));
+                let all = sources.iter().fold(Self::NONE, |all, &source| all.union(Self::of(view, &roots, source)));
                 changed |= std::mem::replace(&mut roots[id.index()], all) != all;
             }
         }

@@ -1,7 +1,6 @@
 //! Which globals refer to which.
 
-use super::digest::{BlockAddress, as_block_address};
-use crate::program::Program;
+use crate::engine::{BlockAddress, Program, as_block_address};
 use ingot_bitcode::ir::{ConstKind, Context, Global, GlobalId, Name};
 use rayon::prelude::*;
 use std::sync::atomic::{AtomicBool, AtomicU32, Ordering::Relaxed};
@@ -9,28 +8,25 @@ use std::sync::atomic::{AtomicBool, AtomicU32, Ordering::Relaxed};
 impl Program<'_> {
     /// As [`for_each_reference`], without reading the body again.
     pub(crate) fn for_each_reference(&self, id: GlobalId, mut visit: impl FnMut(GlobalId)) {
-        for_each_reference_outside_body(self.context, &self[id], &mut visit);
-        self.digest(id).into_iter().for_each(|digest| digest.references().for_each(&mut visit));
+        for_each_reference_outside_body(self.context, self.interface(id), &mut visit);
+        if let Some(summary) = self.summary(id) {
+            summary.references().for_each(visit);
+        }
     }
 
     /// The blocks whose addresses a global uses.
     pub(crate) fn block_addresses(&self, id: GlobalId) -> Vec<BlockAddress> {
         let context = self.context;
         let mut addresses = Vec::new();
-        for constant in self[id].constants() {
+        for constant in self.interface(id).constants() {
             context.walk_constant(constant, |part| addresses.extend(as_block_address(context, &part.kind)));
         }
-        addresses.extend(self.digest(id).iter().flat_map(|digest| &digest.block_addresses));
+        addresses.extend(self.summary(id).iter().flat_map(|summary| &summary.block_addresses));
         addresses
-    }
-
-    /// All of a function's inline assembly.
-    pub fn inline_assembly(&self, id: GlobalId) -> Option<Vec<u8>> {
-        self.digest(id)?.assembly.clone()
     }
 }
 
-pub fn for_each_reference_outside_body(context: &Context, global: &Global, mut visit: impl FnMut(GlobalId)) {
+pub fn for_each_reference_outside_body<B>(context: &Context, global: &Global<B>, mut visit: impl FnMut(GlobalId)) {
     let associated = global.attachment(Name::ASSOCIATED).into_iter().flat_map(|node| context.tuple_operands(node));
     for constant in global.constants().chain(associated.filter_map(|id| context.metadata_constant(id))) {
         context.for_each_global_in(constant, &mut visit);
@@ -78,19 +74,19 @@ impl Uses {
         let context = program.context;
         let take_address = |id: GlobalId| uses.0[id.index()].address_taken.store(true, Relaxed);
         program.live().collect::<Vec<_>>().par_iter().for_each(|&user| {
-            program[user].constants().for_each(|constant| context.for_each_global_in(constant, take_address));
-            let Some(digest) = program.digest(user) else { return };
-            digest.addressed.iter().copied().for_each(take_address);
+            program.interface(user).constants().for_each(|constant| context.for_each_global_in(constant, take_address));
+            let Some(summary) = program.summary(user) else { return };
+            summary.addressed.iter().copied().for_each(take_address);
             // A guaranteed tail call ties the two signatures together.
-            uses.0[user.index()].rigid.fetch_or(digest.has_guaranteed_tail_call, Relaxed);
-            for target in &digest.targets {
-                if !target.is_direct(program) {
-                    take_address(target.id);
+            uses.0[user.index()].rigid.fetch_or(summary.has_guaranteed_tail_call, Relaxed);
+            for edge in &summary.edges {
+                if !program.view().is_direct(edge) {
+                    take_address(edge.id);
                     continue;
                 }
-                let callee = &uses.0[target.id.index()];
-                callee.calls.fetch_add(target.count, Relaxed);
-                if target.is_rigid {
+                let callee = &uses.0[edge.id.index()];
+                callee.calls.fetch_add(edge.count, Relaxed);
+                if edge.is_rigid {
                     callee.rigid.store(true, Relaxed);
                 }
             }

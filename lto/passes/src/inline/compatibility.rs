@@ -1,8 +1,8 @@
 //! Whether one function's code means the same inside another, and what the caller must take over if it does.
 
-use super::summary::Summary;
-use crate::program::Program;
-use ingot_bitcode::ir::{Attr, Attribute, AttributeSet, Context, Global, Name, Slot};
+use super::callee::CalleeSummary;
+use crate::engine::{Definition, Interface, Program, View};
+use ingot_bitcode::ir::{Attr, Attribute, AttributeSet, Context, GlobalId, Name, Slot};
 use std::collections::BTreeSet;
 
 /// These decide how all code of a function is instrumented or computed.
@@ -84,15 +84,17 @@ pub fn default_cpu(program: &Program<'_>, chosen: &str) -> Name {
 }
 
 pub fn are_compatible(
-    program: &Program<'_>,
-    caller: &Global,
-    callee: &Global,
-    summary: Summary,
+    view: &View<'_>,
+    id: GlobalId,
+    caller: &Definition,
+    callee: &Interface,
+    summary: CalleeSummary,
     default_cpu: Name,
 ) -> bool {
-    let context = program.context;
-    let (Some(outer), Some(inner)) = (caller.function(), callee.function()) else { return false };
-    let [ours, theirs] = [caller, callee].map(|function| context.attributes(function.attributes, Slot::Function));
+    let context = view.context;
+    let (Some(outer), Some(inner)) = (view.interface(id).function(), callee.function()) else { return false };
+    let ours = context.attributes(caller.attributes, Slot::Function);
+    let theirs = context.attributes(callee.attributes, Slot::Function);
     let agrees = |(key, ours, theirs): (Name, Option<Name>, Option<Name>)| match rule(context.text(key)) {
         Rule::Refuse => false,
         Rule::Switch => [ours, theirs].into_iter().flatten().all(|value| context.text(value) == b"false"),
@@ -100,19 +102,19 @@ pub fn are_compatible(
         _ => true,
     };
     outer.gc == inner.gc
-        && outer.personality.zip(inner.personality).is_none_or(|(a, b)| a == b)
+        && caller.personality.zip(inner.personality).is_none_or(|(a, b)| a == b)
         && MUST_MATCH.iter().all(|&attribute| ours.has(attribute) == theirs.has(attribute))
         // A caller without a protector may have been told not to have one, and the callee must not lose its own.
         && (ours.has_any(&STACK_PROTECTORS) || !theirs.has_any(&STACK_PROTECTORS) || summary.stack_bytes == 0)
         && differences(ours, theirs).all(agrees)
         // All functions of a GPU's program are compiled for one architecture, whatever they say.
-        && (program.is_for_gpu() || targets_agree(context, [ours, theirs], summary, default_cpu))
+        && (view.is_for_gpu() || targets_agree(context, [ours, theirs], summary, default_cpu))
 }
 
 fn targets_agree(
     context: &Context,
     caller_and_callee: [&AttributeSet; 2],
-    summary: Summary,
+    summary: CalleeSummary,
     default_cpu: Name,
 ) -> bool {
     let keys = [("target-cpu", default_cpu), ("target-features", Name::EMPTY)].map(|(key, or)| (context.name(key), or));
@@ -142,11 +144,10 @@ fn targets_agree(
         && (!summary.passes_vectors || same_cpu && we_have == they_need)
 }
 
-pub fn absorb_attributes(context: &Context, caller: &mut Global, callee: &Global) {
-    if let (Some(outer), Some(inner)) = (caller.function_mut(), callee.function()) {
-        outer.personality = outer.personality.or(inner.personality);
-    }
-    let [ours, theirs] = [caller.attributes, callee.attributes].map(|list| context.attributes(list, Slot::Function));
+pub fn absorb_attributes(context: &Context, caller: &mut Definition, callee: &Definition) {
+    caller.personality = caller.personality.or(callee.personality);
+    let ours = context.attributes(caller.attributes, Slot::Function);
+    let theirs = context.attributes(callee.attributes, Slot::Function);
     if std::ptr::eq(ours, theirs) {
         return;
     }

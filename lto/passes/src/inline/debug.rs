@@ -1,7 +1,8 @@
 //! Debug info of inlined code: each location gains the call as the outermost link of its inlined-at chain.
 
+use crate::engine::Definition;
 use ingot_bitcode::ir::{
-    Body, Context, DebugRecord, Global, InstId, Location, LocationId, MdId, Name, Node, NodeKind, Op, Value,
+    Body, Context, DebugRecord, InstId, Location, LocationId, MdId, Name, Node, NodeKind, Op, Value,
 };
 use rustc_hash::FxHashMap;
 
@@ -16,10 +17,10 @@ pub struct Relocator<'a> {
 }
 
 impl<'a> Relocator<'a> {
-    pub fn new(context: &'a Context, body: &Body, subprogram: Option<MdId>, site: InstId, callee: &Global) -> Self {
+    pub fn new(context: &'a Context, body: &Body, subprogram: Option<MdId>, site: InstId, callee: &Definition) -> Self {
         let location = subprogram.map(|scope| body[site].location.map_or(Location::artificial(scope), |at| body[at]));
         let call = location
-            .filter(|_| callee.attachment(Name::DBG).is_some())
+            .filter(|_| callee.subprogram.is_some())
             .map(|at| distinct(context, Location { atom_group: 0, atom_rank: 0, ..at }.to_node()));
         Self { context, fallback: body[site].location.filter(|_| call.is_none()), call, renewed: FxHashMap::default() }
     }

@@ -1,8 +1,8 @@
 //! How much of a callee would be left at one call, once its constant arguments have been folded in.
 
 use crate::analysis::instruction_size;
-use crate::local::simplify_instruction;
-use crate::program::Program;
+use crate::engine::View;
+use crate::scalar::simplify_instruction;
 use ingot_bitcode::ir::{BlockId, Body, ConstId, Op, Value};
 use smallvec::SmallVec;
 
@@ -10,7 +10,7 @@ use smallvec::SmallVec;
 const DIRECT_CALL_BONUS: u32 = 8;
 
 /// `None` as soon as the size is known to pass `limit`.
-pub fn size_with_arguments(program: &Program<'_>, body: &Body, arguments: &[Value], limit: u32) -> Option<u32> {
+pub fn size_with_arguments(view: &View<'_>, body: &Body, arguments: &[Value], limit: u32) -> Option<u32> {
     let mut known: rustc_hash::FxHashMap<Value, ConstId> =
         (0..).map(Value::Argument).zip(arguments).filter_map(|(p, a)| Some((p, a.as_constant()?))).collect();
     let mut reached = rustc_hash::FxHashSet::from_iter([BlockId::ENTRY]);
@@ -28,10 +28,10 @@ pub fn size_with_arguments(program: &Program<'_>, body: &Body, arguments: &[Valu
                 pending.extend(targets.filter(|&target| reached.insert(target)));
             }
             let is_affected = operands[..] != *own;
-            match is_affected.then(|| simplify_instruction(program, body, id, &operands)).flatten() {
+            match is_affected.then(|| simplify_instruction(view, body, id, &operands)).flatten() {
                 Some(equal) => known.extend(equal.as_constant().map(|constant| (id.into(), constant))),
                 None if decided.is_some() => {}
-                None => size += instruction_size(program, body, id),
+                None => size += instruction_size(view, body, id),
             }
             if body[id].op.call().is_some() && operands[0] != own[0] {
                 bonus = DIRECT_CALL_BONUS;

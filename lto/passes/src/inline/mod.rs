@@ -4,29 +4,29 @@
 //! it, so the result does not depend on thread timing. Each is simplified right after it takes in its callees,
 //! and its own callers then judge it by its real size.
 
+mod callee;
 mod compatibility;
 mod debug;
 mod estimate;
+mod obstacle;
 mod orphans;
 mod policy;
 mod scopes;
 mod splice;
-mod summary;
 mod unwind;
 mod verdict;
 
-pub use summary::Inlining;
-
 use crate::analysis::{CallGraph, Uses, assign_heat};
-use crate::local;
-use crate::program::Program;
+use crate::engine::{CallEdge, Definition, Program, Transform, View};
+use crate::scalar;
 use crate::session::Session;
-use ingot_bitcode::ir::{Global, GlobalId};
+use callee::{Examine, InlineInfo};
+use ingot_bitcode::encodable;
+use ingot_bitcode::ir::GlobalId;
+use obstacle::Obstacle;
 use orphans::Orphans;
 use policy::Policy;
 use rayon::prelude::*;
-use std::sync::{Mutex, PoisonError};
-use summary::Summary;
 use verdict::Verdict;
 
 /// Inlining can make calls direct, constant or hot, so a function is looked at again. The limit also bounds how
@@ -34,46 +34,55 @@ use verdict::Verdict;
 const MAX_ROUNDS: usize = 3;
 
 pub fn inline_calls(program: &mut Program<'_>, session: &mut Session<'_>) {
+    let config = session.config;
     let uses = Uses::new(program);
     let graph = CallGraph::new(program);
     assign_heat(program, &uses, &graph);
-    let config = session.config;
-    let facts = (0..program.len()).into_par_iter().map(GlobalId::new).map(|id| Inlining {
-        summary: Summary::of(program, id),
-        has_one_call: uses.calls(id) == 1 && uses.has_only_known_calls(program, id),
-        is_recursive: graph.is_recursive(id),
-        is_asked_about: verdict::is_asked_about(program, config, id),
-    });
-    program.module.ids().zip(facts.collect::<Vec<_>>()).for_each(|(id, facts)| program.facts_mut(id).inlining = facts);
+    let annotate = |program: &mut Program<'_>, ids: &[GlobalId]| {
+        let callees: Vec<_> = ids.par_iter().map(|&id| program.analyze(id, &Examine)).collect();
+        for (&id, callee) in ids.iter().zip(callees) {
+            let info = InlineInfo {
+                callee: callee.unwrap_or(Err(Obstacle::NoCode)),
+                has_one_call: uses.calls(id) == 1 && uses.has_only_known_calls(program, id),
+                is_recursive: graph.is_recursive(id),
+                is_asked_about: verdict::is_asked_about(program, config, id),
+            };
+            program.annotate(id, info);
+        }
+    };
+    let matters = |&id: &GlobalId| program.interface(id).has_body() || verdict::is_asked_about(program, config, id);
+    let all: Vec<GlobalId> = program.live().filter(matters).collect();
+    annotate(program, &all);
     let default_cpu = compatibility::default_cpu(program, &config.cpu);
     let explains = !config.why_inline.is_empty();
     let mut orphans = Orphans::new(program, &uses);
-    let answers = Mutex::new(Vec::new());
+    let mut answers = Vec::new();
     for layer in graph.layers() {
-        let changed = session.revise(program, &layer, |program, id| {
-            let old = program.digest(id)?;
-            let can_be_inlined = |callee| program.facts(callee).inlining.summary.is_ok();
-            (explains || old.callees(program).any(can_be_inlined)).then_some(())?;
-            let policy = Policy { level: config.level, default_cpu, activity: program.facts(id).activity };
-            let (revision, (inlined, lines)) = program.revise(id, (policy, explains), inline_into);
-            if !lines.is_empty() {
-                answers.lock().unwrap_or_else(PoisonError::into_inner).push((id, lines));
+        let outcomes = session.in_parallel(&layer, |id| {
+            let can_be_inlined = |callee| InlineInfo::of(&program.view(), callee).callee.is_ok();
+            if !explains && !program.callees(id).any(can_be_inlined) {
+                return None;
             }
-            Some((revision?, (inlined, old.targets.clone())))
+            let policy = Policy { level: config.level, default_cpu, activity: program.untracked(id).activity };
+            program.transform(id, InlineInto { policy, explains })
         });
-        let fresh: Vec<_> = changed
-            .par_iter()
-            .map(|&(id, _)| {
-                program.mark_simplified(id);
-                Summary::of(program, id)
-            })
-            .collect();
-        for ((caller, (inlined, old)), summary) in changed.into_iter().zip(fresh) {
-            orphans.replace(program, caller, &old);
-            let facts = program.facts_mut(caller);
-            facts.inlining.summary = summary;
-            facts.reshaped = true;
-            for (callee, cost) in inlined {
+        let mut changed: Vec<(GlobalId, Vec<Inlined>, Vec<CallEdge>)> = Vec::new();
+        for (caller, (revision, report)) in outcomes {
+            if !report.answers.is_empty() {
+                answers.push((caller, report.answers));
+            }
+            if !report.inlined.is_empty() && session.may_change(program, caller) {
+                let old_edges = program.summary(caller).map(|old| old.edges.clone()).unwrap_or_default();
+                program.install(caller, revision);
+                changed.push((caller, report.inlined, old_edges));
+            }
+        }
+        annotate(program, &changed.iter().map(|&(caller, ..)| caller).collect::<Vec<_>>());
+        for (caller, inlined, old_edges) in changed {
+            orphans.replace(program, caller, &old_edges);
+            program.facts_mut(caller).modified = true;
+            program.untracked_mut(caller).is_simplified = true;
+            for Inlined { callee, cost } in inlined {
                 session.ledger.inlined(callee, caller, cost);
                 session.note("calls inlined", || {
                     format!("inlined {} into {}", program.display_name(callee), program.display_name(caller))
@@ -82,44 +91,81 @@ pub fn inline_calls(program: &mut Program<'_>, session: &mut Session<'_>) {
         }
         orphans.remove(program, session);
     }
-    // Left in place, a callee's new size would void its callers' notes in every later pass.
-    program.module.ids().for_each(|id| program.facts_mut(id).inlining = Inlining::default());
-    verdict::answer(answers.into_inner().unwrap_or_else(PoisonError::into_inner), session);
+    verdict::answer(answers, session);
 }
 
-/// The callee and the cost of each call that was inlined, and the lines for `--why-inline`.
-type Report = (Vec<(GlobalId, u32)>, Vec<String>);
+/// Inlines the calls of one function that the policy chooses.
+struct InlineInto {
+    policy: Policy,
+    /// Whether `--why-inline` asks about any function.
+    explains: bool,
+}
 
-/// The function with its chosen calls inlined, if there are any.
-fn inline_into(program: &Program<'_>, id: GlobalId, (policy, explains): &(Policy, bool)) -> (Option<Global>, Report) {
-    let mut function = program.whole(id);
-    let mut inlined = Vec::new();
-    let mut answers = Vec::new();
-    for round in 0..=MAX_ROUNDS {
-        let obstacle = match round {
-            _ if program.facts(id).is_isolated => Some("the caller uses a name that may stand for something else"),
-            _ if program.transparent_body(id).is_none() => Some("the caller is optnone, naked or a coroutine"),
-            _ if program.facts(id).pinned => Some("assembly text ties the caller to its file"),
-            MAX_ROUNDS => Some("the call appeared only in the last round of inlining"),
-            _ => None,
-        };
-        if obstacle.is_some() && !explains {
-            break;
+#[derive(Default)]
+struct Report {
+    inlined: Vec<Inlined>,
+    /// The lines for `--why-inline`.
+    answers: Vec<String>,
+}
+
+struct Inlined {
+    callee: GlobalId,
+    cost: u32,
+}
+
+encodable!(struct InlineInto { policy, explains });
+encodable!(struct Report { inlined, answers });
+encodable!(struct Inlined { callee, cost });
+
+impl Transform for InlineInto {
+    type Report = Report;
+    const DEPENDS_ON_ID_ORDER: bool = false;
+
+    fn run(&self, view: &View<'_>, id: GlobalId, function: &mut Definition) -> Option<Report> {
+        let mut report = Report::default();
+        for round in 0..=MAX_ROUNDS {
+            let veto = veto(view, id, round);
+            if veto.is_some() && !self.explains {
+                break;
+            }
+            let mut verdicts = self.policy.decide(view, id, function, round == 0);
+            if let Some(reason) = veto {
+                for verdict in verdicts.iter_mut().filter(|verdict| verdict.is_inlined) {
+                    *verdict = verdict.overruled(reason);
+                }
+            }
+            let (chosen, declined): (Vec<Verdict>, Vec<Verdict>) = verdicts.into_iter().partition(|it| it.is_inlined);
+            if self.explains {
+                // A declined call is looked at again, so only the last word on it counts.
+                let settled = if chosen.is_empty() { &declined } else { &chosen };
+                let asked = settled.iter().filter(|verdict| InlineInfo::of(view, verdict.callee).is_asked_about);
+                report.answers.extend(asked.map(|verdict| verdict.describe(view, id, &function.body)));
+            }
+            if chosen.is_empty() {
+                break;
+            }
+            let sites: Vec<_> = chosen.iter().map(|verdict| (verdict.call, verdict.callee)).collect();
+            splice::inline_sites(view, function, &sites)?;
+            scalar::simplify(view, function);
+            report
+                .inlined
+                .extend(chosen.iter().map(|verdict| Inlined { callee: verdict.callee, cost: verdict.cost() }));
         }
-        let verdicts = policy.decide(program, id, &function, round == 0).into_iter();
-        let verdicts = verdicts.map(|it| obstacle.filter(|_| it.is_inlined).map_or(it, |reason| it.overruled(reason)));
-        let (chosen, declined): (Vec<Verdict>, Vec<Verdict>) = verdicts.partition(|verdict| verdict.is_inlined);
-        // A declined call is looked at again, so only the last word on it counts.
-        let settled = if chosen.is_empty() { &declined } else { &chosen };
-        let asked = settled.iter().filter(|verdict| *explains && program.facts(verdict.callee).inlining.is_asked_about);
-        answers.extend(asked.filter_map(|verdict| Some(verdict.describe(program, id, function.body()?))));
-        if chosen.is_empty() {
-            break;
-        }
-        let sites: Vec<_> = chosen.iter().map(|verdict| (verdict.call, verdict.callee)).collect();
-        splice::inline_sites(program, &mut function, &sites);
-        local::simplify(program, &mut function);
-        inlined.extend(chosen.into_iter().map(|verdict| (verdict.callee, verdict.cost())));
+        (!report.inlined.is_empty() || !report.answers.is_empty()).then_some(report)
     }
-    ((!inlined.is_empty()).then_some(function), (inlined, answers))
+}
+
+/// Why nothing may be inlined into a function in one round.
+fn veto(view: &View<'_>, caller: GlobalId, round: usize) -> Option<&'static str> {
+    if view.facts(caller).is_isolated {
+        Some("the caller uses a name that may stand for something else")
+    } else if !view.is_transparent(caller) {
+        Some("the caller is optnone, naked or a coroutine")
+    } else if view.facts(caller).pinned {
+        Some("assembly text ties the caller to its file")
+    } else if round == MAX_ROUNDS {
+        Some("the call appeared only in the last round of inlining")
+    } else {
+        None
+    }
 }

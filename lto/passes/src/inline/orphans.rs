@@ -1,10 +1,10 @@
 //! Removes each function as soon as its last call has been inlined. Along a chain of single callers every link holds a
 //! copy of all below it, and keeping those until the pass ends would take many times the program's memory.
 
-use crate::analysis::{Target, Uses};
-use crate::program::Program;
+use crate::analysis::Uses;
+use crate::engine::{CallEdge, Program};
+use crate::ipo::remove_global;
 use crate::session::Session;
-use crate::whole::remove_global;
 use ingot_bitcode::ir::GlobalId;
 
 pub struct Orphans<'a> {
@@ -16,13 +16,13 @@ pub struct Orphans<'a> {
 
 impl<'a> Orphans<'a> {
     pub fn new(program: &Program<'_>, uses: &'a Uses) -> Self {
-        Self { uses, calls: program.module.ids().map(|id| uses.calls(id)).collect(), suspects: Vec::new() }
+        Self { uses, calls: program.ids().map(|id| uses.calls(id)).collect(), suspects: Vec::new() }
     }
 
     /// Notes that a function's body, which made the calls `old`, has been replaced.
-    pub fn replace(&mut self, program: &Program<'_>, id: GlobalId, old: &[Target]) {
-        for target in program.digest(id).iter().flat_map(|new| &new.targets) {
-            self.calls[target.id.index()] += target.count;
+    pub fn replace(&mut self, program: &Program<'_>, id: GlobalId, old: &[CallEdge]) {
+        for edge in program.summary(id).iter().flat_map(|new| &new.edges) {
+            self.calls[edge.id.index()] += edge.count;
         }
         self.forget(old);
     }
@@ -30,17 +30,17 @@ impl<'a> Orphans<'a> {
     pub fn remove(&mut self, program: &mut Program<'_>, session: &mut Session<'_>) {
         while let Some(id) = self.suspects.pop() {
             let is_unused = self.calls[id.index()] == 0 && self.uses.has_only_known_calls(program, id);
-            if let Some(digest) = program.digest(id).filter(|_| is_unused && program[id].comdat.is_none()) {
-                self.forget(&digest.targets);
+            if let Some(summary) = program.summary(id).filter(|_| is_unused && program.interface(id).comdat.is_none()) {
+                self.forget(&summary.edges);
                 remove_global(program, session, id);
             }
         }
     }
 
-    fn forget(&mut self, calls: &[Target]) {
-        for target in calls.iter().filter(|target| !self.uses.is_address_taken(target.id)) {
-            self.calls[target.id.index()] -= target.count;
-            self.suspects.extend((self.calls[target.id.index()] == 0).then_some(target.id));
+    fn forget(&mut self, calls: &[CallEdge]) {
+        for edge in calls.iter().filter(|edge| !self.uses.is_address_taken(edge.id)) {
+            self.calls[edge.id.index()] -= edge.count;
+            self.suspects.extend((self.calls[edge.id.index()] == 0).then_some(edge.id));
         }
     }
 }

@@ -7,18 +7,23 @@ use super::compatibility::absorb_attributes;
 use super::debug::Relocator;
 use super::scopes;
 use super::unwind::{self, Handler};
+use crate::engine::{Definition, View};
 use crate::intrinsics::Intrinsic;
-use crate::local::split_block;
-use crate::program::Program;
 use ingot_bitcode::ir::{
-    Alignment, Attr, BlockId, Body, Flags, Global, GlobalId, InstId, MdId, Name, Op, Slot, Tail, TypeId, Value,
+    Alignment, Attr, BlockId, Body, Flags, GlobalId, InstId, MdId, Op, Slot, Tail, TypeId, Value, split_block,
 };
 use rustc_hash::FxHashMap;
 
-pub fn inline_sites(program: &Program<'_>, function: &mut Global, sites: &[(InstId, GlobalId)]) {
-    sites.iter().for_each(|&(_, callee)| absorb_attributes(program.context, function, &program[callee]));
-    let subprogram = function.attachment(Name::DBG);
-    let Some(body) = function.body_mut() else { return };
+/// Each site is a call and its callee. `None` if one of those has no body.
+pub fn inline_sites(view: &View<'_>, function: &mut Definition, sites: &[(InstId, GlobalId)]) -> Option<()> {
+    let mut callees: FxHashMap<InstId, Definition> = FxHashMap::default();
+    for &(site, callee) in sites {
+        let callee = view.definition(callee)?;
+        absorb_attributes(view.context, function, &callee);
+        callees.insert(site, callee);
+    }
+    let subprogram = function.subprogram;
+    let body = function.body_mut();
     // An alloca that ended up outside the entry block would be dynamic.
     let is_static =
         |&id: &InstId| matches!(body[id].op, Op::Alloca { .. }) && body.operands(id)[0].as_constant().is_some();
@@ -26,7 +31,7 @@ pub fn inline_sites(program: &Program<'_>, function: &mut Global, sites: &[(Inst
     body[BlockId::ENTRY].insts = code;
     let blocks: Vec<BlockId> = body.block_ids().collect();
     let mut splicer = Splicer {
-        program,
+        view,
         body,
         subprogram,
         allocas,
@@ -41,22 +46,25 @@ pub fn inline_sites(program: &Program<'_>, function: &mut Global, sites: &[(Inst
             blocks_after.insert(pad, handler.rest);
         }
     }
-    let callees: FxHashMap<InstId, GlobalId> = sites.iter().copied().collect();
+
     // Going backwards keeps earlier positions valid, and moves each instruction at most once.
     for block in blocks.into_iter().flat_map(|block| [Some(block), blocks_after.get(&block).copied()]).flatten().rev() {
         for position in (0..splicer.body[block].insts.len()).rev() {
-            if let Some(&callee) = callees.get(&splicer.body[block].insts[position]) {
-                splicer.inline(block, position, &program.whole(callee));
+            if let Some(callee) = callees.get(&splicer.body[block].insts[position]) {
+                splicer.inline(block, position, callee);
             }
         }
         splicer.layout.push(block);
     }
     let Splicer { body, allocas, handlers, exits, mut layout, .. } = splicer;
-    handlers.into_values().for_each(|handler| handler.finish(body));
+    for handler in handlers.into_values() {
+        handler.finish(body);
+    }
     move_edges(body, &exits);
     body[BlockId::ENTRY].insts.splice(..0, allocas);
     layout.reverse();
     body.reorder(&layout);
+    Some(())
 }
 
 /// Makes phis name the blocks that their edges now leave. Doing so once for all sites keeps the join of a huge
@@ -73,7 +81,7 @@ fn move_edges(body: &mut Body, exits: &FxHashMap<BlockId, BlockId>) {
 }
 
 struct Splicer<'a> {
-    program: &'a Program<'a>,
+    view: &'a View<'a>,
     body: &'a mut Body,
     subprogram: Option<MdId>,
     allocas: Vec<InstId>,
@@ -85,17 +93,18 @@ struct Splicer<'a> {
 }
 
 /// The copy of one callee.
-pub struct Copy {
-    pub blocks: Vec<BlockId>,
+struct Copy {
+    blocks: Vec<BlockId>,
     /// The new id of each of the callee's instructions, unless it was left out.
-    pub insts: Vec<Option<InstId>>,
+    insts: Vec<Option<InstId>>,
 }
 
 impl Splicer<'_> {
-    fn inline(&mut self, block: BlockId, position: usize, callee: &Global) {
-        let program = self.program;
+    fn inline(&mut self, block: BlockId, position: usize, callee: &Definition) {
+        let view = self.view;
         let site = self.body[block].insts[position];
-        let (Some(source), Some(call)) = (callee.body(), self.body[site].op.call()) else { return };
+        let source = &*callee.body;
+        let Some(call) = self.body[site].op.call() else { return };
         let location = self.body[site].location;
         let (after, pad) = self.cut_at(block, position);
         let mut arguments = self.body.arguments(site).to_vec();
@@ -103,11 +112,11 @@ impl Splicer<'_> {
         // A `tail` marker promises that the callee leaves this frame alone, which now holds what the callee's caller had.
         let keeps_tail_calls = call.tail == Tail::Allowed && slots.is_empty();
         let mut copy = self.copy_body(site, callee, source, &arguments, keeps_tail_calls);
-        scopes::add_scopes(program, self.body, block, site, callee, &copy);
+        scopes::add_scopes(view, self.body, block, site, callee, &copy.insts);
         slots.extend(self.hoist_allocas(block, source, &copy));
         self.body.push(block, Op::Br, TypeId::VOID, &[copy.blocks[0].into()], location);
         if let Some(handler) = pad.and_then(|pad| self.handlers.get_mut(&pad)) {
-            copy.blocks = unwind::redirect(program, self.body, handler, block, &copy.blocks);
+            copy.blocks = unwind::redirect(view, self.body, handler, block, &copy.blocks);
         }
         let mut returned = Vec::new();
         for &exit in &copy.blocks {
@@ -122,9 +131,8 @@ impl Splicer<'_> {
             self.body.rewrite(site, Op::Phi(Flags::NONE), &returned);
             prologue.push(site);
         }
-        prologue.extend(
-            slots.into_iter().map(|slot| program.declared.lifetime_end.call(self.body, &[slot.into()], location)),
-        );
+        prologue
+            .extend(slots.into_iter().map(|slot| view.declared.lifetime_end.call(self.body, &[slot.into()], location)));
         self.body[after].insts.splice(..0, prologue);
         self.layout.push(after);
         self.layout.extend(copy.blocks.iter().rev());
@@ -147,7 +155,7 @@ impl Splicer<'_> {
     }
 
     fn start_lifetime(&mut self, block: BlockId, slot: InstId) {
-        let start = self.program.declared.lifetime_start.call(self.body, &[slot.into()], None);
+        let start = self.view.declared.lifetime_start.call(self.body, &[slot.into()], None);
         self.body[block].insts.push(start);
     }
 
@@ -155,16 +163,16 @@ impl Splicer<'_> {
         &mut self,
         block: BlockId,
         site: InstId,
-        callee: &Global,
+        callee: &Definition,
         arguments: &mut [Value],
     ) -> Vec<InstId> {
-        let program = self.program;
-        let context = self.program.context;
+        let view = self.view;
+        let context = self.view.context;
         let mut slots = Vec::new();
         for (index, argument) in (0..).zip(arguments) {
             let attributes = context.attributes(callee.attributes, Slot::Parameter(index));
             let Some((element, layout)) =
-                attributes.type_of(Attr::ByVal).and_then(|ty| Some((ty, program.layout.of(context, ty)?)))
+                attributes.type_of(Attr::ByVal).and_then(|ty| Some((ty, view.layout.of(context, ty)?)))
             else {
                 continue;
             };
@@ -173,7 +181,7 @@ impl Splicer<'_> {
             let slot = self.body.create(alloca, TypeId::PTR, &[context.int(TypeId::I32, 1).into()], None);
             self.allocas.push(slot);
             self.start_lifetime(block, slot);
-            let copy = program.declared.copy(context, self.body, [slot.into(), *argument], layout.size, align);
+            let copy = view.declared.copy(context, self.body, [slot.into(), *argument], layout.size, align);
             self.body[copy].location = self.body[site].location;
             self.body[block].insts.push(copy);
             *argument = slot.into();
@@ -185,12 +193,12 @@ impl Splicer<'_> {
     fn copy_body(
         &mut self,
         site: InstId,
-        callee: &Global,
+        callee: &Definition,
         source: &Body,
         arguments: &[Value],
         keeps_tail_calls: bool,
     ) -> Copy {
-        let mut relocator = Relocator::new(self.program.context, self.body, self.subprogram, site, callee);
+        let mut relocator = Relocator::new(self.view.context, self.body, self.subprogram, site, callee);
         let mut copy = Copy { blocks: Vec::new(), insts: vec![None; source.inst_capacity()] };
         let mut blocks = vec![BlockId::ENTRY; source.blocks.len()];
         for old_block in source.block_ids() {
@@ -236,7 +244,7 @@ impl Splicer<'_> {
             return slots;
         }
         self.allocas.extend(&slots);
-        let markers = source.inst_ids().filter(|&id| self.program.intrinsic(source, id) == Some(Intrinsic::Lifetime));
+        let markers = source.inst_ids().filter(|&id| self.view.intrinsic(source, id) == Some(Intrinsic::Lifetime));
         let marked: rustc_hash::FxHashSet<InstId> =
             markers.filter_map(|id| copy.insts[source.arguments(id).first()?.as_inst()?.index()]).collect();
         slots.retain(|slot| {

@@ -1,9 +1,8 @@
 //! Inlining at an invoke: whatever would have unwound out of the callee must now reach the invoke's landing pad.
 
 use crate::analysis::may_unwind;
-use crate::local::{detach, retarget_phis};
-use crate::program::Program;
-use ingot_bitcode::ir::{BlockId, Body, Flags, InstId, Name, Op, Tail, Value};
+use crate::engine::View;
+use ingot_bitcode::ir::{BlockId, Body, Flags, InstId, Name, Op, Tail, Value, detach, retarget_phis};
 use rustc_hash::FxHashMap;
 
 /// A landing pad split in two, because only unwinding may enter a pad, while an inlined `resume` must branch.
@@ -57,7 +56,7 @@ impl Handler {
 
 /// Rewrites the copied `blocks` of a callee invoked from `site`. Returns them, with the blocks split off them.
 pub fn redirect(
-    program: &Program<'_>,
+    view: &View<'_>,
     body: &mut Body,
     handler: &mut Handler,
     site: BlockId,
@@ -71,7 +70,7 @@ pub fn redirect(
         for id in std::mem::take(&mut body[first].insts) {
             body[block].insts.push(id);
             match body[id].op {
-                Op::Call(call) if may_unwind(program, body, id) => {
+                Op::Call(call) if may_unwind(view, body, id) => {
                     let next = body.add_block();
                     body[id].op = Op::Invoke(ingot_bitcode::ir::Call { tail: Tail::None, flags: Flags::NONE, ..call });
                     body.extend_operands(id, &[next.into(), handler.pad.into()]);

@@ -1,10 +1,10 @@
 //! The decision on one call, with the reasons that `--why-inline` prints.
 
 use crate::config::Config;
-use crate::program::Program;
+use crate::engine::{Program, View};
 use crate::session::Session;
 use ingot_bitcode::ir::{Body, GlobalId, InstId};
-use ingot_diagnostics::Diagnostic;
+use ingot_diagnostics::{Diagnostic, demangle};
 
 #[derive(Clone, Copy)]
 pub struct Verdict {
@@ -29,9 +29,9 @@ impl Verdict {
         self.cost_and_threshold.map_or(0, |(cost, _)| cost)
     }
 
-    pub fn describe(self, program: &Program<'_>, caller: GlobalId, body: &Body) -> String {
-        let callee = program.display_name(self.callee);
-        let caller = program.display_name(caller);
+    pub fn describe(self, view: &View<'_>, caller: GlobalId, body: &Body) -> String {
+        let callee = demangle(view.name(self.callee));
+        let caller = demangle(view.name(caller));
         let outcome = if self.is_inlined { "inlined" } else { "not inlined" };
         let line = body[self.call].location.map(|at| body[at].line).filter(|&line| line != 0);
         let place = line.map_or(String::new(), |line| format!(" at line {line}"));
@@ -44,7 +44,7 @@ impl Verdict {
 pub fn is_asked_about(program: &Program<'_>, config: &Config, id: GlobalId) -> bool {
     !config.why_inline.is_empty()
         && program.facts(id).intrinsic.is_none()
-        && config.why_inline.matches(program.context.text(program[id].name))
+        && config.why_inline.matches(program.name(id))
 }
 
 /// Logs what `--why-inline` prints, given the lines of each caller.

@@ -5,98 +5,18 @@
 //! *pinned*: it is neither inlined nor merged, and all that a file has pinned goes into one partition. And the `.symver`
 //! lines that choose versions for a file's references, its *version bindings*, go into every partition with its code.
 
+use super::assembly_text::{defined_by_inline_assembly, may_define};
+use super::linker::Linker;
 use super::live::Loaded;
 use super::roots::mark_used;
-use super::{Linker, Outcome, all};
-use crate::program::{Program, UsedList};
+use super::unit::{Outcome, all};
+use crate::engine::{Program, UsedList};
 use ingot_bitcode::ir::GlobalId;
-use ingot_bitcode::read::Outline;
-use ingot_bitcode::symtab::{assembly_identifiers, assembly_statements, is_runtime_function};
+
+use ingot_bitcode::symtab::{assembly_identifiers, assembly_statements};
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 use std::collections::{BTreeMap, BTreeSet};
-
-/// A module's own assembly text, taken apart.
-#[derive(Default)]
-pub struct ModuleAssembly {
-    /// Each version binding, and the name that it is for.
-    pub bindings: BTreeSet<(Vec<u8>, Vec<u8>)>,
-    /// The text without those; empty if nothing else is in it.
-    pub code: Vec<u8>,
-    /// The symbols that it makes other names for something.
-    pub assigned: Vec<Vec<u8>>,
-    /// It may redirect calls that code generation invents, in a way that cannot be copied to other partitions.
-    pins_all: bool,
-}
-
-impl ModuleAssembly {
-    pub fn new(outline: &Outline<'_>) -> Self {
-        if outline.asm.is_empty() {
-            return Self::default();
-        }
-        let statements = assembly_statements(&outline.asm);
-        let defined: FxHashSet<&[u8]> = statements.iter().flat_map(|statement| statement.definitions()).collect();
-        let globals = outline.globals.iter().filter(|global| global.is_emitted());
-        let own: FxHashSet<_> = globals.map(|global| outline.symbol_name(global)).collect();
-        let is_exported = |name: &[u8]| {
-            let mut exports =
-                statements.iter().filter(|it| matches!(it.operation(), b".globl" | b".global" | b".weak"));
-            exports.any(|it| assembly_identifiers(it.text).any(|word| word == name))
-        };
-        let mut assembly = Self { code: outline.asm.clone(), ..Self::default() };
-        assembly.pins_all = defined.iter().any(|name| is_runtime_function(name) && !is_exported(name));
-        assembly.assigned = statements.iter().filter_map(|it| it.assigned_name()).map(Vec::from).collect();
-        let is_computed = statements.iter().any(|statement| expands(statement.operation()));
-        let mut others = 0;
-        for statement in &statements {
-            let is_undefined =
-                |&name: &&[u8]| !statement.sets_default_version() && !defined.contains(name) && !own.contains(name);
-            match statement.versioned_name().filter(is_undefined) {
-                Some(_) if is_computed => assembly.pins_all = true,
-                Some(name) => {
-                    assembly.bindings.insert((statement.text.to_vec(), name.to_vec()));
-                    let start = statement.text.as_ptr().addr() - outline.asm.as_ptr().addr();
-                    assembly.code[start..][..statement.text.len()].fill(b' ');
-                }
-                None => others += 1,
-            }
-        }
-        if others == 0 {
-            assembly.code.clear();
-        }
-        assembly
-    }
-}
-
-/// Whether a directive makes the assembler read other than the text as it stands.
-fn expands(directive: &[u8]) -> bool {
-    directive.starts_with(b".if") || matches!(directive, b".include" | b".macro" | b".rept" | b".irp" | b".irpc")
-}
-
-/// The labels, symbols and macros that a function's inline assembly defines, so that it can be assembled only once.
-pub fn defined_by_inline_assembly(text: &[u8]) -> Vec<&[u8]> {
-    let mut names = Vec::new();
-    let mut repeatable = FxHashSet::default();
-    for statement in assembly_statements(text) {
-        names.extend(statement.definitions());
-        match statement.operation() {
-            b".macro" => names.extend(statement.first_operand()),
-            // Tracing probes are written so that they can be copied.
-            b".ifndef" | b".ifnotdef" | b".purgem" => repeatable.extend(statement.first_operand()),
-            _ => {}
-        }
-    }
-    names.retain(|name| !repeatable.contains(name));
-    names
-}
-
-/// Whether inline assembly may define a name that nothing else does, through a macro, a condition or an operand.
-fn may_define(text: &[u8], name: &[u8]) -> bool {
-    assembly_identifiers(text).any(|word| {
-        let stem = word.split(|&byte| byte == b'$').next().unwrap_or(word);
-        word == name || stem != word && name.starts_with(stem)
-    })
-}
 
 impl Linker<'_, '_> {
     /// Comes before any code is loaded.
@@ -166,7 +86,7 @@ impl Linker<'_, '_> {
             let entry = self.entry(id);
             program.facts(id).live && entry.resolution.undefined && entry.strongly_referenced
         };
-        let missing = program.module.ids().filter(|&id| is_missing(id));
+        let missing = program.ids().filter(|&id| is_missing(id));
         let units: BTreeSet<u32> = missing.flat_map(|id| &self.entry(id).mentions).map(|&(unit, _)| unit).collect();
         let mut unused = Vec::new();
         for unit in units {
@@ -184,7 +104,7 @@ impl Linker<'_, '_> {
         let loaded = all(unused.par_iter().map(|&id| self.load_one(program, id)))?;
         decoded.extend(unused.iter().copied().zip(loaded));
         unused.retain(|id| {
-            let text = decoded[id].revision.digest().and_then(|digest| digest.assembly.as_deref());
+            let text = decoded[id].summary().and_then(|summary| summary.assembly.as_deref());
             let names = defined_by_inline_assembly(text.unwrap_or_default());
             names.into_iter().filter_map(|name| self.symbols.find(name)).any(is_missing)
         });
@@ -200,13 +120,13 @@ impl Linker<'_, '_> {
         let mut texts: BTreeMap<u32, Vec<(GlobalId, Vec<u8>)>> = BTreeMap::new();
         for id in program.live() {
             if let Some(text) = program.inline_assembly(id) {
-                texts.entry(program.facts(id).origin.0).or_default().push((id, text));
+                texts.entry(program.origin(id).0).or_default().push((id, text));
             }
         }
         for (unit, functions) in texts {
             let is_missing = |&&id: &&GlobalId| program.facts(id).live && self.entry(id).resolution.undefined;
             let missing = self.symbols.ids[unit as usize].iter().filter(is_missing);
-            let missing: Vec<&[u8]> = missing.map(|&id| self.context.text(program[id].name)).collect();
+            let missing: Vec<&[u8]> = missing.map(|&id| program.name(id)).collect();
             let mut names = FxHashSet::default();
             for (id, text) in &functions {
                 let mut own = defined_by_inline_assembly(text);
@@ -230,7 +150,7 @@ impl Linker<'_, '_> {
         let mut is_for_definition = false;
         for line in assembly_statements(text) {
             let Some(name) = line.versioned_name() else { continue };
-            let is_own = |&id: &GlobalId| self.entry(id).defined && program.facts(id).origin.0 == unit;
+            let is_own = |&id: &GlobalId| self.entry(id).defined && program.origin(id).0 == unit;
             match self.find_from(unit, name).filter(is_own) {
                 Some(id) => is_for_definition |= self.tie_to_assembly(program, unit, id, true),
                 None if line.sets_default_version() => is_for_definition = true,
@@ -251,7 +171,7 @@ impl Linker<'_, '_> {
             program.facts_mut(*id).pinned |= assembly_identifiers(text).any(|word| names.contains(word));
         }
         let declared = names.iter().filter_map(|name| self.symbols.find(name));
-        let is_defined_elsewhere = |id: GlobalId| self.entry(id).defined && program.facts(id).origin.0 != unit;
+        let is_defined_elsewhere = |id: GlobalId| self.entry(id).defined && program.origin(id).0 != unit;
         let labels: FxHashSet<GlobalId> =
             declared.filter(|&id| !self.entry(id).defined || is_defined_elsewhere(id)).collect();
         for &id in &self.symbols.ids[unit as usize] {
@@ -265,7 +185,7 @@ impl Linker<'_, '_> {
                 continue;
             }
             let mut is_tied = labels.contains(&id);
-            if program.facts(id).origin.0 == unit {
+            if program.origin(id).0 == unit {
                 program.for_each_reference(id, |used| is_tied |= labels.contains(&used));
             }
             program.facts_mut(id).pinned |= is_tied;

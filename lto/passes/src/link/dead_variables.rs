@@ -1,8 +1,8 @@
 //! Finds the variables that are dead from the start, so that debug info can still give their values.
 
-use super::{Linker, Outcome, all};
-use crate::program::Program;
-use crate::removed::RemovedVariable;
+use super::linker::Linker;
+use super::unit::{Outcome, all};
+use crate::engine::{Program, RemovedVariable};
 use ingot_bitcode::ir::Linkage;
 use rayon::prelude::*;
 
@@ -22,14 +22,14 @@ impl Linker<'_, '_> {
             return Ok(variables);
         }
         let records = &self.units[module as usize].outline.globals;
-        let reader = &self.readers[module as usize].0;
+        let reader = &self.readers[module as usize].reader;
         for ((position, record), &id) in (0..).zip(records).zip(&self.symbols.ids[module as usize]) {
             let entry = &self.symbols.entries[id.index()];
             let prevails = entry.defined && entry.record == Some((module, position));
             let is_named_variable =
                 record.linkage != Linkage::Private && reader.initializer(position as usize).is_some();
             if prevails && is_named_variable && !program.facts(id).live {
-                let global = self.load_record((module, position), false)?.global;
+                let global = self.load_record((module, position), false)?;
                 variables.extend(RemovedVariable::of(program, &global, position));
             }
         }

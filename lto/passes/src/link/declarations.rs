@@ -5,12 +5,14 @@
 //! for all uses, so it keeps only the promises that every file makes, and every restriction that any file makes. A
 //! call also has attributes of its own, and those stay.
 
-use super::live::make_declaration;
+use super::linker::Linker;
 use super::symbols::Entry;
-use super::{Linker, Outcome};
+use super::unit::Outcome;
 use crate::analysis::{Memory, without_all_promises};
-use crate::program::Program;
-use ingot_bitcode::ir::{Attr, Attribute, AttributeSet, AttrsId, Context, Global, GlobalKind, Slot, Type, TypeId};
+use crate::engine::{LazyGlobal, Program};
+use ingot_bitcode::ir::{
+    Attr, Attribute, AttributeSet, AttrsId, Context, Function, GlobalKind, Linkage, Name, Slot, Type, TypeId, Variable,
+};
 
 /// These forbid transformations rather than allow them.
 const RESTRICTIONS: [Attr; 7] = [
@@ -28,7 +30,7 @@ const LARGE: u8 = 5;
 
 impl Linker<'_, '_> {
     /// Turns the symbol's first mention into the declaration that suits all of them.
-    pub(super) fn declare(&self, program: &Program<'_>, entry: &Entry, global: &mut Global) -> Outcome<()> {
+    pub(super) fn declare(&self, program: &Program<'_>, entry: &Entry, global: &mut LazyGlobal) -> Outcome<()> {
         let context = self.context;
         self.reduce_to_declaration(entry.mentions[0], global);
         // LLVM gives an intrinsic its attributes itself.
@@ -54,7 +56,7 @@ impl Linker<'_, '_> {
         Ok(())
     }
 
-    fn reduce_to_declaration(&self, place: (u32, u32), mention: &mut Global) {
+    fn reduce_to_declaration(&self, place: (u32, u32), mention: &mut LazyGlobal) {
         let record = self.record(place);
         // What a compiler saw in a body that has lost says nothing about the one that runs.
         if record.is_definition && !record.linkage.is_odr() {
@@ -72,6 +74,33 @@ impl Linker<'_, '_> {
     }
 }
 
+/// Strips a global down to what a user in another object may know of it.
+pub fn make_declaration(context: &Context, global: &mut LazyGlobal) {
+    global.kind = match &global.kind {
+        GlobalKind::Function(function) => {
+            GlobalKind::Function(Function { convention: function.convention, ..Function::declaration() })
+        }
+        GlobalKind::Variable(variable) => GlobalKind::Variable(Variable { initializer: None, ..variable.clone() }),
+        _ => {
+            global.attributes = AttrsId::NONE;
+            match context.signature(global.value_type) {
+                Some(_) => GlobalKind::Function(Function::declaration()),
+                None => GlobalKind::Variable(Variable::default()),
+            }
+        }
+    };
+    // A declaration may describe itself for call-site debug info, but never with a definition's distinct node.
+    let is_function = global.function().is_some();
+    global.attachments.retain(|&(kind, node)| match kind {
+        Name::DBG => is_function && context.node(node).is_some_and(|node| !node.distinct),
+        _ => ![Name::PROF, Name::ASSOCIATED, Name::VCALL_VISIBILITY, Name::SECTION_PREFIX].contains(&kind),
+    });
+    global.comdat = None;
+    if global.linkage != Linkage::ExternalWeak {
+        global.linkage = Linkage::External;
+    }
+}
+
 /// Virtual tables and type information, which the C++ ABI never lets change.
 pub fn is_abi_table(name: &[u8]) -> bool {
     name.starts_with(b"_ZT")
@@ -82,7 +111,7 @@ fn unknown_size(context: &Context) -> TypeId {
 }
 
 /// Makes `global` promise no more than `other` does.
-fn weaken(context: &Context, global: &mut Global, other: &Global) {
+fn weaken(context: &Context, global: &mut LazyGlobal, other: &LazyGlobal) {
     let has_same_type = global.value_type == other.value_type;
     global.attributes = common_attributes(context, global.attributes, other.attributes, has_same_type);
     global.align = global.align.min(other.align);

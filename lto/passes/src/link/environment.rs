@@ -3,8 +3,8 @@
 //! A partition has one such environment, and takes it from its files. So code must not move between environments, by
 //! inlining or merging, and nor must an address that only its own environment is sure to reach.
 
-use super::Linker;
-use crate::program::{Program, Source};
+use super::linker::Linker;
+use crate::engine::{Program, Source};
 use twox_hash::XxHash3_64;
 
 /// As the `Code Model` flag numbers it. It is every target's default.
@@ -27,13 +27,12 @@ impl Linker<'_, '_> {
         }
         for id in program.live().collect::<Vec<_>>() {
             let entry = self.entry(id);
-            if program[id].is_definition() {
-                let facts = program.facts_mut(id);
-                facts.environment = environments[facts.origin.0 as usize];
+            if program.interface(id).is_definition() {
+                program.facts_mut(id).environment = environments[program.origin(id).0 as usize];
             } else if entry.resolution.redefined
                 && entry.mentions.iter().any(|&it| self.addresses_directly(program, it))
             {
-                let is_always_direct = program[id].dso_local;
+                let is_always_direct = program.interface(id).dso_local;
                 let facts = program.facts_mut(id);
                 // A script may put a symbol anywhere, and a pointer in another file is the usual way to reach that far.
                 facts.is_confined = true;

@@ -4,10 +4,10 @@
 //! that holds the intrinsic. So here such a function is isolated, which keeps other code out of it and it out of other
 //! code, and Ingot takes the intrinsic for a call that may do anything.
 
-use super::Linker;
+use super::linker::Linker;
 use crate::analysis::{Memory, without_promises};
+use crate::engine::Program;
 use crate::intrinsics::Intrinsic;
-use crate::program::Program;
 use ingot_bitcode::ir::GlobalId;
 
 const FUNCTIONS: [&str; 3] = ["memcpy", "memmove", "memset"];
@@ -20,12 +20,12 @@ impl Linker<'_, '_> {
         if prefixes.is_empty() {
             return Vec::new();
         }
-        let name = |id: GlobalId| self.context.text(program[id].name);
+        let name = |id: GlobalId| program.name(id);
         let is_hooked = |&id: &GlobalId| prefixes.iter().any(|prefix| name(id).starts_with(prefix.as_bytes()));
         let intrinsics: Vec<GlobalId> = program.live().filter(is_hooked).collect();
         for &id in &intrinsics {
             program.facts_mut(id).intrinsic = Some(Intrinsic::Other);
-            program[id].attributes = without_promises(self.context, program[id].attributes);
+            program.interface_mut(id).attributes = without_promises(self.context, program.interface(id).attributes);
         }
         for id in program.functions() {
             let mut is_user = false;
@@ -39,9 +39,10 @@ impl Linker<'_, '_> {
     fn is_hooked(&self, program: &Program<'_>, name: &str) -> bool {
         let candidates = [name.to_owned(), format!("__wrap_{name}")];
         candidates.iter().filter_map(|name| self.symbols.find(name.as_bytes())).any(|id| {
-            let is_mutable = |&used: &GlobalId| program[used].variable().is_some_and(|variable| !variable.constant);
+            let is_mutable =
+                |&used: &GlobalId| program.interface(used).variable().is_some_and(|variable| !variable.constant);
             Memory::of(program.function_attributes(id)).without_arguments().writes()
-                && program.digest(id).is_some_and(|digest| digest.addressed.iter().any(is_mutable))
+                && program.summary(id).is_some_and(|summary| summary.addressed.iter().any(is_mutable))
         })
     }
 }

@@ -3,8 +3,9 @@
 //! A compiler numbers the strings and tables that it makes up, in order. Under those names, one new string would change
 //! every later function of its file, and each partition that holds one.
 
-use super::Merged;
-use crate::program::Program;
+use super::symbols::Symbols;
+use super::unit::Unit;
+use crate::engine::Program;
 use ingot_bitcode::ir::{ConstId, ConstKind, Context, GlobalId, Linkage};
 use ingot_bitcode::read::ModuleReader;
 use rayon::prelude::*;
@@ -23,26 +24,40 @@ fn stem(name: &[u8]) -> Option<&[u8]> {
     }
 }
 
-/// Gives literals the names under which they go into partitions. Until then they keep those that messages should show.
-pub fn rename_literals(program: &mut Program<'_>) {
+/// `numbers` come from [`Literals::number`]. This must precede all queries, since a name is part of an interface, and must
+/// follow the ties to assembly, which need the old names.
+pub fn rename_literals(program: &mut Program<'_>, numbers: &[Option<u32>]) {
     let context = program.context;
-    for id in program.module.ids() {
+    let renamed = numbers.par_iter().enumerate().filter_map(|(index, &number)| {
+        let id = GlobalId::new(index);
+        let number = number?;
         let facts = program.facts(id);
-        let Some(number) = facts.literal.filter(|_| facts.live && !facts.pinned && facts.used.is_none()) else {
-            continue;
-        };
-        let Some(stem) = stem(context.text(program[id].name)) else { continue };
-        program[id].name = context.name([stem, format!(".h{number:x}").as_bytes()].concat());
+        if !facts.live || facts.pinned || facts.used.is_some() {
+            return None;
+        }
+        Some((id, context.name([stem(program.name(id))?, format!(".h{number:x}").as_bytes()].concat())))
+    });
+    for (id, name) in renamed.collect::<Vec<_>>() {
+        program.untracked_mut(id).source_name = Some(program.interface(id).name);
+        program.interface_mut(id).name = name;
     }
 }
 
-impl Merged<'_> {
+pub struct Literals<'a> {
+    pub context: &'a Context,
+    pub units: &'a [Unit<'a>],
+    pub symbols: &'a Symbols<'a>,
+    pub readers: &'a [ModuleReader<'a>],
+}
+
+impl Literals<'_> {
     /// For each global that is a literal, a number that no other of its module has.
-    pub(super) fn number_literals(&self, context: &Context, readers: &[ModuleReader<'_>]) -> Vec<Option<u32>> {
+    pub fn number(&self) -> Vec<Option<u32>> {
         let found = (0..self.units.len() as u32).into_par_iter().flat_map_iter(|unit| {
-            let (mut copies, mut taken) = (FxHashMap::<u64, u64>::default(), FxHashSet::default());
+            let mut copies = FxHashMap::<u64, u64>::default();
+            let mut taken = FxHashSet::default();
             self.symbols.ids[unit as usize].iter().filter_map(move |&id| {
-                let hash = self.hash(context, readers, self.literal(readers, id)?);
+                let hash = self.hash(self.literal(id)?);
                 // Equal literals are told apart by their order.
                 let copy = copies.entry(hash).or_default();
                 let mut candidates = std::iter::repeat_with(|| {
@@ -53,27 +68,32 @@ impl Merged<'_> {
             })
         });
         let mut numbers = vec![None; self.symbols.entries.len()];
-        found.collect::<Vec<_>>().into_iter().for_each(|(id, number)| numbers[id.index()] = Some(number));
+        for (id, number) in found.collect::<Vec<_>>() {
+            numbers[id.index()] = Some(number);
+        }
         numbers
     }
 
     /// The value of a global, if it is a literal.
-    fn literal(&self, readers: &[ModuleReader<'_>], id: GlobalId) -> Option<ConstId> {
+    fn literal(&self, id: GlobalId) -> Option<ConstId> {
         let (unit, index) = self.symbols.entries[id.index()].record?;
         let record = &self.units[unit as usize].outline.globals[index as usize];
-        (record.linkage == Linkage::Private && record.comdat.is_none()).then(|| stem(record.name))??;
-        readers[unit as usize].initializer(index as usize)
+        if record.linkage != Linkage::Private || record.comdat.is_some() || stem(record.name).is_none() {
+            return None;
+        }
+        self.readers[unit as usize].initializer(index as usize)
     }
 
     /// It need only tell most values apart, so it leaves out types, and all but the start of a string that it points at.
-    fn hash(&self, context: &Context, readers: &[ModuleReader<'_>], value: ConstId) -> u64 {
+    fn hash(&self, value: ConstId) -> u64 {
+        let context = self.context;
         let mut hash = 0;
         context.walk_constant(value, |part| {
             let mut add = |bytes: &[u8]| hash = XxHash3_64::oneshot_with_seed(hash, bytes);
             match &part.kind {
                 ConstKind::Data(bytes) => add(bytes),
                 ConstKind::Int([low, _]) | ConstKind::Float([low, _]) => add(&low.to_le_bytes()),
-                &ConstKind::Global(id) => match (self.literal(readers, id), self.symbols.entries[id.index()].record) {
+                &ConstKind::Global(id) => match (self.literal(id), self.symbols.entries[id.index()].record) {
                     (Some(inner), _) if let ConstKind::Data(text) = &context.constant(inner).kind => {
                         add(&text[..text.len().min(MAX_INNER_BYTES)]);
                     }

@@ -1,25 +1,31 @@
-//! Decodes what the roots can reach, wave by wave, and gives each global the linkage that it has after this link.
+//! Decodes what the roots can reach, wave by wave.
 
-use super::symbols::Entry;
-use super::{Linker, Outcome, all};
+use super::linkage::settle_linkage;
+use super::linker::Linker;
+use super::unit::{Outcome, all};
 use crate::analysis::for_each_reference_outside_body;
-use crate::intrinsics::Intrinsic;
-use crate::program::{Facts, Program};
-use crate::recall::Revision;
-use ingot_bitcode::ir::{
-    AttrsId, Comdat, ComdatKind, ConstKind, Context, Function, Global, GlobalId, GlobalKind, Linkage, Name,
-    UnnamedAddr, Variable, Visibility,
-};
+use crate::engine::{BodyVersion, FunctionSummary, LazyGlobal, Origin, Program};
+use ingot_bitcode::ir::{Comdat, ComdatKind, ConstKind, GlobalId, GlobalKind, Linkage, Name};
 use ingot_bitcode::{Error, verify};
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
 pub struct Loaded {
-    pub revision: Revision,
-    place: (u32, u32),
+    global: LazyGlobal,
+    place: Origin,
     references: Vec<GlobalId>,
     /// `None` if it has no inline assembly.
     named_in_assembly: Option<Vec<GlobalId>>,
+}
+
+impl Loaded {
+    pub fn summary(&self) -> Option<&FunctionSummary> {
+        summary_of(&self.global)
+    }
+}
+
+fn summary_of(global: &LazyGlobal) -> Option<&FunctionSummary> {
+    Some(&global.function()?.body.as_ref()?.summary)
 }
 
 /// The members of some comdats, by unit and index.
@@ -32,13 +38,11 @@ impl Linker<'_, '_> {
         self.load_reachable(program, roots, &groups, &mut decoded)?;
         let definers = self.find_unused_definers(program, &mut decoded)?;
         self.load_reachable(program, definers, &groups, &mut decoded)?;
-        let Program { context, module, facts, .. } = program;
-        let loaded = module.globals.par_iter_mut().zip(facts).zip(&self.symbols.entries);
-        loaded.filter(|((_, facts), entry)| facts.live && entry.record.is_some()).for_each(
-            |((global, facts), entry)| {
-                settle_linkage(context, global, facts, entry);
-            },
-        );
+        program.edit_live(|id, interface, facts| {
+            if self.entry(id).record.is_some() {
+                settle_linkage(self.context, interface, facts, self.entry(id));
+            }
+        });
         self.gather_function_types(program)?;
         let live: Vec<GlobalId> = program.live().collect();
         all(live.par_iter().map(|&id| self.check_block_addresses(program, id))).map(drop)
@@ -53,15 +57,19 @@ impl Linker<'_, '_> {
         decoded: &mut FxHashMap<GlobalId, Loaded>,
     ) -> Outcome<()> {
         while !wanted.is_empty() {
-            wanted.retain(|&id| !std::mem::replace(&mut program.facts_mut(id).live, true));
-            let wave = std::mem::take(&mut wanted);
+            let mut wave = Vec::new();
+            for id in wanted.drain(..) {
+                if !program.facts(id).live {
+                    program.facts_mut(id).live = true;
+                    wave.push(id);
+                }
+            }
             let ready: Vec<Option<Loaded>> = wave.iter().map(|id| decoded.remove(id)).collect();
             let loaded = all(wave.par_iter().zip(ready).map(|(&id, ready)| match ready {
                 Some(loaded) => Ok(loaded),
                 None => self.load_one(program, id),
             }))?;
-            for (id, Loaded { mut revision, place, references, named_in_assembly }) in wave.into_iter().zip(loaded) {
-                let global = &mut revision.global;
+            for (id, Loaded { mut global, place, references, named_in_assembly }) in wave.into_iter().zip(loaded) {
                 let has_module_asm = !self.units[place.0 as usize].assembly.code.is_empty();
                 let may_be_defined_there = |&used: &GlobalId| program.facts(used).pinned && !self.entry(used).defined;
                 let mut pinned =
@@ -76,10 +84,9 @@ impl Linker<'_, '_> {
                 wanted.extend(
                     references.iter().chain(named_in_assembly.iter().flatten()).chain(group.into_iter().flatten()),
                 );
-                let facts = program.facts_mut(id);
-                facts.origin = place;
-                facts.pinned |= pinned;
-                program.install(id, revision);
+                program.set_origin(id, place);
+                program.facts_mut(id).pinned |= pinned;
+                program.replace_lazily(id, global);
             }
         }
         Ok(())
@@ -87,14 +94,16 @@ impl Linker<'_, '_> {
 
     fn check_block_addresses(&self, program: &Program<'_>, id: GlobalId) -> Outcome<()> {
         let exists = |(function, label): (Option<GlobalId>, u32)| {
-            function.and_then(|id| program.digest(id)).is_some_and(|digest| digest.labels.binary_search(&label).is_ok())
+            function
+                .and_then(|id| program.summary(id))
+                .is_some_and(|summary| summary.labels.binary_search(&label).is_ok())
         };
         if program.block_addresses(id).into_iter().all(exists) {
             return Ok(());
         }
         let problem = "a constant names a block that does not exist".into();
-        let fault = verify::Fault { global: self.context.text(program[id].name).into(), problem, instruction: None };
-        Err(self.invalid(program.facts(id).origin.0, &fault))
+        let fault = verify::Fault { global: program.name(id).into(), problem, instruction: None };
+        Err(self.invalid(program.origin(id).0, &fault))
     }
 
     /// Checks of indirect calls accept a function under the types that any checked module gives it, and the record
@@ -105,17 +114,17 @@ impl Linker<'_, '_> {
                 continue;
             }
             for (index, &id) in (0..).zip(ids) {
-                if program[id].function().is_some() && program[id].attachment(Name::TYPE).is_none() {
+                if program.interface(id).function().is_some() && program.interface(id).attachment(Name::TYPE).is_none()
+                {
                     let mention = self.decode((unit, index), true)?;
-                    program[id].attachments.extend(mention.attachments.iter().filter(|(kind, _)| *kind == Name::TYPE));
+                    program
+                        .interface_mut(id)
+                        .attachments
+                        .extend(mention.attachments.iter().filter(|(kind, _)| *kind == Name::TYPE));
                 }
             }
         }
         Ok(())
-    }
-
-    pub(super) fn invalid(&self, unit: u32, fault: &verify::Fault) -> Vec<super::Failure> {
-        self.failure(unit, Error::Malformed(fault.to_string().into()))
     }
 
     fn comdat_index(&self, (unit, index): (u32, u32)) -> Option<u32> {
@@ -134,11 +143,9 @@ impl Linker<'_, '_> {
                 groups.extend(record.comdat.map(|comdat| ((number, comdat), Vec::new())));
             }
             for (record, &id) in records() {
-                record
-                    .comdat
-                    .and_then(|comdat| groups.get_mut(&(number, comdat)))
-                    .into_iter()
-                    .for_each(|group| group.push(id));
+                if let Some(group) = record.comdat.and_then(|comdat| groups.get_mut(&(number, comdat))) {
+                    group.push(id);
+                }
             }
         }
         groups
@@ -148,14 +155,14 @@ impl Linker<'_, '_> {
         let context = program.context;
         let entry = self.entry(id);
         let place @ (unit, _) = entry.record.expect("only globals that a module mentions are referred to");
-        let mut revision = match entry.stands_for {
-            Some(function) => self.local_alias(function, &self.read_global(place)?).into(),
+        let mut global = match entry.stands_for {
+            Some(function) => BodyVersion::wrap(context, self.local_alias(function, &self.read_global(place)?), None),
             None => self.load_record(place, entry.defined)?,
         };
-        let has_assembly = revision.digest().is_some_and(|digest| digest.assembly.is_some());
-        let global = &mut revision.global;
+        let has_assembly = summary_of(&global).is_some_and(|summary| summary.assembly.is_some());
+
         if !entry.defined {
-            self.declare(program, entry, global)?;
+            self.declare(program, entry, &mut global)?;
         }
         if entry.is_private_copy {
             global.linkage = Linkage::Internal;
@@ -194,83 +201,12 @@ impl Linker<'_, '_> {
             }
         }
         let mut references = Vec::from_iter(entry.local_alias);
-        for_each_reference_outside_body(context, global, |used| references.push(used));
-        references.extend(revision.digest().iter().flat_map(|digest| digest.references()));
+        for_each_reference_outside_body(context, &global, |used| references.push(used));
+        references.extend(summary_of(&global).iter().flat_map(|summary| summary.references()));
         references.sort_unstable();
         references.dedup();
-        let assembly = revision.digest().and_then(|digest| digest.assembly.as_ref());
+        let assembly = summary_of(&global).and_then(|summary| summary.assembly.as_ref());
         let named_in_assembly = assembly.map(|text| self.named_in_assembly(unit, text));
-        Ok(Loaded { revision, place, references, named_in_assembly })
+        Ok(Loaded { global, place, references, named_in_assembly })
     }
-}
-
-/// Strips a global down to what a user in another object may know of it.
-pub fn make_declaration(context: &Context, global: &mut Global) {
-    global.kind = match &global.kind {
-        GlobalKind::Function(function) => {
-            GlobalKind::Function(Function { convention: function.convention, ..Function::default() })
-        }
-        GlobalKind::Variable(variable) => GlobalKind::Variable(Variable { initializer: None, ..variable.clone() }),
-        _ => {
-            global.attributes = AttrsId::NONE;
-            match context.signature(global.value_type) {
-                Some(_) => GlobalKind::Function(Function::default()),
-                None => GlobalKind::Variable(Variable::default()),
-            }
-        }
-    };
-    // A declaration may describe itself for call-site debug info, but never with a definition's distinct node.
-    let is_function = global.function().is_some();
-    global.attachments.retain(|&(kind, node)| match kind {
-        Name::DBG => is_function && context.node(node).is_some_and(|node| !node.distinct),
-        _ => ![Name::PROF, Name::ASSOCIATED, Name::VCALL_VISIBILITY, Name::SECTION_PREFIX].contains(&kind),
-    });
-    global.comdat = None;
-    if global.linkage != Linkage::ExternalWeak {
-        global.linkage = Linkage::External;
-    }
-}
-
-fn settle_linkage(context: &Context, global: &mut Global, facts: &mut Facts, entry: &Entry) {
-    let resolution = entry.resolution;
-    facts.was_local = global.linkage.is_local();
-    facts.was_odr = global.linkage.is_odr();
-    facts.intrinsic = global.function().and_then(|_| Intrinsic::named(context.text(global.name)));
-    global.unnamed_addr = entry.unnamed_addr.unwrap_or(UnnamedAddr::None);
-    global.visibility = entry.visibility;
-    if entry.defined {
-        global.dso_local &= !resolution.redefined;
-    }
-    global.dso_local |= resolution.final_definition && !resolution.redefined;
-    if !entry.defined {
-        global.linkage = if entry.strongly_referenced { Linkage::External } else { Linkage::ExternalWeak };
-    } else if !facts.was_local && !entry.is_needed_outside() && facts.used.is_none() {
-        global.linkage = Linkage::Internal;
-    } else {
-        global.linkage = match global.linkage {
-            _ if resolution.redefined => Linkage::Weak,
-            // These may be dropped when unused, but the user is in another object.
-            Linkage::LinkOnce => Linkage::Weak,
-            Linkage::LinkOnceOdr => Linkage::WeakOdr,
-            other => other,
-        };
-    }
-    if global.linkage.is_local() {
-        global.visibility = Visibility::Default;
-        global.dll_storage = 0;
-        if global.unnamed_addr == UnnamedAddr::Local {
-            global.unnamed_addr = UnnamedAddr::Global;
-        }
-    }
-    global.dso_local |= global.linkage.is_local()
-        || global.visibility != Visibility::Default && global.linkage != Linkage::ExternalWeak;
-    facts.exact = entry.defined
-        && !entry.is_rebound
-        && global.linkage != Linkage::Common
-        && (global.linkage.is_local() || resolution.final_definition && !resolution.redefined);
-    facts.immutable = global.variable().is_some_and(|variable| {
-        variable.constant
-            && !variable.externally_initialized
-            && (facts.exact || entry.defined && global.linkage.is_odr())
-    });
 }

@@ -4,9 +4,9 @@
 //! ways. So the comparison is of what reaches the machine, and whatever a correct program can produce passes:
 //! prototypes left empty, incomplete types, flexible arrays, and integers in place of pointers.
 
-use super::Linker;
 use super::declarations::is_abi_table;
-use crate::program::Program;
+use super::linker::Linker;
+use crate::engine::{Interface, LazyGlobal, Program};
 use ingot_bitcode::ir::{Context, Global, GlobalId, Slot, Type, TypeId};
 use ingot_diagnostics::{Diagnostic, Reporter, demangle};
 use rayon::prelude::*;
@@ -33,8 +33,8 @@ impl Linker<'_, '_> {
         found.sort_by_key(|(id, _)| id.index());
         for declarations in found.chunk_by(|a, b| a.0 == b.0) {
             let id = declarations[0].0;
-            let name = demangle(program.context.text(program[id].name));
-            let definition = self.describe(program, "defined", program.facts(id).origin.0, &program[id]);
+            let name = demangle(program.name(id));
+            let definition = self.describe(program, "defined", program.origin(id).0, program.interface(id));
             reporter.warn(&Diagnostic {
                 headline: format!("{name} is declared with a type that does not match its definition"),
                 places: declarations.iter().map(|(_, place)| place.clone()).chain([definition]).collect(),
@@ -46,11 +46,10 @@ impl Linker<'_, '_> {
     }
 
     fn mismatch(&self, program: &Program<'_>, id: GlobalId, place: (u32, u32)) -> Option<String> {
-        let facts = program.facts(id);
-        let definition = &program[id];
+        let definition = program.interface(id);
         let entry = &self.symbols.entries[id.index()];
         // The C++ ABI's own tables and thunks are declared with any type that is handy.
-        if !facts.live
+        if !program.facts(id).live
             || !entry.defined
             || entry.resolution.redefined
             || is_abi_table(program.context.text(definition.name))
@@ -58,12 +57,12 @@ impl Linker<'_, '_> {
             return None;
         }
         let declaration = self.read_global(place).ok().filter(|it| it.value_type != definition.value_type)?;
-        let [here, there] = [place.0, facts.origin.0].map(|unit| &self.units[unit as usize].outline.producer);
+        let [here, there] = [place.0, program.origin(id).0].map(|unit| &self.units[unit as usize].outline.producer);
         let comparison = Comparison { program, same_compiler: here == there };
         (!comparison.agree(&declaration, definition)).then(|| self.describe(program, "declared", place.0, &declaration))
     }
 
-    fn describe(&self, program: &Program<'_>, verb: &str, unit: u32, global: &Global) -> String {
+    fn describe<B>(&self, program: &Program<'_>, verb: &str, unit: u32, global: &Global<B>) -> String {
         let file = self.request.inputs[self.units[unit as usize].input].name;
         format!("{verb} in {file} as {}", spell(program, global.value_type))
     }
@@ -76,7 +75,7 @@ struct Comparison<'a> {
 }
 
 impl Comparison<'_> {
-    fn agree(&self, declaration: &Global, definition: &Global) -> bool {
+    fn agree(&self, declaration: &LazyGlobal, definition: &Interface) -> bool {
         let context = self.program.context;
         let declared = declaration.value_type;
         let defined = definition.value_type;
@@ -119,7 +118,7 @@ impl Comparison<'_> {
                 && (!is_scalar(declared) || !is_scalar(defined) || self.same(&[declared], &[defined]))
     }
 
-    fn is_unprototyped(&self, declaration: &Global) -> bool {
+    fn is_unprototyped(&self, declaration: &LazyGlobal) -> bool {
         let context = self.program.context;
         context.signature(declaration.value_type).is_some_and(|(_, parameters, _)| parameters.is_empty())
             || context.attributes(declaration.attributes, Slot::Parameter(0)).has(ingot_bitcode::ir::Attr::StructRet)

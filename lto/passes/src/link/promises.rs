@@ -14,17 +14,14 @@
 //!
 //! The invariant afterwards: an attribute of a global holds for every use in the program.
 
-use super::Linker;
 use super::declarations::is_abi_table;
+use super::library_names::LibraryNames;
+use super::linker::Linker;
 use crate::analysis::{Memory, without_all_promises, without_promises};
-use crate::program::Program;
-use crate::recall::Revision;
-use ingot_bitcode::ir::{Adjacency, Attr, Attribute, AttrsId, Context, Global, GlobalId, Name, Slot};
-use ingot_bitcode::symtab::{is_allocation_function, is_library_function, is_runtime_function};
+use crate::engine::{Definition, Program, Transform, View};
+use ingot_bitcode::ir::{Adjacency, Attr, Attribute, AttrsId, Context, GlobalId, Slot};
+use ingot_bitcode::symtab::{is_allocation_function, is_library_function};
 use rayon::prelude::*;
-
-/// LLVM needs these to have their standard meaning in any program, and expands small calls of them in line.
-const ALWAYS_BUILT_IN: [&[u8]; 5] = [b"memcpy", b"memmove", b"memset", b"memcmp", b"bcmp"];
 
 /// The functions that LLVM takes to be `nounwind`, though a thread may be cancelled while it waits in one.
 const CANCELLATION_POINTS: &str = "
@@ -48,7 +45,7 @@ enum Doubt {
 
 /// Which calls of one function lose what.
 #[derive(Default)]
-struct Calls {
+struct WeakenCalls {
     /// All lose `nounwind`.
     all_unwind: bool,
     /// The callees whose calls do, in order of id.
@@ -57,7 +54,7 @@ struct Calls {
     replaced: Vec<GlobalId>,
 }
 
-ingot_bitcode::encodable!(struct Calls { all_unwind, unwinding, replaced });
+ingot_bitcode::encodable!(struct WeakenCalls { all_unwind, unwinding, replaced });
 
 struct Review<'a> {
     program: &'a Program<'a>,
@@ -67,8 +64,7 @@ struct Review<'a> {
     handles_exceptions: Vec<bool>,
     /// Without this, no function of the program has anything to do while the stack unwinds.
     unwinding_matters: bool,
-    /// For every definition, so that LLVM invents no call of a function that the program has replaced.
-    reserved: Vec<Attribute>,
+    library_names: LibraryNames,
 }
 
 impl Linker<'_, '_> {
@@ -76,7 +72,7 @@ impl Linker<'_, '_> {
         let ids = (0..program.len()).into_par_iter().map(GlobalId::new);
         let mut doubts: Vec<Doubt> = ids.clone().map(|id| self.doubt(program, id)).collect();
         doubt_other_allocators(program, &mut doubts);
-        let reserved = reserved_names(program);
+        let library_names = LibraryNames::new(program);
         for id in self.isolate_hooked_intrinsics(program) {
             doubts[id.index()] = Doubt::Misdescribed;
         }
@@ -89,10 +85,21 @@ impl Linker<'_, '_> {
             self.doubt_cancellation_points(program, &mut doubts);
         }
         let tainted = find_tainted(program, &functions, &doubts);
-        let review = Review { program, doubts, tainted, handles_exceptions, unwinding_matters, reserved };
-        let changes: Vec<_> = ids.filter_map(|id| Some((id, review.revise(id)?))).collect();
-        for (id, revision) in changes {
+        let review = Review { program, doubts, tainted, handles_exceptions, unwinding_matters, library_names };
+        let is_function = |&id: &GlobalId| {
+            program.facts(id).live
+                && program.facts(id).intrinsic.is_none()
+                && program.interface(id).function().is_some()
+        };
+        let lists: Vec<_> = ids.filter(is_function).map(|id| (id, review.attributes(id))).collect();
+        let weakened = functions.par_iter().filter_map(|&id| Some((id, program.transform(id, review.calls(id)?)?)));
+        for (id, (revision, ())) in weakened.collect::<Vec<_>>() {
             program.install(id, revision);
+        }
+        for (id, list) in lists {
+            if list != program.interface(id).attributes {
+                program.interface_mut(id).attributes = list;
+            }
         }
     }
 
@@ -106,7 +113,7 @@ impl Linker<'_, '_> {
     }
 
     fn doubt(&self, program: &Program<'_>, id: GlobalId) -> Doubt {
-        let global = &program[id];
+        let global = program.interface(id);
         let facts = program.facts(id);
         let entry = self.entry(id);
         if !facts.live || facts.was_local || facts.intrinsic.is_some() {
@@ -132,46 +139,34 @@ impl Linker<'_, '_> {
 
 /// The library's `operator new[]` and `strdup` lead to whichever allocator the program has.
 fn doubt_other_allocators(program: &Program<'_>, doubts: &mut [Doubt]) {
-    let allocates = |id: GlobalId| is_allocation_function(program.context.text(program[id].name));
+    let allocates = |id: GlobalId| is_allocation_function(program.name(id));
     if program.live().any(|id| doubts[id.index()] == Doubt::Replaced && allocates(id)) {
-        for id in program.live().filter(|&id| !program[id].is_definition() && allocates(id)) {
+        for id in program.live().filter(|&id| !program.interface(id).is_definition() && allocates(id)) {
             doubts[id.index()] = Doubt::Replaced;
         }
     }
 }
 
-fn reserved_names(program: &Program<'_>) -> Vec<Attribute> {
-    let context = program.context;
-    let own = program.live().filter(|&id| program[id].is_definition() && program.facts(id).root);
-    let names = own.map(|id| context.text(program[id].name)).map(|name| name.strip_prefix(b"__wrap_").unwrap_or(name));
-    let invented = names.filter(|name| is_runtime_function(name) && is_library_function(name));
-    invented.filter(|name| !ALWAYS_BUILT_IN.contains(name)).map(|name| no_builtin(context, name)).collect()
-}
-
-fn no_builtin(context: &Context, name: &[u8]) -> Attribute {
-    Attribute::Text(context.name([b"no-builtin-", name].concat()), Name::EMPTY)
-}
-
 fn find_tainted(program: &Program<'_>, functions: &[GlobalId], doubts: &[Doubt]) -> Vec<bool> {
-    let share_file = |a: GlobalId, b: GlobalId| program.facts(a).origin.0 == program.facts(b).origin.0;
-    let callees = |id| program.digest(id).into_iter().flat_map(|digest| &digest.targets).map(|target| target.id);
+    let share_file = |a: GlobalId, b: GlobalId| program.origin(a).0 == program.origin(b).0;
+    let callees = |id| program.summary(id).into_iter().flat_map(|summary| &summary.edges).map(|edge| edge.id);
     let is_misled = |&user: &GlobalId| {
         let misleads = |callee: GlobalId| match doubts[callee.index()] {
             Doubt::None => false,
             Doubt::Interposable => share_file(user, callee),
             Doubt::Misdescribed | Doubt::Cancellable | Doubt::Replaced => true,
         };
-        let mut addressed = program.digest(user).into_iter().flat_map(|digest| &digest.addressed);
+        let mut addressed = program.summary(user).into_iter().flat_map(|summary| &summary.addressed);
         callees(user).any(misleads) || addressed.any(|id| doubts[id.index()] == Doubt::Misdescribed)
     };
     let mut tainted = vec![false; program.len()];
     let mut pending: Vec<GlobalId> = functions.par_iter().copied().filter(is_misled).collect();
     let mut has_taint = vec![false; program.sources.len()];
     for &id in &pending {
-        has_taint[program.facts(id).origin.0 as usize] = true;
+        has_taint[program.origin(id).0 as usize] = true;
     }
     let mut calls = Vec::new();
-    for &caller in functions.iter().filter(|&&id| has_taint[program.facts(id).origin.0 as usize]) {
+    for &caller in functions.iter().filter(|&&id| has_taint[program.origin(id).0 as usize]) {
         let own = callees(caller).filter(|&callee| share_file(caller, callee));
         calls.extend(own.map(|callee| (callee.index() as u32, caller)));
     }
@@ -185,36 +180,20 @@ fn find_tainted(program: &Program<'_>, functions: &[GlobalId], doubts: &[Doubt])
 }
 
 impl Review<'_> {
-    fn revise(&self, id: GlobalId) -> Option<Revision> {
-        let program = self.program;
-        if !program.facts(id).live || program.facts(id).intrinsic.is_some() || program[id].function().is_none() {
-            return None;
-        }
-        let attributes = self.attributes(id);
-        let calls = self.calls(id);
-        if calls.all_unwind || !calls.unwinding.is_empty() || !calls.replaced.is_empty() {
-            let query = |program: &Program<'_>, id, (attributes, calls): &(AttrsId, Calls)| {
-                (Some(Global { attributes: *attributes, ..with_calls_weakened(program, id, calls) }), ())
-            };
-            return program.revise(id, (attributes, calls), query).0;
-        }
-        (attributes != program[id].attributes).then(|| Global { attributes, ..program[id].clone() }.into())
-    }
-
     /// Whether the function's `nounwind` may say only that its file has no exceptions. Without an unwind table it is
     /// true all the same, as the unwinder stops there.
     fn is_blind_to_unwinding(&self, id: GlobalId) -> bool {
         let attributes = self.program.function_attributes(id);
         self.unwinding_matters
-            && self.program[id].is_definition()
-            && !self.handles_exceptions[self.program.facts(id).origin.0 as usize]
+            && self.program.interface(id).is_definition()
+            && !self.handles_exceptions[self.program.origin(id).0 as usize]
             && attributes.has(Attr::NoUnwind)
             && attributes.has(Attr::UwTable)
     }
 
     fn attributes(&self, id: GlobalId) -> AttrsId {
         let context = self.program.context;
-        let global = &self.program[id];
+        let global = self.program.interface(id);
         let doubt = self.doubts[id.index()];
         let is_unproven = self.tainted[id.index()] || doubt == Doubt::Interposable;
         let mut list = match doubt {
@@ -231,32 +210,21 @@ impl Review<'_> {
         if global.is_definition() && !self.program.facts(id).was_local {
             list = without_float_classes(context, list);
         }
-        let name = context.text(global.name);
-        if global.is_definition() && !self.reserved.is_empty() {
-            list = context.edit_attributes(list, Slot::Function, |set| set.extend_from_slice(&self.reserved));
-        }
-        // Inlining a comparison into it must not make it call itself.
-        if global.is_definition() && name == b"bcmp" {
-            list = context.with_attribute(list, Slot::Function, no_builtin(context, name));
-        }
-        let is_the_programs = doubt == Doubt::Replaced || global.is_definition();
-        if is_the_programs && is_library_function(name) && !ALWAYS_BUILT_IN.contains(&name) {
-            list = context.with_attribute(list, Slot::Function, Attribute::Flag(Attr::NoBuiltin));
-        }
-        list
+        self.library_names.mark(self.program, id, doubt == Doubt::Replaced, list)
     }
 
-    fn calls(&self, id: GlobalId) -> Calls {
-        let Some(digest) = self.program.digest(id) else { return Calls::default() };
-        let mut calls = Calls::default();
+    /// `None` if all can stay as they are.
+    fn calls(&self, id: GlobalId) -> Option<WeakenCalls> {
+        let summary = self.program.summary(id)?;
+        let mut calls = WeakenCalls::default();
         let is_real = |callee: GlobalId| self.program.facts(callee).intrinsic.is_none();
-        let intrinsic_calls: u32 = digest.targets.iter().filter(|it| !is_real(it.id)).map(|it| it.count).sum();
-        calls.all_unwind = digest.call_count > intrinsic_calls && self.is_blind_to_unwinding(id);
+        let intrinsic_calls: u32 = summary.edges.iter().filter(|it| !is_real(it.id)).map(|it| it.count).sum();
+        calls.all_unwind = summary.call_count > intrinsic_calls && self.is_blind_to_unwinding(id);
         // LLVM copies a function's `nounwind` to each call in it.
         let has_false_nounwind = self.unwinding_matters
             && self.tainted[id.index()]
             && self.program.function_attributes(id).has(Attr::NoUnwind);
-        for callee in digest.targets.iter().map(|target| target.id) {
+        for callee in summary.edges.iter().map(|edge| edge.id) {
             let doubt = self.doubts[callee.index()];
             if matches!(doubt, Doubt::Replaced | Doubt::Misdescribed) {
                 calls.replaced.push(callee);
@@ -264,7 +232,7 @@ impl Review<'_> {
                 calls.unwinding.push(callee);
             }
         }
-        calls
+        (calls.all_unwind || !calls.unwinding.is_empty() || !calls.replaced.is_empty()).then_some(calls)
     }
 }
 
@@ -282,26 +250,30 @@ fn without_float_classes(context: &Context, list: AttrsId) -> AttrsId {
         .fold(list, |list, (slot, _)| context.without_attributes(list, slot, &[Attr::NoFpClass]))
 }
 
-fn with_calls_weakened(program: &Program<'_>, id: GlobalId, calls: &Calls) -> Global {
-    let context = program.context;
-    let mut function = program.whole(id);
-    let Some(body) = function.body_mut() else { return function };
-    for id in body.inst_ids().collect::<Vec<_>>() {
-        let Some(call) = body[id].op.call() else { continue };
-        let callee = program.as_global(body.operands(id)[0]);
-        let is_among = |list: &[GlobalId]| callee.is_some_and(|callee| list.binary_search(&callee).is_ok());
-        let attributes = if is_among(&calls.replaced) {
-            // On a call of a math function, this says that it writes nothing but `errno`.
-            body.set_attachment(id, context.name("tbaa"), None);
-            without_all_promises(context, call.attributes)
-        } else if calls.all_unwind || is_among(&calls.unwinding) {
-            context.without_attributes(call.attributes, Slot::Function, &[Attr::NoUnwind])
-        } else {
-            continue;
-        };
-        if let Some(call) = body[id].op.call_mut() {
-            call.attributes = attributes;
+impl Transform for WeakenCalls {
+    type Report = ();
+    const DEPENDS_ON_ID_ORDER: bool = false;
+
+    fn run(&self, view: &View<'_>, _: GlobalId, function: &mut Definition) -> Option<()> {
+        let context = view.context;
+        let body = function.body_mut();
+        for id in body.inst_ids().collect::<Vec<_>>() {
+            let Some(call) = body[id].op.call() else { continue };
+            let callee = view.as_global(body.operands(id)[0]);
+            let is_among = |list: &[GlobalId]| callee.is_some_and(|callee| list.binary_search(&callee).is_ok());
+            let attributes = if is_among(&self.replaced) {
+                // On a call of a math function, this says that it writes nothing but `errno`.
+                body.set_attachment(id, context.name("tbaa"), None);
+                without_all_promises(context, call.attributes)
+            } else if self.all_unwind || is_among(&self.unwinding) {
+                context.without_attributes(call.attributes, Slot::Function, &[Attr::NoUnwind])
+            } else {
+                continue;
+            };
+            if let Some(call) = body[id].op.call_mut() {
+                call.attributes = attributes;
+            }
         }
+        Some(())
     }
-    function
 }

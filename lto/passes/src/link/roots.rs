@@ -1,7 +1,8 @@
 //! The globals that must stay whether or not any code uses them.
 
-use super::{Linker, Outcome};
-use crate::program::{Program, UsedList};
+use super::linker::Linker;
+use super::unit::Outcome;
+use crate::engine::{Program, UsedList};
 use ingot_bitcode::Error;
 use ingot_bitcode::ir::{ConstId, GlobalId, Linkage};
 use rustc_hash::FxHashSet;
@@ -12,8 +13,10 @@ const KEPT_SECTIONS: [&str; 8] =
 
 impl Linker<'_, '_> {
     pub(super) fn find_roots(&self, program: &mut Program<'_>) -> Outcome<Vec<GlobalId>> {
-        for (entry, facts) in self.symbols.entries.iter().zip(&mut program.facts) {
-            facts.root = entry.defined && entry.is_needed_outside();
+        for (id, entry) in program.ids().zip(&self.symbols.entries) {
+            if entry.defined && entry.is_needed_outside() {
+                program.facts_mut(id).root = true;
+            }
         }
         for (number, unit) in (0..).zip(self.units) {
             for (index, record) in (0..).zip(&unit.outline.globals) {
@@ -28,7 +31,7 @@ impl Linker<'_, '_> {
             }
             self.tie_module_assembly(program, number);
         }
-        let roots = program.module.ids().filter(|&id| program.facts(id).root);
+        let roots = program.ids().filter(|&id| program.facts(id).root);
         Ok(roots.chain(program.declared.globals()).collect())
     }
 

@@ -1,11 +1,11 @@
 //! Gives every global of every module its id in the program; those of one name share one.
 
-use super::Unit;
-use crate::Input;
+use super::unit::Unit;
 use ingot_bitcode::ir::{GlobalId, Linkage, UnnamedAddr, Visibility};
 use ingot_bitcode::read::GlobalRecord;
 use ingot_bitcode::stable::Fingerprint;
 use ingot_bitcode::symtab::Resolution;
+use ingot_lto_interface::Input;
 use rustc_hash::FxHashMap;
 use std::borrow::Cow;
 

@@ -4,35 +4,33 @@
 mod aliases;
 mod debug;
 mod extract;
+mod manifest;
 mod names;
 mod plan;
 mod reuse;
+mod target;
 
 pub use debug::{Export, TypeLinks};
-pub use reuse::Reused;
+pub use extract::RESHAPED;
+pub use reuse::Store;
 
 use crate::analysis::{CallGraph, Uses, assign_heat};
-use crate::config::{Config, Level};
-use crate::link::rename_literals;
-use crate::program::Program;
-use crate::recall::Store;
+use crate::config::Config;
+use crate::engine::{Program, stale};
+use debug::DebugPlan;
 use ingot_bitcode::ir::{Attr, UnnamedAddr};
-use ingot_codegen::{CodeGenerator, Prepared};
+use ingot_codegen::{CodeGenerator, Level, Prepared};
 use ingot_diagnostics::Result;
+use manifest::{Manifests, Materializer, Purpose};
+use names::Names;
+use plan::Plan;
 use rayon::prelude::*;
+use reuse::{Earlier, Entry};
 
 /// The average weight of a partition. A job has a fixed cost of about a hundred.
 const TARGET_WEIGHT: u64 = 3000;
 /// Few large modules take less room than many small ones.
 const STORED_WEIGHT: u64 = 200_000;
-/// The text attribute by which a stored function keeps [`crate::Facts::reshaped`].
-pub const RESHAPED: &str = "ingot-reshaped";
-
-#[derive(Clone, Copy, PartialEq)]
-enum Purpose {
-    Compile,
-    Store,
-}
 
 /// A partition as its code generator has prepared it. It holds no IR.
 pub struct PreparedPartition {
@@ -42,6 +40,17 @@ pub struct PreparedPartition {
     /// Its code depends on nothing else: it has no assembly that includes a file.
     pub is_self_contained: bool,
     /// What must be done to its object's debug info once all objects are there. See [`Config::share_types`].
+    pub type_links: TypeLinks,
+}
+
+/// A partition that has been compiled before.
+pub struct Reused {
+    /// What [`Store::object_key`] said of it.
+    pub key: u128,
+    pub object: Vec<u8>,
+    /// As [`PreparedPartition::inputs`].
+    pub inputs: Vec<usize>,
+    /// As [`PreparedPartition::type_links`].
     pub type_links: TypeLinks,
 }
 
@@ -57,15 +66,6 @@ impl Piece {
             Self::New(partition) => &partition.type_links,
             Self::Reused(reused) => &reused.type_links,
         }
-    }
-
-    /// The partitions among some pieces. Without a [`Store`], that is all of them.
-    pub(crate) fn partitions(pieces: Vec<Self>) -> Vec<PreparedPartition> {
-        let new = pieces.into_iter().filter_map(|piece| match piece {
-            Self::New(partition) => Some(partition),
-            Self::Reused(_) => None,
-        });
-        new.collect()
     }
 }
 
@@ -83,7 +83,6 @@ pub fn partition(
     generator: &dyn CodeGenerator,
     store: Option<&dyn Store>,
 ) -> Vec<Piece> {
-    rename_literals(program);
     let uses = Uses::new(program);
     assign_heat(program, &uses, &CallGraph::new(program));
     for id in program.functions() {
@@ -91,10 +90,10 @@ pub fn partition(
             || program.function_attributes(id).has_any(&[Attr::OptimizeNone, Attr::OptimizeForDebugging]);
         if is_for_debugging {
             // Folded with its twin, it would stop at the twin's breakpoints.
-            program[id].unnamed_addr = UnnamedAddr::None;
+            program.interface_mut(id).unnamed_addr = UnnamedAddr::None;
         } else if uses.has_only_known_calls(program, id) {
             // This lets the linker fold it with other code that compiles to the same bytes.
-            program[id].unnamed_addr = UnnamedAddr::Global;
+            program.interface_mut(id).unnamed_addr = UnnamedAddr::Global;
         }
     }
     prepare_all(program, config, generator, store)
@@ -102,13 +101,13 @@ pub fn partition(
 
 /// The program as bitcode modules, for a later link. Follows [`partition`].
 pub fn for_storage(program: &Program<'_>) -> Vec<Vec<u8>> {
-    let mut plan = plan::Plan::new(program, STORED_WEIGHT);
+    let mut plan = Plan::new(program, STORED_WEIGHT);
     plan.parts.extend(debug::adopting_parts(program, &plan.parts));
-    let names = names::Names::new(program, &plan);
-    let extractor = extract::Extractor { program, purpose: Purpose::Store, plan: &plan, names: &names };
-    let debug = debug::DebugPlan::new(program, &plan, &vec![None; plan.parts.len()]);
-    let needed = (0..plan.parts.len()).into_par_iter().filter(|&number| extractor.is_needed(number, &debug));
-    needed.map(|number| extractor.store(number, &debug)).collect()
+    let manifests = Manifests { program, purpose: Purpose::Store, plan: &plan, names: Names::new(program, &plan) };
+    let debug = DebugPlan::new(&manifests, &vec![None; plan.parts.len()]);
+    let needed = plan.parts.par_iter().enumerate().filter(|&(number, part)| debug.is_needed(number, part));
+    let inputs = Materializer::new(program);
+    needed.map(|(number, part)| manifests.of(part).into_stored(inputs, debug.view(program.context, number))).collect()
 }
 
 fn prepare_all(
@@ -117,29 +116,35 @@ fn prepare_all(
     generator: &dyn CodeGenerator,
     store: Option<&dyn Store>,
 ) -> Vec<Piece> {
-    let mut plan = plan::Plan::new(program, TARGET_WEIGHT);
+    let mut plan = Plan::new(program, TARGET_WEIGHT);
     debug::choose_sharing_parts(program, config, &mut plan.parts);
     let with_contents = plan.parts.len();
     plan.parts.extend(debug::adopting_parts(program, &plan.parts));
-    let names = names::Names::new(program, &plan);
-    let extractor = extract::Extractor { program, purpose: Purpose::Compile, plan: &plan, names: &names };
-    let keys: Vec<_> = plan.parts.par_iter().map(|part| store.zip(extractor.key(part))).collect();
-    let found = plan
-        .parts
-        .par_iter()
-        .zip(&keys)
-        .map(|(part, key)| key.and_then(|(store, key)| extractor.find(store, part, key)));
-    let found: Vec<_> = found.collect();
-    let cached: Vec<_> = found.iter().map(|found| found.as_ref().map(|(claims, _)| &claims[..])).collect();
-    let debug = debug::DebugPlan::new(program, &plan, &cached);
-    let pieces = found.into_par_iter().zip(keys).enumerate().map(|(number, (found, key))| {
-        let claims = debug.claims_of(number);
-        if let Some((_, reused)) = found.filter(|_| claims.is_none()) {
-            return reused.map(|reused| Piece::Reused(Reused { type_links: debug.links_of(number), ..reused }));
-        }
-        let partition = extractor.is_needed(number, &debug).then(|| extractor.prepare(number, &debug, generator));
-        if let Some(((store, key), claims)) = key.zip(claims) {
-            extractor.note(store, &plan.parts[number], key, claims, partition.as_ref());
+    let manifests = Manifests { program, purpose: Purpose::Compile, plan: &plan, names: Names::new(program, &plan) };
+    let entries = plan.parts.par_iter().map(|part| Entry::new(program, store?, part, &manifests.of(part)));
+    let entries: Vec<Option<Entry<'_>>> = entries.collect();
+    let earlier: Vec<Option<Earlier>> = entries.par_iter().map(|entry| entry.as_ref()?.find()).collect();
+    // These options are about the partitions themselves.
+    let builds_all = config.save_temps || config.verify_each;
+    let claims = earlier.iter().map(|earlier| Some(&earlier.as_ref().filter(|_| !builds_all)?.claims[..]));
+    let debug = DebugPlan::new(&manifests, &claims.collect::<Vec<_>>());
+    let pieces = earlier.into_par_iter().zip(&entries).enumerate().map(|(number, (earlier, entry))| {
+        let part = &plan.parts[number];
+        let Some(claims) = debug.claims_of(number) else {
+            let (key, object) = earlier?.object?;
+            let type_links = debug.links_of(number);
+            return Some(Piece::Reused(Reused { key, object, inputs: part.inputs(program), type_links }));
+        };
+        let partition = debug.is_needed(number, part).then(|| prepare(&manifests, &debug, number, generator));
+        if let Some(entry) = entry
+            && partition.as_ref().is_none_or(|partition| partition.is_self_contained)
+        {
+            let key = partition.as_ref().map(|partition| entry.store.object_key(&partition.prepared));
+            match earlier.filter(|earlier| earlier.claims == claims) {
+                None => entry.add(claims, key),
+                Some(earlier) if earlier.object.as_ref().map(|&(key, _)| key) == key => {}
+                Some(_) => stale::give_up("a partition"),
+            }
         }
         partition.map(Piece::New)
     });
@@ -147,6 +152,26 @@ fn prepare_all(
     let adopting = pieces.len() - with_contents;
     move_to_front(&mut pieces, adopting);
     pieces
+}
+
+fn prepare(
+    manifests: &Manifests<'_>,
+    debug: &DebugPlan,
+    number: usize,
+    generator: &dyn CodeGenerator,
+) -> PreparedPartition {
+    let program = manifests.program;
+    let part = &manifests.plan.parts[number];
+    let manifest = manifests.of(part);
+    let is_self_contained = manifest.is_self_contained();
+    let partition =
+        manifest.into_partition(Materializer::new(program), debug.view(program.context, number), part.weight);
+    PreparedPartition {
+        prepared: generator.prepare(partition),
+        inputs: part.inputs(program),
+        is_self_contained,
+        type_links: debug.links_of(number),
+    }
 }
 
 /// Moves the last pieces, which hold only debug info. Their empty `.text` is aligned, and would shift what follows it.

@@ -4,7 +4,7 @@
 //! a suffix from that module's identity, in the `.llvm.N` form that demanglers and profilers know to drop.
 
 use super::plan::Plan;
-use crate::program::Program;
+use crate::engine::Program;
 use ingot_bitcode::ir::{GlobalId, Name};
 use ingot_bitcode::symtab::{assembly_identifiers, is_runtime_function};
 use rayon::prelude::*;
@@ -24,7 +24,7 @@ impl Names {
             part.definitions
                 .iter()
                 .chain(&part.imports)
-                .for_each(|&id| *counts.entry(program[id].name).or_default() += 1);
+                .for_each(|&id| *counts.entry(program.interface(id).name).or_default() += 1);
             // Inline assembly that is not pinned means the global of a name, and never another module's static.
             let texts: Vec<Vec<u8>> = part.definitions.iter().filter_map(|&id| program.inline_assembly(id)).collect();
             let words = texts.iter().flat_map(|text| assembly_identifiers(text));
@@ -32,8 +32,8 @@ impl Names {
             let words: FxHashSet<&[u8]> =
                 words.flat_map(|word| [word, word.strip_prefix(b"_").unwrap_or(word)]).collect();
             let needs_suffix = |&id: &GlobalId| {
-                let name = program[id].name;
-                let text = program.context.text(program[id].name);
+                let name = program.interface(id).name;
+                let text = program.name(id);
                 // A call that LLVM invents must not bind to another module's static function of that name.
                 let is_taken =
                     counts[&name] > 1 || name == Name::EMPTY || is_runtime_function(text) || words.contains(text);
@@ -46,7 +46,7 @@ impl Names {
                 .map(|id| (id, with_suffix(program, id)))
                 .collect::<Vec<_>>()
         });
-        let mut names: Vec<Name> = program.module.globals.iter().map(|global| global.name).collect();
+        let mut names: Vec<Name> = program.ids().map(|id| program.interface(id).name).collect();
         renamed.collect::<Vec<_>>().into_iter().for_each(|(id, name)| names[id.index()] = name);
         Self { shared, names }
     }
@@ -62,8 +62,8 @@ impl Names {
 }
 
 fn with_suffix(program: &Program<'_>, id: GlobalId) -> Name {
-    let stem = match program.context.text(program[id].name) {
-        [] => format!("anon.{}", program.facts(id).origin.1).into_bytes(),
+    let stem = match program.name(id) {
+        [] => format!("anon.{}", program.origin(id).1).into_bytes(),
         // The assembler would keep such a name out of the symbol table.
         [1, b'.', b'L', rest @ ..] | [b'.', b'L', rest @ ..] | [1, b'L' | b'l', rest @ ..] => {
             [b"local.", rest].concat()

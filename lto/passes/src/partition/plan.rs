@@ -5,7 +5,8 @@
 //! no boundary but its neighbours'. Nothing depends on the number of threads.
 
 use super::aliases;
-use crate::program::Program;
+use crate::analysis::function_size;
+use crate::engine::Program;
 use ingot_bitcode::ir::{BinaryOp, ConstKind, Expression, GlobalId, GlobalKind, Name};
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
@@ -45,24 +46,25 @@ struct Group {
 
 impl Plan {
     pub fn new(program: &Program<'_>, target_weight: u64) -> Self {
-        let mut definitions: Vec<GlobalId> = program.live().filter(|&id| program[id].is_definition()).collect();
-        definitions.sort_by_key(|&id| program.facts(id).origin);
+        let mut definitions: Vec<GlobalId> =
+            program.live().filter(|&id| program.interface(id).is_definition()).collect();
+        definitions.sort_by_key(|&id| program.origin(id));
         let references: Vec<Vec<GlobalId>> =
             (0..program.len()).into_par_iter().map(|id| references(program, GlobalId::new(id))).collect();
         let mut parts = match program.is_for_gpu() {
-            true => vec![whole(program, definitions)],
+            true => vec![single_part(program, definitions)],
             false => cut(program, groups(program, &definitions, &references), target_weight),
         };
         let structors = || program.constructors.iter().chain(&program.destructors).map(|&(_, function)| function);
         let mut starters = Vec::new();
         structors().for_each(|function| program.context.for_each_global_in(function, |id| starters.push(id)));
         if let Some(&first) = starters.first().filter(|_| !program.is_for_gpu()) {
-            let source = program.facts(first).origin.0 as usize;
+            let source = program.origin(first).0 as usize;
             parts.push(Part { source, has_structors: true, imports: starters, ..Part::default() });
         }
         let mut is_introduced = vec![false; program.sources.len()];
         for part in &mut parts {
-            let sources = part.definitions.iter().map(|&id| program.facts(id).origin.0 as usize).chain([part.source]);
+            let sources = part.definitions.iter().map(|&id| program.origin(id).0 as usize).chain([part.source]);
             part.introduces = sources.filter(|&source| !std::mem::replace(&mut is_introduced[source], true)).collect();
         }
         // A module whose code was all inlined elsewhere may still ask for the libraries that this code needs.
@@ -95,7 +97,18 @@ impl Plan {
     }
 }
 
-fn whole(program: &Program<'_>, definitions: Vec<GlobalId>) -> Part {
+impl Part {
+    /// The inputs whose definitions it holds, as indices into the request's.
+    pub fn inputs(&self, program: &Program<'_>) -> Vec<usize> {
+        let mut inputs: Vec<usize> = self.definitions.iter().map(|&id| program.source(id).input).collect();
+        inputs.push(program.sources[self.source].input);
+        inputs.sort_unstable();
+        inputs.dedup();
+        inputs
+    }
+}
+
+fn single_part(program: &Program<'_>, definitions: Vec<GlobalId>) -> Part {
     let weight = definitions.iter().map(|&id| weight(program, id)).sum();
     Part { definitions, has_module_asm: true, has_structors: true, weight, ..Part::default() }
 }
@@ -109,12 +122,12 @@ fn references(program: &Program<'_>, id: GlobalId) -> Vec<GlobalId> {
 }
 
 fn name_hash(program: &Program<'_>, id: GlobalId) -> u64 {
-    twox_hash::XxHash3_64::oneshot(program.context.text(program[id].name))
+    twox_hash::XxHash3_64::oneshot(program.name(id))
 }
 
 fn weight(program: &Program<'_>, id: GlobalId) -> u64 {
     const PER_FUNCTION: u64 = 12;
-    program.size(id).map_or(1, |size| PER_FUNCTION + u64::from(size))
+    function_size(program, id).map_or(1, |size| PER_FUNCTION + u64::from(size))
 }
 
 /// Disjoint sets whose leader is always the side that was joined to.
@@ -137,33 +150,33 @@ impl Leaders {
 
 /// In the source order of their leaders.
 fn groups(program: &Program<'_>, definitions: &[GlobalId], references: &[Vec<GlobalId>]) -> Vec<Group> {
-    let mut leaders = Leaders(program.module.ids().collect());
+    let mut leaders = Leaders(program.ids().collect());
     let mut first_in_comdat: FxHashMap<Name, GlobalId> = FxHashMap::default();
     let mut first_pinned: FxHashMap<u32, GlobalId> = FxHashMap::default();
     let mut placed = vec![false; program.len()];
     let ties: Vec<Vec<GlobalId>> =
         definitions.par_iter().map(|&id| ties(program, id, &references[id.index()])).collect();
     for (&id, ties) in definitions.iter().zip(ties) {
-        let global = &program[id];
+        let global = program.interface(id);
         let facts = program.facts(id);
         let comdat_leader = global.comdat.map(|comdat| *first_in_comdat.entry(comdat.name).or_insert(id));
-        let pinned_leader = facts.pinned.then(|| *first_pinned.entry(facts.origin.0).or_insert(id));
+        let pinned_leader = facts.pinned.then(|| *first_pinned.entry(program.origin(id).0).or_insert(id));
         ties.into_iter().chain(comdat_leader).chain(pinned_leader).for_each(|other| leaders.join(id, other));
     }
     // Data follows its first user in its own module. It can then stay local, and LLVM can see into it.
     let mut is_bound = vec![false; program.len()];
     definitions.iter().for_each(|&id| is_bound[leaders.find(id).index()] |= leaders.find(id) != id);
     let mut pending: Vec<GlobalId> =
-        definitions.iter().rev().copied().filter(|&id| program[id].body().is_some()).collect();
+        definitions.iter().rev().copied().filter(|&id| program.interface(id).has_body()).collect();
     while let Some(user) = pending.pop() {
         for &used in &references[user.index()] {
-            let is_free = program[used].initializer().is_some()
-                && program[used].section == Name::EMPTY
+            let is_free = program.interface(used).initializer().is_some()
+                && program.interface(used).section == Name::EMPTY
                 && !program.facts(used).pinned;
             let is_alone = !is_bound[used.index()] && leaders.find(used) == used;
             if is_free
                 && is_alone
-                && program.facts(used).origin.0 == program.facts(user).origin.0
+                && program.origin(used).0 == program.origin(user).0
                 && !std::mem::replace(&mut placed[used.index()], true)
             {
                 leaders.join(used, user);
@@ -184,14 +197,14 @@ fn groups(program: &Program<'_>, definitions: &[GlobalId], references: &[Vec<Glo
 /// The definitions that one must be assembled together with.
 fn ties(program: &Program<'_>, id: GlobalId, references: &[GlobalId]) -> Vec<GlobalId> {
     let context = program.context;
-    let global = &program[id];
-    let defined = references.iter().copied().filter(|&used| program[used].is_definition());
+    let global = program.interface(id);
+    let defined = references.iter().copied().filter(|&used| program.interface(used).is_definition());
     if matches!(global.kind, GlobalKind::Alias(_) | GlobalKind::IFunc(_))
         || global.attachment(Name::ASSOCIATED).is_some()
     {
         return defined.collect();
     }
-    let has_labels = |used: GlobalId| program.digest(used).is_some_and(|digest| !digest.labels.is_empty());
+    let has_labels = |used: GlobalId| program.summary(used).is_some_and(|summary| !summary.labels.is_empty());
     let mut ties = Vec::new();
     // This assembler can subtract only addresses that it defines itself.
     if let Some(value) = global.initializer().filter(|_| program.source(id).header.triple.starts_with("x86_64-apple")) {
@@ -200,7 +213,7 @@ fn ties(program: &Program<'_>, id: GlobalId, references: &[GlobalId]) -> Vec<Glo
                 sides.iter().for_each(|&side| context.for_each_global_in(side, |used| ties.push(used)));
             }
         });
-        ties.retain(|&used| program[used].is_definition());
+        ties.retain(|&used| program.interface(used).is_definition());
     }
     if defined.filter(|&used| used != id).any(has_labels) {
         ties.extend(program.block_addresses(id).into_iter().filter_map(|(function, _)| function));
@@ -226,8 +239,8 @@ fn cut(program: &Program<'_>, groups: Vec<Group>, target_weight: u64) -> Vec<Par
     for group in groups {
         let pin = group.members.iter().find(|&&id| program.facts(id).pinned);
         let first =
-            *pin.or(group.members.iter().find(|&&id| program[id].body().is_some())).unwrap_or(&group.members[0]);
-        let source = program.facts(first).origin.0 as usize;
+            *pin.or(group.members.iter().find(|&&id| program.interface(id).has_body())).unwrap_or(&group.members[0]);
+        let source = program.origin(first).0 as usize;
         let part = if pin.is_some() {
             pinned.entry(source).or_insert(Part { source, ..Part::default() })
         } else {

@@ -21,7 +21,7 @@ impl FirstLink {
     /// Whether another CPU could give other results, even after [`keep_unfused`](super::keep_unfused).
     pub fn depends_on_cpu(self, program: &Program<'_>, id: GlobalId) -> bool {
         let Some(body) = program[id].body() else { return false };
-        let is_modified = program.facts(id).reshaped;
+        let is_modified = program.facts(id).modified;
         body.inst_ids().any(|at| self.leaves_choice(program, body, at))
             || self.may_reorder_sum(program, body, is_modified)
             || self.may_fuse_otherwise(program, body, is_modified)

@@ -5,7 +5,7 @@
 //! reach its bitcode, so an edit that moves a type recompiles only the two partitions that lose and gain it.
 
 use super::variables::Variables;
-use crate::program::Program;
+use crate::engine::Program;
 use ingot_bitcode::ir::MdId;
 use ingot_bitcode::stable::Fingerprint;
 use rustc_hash::FxHashSet;
@@ -40,7 +40,7 @@ pub struct Claims<'a> {
 }
 
 pub fn fingerprint(program: &Program<'_>, node: MdId) -> Fingerprint {
-    program.encoder().put(&node).fingerprint()
+    program.view().encoder().put(&node).fingerprint()
 }
 
 impl<'a> Claims<'a> {

@@ -15,8 +15,9 @@ mod variables;
 pub use claims::Claim;
 pub use sharing::{Export, TypeLinks, choose_sharing_parts};
 
-use super::plan::{Part, Plan};
-use crate::program::{Program, Source};
+use super::manifest::Manifests;
+use super::plan::Part;
+use crate::engine::{Program, Source};
 use claims::Claims;
 use ingot_bitcode::ir::{Context, MdId, Node, NodeKind, field};
 use nodes::{declaration, list, namespace_imports, set_list};
@@ -32,6 +33,14 @@ pub struct DebugPlan {
     /// `None` for a partition that need not be built.
     reaches: Vec<Option<Reach>>,
     links: Vec<TypeLinks>,
+}
+
+/// One partition's debug info.
+#[derive(Default)]
+pub struct DebugView {
+    pub units: Vec<MdId>,
+    /// The nodes that it has its own versions of.
+    pub substitutes: FxHashMap<MdId, MdId>,
 }
 
 /// Partitions without code or data, which make their claims after all others. They describe the variables of files of
@@ -57,17 +66,19 @@ pub fn adopting_parts(program: &Program<'_>, others: &[Part]) -> Vec<Part> {
 
 impl DebugPlan {
     /// `cached` has, for each partition whose object the cache holds, the claims with which that was built.
-    pub fn new(program: &Program<'_>, plan: &Plan, cached: &[Option<&[Claim]>]) -> Self {
+    pub fn new(manifests: &Manifests<'_>, cached: &[Option<&[Claim]>]) -> Self {
+        let Manifests { program, plan, .. } = *manifests;
         let variables = Variables::new(program);
+        let reach_of = |part| Reach::of(program, manifests.of(part), &variables);
         let parts = plan.parts.par_iter().zip(cached);
-        let reaches = parts.map(|(part, cached)| cached.is_none().then(|| Reach::of(program, part, &variables)));
+        let reaches = parts.map(|(part, cached)| cached.is_none().then(|| reach_of(part)));
         let mut reaches: Vec<Option<Reach>> = reaches.collect();
         let mut claims = Claims::new(&variables);
         for ((reach, part), cached) in reaches.iter_mut().zip(&plan.parts).zip(cached) {
             if cached.is_some_and(|cached| claims.repeat(cached)) {
                 continue;
             }
-            let reach = reach.get_or_insert_with(|| Reach::of(program, part, &variables));
+            let reach = reach.get_or_insert_with(|| reach_of(part));
             for &module in &part.adopts {
                 reach.adopt(program, module as u32, &variables, &mut claims);
             }
@@ -90,15 +101,13 @@ impl DebugPlan {
         self.links[number].clone()
     }
 
-    /// Whether a partition that must be built has any debug info.
-    pub fn has_units(&self, number: usize) -> bool {
-        self.reaches[number].as_ref().is_some_and(|reach| !reach.units.is_empty())
+    /// Whether a partition that must be built has any contents. One that only adopts debug info may find none left.
+    pub fn is_needed(&self, number: usize, part: &Part) -> bool {
+        part.adopts.is_empty() || self.reaches[number].as_ref().is_some_and(|reach| !reach.units.is_empty())
     }
 
-    /// A partition's compile units, and the nodes that it has its own versions of.
-    pub fn view(&self, program: &Program<'_>, number: usize) -> (Vec<MdId>, FxHashMap<MdId, MdId>) {
-        let context = program.context;
-        let Some(reach) = &self.reaches[number] else { return Default::default() };
+    pub fn view(&self, context: &Context, number: usize) -> DebugView {
+        let Some(reach) = &self.reaches[number] else { return DebugView::default() };
         let mut substitutes: FxHashMap<MdId, MdId> = reach.subprograms.iter().copied().collect();
         let mut chosen = reach.definitions.clone();
         for &(id, _) in &reach.types {
@@ -117,7 +126,7 @@ impl DebugPlan {
                 substitutes.insert(unit, context.add_node(copy));
             }
         }
-        (sharing::all_units(context, reach), substitutes)
+        DebugView { units: sharing::all_units(context, reach), substitutes }
     }
 }
 

@@ -8,8 +8,8 @@ use super::claims::{Claim, Claims, fingerprint};
 use super::nodes::{self, declaration, enclosing_function, identifier, is_definition, list, namespace_imports};
 use super::sharing::{self, Stub};
 use super::variables::{Variables, variable_of};
-use crate::partition::plan::Part;
-use crate::program::Program;
+use crate::engine::Program;
+use crate::partition::manifest::Manifest;
 use ingot_bitcode::ir::{Body, Context, MdId, Name, Node, NodeKind, field};
 use ingot_bitcode::stable::Fingerprint;
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -63,20 +63,19 @@ pub fn type_key(context: &Context, id: MdId, node: &Node) -> MdId {
 }
 
 impl Reach {
-    pub fn of(program: &Program<'_>, part: &Part, variables: &Variables) -> Self {
+    pub fn of(program: &Program<'_>, manifest: Manifest, variables: &Variables) -> Self {
         let context = program.context;
-        let shares_types = part.shares_types;
+        let shares_types = manifest.shares_types;
         let mut reach = Self { shares_types, ..Self::default() };
-        for &id in &part.definitions {
-            let global = program.whole(id);
-            let facts = program.facts(id);
+        for member in manifest.definitions {
+            let global = program.materialize_copy(member.id, member.global);
             for &(_, node) in global.attachments.iter().filter(|(kind, _)| *kind == Name::DBG) {
-                let unit = global.variable().and_then(|_| variables.unit(program, facts.origin.0, node));
+                let unit = global.variable().and_then(|_| variables.unit(program, program.origin(member.id).0, node));
                 match unit {
                     Some(unit) => reach.add_variable(context, unit, node),
                     None => reach.walk(context, node, None),
                 }
-                if facts.new_signature {
+                if member.has_new_signature {
                     reach.subprograms.extend(nodes::uncallable(context, node).map(|copy| (node, copy)));
                 }
             }
@@ -86,8 +85,9 @@ impl Reach {
             }
         }
         if !reach.units.is_empty() {
-            let declarations = part.imports.iter().filter(|&&id| !program[id].is_definition());
-            for subprogram in declarations.filter_map(|&id| program.whole(id).attachment(Name::DBG)) {
+            for (id, import) in manifest.imports {
+                let Some(subprogram) = import.attachment(Name::DBG) else { continue };
+                let subprogram = program.resolve_proxy(program.origin(id), subprogram);
                 match shares_types.then(|| nodes::without_prototype(context, subprogram)).flatten() {
                     Some(copy) => {
                         reach.subprograms.push((subprogram, copy));

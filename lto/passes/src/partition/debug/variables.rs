@@ -8,8 +8,8 @@
 use super::claims::fingerprint;
 use super::nodes::{enclosing_function, list};
 use super::values::{complete, constant_expressions, is_constant};
-use crate::program::Program;
-use ingot_bitcode::ir::{Context, GlobalId, MdId, Name, NodeKind, field};
+use crate::engine::Program;
+use ingot_bitcode::ir::{Context, GlobalId, MdId, NodeKind, field};
 use ingot_bitcode::stable::Fingerprint;
 use rustc_hash::{FxHashMap, FxHashSet};
 use std::sync::OnceLock;
@@ -53,17 +53,17 @@ impl Variables {
             homes.extend(source.header.named(units_name).iter().map(|&unit| (fingerprint(program, unit), number)));
             let mut module = Module::default();
             for removed in &source.removed_variables {
-                let fate = program.encoder().list(&removed.expressions).list(&removed.value).fingerprint();
+                let fate = program.view().encoder().list(&removed.expressions).list(&removed.value).fingerprint();
                 module.fates = module.fates.wrapping_add(fate.0);
             }
             modules.push(module);
         }
         for id in program.live() {
-            let global = &program[id];
-            if global.initializer().is_some() && global.attachment(Name::DBG).is_some() {
-                let module = &mut modules[program.facts(id).origin.0 as usize];
+            let attached = program.debug_attachments(id);
+            if !attached.is_empty() && program.interface(id).initializer().is_some() {
+                let module = &mut modules[program.origin(id).0 as usize];
                 module.live.push(id);
-                module.fates = module.fates.wrapping_add(program.encoder().debug_attachments(global).fingerprint().0);
+                module.fates = module.fates.wrapping_add(program.view().encoder().list(attached).fingerprint().0);
             }
         }
         Self { modules, homes }
@@ -98,7 +98,7 @@ impl Index {
     /// the two are matched by their variable.
     fn new(program: &Program<'_>, module: u32, live: &[GlobalId]) -> Self {
         let context = program.context;
-        let attachments = live.iter().flat_map(|&id| program.whole(id).attachments);
+        let attachments = live.iter().flat_map(|&id| program.materialize(id).attachments);
         let live: FxHashSet<MdId> = attachments.filter_map(|(_, node)| variable_of(context, node)).collect();
         let removed = removed_values(program, module);
         let mut index = Self::default();
@@ -147,10 +147,7 @@ fn removed_values(program: &Program<'_>, module: u32) -> FxHashMap<MdId, Vec<MdI
     let mut values: FxHashMap<MdId, Vec<MdId>> = FxHashMap::default();
     for removed in removed {
         for &attached in &removed.expressions {
-            let expression = match program.originals.zip(context.proxied(attached)) {
-                Some((originals, fingerprint)) => originals.attachment((module, removed.position), fingerprint),
-                None => attached,
-            };
+            let expression = program.resolve_proxy((module, removed.position), attached);
             if let Some(variable) = variable_of(context, expression) {
                 let known = constant_expressions(context, expression, &removed.value);
                 values.entry(variable).or_default().extend(known.into_iter().flatten());

@@ -1,0 +1,145 @@
+//! Describes a function or constant by a hash that is equal only if the two behave alike.
+//!
+//! References to globals are left out and listed apart, for the caller to compare by class.
+
+use crate::engine::{Analysis, Code, Program, View};
+use ingot_bitcode::encodable;
+use ingot_bitcode::ir::{Attachment, Body, ConstId, ConstKind, GlobalId, MdId, Name, NodeKind, Value};
+use ingot_bitcode::stable::{Encodable, Encoder, Fingerprint};
+use rustc_hash::FxHashMap;
+
+pub struct StructuralHash {
+    pub shape: [Fingerprint; 2],
+    pub references: Vec<GlobalId>,
+}
+
+encodable!(struct StructuralHash { shape, references });
+
+/// These only serve the debugger or the user's messages.
+const IGNORED: [Name; 4] = [Name::DBG, Name::ASSIGN_ID, Name::HEAP_ALLOC_SITE, Name::SRCLOC];
+/// Each function has nodes of its own for these, so only their structure can be compared.
+const STRUCTURAL: [Name; 4] = [Name::ALIAS_SCOPE, Name::NO_ALIAS, Name::LOOP, Name::ACCESS_GROUP];
+
+struct HashFunction;
+
+encodable!(struct HashFunction);
+
+impl Analysis for HashFunction {
+    type Output = StructuralHash;
+    const DEPENDS_ON_ID_ORDER: bool = false;
+
+    fn run(&self, view: &View<'_>, id: GlobalId, code: &Code) -> StructuralHash {
+        StructuralHash::new(view, id, Some(&code.body))
+    }
+}
+
+impl StructuralHash {
+    pub fn of(program: &Program<'_>, id: GlobalId) -> Self {
+        program.analyze(id, &HashFunction).unwrap_or_else(|| Self::new(&program.view(), id, None))
+    }
+
+    fn new(view: &View<'_>, id: GlobalId, body: Option<&Body>) -> Self {
+        let global = view.interface(id);
+        let mut out = view.encoder();
+        out.put(&(global.value_type, global.address_space, global.section, global.partition)).put(&global.attributes);
+        out.put(&global.variable().map(|variable| (variable.sanitizer, variable.code_model, variable.constant)));
+        out.put(&global.function().map(|function| (function.convention, function.gc, global.align)));
+        out.put(&global.constants().count());
+        let mut hasher = Hasher { view, out, references: Vec::new(), nodes: FxHashMap::default() };
+        hasher.attachments(&global.attachments);
+        for constant in global.constants() {
+            hasher.constant(constant);
+        }
+        if let Some(body) = body {
+            hasher.body(body);
+        }
+        Self { shape: hasher.out.wide_fingerprint(), references: hasher.references }
+    }
+}
+
+struct Hasher<'a> {
+    view: &'a View<'a>,
+    out: Encoder<'a>,
+    references: Vec<GlobalId>,
+    nodes: FxHashMap<MdId, usize>,
+}
+
+impl Hasher<'_> {
+    fn body(&mut self, body: &Body) {
+        let code = || body.inst_ids().filter(|&id| !body[id].op.is_debug());
+        let mut numbers = vec![0u32; body.inst_capacity()];
+        for (number, id) in (0..).zip(code()) {
+            numbers[id.index()] = number;
+        }
+        self.out.put(&body.block_ids().collect::<Vec<_>>());
+        for id in code() {
+            self.put((body[id].op, body[id].ty, body.operands(id).len() as u32));
+            for &operand in body.operands(id) {
+                match operand {
+                    Value::Inst(used) => self.put((0u8, numbers[used.index()])),
+                    Value::Constant(constant) => self.constant(constant),
+                    Value::Metadata(node) => self.structure(node, 0),
+                    _ => self.put((1u8, operand)),
+                }
+            }
+            self.attachments(body.attachments(id));
+        }
+    }
+
+    fn constant(&mut self, id: ConstId) {
+        let constant = self.view.context.constant(id);
+        match &constant.kind {
+            ConstKind::Global(global) => {
+                self.put((2u8, constant.ty));
+                self.references.push(*global);
+            }
+            ConstKind::Aggregate(_) => self.put((3u8, constant.ty)),
+            ConstKind::Expression(expression, operands) => {
+                self.out.put(&(4u8, constant.ty, operands.len())).put(expression);
+            }
+            _ => self.put((5u8, id)),
+        }
+        for &operand in constant.kind.operands() {
+            self.constant(operand);
+        }
+    }
+
+    fn put(&mut self, value: impl Encodable) {
+        self.out.put(&value);
+    }
+
+    fn attachments(&mut self, attachments: &[Attachment]) {
+        let context = self.view.context;
+        // Debug info gives a loop an id just to say where it is.
+        let is_location = |operand| context.node_of_kind(operand, NodeKind::Location).is_some();
+        let is_ignored = |kind, node| {
+            IGNORED.contains(&kind) || kind == Name::LOOP && context.tuple_operands(node).skip(1).all(is_location)
+        };
+        for &(kind, node) in attachments.iter().filter(|&&(kind, node)| !is_ignored(kind, node)) {
+            self.put((6u8, kind));
+            if STRUCTURAL.contains(&kind) { self.structure(node, 0) } else { self.put((7u8, node)) }
+        }
+        self.put(8u8);
+    }
+
+    fn structure(&mut self, id: MdId, depth: usize) {
+        let context = self.view.context;
+        let Some(tuple) = context.node_of_kind(id, NodeKind::Tuple).filter(|_| depth < 16) else {
+            return self.put((9u8, id));
+        };
+        let next = self.nodes.len();
+        let number = *self.nodes.entry(id).or_insert(next);
+        self.put((10u8, number, tuple.distinct));
+        if number == next {
+            // A distinct node's own strings are names for people to read.
+            let matters = |&operand: &MdId| {
+                context.node_of_kind(operand, NodeKind::Location).is_none()
+                    && !(tuple.distinct && context.metadata_text(operand).is_some())
+            };
+            for operand in tuple.references().filter(matters) {
+                self.structure(operand, depth + 1);
+            }
+            self.put(11u8);
+        }
+    }
+}
