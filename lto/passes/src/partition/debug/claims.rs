@@ -5,8 +5,7 @@
 //! reach its bitcode, so an edit that moves a type recompiles only the two partitions that lose and gain it.
 
 use super::variables::Variables;
-use crate::engine::Program;
-use ingot_bitcode::ir::MdId;
+
 use ingot_bitcode::stable::Fingerprint;
 use rustc_hash::FxHashSet;
 
@@ -37,10 +36,6 @@ pub struct Claims<'a> {
     taken: FxHashSet<Fingerprint>,
     /// The compile units that have a names unit.
     named: FxHashSet<Fingerprint>,
-}
-
-pub fn fingerprint(program: &Program<'_>, node: MdId) -> Fingerprint {
-    program.view().encoder().put(&node).fingerprint()
 }
 
 impl<'a> Claims<'a> {

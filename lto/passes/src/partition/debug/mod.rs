@@ -9,6 +9,7 @@ mod claims;
 mod nodes;
 mod reach;
 mod sharing;
+mod stubs;
 mod values;
 mod variables;
 

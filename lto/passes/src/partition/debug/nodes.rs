@@ -1,6 +1,8 @@
 //! Questions about debug-info nodes, and the altered copies of them that partitions carry.
 
+use crate::engine::Program;
 use ingot_bitcode::ir::{Context, MdId, Node, NodeKind, field};
+use ingot_bitcode::stable::Fingerprint;
 
 const CLASS_TAGS: [u64; 3] = [0x02, 0x13, 0x17];
 pub const ENUMERATION_TAG: u64 = 0x04;
@@ -162,4 +164,13 @@ pub fn signature(context: &Context, types: Vec<Option<MdId>>) -> Node {
     let mut node = Node::new(NodeKind::SubroutineType, &[TYPE_HEADER, 0, 0, 0]);
     node.set_reference(field::SUBROUTINE_TYPES, Some(context.add_node(Node::tuple(types))));
     node
+}
+
+/// What a node goes by among partitions. A proxy has that of its node.
+pub fn fingerprint(program: &Program<'_>, node: MdId) -> Fingerprint {
+    program.view().encoder().put(&node).fingerprint()
+}
+
+pub fn variable_of(context: &Context, expression: MdId) -> Option<MdId> {
+    context.node_of_kind(expression, NodeKind::GlobalVariableExpression)?.reference(field::EXPRESSION_VARIABLE)
 }

@@ -4,10 +4,12 @@
 //! another partition might carry: the lists of compile units, and types. The second runs for one partition after
 //! another, claims each of those, and goes on into the ones that it gets.
 
-use super::claims::{Claim, Claims, fingerprint};
-use super::nodes::{self, declaration, enclosing_function, identifier, is_definition, list, namespace_imports};
-use super::sharing::{self, Stub};
-use super::variables::{Variables, variable_of};
+use super::claims::{Claim, Claims};
+use super::nodes::{
+    self, declaration, enclosing_function, fingerprint, identifier, is_definition, list, namespace_imports, variable_of,
+};
+use super::stubs::{self, Stub};
+use super::variables::Variables;
 use crate::engine::Program;
 use crate::partition::manifest::Manifest;
 use ingot_bitcode::ir::{Body, Context, MdId, Name, Node, NodeKind, field};
@@ -228,7 +230,7 @@ impl Reach {
     }
 
     fn add_stub(&mut self, context: &Context, stub: Stub) -> MdId {
-        *self.stubs.push_mut(sharing::stub(context, stub))
+        *self.stubs.push_mut(stubs::stub(context, stub))
     }
 
     fn retain(&mut self, unit: Option<MdId>, ty: MdId) {

@@ -1,7 +1,6 @@
 //! Turns the expression that found a variable in memory into expressions that give its value.
 
-use super::nodes::size;
-use super::variables::variable_of;
+use super::nodes::{size, variable_of};
 use ingot_bitcode::ir::{Context, MdId, Node, NodeKind, field};
 
 const CONSTU: u64 = 0x10;

@@ -5,11 +5,10 @@
 //! for it: a function's static with every copy of the function, a piece of a split variable with the pieces that are
 //! alive, and any other with the first partition that reaches its compile unit.
 
-use super::claims::fingerprint;
-use super::nodes::{enclosing_function, list};
+use super::nodes::{enclosing_function, fingerprint, list, variable_of};
 use super::values::{complete, constant_expressions, is_constant};
 use crate::engine::Program;
-use ingot_bitcode::ir::{Context, GlobalId, MdId, NodeKind, field};
+use ingot_bitcode::ir::{GlobalId, MdId, field};
 use ingot_bitcode::stable::Fingerprint;
 use rustc_hash::{FxHashMap, FxHashSet};
 use std::sync::OnceLock;
@@ -87,10 +86,6 @@ impl Variables {
         let Module { live, index, .. } = &self.modules[module as usize];
         index.get_or_init(|| Index::new(program, module, live))
     }
-}
-
-pub fn variable_of(context: &Context, expression: MdId) -> Option<MdId> {
-    context.node_of_kind(expression, NodeKind::GlobalVariableExpression)?.reference(field::EXPRESSION_VARIABLE)
 }
 
 impl Index {
