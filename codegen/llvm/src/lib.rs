@@ -23,6 +23,7 @@ mod option_files;
 mod options;
 mod pipeline;
 mod prepare;
+mod ptx;
 mod shape;
 mod stages;
 

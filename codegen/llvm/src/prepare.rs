@@ -4,12 +4,14 @@ use crate::intrinsics::Intrinsics;
 use crate::invocation::Stage;
 use crate::limits::Limits;
 use crate::pipeline::{cpu, gpu};
+use crate::ptx;
 use ingot_bitcode::ir::MdId;
 use ingot_bitcode::write::{Placeholders, View, write_view, write_view_with_placeholders};
 use ingot_codegen::{Job, Level, Partition, Prepared};
 
 pub fn partition(mut partition: Partition<'_>, level: Level) -> Prepared {
     let stages = if partition.header.triple.starts_with("nvptx") {
+        ptx::order_variables(partition.context, &mut partition.globals);
         gpu::stages(level)
     } else {
         adapt_functions(&mut partition, level)
