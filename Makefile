@@ -1,9 +1,9 @@
-# The project's commands. Each installs what it needs on Debian 12; building Ingot itself needs only cargo.
+# The project's commands. Each installs what it needs on Debian 12; building Ingot itself needs only cargo and cc.
 
 TARGET := $(abspath $(or $(CARGO_TARGET_DIR),target))
 INGOT := $(TARGET)/release/ingot
 
-# rustc links through the system's `cc`, which gcc provides.
+# The system's `cc`, which gcc provides, links for rustc and compiles mimalloc.
 DEMO_PACKAGES := gcc libc6-dev
 BENCH_PACKAGES := $(DEMO_PACKAGES) binutils clang-22 g++ lld-22 llvm-22 python3
 TEST_PACKAGES := $(BENCH_PACKAGES) $(shell cat tests/packages/*.txt)

@@ -25,6 +25,7 @@ mod upgrade;
 pub use backend::Backend;
 pub use command::{commands, run};
 pub use ingot_lto_interface::{Input, Object, OutputKind, Request};
+pub use schedule::set_heap_trimmer;
 
 use ingot_passes::Config;
 use settings::Settings;

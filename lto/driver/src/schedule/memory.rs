@@ -2,6 +2,9 @@
 
 use std::fs;
 use std::path::Path;
+use std::sync::OnceLock;
+
+static HEAP_TRIMMER: OnceLock<fn()> = OnceLock::new();
 
 /// In bytes; `None` where the system does not say.
 pub fn available() -> Option<u64> {
@@ -30,8 +33,19 @@ fn field(text: &str, name: &str) -> Option<u64> {
     text.lines().find_map(|line| line.strip_prefix(name))?.split_whitespace().next()?.parse().ok()
 }
 
+/// For a program with an allocator of its own, whose free memory libLLVM cannot reuse. `trim` gives the calling thread's
+/// back to the system, and runs on each of the optimizer's threads before code generation.
+pub fn set_heap_trimmer(trim: fn()) {
+    HEAP_TRIMMER.get_or_init(|| trim);
+}
+
 /// Hands the old heaps' pages back to the system, since new threads will not reuse them.
 pub fn release_free_memory() {
+    if let Some(&trim) = HEAP_TRIMMER.get() {
+        trim();
+        // Not waited for, since a thread may be busy with another program of the link.
+        rayon::spawn_broadcast(move |_| trim());
+    }
     #[cfg(all(target_os = "linux", target_env = "gnu"))]
     {
         unsafe extern "C" {
