@@ -34,6 +34,7 @@ relink() {
     rm -f app
     link_program -o app "$@"
     cmp cold app
+    does_not_report 'an entry was wrong'
 }
 
 reports() { has "$1" cat report; }

@@ -1,5 +1,5 @@
 # shellcheck shell=bash
-# A body that notes have spared making is made when it is needed after all, however it came about.
+# A body that the cache has spared making is materialized when it is needed after all, however it came about.
 # shellcheck source=tests/cases/cache/common.bash
 source "$TESTS/cases/cache/common.bash"
 
@@ -9,6 +9,7 @@ link_both() {
     cxx --ld-path="$INGOT" "$@" -Wl,--time -o app 2>report
     cmp cold app
     [ "$(count 'analyses run')" -gt 0 ]
+    does_not_report 'an entry was wrong'
 }
 
 # Each function is inlined into the next, more often than the making of bodies may nest.
