@@ -18,6 +18,7 @@ relink() {
     cc -O1 -g -flto=thin -c big.c values.c main.c
     cc --ld-path="$INGOT" big.o values.o main.o -Wl,--time -o app 2>report
     cat report
+    lacks 'an entry was wrong' cat report
     [ "$(grep 'partitions rebuilt' report | grep -Eo '[0-9]+' | awk '{ sum += $1 } END { print sum + 0 }')" -le "$1" ]
     cc --ld-path="$INGOT" big.o values.o main.o -Wl,--no-lto-cache,--threads=1 -o cold
     cmp app cold

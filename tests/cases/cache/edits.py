@@ -192,6 +192,7 @@ def check(description):
             run(*compiler, "-o", f"{file}.native")
     link = ["clang++-22", f"--ld-path={os.environ['INGOT']}", *link_flags, *(f"{file}.o" for file in range(FILES))]
     report = run(*link, "-Wl,--time", "-o", "warm")
+    assert "an entry was wrong" not in report, report
     run(*link, "-Wl,--no-lto-cache", "-o", "cold")
     run("clang++-22", "-fuse-ld=lld", *(f"{file}.native" for file in range(FILES)), "-o", "native")
     assert Path("warm").read_bytes() == Path("cold").read_bytes(), f"stale output after {description}"

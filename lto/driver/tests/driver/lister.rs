@@ -1,4 +1,4 @@
-//! The driver with a second code generator, whose "objects" list what it saw in the IR.
+//! A second code generator, whose "objects" list what it saw in the IR, and a link that uses it.
 
 use ingot_bitcode::ir::Context;
 use ingot_bitcode::symtab::{Resolution, SymbolTable};
@@ -7,7 +7,7 @@ use ingot_codegen::{CodeGenerator, Compiled, Identity, Job, Key, Partition, Prep
 use ingot_diagnostics::{Diagnostic, Reporter, Result};
 use ingot_driver::{Backend, Input, OutputKind, Request};
 use std::fmt::Write;
-use std::fs;
+
 use std::path::Path;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
@@ -19,7 +19,7 @@ const MAIN: &str = "
         %b = call i32 @fail(i32 %a)
         ret i32 %b
     }";
-const LIBRARY: &str = "
+pub const LIBRARY: &str = "
     declare i32 @getchar()
     define i32 @twice(i32 %x) {
         %y = shl i32 %x, 1
@@ -85,8 +85,15 @@ fn resolve(table: &SymbolTable<'_>, defined: &[&str]) -> Vec<Resolution> {
     resolutions.collect()
 }
 
-/// Returns the objects as one text, and how many jobs ran.
-fn link(folder: &Path, library: &str, options: &[&str]) -> (String, usize) {
+pub struct Linked {
+    /// The objects, as one text.
+    pub listing: String,
+    pub jobs: usize,
+    /// What `--time` would print.
+    pub report: String,
+}
+
+pub fn link(folder: &Path, library: &str, options: &[&str]) -> Linked {
     let main = assemble(MAIN);
     let library = assemble(library);
     let main_table = &SymbolTable::read(&main).unwrap();
@@ -113,26 +120,6 @@ fn link(folder: &Path, library: &str, options: &[&str]) -> (String, usize) {
     let backend = Backend::new(&arguments, &folder.join("app"), &reporter).unwrap();
     let lister = Lister { settings: backend.generator_settings(OutputKind::Executable), compiled: AtomicUsize::new(0) };
     let objects = backend.compile_with(&request, &lister).unwrap();
-    let text = objects.into_iter().map(|object| String::from_utf8(object.bytes).unwrap()).collect();
-    (text, lister.compiled.into_inner())
-}
-
-#[test]
-fn a_generator_sees_the_optimized_ir_and_the_facts_about_it() {
-    let folder = tempfile::tempdir().unwrap();
-    let (listing, _) = link(folder.path(), LIBRARY, &["lto-O3", "save-temps"]);
-    let functions = "main: 1 call, modified true, Once\nfail: 1 call, modified false, Cold\n";
-    assert_eq!(listing, format!("O3 Static\n{functions}"));
-    assert_eq!(fs::read_to_string(folder.path().join("app.lto.0.txt")).unwrap(), functions);
-}
-
-#[test]
-fn a_job_runs_again_only_if_it_or_the_generator_differs() {
-    let folder = tempfile::tempdir().unwrap();
-    let (cold, jobs) = link(folder.path(), LIBRARY, &[]);
-    assert_eq!(jobs, 1);
-    assert_eq!(link(folder.path(), LIBRARY, &[]), (cold.clone(), 0));
-    // The IR differs, but not in anything that the lister puts into its job.
-    assert_eq!(link(folder.path(), &LIBRARY.replace("add", "xor"), &[]), (cold.clone(), 0));
-    assert_eq!(link(folder.path(), LIBRARY, &["lto-O3"]), (cold.replace("O2", "O3"), 1));
+    let listing = objects.into_iter().map(|object| String::from_utf8(object.bytes).unwrap()).collect();
+    Linked { listing, jobs: lister.compiled.into_inner(), report: reporter.time_report() }
 }

@@ -1,0 +1,5 @@
+//! The driver without libLLVM.
+
+mod generator;
+mod lister;
+mod wrong_entries;

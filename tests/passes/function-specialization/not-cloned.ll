@@ -1,0 +1,49 @@
+; No clone is made of a function that may be replaced, that must exist once, or that does not call its argument.
+
+declare void @callback()
+declare void @barrier() noduplicate
+declare void @keep(ptr)
+
+define weak void @interposable(ptr %f) {
+  call void %f()
+  ret void
+}
+
+define void @unique(ptr %f) {
+  call void @barrier()
+  call void %f()
+  ret void
+}
+
+define void @labelled(ptr %f) {
+  call void @keep(ptr blockaddress(@labelled, %next))
+  br label %next
+next:
+  call void %f()
+  ret void
+}
+
+define void @stores(ptr %f) {
+  call void @keep(ptr %f)
+  ret void
+}
+
+define void @plain(ptr %f) {
+  call void %f()
+  ret void
+}
+
+; CHECK-LABEL: @caller(
+; CHECK-NEXT: call void @interposable(
+; CHECK-NEXT: call void @unique(
+; CHECK-NEXT: call void @labelled(
+; CHECK-NEXT: call void @stores(
+; CHECK-NEXT: call void @plain.specialized(
+define void @caller() {
+  call void @interposable(ptr @callback)
+  call void @unique(ptr @callback)
+  call void @labelled(ptr @callback)
+  call void @stores(ptr @callback)
+  call void @plain(ptr @callback)
+  ret void
+}
