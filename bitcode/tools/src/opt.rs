@@ -54,7 +54,8 @@ pub struct Arguments {
 pub fn run(arguments: &Arguments) -> Result<()> {
     if arguments.list_passes {
         let rows = BUILTINS.iter().map(|pass| (pass.name, pass.summary)).chain([("lto", "All that a link runs")]);
-        let text: String = rows.map(|(name, summary)| format!("{name:17}{summary}\n")).collect();
+        let width = BUILTINS.iter().map(|pass| pass.name.len()).max().unwrap_or(0);
+        let text: String = rows.map(|(name, summary)| format!("{name:width$}  {summary}\n")).collect();
         return output::write(Path::new(STANDARD_STREAM), text.as_bytes());
     }
     let pipeline = Pipeline::parse(&arguments.passes)?;

@@ -192,6 +192,15 @@ impl<'a> FunctionWriter<'a> {
         }
         sink.block(block::VALUE_NAMES, |sink| {
             for (value, name) in &self.body.names {
+                // Until a body is compacted it keeps the names of what is gone. Number 0 is the module's first global.
+                let is_gone = match *value {
+                    Value::Inst(id) => self.results[id.index()] == 0,
+                    Value::Block(id) => self.body[id].insts.is_empty(),
+                    _ => false,
+                };
+                if is_gone {
+                    continue;
+                }
                 let code = if value.as_block().is_some() { value_name::BLOCK } else { value_name::VALUE };
                 let mut fields = vec![u64::from(self.number(*value))];
                 fields.extend(name.iter().map(|&byte| u64::from(byte)));

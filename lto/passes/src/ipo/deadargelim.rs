@@ -185,6 +185,7 @@ impl Transform for TrimSignatures {
         }
         if let Some(trim) = own {
             body.parameters = trim.keep(&old.parameters).into();
+            renumber_names(body, trim);
             if !trim.result {
                 for &exit in &code.returns {
                     body.set_operands(exit, &[]);
@@ -197,6 +198,16 @@ impl Transform for TrimSignatures {
         }
         Some(())
     }
+}
+
+fn renumber_names(body: &mut Body, trim: Trim<'_>) {
+    body.names.retain_mut(|(value, _)| {
+        if let Value::Argument(index) = value {
+            let Some(new) = trim.new_index(*index) else { return false };
+            *index = new;
+        }
+        true
+    });
 }
 
 /// What is gone can still be named by debug records, and by them alone.
