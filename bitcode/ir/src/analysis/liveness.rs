@@ -37,8 +37,8 @@ pub struct Liveness {
 impl Liveness {
     /// The body must be valid.
     pub fn new(body: &Body, cfg: &Cfg) -> Self {
-        let homes = defining_blocks(body, cfg);
-        let uses = uses_across_blocks(body, cfg, &homes);
+        let definitions = defining_blocks(body, cfg);
+        let uses = uses_across_blocks(body, cfg, &definitions);
         let numbering = Numbering::new(body, cfg, &uses);
         let by_word: Vec<(u32, Use)> = uses.iter().map(|&used| (numbering.of_used(used.value) / 64, used)).collect();
         let uses = Adjacency::new(numbering.values.len().div_ceil(64), &by_word);
@@ -49,7 +49,7 @@ impl Liveness {
         for (index, values) in numbering.values.chunks(64).enumerate() {
             for (bit, value) in values.iter().enumerate() {
                 if let Value::Inst(id) = value {
-                    walk.state(homes[id.index()]).defined |= 1 << bit;
+                    walk.state(definitions[id.index()]).defined |= 1 << bit;
                 }
             }
             for used in uses.of(index) {
@@ -116,17 +116,17 @@ struct Use {
 
 /// The block of each reachable instruction.
 fn defining_blocks(body: &Body, cfg: &Cfg) -> Vec<BlockId> {
-    let mut homes = vec![BlockId::ENTRY; body.inst_capacity()];
+    let mut definitions = vec![BlockId::ENTRY; body.inst_capacity()];
     for &block in &cfg.order {
         for id in &body[block].insts {
-            homes[id.index()] = block;
+            definitions[id.index()] = block;
         }
     }
-    homes
+    definitions
 }
 
 /// The uses that make a value live at the edge of some block.
-fn uses_across_blocks(body: &Body, cfg: &Cfg, homes: &[BlockId]) -> Vec<Use> {
+fn uses_across_blocks(body: &Body, cfg: &Cfg, definitions: &[BlockId]) -> Vec<Use> {
     let mut uses = Vec::new();
     for &block in &cfg.order {
         for &id in &body[block].insts {
@@ -139,7 +139,7 @@ fn uses_across_blocks(body: &Body, cfg: &Cfg, homes: &[BlockId]) -> Vec<Use> {
             } else if !body[id].op.is_debug() {
                 for &value in body.operands(id) {
                     let is_from_outside = match value {
-                        Value::Inst(definition) => homes[definition.index()] != block,
+                        Value::Inst(definition) => definitions[definition.index()] != block,
                         Value::Argument(_) => true,
                         _ => false,
                     };

@@ -14,6 +14,7 @@ mod module;
 mod operands;
 mod outline;
 mod types;
+mod upgrade;
 
 pub use module::{ModuleReader, Options};
 pub use outline::{DIALECT, File, GlobalRecord, Outline};
@@ -23,13 +24,14 @@ use crate::Result;
 use crate::ir::{Context, GlobalId, Module};
 use rayon::prelude::*;
 
-/// Reads a whole module, its bodies in parallel.
+/// Reads a whole module, its bodies in parallel. As in LLVM, attributes that do not fit their types are dropped.
 pub fn read_module(context: &Context, outline: &Outline<'_>) -> Result<Module> {
     let ids: Vec<GlobalId> = (0..outline.globals.len()).map(GlobalId::new).collect();
     let reader = ModuleReader::open(context, outline, &ids, Options::default())?;
     let globals = (0..ids.len()).into_par_iter().map(|index| {
         let mut global = reader.global(index)?;
         reader.load_body(index, &mut global)?;
+        upgrade::drop_incompatible_attributes(context, &mut global);
         Ok(global)
     });
     // Collected in two steps so that the error reported does not depend on thread timing.

@@ -1,6 +1,12 @@
 //! The structure of a body: blocks, phis, exception edges, dominance and locations.
+//!
+//! The checks run in three rounds, and each may rely on those before it. The first finds every instruction's place, and
+//! that blocks are well formed. The second finds that operands exist and have the right types, after which the CFG can
+//! be built without going out of bounds. The third checks edges, phis and dominance. That order is what lets damaged
+//! input end in a fault rather than a panic.
 
-use super::{Check, require, types};
+use super::fault::{Check, require};
+use super::types;
 use crate::analysis::{Cfg, Dominators};
 use crate::ir::{BlockId, Body, Context, Global, InstId, Location, MdId, Name, NodeKind, Op, Value, field};
 use rustc_hash::FxHashSet;
@@ -16,8 +22,15 @@ pub(super) fn check(context: &Context, global: &Global, body: &Body, culprit: &m
     require(body.blocks.first().is_some_and(|entry| !entry.insts.is_empty()), "there is no entry block")?;
     let places = places(body)?;
     let mut each = |check: &dyn Fn(BlockId, InstId) -> Check| {
-        let mut all = body.block_ids().flat_map(|block| body[block].insts.iter().map(move |&id| (block, id)));
-        all.try_for_each(|(block, id)| check(block, id).inspect_err(|_| *culprit = Some(id)))
+        for block in body.block_ids() {
+            for &id in &body[block].insts {
+                if let Err(problem) = check(block, id) {
+                    *culprit = Some(id);
+                    return Err(problem);
+                }
+            }
+        }
+        Ok(())
     };
     each(&|_, id| {
         check_operands_exist(body, &places, id)?;
@@ -107,23 +120,25 @@ impl Flow<'_> {
     }
 
     fn is_available(&self, value: Value, block: BlockId, position: usize) -> bool {
-        let Some((id, Some((home, at)))) = value.as_inst().map(|id| (id, self.places[id.index()])) else { return true };
+        let Some((id, Some((defining_block, at)))) = value.as_inst().map(|id| (id, self.places[id.index()])) else {
+            return true;
+        };
         if !self.cfg.is_reachable(block) {
             return true;
         }
-        if !self.cfg.is_reachable(home) {
+        if !self.cfg.is_reachable(defining_block) {
             return false;
         }
-        match (self.body[id].op, self.body.successors(home).next()) {
+        match (self.body[id].op, self.body.successors(defining_block).next()) {
             // The result of an invoke exists only along its normal edge.
             (Op::Invoke(_), Some(normal)) => {
                 let enters_elsewhere = |&from: &BlockId| {
-                    from != home && self.cfg.is_reachable(from) && !self.dominators.dominates(normal, from)
+                    from != defining_block && self.cfg.is_reachable(from) && !self.dominators.dominates(normal, from)
                 };
                 self.dominators.dominates(normal, block) && !self.cfg.predecessors(normal).iter().any(enters_elsewhere)
             }
-            _ if home == block => at < position,
-            _ => self.dominators.dominates(home, block),
+            _ if defining_block == block => at < position,
+            _ => self.dominators.dominates(defining_block, block),
         }
     }
 }

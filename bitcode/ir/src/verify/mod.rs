@@ -1,65 +1,116 @@
-//! Checks that IR is well formed: the invariants that passes and the writer rely on.
+//! Checks that IR is well formed.
 //!
-//! It covers structure, types, dominance and the links between locations and their functions. It does not repeat
-//! LLVM's rules for single attributes, intrinsics and debug-info nodes.
+//! [`verify_global`] and [`verify_references`] cover what passes and the writer rely on: structure, types, dominance and
+//! the links between locations and their functions. A link runs the first on every body that it decodes.
+//!
+//! [`verify_attributes_and_intrinsics`] covers what only LLVM relies on. A link runs it only when asked to verify each
+//! pass, because it takes time and because LLVM's reader mends some of what it finds.
+//!
+//! [`verify_module`] is all three. None repeats LLVM's rules for debug-info nodes, or those of single targets.
 
+mod attributes;
 mod body;
+mod fault;
+mod intrinsics;
+mod signatures;
 mod types;
 
+pub use fault::Fault;
 pub(crate) use types::cast_fits;
 
-use crate::ir::{ConstId, ConstKind, Context, Expression, Global, GlobalKind, InstId, Linkage, Module, Visibility};
+use crate::ir::{
+    Body, ConstId, ConstKind, Context, Expression, Global, GlobalId, GlobalKind, InstId, Linkage, Module, TypeId,
+    Visibility,
+};
+use attributes::{Attributed, Holder};
+use fault::{Check, require};
+use intrinsics::{Intrinsics, intrinsic_name};
 use rayon::prelude::*;
-use std::fmt;
-
-/// What is wrong, and in which global.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Fault {
-    pub global: Box<[u8]>,
-    pub problem: String,
-    pub instruction: Option<InstId>,
-}
-
-impl fmt::Display for Fault {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "invalid IR in {}: {}", String::from_utf8_lossy(&self.global), self.problem)?;
-        self.instruction.map_or(Ok(()), |id| write!(f, ", at instruction {}", id.0))
-    }
-}
-
-impl std::error::Error for Fault {}
-
-type Check = Result<(), String>;
-
-fn require(holds: bool, problem: &str) -> Check {
-    if holds { Ok(()) } else { Err(problem.to_owned()) }
-}
+use smallvec::SmallVec;
 
 /// Checks every global, and what they say about each other. Reports the first fault in module order.
 pub fn verify_module(context: &Context, module: &Module) -> Result<(), Fault> {
-    let fault = module.globals.par_iter().find_map_first(|global| {
-        verify_global(context, global).and_then(|()| verify_references(context, module, global)).err()
-    });
-    fault.map_or(Ok(()), Err)
+    match first_fault(context, module) {
+        Some((_, fault)) => Err(fault),
+        None => Ok(()),
+    }
+}
+
+pub(crate) fn first_fault(context: &Context, module: &Module) -> Option<(GlobalId, Fault)> {
+    let verify = |global| {
+        verify_global(context, global)?;
+        verify_references(context, module, global)?;
+        verify_attributes_and_intrinsics(context, global, |id| module.globals.get(id.index()))
+    };
+    let globals = module.globals.par_iter().enumerate();
+    globals.find_map_first(|(index, global)| Some((GlobalId::new(index), verify(global).err()?)))
 }
 
 /// Checks one global by itself, with its body.
 pub fn verify_global(context: &Context, global: &Global) -> Result<(), Fault> {
-    let mut instruction = None;
-    let checked = check_properties(context, global)
-        .and_then(|()| global.body().map_or(Ok(()), |body| body::check(context, global, body, &mut instruction)));
-    checked.map_err(|problem| Fault { instruction, ..fault(context, global, problem) })
+    check_properties(context, global).map_err(|problem| Fault::new(context, global, None, problem))?;
+    let Some(body) = global.body() else { return Ok(()) };
+    let mut culprit = None;
+    body::check(context, global, body, &mut culprit).map_err(|problem| Fault::new(context, global, culprit, problem))
 }
 
 /// Checks that the globals and blocks which one global names exist.
 pub fn verify_references(context: &Context, module: &Module, global: &Global) -> Result<(), Fault> {
-    let in_body = global.body().into_iter().flat_map(|body| body.inst_ids().flat_map(|id| body.operands(id)));
-    let mut constants = global.constants().chain(in_body.filter_map(|value| value.as_constant()));
-    constants.try_for_each(|constant| check_constant(context, module, constant)).map_err(|p| fault(context, global, p))
+    let check = |constant| {
+        check_constant(context, module, constant).map_err(|problem| Fault::new(context, global, None, problem))
+    };
+    for constant in global.constants() {
+        check(constant)?;
+    }
+    let Some(body) = global.body() else { return Ok(()) };
+    for constant in body.inst_ids().flat_map(|id| body.operands(id)).filter_map(|value| value.as_constant()) {
+        check(constant)?;
+    }
+    Ok(())
 }
 
-fn fault(context: &Context, global: &Global, problem: String) -> Fault {
-    Fault { global: context.text(global.name).into(), problem, instruction: None }
+/// Checks the attributes of one global and its calls, and its uses of intrinsics. It must have passed
+/// [`verify_global`]. `find_global` gives the globals that it names, whose bodies are not needed.
+pub fn verify_attributes_and_intrinsics<'g, B: 'g>(
+    context: &Context,
+    global: &Global,
+    find_global: impl Fn(GlobalId) -> Option<&'g Global<B>>,
+) -> Result<(), Fault> {
+    let intrinsics = Intrinsics { context, find_global: &find_global };
+    let in_header = |problem| Fault::new(context, global, None, problem);
+    intrinsics.check_global(global).map_err(in_header)?;
+    // LLVM replaces the attributes of an intrinsic with its own.
+    if global.function().is_some()
+        && intrinsic_name(context, global).is_none()
+        && let Some((result, parameters, _)) = context.signature(global.value_type)
+    {
+        let attributed = Attributed { context, holder: Holder::Function, list: global.attributes, result, parameters };
+        attributed.check().map_err(in_header)?;
+    }
+    let Some(body) = global.body() else { return Ok(()) };
+    for id in body.inst_ids() {
+        let in_instruction = |problem| Fault::new(context, global, Some(id), problem);
+        intrinsics.check_instruction(body, id).map_err(in_instruction)?;
+        check_call_attributes(context, body, id, &find_global).map_err(in_instruction)?;
+    }
+    Ok(())
+}
+
+fn check_call_attributes<'g, B: 'g>(
+    context: &Context,
+    body: &Body,
+    id: InstId,
+    find_global: &impl Fn(GlobalId) -> Option<&'g Global<B>>,
+) -> Check {
+    let Some(call) = body[id].op.call() else { return Ok(()) };
+    let is_intrinsic = |callee| find_global(callee).is_some_and(|callee| intrinsic_name(context, callee).is_some());
+    let holder = match body.operands(id)[0].as_constant().map(|callee| &context.constant(callee).kind) {
+        Some(ConstKind::InlineAsm(_)) => Holder::AssemblyCall,
+        Some(&ConstKind::Global(callee)) if is_intrinsic(callee) => Holder::IntrinsicCall,
+        _ => Holder::Call,
+    };
+    let types: SmallVec<[TypeId; 8]> = body.arguments(id).iter().map(|&value| body.type_of(context, value)).collect();
+    Attributed { context, holder, list: call.attributes, result: body[id].ty, parameters: &types }.check()
 }
 
 fn check_properties(context: &Context, global: &Global) -> Check {

@@ -19,7 +19,7 @@ pub struct Judge<'a> {
     test: PathBuf,
     form: Form,
     scratch: ScratchFolder,
-    /// Its verifier knows the rules of each attribute and intrinsic, which Ingot's does not.
+    /// Its verifier knows the rules of debug info and of each target, which Ingot's does not.
     llvm: Option<Llvm>,
 }
 

@@ -64,11 +64,9 @@ impl Parser<'_> {
         self.finish_globals()?;
         let globals: Vec<Global> = self.globals.iter_mut().filter_map(|entry| entry.global.take()).collect();
         let module = Module { header: self.header, globals };
-        let Err(fault) = verify::verify_module(self.context, &module) else { return Ok(module) };
-        let culprit =
-            module.globals.iter().position(|it| verify::verify_global(self.context, it).err().as_ref() == Some(&fault));
-        let entry = culprit.map(|index| &self.globals[index]);
-        let at = entry.map_or(0, |entry| fault.instruction.map_or(entry.at, |id| entry.instruction_starts[id.index()]));
+        let Some((culprit, fault)) = verify::first_fault(self.context, &module) else { return Ok(module) };
+        let entry = &self.globals[culprit.index()];
+        let at = fault.instruction.map_or(entry.at, |id| entry.instruction_starts[id.index()]);
         fail(at, fault.problem)
     }
 
