@@ -1,6 +1,6 @@
 //! An archive in memory: read from a file, edited as a list of members, and handed to the writer.
 
-use crate::{as_bytes, as_path, cannot_read};
+use crate::paths::{as_bytes, as_path, cannot_read};
 use ingot_diagnostics::{Diagnostic, Result};
 use ingot_files::Storage;
 use object::read::archive::{ArchiveFile, ArchiveKind};
@@ -37,11 +37,12 @@ pub struct Member<'a> {
     pub size: u64,
     /// Where its contents lay in the archive that it was read from.
     pub offset: u64,
-    pub stamp: Stamp,
+    pub metadata: Metadata,
 }
 
+/// What a member's header says about the file that it came from.
 #[derive(Clone, Copy, Default)]
-pub struct Stamp {
+pub struct Metadata {
     pub date: u64,
     pub user: u64,
     pub group: u64,
@@ -73,7 +74,7 @@ impl<'a> Archive<'a> {
         let file = ArchiveFile::parse(bytes).map_err(damaged)?;
         let members = file.members().map(|member| {
             let member = member?;
-            let stamp = Stamp {
+            let metadata = Metadata {
                 date: member.date().unwrap_or(0),
                 user: member.uid().unwrap_or(0),
                 group: member.gid().unwrap_or(0),
@@ -85,7 +86,7 @@ impl<'a> Archive<'a> {
                 }
                 _ => (member.name().into(), Some(member.data(bytes)?)),
             };
-            Ok(Member { name, bytes, size: member.size(), offset: member.file_range().0, stamp })
+            Ok(Member { name, bytes, size: member.size(), offset: member.file_range().0, metadata })
         });
         let members: Vec<Member<'a>> = members.collect::<object::Result<_>>().map_err(damaged)?;
         let is_padded = || members.iter().all(|member| member.size % 8 == 0);
@@ -100,12 +101,12 @@ impl<'a> Archive<'a> {
     }
 
     pub fn contents(&self, member: &Member<'a>) -> Result<&'a [u8]> {
+        if let Some(bytes) = member.bytes {
+            return Ok(bytes);
+        }
         let path = as_path(&member.name);
-        let load = || {
-            let place = format!("it is a member of the thin archive {}", self.path.display());
-            self.storage.open(path).map_err(|error| cannot_read(path, &error).place(place).into())
-        };
-        member.bytes.map_or_else(load, Ok)
+        let place = format!("it is a member of the thin archive {}", self.path.display());
+        self.storage.open(path).map_err(|error| cannot_read(path, &error).place(place).into())
     }
 
     /// A member's name for messages.
@@ -122,14 +123,20 @@ impl<'a> Archive<'a> {
         if flatten && is_archive(bytes) || self.thin && bytes.starts_with(&object::archive::THIN_MAGIC) {
             return self.members_of(&Self::parse(path, bytes, self.storage)?);
         }
-        let stamp = Stamp {
+        let metadata = Metadata {
             date: metadata.mtime().max(0) as u64,
             user: metadata.uid().into(),
             group: metadata.gid().into(),
             mode: metadata.mode() & 0o7777,
         };
         let name = if self.thin || whole_path { as_bytes(path) } else { base_name(as_bytes(path)) };
-        Ok(vec![Member { name: name.to_vec().into(), bytes: Some(bytes), size: bytes.len() as u64, offset: 0, stamp }])
+        Ok(vec![Member {
+            name: name.to_vec().into(),
+            bytes: Some(bytes),
+            size: bytes.len() as u64,
+            offset: 0,
+            metadata,
+        }])
     }
 
     /// The members of another archive, ready to join this one.

@@ -3,20 +3,16 @@
 mod ar;
 mod archive;
 mod nm;
+mod paths;
 mod ranlib;
 mod symbols;
+mod version;
 mod write;
 
 use clap::CommandFactory;
-use ingot_diagnostics::{Diagnostic, Result};
-use ingot_files::print;
-use std::ffi::{OsStr, OsString};
-use std::io;
-use std::os::unix::ffi::{OsStrExt, OsStringExt};
-use std::path::Path;
-
-/// libtool and other scripts choose their flags by the word GNU.
-const VERSION: &str = concat!(env!("CARGO_PKG_VERSION"), " (Ingot, compatible with GNU binutils)");
+use ingot_diagnostics::Result;
+use std::ffi::OsString;
+use std::os::unix::ffi::OsStringExt;
 
 /// Each subcommand's name and options, for help, completions and the manual.
 pub fn commands() -> Vec<clap::Command> {
@@ -31,16 +27,4 @@ pub fn run(arguments: Vec<OsString>) -> Result<()> {
         Some("ranlib") => ranlib::run(words),
         _ => nm::run(words),
     }
-}
-
-fn as_path(name: &[u8]) -> &Path {
-    Path::new(OsStr::from_bytes(name))
-}
-
-fn as_bytes(path: &Path) -> &[u8] {
-    path.as_os_str().as_bytes()
-}
-
-fn cannot_read(path: &Path, error: &io::Error) -> Diagnostic {
-    Diagnostic::new(format!("cannot read {}: {error}", path.display()))
 }

@@ -1,11 +1,16 @@
 //! Writes an archive, byte for byte as `llvm-ar` would.
 //!
+//! The index comes first in the file, yet holds the offsets of the members after it, and its own size depends on how
+//! wide those are. So the members are laid out first, with offsets counted from the end of the index and of GNU's
+//! table of long names. The index's size follows from the symbols' names and the width alone, after which every
+//! offset is known. It is built with 32-bit offsets, and again with 64-bit ones if the last member lies beyond them.
+//!
 //! The `ar_archive_writer` crate does not serve here: it takes names as UTF-8 and pads them by characters, cannot
 //! leave out the index, and reads the members' symbols on one thread.
 
-use crate::archive::{Archive, Format, Member, Stamp};
+use crate::archive::{Archive, Format, Member, Metadata};
+use crate::paths::{as_bytes, as_path, cannot_read};
 use crate::symbols::{self, Symbols};
-use crate::{as_bytes, as_path, cannot_read};
 use ingot_diagnostics::{Diagnostic, Error, Reporter, Result};
 use ingot_files::{OutputFile, cannot_write};
 use rayon::prelude::*;
@@ -59,10 +64,12 @@ pub fn write(archive: &Archive<'_>, settings: Settings) -> Result<()> {
             table.iter().flat_map(Symbols::index_names).map(|name| (name, long_names.len() + entry.offset))
         });
         let symbols: Vec<(&[u8], usize)> = symbols.collect();
-        let narrow = (!archive.wide).then(|| index(&symbols, format, 4));
         let last = long_names.len() + entries.last().map_or(0, |entry| entry.offset);
-        let narrow = narrow.filter(|index| u32::try_from(front.len() + index.len() + last).is_ok());
-        front.extend(narrow.unwrap_or_else(|| index(&symbols, format, 8)));
+        let mut table = index(&symbols, format, if archive.wide { 8 } else { 4 });
+        if !archive.wide && u32::try_from(front.len() + table.len() + last).is_err() {
+            table = index(&symbols, format, 8);
+        }
+        front.extend(table);
     }
     front.extend(long_names);
     store(&archive.path, &front, &entries)
@@ -92,23 +99,25 @@ fn lay_out<'a>(
     let mut name_offsets: HashMap<Vec<u8>, usize> = HashMap::new();
     let mut entries: Vec<Entry<'a>> = Vec::new();
     let mut offset = 0;
-    for ((member, &contents), stamp) in archive.members.iter().zip(contents).zip(stamps(archive, format, settings)) {
+    for ((member, &contents), metadata) in
+        archive.members.iter().zip(contents).zip(member_metadata(archive, format, settings))
+    {
         let name = stored_name(archive, member)?;
         let size = if format == Format::Darwin { contents.len().next_multiple_of(8) } else { contents.len() };
         if size + name.len() + 8 > MAX_MEMBER_SIZE {
             return Err(Diagnostic::new(format!("{} is too large for an archive", archive.describe(member))).into());
         }
         let header = if format != Format::Gnu {
-            bsd_header(offset, &name, stamp, size)
+            bsd_header(offset, &name, metadata, size)
         } else if archive.thin || name.len() >= 16 || name.contains(&b'/') || name.starts_with(b"#1") {
             let at = name_offsets.entry(name.to_vec()).or_insert_with(|| {
                 let at = long_names.len();
                 long_names.extend([&name, &b"/\n"[..]].concat());
                 at
             });
-            header(format!("/{at}").as_bytes(), stamp, size)
+            header(format!("/{at}").as_bytes(), metadata, size)
         } else {
-            header(&[&name, &b"/"[..]].concat(), stamp, size)
+            header(&[&name, &b"/"[..]].concat(), metadata, size)
         };
         let (contents, padding) =
             if archive.thin { (&[][..], 0) } else { (contents, size.next_multiple_of(2) - contents.len()) };
@@ -123,11 +132,11 @@ fn lay_out<'a>(
     Ok((long_names, entries))
 }
 
-fn stamps(archive: &Archive<'_>, format: Format, settings: Settings) -> Vec<Stamp> {
+fn member_metadata(archive: &Archive<'_>, format: Format, settings: Settings) -> Vec<Metadata> {
     if !settings.deterministic {
-        return archive.members.iter().map(|member| member.stamp).collect();
+        return archive.members.iter().map(|member| member.metadata).collect();
     }
-    let mut stamps = vec![Stamp { mode: 0o644, ..Stamp::default() }; archive.members.len()];
+    let mut all = vec![Metadata { mode: 0o644, ..Metadata::default() }; archive.members.len()];
     // Darwin's debuggers tell members of one name apart by their dates.
     if format == Format::Darwin {
         let mut namesakes: HashMap<&[u8], Vec<usize>> = HashMap::new();
@@ -135,10 +144,12 @@ fn stamps(archive: &Archive<'_>, format: Format, settings: Settings) -> Vec<Stam
             namesakes.entry(&member.name).or_default().push(position);
         }
         for positions in namesakes.values().filter(|positions| positions.len() > 1) {
-            positions.iter().zip(1..).for_each(|(&position, date)| stamps[position].date = date);
+            for (date, &position) in (1..).zip(positions) {
+                all[position].date = date;
+            }
         }
     }
-    stamps
+    all
 }
 
 fn stored_name<'m>(archive: &Archive<'_>, member: &'m Member<'_>) -> Result<Cow<'m, [u8]>> {
@@ -166,7 +177,7 @@ fn path_between(from: &Path, to: &Path) -> Result<PathBuf> {
     Ok(up.chain(end.components().skip(shared)).chain(to.file_name().map(Component::Normal)).collect())
 }
 
-fn header(name: &[u8], Stamp { date, user, group, mode }: Stamp, size: usize) -> Vec<u8> {
+fn header(name: &[u8], Metadata { date, user, group, mode }: Metadata, size: usize) -> Vec<u8> {
     let mut header = name.to_vec();
     header.resize(16, b' ');
     // Numbers that would overflow their fields lose their leading digits.
@@ -179,9 +190,9 @@ fn header(name: &[u8], Stamp { date, user, group, mode }: Stamp, size: usize) ->
 }
 
 /// The name follows the header, padded so that the contents are aligned.
-fn bsd_header(offset: usize, name: &[u8], stamp: Stamp, size: usize) -> Vec<u8> {
+fn bsd_header(offset: usize, name: &[u8], metadata: Metadata, size: usize) -> Vec<u8> {
     let room = (offset + HEADER_SIZE + name.len()).next_multiple_of(8) - offset - HEADER_SIZE;
-    let mut header = header(format!("#1/{room}").as_bytes(), stamp, room + size);
+    let mut header = header(format!("#1/{room}").as_bytes(), metadata, room + size);
     header.extend(name);
     header.resize(HEADER_SIZE + room, 0);
     header
@@ -194,10 +205,10 @@ fn index(symbols: &[(&[u8], usize)], format: Format, width: usize) -> Vec<u8> {
         // Solaris cannot read an index without names.
         names.resize(names.len().max(3), 0);
         let size = (width * (1 + symbols.len()) + names.len()).next_multiple_of(2);
-        (header(if width == 4 { b"/" } else { b"/SYM64/" }, Stamp::default(), size), size)
+        (header(if width == 4 { b"/" } else { b"/SYM64/" }, Metadata::default(), size), size)
     } else {
         let size = (2 * width * (1 + symbols.len()) + names.len()).next_multiple_of(8);
-        (bsd_header(0, if width == 4 { b"__.SYMDEF" } else { b"__.SYMDEF_64" }, Stamp::default(), size), size)
+        (bsd_header(0, if width == 4 { b"__.SYMDEF" } else { b"__.SYMDEF_64" }, Metadata::default(), size), size)
     };
     let length = index.len() + size;
     let mut put = |number: usize| match format {
@@ -207,7 +218,9 @@ fn index(symbols: &[(&[u8], usize)], format: Format, width: usize) -> Vec<u8> {
     let start = object::archive::MAGIC.len() + length;
     if format == Format::Gnu {
         put(symbols.len());
-        symbols.iter().for_each(|(_, offset)| put(start + offset));
+        for (_, offset) in symbols {
+            put(start + offset);
+        }
     } else {
         put(2 * width * symbols.len());
         let mut name_offset = 0;
@@ -229,7 +242,9 @@ fn store(path: &Path, front: &[u8], entries: &[Entry<'_>]) -> Result<()> {
     let end = entries.last().map_or(0, |last| last.offset + last.header.len() + last.contents.len() + last.padding);
     let size = (front.len() + end) as u64;
     let output = OutputFile::with_mode(&target, size, 0o666)?;
-    if let Some((file, old)) = output.file().zip(target.metadata().ok()) {
+    if let Some(file) = output.file()
+        && let Ok(old) = target.metadata()
+    {
         file.set_permissions(old.permissions()).map_err(|error| cannot_write(path, &error))?;
     }
     output.reserve(size);

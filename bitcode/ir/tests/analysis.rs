@@ -221,9 +221,10 @@ fn add_values(body: &mut Body, rng: &mut Rng) {
     for (block, phi) in phis {
         for edges in cfg.predecessors(block).chunk_by(|a, b| a == b) {
             let from = edges[0];
-            let value = match is_normal_edge(body, from, block) && rng.bool() {
-                true => body.terminator(from).into(),
-                false => *rng.choice(&at_end[from.index()]).unwrap(),
+            let value = if is_normal_edge(body, from, block) && rng.bool() {
+                body.terminator(from).into()
+            } else {
+                *rng.choice(&at_end[from.index()]).unwrap()
             };
             for _ in edges {
                 body.extend_operands(phi, &[value, from.into()]);

@@ -100,7 +100,9 @@ fn assert_rejected(problem: &str, damage: impl FnOnce(&mut Body, [InstId; 3])) {
 fn a_use_needs_a_definition_that_dominates_it() {
     assert_rejected("does not dominate", |body, [add, _, ret]| body.set_operands(ret, &[add.into()]));
     assert_rejected("does not dominate", |body, [add, phi, _]| body.operands_mut(phi)[2] = add.into());
-    assert_rejected("does not exist", |body, _| _ = body[LEFT].insts.remove(0));
+    assert_rejected("does not exist", |body, _| {
+        body[LEFT].insts.remove(0);
+    });
     assert_rejected("does not exist", |body, [add, ..]| body.operands_mut(add)[0] = Value::Argument(2));
 }
 
@@ -119,7 +121,9 @@ fn operands_must_have_the_right_types() {
 
 #[test]
 fn blocks_must_be_well_formed() {
-    assert_rejected("terminator is missing", |body, _| _ = body[LEFT].insts.pop());
+    assert_rejected("terminator is missing", |body, _| {
+        body[LEFT].insts.pop();
+    });
     assert_rejected("entry block has a predecessor", |body, [.., ret]| {
         body.rewrite(ret, Op::Br, &[BlockId::ENTRY.into()])
     });

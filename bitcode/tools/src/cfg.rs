@@ -56,15 +56,16 @@ pub fn run(arguments: &Arguments) -> Result<()> {
     if functions.is_empty() && !filter.is_empty() {
         return Err(Diagnostic::new(format!("{} defines no function {filter}", input.name)).into());
     }
-    let contents = match arguments.callgraph {
-        true => call_graph(&context, &module, &functions),
-        false => control_flow(&context, &module, &functions, arguments),
+    let contents = if arguments.callgraph {
+        call_graph(&context, &module, &functions)
+    } else {
+        control_flow(&context, &module, &functions, arguments)
     };
     let graph = format!("digraph {{\n  fontname=monospace\n  node [shape=box, fontname=monospace]\n{contents}}}\n");
     let by_name = arguments.output.extension().is_some_and(|extension| extension == "svg");
-    match arguments.format.map_or(by_name, |format| format == Format::Svg) {
-        true => output::write(&arguments.output, &draw(&graph)?),
-        false => output::write(&arguments.output, graph.as_bytes()),
+    match arguments.format.unwrap_or(if by_name { Format::Svg } else { Format::Dot }) {
+        Format::Svg => output::write(&arguments.output, &draw(&graph)?),
+        Format::Dot => output::write(&arguments.output, graph.as_bytes()),
     }
 }
 
@@ -163,7 +164,8 @@ fn edge_label(context: &Context, body: &Body, terminator: InstId, index: usize) 
 /// Declarations are dashed, and an edge of several calls shows their number. `None` stands for calls of pointers.
 fn call_graph(context: &Context, module: &Module, callers: &[GlobalId]) -> String {
     let mut edges = BTreeMap::<(GlobalId, Option<GlobalId>), usize>::new();
-    for (&caller, body) in callers.iter().filter_map(|id| Some((id, module[*id].body()?))) {
+    for &caller in callers {
+        let Some(body) = module[caller].body() else { continue };
         for call in body.inst_ids().filter(|&id| body[id].op.call().is_some()) {
             let callee = match body.operands(call)[0].as_constant().map(|callee| context.as_global(callee)) {
                 Some(None) => continue,

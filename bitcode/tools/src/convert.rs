@@ -27,7 +27,9 @@ pub fn disassemble(arguments: &Arguments) -> Result<()> {
 fn convert(Arguments { input, output }: &Arguments, form: Form) -> Result<()> {
     let context = Context::default();
     let mut module = Input::open(input)?.module(&context)?;
-    module.globals.iter_mut().for_each(|global| reset_if_intrinsic(&context, global));
+    for global in &mut module.globals {
+        reset_if_intrinsic(&context, global);
+    }
     let path = output.clone().unwrap_or_else(|| output::beside(input, form.extension()));
     let written = output::write(&path, &form.encode_module(&context, &module));
     // The end of the process frees them faster.

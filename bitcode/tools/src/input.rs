@@ -25,13 +25,12 @@ impl Input {
         let is_standard = path == Path::new(STANDARD_STREAM);
         let name = if is_standard { "<stdin>".into() } else { path.display().to_string() };
         let mut input = Self { name, bytes: Vec::new() };
-        let read = match is_standard {
-            true => std::io::stdin().read_to_end(&mut input.bytes).map(drop),
-            false => std::fs::read(path).map(|bytes| input.bytes = bytes),
-        };
-        read.map_err(|error| input.unreadable(&error))?;
-        // PowerShell saves text as UTF-16.
-        Ok(Self { bytes: ingot_files::text::decode(&input.bytes), ..input })
+        let read = if is_standard { read_standard_input() } else { std::fs::read(path) };
+        input.bytes = read.map_err(|error| input.unreadable(&error))?;
+        if input.is_text() {
+            input.bytes = ingot_files::text::decode(&input.bytes);
+        }
+        Ok(input)
     }
 
     pub fn is_text(&self) -> bool {
@@ -68,7 +67,7 @@ impl Input {
     }
 
     fn bitcode(&self) -> Option<&[u8]> {
-        Some(&self.bytes[..]).filter(|bytes| is_bitcode(bytes)).or_else(|| embedded_bitcode(&self.bytes))
+        if is_bitcode(&self.bytes) { Some(&self.bytes) } else { embedded_bitcode(&self.bytes) }
     }
 
     fn parse(&self, context: &Context, data_layout: &str) -> Result<Module> {
@@ -89,4 +88,10 @@ impl Input {
     fn unreadable(&self, cause: &dyn Display) -> Diagnostic {
         Diagnostic::new(format!("cannot read {}: {cause}", self.name))
     }
+}
+
+fn read_standard_input() -> std::io::Result<Vec<u8>> {
+    let mut bytes = Vec::new();
+    std::io::stdin().read_to_end(&mut bytes)?;
+    Ok(bytes)
 }

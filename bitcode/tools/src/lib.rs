@@ -8,13 +8,11 @@ mod merge;
 mod opt;
 mod output;
 mod reduce;
+mod threads;
 
 use clap::{CommandFactory, Parser};
-use ingot_diagnostics::{Diagnostic, Result};
+use ingot_diagnostics::Result;
 use std::ffi::OsString;
-
-/// libLLVM and the walks over constants recurse deeply.
-const STACK_SIZE: usize = 64 << 20;
 
 #[derive(Parser)]
 #[command(name = "ingot", bin_name = "ingot")]
@@ -43,8 +41,7 @@ pub fn commands() -> Vec<clap::Command> {
 /// Runs one of [`commands`]. The first argument is its name.
 pub fn run(arguments: Vec<OsString>) -> Result<()> {
     let tool = Tool::parse_from(std::iter::once("ingot".into()).chain(with_two_dashes(arguments)));
-    let pool = rayon::ThreadPoolBuilder::new().stack_size(STACK_SIZE).build();
-    pool.map_err(|error| Diagnostic::new(format!("cannot start threads: {error}")))?.install(|| match tool {
+    threads::pool()?.install(|| match tool {
         Tool::As(arguments) => convert::assemble(&arguments),
         Tool::Dis(arguments) => convert::disassemble(&arguments),
         Tool::Opt(arguments) => opt::run(&arguments),
@@ -58,16 +55,20 @@ pub fn run(arguments: Vec<OsString>) -> Result<()> {
 /// LLVM's tools take long options with one dash.
 fn with_two_dashes(arguments: Vec<OsString>) -> impl Iterator<Item = OsString> {
     let tools = Tool::command();
-    let options =
-        arguments.first().and_then(|name| tools.find_subcommand(name)).into_iter().flat_map(|it| it.get_arguments());
-    let names =
-        options.flat_map(|option| option.get_long().into_iter().chain(option.get_all_aliases().unwrap_or_default()));
-    let short_forms: Vec<String> = names.chain(["help"]).map(|name| format!("-{name}")).collect();
+    let mut short_forms = vec!["-help".to_owned()];
+    if let Some(tool) = arguments.first().and_then(|name| tools.find_subcommand(name)) {
+        for option in tool.get_arguments() {
+            let mut names = option.get_all_aliases().unwrap_or_default();
+            names.extend(option.get_long());
+            short_forms.extend(names.iter().map(|name| format!("-{name}")));
+        }
+    }
     arguments.into_iter().map(move |argument| {
         let name = argument.as_encoded_bytes().split(|&byte| byte == b'=').next();
-        match short_forms.iter().any(|form| Some(form.as_bytes()) == name) {
-            true => ["-".into(), argument].into_iter().collect(),
-            false => argument,
+        if short_forms.iter().any(|form| Some(form.as_bytes()) == name) {
+            ["-".into(), argument].into_iter().collect()
+        } else {
+            argument
         }
     })
 }

@@ -79,7 +79,9 @@ pub fn run(arguments: &Arguments) -> Result<()> {
     let compiled =
         llvm.translate(&Invocation { bitcode: &Form::Bitcode.encode_module(&context, &module), ..job }, is_assembly)?;
     let reporter = Reporter::default();
-    compiled.warnings.iter().for_each(|warning| reporter.warn(warning));
+    for warning in &compiled.warnings {
+        reporter.warn(warning);
+    }
     let beside = || output::beside(&arguments.input, if is_assembly { "s" } else { "o" });
     output::write(&arguments.output.clone().unwrap_or_else(beside), &compiled.object)
 }

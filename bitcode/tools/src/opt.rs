@@ -5,7 +5,6 @@ use crate::output::{self, Form};
 use ingot_bitcode::ir::{Context, Linkage, Module, Visibility};
 use ingot_diagnostics::{NameFilter, Reporter, Result};
 use ingot_passes::{BUILTINS, Config, Pipeline, Session, Standalone};
-use std::io::Write;
 use std::path::{Path, PathBuf};
 
 #[derive(clap::Args)]
@@ -74,19 +73,19 @@ pub fn run(arguments: &Arguments) -> Result<()> {
     }
     let mut module = Standalone::new(&context, module);
     let mut session = Session::new(&config, &reporter);
-    // A closed standard error is no reason to fail.
-    let say = |text: &[u8]| _ = std::io::stderr().write_all(text);
     for pass in pipeline.passes() {
         session.run_pass(pass, &mut module.program)?;
-        session.log.drain(..).for_each(|line| say((line + "\n").as_bytes()));
+        for line in session.log.drain(..) {
+            output::log(line + "\n");
+        }
         if arguments.print_after_all || watched.passes().any(|watched| watched.name() == pass.name()) {
-            say(format!("; *** IR Dump After {} ***\n", pass.name()).as_bytes());
-            say(&Form::Text.encode(&context, module.header(), module.globals()));
+            output::log(format!("; *** IR Dump After {} ***\n", pass.name()));
+            output::log(Form::Text.encode(&context, module.header(), module.globals()));
         }
     }
     session.verify(&module.program)?;
     if arguments.stats {
-        say(reporter.time_report().as_bytes());
+        output::log(reporter.time_report());
     }
     if arguments.disable_output {
         return Ok(());

@@ -6,7 +6,7 @@ use ingot_bitcode::text::Printer;
 use ingot_bitcode::write::{View, write_view};
 use ingot_diagnostics::{Diagnostic, Result};
 use ingot_files::{print, write_file};
-use std::io::IsTerminal;
+use std::io::{IsTerminal, Write};
 use std::path::{Path, PathBuf};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -54,4 +54,9 @@ pub fn write(path: &Path, bytes: &[u8]) -> Result<()> {
         return Err(refusal.remedy("name a file with -o, or ask for text").into());
     }
     print(bytes)
+}
+
+/// Writes to standard error. If that is closed, it is no reason to fail.
+pub fn log(text: impl AsRef<[u8]>) {
+    let _ = std::io::stderr().write_all(text.as_ref());
 }

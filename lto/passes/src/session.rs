@@ -137,8 +137,7 @@ impl<'a> Session<'a> {
 fn find_fault(program: &Program<'_>, module: &Module, id: GlobalId) -> Option<String> {
     let context = program.context;
     let global = &module[id];
-    let checked = verify::verify_global(context, global);
-    if let Err(fault) = checked.and_then(|()| verify::verify_references(context, module, global)) {
+    if let Err(fault) = verify::verify_in_module(context, module, global) {
         return Some(fault.to_string());
     }
     let mut dead = None;

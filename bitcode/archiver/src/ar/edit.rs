@@ -1,9 +1,9 @@
 //! The operations that change an archive. They work on the list of members; nothing is written until all succeeded.
 
+use super::members::{find, find_all, identity, log_line, no_member};
 use super::options::{Operation, Options};
-use super::{find, find_all, identity, log_line, no_member};
 use crate::archive::{Archive, Member};
-use crate::as_path;
+use crate::paths::as_path;
 use ingot_diagnostics::{Error, Result};
 
 /// Returns what the `v` modifier prints.
@@ -31,7 +31,7 @@ pub fn apply<'a>(operation: Operation, archive: &mut Archive<'a>, options: &Opti
             // A flattened archive replaces members by the names of its own.
             let files = members.iter().map(|member| as_path(&member.name).to_owned()).collect();
             for (member, old) in members.into_iter().zip(find(archive, &Options { files, ..options.clone() })) {
-                let is_newer = |old: usize| member.stamp.date >= archive.members[old].stamp.date;
+                let is_newer = |old: usize| member.metadata.date >= archive.members[old].metadata.date;
                 if options.only_newer && !old.is_none_or(is_newer) {
                     continue;
                 }

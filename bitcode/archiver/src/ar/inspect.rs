@@ -1,11 +1,11 @@
 //! The operations that leave an archive as it is: t, p and x.
 
+use super::members::{find_all, log_line};
 use super::options::Options;
-use super::{find_all, log_line};
-use crate::archive::{Archive, Member, Stamp, base_name};
-use crate::{as_path, print};
+use crate::archive::{Archive, Member, Metadata, base_name};
+use crate::paths::as_path;
 use ingot_diagnostics::{Diagnostic, Error, Result};
-use ingot_files::{OutputFile, cannot_write};
+use ingot_files::{OutputFile, cannot_write, print};
 use std::time::{Duration, UNIX_EPOCH};
 
 /// The members that the command line names, or else all, in the archive's order.
@@ -22,7 +22,7 @@ pub fn list(archive: &Archive<'_>, options: &Options) -> Result<()> {
     let mut text = Vec::new();
     for member in selected(archive, options)? {
         if options.verbose {
-            let Stamp { date, user, group, mode } = member.stamp;
+            let Metadata { date, user, group, mode } = member.metadata;
             text.extend((0..9).map(|bit| if mode & (0o400 >> bit) == 0 { b'-' } else { b"rwx"[bit % 3] }));
             text.extend(format!(" {user}/{group} {:6} {} ", member.size, calendar(date)).bytes());
         }
@@ -49,17 +49,23 @@ fn calendar(seconds: u64) -> String {
             let minute = seconds / 60 % 60;
             return format!("{} {:2} {hour:02}:{minute:02} {year}", MONTHS[month], day + 1);
         }
-        (day, month, year) = (day - length, (month + 1) % 12, year + (month + 1) / 12);
+        day -= length;
+        month += 1;
+        if month == 12 {
+            month = 0;
+            year += 1;
+        }
     }
 }
 
 pub fn print_contents(archive: &Archive<'_>, options: &Options) -> Result<()> {
-    selected(archive, options)?.into_iter().try_for_each(|member| {
+    for member in selected(archive, options)? {
         if options.verbose {
             print(&[b"\n<", &*member.name, b">\n\n"].concat())?;
         }
-        print(archive.contents(member)?)
-    })
+        print(archive.contents(member)?)?;
+    }
+    Ok(())
 }
 
 pub fn extract(archive: &Archive<'_>, options: &Options) -> Result<()> {
@@ -83,10 +89,12 @@ fn extract_one<'a>(archive: &Archive<'a>, member: &Member<'a>, options: &Options
     }
     let path = options.output.join(as_path(name));
     let contents = archive.contents(member)?;
-    let output = OutputFile::plain(&path, contents.len() as u64, member.stamp.mode & 0o777)?;
+    let output = OutputFile::plain(&path, contents.len() as u64, member.metadata.mode & 0o777)?;
     output.write_at(0, contents)?;
-    if let Some(file) = output.file().filter(|_| options.keep_dates) {
-        let date = UNIX_EPOCH + Duration::from_secs(member.stamp.date);
+    if options.keep_dates
+        && let Some(file) = output.file()
+    {
+        let date = UNIX_EPOCH + Duration::from_secs(member.metadata.date);
         file.set_modified(date).map_err(|error| cannot_write(&path, &error))?;
     }
     output.commit()?;

@@ -52,7 +52,7 @@ pub fn command() -> Command {
     let formats = FORMATS.map(|(name, _)| name);
     Command::new("ar")
         .about("Create, change and extract archives, with an index that covers bitcode")
-        .version(crate::VERSION)
+        .version(crate::version::VERSION)
         .override_usage("ingot ar [OPTIONS] [-]OPERATION[MODIFIERS] [POSITION] [COUNT] ARCHIVE [FILE]...")
         .arg(Arg::new("words").num_args(0..).value_hint(ValueHint::FilePath).hide(true))
         .arg(flag("script", "Run the MRI script on standard input").short('M'))
@@ -148,7 +148,11 @@ impl Task {
         if !letters.iter().any(is_verb) && !operands.is_empty() {
             letters.extend(operands.remove(0).as_bytes());
         }
-        letters.iter().filter(|letter| !is_verb(letter) || **letter == b's').try_for_each(|&l| options.modify(l))?;
+        for &letter in &letters {
+            if !is_verb(&letter) || letter == b's' {
+                options.modify(letter)?;
+            }
+        }
         let has = |letter| letters.contains(&letter);
         let named: Vec<_> = OPERATIONS.iter().filter(|(letter, _)| has(*letter)).collect();
         let operation = match named[..] {
@@ -209,7 +213,9 @@ impl Options {
             }
             "output" => self.output = value()?.into(),
             // Every kind of member is recognised by its contents.
-            "plugin" | "target" => value().map(drop)?,
+            "plugin" | "target" => {
+                value()?;
+            }
             _ => return Err(misuse(format!("ar has no option --{name}"))),
         }
         Ok(())

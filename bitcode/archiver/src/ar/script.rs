@@ -1,10 +1,11 @@
 //! MRI scripts, which builds use mostly to merge archives.
 
+use super::members::find_all;
 use super::options::{Operation, Options};
-use super::{edit, find_all, inspect};
+use super::{edit, inspect};
 use crate::archive::Archive;
+use crate::paths::{as_path, cannot_read};
 use crate::write::write;
-use crate::{as_path, cannot_read};
 use ingot_diagnostics::{Diagnostic, Result};
 use ingot_files::Storage;
 use std::io::Read;
@@ -22,7 +23,9 @@ pub fn run(options: &Options) -> Result<()> {
         }
         script.options.files = words[1..].to_vec();
         script.execute(&command).map_err(|mut error| {
-            error.0.iter_mut().for_each(|problem| problem.places.push(format!("at line {line} of the script")));
+            for problem in &mut error.0 {
+                problem.places.push(format!("at line {line} of the script"));
+            }
             error
         })?;
     }
@@ -40,9 +43,12 @@ impl Script<'_> {
     fn execute(&mut self, command: &str) -> Result<()> {
         let options = &mut self.options;
         let storage = self.storage;
-        let split_off_archive = |options: &mut Options| match options.files.is_empty() {
-            true => Err(Diagnostic::new(format!("{command} needs the name of an archive"))),
-            false => Ok(options.files.remove(0)),
+        let split_off_archive = |options: &mut Options| {
+            if options.files.is_empty() {
+                Err(Diagnostic::new(format!("{command} needs the name of an archive")))
+            } else {
+                Ok(options.files.remove(0))
+            }
         };
         let archive = self.current.as_mut().ok_or_else(|| {
             Diagnostic::new(format!("{command} has no archive to work on")).remedy("begin with CREATE or OPEN")
@@ -99,7 +105,9 @@ fn statements(text: &[u8]) -> Vec<(usize, Vec<PathBuf>)> {
                 _ if ends_word(first) => (&[][..], rest),
                 _ => line.split_at(line.iter().position(ends_word).unwrap_or(line.len())),
             };
-            words.extend((!word.is_empty()).then(|| as_path(word).to_owned()));
+            if !word.is_empty() {
+                words.push(as_path(word).to_owned());
+            }
             line = after;
         }
         if words.pop_if(|last| last.as_os_str() == "+").is_none() && !words.is_empty() {

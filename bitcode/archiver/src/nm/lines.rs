@@ -12,9 +12,10 @@ pub struct Style<'a> {
 }
 
 pub fn sysv_heading(is_64_bit: bool) -> &'static [u8] {
-    match is_64_bit {
-        true => b"Name                  Value           Class        Type         Size             Line  Section\n",
-        false => b"Name                  Value   Class        Type         Size     Line  Section\n",
+    if is_64_bit {
+        b"Name                  Value           Class        Type         Size             Line  Section\n"
+    } else {
+        b"Name                  Value   Class        Type         Size     Line  Section\n"
     }
 }
 

@@ -6,11 +6,11 @@ mod options;
 pub use options::Arguments;
 
 use crate::archive::{Archive, damaged, is_archive};
+use crate::paths::{as_bytes, cannot_read};
 use crate::symbols::Symbols;
-use crate::{as_bytes, cannot_read, print};
 use clap::Parser;
 use ingot_diagnostics::{Diagnostic, Error, Reporter, Result};
-use ingot_files::Storage;
+use ingot_files::{Storage, print};
 use object::read::archive::ArchiveFile;
 use options::Format;
 use rayon::prelude::*;
@@ -46,7 +46,8 @@ fn list_file(path: &Path, arguments: &Arguments) -> Result<()> {
 fn index_text(bytes: &[u8]) -> object::Result<Vec<u8>> {
     let file = ArchiveFile::parse(bytes)?;
     let mut text = Vec::new();
-    for symbol in file.symbols()?.into_iter().flatten() {
+    let Some(symbols) = file.symbols()? else { return Ok(text) };
+    for symbol in symbols {
         let symbol = symbol?;
         text.extend([symbol.name(), b" in ", file.member(symbol.offset())?.name(), b"\n"].concat());
     }

@@ -7,7 +7,7 @@ use std::path::PathBuf;
 
 /// List the symbols of bitcode, ELF and Mach-O files, and of archives of them
 #[derive(Parser)]
-#[command(name = "nm", bin_name = "ingot nm", version = crate::VERSION, args_override_self = true)]
+#[command(name = "nm", bin_name = "ingot nm", version = crate::version::VERSION, args_override_self = true)]
 // libtool looks for `@FILE` here before it uses response files.
 #[command(after_help = "@FILE stands for the words in that file.")]
 pub struct Arguments {

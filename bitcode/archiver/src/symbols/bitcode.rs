@@ -1,6 +1,6 @@
 //! The letters of bitcode, which has no sections or addresses yet.
 
-use super::{Family, Symbol, Symbols, cased};
+use super::table::{Family, Symbol, Symbols, cased};
 use ingot_bitcode::symtab::{Listed, Listing, State};
 
 pub fn is_for_darwin(listing: &Listing<'_>) -> bool {

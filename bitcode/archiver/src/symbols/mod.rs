@@ -2,42 +2,13 @@
 
 mod bitcode;
 mod native;
+mod table;
+
+pub use table::{Family, Symbol, Symbols};
 
 use ingot_bitcode::symtab::{Listing, is_bitcode};
 use ingot_diagnostics::{Diagnostic, Result};
 use object::FileKind;
-use std::borrow::Cow;
-
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Family {
-    Bitcode,
-    MachO,
-    Other,
-}
-
-pub struct Symbols<'a> {
-    pub family: Family,
-    pub is_64_bit: bool,
-    pub list: Vec<Symbol<'a>>,
-}
-
-#[derive(Default)]
-pub struct Symbol<'a> {
-    pub name: Cow<'a, [u8]>,
-    /// `@VERSION` or `@@VERSION`, for a dynamic symbol.
-    pub version: Vec<u8>,
-    pub letter: u8,
-    pub value: u64,
-    pub size: u64,
-    pub defined: bool,
-    pub global: bool,
-    pub weak: bool,
-    /// It names a file, a section or the like, not a part of the program.
-    pub special: bool,
-    /// ELF's names for its type and section.
-    pub type_name: &'static str,
-    pub section: &'a [u8],
-}
 
 impl<'a> Symbols<'a> {
     /// Returns `None` for a file that is no object.
@@ -64,9 +35,4 @@ impl<'a> Symbols<'a> {
 pub fn is_for_darwin(bytes: &[u8]) -> bool {
     matches!(FileKind::parse(bytes), Ok(FileKind::MachO32 | FileKind::MachO64))
         || is_bitcode(bytes) && Listing::read(bytes).is_ok_and(|listing| bitcode::is_for_darwin(&listing))
-}
-
-/// Global symbols have capitals.
-fn cased(letter: u8, global: bool) -> u8 {
-    if global { letter.to_ascii_uppercase() } else { letter }
 }

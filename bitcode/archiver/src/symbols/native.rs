@@ -1,6 +1,6 @@
 //! The symbols of ELF, Mach-O and COFF files.
 
-use super::{Family, Symbol, Symbols, cased};
+use super::table::{Family, Symbol, Symbols, cased};
 use object::read::elf::{ElfFile, FileHeader, SectionHeader, Sym};
 use object::read::macho::{MachHeader, MachOFile, Nlist};
 use object::{Endianness, File, FileKind, Object, ObjectSection, ObjectSymbol, Result, SectionKind, SymbolKind};
@@ -66,7 +66,7 @@ fn of_elf<'a, H: FileHeader<Endian = Endianness>>(file: &ElfFile<'a, H>, dynamic
                 _ => cased(letter, global),
             },
             value: if symbol.is_common(endian) { size } else { symbol.st_value(endian).into() },
-            special: matches!(kind, elf::STT_FILE | elf::STT_SECTION) || !global && is_marker(name, machine),
+            special: matches!(kind, elf::STT_FILE | elf::STT_SECTION) || !global && is_mapping_symbol(name, machine),
             type_name: type_name(kind),
             name: name.into(),
             version,
@@ -94,7 +94,7 @@ fn section_letter(name: &[u8], kind: u32, flags: u64) -> u8 {
 }
 
 /// Some processors mark where code and data begin, and RISC-V keeps nameless labels for its relocations.
-fn is_marker(name: &[u8], machine: u16) -> bool {
+fn is_mapping_symbol(name: &[u8], machine: u16) -> bool {
     matches!(machine, elf::EM_ARM | elf::EM_AARCH64 | elf::EM_RISCV)
         && matches!(name, [b'$', b'a' | b'd' | b't' | b'x', ..] | b".L0 " | b"")
 }

@@ -121,9 +121,10 @@ impl FunctionReader<'_> {
     }
 
     pub fn block(&self, number: u64) -> Result<Value> {
-        match number < self.body.blocks.len() as u64 {
-            true => Ok(Value::Block(BlockId(number as u32))),
-            false => Err(Error::malformed("reference to an undefined block")),
+        if number < self.body.blocks.len() as u64 {
+            Ok(Value::Block(BlockId(number as u32)))
+        } else {
+            Err(Error::malformed("reference to an undefined block"))
         }
     }
 

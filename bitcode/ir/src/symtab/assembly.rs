@@ -157,8 +157,10 @@ mod tests {
     fn declared_names_are_defined_by_labels_and_assignments() {
         let found = symbols(b".globl a, b\n a: ret; .weak c\nlocal:\n.set c, a\n");
         let found: Vec<_> = found.iter().map(|symbol| (&*symbol.name, symbol.state, symbol.weak)).collect();
-        let (a, b, c) = (&b"a"[..], &b"b"[..], &b"c"[..]);
-        assert_eq!(found, [(a, State::Defined, false), (b, State::Undefined, false), (c, State::Defined, true)]);
+        assert_eq!(
+            found,
+            [(&b"a"[..], State::Defined, false), (b"b", State::Undefined, false), (b"c", State::Defined, true)]
+        );
     }
 
     #[test]

@@ -6,7 +6,7 @@
 //! [`verify_attributes_and_intrinsics`] covers what only LLVM relies on. A link runs it only when asked to verify each
 //! pass, because it takes time and because LLVM's reader mends some of what it finds.
 //!
-//! [`verify_module`] is all three. None repeats LLVM's rules for debug-info nodes, or those of single targets.
+//! [`verify_in_module`] and [`verify_module`] run all three. None has LLVM's rules for debug-info nodes or for targets.
 
 mod attributes;
 mod body;
@@ -37,13 +37,17 @@ pub fn verify_module(context: &Context, module: &Module) -> Result<(), Fault> {
 }
 
 pub(crate) fn first_fault(context: &Context, module: &Module) -> Option<(GlobalId, Fault)> {
-    let verify = |global| {
-        verify_global(context, global)?;
-        verify_references(context, module, global)?;
-        verify_attributes_and_intrinsics(context, global, |id| module.globals.get(id.index()))
-    };
     let globals = module.globals.par_iter().enumerate();
-    globals.find_map_first(|(index, global)| Some((GlobalId::new(index), verify(global).err()?)))
+    globals.find_map_first(|(index, global)| {
+        Some((GlobalId::new(index), verify_in_module(context, module, global).err()?))
+    })
+}
+
+/// Runs every check on one global of a module.
+pub fn verify_in_module(context: &Context, module: &Module, global: &Global) -> Result<(), Fault> {
+    verify_global(context, global)?;
+    verify_references(context, module, global)?;
+    verify_attributes_and_intrinsics(context, global, |id| module.globals.get(id.index()))
 }
 
 /// Checks one global by itself, with its body.

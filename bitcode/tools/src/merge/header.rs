@@ -1,6 +1,6 @@
 //! Targets, assembly, named metadata and module flags of several modules.
 
-use super::Part;
+use super::part::Part;
 use ingot_bitcode::ir::{Context, Header, MdId, Name};
 use ingot_diagnostics::{Diagnostic, Reporter, Result};
 
@@ -25,9 +25,12 @@ pub fn merge(context: &Context, parts: &[Part], reporter: &Reporter) -> Result<H
     for part in parts {
         merged.asm.extend(&part.module.header.asm);
         for (name, nodes) in &part.module.header.named_metadata {
-            match *name == flags_name {
-                true => nodes.iter().try_for_each(|&flag| flags.add(&part.name, flag))?,
-                false => named(&mut merged, *name).extend(nodes),
+            if *name == flags_name {
+                for &flag in nodes {
+                    flags.add(&part.name, flag)?;
+                }
+            } else {
+                named(&mut merged, *name).extend(nodes);
             }
         }
     }

@@ -4,6 +4,7 @@
 //! read again, with the ids that its globals have in the result.
 
 mod header;
+mod part;
 mod symbols;
 
 use crate::input::{Input, STANDARD_STREAM};
@@ -11,6 +12,7 @@ use crate::output::{self, Form};
 use ingot_bitcode::ir::{Context, Global, GlobalId, Module};
 use ingot_bitcode::read::{File, ModuleReader, Options};
 use ingot_diagnostics::{Diagnostic, Error, Reporter, Result};
+use part::{Part, unreadable};
 use rayon::prelude::*;
 use std::path::PathBuf;
 
@@ -25,12 +27,6 @@ pub struct Arguments {
     /// Write text instead of bitcode
     #[arg(short = 'S')]
     text: bool,
-}
-
-/// One module of one input.
-struct Part {
-    name: String,
-    module: Module,
 }
 
 pub fn run(arguments: &Arguments) -> Result<()> {
@@ -54,16 +50,13 @@ pub fn run(arguments: &Arguments) -> Result<()> {
     output::write(&arguments.output, &Form::text_if(arguments.text).encode_module(&context, &module))
 }
 
-fn unreadable(name: &str, error: &ingot_bitcode::Error) -> Diagnostic {
-    Diagnostic::new(format!("cannot read {name}: {error}"))
-}
-
 fn read_with_ids(context: &Context, bytes: &[u8], ids: &[GlobalId]) -> ingot_bitcode::Result<Module> {
     let file = File::read(bytes)?;
     let reader = ModuleReader::open(context, &file.modules[0], ids, Options::default())?;
     let globals = (0..ids.len()).map(|index| {
         let mut global: Global = reader.global(index)?;
-        reader.load_body(index, &mut global).map(|()| global)
+        reader.load_body(index, &mut global)?;
+        Ok(global)
     });
     Ok(Module { header: reader.header().clone(), globals: globals.collect::<ingot_bitcode::Result<_>>()? })
 }

@@ -1,6 +1,6 @@
 //! Which globals of different modules are one, and whose definition that one takes.
 
-use super::{Part, unreadable};
+use super::part::{Part, unreadable};
 use ingot_bitcode::ir::{
     ComdatKind, ConstKind, Context, DataLayout, Global, GlobalId, Linkage, Name, Type, UnnamedAddr, Visibility,
 };
@@ -37,8 +37,9 @@ pub fn resolve(context: &Context, parts: &[Part], ids: &[Vec<GlobalId>]) -> Resu
     for (part, ids) in parts.iter().zip(ids) {
         for (global, id) in part.module.globals.iter().zip(ids) {
             mentions[id.index()].push((part, global));
-            comdat_owners
-                .extend(global.comdat.filter(|it| !comdat_owners.contains_key(&it.name)).map(|it| (it.name, part)));
+            if let Some(comdat) = global.comdat {
+                comdat_owners.entry(comdat.name).or_insert(part);
+            }
         }
     }
     let layout = DataLayout::parse(parts.first().map_or("", |part| &part.module.header.data_layout));
@@ -109,7 +110,10 @@ fn append(context: &Context, mut list: Global, all: &[Mention<'_>]) -> Option<Gl
     let element = context.ty(list.value_type).member(0)?;
     let mut members = Vec::new();
     for (_, part) in all {
-        let ty = Some(context.ty(part.value_type)).filter(|ty| ty.member(0) == Some(element))?;
+        let ty = context.ty(part.value_type);
+        if ty.member(0) != Some(element) {
+            return None;
+        }
         match &context.constant(part.initializer()?).kind {
             ConstKind::Aggregate(own) => members.extend(own),
             ConstKind::Zero => members.extend((0..ty.member_count()).map(|_| context.zero(element))),

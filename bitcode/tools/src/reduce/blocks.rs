@@ -1,7 +1,7 @@
 //! Reductions of control flow. None adds an edge, so every definition still dominates its uses.
 
+use super::case::{Case, Picker};
 use super::instructions::{bodies, delete};
-use super::{Case, Picker};
 use ingot_bitcode::ir::{BlockId, Body, Cfg, Context, Op, TypeId, Value};
 use rustc_hash::FxHashSet;
 
@@ -44,7 +44,7 @@ pub fn decide_branches(context: &Context, case: &mut Case, picker: &mut Picker<'
 pub fn join_blocks(_: &Context, case: &mut Case, picker: &mut Picker<'_>) {
     for body in bodies(case) {
         let cfg = Cfg::new(body);
-        let mut homes: Vec<BlockId> = body.block_ids().collect();
+        let mut merged_into: Vec<BlockId> = body.block_ids().collect();
         let joints = cfg.order.iter().filter_map(|&block| match *cfg.predecessors(block) {
             [from] if body[body.terminator(from)].op == Op::Br && body.successors(from).count() == 1 => {
                 Some((from, block))
@@ -53,14 +53,16 @@ pub fn join_blocks(_: &Context, case: &mut Case, picker: &mut Picker<'_>) {
         });
         let joints = joints.filter(|&(_, block)| body.phis(block).is_empty() && body[block].label.is_none());
         for (from, block) in joints.filter(|_| picker.drops()).collect::<Vec<_>>() {
-            let home = homes[from.index()];
+            let head = merged_into[from.index()];
             let moved = std::mem::take(&mut body[block].insts);
-            body[home].insts.pop();
-            body[home].insts.extend(moved);
-            homes[block.index()] = home;
+            body[head].insts.pop();
+            body[head].insts.extend(moved);
+            merged_into[block.index()] = head;
         }
         for operand in body.all_operands_mut() {
-            *operand = operand.as_block().map_or(*operand, |block| homes[block.index()].into());
+            if let Value::Block(block) = operand {
+                *block = merged_into[block.index()];
+            }
         }
         body.compact();
     }
@@ -79,8 +81,10 @@ fn end_with_jump(body: &mut Body, block: BlockId, target: Option<BlockId>) {
     } else {
         body[block].insts.pop();
     }
-    let (op, operands) = target.map_or((Op::Unreachable, Vec::new()), |target| (Op::Br, vec![target.into()]));
-    body.push(block, op, TypeId::VOID, &operands, None);
+    match target {
+        Some(target) => body.push(block, Op::Br, TypeId::VOID, &[target.into()], None),
+        None => body.push(block, Op::Unreachable, TypeId::VOID, &[], None),
+    };
 }
 
 /// Leaves each phi one entry for each edge that there still is, and renumbers the blocks.

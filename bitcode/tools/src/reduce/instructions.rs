@@ -1,6 +1,6 @@
 //! Reductions within blocks.
 
-use super::{Case, Picker};
+use super::case::{Case, Picker};
 use ingot_bitcode::ir::{AttrsId, Body, ConstKind, Context, Global, InstId, Value};
 
 pub fn bodies(case: &mut Case) -> impl Iterator<Item = &mut Body> {
@@ -14,13 +14,21 @@ pub fn delete(context: &Context, body: &mut Body, mut is_chosen: impl FnMut(&Bod
         zeros[id.index()] = Some(Value::Constant(context.zero(body[id].ty)));
     }
     for operand in body.all_operands_mut() {
-        *operand = operand.as_inst().and_then(|id| zeros[id.index()]).unwrap_or(*operand);
+        if let Value::Inst(id) = *operand
+            && let Some(zero) = zeros[id.index()]
+        {
+            *operand = zero;
+        }
     }
-    body.blocks.iter_mut().for_each(|block| block.insts.retain(|id| zeros[id.index()].is_none()));
+    for block in &mut body.blocks {
+        block.insts.retain(|id| zeros[id.index()].is_none());
+    }
 }
 
 pub fn drop_instructions(context: &Context, case: &mut Case, picker: &mut Picker<'_>) {
-    bodies(case).for_each(|body| delete(context, body, |body, id| !body[id].op.is_terminator() && picker.drops()));
+    for body in bodies(case) {
+        delete(context, body, |body, id| !body[id].op.is_terminator() && picker.drops());
+    }
 }
 
 /// Puts zero in the place of results and addresses, so that what gave them can go.
@@ -49,7 +57,9 @@ pub fn drop_annotations(_: &Context, case: &mut Case, picker: &mut Picker<'_>) {
             if !body.attachments(id).is_empty() && picker.drops() {
                 body.set_attachments(id, &[]);
             }
-            if let Some(call) = body[id].op.call_mut().filter(|call| call.attributes != AttrsId::NONE && picker.drops())
+            if let Some(call) = body[id].op.call_mut()
+                && call.attributes != AttrsId::NONE
+                && picker.drops()
             {
                 call.attributes = AttrsId::NONE;
             }

@@ -4,78 +4,24 @@
 //! drop all of them, then halves, then quarters, and keeps each try that is valid and still interesting.
 
 mod blocks;
+mod case;
 mod instructions;
-mod judge;
 mod module;
+mod options;
+mod oracle;
+
+pub use options::Arguments;
 
 use crate::input::{Input, STANDARD_STREAM};
 use crate::output::{self, Form};
-use ingot_bitcode::ir::{Context, Global, GlobalId, Module};
+use crate::threads;
+use case::{Case, Picker};
+use ingot_bitcode::ir::Context;
 use ingot_bitcode::read;
 use ingot_diagnostics::{Diagnostic, Error, Result};
-use judge::Judge;
+use oracle::Oracle;
 use rustc_hash::FxHashSet;
-use std::ffi::OsString;
-use std::io::Write;
 use std::num::NonZeroUsize;
-use std::path::PathBuf;
-
-#[derive(clap::Args)]
-pub struct Arguments {
-    /// Text, bitcode, or an object with embedded bitcode
-    #[arg(default_value = STANDARD_STREAM)]
-    input: PathBuf,
-    /// A program that gets a module's path as its last argument, and succeeds if the module is interesting
-    #[arg(long, value_name = "SCRIPT")]
-    test: PathBuf,
-    /// An argument for the test, before the path
-    #[arg(long, value_name = "ARGUMENT", allow_hyphen_values = true)]
-    test_arg: Vec<OsString>,
-    /// Passes to reduce as well. The test finds those that are left in $INGOT_PASSES
-    #[arg(long, default_value = "", hide_default_value = true)]
-    passes: String,
-    /// The file to write [default: reduced.bc or reduced.ll]
-    #[arg(short)]
-    output: Option<PathBuf>,
-    /// Write text even if the input is bitcode
-    #[arg(short = 'S')]
-    text: bool,
-    /// How many tests to run at once [default: one for each core]
-    #[arg(short)]
-    jobs: Option<NonZeroUsize>,
-}
-
-/// A module and a list of passes, to be made smaller.
-#[derive(Clone)]
-struct Case {
-    module: Module,
-    /// Globals keep their ids, so these are left out only when the module is written.
-    gone: FxHashSet<GlobalId>,
-    passes: Vec<&'static str>,
-}
-
-impl Case {
-    fn globals(&self) -> Vec<(GlobalId, &Global)> {
-        self.module.ids().zip(&self.module.globals).filter(|(id, _)| !self.gone.contains(id)).collect()
-    }
-
-    fn encode(&self, context: &Context, form: Form) -> Vec<u8> {
-        form.encode(context, &self.module.header, self.globals())
-    }
-}
-
-/// Says, for one thing after another, whether it is to go.
-struct Picker<'a> {
-    dropped: &'a [bool],
-    asked: usize,
-}
-
-impl Picker<'_> {
-    fn drops(&mut self) -> bool {
-        self.asked += 1;
-        self.dropped.get(self.asked - 1) == Some(&true)
-    }
-}
 
 /// It must ask the same questions whatever the answers are.
 type Reduction = fn(&Context, &mut Case, &mut Picker<'_>);
@@ -102,28 +48,27 @@ pub fn run(arguments: &Arguments) -> Result<()> {
     let mut case = Case { module: input.module(&context)?, gone: FxHashSet::default(), passes };
     let form = Form::text_if(input.is_text() || arguments.text);
     let path = arguments.output.clone().unwrap_or_else(|| format!("reduced.{}", form.extension()).into());
-    let judge = Judge::new(&context, arguments, Form::text_if(input.is_text()), &case)?;
+    let oracle = Oracle::new(&context, arguments, Form::text_if(input.is_text()), &case)?;
     let jobs = arguments.jobs.map_or_else(rayon::current_num_threads, NonZeroUsize::get);
-    // Reporting progress is no reason to fail.
-    let say = |line: String| _ = writeln!(std::io::stderr(), "{line}");
     let mut fruitless = 0;
     for &(name, reduction) in REDUCTIONS.iter().cycle() {
         if fruitless == REDUCTIONS.len() {
             break;
         }
         fruitless += 1;
-        let Some(smaller) = search(&context, &judge, &case, reduction, jobs)? else { continue };
-        case = densely(&context, smaller)?;
+        let Some(smaller) = search(&context, &oracle, &case, reduction, jobs)? else { continue };
+        case = compacted(&context, smaller)?;
         fruitless = 0;
         let instructions: usize = case.module.globals.iter().filter_map(|it| Some(it.body()?.inst_ids().count())).sum();
-        say(format!("reduced {name}: {} globals and {instructions} instructions are left", case.module.globals.len()));
+        let globals = case.module.globals.len();
+        output::log(format!("reduced {name}: {globals} globals and {instructions} instructions are left\n"));
         // An interrupted run leaves its best result.
         if path.as_os_str() != STANDARD_STREAM {
             output::write(&path, &case.encode(&context, form))?;
         }
     }
     if !arguments.passes.is_empty() {
-        say(format!("the passes that are left: {}", case.passes.join(",")));
+        output::log(format!("the passes that are left: {}\n", case.passes.join(",")));
     }
     output::write(&path, &case.encode(&context, form))
 }
@@ -131,7 +76,7 @@ pub fn run(arguments: &Arguments) -> Result<()> {
 /// The smallest case that one reduction finds, if it finds any. It does not depend on the number of jobs.
 fn search(
     context: &Context,
-    judge: &Judge<'_>,
+    oracle: &Oracle<'_>,
     base: &Case,
     reduction: Reduction,
     jobs: usize,
@@ -154,13 +99,17 @@ fn search(
         while next < chunks.len() {
             let attempt = |chunk: &[usize]| {
                 let mut dropped = dropped.clone();
-                chunk.iter().for_each(|&index| dropped[index] = true);
+                for &index in chunk {
+                    dropped[index] = true;
+                }
                 let case = apply(&dropped).0;
-                let Some(state) = judge.valid_bitcode(&case).map(|it| (it, case.passes.len())) else { return Ok(None) };
-                Ok((state != current && judge.is_interesting(&case, &state.0)?).then_some((dropped, case, state)))
+                let Some(state) = oracle.valid_bitcode(&case).map(|it| (it, case.passes.len())) else {
+                    return Ok(None);
+                };
+                Ok((state != current && oracle.is_interesting(&case, &state.0)?).then_some((dropped, case, state)))
             };
             let batch = &chunks[next..chunks.len().min(next + jobs)];
-            let outcomes = Error::gather(judge::all_at_once(batch, &|chunk: &&[usize]| attempt(chunk))?)?;
+            let outcomes = Error::gather(threads::all_at_once(batch, &|chunk: &&[usize]| attempt(chunk))?)?;
             // Those after the first success started from a case that is now out of date, and are tried again.
             next += outcomes.iter().position(Option::is_some).map_or(batch.len(), |first| first + 1);
             if let Some((now_dropped, case, state)) = outcomes.into_iter().flatten().next() {
@@ -175,7 +124,7 @@ fn search(
 }
 
 /// The same case without the gaps.
-fn densely(context: &Context, case: Case) -> Result<Case> {
+fn compacted(context: &Context, case: Case) -> Result<Case> {
     let bytes = case.encode(context, Form::Bitcode);
     let module = read::File::read(&bytes).and_then(|file| read::read_module(context, &file.modules[0]));
     let module =

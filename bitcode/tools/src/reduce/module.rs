@@ -1,6 +1,6 @@
 //! Reductions of whole globals and of what stands outside them.
 
-use super::{Case, Picker};
+use super::case::{Case, Picker};
 use ingot_bitcode::ir::{
     Alignment, AttrsId, Context, Function, Global, GlobalId, GlobalKind, Linkage, Name, UnnamedAddr, Variable,
     Visibility,
@@ -11,7 +11,9 @@ use ingot_passes::for_each_reference;
 pub fn drop_globals(context: &Context, case: &mut Case, picker: &mut Picker<'_>) {
     let module = &mut case.module;
     case.gone = module.ids().filter(|_| picker.drops()).collect();
-    case.gone.iter().for_each(|&id| declare(context, &mut module[id]));
+    for &id in &case.gone {
+        declare(context, &mut module[id]);
+    }
     let names_a_declaration = |module: &ingot_bitcode::ir::Module, id: GlobalId| {
         let mut found = false;
         if let GlobalKind::Alias(target) | GlobalKind::IFunc(target) = module[id].kind {
@@ -22,7 +24,11 @@ pub fn drop_globals(context: &Context, case: &mut Case, picker: &mut Picker<'_>)
     while let Some(id) = module.ids().find(|&id| names_a_declaration(module, id)) {
         declare(context, &mut module[id]);
     }
-    module.globals.iter().for_each(|global| for_each_reference(context, global, |used| _ = case.gone.remove(&used)));
+    for global in &module.globals {
+        for_each_reference(context, global, |used| {
+            case.gone.remove(&used);
+        });
+    }
 }
 
 fn declare(context: &Context, global: &mut Global) {

@@ -112,9 +112,10 @@ impl Parser<'_> {
         let name = self.advance();
         self.expect("=")?;
         self.expect("comdat")?;
-        let kind = match self.eat("noduplicates") {
-            true => ComdatKind::NoDeduplicate,
-            false => self.one_of(&COMDAT_KINDS, "a selection kind such as `any`")?,
+        let kind = if self.eat("noduplicates") {
+            ComdatKind::NoDeduplicate
+        } else {
+            self.one_of(&COMDAT_KINDS, "a selection kind such as `any`")?
         };
         let old = self.comdats.insert(self.context.name(name.unescaped()), kind);
         if old.is_some() {

@@ -1,6 +1,7 @@
 //! Whether a case is valid IR, and whether the user's test finds it interesting.
 
-use super::{Arguments, Case};
+use super::case::Case;
+use super::options::Arguments;
 use crate::output::Form;
 use ingot_bitcode::ir::Context;
 use ingot_bitcode::read::DIALECT;
@@ -11,9 +12,8 @@ use ingot_llvm::Llvm;
 use std::io::Write;
 use std::path::PathBuf;
 use std::process::{Command, Stdio};
-use std::thread;
 
-pub struct Judge<'a> {
+pub struct Oracle<'a> {
     context: &'a Context,
     arguments: &'a Arguments,
     test: PathBuf,
@@ -23,22 +23,29 @@ pub struct Judge<'a> {
     llvm: Option<Llvm>,
 }
 
-impl<'a> Judge<'a> {
+impl<'a> Oracle<'a> {
     /// Fails unless the original case is interesting.
     pub fn new(context: &'a Context, arguments: &'a Arguments, form: Form, original: &Case) -> Result<Self> {
         let bitcode = original.encode(context, Form::Bitcode);
         let llvm = Llvm::load(None, DIALECT, &["-disable-auto-upgrade-debug-info".into()]);
-        let llvm = llvm.and_then(|llvm| llvm.verify("the input", &bitcode).map(|()| llvm)).inspect_err(|error| {
-            let warning = Diagnostic::new("only Ingot's own verifier will check what the test is given");
-            Reporter::default().warn(&error.0.iter().fold(warning, |warning, cause| warning.place(&cause.headline)));
-        });
+        let llvm = match llvm.and_then(|llvm| llvm.verify("the input", &bitcode).map(|()| llvm)) {
+            Ok(llvm) => Some(llvm),
+            Err(error) => {
+                let mut warning = Diagnostic::new("only Ingot's own verifier will check what the test is given");
+                for cause in &error.0 {
+                    warning = warning.place(&cause.headline);
+                }
+                Reporter::default().warn(&warning);
+                None
+            }
+        };
         // A bare name means a file here if there is one, and a command otherwise.
-        let test = Some(PathBuf::from(".").join(&arguments.test)).filter(|it| it.is_file());
-        let test = test.unwrap_or(arguments.test.clone());
+        let here = PathBuf::from(".").join(&arguments.test);
+        let test = if here.is_file() { here } else { arguments.test.clone() };
         let scratch = ScratchFolder::new().map_err(|error| cannot_write(&std::env::temp_dir(), &error))?;
-        let judge = Self { context, arguments, test, form, scratch, llvm: llvm.ok() };
-        if judge.is_interesting(original, &bitcode)? {
-            return Ok(judge);
+        let oracle = Self { context, arguments, test, form, scratch, llvm };
+        if oracle.is_interesting(original, &bitcode)? {
+            return Ok(oracle);
         }
         let problem = Diagnostic::new(format!("{} does not find the input interesting", arguments.test.display()));
         Err(problem.remedy("the test must exit with 0 for a module that shows the problem").into())
@@ -67,15 +74,4 @@ impl<'a> Judge<'a> {
         };
         Ok(run().map_err(cannot_run)?.success())
     }
-}
-
-/// Gives each item a thread, since they mostly wait for other processes.
-pub fn all_at_once<T: Sync, R: Send>(items: &[T], work: &(impl Fn(&T) -> R + Sync)) -> Result<Vec<R>> {
-    thread::scope(|scope| {
-        let spawn = |item| thread::Builder::new().stack_size(crate::STACK_SIZE).spawn_scoped(scope, move || work(item));
-        let threads = items.iter().map(spawn).collect::<std::io::Result<Vec<_>>>();
-        let threads = threads
-            .map_err(|error| Diagnostic::new(format!("cannot start threads: {error}")).remedy("try a lower -j"))?;
-        Ok(threads.into_iter().map(|it| it.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))).collect())
-    })
 }
