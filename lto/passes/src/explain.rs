@@ -23,10 +23,11 @@ impl Ledger {
             let name = program.source_name(id);
             let input = program.source(id).input;
             let name = name.strip_prefix(b"\x01").unwrap_or(name);
-            let data = program
-                .interface(id)
-                .variable()
-                .and_then(|_| program.layout.size(program.context, program.interface(id).value_type));
+            let interface = program.interface(id);
+            let data = match interface.variable() {
+                Some(_) => program.layout.size(program.context, interface.value_type),
+                None => None,
+            };
             loaded.insert((input, name));
             ledger.positions.insert(id, ledger.definitions.len());
             ledger.definitions.push(Definition {
@@ -39,15 +40,16 @@ impl Ledger {
             });
         }
         for (number, input) in inputs.iter().enumerate() {
-            let symbols = input.table.symbols.iter().zip(input.resolutions);
-            let defined =
-                symbols.filter(|(symbol, resolution)| resolution.prevailing && symbol.state != State::Undefined);
-            let unreached = defined.filter(|(symbol, _)| !loaded.contains(&(number, &symbol.name[..])));
-            ledger.definitions.extend(unreached.map(|(symbol, _)| Definition {
-                name: symbol.name.to_vec(),
-                input: input.name.to_owned(),
-                ..Definition::default()
-            }));
+            for (symbol, resolution) in input.table.symbols.iter().zip(input.resolutions) {
+                let is_defined = resolution.prevailing && symbol.state != State::Undefined;
+                if is_defined && !loaded.contains(&(number, &symbol.name[..])) {
+                    ledger.definitions.push(Definition {
+                        name: symbol.name.to_vec(),
+                        input: input.name.to_owned(),
+                        ..Definition::default()
+                    });
+                }
+            }
         }
         ledger
     }

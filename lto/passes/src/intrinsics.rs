@@ -39,8 +39,10 @@ ingot_bitcode::encodable!(enum Intrinsic {
 impl Intrinsic {
     /// The intrinsic that a global declares, if any.
     pub fn of<B>(context: &Context, global: &Global<B>) -> Option<Self> {
-        global.function()?;
-        Self::named(context.text(global.name))
+        match global.kind {
+            GlobalKind::Function(_) => Self::named(context.text(global.name)),
+            _ => None,
+        }
     }
 
     pub fn named(name: &[u8]) -> Option<Self> {
@@ -79,12 +81,12 @@ impl Intrinsic {
             ("smax.", Intrinsic::SMax),
         ];
         let name = name.strip_prefix(b"llvm.")?;
-        Some(
-            PREFIXES
-                .iter()
-                .find(|(prefix, _)| name.starts_with(prefix.as_bytes()))
-                .map_or(Self::Other, |known| known.1),
-        )
+        for &(prefix, intrinsic) in PREFIXES {
+            if name.starts_with(prefix.as_bytes()) {
+                return Some(intrinsic);
+            }
+        }
+        Some(Self::Other)
     }
 
     /// Whether it only tells the optimizer something, and becomes no code.
@@ -145,13 +147,16 @@ impl Declared {
         &self,
         context: &Context,
         body: &mut Body,
-        pointers: [Value; 2],
+        target: Value,
+        source: Value,
         size: u64,
         align: Alignment,
     ) -> InstId {
         let size = context.int(TypeId::I64, size.into());
-        let id = self.memcpy.call(body, &[pointers[0], pointers[1], size.into(), ConstId::FALSE.into()], None);
-        if let (Some(call), Some(bytes)) = (body[id].op.call_mut(), align.bytes()) {
+        let id = self.memcpy.call(body, &[target, source, size.into(), ConstId::FALSE.into()], None);
+        if let Some(call) = body[id].op.call_mut()
+            && let Some(bytes) = align.bytes()
+        {
             call.attributes =
                 context.with_attribute(call.attributes, Slot::Parameter(0), Attribute::Int(Attr::Alignment, bytes));
         }

@@ -23,8 +23,12 @@ impl Config {
         let mut explicit_level = None;
         let mut errors = Vec::new();
         for argument in arguments {
-            let outcome = match argument.strip_prefix("lto-O") {
-                Some(level) => parse_level(level).map(|level| explicit_level = Some(level)),
+            let outcome = match argument.strip_prefix("lto-O").map(parse_level) {
+                Some(Ok(level)) => {
+                    explicit_level = Some(level);
+                    Ok(())
+                }
+                Some(Err(remedy)) => Err(remedy),
                 None => config.apply(argument),
             };
             if let Err(remedy) = outcome {

@@ -10,10 +10,9 @@ impl RemovedVariable {
     /// `None` unless the global is a variable that the source names and debug info describes.
     pub(crate) fn of<B>(program: &Program<'_>, global: &Global<B>, position: u32) -> Option<Self> {
         let variable = global.variable()?;
-        if global.linkage == Linkage::Private {
+        if global.linkage == Linkage::Private || global.attachment(Name::DBG).is_none() {
             return None;
         }
-        global.attachment(Name::DBG)?;
         let attachments = global.attachments.iter().filter(|(kind, _)| *kind == Name::DBG);
         let expressions = attachments.map(|&(_, node)| node).collect();
         let initializer = variable.initializer.filter(|_| !variable.externally_initialized);

@@ -1,4 +1,8 @@
 //! The graph of direct calls, its cycles, and an order in which to work through it from the leaves.
+//!
+//! One depth-first search gives both. It finds the strongly connected components by Tarjan's algorithm: a function
+//! stays on the `open` stack until the first one visited of its component is done. So a callee that is still open
+//! after its visit can reach its caller, and the caller is recursive. Only functions with bodies are nodes.
 
 use crate::engine::Program;
 use ingot_bitcode::ir::GlobalId;
@@ -36,7 +40,9 @@ impl CallGraph {
         let mut path = Vec::new();
         let mut count = 0;
         for start in starts {
-            path.extend((numbers[start.index()] == UNSEEN).then_some((start, 0)));
+            if numbers[start.index()] == UNSEEN {
+                path.push((start, 0));
+            }
             while let Some((id, next)) = path.pop() {
                 let at = id.index();
                 if next == 0 {
@@ -52,14 +58,16 @@ impl CallGraph {
                 }
                 if let Some(&callee) = self.callees[at].get(next) {
                     path.push((id, next + 1));
-                    path.extend((numbers[callee.index()] == UNSEEN).then_some((callee, 0)));
+                    if numbers[callee.index()] == UNSEEN {
+                        path.push((callee, 0));
+                    }
                     continue;
                 }
                 self.postorder.push(id);
-                while let Some(member) =
-                    open.pop_if(|member| lowest[at] == numbers[at] && numbers[member.index()] >= numbers[at])
-                {
-                    self.components[member.index()] = numbers[at];
+                if lowest[at] == numbers[at] {
+                    while let Some(member) = open.pop_if(|member| numbers[member.index()] >= numbers[at]) {
+                        self.components[member.index()] = numbers[at];
+                    }
                 }
             }
         }
@@ -83,7 +91,9 @@ impl CallGraph {
             let below = self.callees(id).iter().filter_map(|callee| heights[callee.index()]).max();
             let height = below.map_or(0, |below: usize| below + 1);
             heights[id.index()] = Some(height);
-            layers.resize_with(layers.len().max(height + 1), Vec::new);
+            if height == layers.len() {
+                layers.push(Vec::new());
+            }
             layers[height].push(id);
         }
         layers

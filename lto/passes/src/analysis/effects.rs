@@ -56,18 +56,24 @@ impl Memory {
     pub const NONE: Self = Self(0);
     pub const ANY: Self = Self(0xFFF);
     const VERSION: u64 = 1 << 56;
+    /// Where each kind's two bits are. Those of arguments come first.
+    const INACCESSIBLE_SHIFT: u32 = 2;
+    const ERRNO_SHIFT: u32 = 4;
+    const OTHER_SHIFT: u32 = 6;
+    /// The write bit of every kind.
+    const WRITES: u16 = 0xAAA;
 
     pub fn arguments(access: ModRef) -> Self {
         Self(access.0.into())
     }
 
     pub fn inaccessible(access: ModRef) -> Self {
-        Self(u16::from(access.0) << 2)
+        Self(u16::from(access.0) << Self::INACCESSIBLE_SHIFT)
     }
 
     /// Memory that is reached without an argument, `errno` included.
     pub fn other(access: ModRef) -> Self {
-        Self(u16::from(access.0) << 4 | u16::from(access.0) << 6)
+        Self(u16::from(access.0) << Self::ERRNO_SHIFT | u16::from(access.0) << Self::OTHER_SHIFT)
     }
 
     pub fn of(attributes: &AttributeSet) -> Self {
@@ -79,24 +85,28 @@ impl Memory {
     }
 
     pub fn of_arguments(self) -> ModRef {
-        ModRef(self.0 as u8 & 3)
+        self.at(0)
     }
 
     pub fn of_inaccessible(self) -> ModRef {
-        ModRef(self.0 as u8 >> 2 & 3)
+        self.at(Self::INACCESSIBLE_SHIFT)
     }
 
     pub fn without_arguments(self) -> Self {
-        Self(self.0 & !3)
+        Self(self.0 & !Self::arguments(ModRef::BOTH).0)
     }
 
     /// What it does to any memory that the program can name.
     pub fn of_accessible(self) -> ModRef {
-        ModRef((self.0 | self.0 >> 4 | self.0 >> 6) as u8 & 3)
+        self.of_arguments() | self.at(Self::ERRNO_SHIFT) | self.at(Self::OTHER_SHIFT)
     }
 
     pub fn writes(self) -> bool {
-        self.0 & 0xAAA != 0
+        self.0 & Self::WRITES != 0
+    }
+
+    fn at(self, shift: u32) -> ModRef {
+        ModRef((self.0 >> shift) as u8) & ModRef::BOTH
     }
 }
 
@@ -119,12 +129,17 @@ pub fn parameter_access(view: &View<'_>, body: &Body, id: InstId, position: usiz
     if sets().any(|set| set.has(Attr::ByVal)) {
         return ModRef::READ;
     }
-    sets().fold(call_memory(view, body, id).of_arguments(), |access, set| match () {
-        () if set.has(Attr::ReadNone) => ModRef::NONE,
-        () if set.has(Attr::ReadOnly) => access & ModRef::READ,
-        () if set.has(Attr::WriteOnly) => access & ModRef::WRITE,
-        () => access,
-    })
+    let mut access = call_memory(view, body, id).of_arguments();
+    for set in sets() {
+        if set.has(Attr::ReadNone) {
+            access = ModRef::NONE;
+        } else if set.has(Attr::ReadOnly) {
+            access = access & ModRef::READ;
+        } else if set.has(Attr::WriteOnly) {
+            access = access & ModRef::WRITE;
+        }
+    }
+    access
 }
 
 /// Whether a call may keep, return or compare the pointer that it is given at one position.

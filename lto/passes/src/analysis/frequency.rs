@@ -1,4 +1,12 @@
-//! How often each block of a function runs: its loop depth, whether it is on a rare path, and a relative count.
+//! How often each block of a function runs: its loop depth, whether it is on a cold path, and a relative count.
+//!
+//! Coldness first flows backwards, from cold calls and failures to the blocks that cannot avoid them. It then flows
+//! forwards: an edge is cold if it leads to something colder than its branch could have chosen, or if the weights say
+//! so, and a block is as cold as its warmest way in. Each edge gets a probability from the weights or its coldness.
+//!
+//! Counts follow Wu and Larus. Loops are solved from the inside out: if one run of the header sends the share `p` back
+//! to it, the loop goes round `1 / (1 - p)` times. With that known of every loop, one sweep in reverse postorder over
+//! the forward edges gives each block's count.
 
 use crate::engine::View;
 use ingot_bitcode::analysis::LoopTree;
@@ -7,9 +15,9 @@ use ingot_codegen::Heat;
 use smallvec::SmallVec;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Rarity {
+pub enum Coldness {
     #[default]
-    Usual,
+    Normal,
     /// The source or the profile says so, or the block leads to a `cold` call.
     Unlikely,
     /// It runs only to report or unwind from a failure.
@@ -17,8 +25,8 @@ pub enum Rarity {
 }
 
 ingot_bitcode::encodable!(
-    enum Rarity {
-        Usual,
+    enum Coldness {
+        Normal,
         Unlikely,
         Failing,
     }
@@ -26,7 +34,7 @@ ingot_bitcode::encodable!(
 
 pub struct Frequencies {
     depths: Vec<u8>,
-    rarities: Vec<Rarity>,
+    coldness: Vec<Coldness>,
     counts: Vec<f32>,
 }
 
@@ -36,24 +44,30 @@ const UNLIKELY_SHARE: f32 = 1.0 / 500.0;
 const ASSUMED_TRIPS: f32 = 8.0;
 /// Deeper loops count as part of the one around them, which keeps the analysis linear.
 const MAX_DEPTH: u32 = 8;
+/// Keeps the trip count of an endless loop finite.
+const MIN_EXIT_SHARE: f32 = 1e-7;
+/// Keeps weights that are all zero from dividing by zero.
+const MIN_WEIGHT: f32 = 1e-3;
 
 impl Frequencies {
     pub fn new(view: &View<'_>, body: &Body, cfg: &Cfg) -> Self {
         let loops = find_loops(cfg);
         let mut depths = vec![0; body.blocks.len()];
-        loops.iter().flatten().for_each(|block| depths[block.index()] += 1);
-        let fates = fates(view, body, cfg);
+        for block in loops.iter().flatten() {
+            depths[block.index()] += 1;
+        }
+        let ahead = coldness_ahead(view, body, cfg);
         let mut all =
-            Self { depths, rarities: vec![Rarity::Failing; body.blocks.len()], counts: vec![0.0; body.blocks.len()] };
-        all.rarities[0] = Rarity::Usual;
+            Self { depths, coldness: vec![Coldness::Failing; body.blocks.len()], counts: vec![0.0; body.blocks.len()] };
+        all.coldness[0] = Coldness::Normal;
         let mut shares = vec![Shares::new(); body.blocks.len()];
         for &block in &cfg.order {
-            shares[block.index()] = all.spread_rarity(view, body, &fates, block);
+            shares[block.index()] = all.spread_coldness(view, body, &ahead, block);
         }
         let mut trips = vec![1.0; body.blocks.len()];
         for blocks in loops.iter().rev() {
             let back = all.spread_counts(cfg, blocks, &shares, &trips);
-            trips[blocks[0].index()] = 1.0 / (1.0 - back).max(1e-7);
+            trips[blocks[0].index()] = 1.0 / (1.0 - back).max(MIN_EXIT_SHARE);
         }
         all.spread_counts(cfg, &cfg.order, &shares, &trips);
         all
@@ -63,8 +77,8 @@ impl Frequencies {
         self.depths[block.index()]
     }
 
-    pub fn rarity(&self, block: BlockId) -> Rarity {
-        self.rarities[block.index()]
+    pub fn coldness(&self, block: BlockId) -> Coldness {
+        self.coldness[block.index()]
     }
 
     /// How often the block runs per call of the function.
@@ -72,47 +86,53 @@ impl Frequencies {
         self.counts[block.index()]
     }
 
-    /// As [`Self::count`], except that any usual block of a loop counts as busy: the cases of an interpreter's
+    /// As [`Self::count`], except that any normal block of a loop counts as busy: the cases of an interpreter's
     /// `switch` each have a small share, and there is no telling which ones matter.
     pub fn intensity(&self, block: BlockId) -> f32 {
-        let is_busy = self.depth(block) > 0 && self.rarity(block) == Rarity::Usual;
+        let is_busy = self.depth(block) > 0 && self.coldness(block) == Coldness::Normal;
         self.count(block).max(if is_busy { 1.0 } else { 0.0 })
     }
 
-    /// Passes a block's rarity on to its successors, and returns how its runs divide among them.
-    fn spread_rarity(&mut self, view: &View<'_>, body: &Body, fates: &[Rarity], block: BlockId) -> Shares {
+    /// Passes a block's coldness on to its successors, and returns how its runs divide among them.
+    fn spread_coldness(&mut self, view: &View<'_>, body: &Body, ahead: &[Coldness], block: BlockId) -> Shares {
         let terminator = body.terminator(block);
         let weights = branch_weights(view, body, terminator).filter(|w| w.len() == body.successors(block).count());
-        let stated_total = weights.as_ref().map(|weights| weights.iter().sum::<f32>());
+        let total_weight: f32 = weights.iter().flatten().sum();
         let mut shares = Shares::new();
-        // Doom counts only where there was a choice: code that always ends in `abort` may still be the whole program.
-        let best_fate = body.successors(block).map(|target| fates[target.index()]).min().unwrap_or_default();
+        // What lies ahead counts only where there was a choice: code that always ends in `abort` may be the whole program.
+        let warmest = body.successors(block).map(|target| ahead[target.index()]).min().unwrap_or_default();
         for (edge, target) in body.successors(block).enumerate() {
-            let stated = weights.as_ref().zip(stated_total).map(|(weights, total)| weights[edge] / total);
-            let rarity = match fates[target.index()] {
-                _ if edge == 1 && matches!(body[terminator].op, Op::Invoke(_)) => Rarity::Failing,
-                fate if fate > best_fate && stated.is_none_or(|share| share < 0.5) => fate,
-                _ if stated.is_some_and(|share| share < UNLIKELY_SHARE) && self.depth(target) >= self.depth(block) => {
-                    Rarity::Unlikely
-                }
-                _ => Rarity::Usual,
+            let stated = weights.as_ref().map(|weights| weights[edge] / total_weight);
+            let unwinds = edge == 1 && matches!(body[terminator].op, Op::Invoke(_));
+            let coldness = if unwinds {
+                Coldness::Failing
+            } else if ahead[target.index()] > warmest && stated.is_none_or(|share| share < 0.5) {
+                ahead[target.index()]
+            } else if stated.is_some_and(|share| share < UNLIKELY_SHARE) && self.depth(target) >= self.depth(block) {
+                Coldness::Unlikely
+            } else {
+                Coldness::Normal
             };
-            let guess = match rarity {
-                Rarity::Usual if self.depth(target) < self.depth(block) => 1.0 / (ASSUMED_TRIPS - 1.0),
-                Rarity::Usual => 1.0,
+            let guess = match coldness {
+                Coldness::Normal if self.depth(target) < self.depth(block) => 1.0 / (ASSUMED_TRIPS - 1.0),
+                Coldness::Normal => 1.0,
                 _ => UNLIKELY_SHARE,
             };
             shares.push((target, stated.unwrap_or(guess)));
-            self.rarities[target.index()] = self.rarity(target).min(rarity.max(self.rarity(block)));
+            self.coldness[target.index()] = self.coldness(target).min(coldness.max(self.coldness(block)));
         }
         let total: f32 = shares.iter().map(|(_, share)| share).sum();
-        shares.iter_mut().for_each(|(_, share)| *share /= total);
+        for (_, share) in &mut shares {
+            *share /= total;
+        }
         shares
     }
 
     /// Sends one run into the first of `blocks`, which are in reverse postorder, and returns how much comes back.
     fn spread_counts(&mut self, cfg: &Cfg, blocks: &[BlockId], shares: &[Shares], trips: &[f32]) -> f32 {
-        blocks.iter().for_each(|block| self.counts[block.index()] = 0.0);
+        for block in blocks {
+            self.counts[block.index()] = 0.0;
+        }
         self.counts[blocks[0].index()] = 1.0;
         let mut back = 0.0;
         for &block in blocks {
@@ -134,38 +154,43 @@ type Shares = SmallVec<[(BlockId, f32); 2]>;
 fn branch_weights(view: &View<'_>, body: &Body, terminator: InstId) -> Option<SmallVec<[f32; 2]>> {
     let context = view.context;
     let mut operands = context.tuple_operands(body.attachment(terminator, Name::PROF)?);
-    (context.metadata_text(operands.next()?)? == b"branch_weights").then_some(())?;
-    Some(operands.filter_map(|id| context.metadata_int(id)).map(|weight| (weight as f32).max(1e-3)).collect())
+    if context.metadata_text(operands.next()?)? != b"branch_weights" {
+        return None;
+    }
+    Some(operands.filter_map(|id| context.metadata_int(id)).map(|weight| (weight as f32).max(MIN_WEIGHT)).collect())
 }
 
-/// For each block, the least rare thing that must happen once it runs.
-fn fates(view: &View<'_>, body: &Body, cfg: &Cfg) -> Vec<Rarity> {
-    let mut fates = vec![Rarity::Usual; body.blocks.len()];
+/// For each block, the coldest thing that must happen once it runs, whichever path is taken.
+fn coldness_ahead(view: &View<'_>, body: &Body, cfg: &Cfg) -> Vec<Coldness> {
+    let mut ahead = vec![Coldness::Normal; body.blocks.len()];
     for &block in cfg.order.iter().rev() {
         let calls = body[block].insts.iter().filter(|&&id| body[id].op.call().is_some());
-        let own = calls.clone().map(|&id| call_rarity(view, body, id)).max().unwrap_or_default();
+        let own = calls.clone().map(|&id| call_coldness(view, body, id)).max().unwrap_or_default();
         let after = match body[body.terminator(block)].op {
-            Op::Resume => Rarity::Failing,
-            Op::Unreachable if calls.count() == 0 && !follows_invoke(body, cfg, block) => Rarity::Failing,
-            Op::Invoke(_) => body.successors(block).next().map_or(own, |normal| fates[normal.index()]),
-            _ => body.successors(block).map(|target| fates[target.index()]).min().unwrap_or_default(),
+            Op::Resume => Coldness::Failing,
+            Op::Unreachable if calls.count() == 0 && !follows_invoke(body, cfg, block) => Coldness::Failing,
+            Op::Invoke(_) => body.successors(block).next().map_or(own, |normal| ahead[normal.index()]),
+            _ => body.successors(block).map(|target| ahead[target.index()]).min().unwrap_or_default(),
         };
-        fates[block.index()] = own.max(after);
+        ahead[block.index()] = own.max(after);
     }
-    fates
+    ahead
 }
 
 fn follows_invoke(body: &Body, cfg: &Cfg, block: BlockId) -> bool {
     cfg.predecessors(block).iter().any(|&from| matches!(body[body.terminator(from)].op, Op::Invoke(_)))
 }
 
-fn call_rarity(view: &View<'_>, body: &Body, id: InstId) -> Rarity {
+fn call_coldness(view: &View<'_>, body: &Body, id: InstId) -> Coldness {
     let is_cold = view.call_has(body, id, Attr::Cold);
     let reports_failure = || view.callee(body, id).is_some_and(|callee| view.facts(callee).heat == Heat::Failing);
-    match view.call_has(body, id, Attr::NoReturn) {
-        true if is_cold || reports_failure() => Rarity::Failing,
-        false if is_cold => Rarity::Unlikely,
-        _ => Rarity::Usual,
+    let never_returns = view.call_has(body, id, Attr::NoReturn);
+    if never_returns && (is_cold || reports_failure()) {
+        Coldness::Failing
+    } else if is_cold {
+        Coldness::Unlikely
+    } else {
+        Coldness::Normal
     }
 }
 

@@ -2,9 +2,12 @@
 //!
 //! Calling a busy function cold costs run time, and the reverse costs only a little size. So a function is only
 //! as cold as its warmest caller, and one whose callers are unknown is never colder than it says itself.
+//!
+//! A function whose callers are all known starts at the coldest level, unless it states its own. A worklist then
+//! raises each callee to the heat of its call sites. Heat only rises, and there are few levels, so this ends.
 
 use super::calls::CallGraph;
-use super::frequency::{Frequencies, Rarity};
+use super::frequency::{Coldness, Frequencies};
 use super::references::Uses;
 use crate::engine::{Analysis, Code, Program, View};
 use ingot_bitcode::encodable;
@@ -13,12 +16,12 @@ use ingot_codegen::Heat;
 use rayon::prelude::*;
 
 /// The heat of a block of a function that has the given heat.
-pub fn block_heat(function: Heat, rarity: Rarity, in_loop: bool) -> Heat {
-    match rarity {
-        Rarity::Failing => Heat::Failing,
-        Rarity::Unlikely => function.min(Heat::Cold),
-        Rarity::Usual if in_loop && function == Heat::Once => Heat::Normal,
-        Rarity::Usual => function,
+pub fn block_heat(function: Heat, coldness: Coldness, in_loop: bool) -> Heat {
+    match coldness {
+        Coldness::Failing => Heat::Failing,
+        Coldness::Unlikely => function.min(Heat::Cold),
+        Coldness::Normal if in_loop && function == Heat::Once => Heat::Normal,
+        Coldness::Normal => function,
     }
 }
 
@@ -41,25 +44,39 @@ pub fn assign_heat(program: &mut Program<'_>, uses: &Uses, graph: &CallGraph) {
     let sites: Vec<Vec<Site>> =
         (0..program.len()).into_par_iter().map(|index| call_sites(program, GlobalId::new(index))).collect();
     assign_activity(program, uses, graph, &sites);
-    let mut fixed = vec![false; program.len()];
-    let starts: Vec<GlobalId> =
-        program.constructors.iter().filter_map(|&(_, f)| program.context.as_global(f)).collect();
+    let is_stated = assign_initial_heat(program, uses, graph);
+    propagate_heat(program, graph, &sites, &is_stated);
+}
+
+/// Returns, for each global, whether the source or the profile states its heat.
+fn assign_initial_heat(program: &mut Program<'_>, uses: &Uses, graph: &CallGraph) -> Vec<bool> {
+    let mut is_stated = vec![false; program.len()];
     for &id in &graph.postorder {
         let stated = stated_heat(program, id);
-        fixed[id.index()] = stated.is_some();
+        is_stated[id.index()] = stated.is_some();
         let from_outside = if uses.has_only_known_calls(program, id) { Heat::Failing } else { Heat::Normal };
         program.facts_mut(id).heat = stated.unwrap_or(from_outside);
     }
-    let main = graph.postorder.iter().copied().find(|&id| program.facts(id).root && program.name(id) == b"main");
-    for id in starts.into_iter().chain(main).filter(|&id| !fixed[id.index()] && !uses.is_address_taken(id)) {
-        program.facts_mut(id).heat = if graph.is_recursive(id) { Heat::Normal } else { Heat::Once };
+    let mut entry_points: Vec<GlobalId> =
+        program.constructors.iter().filter_map(|&(_, function)| program.context.as_global(function)).collect();
+    if let Some(&main) = graph.postorder.iter().find(|&&id| program.facts(id).root && program.name(id) == b"main") {
+        entry_points.push(main);
     }
+    for id in entry_points {
+        if !is_stated[id.index()] && !uses.is_address_taken(id) {
+            program.facts_mut(id).heat = if graph.is_recursive(id) { Heat::Normal } else { Heat::Once };
+        }
+    }
+    is_stated
+}
+
+fn propagate_heat(program: &mut Program<'_>, graph: &CallGraph, sites: &[Vec<Site>], is_stated: &[bool]) {
     let mut pending = graph.postorder.clone();
     while let Some(caller) = pending.pop() {
-        for &Site { callee, rarity, in_loop, .. } in &sites[caller.index()] {
-            let heat =
-                block_heat(program.facts(caller).heat, rarity, in_loop || graph.is_recursive(callee)).min(Heat::Normal);
-            if !fixed[callee.index()] && heat > program.facts(callee).heat {
+        for &Site { callee, coldness, in_loop, .. } in &sites[caller.index()] {
+            let repeats = in_loop || graph.is_recursive(callee);
+            let heat = block_heat(program.facts(caller).heat, coldness, repeats).min(Heat::Normal);
+            if !is_stated[callee.index()] && heat > program.facts(callee).heat {
                 program.facts_mut(callee).heat = heat;
                 pending.push(callee);
             }
@@ -69,14 +86,14 @@ pub fn assign_heat(program: &mut Program<'_>, uses: &Uses, graph: &CallGraph) {
 
 struct Site {
     callee: GlobalId,
-    rarity: Rarity,
+    coldness: Coldness,
     in_loop: bool,
     intensity: f32,
 }
 
 struct FindSites;
 
-encodable!(struct Site { callee, rarity, in_loop, intensity });
+encodable!(struct Site { callee, coldness, in_loop, intensity });
 encodable!(struct FindSites);
 
 fn call_sites(program: &Program<'_>, id: GlobalId) -> Vec<Site> {
@@ -94,12 +111,12 @@ impl Analysis for FindSites {
         let frequencies = Frequencies::new(view, body, cfg);
         let mut sites = Vec::new();
         for block in body.block_ids() {
-            let rarity = frequencies.rarity(block);
+            let coldness = frequencies.coldness(block);
             let in_loop = frequencies.depth(block) > 0;
             let intensity = frequencies.intensity(block);
             let callees = body[block].insts.iter().filter_map(|&id| view.callee(body, id));
             let callees = callees.filter(|&callee| view.interface(callee).has_body());
-            sites.extend(callees.map(|callee| Site { callee, rarity, in_loop, intensity }));
+            sites.extend(callees.map(|callee| Site { callee, coldness, in_loop, intensity }));
         }
         sites
     }
@@ -127,12 +144,15 @@ fn stated_heat(program: &Program<'_>, id: GlobalId) -> Option<Heat> {
     // With a profile, the compiler records its verdict as a section prefix.
     let prefix =
         program.interface(id).attachment(Name::SECTION_PREFIX).and_then(|node| context.tuple_operands(node).nth(1));
-    match prefix.and_then(|prefix| context.metadata_text(prefix)) {
-        _ if program.facts(id).heat == Heat::Failing => Some(Heat::Failing),
-        Some(b"hot") => Some(Heat::Hot),
-        _ if attributes.has(Attr::Hot) => Some(Heat::Hot),
-        _ if attributes.has(Attr::Cold) => Some(Heat::Cold),
-        _ => program.entry_count(id).map(|count| if count == 0 { Heat::Cold } else { Heat::Normal }),
+    let prefix = prefix.and_then(|prefix| context.metadata_text(prefix));
+    if program.facts(id).heat == Heat::Failing {
+        Some(Heat::Failing)
+    } else if matches!(prefix, Some(b"hot")) || attributes.has(Attr::Hot) {
+        Some(Heat::Hot)
+    } else if attributes.has(Attr::Cold) {
+        Some(Heat::Cold)
+    } else {
+        program.entry_count(id).map(|count| if count == 0 { Heat::Cold } else { Heat::Normal })
     }
 }
 

@@ -2,7 +2,7 @@
 
 use crate::engine::View;
 use crate::intrinsics::Intrinsic;
-use ingot_bitcode::ir::{Body, Cfg, ConstKind, Expression, Op, Type, TypeId, Value};
+use ingot_bitcode::ir::{Body, Cfg, ConstKind, Expression, InstId, Op, Type, TypeId, Value};
 
 /// The bytes that constant indices add to a pointer.
 pub fn constant_offset(view: &View<'_>, source: TypeId, indices: impl Iterator<Item = Value>) -> Option<i64> {
@@ -12,7 +12,10 @@ pub fn constant_offset(view: &View<'_>, source: TypeId, indices: impl Iterator<I
     let mut within = None;
     for index in indices {
         let index = i64::try_from(context.as_signed(index.as_constant()?)?).ok()?;
-        let ty = within.map_or(Some(source), |outer| context.ty(outer).member(index as u64))?;
+        let ty = match within {
+            Some(outer) => context.ty(outer).member(index as u64)?,
+            None => source,
+        };
         let step = match within.map(|outer| (outer, context.ty(outer))) {
             Some((outer, Type::Struct { .. })) => layout.of(context, outer)?.offsets[index as usize] as i64,
             Some((_, Type::Vector { .. })) => return None,
@@ -68,11 +71,11 @@ pub fn strip_offsets(view: &View<'_>, body: &Body, pointer: Value) -> Value {
 
 /// A set of things that a pointer may be based on.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct Roots(u64);
+pub struct Provenance(u64);
 
-ingot_bitcode::encodable!(struct Roots(bits));
+ingot_bitcode::encodable!(struct Provenance(bits));
 
-impl Roots {
+impl Provenance {
     pub const NONE: Self = Self(0);
     /// An alloca of this function.
     pub const STACK: Self = Self(1 << 61);
@@ -97,11 +100,11 @@ impl Roots {
         Self(self.0 & !other.0)
     }
 
-    pub fn meets(self, other: Self) -> bool {
+    pub fn intersects(self, other: Self) -> bool {
         self.0 & other.0 != 0
     }
 
-    /// The roots of one value, given those of the body's instructions.
+    /// The provenance of one value, given that of the body's instructions.
     pub fn of(view: &View<'_>, instructions: &[Self], value: Value) -> Self {
         match value {
             Value::Inst(id) => instructions[id.index()],
@@ -114,10 +117,12 @@ impl Roots {
         }
     }
 
-    /// The operands whose roots an instruction's result inherits; `None` if it makes a pointer of its own.
-    pub fn forwarded<'b>(view: &View<'_>, body: &'b Body, id: ingot_bitcode::ir::InstId) -> Option<&'b [Value]> {
+    /// The operands whose provenance an instruction's result inherits; `None` if it makes a pointer of its own.
+    pub fn forwarded<'b>(view: &View<'_>, body: &'b Body, id: InstId) -> Option<&'b [Value]> {
+        if !matches!(view.context.ty(body[id].ty), Type::Pointer(_)) {
+            return None;
+        }
         let operands = body.operands(id);
-        matches!(view.context.ty(body[id].ty), Type::Pointer(_)).then_some(())?;
         match body[id].op {
             Op::Gep { .. } | Op::Freeze => Some(&operands[..1]),
             Op::Select(_) => Some(&operands[1..]),
@@ -127,25 +132,28 @@ impl Roots {
         }
     }
 
-    /// The roots of every instruction's result.
+    /// That of every instruction's result. Derived pointers start with none and only gain, up to a fixed point.
     pub fn compute(view: &View<'_>, body: &Body, cfg: &Cfg) -> Vec<Self> {
-        let mut roots = vec![Self::UNKNOWN; body.inst_capacity()];
+        let mut provenance = vec![Self::UNKNOWN; body.inst_capacity()];
         let mut derived = Vec::new();
         for &id in cfg.order.iter().flat_map(|&block| &body[block].insts) {
             if let Some(sources) = Self::forwarded(view, body, id) {
-                roots[id.index()] = Self::NONE;
+                provenance[id.index()] = Self::NONE;
                 derived.push((id, sources));
             } else if let Op::Alloca { .. } = body[id].op {
-                roots[id.index()] = Self::STACK;
+                provenance[id.index()] = Self::STACK;
             }
         }
         let mut changed = true;
-        while std::mem::take(&mut changed) {
+        while changed {
+            changed = false;
             for &(id, sources) in &derived {
-                let all = sources.iter().fold(Self::NONE, |all, &source| all.union(Self::of(view, &roots, source)));
-                changed |= std::mem::replace(&mut roots[id.index()], all) != all;
+                let all =
+                    sources.iter().fold(Self::NONE, |all, &source| all.union(Self::of(view, &provenance, source)));
+                changed |= provenance[id.index()] != all;
+                provenance[id.index()] = all;
             }
         }
-        roots
+        provenance
     }
 }

@@ -1,7 +1,7 @@
 //! Which globals refer to which.
 
 use crate::engine::{BlockAddress, Program, as_block_address};
-use ingot_bitcode::ir::{ConstKind, Context, Global, GlobalId, Name};
+use ingot_bitcode::ir::{ConstKind, Context, Global, GlobalId, Name, Value};
 use rayon::prelude::*;
 use std::sync::atomic::{AtomicBool, AtomicU32, Ordering::Relaxed};
 
@@ -10,7 +10,9 @@ impl Program<'_> {
     pub(crate) fn for_each_reference(&self, id: GlobalId, mut visit: impl FnMut(GlobalId)) {
         for_each_reference_outside_body(self.context, self.interface(id), &mut visit);
         if let Some(summary) = self.summary(id) {
-            summary.references().for_each(visit);
+            for used in summary.references() {
+                visit(used);
+            }
         }
     }
 
@@ -47,13 +49,15 @@ pub fn for_each_reference(context: &Context, global: &Global, mut visit: impl Fn
 /// All of a function's inline assembly; `None` if it has none.
 pub fn inline_assembly(context: &Context, global: &Global) -> Option<Vec<u8>> {
     let body = global.body()?;
-    let callees =
-        body.inst_ids().filter(|&id| body[id].op.call().is_some()).filter_map(|id| body.operands(id)[0].as_constant());
-    let texts = callees.filter_map(|callee| match &context.constant(callee).kind {
-        ConstKind::InlineAsm(asm) => Some(&asm.text[..]),
-        _ => None,
-    });
-    let texts: Vec<&[u8]> = texts.collect();
+    let mut texts: Vec<&[u8]> = Vec::new();
+    for id in body.inst_ids() {
+        if body[id].op.call().is_some()
+            && let Value::Constant(callee) = body.operands(id)[0]
+            && let ConstKind::InlineAsm(asm) = &context.constant(callee).kind
+        {
+            texts.push(&asm.text);
+        }
+    }
     (!texts.is_empty()).then(|| texts.join(&b'\n'))
 }
 
@@ -74,9 +78,13 @@ impl Uses {
         let context = program.context;
         let take_address = |id: GlobalId| uses.0[id.index()].address_taken.store(true, Relaxed);
         program.live().collect::<Vec<_>>().par_iter().for_each(|&user| {
-            program.interface(user).constants().for_each(|constant| context.for_each_global_in(constant, take_address));
+            for constant in program.interface(user).constants() {
+                context.for_each_global_in(constant, take_address);
+            }
             let Some(summary) = program.summary(user) else { return };
-            summary.addressed.iter().copied().for_each(take_address);
+            for &id in &summary.addressed {
+                take_address(id);
+            }
             // A guaranteed tail call ties the two signatures together.
             uses.0[user.index()].rigid.fetch_or(summary.has_guaranteed_tail_call, Relaxed);
             for edge in &summary.edges {

@@ -96,9 +96,10 @@ impl CalleeSummary {
             Op::CatchSwitch { .. } | Op::CleanupPad => return Err(Obstacle::Funclet),
             // A dynamic alloca would grow the caller's frame on every trip round a loop.
             Op::Alloca { element, in_alloca, .. } => {
-                let count = body.operands(id)[0].as_constant().filter(|_| block == BlockId::ENTRY && !in_alloca);
-                let fixed = count.and_then(|count| context.as_int(count)).zip(view.layout.size(context, element));
-                let ((count, _), size) = fixed.ok_or(Obstacle::DynamicAlloca)?;
+                refuse_if(block != BlockId::ENTRY || in_alloca, Obstacle::DynamicAlloca)?;
+                let count = body.operands(id)[0].as_constant().and_then(|count| context.as_int(count));
+                let (count, _) = count.ok_or(Obstacle::DynamicAlloca)?;
+                let size = view.layout.size(context, element).ok_or(Obstacle::DynamicAlloca)?;
                 self.stack_bytes = self.stack_bytes.saturating_add(size.saturating_mul(count as u64));
             }
             Op::Call(call) | Op::Invoke(call) => {

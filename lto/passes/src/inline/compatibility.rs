@@ -2,7 +2,7 @@
 
 use super::callee::CalleeSummary;
 use crate::engine::{Definition, Interface, Program, View};
-use ingot_bitcode::ir::{Attr, Attribute, AttributeSet, Context, GlobalId, Name, Slot};
+use ingot_bitcode::ir::{Attr, Attribute, AttributeSet, ConstId, Context, GlobalId, Name, Slot};
 use std::collections::BTreeSet;
 
 /// These decide how all code of a function is instrumented or computed.
@@ -102,44 +102,62 @@ pub fn are_compatible(
         _ => true,
     };
     outer.gc == inner.gc
-        && caller.personality.zip(inner.personality).is_none_or(|(a, b)| a == b)
+        && !personalities_conflict(caller.personality, inner.personality)
         && MUST_MATCH.iter().all(|&attribute| ours.has(attribute) == theirs.has(attribute))
         // A caller without a protector may have been told not to have one, and the callee must not lose its own.
         && (ours.has_any(&STACK_PROTECTORS) || !theirs.has_any(&STACK_PROTECTORS) || summary.stack_bytes == 0)
         && differences(ours, theirs).all(agrees)
         // All functions of a GPU's program are compiled for one architecture, whatever they say.
-        && (view.is_for_gpu() || targets_agree(context, [ours, theirs], summary, default_cpu))
+        && (view.is_for_gpu() || targets_agree(Target::of(context, ours, default_cpu), Target::of(context, theirs, default_cpu), summary))
 }
 
-fn targets_agree(
-    context: &Context,
-    caller_and_callee: [&AttributeSet; 2],
-    summary: CalleeSummary,
-    default_cpu: Name,
-) -> bool {
-    let keys = [("target-cpu", default_cpu), ("target-features", Name::EMPTY)].map(|(key, or)| (context.name(key), or));
-    let [ours, theirs] = caller_and_callee.map(|set| keys.map(|(key, or)| context.text(set.text(key).unwrap_or(or))));
+pub fn personalities_conflict(caller: Option<ConstId>, callee: Option<ConstId>) -> bool {
+    caller.is_some() && callee.is_some() && caller != callee
+}
+
+/// The CPU that a function is compiled for, and its list of features.
+#[derive(Clone, Copy, PartialEq)]
+struct Target<'a> {
+    cpu: &'a [u8],
+    features: &'a [u8],
+}
+
+impl<'a> Target<'a> {
+    fn of(context: &'a Context, attributes: &AttributeSet, default_cpu: Name) -> Self {
+        let cpu = attributes.text(context.name("target-cpu")).unwrap_or(default_cpu);
+        let features = attributes.text(context.name("target-features")).unwrap_or(Name::EMPTY);
+        Self { cpu: context.text(cpu), features: context.text(features) }
+    }
+
+    /// The features that the list turns on with `+`, or off with `-`.
+    fn listed(self, sign: u8) -> BTreeSet<&'a [u8]> {
+        let listed = self.features.split(|&byte| byte == b',').filter_map(|feature| feature.strip_prefix(&[sign]));
+        // clang's `fmv` is about its front end, and changes no instruction.
+        listed.filter(|&feature| feature != b"fmv").collect()
+    }
+}
+
+fn targets_agree(ours: Target<'_>, theirs: Target<'_>, summary: CalleeSummary) -> bool {
     if ours == theirs {
         return true;
     }
-    let features = |[cpu, list]: [&'_ [u8]; 2], sign: u8| -> BTreeSet<Vec<u8>> {
-        let listed = list.split(|&byte| byte == b',').filter_map(|feature| feature.strip_prefix(&[sign]));
-        let implied =
-            X86_64_BASELINE.into_iter().filter(|_| sign == b'+' && (cpu == b"x86-64" || theirs[0] == b"x86-64"));
-        // clang's `fmv` is about its front end, and changes no instruction.
-        listed.filter(|&feature| feature != b"fmv").chain(implied).map(Vec::from).collect()
-    };
-    let we_have = features(ours, b'+');
-    let they_need = features(theirs, b'+');
-    let we_lack = features(ours, b'-');
-    let they_lack = features(theirs, b'-');
-    let changes_mode = |feature: &Vec<u8>| [&b"soft-float"[..], b"thumb-mode"].contains(&&feature[..]);
-    let same_cpu = ours[0] == theirs[0];
-    (same_cpu || matches!(theirs[0], b"x86-64" | b"generic") && !ours[0].is_empty())
+    let mut we_have = ours.listed(b'+');
+    let mut they_need = theirs.listed(b'+');
+    if ours.cpu == b"x86-64" || theirs.cpu == b"x86-64" {
+        we_have.extend(X86_64_BASELINE);
+    }
+    if theirs.cpu == b"x86-64" {
+        they_need.extend(X86_64_BASELINE);
+    }
+    let we_lack = ours.listed(b'-');
+    let they_lack = theirs.listed(b'-');
+    let changes_mode = |&feature: &&[u8]| matches!(feature, b"soft-float" | b"thumb-mode");
+    let same_cpu = ours.cpu == theirs.cpu;
+    (same_cpu || matches!(theirs.cpu, b"x86-64" | b"generic") && !ours.cpu.is_empty())
         && they_need.is_subset(&we_have)
         && they_need.is_disjoint(&we_lack)
         && they_lack.is_subset(&we_lack)
-        && (we_lack == they_lack || matches!(theirs[0], b"x86-64"))
+        && (we_lack == they_lack || theirs.cpu == b"x86-64")
         && !we_have.difference(&they_need).any(changes_mode)
         && (!summary.passes_vectors || same_cpu && we_have == they_need)
 }
@@ -154,24 +172,30 @@ pub fn absorb_attributes(context: &Context, caller: &mut Definition, callee: &De
     let number = |value: Name| std::str::from_utf8(context.text(value)).ok()?.parse::<u32>().ok();
     caller.attributes = context.edit_attributes(caller.attributes, Slot::Function, |set| {
         set.extend(INHERITED.into_iter().filter(|&attribute| theirs.has(attribute)).map(Attribute::Flag));
-        let protector = STACK_PROTECTORS
-            .into_iter()
-            .rfind(|&level| ours.has(level) || theirs.has(level))
-            .filter(|_| ours.has_any(&STACK_PROTECTORS));
+        let strongest_protector = STACK_PROTECTORS.into_iter().rfind(|&level| ours.has(level) || theirs.has(level));
         let is_lost = |kind: Attr| {
             STACK_PROTECTORS.contains(&kind) || kind == Attr::MustProgress && !theirs.has_any(&[kind, Attr::WillReturn])
         };
         set.retain(|attribute| !attribute.kind().is_some_and(is_lost));
-        set.extend(protector.map(Attribute::Flag));
+        if ours.has_any(&STACK_PROTECTORS)
+            && let Some(protector) = strongest_protector
+        {
+            set.push(Attribute::Flag(protector));
+        }
         for (key, our_value, their_value) in differences(ours, theirs) {
             let value = match rule(context.text(key)) {
                 Rule::Inherit => our_value.or(their_value),
                 Rule::Intersect => None,
-                Rule::Widen => our_value.zip(their_value).map(|(a, b)| if number(a) > number(b) { a } else { b }),
+                Rule::Widen => match (our_value, their_value) {
+                    (Some(a), Some(b)) => Some(if number(a) > number(b) { a } else { b }),
+                    _ => None,
+                },
                 _ => continue,
             };
             set.retain(|attribute| !matches!(attribute, Attribute::Text(known, _) if *known == key));
-            set.extend(value.map(|value| Attribute::Text(key, value)));
+            if let Some(value) = value {
+                set.push(Attribute::Text(key, value));
+            }
         }
     });
 }

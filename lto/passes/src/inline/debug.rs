@@ -13,16 +13,21 @@ pub struct Relocator<'a> {
     /// The call as a distinct node, which tells this copy from others. `None` unless both sides have debug info.
     call: Option<MdId>,
     /// The new version of each inlined-at node, loop id and assignment id.
-    renewed: FxHashMap<MdId, MdId>,
+    clones: FxHashMap<MdId, MdId>,
 }
 
 impl<'a> Relocator<'a> {
     pub fn new(context: &'a Context, body: &Body, subprogram: Option<MdId>, site: InstId, callee: &Definition) -> Self {
-        let location = subprogram.map(|scope| body[site].location.map_or(Location::artificial(scope), |at| body[at]));
-        let call = location
-            .filter(|_| callee.subprogram.is_some())
-            .map(|at| distinct(context, Location { atom_group: 0, atom_rank: 0, ..at }.to_node()));
-        Self { context, fallback: body[site].location.filter(|_| call.is_none()), call, renewed: FxHashMap::default() }
+        let mut relocator = Self { context, fallback: None, call: None, clones: FxHashMap::default() };
+        if let Some(scope) = subprogram
+            && callee.subprogram.is_some()
+        {
+            let location = body[site].location.map_or(Location::artificial(scope), |at| body[at]);
+            relocator.call = Some(distinct(context, Location { atom_group: 0, atom_rank: 0, ..location }.to_node()));
+        } else {
+            relocator.fallback = body[site].location;
+        }
+        relocator
     }
 
     pub fn keeps_debug_info(&self) -> bool {
@@ -33,9 +38,10 @@ impl<'a> Relocator<'a> {
     pub fn relocate(&mut self, body: &mut Body, new: InstId, source: &Body, old: InstId) {
         let location = source[old].location.and_then(|at| self.location(source[at]));
         let is_alloca = matches!(body[new].op, Op::Alloca { .. });
-        body[new].location = location.map(|at| body.add_location(at)).or(self.fallback).filter(|_| !is_alloca);
-        if let (Op::Debug(DebugRecord::Assign { .. }), Some(&Value::Metadata(id))) =
-            (body[new].op, body.operands(new).get(2))
+        let location = location.map(|at| body.add_location(at)).or(self.fallback);
+        body[new].location = if is_alloca { None } else { location };
+        if let Op::Debug(DebugRecord::Assign { .. }) = body[new].op
+            && let Some(&Value::Metadata(id)) = body.operands(new).get(2)
         {
             body.operands_mut(new)[2] = Value::Metadata(self.assignment(id));
         }
@@ -54,7 +60,7 @@ impl<'a> Relocator<'a> {
         let mut chain = Vec::new();
         let mut next = location.inlined_at;
         while let Some(link) = next {
-            if let Some(&known) = self.renewed.get(&link) {
+            if let Some(&known) = self.clones.get(&link) {
                 outer = known;
                 break;
             }
@@ -64,19 +70,19 @@ impl<'a> Relocator<'a> {
         }
         for (link, call) in chain.into_iter().rev() {
             outer = distinct(self.context, Location { inlined_at: Some(outer), ..call }.to_node());
-            self.renewed.insert(link, outer);
+            self.clones.insert(link, outer);
         }
         Some(Location { inlined_at: Some(outer), ..location })
     }
 
     fn assignment(&mut self, id: MdId) -> MdId {
-        *self.renewed.entry(id).or_insert_with(|| distinct(self.context, Node::new(NodeKind::AssignId, &[0])))
+        *self.clones.entry(id).or_insert_with(|| distinct(self.context, Node::new(NodeKind::AssignId, &[0])))
     }
 
     /// A loop's id holds the locations where it starts and ends.
     fn loop_id(&mut self, id: MdId) -> MdId {
         let context = self.context;
-        if let Some(&known) = self.renewed.get(&id) {
+        if let Some(&known) = self.clones.get(&id) {
             return known;
         }
         let rest = context.tuple_operands(id).skip(1).filter_map(|operand| {
@@ -86,7 +92,7 @@ impl<'a> Relocator<'a> {
             }
         });
         let new = context.self_referential_tuple(&rest.collect::<Vec<_>>());
-        self.renewed.insert(id, new);
+        self.clones.insert(id, new);
         new
     }
 }

@@ -6,28 +6,28 @@
 
 mod callee;
 mod compatibility;
+mod dead_functions;
 mod debug;
+mod decision;
 mod estimate;
 mod obstacle;
-mod orphans;
 mod policy;
 mod scopes;
 mod splice;
 mod unwind;
-mod verdict;
 
 use crate::analysis::{CallGraph, Uses, assign_heat};
 use crate::engine::{CallEdge, Definition, Program, Transform, View};
 use crate::scalar;
 use crate::session::Session;
 use callee::{Examine, InlineInfo};
+use dead_functions::DeadFunctions;
+use decision::Decision;
 use ingot_bitcode::encodable;
 use ingot_bitcode::ir::GlobalId;
 use obstacle::Obstacle;
-use orphans::Orphans;
 use policy::Policy;
 use rayon::prelude::*;
-use verdict::Verdict;
 
 /// Inlining can make calls direct, constant or hot, so a function is looked at again. The limit also bounds how
 /// far a cycle of calls is unrolled.
@@ -45,17 +45,17 @@ pub fn inline_calls(program: &mut Program<'_>, session: &mut Session<'_>) {
                 callee: callee.unwrap_or(Err(Obstacle::NoCode)),
                 has_one_call: uses.calls(id) == 1 && uses.has_only_known_calls(program, id),
                 is_recursive: graph.is_recursive(id),
-                is_asked_about: verdict::is_asked_about(program, config, id),
+                is_asked_about: decision::is_asked_about(program, config, id),
             };
             program.annotate(id, info);
         }
     };
-    let matters = |&id: &GlobalId| program.interface(id).has_body() || verdict::is_asked_about(program, config, id);
+    let matters = |&id: &GlobalId| program.interface(id).has_body() || decision::is_asked_about(program, config, id);
     let all: Vec<GlobalId> = program.live().filter(matters).collect();
     annotate(program, &all);
     let default_cpu = compatibility::default_cpu(program, &config.cpu);
     let explains = !config.why_inline.is_empty();
-    let mut orphans = Orphans::new(program, &uses);
+    let mut dead_functions = DeadFunctions::new(program, &uses);
     let mut answers = Vec::new();
     for layer in graph.layers() {
         let outcomes = session.in_parallel(&layer, |id| {
@@ -79,7 +79,7 @@ pub fn inline_calls(program: &mut Program<'_>, session: &mut Session<'_>) {
         }
         annotate(program, &changed.iter().map(|&(caller, ..)| caller).collect::<Vec<_>>());
         for (caller, inlined, old_edges) in changed {
-            orphans.replace(program, caller, &old_edges);
+            dead_functions.replace(program, caller, &old_edges);
             program.facts_mut(caller).modified = true;
             program.untracked_mut(caller).is_simplified = true;
             for Inlined { callee, cost } in inlined {
@@ -89,9 +89,9 @@ pub fn inline_calls(program: &mut Program<'_>, session: &mut Session<'_>) {
                 });
             }
         }
-        orphans.remove(program, session);
+        dead_functions.remove(program, session);
     }
-    verdict::answer(answers, session);
+    decision::answer(answers, session);
 }
 
 /// Inlines the calls of one function that the policy chooses.
@@ -128,28 +128,29 @@ impl Transform for InlineInto {
             if veto.is_some() && !self.explains {
                 break;
             }
-            let mut verdicts = self.policy.decide(view, id, function, round == 0);
+            let mut decisions = self.policy.decide(view, id, function, round == 0);
             if let Some(reason) = veto {
-                for verdict in verdicts.iter_mut().filter(|verdict| verdict.is_inlined) {
-                    *verdict = verdict.overruled(reason);
+                for decision in decisions.iter_mut().filter(|decision| decision.is_inlined) {
+                    *decision = decision.overruled(reason);
                 }
             }
-            let (chosen, declined): (Vec<Verdict>, Vec<Verdict>) = verdicts.into_iter().partition(|it| it.is_inlined);
+            let (chosen, declined): (Vec<Decision>, Vec<Decision>) =
+                decisions.into_iter().partition(|it| it.is_inlined);
             if self.explains {
                 // A declined call is looked at again, so only the last word on it counts.
                 let settled = if chosen.is_empty() { &declined } else { &chosen };
-                let asked = settled.iter().filter(|verdict| InlineInfo::of(view, verdict.callee).is_asked_about);
-                report.answers.extend(asked.map(|verdict| verdict.describe(view, id, &function.body)));
+                let asked = settled.iter().filter(|decision| InlineInfo::of(view, decision.callee).is_asked_about);
+                report.answers.extend(asked.map(|decision| decision.describe(view, id, &function.body)));
             }
             if chosen.is_empty() {
                 break;
             }
-            let sites: Vec<_> = chosen.iter().map(|verdict| (verdict.call, verdict.callee)).collect();
+            let sites: Vec<_> = chosen.iter().map(|decision| (decision.call, decision.callee)).collect();
             splice::inline_sites(view, function, &sites)?;
             scalar::simplify(view, function);
-            report
-                .inlined
-                .extend(chosen.iter().map(|verdict| Inlined { callee: verdict.callee, cost: verdict.cost() }));
+            for decision in chosen {
+                report.inlined.push(Inlined { callee: decision.callee, cost: decision.cost() });
+            }
         }
         (!report.inlined.is_empty() || !report.answers.is_empty()).then_some(report)
     }

@@ -5,10 +5,10 @@
 //! is small enough for the call itself to matter.
 
 use super::callee::{CalleeSummary, InlineInfo};
-use super::compatibility::are_compatible;
+use super::compatibility::{are_compatible, personalities_conflict};
+use super::decision::Decision;
 use super::estimate::size_with_arguments;
 use super::obstacle::{Obstacle, refuse_if};
-use super::verdict::Verdict;
 use crate::analysis::{Frequencies, block_heat, body_size, call_size};
 use crate::engine::{Definition, View};
 use ingot_bitcode::ir::{Attr, BlockId, Body, Cfg, GlobalId, InstId, Name, Op, Tail, Value};
@@ -67,19 +67,19 @@ struct Site {
 
 impl Policy {
     /// Decides on each direct call of a function.
-    pub fn decide(&self, view: &View<'_>, id: GlobalId, function: &Definition, is_original: bool) -> Vec<Verdict> {
+    pub fn decide(&self, view: &View<'_>, id: GlobalId, function: &Definition, is_original: bool) -> Vec<Decision> {
         let body = &*function.body;
         let mut sites = Vec::new();
-        let mut verdicts = Vec::new();
+        let mut decisions = Vec::new();
         for (block, call) in body.block_ids().flat_map(|block| body[block].insts.iter().map(move |&id| (block, id))) {
             let Some(callee) = view.callee(body, call) else { continue };
             match Self::summary_for(view, id, body, call, callee) {
                 Ok(summary) => sites.push(Site { block, call, callee, summary }),
-                Err(reason) => verdicts.push(Verdict::refusal(call, callee, reason)),
+                Err(reason) => decisions.push(Decision::refusal(call, callee, reason)),
             }
         }
         if sites.is_empty() {
-            return verdicts;
+            return decisions;
         }
         let frequencies = match view.code(id).filter(|_| is_original) {
             Some(code) => Frequencies::new(view, body, &code.cfg),
@@ -89,24 +89,24 @@ impl Policy {
         sites.sort_by(|a, b| frequencies.count(b.block).total_cmp(&frequencies.count(a.block)));
         let mut caller = Caller { id, body, frequencies, size: body_size(view, body), is_original };
         let mut personality = function.personality;
-        verdicts.extend(sites.into_iter().map(|site| {
-            let verdict = self.judge(view, &caller, site);
+        for site in sites {
+            let decision = self.judge(view, &caller, site);
             let callee = view.interface(site.callee);
             let needed = callee.function().and_then(|callee| callee.personality);
-            if !verdict.is_inlined {
-                return verdict;
-            }
-            if personality.zip(needed).is_some_and(|(ours, theirs)| ours != theirs) {
-                return verdict.overruled("the two handle exceptions in different ways");
-            }
-            if !are_compatible(view, id, function, callee, site.summary, self.default_cpu) {
-                return verdict.overruled("the two were compiled for different CPU features or with different options");
-            }
-            personality = personality.or(needed);
-            caller.size += verdict.cost();
-            verdict
-        }));
-        verdicts
+            let decision = if !decision.is_inlined {
+                decision
+            } else if personalities_conflict(personality, needed) {
+                decision.overruled("the two handle exceptions in different ways")
+            } else if !are_compatible(view, id, function, callee, site.summary, self.default_cpu) {
+                decision.overruled("the two were compiled for different CPU features or with different options")
+            } else {
+                personality = personality.or(needed);
+                caller.size += decision.cost();
+                decision
+            };
+            decisions.push(decision);
+        }
+        decisions
     }
 
     fn summary_for(
@@ -133,11 +133,11 @@ impl Policy {
         Ok(summary)
     }
 
-    fn judge(&self, view: &View<'_>, caller: &Caller<'_>, site: Site) -> Verdict {
+    fn judge(&self, view: &View<'_>, caller: &Caller<'_>, site: Site) -> Decision {
         let Site { block, call, callee, summary } = site;
         let heat = block_heat(
             view.facts(caller.id).heat,
-            caller.frequencies.rarity(block),
+            caller.frequencies.coldness(block),
             caller.frequencies.depth(block) > 0,
         );
         let arguments = caller.body.arguments(call);
@@ -149,7 +149,9 @@ impl Policy {
         };
         let limit = call_size(caller.body, call) + allowance;
         let folded = || {
-            arguments.iter().find_map(|argument| argument.as_constant())?;
+            if !arguments.iter().any(|argument| matches!(argument, Value::Constant(_))) {
+                return None;
+            }
             size_with_arguments(view, &view.code(callee)?.body, arguments, limit)
         };
         let stack_limit = if InlineInfo::of(view, caller.id).is_recursive { MAX_RECURSIVE_STACK } else { MAX_STACK };
@@ -168,7 +170,7 @@ impl Policy {
         } else {
             (false, summary.size, "it is too large")
         };
-        Verdict { call, callee, is_inlined, reason, cost_and_threshold: Some((cost, limit)) }
+        Decision { call, callee, is_inlined, reason, cost_and_threshold: Some((cost, limit)) }
     }
 
     /// Whether this is the callee's only call, so that inlining moves its code rather than copying it.

@@ -1,9 +1,11 @@
 //! Alias scopes of inlined code.
 //!
 //! A scope says something about one activation of a function, so each copy gets scopes of its own. A `noalias`
-//! parameter says as much, and would be lost with the call, so it becomes a scope too.
+//! parameter says as much, and would be lost with the call, so it becomes a scope too. An access is in the scopes of
+//! its pointers' parameters if it is based on nothing else. It stays out of a parameter's scope if it cannot be based
+//! on that parameter, not even through a copy that has escaped. Every access also takes the scopes of the call.
 
-use crate::analysis::{Roots, call_memory, is_captured_by};
+use crate::analysis::{Memory, Provenance, call_memory, is_captured_by};
 use crate::engine::{Definition, View};
 use crate::intrinsics::Intrinsic;
 use ingot_bitcode::ir::{Attr, BlockId, Body, Cfg, Context, InstId, MdId, Name, Op, Slot, Type, Value};
@@ -28,30 +30,33 @@ pub fn add_scopes(
     let source = &*callee.body;
     let parameters = Parameters::new(view, callee, source);
     for &(_, scope) in parameters.iter().flat_map(|parameters| &parameters.scopes) {
-        let declaration =
-            view.declared.scope_declaration.call(body, &[Value::Metadata(context.tuple([scope]))], body[site].location);
+        let list = Value::Metadata(context.tuple([scope]));
+        let declaration = view.declared.scope_declaration.call(body, &[list], body[site].location);
         body[block].insts.push(declaration);
     }
     let of_site = KINDS.map(|kind| body.attachment(site, kind));
-    let mut renewer = Renewer { context, renewed: FxHashMap::default() };
-    for (old, new) in source.inst_ids().filter_map(|old| Some((old, copies[old.index()]?))) {
-        if let (Some(Intrinsic::ScopeDeclaration), &[_, Value::Metadata(list)]) =
-            (view.intrinsic(source, old), source.operands(old))
+    let mut cloner = ScopeCloner { context, clones: FxHashMap::default() };
+    for old in source.inst_ids() {
+        let Some(new) = copies[old.index()] else { continue };
+        if view.intrinsic(source, old) == Some(Intrinsic::ScopeDeclaration)
+            && let &[_, Value::Metadata(list)] = source.operands(old)
         {
-            body.operands_mut(new)[1] = Value::Metadata(context.tuple(renewer.list(Some(list))));
+            body.operands_mut(new)[1] = Value::Metadata(context.tuple(cloner.list(Some(list))));
             continue;
         }
         let accessed = accessed_pointers(view, source, old);
-        let added = parameters
-            .as_ref()
-            .zip(accessed.as_ref())
-            .map(|(parameters, accessed)| parameters.classify(view, accessed));
+        let added = match (&parameters, &accessed) {
+            (Some(parameters), Some(accessed)) => parameters.classify(view, accessed),
+            _ => Default::default(),
+        };
         for (at, kind) in KINDS.into_iter().enumerate() {
-            let mut scopes = renewer.list(source.attachment(old, kind));
-            scopes.extend(added.iter().flat_map(|added| added[at].iter().copied()));
-            scopes.extend(
-                of_site[at].filter(|_| accessed.is_some()).into_iter().flat_map(|list| context.tuple_operands(list)),
-            );
+            let mut scopes = cloner.list(source.attachment(old, kind));
+            scopes.extend_from_slice(&added[at]);
+            if accessed.is_some()
+                && let Some(list) = of_site[at]
+            {
+                scopes.extend(context.tuple_operands(list));
+            }
             if kind == Name::NO_ALIAS {
                 scopes.truncate(MAX_NO_ALIAS_SCOPES);
             }
@@ -60,25 +65,26 @@ pub fn add_scopes(
     }
 }
 
-struct Renewer<'a> {
+struct ScopeCloner<'a> {
     context: &'a Context,
-    renewed: FxHashMap<MdId, MdId>,
+    clones: FxHashMap<MdId, MdId>,
 }
 
-impl Renewer<'_> {
+impl ScopeCloner<'_> {
     fn list(&mut self, list: Option<MdId>) -> Vec<MdId> {
         let context = self.context;
-        list.into_iter().flat_map(|list| context.tuple_operands(list)).map(|scope| self.scope(scope)).collect()
+        let Some(list) = list else { return Vec::new() };
+        context.tuple_operands(list).map(|scope| self.scope(scope)).collect()
     }
 
     fn scope(&mut self, scope: MdId) -> MdId {
         let context = self.context;
-        if let Some(&known) = self.renewed.get(&scope) {
+        if let Some(&known) = self.clones.get(&scope) {
             return known;
         }
         let domain = context.tuple_operands(scope).nth(1).unwrap_or(scope);
-        let domain = *self.renewed.entry(domain).or_insert_with(|| context.self_referential_tuple(&[]));
-        *self.renewed.entry(scope).or_insert(context.self_referential_tuple(&[domain]))
+        let domain = *self.clones.entry(domain).or_insert_with(|| context.self_referential_tuple(&[]));
+        *self.clones.entry(scope).or_insert(context.self_referential_tuple(&[domain]))
     }
 }
 
@@ -101,8 +107,8 @@ fn accessed_pointers(view: &View<'_>, body: &Body, id: InstId) -> Option<Accesse
                 matches!(context.ty(context.scalar_type(body.type_of(context, value))), Type::Pointer(_))
             };
             let pointers = body.arguments(id).iter().copied().filter(is_pointer).collect();
-            let anything_else = memory.without_arguments() != crate::analysis::Memory::NONE;
-            (memory != crate::analysis::Memory::NONE).then_some(Accessed { pointers, anything_else })
+            let anything_else = memory.without_arguments() != Memory::NONE;
+            (memory != Memory::NONE).then_some(Accessed { pointers, anything_else })
         }
         _ => None,
     }
@@ -110,16 +116,16 @@ fn accessed_pointers(view: &View<'_>, body: &Body, id: InstId) -> Option<Accesse
 
 /// The callee's `noalias` parameters.
 struct Parameters {
-    scopes: Vec<(Roots, MdId)>,
-    roots: Vec<Roots>,
+    scopes: Vec<(Provenance, MdId)>,
+    provenance: Vec<Provenance>,
     /// The parameters that a pointer of unknown origin may be based on.
-    escaped: Roots,
+    escaped: Provenance,
 }
 
 impl Parameters {
     fn new(view: &View<'_>, callee: &Definition, body: &Body) -> Option<Self> {
         let context = view.context;
-        let count = (body.parameters.len() as u32).min(Roots::DISTINCT_PARAMETERS);
+        let count = (body.parameters.len() as u32).min(Provenance::DISTINCT_PARAMETERS);
         let is_restricted = |&index: &u32| {
             let attributes = context.attributes(callee.attributes, Slot::Parameter(index));
             attributes.has(Attr::NoAlias) && !attributes.has(Attr::ByVal)
@@ -127,10 +133,14 @@ impl Parameters {
         let restricted: Vec<u32> = (0..count).filter(is_restricted).collect();
         // Scopes only ever separate two accesses of the same copy.
         let mut accesses = body.inst_ids().filter(|&id| accessed_pointers(view, body, id).is_some());
-        restricted.first().and_then(|_| accesses.nth(1))?;
-        let roots = Roots::compute(view, body, &Cfg::new(body));
-        let mut escaped = Roots::NONE;
-        for id in body.inst_ids().filter(|&id| !body[id].op.is_debug() && Roots::forwarded(view, body, id).is_none()) {
+        if restricted.is_empty() || accesses.nth(1).is_none() {
+            return None;
+        }
+        let provenance = Provenance::compute(view, body, &Cfg::new(body));
+        let mut escaped = Provenance::NONE;
+        for id in
+            body.inst_ids().filter(|&id| !body[id].op.is_debug() && Provenance::forwarded(view, body, id).is_none())
+        {
             for (position, &operand) in body.operands(id).iter().enumerate() {
                 let stays = match (body[id].op, position) {
                     (Op::Load(_) | Op::Store(_) | Op::AtomicRmw(..) | Op::CmpXchg { .. }, 0)
@@ -140,25 +150,39 @@ impl Parameters {
                     }
                     _ => false,
                 };
-                escaped = if stays { escaped } else { escaped.union(Roots::of(view, &roots, operand)) };
+                if !stays {
+                    escaped = escaped.union(Provenance::of(view, &provenance, operand));
+                }
             }
         }
         let domain = context.self_referential_tuple(&[]);
-        let scopes =
-            restricted.into_iter().map(|index| (Roots::parameter(index), context.self_referential_tuple(&[domain])));
-        Some(Self { scopes: scopes.collect(), roots, escaped })
+        let scopes = restricted
+            .into_iter()
+            .map(|index| (Provenance::parameter(index), context.self_referential_tuple(&[domain])));
+        Some(Self { scopes: scopes.collect(), provenance, escaped })
     }
 
     /// The scopes that an access lies wholly within, and those that it stays out of.
     fn classify(&self, view: &View<'_>, accessed: &Accessed) -> [SmallVec<[MdId; 4]>; 2] {
-        let found = if accessed.anything_else { Roots::UNKNOWN } else { Roots::NONE };
-        let roots =
-            accessed.pointers.iter().fold(found, |all, &pointer| all.union(Roots::of(view, &self.roots, pointer)));
-        let possible = if roots.meets(Roots::UNKNOWN) { roots.union(self.escaped) } else { roots };
-        let is_within = self.scopes.iter().fold(roots, |rest, &(parameter, _)| rest.without(parameter)) == Roots::NONE;
-        let select = |wanted: &dyn Fn(Roots) -> bool| {
-            self.scopes.iter().filter(|(parameter, _)| wanted(*parameter)).map(|&(_, scope)| scope).collect()
-        };
-        [select(&|parameter| is_within && roots.meets(parameter)), select(&|parameter| !possible.meets(parameter))]
+        let found = if accessed.anything_else { Provenance::UNKNOWN } else { Provenance::NONE };
+        let provenance = accessed
+            .pointers
+            .iter()
+            .fold(found, |all, &pointer| all.union(Provenance::of(view, &self.provenance, pointer)));
+        let possible =
+            if provenance.intersects(Provenance::UNKNOWN) { provenance.union(self.escaped) } else { provenance };
+        let is_within =
+            self.scopes.iter().fold(provenance, |rest, &(parameter, _)| rest.without(parameter)) == Provenance::NONE;
+        let mut within = SmallVec::new();
+        let mut outside = SmallVec::new();
+        for &(parameter, scope) in &self.scopes {
+            if is_within && provenance.intersects(parameter) {
+                within.push(scope);
+            }
+            if !possible.intersects(parameter) {
+                outside.push(scope);
+            }
+        }
+        [within, outside]
     }
 }

@@ -1,7 +1,9 @@
 //! How to inline: copies callees' bodies into a caller in place of the calls.
 //!
-//! The call instruction itself becomes the phi of the returned values, so its users need no rewriting. The result
-//! has stale phi entries and trivial phis, for the simplifier to remove.
+//! The block is cut at the call. The first part jumps to the copy, and each `ret` of the copy jumps to the second.
+//! The call instruction itself becomes the phi of the returned values, so its users need no rewriting. Allocas move to
+//! the caller's entry, where they stay static. Phis that name a cut block are corrected once, after the last site.
+//! The result has stale phi entries and trivial phis, for the simplifier to remove.
 
 use super::compatibility::absorb_attributes;
 use super::debug::Relocator;
@@ -12,7 +14,7 @@ use crate::intrinsics::Intrinsic;
 use ingot_bitcode::ir::{
     Alignment, Attr, BlockId, Body, Flags, GlobalId, InstId, MdId, Op, Slot, Tail, TypeId, Value, split_block,
 };
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 /// Each site is a call and its callee. `None` if one of those has no body.
 pub fn inline_sites(view: &View<'_>, function: &mut Definition, sites: &[(InstId, GlobalId)]) -> Option<()> {
@@ -41,20 +43,20 @@ pub fn inline_sites(view: &View<'_>, function: &mut Definition, sites: &[(InstId
     };
     let mut blocks_after: FxHashMap<BlockId, BlockId> = FxHashMap::default();
     for &(site, _) in sites {
-        if let (Op::Invoke(_), Some(&Value::Block(pad))) = (splicer.body[site].op, splicer.body.operands(site).last()) {
+        if let Op::Invoke(_) = splicer.body[site].op
+            && let Some(&Value::Block(pad)) = splicer.body.operands(site).last()
+        {
             let handler = splicer.handlers.entry(pad).or_insert_with(|| Handler::split(splicer.body, pad));
             blocks_after.insert(pad, handler.rest);
         }
     }
 
     // Going backwards keeps earlier positions valid, and moves each instruction at most once.
-    for block in blocks.into_iter().flat_map(|block| [Some(block), blocks_after.get(&block).copied()]).flatten().rev() {
-        for position in (0..splicer.body[block].insts.len()).rev() {
-            if let Some(callee) = callees.get(&splicer.body[block].insts[position]) {
-                splicer.inline(block, position, callee);
-            }
+    for block in blocks.into_iter().rev() {
+        if let Some(&rest) = blocks_after.get(&block) {
+            splicer.inline_in_block(rest, &callees);
         }
-        splicer.layout.push(block);
+        splicer.inline_in_block(block, &callees);
     }
     let Splicer { body, allocas, handlers, exits, mut layout, .. } = splicer;
     for handler in handlers.into_values() {
@@ -93,13 +95,22 @@ struct Splicer<'a> {
 }
 
 /// The copy of one callee.
-struct Copy {
+struct ClonedBody {
     blocks: Vec<BlockId>,
     /// The new id of each of the callee's instructions, unless it was left out.
     insts: Vec<Option<InstId>>,
 }
 
 impl Splicer<'_> {
+    fn inline_in_block(&mut self, block: BlockId, callees: &FxHashMap<InstId, Definition>) {
+        for position in (0..self.body[block].insts.len()).rev() {
+            if let Some(callee) = callees.get(&self.body[block].insts[position]) {
+                self.inline(block, position, callee);
+            }
+        }
+        self.layout.push(block);
+    }
+
     fn inline(&mut self, block: BlockId, position: usize, callee: &Definition) {
         let view = self.view;
         let site = self.body[block].insts[position];
@@ -122,7 +133,9 @@ impl Splicer<'_> {
         for &exit in &copy.blocks {
             let terminator = self.body.terminator(exit);
             if self.body[terminator].op == Op::Ret {
-                returned.extend(self.body.operands(terminator).iter().flat_map(|&value| [value, exit.into()]));
+                if let &[value] = self.body.operands(terminator) {
+                    returned.extend([value, exit.into()]);
+                }
                 self.body.rewrite(terminator, Op::Br, &[after.into()]);
             }
         }
@@ -131,8 +144,9 @@ impl Splicer<'_> {
             self.body.rewrite(site, Op::Phi(Flags::NONE), &returned);
             prologue.push(site);
         }
-        prologue
-            .extend(slots.into_iter().map(|slot| view.declared.lifetime_end.call(self.body, &[slot.into()], location)));
+        for slot in slots {
+            prologue.push(view.declared.lifetime_end.call(self.body, &[slot.into()], location));
+        }
         self.body[after].insts.splice(..0, prologue);
         self.layout.push(after);
         self.layout.extend(copy.blocks.iter().rev());
@@ -171,17 +185,14 @@ impl Splicer<'_> {
         let mut slots = Vec::new();
         for (index, argument) in (0..).zip(arguments) {
             let attributes = context.attributes(callee.attributes, Slot::Parameter(index));
-            let Some((element, layout)) =
-                attributes.type_of(Attr::ByVal).and_then(|ty| Some((ty, view.layout.of(context, ty)?)))
-            else {
-                continue;
-            };
+            let Some(element) = attributes.type_of(Attr::ByVal) else { continue };
+            let Some(layout) = view.layout.of(context, element) else { continue };
             let align = Alignment::of(attributes.int(Attr::Alignment).unwrap_or(1).max(layout.align));
             let alloca = Op::Alloca { element, align, in_alloca: false, swift_error: false };
             let slot = self.body.create(alloca, TypeId::PTR, &[context.int(TypeId::I32, 1).into()], None);
             self.allocas.push(slot);
             self.start_lifetime(block, slot);
-            let copy = view.declared.copy(context, self.body, [slot.into(), *argument], layout.size, align);
+            let copy = view.declared.copy(context, self.body, slot.into(), *argument, layout.size, align);
             self.body[copy].location = self.body[site].location;
             self.body[block].insts.push(copy);
             *argument = slot.into();
@@ -197,21 +208,23 @@ impl Splicer<'_> {
         source: &Body,
         arguments: &[Value],
         keeps_tail_calls: bool,
-    ) -> Copy {
+    ) -> ClonedBody {
         let mut relocator = Relocator::new(self.view.context, self.body, self.subprogram, site, callee);
-        let mut copy = Copy { blocks: Vec::new(), insts: vec![None; source.inst_capacity()] };
+        let mut copy = ClonedBody { blocks: Vec::new(), insts: vec![None; source.inst_capacity()] };
         let mut blocks = vec![BlockId::ENTRY; source.blocks.len()];
         for old_block in source.block_ids() {
             let block = self.body.add_block();
-            blocks[old_block.index()] = *copy.blocks.push_mut(block);
-            for &old in source[old_block]
-                .insts
-                .iter()
-                .filter(|&&old| relocator.keeps_debug_info() || !source[old].op.is_debug())
-                .collect::<Vec<_>>()
-            {
+            blocks[old_block.index()] = block;
+            copy.blocks.push(block);
+            for &old in &source[old_block].insts {
                 let mut op = source[old].op;
-                if let Some(call) = op.call_mut().filter(|call| call.tail == Tail::Allowed && !keeps_tail_calls) {
+                if op.is_debug() && !relocator.keeps_debug_info() {
+                    continue;
+                }
+                if let Some(call) = op.call_mut()
+                    && call.tail == Tail::Allowed
+                    && !keeps_tail_calls
+                {
                     call.tail = Tail::None;
                 }
                 let new = self.body.push(block, op, source[old].ty, source.operands(old), None);
@@ -235,7 +248,7 @@ impl Splicer<'_> {
 
     /// Moves the callee's allocas to the caller's entry. Those without lifetime markers get a start, so that
     /// copies can share stack space, and are returned to get an end.
-    fn hoist_allocas(&mut self, block: BlockId, source: &Body, copy: &Copy) -> Vec<InstId> {
+    fn hoist_allocas(&mut self, block: BlockId, source: &Body, copy: &ClonedBody) -> Vec<InstId> {
         let entry = copy.blocks[0];
         let body = &*self.body;
         let (mut slots, code): (Vec<_>, Vec<_>) =
@@ -245,7 +258,7 @@ impl Splicer<'_> {
         }
         self.allocas.extend(&slots);
         let markers = source.inst_ids().filter(|&id| self.view.intrinsic(source, id) == Some(Intrinsic::Lifetime));
-        let marked: rustc_hash::FxHashSet<InstId> =
+        let marked: FxHashSet<InstId> =
             markers.filter_map(|id| copy.insts[source.arguments(id).first()?.as_inst()?.index()]).collect();
         slots.retain(|slot| {
             !marked.contains(slot)
@@ -253,7 +266,9 @@ impl Splicer<'_> {
                 && !matches!(body[*slot].op, Op::Alloca { swift_error: true, .. })
         });
         self.body[entry].insts = code;
-        slots.iter().for_each(|&slot| self.start_lifetime(block, slot));
+        for &slot in &slots {
+            self.start_lifetime(block, slot);
+        }
         slots
     }
 }

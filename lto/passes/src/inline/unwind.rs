@@ -1,8 +1,12 @@
 //! Inlining at an invoke: whatever would have unwound out of the callee must now reach the invoke's landing pad.
+//!
+//! There are three ways out. A call that may throw becomes an invoke of the pad. A `resume` becomes a branch to the
+//! code after the pad. And the callee's own pads take on the pad's clauses, as the unwinder consults only one pad for
+//! each frame. On every new edge, the pad's phis get the values that they had for the invoke.
 
 use crate::analysis::may_unwind;
 use crate::engine::View;
-use ingot_bitcode::ir::{BlockId, Body, Flags, InstId, Name, Op, Tail, Value, detach, retarget_phis};
+use ingot_bitcode::ir::{BlockId, Body, Call, Flags, InstId, Name, Op, Tail, TypeId, Value, detach, retarget_phis};
 use rustc_hash::FxHashMap;
 
 /// A landing pad split in two, because only unwinding may enter a pad, while an inlined `resume` must branch.
@@ -34,7 +38,7 @@ impl Handler {
         // A pad may unwind to itself, and that edge now leaves from the second half.
         retarget_phis(body, pad, pad, rest);
         let landing = body.terminator(pad);
-        body.push(pad, Op::Br, ingot_bitcode::ir::TypeId::VOID, &[rest.into()], body[landing].location);
+        body.push(pad, Op::Br, TypeId::VOID, &[rest.into()], body[landing].location);
         body[rest].insts.splice(..0, heads);
         Self { pad, rest, landing, invokes: Vec::new(), resumes: Vec::new(), exceptions: Vec::new() }
     }
@@ -66,28 +70,25 @@ pub fn redirect(
     let mut invokes = Vec::new();
     let mut resumes = Vec::new();
     for &first in blocks {
-        let mut block = *layout.push_mut(first);
+        let mut block = first;
+        layout.push(block);
         for id in std::mem::take(&mut body[first].insts) {
             body[block].insts.push(id);
             match body[id].op {
                 Op::Call(call) if may_unwind(view, body, id) => {
                     let next = body.add_block();
-                    body[id].op = Op::Invoke(ingot_bitcode::ir::Call { tail: Tail::None, flags: Flags::NONE, ..call });
+                    body[id].op = Op::Invoke(Call { tail: Tail::None, flags: Flags::NONE, ..call });
                     body.extend_operands(id, &[next.into(), handler.pad.into()]);
                     body.set_attachment(id, Name::PROF, None);
                     invokes.push(block);
-                    block = *layout.push_mut(next);
+                    block = next;
+                    layout.push(block);
                 }
                 Op::LandingPad { cleanup } => {
-                    let outer: Vec<Value> = body
-                        .operands(handler.landing)
-                        .iter()
-                        .copied()
-                        .filter(|clause| !body.operands(id).contains(clause))
-                        .collect();
-                    body[id].op = Op::LandingPad {
-                        cleanup: cleanup || body[handler.landing].op == Op::LandingPad { cleanup: true },
-                    };
+                    let mut outer = body.operands(handler.landing).to_vec();
+                    outer.retain(|clause| !body.operands(id).contains(clause));
+                    let outer_cleans_up = body[handler.landing].op == Op::LandingPad { cleanup: true };
+                    body[id].op = Op::LandingPad { cleanup: cleanup || outer_cleans_up };
                     body.extend_operands(id, &outer);
                 }
                 Op::Resume => resumes.push((id, block)),
@@ -95,10 +96,9 @@ pub fn redirect(
             }
         }
         if block != first {
-            body.successors(block)
-                .collect::<Vec<_>>()
-                .into_iter()
-                .for_each(|target| retarget_phis(body, target, first, block));
+            for target in body.successors(block).collect::<Vec<_>>() {
+                retarget_phis(body, target, first, block);
+            }
         }
     }
     handler.invokes.extend(invokes.into_iter().map(|from| (site, from)));

@@ -4,7 +4,7 @@
 //! stay, or if it is passed or returned to a port that is needed. What is left after propagating that can reach only
 //! other unneeded ports, even round a cycle of calls, so all of them can go at once.
 
-use super::flow_graph::{Nodes, Port, propagate, sorted_unique};
+use super::flow_graph::{Port, PortNumbers, propagate, sorted_unique};
 use crate::analysis::Uses;
 use crate::engine::{Analysis, Code, Definition, Program, Transform, View};
 use crate::scalar;
@@ -19,33 +19,33 @@ const RIGID_PARAMETERS: [Attr; 5] =
 
 pub fn remove_dead_arguments(program: &mut Program<'_>, session: &mut Session<'_>) {
     let uses = Uses::new(program);
-    let nodes = Nodes::new(program);
+    let numbers = PortNumbers::new(program);
     let functions = program.functions();
     let needs = program.analyze_all(&functions, |_| FindNeeds);
-    let mut needed = vec![false; nodes.count()];
+    let mut needed = vec![false; numbers.count()];
     for &port in needs.iter().flat_map(|needs| &needs.direct) {
-        needed[nodes.of(port)] = true;
+        needed[numbers.of(port)] = true;
     }
     for &id in &functions {
         if !is_flexible(program, &uses, id) {
-            needed[nodes.ports(id)].fill(true);
+            needed[numbers.ports(id)].fill(true);
         }
         let signature = program.context.signature(program.interface(id).value_type);
-        needed[nodes.result(id)] |= signature.is_some_and(|(result, ..)| result == TypeId::VOID);
+        needed[numbers.result(id)] |= signature.is_some_and(|(result, ..)| result == TypeId::VOID);
     }
-    let edges = nodes.edges(needs.iter().flat_map(|needs| &needs.edges));
+    let edges = numbers.edges(needs.iter().flat_map(|needs| &needs.edges));
     propagate(&mut needed, &edges, |a, b| a | b);
     // A function that gets no fuel keeps all that it has, and so needs all that flows there.
     for &id in &functions {
-        if needed[nodes.ports(id)].contains(&false) && !session.may_change(program, id) {
-            needed[nodes.ports(id)].fill(true);
+        if needed[numbers.ports(id)].contains(&false) && !session.may_change(program, id) {
+            needed[numbers.ports(id)].fill(true);
         }
     }
     propagate(&mut needed, &edges, |a, b| a | b);
     let changed = program.transform_all(&functions, |program, id| {
         let mut trimmed = Vec::new();
         for function in program.callees(id).chain([id]) {
-            let kept = &needed[nodes.ports(function)];
+            let kept = &needed[numbers.ports(function)];
             if kept.contains(&false) {
                 trimmed.push((function, kept.to_vec()));
             }
@@ -53,7 +53,7 @@ pub fn remove_dead_arguments(program: &mut Program<'_>, session: &mut Session<'_
         (!trimmed.is_empty()).then(|| TrimSignatures { trimmed: sorted_unique(trimmed) })
     });
     for (id, ()) in changed {
-        if needed[nodes.ports(id)].contains(&false) {
+        if needed[numbers.ports(id)].contains(&false) {
             program.facts_mut(id).new_signature = true;
             session.note("signatures trimmed", || format!("trimmed the signature of {}", program.display_name(id)));
         }
@@ -122,7 +122,7 @@ struct Trim<'a> {
 
 impl Trim<'_> {
     fn keep<T: Copy>(self, items: &[T]) -> Vec<T> {
-        items.iter().zip(self.parameters).filter(|(_, kept)| **kept).map(|(item, _)| *item).collect()
+        items.iter().zip(self.parameters).filter(|&(_, &is_kept)| is_kept).map(|(&item, _)| item).collect()
     }
 
     fn new_index(self, index: u32) -> Option<u32> {

@@ -4,7 +4,7 @@ use crate::engine::{Program, View};
 use ingot_bitcode::ir::{Adjacency, GlobalId};
 use std::ops::Range;
 
-/// A function's result or one of its parameters. Unlike a number from [`Nodes`], it means the same in every link.
+/// A function's result or one of its parameters. Unlike a number from [`PortNumbers`], it means the same in every link.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Port {
     function: GlobalId,
@@ -39,12 +39,12 @@ pub fn sorted_unique<T: Ord>(mut items: Vec<T>) -> Vec<T> {
 }
 
 /// A dense number for each port.
-pub struct Nodes {
+pub struct PortNumbers {
     /// Each function's result, which its parameters follow.
     starts: Vec<u32>,
 }
 
-impl Nodes {
+impl PortNumbers {
     pub fn new(program: &Program<'_>) -> Self {
         let view = program.view();
         let mut starts = vec![0];

@@ -4,12 +4,14 @@
 //! function, since another copy of it may be the one that runs. After resolution both are known.
 //!
 //! Each exact body is summarized by what it does itself and by the calls that it makes. Every function starts with its
-//! own effects, and takes on those of its callees until nothing changes. Effects only grow, and the least solution is
+//! own effects, and takes on those of its callees until nothing changes. EffectSummary only grow, and the least solution is
 //! right: whatever a run does, some finite chain of calls leads to it. Not ending is the exception, so recursion counts
 //! as that from the start.
 
 use super::parameter_attrs::infer_parameter_attributes;
-use crate::analysis::{CallGraph, Memory, ModRef, Roots, call_memory, may_unwind, parameter_access, strip_offsets};
+use crate::analysis::{
+    CallGraph, Memory, ModRef, Provenance, call_memory, may_unwind, parameter_access, strip_offsets,
+};
 use crate::engine::{Analysis, Code, Program, View};
 use crate::intrinsics::Intrinsic;
 use crate::session::Session;
@@ -37,7 +39,7 @@ const PROMISES: [(Actions, Attr); 5] = [
 const RECENT_CALLS: usize = 16;
 
 #[derive(Clone, Copy, Default, PartialEq)]
-struct Behaviour {
+struct Effects {
     actions: Actions,
     memory: Memory,
 }
@@ -46,29 +48,30 @@ struct Behaviour {
 struct CallEffects {
     callee: GlobalId,
     /// The most that the call can do, as its attributes say.
-    bound: Behaviour,
+    bound: Effects,
     /// What the pointers that it reads through and writes through point into.
-    read: Roots,
-    written: Roots,
+    read: Provenance,
+    written: Provenance,
 }
 
 #[derive(Default)]
-struct Effects {
-    own: Behaviour,
+struct EffectSummary {
+    own: Effects,
     calls: Vec<CallEffects>,
 }
 
-encodable!(struct Behaviour { actions, memory });
+encodable!(struct Effects { actions, memory });
 encodable!(struct CallEffects { callee, bound, read, written });
-encodable!(struct Effects { own, calls });
+encodable!(struct EffectSummary { own, calls });
 
 pub fn infer_attributes(program: &mut Program<'_>, session: &mut Session<'_>) {
     let graph = CallGraph::new(program);
     let order: Vec<GlobalId> = graph.postorder.iter().copied().filter(|&id| program.has_exact_body(id)).collect();
-    let effects: Vec<Effects> = program.analyze_all(&order, |id| FindEffects { is_recursive: graph.is_recursive(id) });
-    let behaviours = solve(program.len(), &order, &effects);
+    let summaries: Vec<EffectSummary> =
+        program.analyze_all(&order, |id| FindEffects { is_recursive: graph.is_recursive(id) });
+    let effects = solve(program.len(), &order, &summaries);
     for &id in &order {
-        let attributes = with_behaviour(program, id, behaviours[id.index()]);
+        let attributes = with_effects(program, id, effects[id.index()]);
         if attributes != program.interface(id).attributes && session.may_change(program, id) {
             program.interface_mut(id).attributes = attributes;
             program.untracked_mut(id).is_dirty = true;
@@ -79,34 +82,34 @@ pub fn infer_attributes(program: &mut Program<'_>, session: &mut Session<'_>) {
 }
 
 /// Everything starts out doing nothing, so a cycle of calls is not its own reason to be suspected.
-fn solve(globals: usize, order: &[GlobalId], effects: &[Effects]) -> Vec<Behaviour> {
-    let mut behaviours = vec![Behaviour::default(); globals];
+fn solve(globals: usize, order: &[GlobalId], summaries: &[EffectSummary]) -> Vec<Effects> {
+    let mut effects = vec![Effects::default(); globals];
     let mut calls = Vec::new();
-    for (&caller, effects) in order.iter().zip(effects) {
-        behaviours[caller.index()] = effects.own;
-        calls.extend(effects.calls.iter().map(|call| (call.callee.0, (caller, call))));
+    for (&caller, summary) in order.iter().zip(summaries) {
+        effects[caller.index()] = summary.own;
+        calls.extend(summary.calls.iter().map(|call| (call.callee.0, (caller, call))));
     }
     let callers = Adjacency::new(globals, &calls);
     let mut pending: Vec<GlobalId> = order.iter().rev().copied().collect();
     while let Some(callee) = pending.pop() {
         for &(caller, call) in callers.of(callee.index()) {
-            let new = behaviours[caller.index()].with_call(call, behaviours[callee.index()]);
-            if new != behaviours[caller.index()] {
-                behaviours[caller.index()] = new;
+            let new = effects[caller.index()].with_call(call, effects[callee.index()]);
+            if new != effects[caller.index()] {
+                effects[caller.index()] = new;
                 pending.push(caller);
             }
         }
     }
-    behaviours
+    effects
 }
 
-fn with_behaviour(program: &Program<'_>, id: GlobalId, behaviour: Behaviour) -> AttrsId {
+fn with_effects(program: &Program<'_>, id: GlobalId, effects: Effects) -> AttrsId {
     let context = program.context;
     let old = program.function_attributes(id);
-    let promises = PROMISES.iter().filter(|&&(action, promise)| behaviour.actions & action == 0 && !old.has(promise));
+    let promises = PROMISES.iter().filter(|&&(action, promise)| effects.actions & action == 0 && !old.has(promise));
     let mut new: Vec<Attribute> = promises.map(|&(_, promise)| Attribute::Flag(promise)).collect();
     let mut list = program.interface(id).attributes;
-    let memory = behaviour.memory & Memory::of(old);
+    let memory = effects.memory & Memory::of(old);
     if memory != Memory::of(old) {
         new.push(memory.attribute());
         // LLVM rejects a `writable` parameter of a function that writes through none.
@@ -119,12 +122,12 @@ fn with_behaviour(program: &Program<'_>, id: GlobalId, behaviour: Behaviour) -> 
     if new.is_empty() { list } else { context.edit_attributes(list, Slot::Function, |set| set.extend(new)) }
 }
 
-impl Behaviour {
-    fn touch(&mut self, roots: Roots, access: ModRef) {
-        if roots.meets(Roots::PARAMETERS.union(Roots::UNKNOWN)) {
+impl Effects {
+    fn touch(&mut self, provenance: Provenance, access: ModRef) {
+        if provenance.intersects(Provenance::PARAMETERS.union(Provenance::UNKNOWN)) {
             self.memory = self.memory | Memory::arguments(access);
         }
-        if roots.meets(Roots::GLOBAL.union(Roots::UNKNOWN)) {
+        if provenance.intersects(Provenance::GLOBAL.union(Provenance::UNKNOWN)) {
             self.memory = self.memory | Memory::other(access);
         }
     }
@@ -148,11 +151,11 @@ struct FindEffects {
 encodable!(struct FindEffects { is_recursive });
 
 impl Analysis for FindEffects {
-    type Output = Effects;
+    type Output = EffectSummary;
     const DEPENDS_ON_ID_ORDER: bool = false;
 
-    fn run(&self, view: &View<'_>, function: GlobalId, code: &Code) -> Effects {
-        let mut effects = Effects::default();
+    fn run(&self, view: &View<'_>, function: GlobalId, code: &Code) -> EffectSummary {
+        let mut summary = EffectSummary::default();
         let body = &*code.body;
         let cfg = &code.cfg;
         let is_unknown = |id| view.callee(body, id).is_none_or(|callee| !view.has_exact_body(callee));
@@ -160,62 +163,66 @@ impl Analysis for FindEffects {
         let is_unbounded = code.calls.iter().any(|&id| {
             is_unknown(id) && view.intrinsic(body, id).is_none() && call_memory(view, body, id) == Memory::ANY
         });
-        let roots = (!is_unbounded).then(|| Roots::compute(view, body, cfg));
-        let roots_of = roots.as_ref().map(|roots| {
-            move |pointer: Value| match view.as_global(strip_offsets(view, body, pointer)) {
-                Some(global) if view.interface(global).variable().is_some_and(|variable| variable.constant) => {
-                    Roots::NONE
-                }
-                _ => Roots::of(view, roots, pointer),
-            }
-        });
-        let tracked = roots_of.as_ref();
-        let roots_of = |pointer| roots_of.map_or(Roots::UNKNOWN, |roots_of| roots_of(pointer));
-        let own = &mut effects.own;
+        let provenance = (!is_unbounded).then(|| Provenance::compute(view, body, cfg));
+        let provenance_of = |pointer| match &provenance {
+            Some(provenance) => mutable_provenance(view, body, provenance, pointer),
+            None => Provenance::UNKNOWN,
+        };
+        let own = &mut summary.own;
         own.memory = if is_unbounded { Memory::ANY } else { Memory::NONE };
         own.actions = if self.is_recursive || cfg.has_cycle() { MAY_NOT_END } else { 0 };
         for &id in cfg.order.iter().flat_map(|&block| &body[block].insts) {
             match body[id].op {
                 Op::Ret => own.actions |= RETURNS,
                 Op::Resume => own.actions |= UNWINDS,
-                Op::Load(access) if access.is_plain() => own.touch(roots_of(body.operands(id)[0]), ModRef::READ),
-                Op::Store(access) if access.is_plain() => own.touch(roots_of(body.operands(id)[0]), ModRef::WRITE),
+                Op::Load(access) if access.is_plain() => own.touch(provenance_of(body.operands(id)[0]), ModRef::READ),
+                Op::Store(access) if access.is_plain() => own.touch(provenance_of(body.operands(id)[0]), ModRef::WRITE),
                 Op::Load(access) | Op::Store(access) | Op::AtomicRmw(_, access) | Op::CmpXchg { access, .. } => {
                     own.memory = Memory::ANY;
-                    own.actions |= if access.ordering == Ordering::NotAtomic || access.volatile {
-                        SYNCHRONIZES | MAY_NOT_END
-                    } else {
-                        SYNCHRONIZES
-                    };
+                    own.actions |= SYNCHRONIZES;
+                    if access.ordering == Ordering::NotAtomic || access.volatile {
+                        own.actions |= MAY_NOT_END;
+                    }
                 }
                 Op::Fence(..) | Op::VaArg => {
-                    *own = Behaviour { actions: own.actions | SYNCHRONIZES, memory: Memory::ANY }
+                    own.memory = Memory::ANY;
+                    own.actions |= SYNCHRONIZES;
                 }
                 Op::CleanupRet | Op::CatchRet | Op::CatchSwitch { .. } | Op::CatchPad | Op::CleanupPad => {
-                    *own = Behaviour { actions: Actions::MAX, memory: Memory::ANY };
+                    *own = Effects { actions: Actions::MAX, memory: Memory::ANY };
                 }
                 Op::Call(_) | Op::Invoke(_) | Op::CallBr(_) => {
                     let callee =
                         view.callee(body, id).filter(|&callee| view.has_exact_body(callee) && !body.has_bundles(id));
-                    let call = effects_of_call(view, body, id, callee.unwrap_or(function), tracked);
+                    let call = effects_of_call(view, body, id, callee.unwrap_or(function), provenance.as_deref());
                     // Copying a `byval` argument reads it, whatever the callee does.
                     for (index, &argument) in (0..).zip(body.arguments(id)) {
                         let mut sets = view.call_attributes(body, id, Slot::Parameter(index));
                         if !is_unbounded && sets.any(|set| set.has(Attr::ByVal)) {
-                            own.touch(roots_of(argument), ModRef::READ);
+                            own.touch(provenance_of(argument), ModRef::READ);
                         }
                     }
-                    match callee {
-                        Some(_) if effects.calls.iter().rev().take(RECENT_CALLS).any(|known| *known == call) => {}
-                        Some(_) => effects.calls.push(call),
-                        None => *own = own.with_call(&call, call.bound),
+                    if callee.is_none() {
+                        *own = own.with_call(&call, call.bound);
+                    } else if !summary.calls.iter().rev().take(RECENT_CALLS).any(|known| *known == call) {
+                        summary.calls.push(call);
                     }
                 }
                 _ => {}
             }
         }
-        effects
+        summary
     }
+}
+
+/// What a pointer may be based on. A constant variable counts as nothing, since to read it is no effect.
+fn mutable_provenance(view: &View<'_>, body: &Body, provenance: &[Provenance], pointer: Value) -> Provenance {
+    if let Some(global) = view.as_global(strip_offsets(view, body, pointer))
+        && view.interface(global).variable().is_some_and(|variable| variable.constant)
+    {
+        return Provenance::NONE;
+    }
+    Provenance::of(view, provenance, pointer)
 }
 
 fn effects_of_call(
@@ -223,11 +230,16 @@ fn effects_of_call(
     body: &Body,
     id: InstId,
     callee: GlobalId,
-    roots_of: Option<&impl Fn(Value) -> Roots>,
+    provenance: Option<&[Provenance]>,
 ) -> CallEffects {
     let context = view.context;
-    let broken = PROMISES.iter().filter(|&&(_, promise)| !view.call_has(body, id, promise));
-    let mut actions = broken.fold(0, |all, (action, _)| all | action) & !RETURNS;
+    let mut actions = 0;
+    for (action, promise) in PROMISES {
+        if !view.call_has(body, id, promise) {
+            actions |= action;
+        }
+    }
+    actions &= !RETURNS;
     let mut memory = call_memory(view, body, id);
     match view.intrinsic(body, id) {
         Some(intrinsic) if intrinsic.is_hint() => {
@@ -243,21 +255,21 @@ fn effects_of_call(
     if !may_unwind(view, body, id) || catches_everything(view, body, id) {
         actions &= !UNWINDS;
     }
-    let mut read = Roots::NONE;
-    let mut written = Roots::NONE;
+    let mut read = Provenance::NONE;
+    let mut written = Provenance::NONE;
     for (position, &argument) in body.arguments(id).iter().enumerate() {
-        let Some(roots_of) = roots_of else { break };
+        let Some(provenance) = provenance else { break };
         if matches!(context.ty(context.scalar_type(body.type_of(context, argument))), Type::Pointer(_)) {
             let access = parameter_access(view, body, id, position);
             if access.reads() {
-                read = read.union(roots_of(argument));
+                read = read.union(mutable_provenance(view, body, provenance, argument));
             }
             if access.writes() {
-                written = written.union(roots_of(argument));
+                written = written.union(mutable_provenance(view, body, provenance, argument));
             }
         }
     }
-    CallEffects { callee, bound: Behaviour { actions, memory }, read, written }
+    CallEffects { callee, bound: Effects { actions, memory }, read, written }
 }
 
 /// An exception that no clause matches passes through an invoke without landing.

@@ -1,4 +1,6 @@
 //! Removes the functions and data that other passes have left without users.
+//!
+//! It marks from the roots in parallel waves, and sweeps the rest. A comdat lives or dies as a whole.
 
 use crate::engine::Program;
 use crate::session::Session;

@@ -27,9 +27,9 @@ const MAX_CONSTANT_ZEROS: u64 = 16;
 
 pub fn optimize_variables(program: &mut Program<'_>, session: &mut Session<'_>) {
     let users: Vec<GlobalId> = program.live().collect();
-    let findings: Vec<Findings> = users.par_iter().map(|&id| Findings::of(program, id)).collect();
+    let uses: Vec<VariableUses> = users.par_iter().map(|&id| VariableUses::of(program, id)).collect();
     let mut usage = vec![0; program.len()];
-    for &(id, how) in findings.iter().flat_map(|findings| &findings.usage) {
+    for &(id, how) in uses.iter().flat_map(|uses| &uses.usage) {
         usage[id.index()] |= how;
     }
     let mut needs_no_writes = vec![false; program.len()];
@@ -67,7 +67,7 @@ pub fn optimize_variables(program: &mut Program<'_>, session: &mut Session<'_>) 
         session.note(counter, || format!("found {} {what}", program.display_name(id)));
     }
     program.transform_all(&users, |_, id| {
-        let writes = &findings[users.binary_search(&id).ok()?].writes;
+        let writes = &uses[users.binary_search(&id).ok()?].writes;
         let useless = writes.iter().filter(|(_, variable)| needs_no_writes[variable.index()]);
         let writes: Vec<InstId> = useless.map(|&(write, _)| write).collect();
         (!writes.is_empty()).then_some(DeleteWrites { writes })
@@ -97,32 +97,32 @@ impl Transform for DeleteWrites {
 
 /// What one global does with variables.
 #[derive(Default)]
-struct Findings {
+struct VariableUses {
     usage: Vec<(GlobalId, u8)>,
     /// The writes that could be deleted.
     writes: Vec<(InstId, GlobalId)>,
 }
 
-encodable!(struct Findings { usage, writes });
+encodable!(struct VariableUses { usage, writes });
 
-impl Findings {
+impl VariableUses {
     fn of(program: &Program<'_>, user: GlobalId) -> Self {
-        let mut findings = Self::default();
+        let mut uses = Self::default();
         let Some(summary) = program.summary(user).filter(|_| program.is_transparent(user)) else {
-            program.for_each_reference(user, |id| findings.usage.push((id, ESCAPED)));
-            return findings;
+            program.for_each_reference(user, |id| uses.usage.push((id, ESCAPED)));
+            return uses;
         };
         let is_in_question = |id: GlobalId| {
             let is_settled = program.facts(id).immutable && program.interface(id).unnamed_addr == UnnamedAddr::Global;
             program.interface(id).variable().is_some() && program.is_closed(id) && !is_settled
         };
         if summary.references().any(is_in_question) {
-            findings = program.analyze(user, &FindVariableUses).unwrap_or_default();
+            uses = program.analyze(user, &FindVariableUses).unwrap_or_default();
         }
         for constant in program.interface(user).constants() {
-            findings.escape(&program.view(), constant);
+            uses.escape(&program.view(), constant);
         }
-        findings
+        uses
     }
 
     fn escape(&mut self, view: &View<'_>, constant: ConstId) {
@@ -135,33 +135,33 @@ struct FindVariableUses;
 encodable!(struct FindVariableUses);
 
 impl Analysis for FindVariableUses {
-    type Output = Findings;
+    type Output = VariableUses;
     const DEPENDS_ON_ID_ORDER: bool = false;
 
-    fn run(&self, view: &View<'_>, _: GlobalId, code: &Code) -> Findings {
+    fn run(&self, view: &View<'_>, _: GlobalId, code: &Code) -> VariableUses {
         let body = &*code.body;
-        let mut survey =
-            Survey { view, body, targets: vec![None; body.inst_capacity()], findings: Findings::default() };
+        let mut visitor =
+            UseVisitor { view, body, targets: vec![None; body.inst_capacity()], uses: VariableUses::default() };
         // Phis come last, as they may name a pointer that is defined further on. Unreachable code does not count.
         let reachable = code.cfg.order.iter().flat_map(|&block| &body[block].insts).copied();
         let (phis, others): (Vec<_>, Vec<_>) =
             reachable.filter(|&id| !body[id].op.is_debug()).partition(|&id| body[id].op.is_phi());
         for id in others.into_iter().chain(phis) {
-            survey.visit(id);
+            visitor.visit(id);
         }
-        Findings { usage: sorted_unique(survey.findings.usage), ..survey.findings }
+        VariableUses { usage: sorted_unique(visitor.uses.usage), ..visitor.uses }
     }
 }
 
-struct Survey<'a> {
+struct UseVisitor<'a> {
     view: &'a View<'a>,
     body: &'a Body,
     /// The variable that each instruction's result points into.
     targets: Vec<Option<GlobalId>>,
-    findings: Findings,
+    uses: VariableUses,
 }
 
-impl Survey<'_> {
+impl UseVisitor<'_> {
     fn visit(&mut self, id: InstId) {
         let view = self.view;
         let body = self.body;
@@ -171,7 +171,7 @@ impl Survey<'_> {
                 Value::Constant(constant) => {
                     let base = view.as_global(split_address(view, body, operand).0);
                     if base.is_none() {
-                        self.findings.escape(view, constant);
+                        self.uses.escape(view, constant);
                     }
                     base
                 }
@@ -179,7 +179,7 @@ impl Survey<'_> {
             };
             if let Some(variable) = target.filter(|&target| view.interface(target).variable().is_some()) {
                 let how = self.classify(id, position, variable);
-                self.findings.usage.push((variable, how));
+                self.uses.usage.push((variable, how));
             }
         }
     }
@@ -197,7 +197,7 @@ impl Survey<'_> {
             }
             (Op::Load(access), ..) if access.is_plain() => READ,
             (Op::Store(access), 0, _) if access.is_plain() => {
-                self.findings.writes.push((id, variable));
+                self.uses.writes.push((id, variable));
                 match operands[1] {
                     Value::Constant(value) if self.initial_value(operands[0], value) == Some(value) => 0,
                     // Leak checkers count a pointer in a variable as a reference to its block.
@@ -208,7 +208,7 @@ impl Survey<'_> {
             (Op::Compare(..), ..) => COMPARED,
             (_, _, Some(Intrinsic::Copy | Intrinsic::Fill)) if operands[4] != ConstId::FALSE.into() => ESCAPED,
             (Op::Call(_), 1, Some(Intrinsic::Copy | Intrinsic::Fill)) => {
-                self.findings.writes.push((id, variable));
+                self.uses.writes.push((id, variable));
                 CHANGED
             }
             (Op::Call(_) | Op::Invoke(_), 1.., _)

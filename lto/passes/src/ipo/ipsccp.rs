@@ -4,37 +4,37 @@
 //! parameters, or another call's result. Solving those flows optimistically sees through chains and cycles of
 //! calls at once. Folding then removes branches and calls, which may leave more constants for another round.
 
-use super::flow_graph::{Nodes, Port, propagate, sorted_unique};
+use super::flow_graph::{Port, PortNumbers, propagate, sorted_unique};
 use crate::analysis::{Memory, Uses};
 use crate::engine::{Analysis, Code, Definition, Program, Transform, View};
 use crate::scalar;
-
 use crate::session::Session;
 use ingot_bitcode::encodable;
 use ingot_bitcode::ir::{Attr, AttrsId, Body, ConstId, ConstKind, Expression, GlobalId, Op, Slot, Tail, Type, Value};
+use smallvec::{SmallVec, smallvec};
 
 #[derive(Clone, Copy, PartialEq)]
-enum State {
+enum Lattice {
     /// No value has been seen yet.
-    Unset,
+    Unknown,
     Constant(ConstId),
-    Varying,
+    Overdefined,
 }
 
 encodable!(
-    enum State {
-        Unset,
+    enum Lattice {
+        Unknown,
         Constant(constant),
-        Varying,
+        Overdefined,
     }
 );
 
-impl State {
+impl Lattice {
     fn join(self, other: Self) -> Self {
         match (self, other) {
-            (Self::Unset, state) | (state, Self::Unset) => state,
+            (Self::Unknown, state) | (state, Self::Unknown) => state,
             _ if self == other => self,
-            _ => Self::Varying,
+            _ => Self::Overdefined,
         }
     }
 }
@@ -46,18 +46,18 @@ const MAX_SEARCH: usize = 16;
 
 pub fn propagate_constants(program: &mut Program<'_>, session: &mut Session<'_>) {
     let uses = Uses::new(program);
-    let nodes = Nodes::new(program);
+    let numbers = PortNumbers::new(program);
     let functions = program.functions();
     let flows = program.analyze_all(&functions, |_| FindFlows);
-    let mut states = vec![State::Unset; nodes.count()];
+    let mut states = vec![Lattice::Unknown; numbers.count()];
     for port in functions.iter().flat_map(|&id| unknown_ports(program, &uses, id)) {
-        states[nodes.of(port)] = State::Varying;
+        states[numbers.of(port)] = Lattice::Overdefined;
     }
     for &(port, state) in flows.iter().flat_map(|flows| &flows.seen) {
-        states[nodes.of(port)] = states[nodes.of(port)].join(state);
+        states[numbers.of(port)] = states[numbers.of(port)].join(state);
     }
-    propagate(&mut states, &nodes.edges(flows.iter().flat_map(|flows| &flows.edges)), State::join);
-    let solution = Solution { nodes, states };
+    propagate(&mut states, &numbers.edges(flows.iter().flat_map(|flows| &flows.edges)), Lattice::join);
+    let solution = Solution { numbers, states };
     // Attributes are widened whether or not there is fuel to use the constants, as a callee may use them.
     program.transform_all(&functions, |program, id| solution.widening(&program.view(), id));
     for (id, ()) in session.transform(program, &functions, |program, id| solution.constants_in(&program.view(), id)) {
@@ -80,7 +80,7 @@ struct FindFlows;
 
 #[derive(Default)]
 struct Flows {
-    seen: Vec<(Port, State)>,
+    seen: Vec<(Port, Lattice)>,
     edges: Vec<(Port, Port)>,
 }
 
@@ -113,8 +113,9 @@ impl Analysis for FindFlows {
             }
             is_same_port
         });
-        // Nothing that flows into a varying port can matter.
-        let varies = |port| seen.binary_search_by_key(&port, |it| it.0).is_ok_and(|at| seen[at].1 == State::Varying);
+        // Nothing that flows into an overdefined port can matter.
+        let varies =
+            |port| seen.binary_search_by_key(&port, |it| it.0).is_ok_and(|at| seen[at].1 == Lattice::Overdefined);
         edges.retain(|&(_, to)| !varies(to));
         Flows { edges: sorted_unique(edges), seen }
     }
@@ -122,7 +123,7 @@ impl Analysis for FindFlows {
 
 impl Flows {
     fn add(&mut self, view: &View<'_>, function: GlobalId, body: &Body, value: Value, target: Port) {
-        let mut sources: smallvec::SmallVec<[Value; 4]> = smallvec::smallvec![value];
+        let mut sources: SmallVec<[Value; 4]> = smallvec![value];
         let mut next = 0;
         while let Some(&source) = sources.get(next) {
             next += 1;
@@ -146,31 +147,31 @@ impl Flows {
             };
             match node {
                 Some(node) => self.edges.push((node, target)),
-                None => return self.seen.push((target, State::Varying)),
+                None => return self.seen.push((target, Lattice::Overdefined)),
             }
         }
     }
 }
 
-fn state_of(view: &View<'_>, constant: ConstId) -> State {
+fn state_of(view: &View<'_>, constant: ConstId) -> Lattice {
     if matches!(view.context.constant(constant).kind, ConstKind::Undef | ConstKind::Poison) {
-        return State::Unset;
+        return Lattice::Unknown;
     }
     let mut means_the_same_anywhere = view.is_portable(constant);
     view.context.walk_constant(constant, |part| {
         means_the_same_anywhere &= !matches!(part.kind, ConstKind::Expression(Expression::BlockAddress(_), _));
     });
-    if means_the_same_anywhere { State::Constant(constant) } else { State::Varying }
+    if means_the_same_anywhere { Lattice::Constant(constant) } else { Lattice::Overdefined }
 }
 
 struct Solution {
-    nodes: Nodes,
-    states: Vec<State>,
+    numbers: PortNumbers,
+    states: Vec<Lattice>,
 }
 
 impl Solution {
     fn constant(&self, port: Port) -> Option<ConstId> {
-        if let State::Constant(constant) = self.states[self.nodes.of(port)] { Some(constant) } else { None }
+        if let Lattice::Constant(constant) = self.states[self.numbers.of(port)] { Some(constant) } else { None }
     }
 
     fn constants_in(&self, view: &View<'_>, id: GlobalId) -> Option<UseConstants> {
@@ -247,7 +248,9 @@ encodable!(struct WidenMemory { affected });
 impl WidenMemory {
     /// `list` is that of the function or of a call of it. `None` if it can stay.
     fn widen(&self, view: &View<'_>, function: GlobalId, list: AttrsId) -> Option<AttrsId> {
-        self.affected.binary_search(&function).ok()?;
+        if self.affected.binary_search(&function).is_err() {
+            return None;
+        }
         let memory = Memory::of(view.context.attributes(list, Slot::Function));
         let wider = memory | Memory::other(memory.of_arguments());
         (wider != memory).then(|| view.context.with_attribute(list, Slot::Function, wider.attribute()))

@@ -1,7 +1,9 @@
 //! Merges identical functions and identical constants, before any time is spent on compiling them twice.
 //!
 //! Globals that look alike start in one class, and a class is split until its members refer to the same classes.
-//! Starting from "equal" is what lets recursive functions, and vtables with their methods, merge.
+//! Starting from "equal" is what lets recursive functions, and vtables with their methods, merge. When no class splits
+//! any more, the members of each have the same code and refer to equivalent globals, so no run can tell them apart but
+//! by address. A duplicate whose address may matter becomes a thunk, and any other is replaced.
 
 use super::structural_hash::StructuralHash;
 use super::substitute::substitute;
@@ -16,7 +18,7 @@ use std::sync::Arc;
 
 /// A chain of look-alikes longer than this is split for good, which keeps the pass linear.
 const MAX_ROUNDS: usize = 32;
-/// A smaller function costs less than a jump to its twin would.
+/// A smaller function costs less than a jump to its duplicate would.
 const MIN_SIZE_FOR_THUNK: u32 = 12;
 
 struct Member {
@@ -35,20 +37,22 @@ pub fn merge_identical(program: &mut Program<'_>, session: &mut Session<'_>) {
     // The first of a class survives, so one that must keep its address goes first.
     candidates.sort_by_key(|&id| (replaceable[id.index()], program.origin(id)));
     let mut targets = vec![None; program.len()];
-    for class in refine(program.len(), look_alikes(program, &replaceable, candidates)) {
+    for class in refine(program.len(), initial_classes(program, &replaceable, candidates)) {
         let survivor = class[0].id;
-        for twin in class[1..].iter().map(|member| member.id) {
-            if !(replaceable[twin.index()] || suits_thunk(program, twin)) || !session.may_change(program, twin) {
+        for duplicate in class[1..].iter().map(|member| member.id) {
+            if !(replaceable[duplicate.index()] || suits_thunk(program, duplicate))
+                || !session.may_change(program, duplicate)
+            {
                 continue;
             }
-            session.note_merge(program, twin, survivor);
-            if replaceable[twin.index()] {
+            session.note_merge(program, duplicate, survivor);
+            if replaceable[duplicate.index()] {
                 program.interface_mut(survivor).align =
-                    program.interface(survivor).align.max(program.interface(twin).align);
-                program.facts_mut(survivor).modified |= program.facts(twin).modified;
-                targets[twin.index()] = Some(survivor);
+                    program.interface(survivor).align.max(program.interface(duplicate).align);
+                program.facts_mut(survivor).modified |= program.facts(duplicate).modified;
+                targets[duplicate.index()] = Some(survivor);
             } else {
-                make_thunk(program, twin, survivor);
+                make_thunk(program, duplicate, survivor);
             }
         }
     }
@@ -75,7 +79,7 @@ fn is_candidate(program: &Program<'_>, id: GlobalId) -> bool {
                 && global.align.bytes().is_some()
         }
     };
-    // LLVM would give the twin's callers the library's meaning, such as that `bcmp` says only whether bytes differ.
+    // LLVM would give the duplicate's callers the library's meaning, such as that `bcmp` says only whether bytes differ.
     mergeable && !facts.pinned && facts.used.is_none() && global.comdat.is_none() && !program.view().is_built_in(id)
 }
 
@@ -85,25 +89,27 @@ fn group_by<T, K: Hash + Eq>(items: impl IntoIterator<Item = (K, T)>) -> Vec<Vec
     let mut groups = Vec::<Vec<T>>::new();
     for (key, item) in items {
         let number = *numbers.entry(key).or_insert(groups.len());
-        groups.resize_with(groups.len().max(number + 1), Vec::new);
+        if number == groups.len() {
+            groups.push(Vec::new());
+        }
         groups[number].push(item);
     }
     groups.retain(|group| group.len() > 1);
     groups
 }
 
-/// Most functions have no twin even by their counts, and need no hash.
-fn look_alikes(program: &Program<'_>, replaceable: &[bool], mut candidates: Vec<GlobalId>) -> Vec<Vec<Member>> {
+/// Most functions have no duplicate even by their counts, and need no hash.
+fn initial_classes(program: &Program<'_>, replaceable: &[bool], mut candidates: Vec<GlobalId>) -> Vec<Vec<Member>> {
     let outline = |id: GlobalId| {
         let counts = program.summary(id).map(|summary| (summary.length, summary.call_count, summary.block_count));
         (program.interface(id).value_type, program.interface(id).attributes, counts)
     };
     let outlines: Vec<_> = candidates.par_iter().map(|&id| (outline(id), id)).collect();
-    let mut has_rival = vec![false; program.len()];
+    let mut has_match = vec![false; program.len()];
     for id in group_by(outlines).into_iter().flatten() {
-        has_rival[id.index()] = true;
+        has_match[id.index()] = true;
     }
-    candidates.retain(|id| has_rival[id.index()]);
+    candidates.retain(|id| has_match[id.index()]);
     let members = candidates.into_par_iter().map(|id| {
         let StructuralHash { shape, mut references } = StructuralHash::of(program, id);
         // Only the globals that could themselves be merged are compared by class.
@@ -138,26 +144,23 @@ fn refine(globals: usize, mut classes: Vec<Vec<Member>>) -> Vec<Vec<Member>> {
 }
 
 fn suits_thunk(program: &Program<'_>, id: GlobalId) -> bool {
-    let passed_in_memory = [Attr::ByVal, Attr::InAlloca, Attr::Preallocated];
+    let forbidden = [Attr::ByVal, Attr::InAlloca, Attr::Preallocated, Attr::ReturnsTwice];
+    let interface = program.interface(id);
     function_size(program, id) >= Some(MIN_SIZE_FOR_THUNK)
-        && program.interface(id).function().is_some_and(|function| [Call::C, Call::FAST].contains(&function.convention))
-        && program.context.signature(program.interface(id).value_type).is_some_and(|(.., variadic)| !variadic)
-        && !program
-            .context
-            .attribute_slots(program.interface(id).attributes)
-            .any(|(_, set)| set.has_any(&passed_in_memory) || set.has(Attr::ReturnsTwice))
+        && interface.function().is_some_and(|function| [Call::C, Call::FAST].contains(&function.convention))
+        && program.context.signature(interface.value_type).is_some_and(|(.., variadic)| !variadic)
+        && !program.context.attribute_slots(interface.attributes).any(|(_, set)| set.has_any(&forbidden))
 }
 
-/// Keeps a function's address, but lets its twin do the work.
+/// Keeps a function's address, but lets its duplicate do the work.
 fn make_thunk(program: &mut Program<'_>, thunk: GlobalId, target: GlobalId) {
     let context = program.context;
     let callee = program.address(target);
     let interface = program.interface(thunk).clone();
     let signature = interface.value_type;
     let attributes = context.edit_attributes(interface.attributes, Slot::Function, Vec::clear);
-    let (Some((result, parameters, _)), Some(function)) = (context.signature(signature), interface.function()) else {
-        return;
-    };
+    let Some((result, parameters, _)) = context.signature(signature) else { return };
+    let Some(function) = interface.function() else { return };
     let mut body = Body::new(parameters);
     let entry = body.add_block();
     let mut operands: Vec<Value> = vec![callee.into()];

@@ -1,26 +1,31 @@
 //! Infers which pointer parameters a function neither keeps nor writes through.
+//!
+//! Each body reports what it does with the pointers based on each parameter, and which it passes to other exact bodies.
+//! Those states then flow from callees' parameters to their callers' until none changes. A use that is not understood
+//! counts as keeping the pointer, so what is left unset at the end happens on no chain of calls.
 
-use super::flow_graph::{Nodes, Port, propagate, sorted_unique};
-use crate::analysis::{Roots, is_captured_by, parameter_access};
+use super::flow_graph::{Port, PortNumbers, propagate, sorted_unique};
+use crate::analysis::{Provenance, is_captured_by, parameter_access};
 use crate::engine::{Analysis, Code, Program, View};
 use crate::session::Session;
-use rayon::prelude::*;
-
 use ingot_bitcode::encodable;
 use ingot_bitcode::ir::{Attr, Attribute, AttrsId, Body, GlobalId, InstId, Op, Slot, Type};
+use rayon::prelude::*;
 
 const WRITTEN: u8 = 1;
 /// Its address is looked at, but no copy of the pointer outlives the call.
 const OBSERVED: u8 = 2;
 /// A copy may be kept, and used for anything.
-const KEPT: u8 = u8::MAX;
+const CAPTURED: u8 = u8::MAX;
 
 /// The `captures` attribute for a pointer whose address alone is captured, by the result or otherwise.
 const CAPTURES_ADDRESS: u64 = 0x33;
+/// What a parameter without that attribute may capture.
+const CAPTURES_ALL: u64 = 0xFF;
 
 struct FindPointerUses;
 
-struct Findings {
+struct PointerUses {
     /// For each parameter.
     states: Vec<u8>,
     /// What happens to a callee's parameter happens to the caller's that was passed there.
@@ -28,18 +33,18 @@ struct Findings {
 }
 
 encodable!(struct FindPointerUses);
-encodable!(struct Findings { states, edges });
+encodable!(struct PointerUses { states, edges });
 
 /// `functions` are those whose bodies are exact.
 pub fn infer_parameter_attributes(program: &mut Program<'_>, session: &mut Session<'_>, functions: &[GlobalId]) {
-    let nodes = Nodes::new(program);
-    let findings = program.analyze_all(functions, |_| FindPointerUses);
-    let mut states = vec![0; nodes.count()];
-    for (&id, found) in functions.iter().zip(&findings) {
-        states[nodes.parameters(id)].copy_from_slice(&found.states);
+    let numbers = PortNumbers::new(program);
+    let uses = program.analyze_all(functions, |_| FindPointerUses);
+    let mut states = vec![0; numbers.count()];
+    for (&id, found) in functions.iter().zip(&uses) {
+        states[numbers.parameters(id)].copy_from_slice(&found.states);
     }
-    propagate(&mut states, &nodes.edges(findings.iter().flat_map(|findings| &findings.edges)), |a, b| a | b);
-    let lists = functions.par_iter().map(|&id| with_findings(&program.view(), id, &states[nodes.parameters(id)]));
+    propagate(&mut states, &numbers.edges(uses.iter().flat_map(|uses| &uses.edges)), |a, b| a | b);
+    let lists = functions.par_iter().map(|&id| with_inferred(&program.view(), id, &states[numbers.parameters(id)]));
     for (&id, list) in functions.iter().zip(lists.collect::<Vec<_>>()) {
         if list != program.interface(id).attributes && session.may_change(program, id) {
             program.interface_mut(id).attributes = list;
@@ -48,20 +53,20 @@ pub fn infer_parameter_attributes(program: &mut Program<'_>, session: &mut Sessi
 }
 
 /// A function's attributes, with what the state of each parameter allows.
-fn with_findings(view: &View<'_>, id: GlobalId, states: &[u8]) -> AttrsId {
+fn with_inferred(view: &View<'_>, id: GlobalId, states: &[u8]) -> AttrsId {
     const SETTLED: [Attr; 6] =
         [Attr::ReadOnly, Attr::ReadNone, Attr::WriteOnly, Attr::InAlloca, Attr::Preallocated, Attr::Initializes];
     let context = view.context;
     let mut list = view.interface(id).attributes;
     let parameters = view.parameters(id).unwrap_or_default();
-    for (index, (&ty, &state)) in (0..Roots::DISTINCT_PARAMETERS).zip(parameters.iter().zip(states)) {
-        if state == KEPT || !matches!(context.ty(ty), Type::Pointer(_)) {
+    for (index, (&ty, &state)) in (0..Provenance::DISTINCT_PARAMETERS).zip(parameters.iter().zip(states)) {
+        if state == CAPTURED || !matches!(context.ty(ty), Type::Pointer(_)) {
             continue;
         }
         let slot = Slot::Parameter(index);
         let old = context.attributes(list, slot);
         let possible = if state & OBSERVED != 0 { CAPTURES_ADDRESS } else { 0 };
-        let captures = old.int(Attr::Captures).unwrap_or(0xFF) & possible;
+        let captures = old.int(Attr::Captures).unwrap_or(CAPTURES_ALL) & possible;
         if old.int(Attr::Captures) != Some(captures) {
             list = context.with_attribute(list, slot, Attribute::Int(Attr::Captures, captures));
         }
@@ -74,55 +79,65 @@ fn with_findings(view: &View<'_>, id: GlobalId, states: &[u8]) -> AttrsId {
 }
 
 impl Analysis for FindPointerUses {
-    type Output = Findings;
+    type Output = PointerUses;
     const DEPENDS_ON_ID_ORDER: bool = false;
 
-    fn run(&self, view: &View<'_>, function: GlobalId, code: &Code) -> Findings {
+    fn run(&self, view: &View<'_>, function: GlobalId, code: &Code) -> PointerUses {
         let body = &*code.body;
         let cfg = &code.cfg;
         let mut edges = Vec::new();
-        let roots = Roots::compute(view, body, cfg);
+        let provenance = Provenance::compute(view, body, cfg);
         let is_pointer = |index: u32| matches!(view.context.ty(body.parameters[index as usize]), Type::Pointer(_));
         // Only pointers are asked about, and nothing worse can be found out about one that is kept.
         let parameters = (0..body.parameters.len() as u32).filter(|&index| is_pointer(index));
-        let mut open = parameters.fold(Roots::NONE, |all, index| all.union(Roots::parameter(index)));
+        let mut open = parameters.fold(Provenance::NONE, |all, index| all.union(Provenance::parameter(index)));
         let mut states: Vec<u8> =
-            (0..body.parameters.len() as u32).map(|at| if is_pointer(at) { 0 } else { KEPT }).collect();
+            (0..body.parameters.len() as u32).map(|at| if is_pointer(at) { 0 } else { CAPTURED }).collect();
         for &id in cfg.order.iter().flat_map(|&block| &body[block].insts) {
-            if open == Roots::NONE {
+            if open == Provenance::NONE {
                 break;
             }
-            if body[id].op.is_debug() || Roots::forwarded(view, body, id).is_some() {
+            if body[id].op.is_debug() || Provenance::forwarded(view, body, id).is_some() {
                 continue;
             }
             for (position, &operand) in body.operands(id).iter().enumerate() {
-                let based_on =
-                    if operand.as_constant().is_some() { Roots::NONE } else { Roots::of(view, &roots, operand) };
-                if !based_on.meets(open) {
+                let based_on = if operand.as_constant().is_some() {
+                    Provenance::NONE
+                } else {
+                    Provenance::of(view, &provenance, operand)
+                };
+                if !based_on.intersects(open) {
                     continue;
                 }
                 let effect = effect_on(view, body, id, position);
                 for (index, node) in (0..).zip(Port::parameters(view, function)) {
-                    if !based_on.meets(Roots::parameter(index)) {
+                    if !based_on.intersects(Provenance::parameter(index)) {
                         continue;
                     }
                     match effect {
-                        Ok(state) => states[index as usize] |= state,
-                        Err(parameter) => edges.push((parameter, node)),
+                        Effect::Known(state) => states[index as usize] |= state,
+                        Effect::PassedTo(parameter) => edges.push((parameter, node)),
                     }
                 }
-                if effect == Ok(KEPT) {
+                if effect == Effect::Known(CAPTURED) {
                     open = open.without(based_on);
                 }
             }
         }
-        Findings { states, edges: sorted_unique(edges) }
+        PointerUses { states, edges: sorted_unique(edges) }
     }
 }
 
-/// What an instruction does to one operand, or else the callee's parameter that decides it.
-fn effect_on(view: &View<'_>, body: &Body, id: InstId, position: usize) -> Result<u8, Port> {
-    Ok(match (body[id].op, position) {
+/// What an instruction does to one operand.
+#[derive(Clone, Copy, PartialEq)]
+enum Effect {
+    Known(u8),
+    /// Whatever the callee does to this parameter.
+    PassedTo(Port),
+}
+
+fn effect_on(view: &View<'_>, body: &Body, id: InstId, position: usize) -> Effect {
+    Effect::Known(match (body[id].op, position) {
         (Op::Load(access), _) if access.is_plain() => 0,
         (Op::Store(access), 0) if access.is_plain() => WRITTEN,
         (Op::Compare(..), _) => OBSERVED,
@@ -136,11 +151,11 @@ fn effect_on(view: &View<'_>, body: &Body, id: InstId, position: usize) -> Resul
             let is_written = parameter_access(view, body, id, index).writes();
             match (is_captured, is_written, parameter) {
                 (false, false, _) => 0,
-                (.., Some(parameter)) if is_pointer => return Err(parameter),
+                (.., Some(parameter)) if is_pointer => return Effect::PassedTo(parameter),
                 (false, true, _) => WRITTEN,
-                (true, ..) => KEPT,
+                (true, ..) => CAPTURED,
             }
         }
-        _ => KEPT,
+        _ => CAPTURED,
     })
 }

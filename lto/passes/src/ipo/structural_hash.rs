@@ -19,6 +19,24 @@ encodable!(struct StructuralHash { shape, references });
 const IGNORED: [Name; 4] = [Name::DBG, Name::ASSIGN_ID, Name::HEAP_ALLOC_SITE, Name::SRCLOC];
 /// Each function has nodes of its own for these, so only their structure can be compared.
 const STRUCTURAL: [Name; 4] = [Name::ALIAS_SCOPE, Name::NO_ALIAS, Name::LOOP, Name::ACCESS_GROUP];
+/// Tuples that are nested deeper are compared by identity.
+const MAX_TUPLE_DEPTH: usize = 16;
+
+/// What comes next in the hashed stream, so that no two different streams read alike.
+mod tag {
+    pub const INSTRUCTION: u8 = 0;
+    pub const OTHER_OPERAND: u8 = 1;
+    pub const GLOBAL: u8 = 2;
+    pub const AGGREGATE: u8 = 3;
+    pub const EXPRESSION: u8 = 4;
+    pub const OTHER_CONSTANT: u8 = 5;
+    pub const ATTACHMENT: u8 = 6;
+    pub const ATTACHED_NODE: u8 = 7;
+    pub const END_OF_ATTACHMENTS: u8 = 8;
+    pub const OTHER_NODE: u8 = 9;
+    pub const TUPLE: u8 = 10;
+    pub const END_OF_TUPLE: u8 = 11;
+}
 
 struct HashFunction;
 
@@ -76,10 +94,10 @@ impl Hasher<'_> {
             self.put((body[id].op, body[id].ty, body.operands(id).len() as u32));
             for &operand in body.operands(id) {
                 match operand {
-                    Value::Inst(used) => self.put((0u8, numbers[used.index()])),
+                    Value::Inst(used) => self.put((tag::INSTRUCTION, numbers[used.index()])),
                     Value::Constant(constant) => self.constant(constant),
                     Value::Metadata(node) => self.structure(node, 0),
-                    _ => self.put((1u8, operand)),
+                    _ => self.put((tag::OTHER_OPERAND, operand)),
                 }
             }
             self.attachments(body.attachments(id));
@@ -90,14 +108,14 @@ impl Hasher<'_> {
         let constant = self.view.context.constant(id);
         match &constant.kind {
             ConstKind::Global(global) => {
-                self.put((2u8, constant.ty));
+                self.put((tag::GLOBAL, constant.ty));
                 self.references.push(*global);
             }
-            ConstKind::Aggregate(_) => self.put((3u8, constant.ty)),
+            ConstKind::Aggregate(_) => self.put((tag::AGGREGATE, constant.ty)),
             ConstKind::Expression(expression, operands) => {
-                self.out.put(&(4u8, constant.ty, operands.len())).put(expression);
+                self.out.put(&(tag::EXPRESSION, constant.ty, operands.len())).put(expression);
             }
-            _ => self.put((5u8, id)),
+            _ => self.put((tag::OTHER_CONSTANT, id)),
         }
         for &operand in constant.kind.operands() {
             self.constant(operand);
@@ -116,20 +134,20 @@ impl Hasher<'_> {
             IGNORED.contains(&kind) || kind == Name::LOOP && context.tuple_operands(node).skip(1).all(is_location)
         };
         for &(kind, node) in attachments.iter().filter(|&&(kind, node)| !is_ignored(kind, node)) {
-            self.put((6u8, kind));
-            if STRUCTURAL.contains(&kind) { self.structure(node, 0) } else { self.put((7u8, node)) }
+            self.put((tag::ATTACHMENT, kind));
+            if STRUCTURAL.contains(&kind) { self.structure(node, 0) } else { self.put((tag::ATTACHED_NODE, node)) }
         }
-        self.put(8u8);
+        self.put(tag::END_OF_ATTACHMENTS);
     }
 
     fn structure(&mut self, id: MdId, depth: usize) {
         let context = self.view.context;
-        let Some(tuple) = context.node_of_kind(id, NodeKind::Tuple).filter(|_| depth < 16) else {
-            return self.put((9u8, id));
+        let Some(tuple) = context.node_of_kind(id, NodeKind::Tuple).filter(|_| depth < MAX_TUPLE_DEPTH) else {
+            return self.put((tag::OTHER_NODE, id));
         };
         let next = self.nodes.len();
         let number = *self.nodes.entry(id).or_insert(next);
-        self.put((10u8, number, tuple.distinct));
+        self.put((tag::TUPLE, number, tuple.distinct));
         if number == next {
             // A distinct node's own strings are names for people to read.
             let matters = |&operand: &MdId| {
@@ -139,7 +157,7 @@ impl Hasher<'_> {
             for operand in tuple.references().filter(matters) {
                 self.structure(operand, depth + 1);
             }
-            self.put(11u8);
+            self.put(tag::END_OF_TUPLE);
         }
     }
 }

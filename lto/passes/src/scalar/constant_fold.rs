@@ -6,6 +6,7 @@ use crate::engine::View;
 use ingot_bitcode::ir::{
     BinaryOp, Body, CastOp, ConstId, ConstKind, Context, Expression, Flags, Linkage, Predicate, Type, TypeId, Value,
 };
+use std::cmp::Ordering;
 
 pub fn binary(context: &Context, op: BinaryOp, left: ConstId, right: ConstId) -> Option<ConstId> {
     let (a, bits) = context.as_int(left)?;
@@ -48,18 +49,22 @@ pub fn cast(context: &Context, op: CastOp, value: ConstId, to: TypeId) -> Option
 
 /// The number of a pointer that is null or made from a small integer.
 fn plain_address(context: &Context, pointer: ConstId) -> Option<u128> {
-    let constant = Some(context.constant(pointer)).filter(|constant| constant.ty == TypeId::PTR)?;
+    let constant = context.constant(pointer);
+    if constant.ty != TypeId::PTR {
+        return None;
+    }
     match &constant.kind {
         ConstKind::Zero => Some(0),
         ConstKind::Expression(Expression::Cast(CastOp::IntToPtr), operands) => {
-            Some(context.as_int(operands[0])?.0).filter(|&address| address < 1 << 31)
+            let (address, _) = context.as_int(operands[0])?;
+            (address < 1 << 31).then_some(address)
         }
         _ => None,
     }
 }
 
 /// Whether an integer predicate holds, given how its operands are ordered as unsigned and as signed numbers.
-pub fn holds(predicate: Predicate, unsigned: std::cmp::Ordering, signed: std::cmp::Ordering) -> Option<bool> {
+pub fn holds(predicate: Predicate, unsigned: Ordering, signed: Ordering) -> Option<bool> {
     Some(match predicate {
         Predicate::Eq => unsigned.is_eq(),
         Predicate::Ne => unsigned.is_ne(),
@@ -91,7 +96,11 @@ pub fn compare(view: &View<'_>, predicate: Predicate, left: ConstId, right: Cons
         })
     };
     let differ = right == ConstId::NULL && is_present(left) || left == ConstId::NULL && is_present(right);
-    (differ && matches!(predicate, Predicate::Eq | Predicate::Ne)).then_some(predicate == Predicate::Ne)
+    match predicate {
+        Predicate::Eq if differ => Some(false),
+        Predicate::Ne if differ => Some(true),
+        _ => None,
+    }
 }
 
 /// A global's address plus a constant, in one canonical form so that equal addresses are equal constants.
@@ -104,8 +113,8 @@ pub fn address(view: &View<'_>, body: &Body, source: TypeId, operands: &[Value])
     if offset == 0 {
         return Some(base);
     }
-    let index =
-        context.int(context.int_type(view.layout.index_bits(view.interface(global).address_space)), offset as u128);
+    let index_type = context.int_type(view.layout.index_bits(view.interface(global).address_space));
+    let index = context.int(index_type, offset as u128);
     let expression = Expression::Gep { source: TypeId::I8, flags: Flags::NONE, in_range: None };
     Some(context.intern_constant(context.constant(base).ty, ConstKind::Expression(expression, [base, index].into())))
 }

@@ -15,12 +15,14 @@ pub fn read_constant(view: &View<'_>, constant: ConstId, offset: u64, ty: TypeId
     if let Some((part, _)) = whole {
         return Some(part);
     }
-    if size > 16 || view.layout.big_endian || view.layout.bits(context, ty) != Some(size * 8) {
+    if size > size_of::<u128>() as u64 || view.layout.big_endian || view.layout.bits(context, ty) != Some(size * 8) {
         return None;
     }
-    let bits =
-        (0..size).rev().try_fold(0, |all, byte| Some(all << 8 | u128::from(read_byte(view, constant, offset + byte)?)));
-    constant_fold::from_bits(context, ty, bits?)
+    let mut bits = 0;
+    for byte in (0..size).rev() {
+        bits = bits << 8 | u128::from(read_byte(view, constant, offset + byte)?);
+    }
+    constant_fold::from_bits(context, ty, bits)
 }
 
 /// The ever smaller parts that hold the byte at an offset, each with the offset into it.

@@ -1,4 +1,8 @@
 //! One walk down the dominator tree that folds instructions, reuses equal ones, and forwards stored values.
+//!
+//! The walk is in preorder, so an instruction's operands have been simplified before it is. An expression or a branch
+//! condition is reused only where its block dominates the use. What memory holds is carried only into a block with a
+//! single predecessor, so no other path can have written it; a store or a call forgets all that it may overwrite.
 
 use super::instsimplify::simplify_instruction;
 use crate::analysis::{call_memory, split_address, strip_offsets};
@@ -11,11 +15,11 @@ use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 /// How many memory contents are remembered at once; it keeps the walk linear.
-const MAX_KNOWN: usize = 16;
+const MAX_AVAILABLE: usize = 16;
 
 /// What a range of memory holds.
 #[derive(Clone, Copy)]
-struct Known {
+struct AvailableValue {
     base: Value,
     offset: i64,
     size: i64,
@@ -24,10 +28,10 @@ struct Known {
     load: Option<InstId>,
 }
 
-type Contents = SmallVec<[Known; 4]>;
+type Contents = SmallVec<[AvailableValue; 4]>;
 type Expression = (Op, TypeId, SmallVec<[Value; 3]>);
 
-struct Walk<'a> {
+struct Cse<'a> {
     view: &'a View<'a>,
     dominators: &'a Dominators,
     replacements: Replacements,
@@ -35,32 +39,41 @@ struct Walk<'a> {
     expressions: FxHashMap<Expression, (InstId, BlockId)>,
     /// The outcome of each branch condition, and the block from which on it holds.
     conditions: FxHashMap<Value, (ConstId, BlockId)>,
-    decided: bool,
+    has_folded_condition: bool,
 }
 
 pub fn remove_redundancy(view: &View<'_>, body: &mut Body, cfg: &Cfg, dominators: &Dominators) -> bool {
-    let (expressions, conditions) = Default::default();
-    let mut walk =
-        Walk { view, dominators, replacements: Replacements::new(body), expressions, conditions, decided: false };
+    let mut cse = Cse {
+        view,
+        dominators,
+        replacements: Replacements::new(body),
+        expressions: FxHashMap::default(),
+        conditions: FxHashMap::default(),
+        has_folded_condition: false,
+    };
     let mut pending = vec![(BlockId::ENTRY, Contents::new())];
     while let Some((block, mut contents)) = pending.pop() {
         if let &[from] = cfg.predecessors(block)
-            && let (Op::Br, &[condition @ Value::Inst(_), yes, _]) =
-                (body[body.terminator(from)].op, body.operands(body.terminator(from)))
+            && let branch = body.terminator(from)
+            && body[branch].op == Op::Br
+            && let &[condition @ Value::Inst(_), yes, _] = body.operands(branch)
         {
-            walk.conditions.insert(condition, (ConstId::from_bool(yes == block.into()), block));
+            cse.conditions.insert(condition, (ConstId::from_bool(yes == block.into()), block));
         }
         for position in 0..body[block].insts.len() {
-            walk.visit(body, block, body[block].insts[position], &mut contents);
+            cse.visit(body, block, body[block].insts[position], &mut contents);
         }
         for &child in dominators.children(block).iter().rev() {
-            pending.push((child, if cfg.predecessors(child).len() == 1 { contents.clone() } else { Contents::new() }));
+            let has_one_predecessor = cfg.predecessors(child).len() == 1;
+            let inherited = if has_one_predecessor { contents.clone() } else { Contents::new() };
+            pending.push((child, inherited));
         }
     }
-    walk.replacements.apply(body) | walk.decided
+    let has_replaced = cse.replacements.apply(body);
+    has_replaced || cse.has_folded_condition
 }
 
-impl Walk<'_> {
+impl Cse<'_> {
     fn visit(&mut self, body: &mut Body, block: BlockId, id: InstId, contents: &mut Contents) {
         self.replacements.update(body, id);
         let op = body[id].op;
@@ -72,7 +85,7 @@ impl Walk<'_> {
             && self.dominators.dominates(from, block)
         {
             body.operands_mut(id)[0] = outcome.into();
-            self.decided = true;
+            self.has_folded_condition = true;
         }
         if let Some(equal) = simplify_instruction(self.view, body, id, body.operands(id)) {
             return self.replacements.set(id, equal);
@@ -94,31 +107,41 @@ impl Walk<'_> {
 
     fn reuse(&mut self, body: &mut Body, block: BlockId, id: InstId) {
         let mut op = body[id].op;
-        let flags = op.flags_mut().map_or(Flags::NONE, |flags| std::mem::replace(flags, Flags::NONE));
+        let mut flags = Flags::NONE;
+        if let Some(own) = op.flags_mut() {
+            flags = *own;
+            *own = Flags::NONE;
+        }
         let latest = self.expressions.entry((op, body[id].ty, body.operands(id).into())).or_insert((id, block));
-        if latest.0 == id || !self.dominators.dominates(latest.1, block) {
+        let (earlier, earlier_block) = *latest;
+        if earlier == id || !self.dominators.dominates(earlier_block, block) {
             *latest = (id, block);
             return;
         }
         // The survivor may promise only what both did.
-        body[latest.0].op.flags_mut().into_iter().for_each(|kept| kept.0 &= flags.0);
-        self.replacements.set(id, latest.0.into());
+        if let Some(kept) = body[earlier].op.flags_mut() {
+            kept.0 &= flags.0;
+        }
+        self.replacements.set(id, earlier.into());
     }
 
-    fn describe(&self, body: &Body, pointer: Value, value: Value, load: Option<InstId>) -> Option<Known> {
+    fn describe(&self, body: &Body, pointer: Value, value: Value, load: Option<InstId>) -> Option<AvailableValue> {
         let (base, offset) = split_address(self.view, body, pointer);
         let size = self.view.layout.store_size(self.view.context, body.type_of(self.view.context, value))?;
-        Some(Known { base, offset, size: size.try_into().ok()?, value, load })
+        Some(AvailableValue { base, offset, size: size.try_into().ok()?, value, load })
     }
 
     fn load(&mut self, body: &mut Body, id: InstId, contents: &mut Contents) {
         let Some(new) = self.describe(body, body.operands(id)[0], id.into(), Some(id)) else { return };
-        let same = |known: &&Known| {
-            (known.base, known.offset) == (new.base, new.offset)
+        let same = |known: &&AvailableValue| {
+            known.base == new.base
+                && known.offset == new.offset
                 && body.type_of(self.view.context, known.value) == body[id].ty
         };
         let Some(&known) = contents.iter().find(same) else { return remember(contents, new) };
-        if let Some(earlier) = known.load.filter(|&earlier| body.attachment(earlier, Name::NO_UNDEF).is_none()) {
+        if let Some(earlier) = known.load
+            && body.attachment(earlier, Name::NO_UNDEF).is_none()
+        {
             // Without `noundef`, these turn a value that breaks them into poison, which the later load never gave.
             for kind in [Name::RANGE, Name::NON_NULL, Name::ALIGN] {
                 if body.attachment(earlier, kind) != body.attachment(id, kind) {
@@ -132,12 +155,11 @@ impl Walk<'_> {
     fn store(&self, body: &Body, id: InstId, contents: &mut Contents) {
         let operands = body.operands(id);
         let Some(new) = self.describe(body, operands[0], operands[1], None) else { return contents.clear() };
-        contents.retain(|known| match known.base == new.base {
-            true => {
-                known.offset >= new.offset.saturating_add(new.size)
-                    || new.offset >= known.offset.saturating_add(known.size)
+        contents.retain(|known| {
+            if known.base != new.base {
+                return self.are_distinct_objects(body, known.base, new.base);
             }
-            false => self.are_distinct_objects(body, known.base, new.base),
+            known.offset >= new.offset.saturating_add(new.size) || new.offset >= known.offset.saturating_add(known.size)
         });
         remember(contents, new);
     }
@@ -170,8 +192,8 @@ impl Walk<'_> {
     }
 }
 
-fn remember(contents: &mut Contents, known: Known) {
-    if contents.len() == MAX_KNOWN {
+fn remember(contents: &mut Contents, known: AvailableValue) {
+    if contents.len() == MAX_AVAILABLE {
         contents.remove(0);
     }
     contents.push(known);

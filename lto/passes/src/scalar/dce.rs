@@ -1,4 +1,7 @@
 //! Removes instructions whose results nothing needs, cycles of phis included.
+//!
+//! Every instruction starts as dead. Those with effects are needed, and so are the operands of what is needed. Debug
+//! records need nothing, so that `-g` does not change the code.
 
 use crate::analysis::{is_removable, split_address};
 use crate::engine::View;
@@ -8,16 +11,24 @@ pub fn remove_dead(view: &View<'_>, body: &mut Body) -> bool {
     let mut needed = vec![false; body.inst_capacity()];
     let (records, code): (Vec<InstId>, Vec<InstId>) = body.inst_ids().partition(|&id| body[id].op.is_debug());
     let mut pending: Vec<InstId> = code.iter().copied().filter(|&id| !is_removable(view, body, id)).collect();
-    pending.iter().for_each(|id| needed[id.index()] = true);
+    for id in &pending {
+        needed[id.index()] = true;
+    }
     while let Some(id) = pending.pop() {
-        let operands = body.operands(id).iter().filter_map(|value| value.as_inst());
-        pending.extend(operands.filter(|used| !std::mem::replace(&mut needed[used.index()], true)));
+        for used in body.operands(id).iter().filter_map(|value| value.as_inst()) {
+            if !needed[used.index()] {
+                needed[used.index()] = true;
+                pending.push(used);
+            }
+        }
     }
     for &record in &records {
         salvage(view, body, record, &needed);
         needed[record.index()] = true;
     }
-    body.blocks.iter_mut().for_each(|block| block.insts.retain(|id| needed[id.index()]));
+    for block in body.blocks.iter_mut() {
+        block.insts.retain(|id| needed[id.index()]);
+    }
     code.iter().any(|id| !needed[id.index()])
 }
 
@@ -30,13 +41,13 @@ fn salvage(view: &View<'_>, body: &mut Body, record: InstId, needed: &[bool]) {
             continue;
         }
         let (base, offset) = split_address(view, body, value);
-        body.operands_mut(record)[position] = match !is_gone(base) && add_offset(view, body, record, offset).is_some() {
-            true => base,
-            false => view.context.poison(body.type_of(view.context, value)).into(),
-        };
+        let is_salvaged = !is_gone(base) && add_offset(view, body, record, offset).is_some();
+        let new = if is_salvaged { base } else { view.context.poison(body.type_of(view.context, value)).into() };
+        body.operands_mut(record)[position] = new;
     }
 }
 
+/// Makes a record add an offset to its address. `None` unless its expression is empty and the offset is not negative.
 fn add_offset(view: &View<'_>, body: &mut Body, record: InstId, offset: i64) -> Option<()> {
     const PLUS_CONSTANT: u64 = 0x23;
     const STACK_VALUE: u64 = 0x9F;

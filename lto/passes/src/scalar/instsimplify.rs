@@ -12,11 +12,11 @@ use std::cmp::Ordering::Equal;
 pub fn simplify_instruction(view: &View<'_>, body: &Body, id: InstId, operands: &[Value]) -> Option<Value> {
     let context = view.context;
     let ty = body[id].ty;
-    let question = Question { view, body };
+    let simplifier = Simplifier { view, body };
     match (body[id].op, operands) {
-        (Op::Binary(op, _), &[left, right]) => question.binary(op, ty, left, right),
-        (Op::Cast(op, _), &[value]) => question.cast(op, value, ty),
-        (Op::Compare(predicate, _), &[left, right]) if ty == TypeId::I1 => question.compare(predicate, left, right),
+        (Op::Binary(op, _), &[left, right]) => simplifier.binary(op, ty, left, right),
+        (Op::Cast(op, _), &[value]) => simplifier.cast(op, value, ty),
+        (Op::Compare(predicate, _), &[left, right]) if ty == TypeId::I1 => simplifier.compare(predicate, left, right),
         (Op::Select(_), &[condition, yes, no]) => match (condition, yes, no) {
             (Value::Constant(ConstId::TRUE), ..) => Some(yes),
             (Value::Constant(ConstId::FALSE), ..) => Some(no),
@@ -24,30 +24,30 @@ pub fn simplify_instruction(view: &View<'_>, body: &Body, id: InstId, operands: 
             (_, Value::Constant(ConstId::TRUE), _) if no == condition => Some(condition),
             _ => (yes == no).then_some(yes),
         },
-        (Op::Freeze, &[value]) => question.int(value).map(|_| value),
-        (Op::Phi(_), _) => question.phi(id, operands),
+        (Op::Freeze, &[value]) => simplifier.int(value).map(|_| value),
+        (Op::Phi(_), _) => simplifier.phi(id, operands),
         (Op::Gep { source, .. }, &[base, ref indices @ ..]) if matches!(context.ty(ty), Type::Pointer(_)) => {
             let unmoved = constant_offset(view, source, indices.iter().copied())? == 0;
             if unmoved { Some(base) } else { constant_fold::address(view, body, source, operands).map(Value::from) }
         }
-        (Op::ExtractValue, &[aggregate, ref path @ ..]) => question.extract(aggregate, path),
+        (Op::ExtractValue, &[aggregate, ref path @ ..]) => simplifier.extract(aggregate, path),
         (Op::Load(access), &[pointer @ Value::Constant(_)]) if access.is_plain() => {
             let (base, offset) = split_address(view, body, pointer);
             let global = view.as_global(base).filter(|&global| view.facts(global).immutable)?;
             let value = read_constant(view, view.interface(global).initializer()?, offset.try_into().ok()?, ty)?;
             view.is_portable(value).then_some(value.into())
         }
-        (Op::Call(_), [_, arguments @ ..]) => question.intrinsic(view.intrinsic(body, id)?, arguments),
+        (Op::Call(_), [_, arguments @ ..]) => simplifier.intrinsic(view.intrinsic(body, id)?, arguments),
         _ => None,
     }
 }
 
-struct Question<'a> {
+struct Simplifier<'a> {
     view: &'a View<'a>,
     body: &'a Body,
 }
 
-impl Question<'_> {
+impl Simplifier<'_> {
     fn int(&self, value: Value) -> Option<i128> {
         self.view.context.as_signed(value.as_constant()?)
     }
@@ -113,7 +113,8 @@ impl Question<'_> {
                 Some(answer(predicate == Predicate::UGe))
             }
             (Predicate::Eq | Predicate::Ne, _, ConstId::NULL) => {
-                matches!(self.definition(left)?.0, Op::Alloca { .. }).then(|| answer(predicate == Predicate::Ne))
+                let (op, _) = self.definition(left)?;
+                matches!(op, Op::Alloca { .. }).then(|| answer(predicate == Predicate::Ne))
             }
             (Predicate::Ne, ..) if self.int(right) == Some(0) => match self.definition(left)? {
                 (Op::Cast(CastOp::ZExt | CastOp::SExt, _), &[flag]) if self.type_of(flag) == TypeId::I1 => Some(flag),
@@ -138,21 +139,25 @@ impl Question<'_> {
             if at == path {
                 return Some(inserted);
             }
-            aggregate = at.iter().zip(path).any(|(a, b)| a != b).then_some(before)?;
+            let overlaps = at.iter().zip(path).all(|(a, b)| a == b);
+            if overlaps {
+                return None;
+            }
+            aggregate = before;
         }
-        let member = path.iter().try_fold(aggregate.as_constant()?, |outer, step| match *step {
-            Value::Index(index) => constant_fold::member(self.view.context, outer, index.into()),
-            _ => None,
-        });
-        member.map(Value::from)
+        let mut member = aggregate.as_constant()?;
+        for &step in path {
+            let Value::Index(index) = step else { return None };
+            member = constant_fold::member(self.view.context, member, index.into())?;
+        }
+        Some(member.into())
     }
 
     fn intrinsic(&self, intrinsic: Intrinsic, arguments: &[Value]) -> Option<Value> {
-        let pick = |predicate| match *arguments {
-            [Value::Constant(a), Value::Constant(b)] => {
-                Some(arguments[usize::from(!constant_fold::compare(self.view, predicate, a, b)?)])
-            }
-            _ => None,
+        let pick = |predicate| {
+            let &[Value::Constant(a), Value::Constant(b)] = arguments else { return None };
+            let picks_first = constant_fold::compare(self.view, predicate, a, b)?;
+            Some(Value::Constant(if picks_first { a } else { b }))
         };
         match intrinsic {
             Intrinsic::UMin => pick(Predicate::ULt),

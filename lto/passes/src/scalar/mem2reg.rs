@@ -1,4 +1,9 @@
 //! Turns stack slots that are only loaded and stored whole into SSA values.
+//!
+//! This is the construction of Cytron et al., pruned. A slot gets a phi in each block of the iterated dominance
+//! frontier of its stores at whose start it is live. Then a walk down the dominator tree renames: it keeps each slot's
+//! current value, which a store or a phi sets and a load reads. With the phis in place, the nearest dominating
+//! definition is the only one that can reach a load. An undo log restores the values when the walk leaves a subtree.
 
 use crate::engine::View;
 use ingot_bitcode::ir::{
@@ -15,7 +20,9 @@ pub struct Slot {
 
 pub fn promote(view: &View<'_>, body: &mut Body, cfg: &Cfg, dominators: &Dominators, slots: &[Slot]) {
     let mut numbers = vec![None; body.inst_capacity()];
-    slots.iter().enumerate().for_each(|(number, slot)| numbers[slot.alloca.index()] = Some(number));
+    for (number, slot) in slots.iter().enumerate() {
+        numbers[slot.alloca.index()] = Some(number);
+    }
     let slot_of = |body: &Body, id: InstId| match body[id].op {
         Op::Load(_) | Op::Store(_) => *numbers.get(body.operands(id)[0].as_inst()?.index())?,
         _ => None,
@@ -27,32 +34,40 @@ pub fn promote(view: &View<'_>, body: &mut Body, cfg: &Cfg, dominators: &Dominat
     let mut incoming = Vec::new();
     let mut pending = vec![(BlockId::ENTRY, 0)];
     while let Some((block, undo_length)) = pending.pop() {
-        undo.drain(undo_length..).rev().for_each(|(slot, value)| current[slot] = value);
+        for (slot, value) in undo.drain(undo_length..).rev() {
+            current[slot] = value;
+        }
         let old = std::mem::take(&mut body[block].insts);
         let mut new: Vec<InstId> = phis.of(block.index()).iter().map(|&(_, phi)| phi).collect();
-        let mut unannounced = phis.of(block.index()).to_vec();
-        unannounced
-            .iter()
-            .for_each(|&(slot, phi)| undo.push((slot, std::mem::replace(&mut current[slot], phi.into()))));
+        // Their debug records must wait until the phis and the pad have gone by.
+        let mut undescribed = phis.of(block.index()).to_vec();
+        for &(slot, phi) in &undescribed {
+            undo.push((slot, current[slot]));
+            current[slot] = phi.into();
+        }
         for id in old {
             if !body[id].op.is_phi() && !body[id].op.is_pad() {
-                unannounced.drain(..).for_each(|(slot, phi)| announce(body, &slots[slot], phi.into(), &mut new));
+                for (slot, phi) in undescribed.drain(..) {
+                    add_debug_values(body, &slots[slot], phi.into(), &mut new);
+                }
             }
             match slot_of(body, id) {
                 Some(slot) if matches!(body[id].op, Op::Load(_)) => replacements.set(id, current[slot]),
                 Some(slot) => {
                     let value = replacements.resolve(body.operands(id)[1]);
-                    undo.push((slot, std::mem::replace(&mut current[slot], value)));
-                    announce(body, &slots[slot], value, &mut new);
+                    undo.push((slot, current[slot]));
+                    current[slot] = value;
+                    add_debug_values(body, &slots[slot], value, &mut new);
                 }
                 None => new.push(id),
             }
         }
         body[block].insts = new;
         for target in body.successors(block) {
-            incoming.extend(
-                phis.of(target.index()).iter().flat_map(|&(slot, phi)| [(phi.0, current[slot]), (phi.0, block.into())]),
-            );
+            for &(slot, phi) in phis.of(target.index()) {
+                incoming.push((phi.0, current[slot]));
+                incoming.push((phi.0, block.into()));
+            }
         }
         pending.extend(dominators.children(block).iter().map(|&child| (child, undo.len())));
     }
@@ -64,7 +79,7 @@ pub fn promote(view: &View<'_>, body: &mut Body, cfg: &Cfg, dominators: &Dominat
 }
 
 /// Tells the debugger that the slot's variables now have a value.
-fn announce(body: &mut Body, slot: &Slot, value: Value, block: &mut Vec<InstId>) {
+fn add_debug_values(body: &mut Body, slot: &Slot, value: Value, block: &mut Vec<InstId>) {
     for &([variable, expression], location) in &slot.variables {
         let record = Op::Debug(DebugRecord::Value { list: false });
         block.push(body.create(record, TypeId::VOID, &[variable, expression, value], location));
@@ -83,14 +98,16 @@ fn place_phis(
     let mut exposed_loads = Vec::new();
     let mut last_stored_in = vec![None; slots.len()];
     for &block in &cfg.order {
-        for (id, slot) in body[block].insts.iter().filter_map(|&id| Some((id, slot_of(body, id)?))) {
-            match body[id].op {
-                _ if last_stored_in[slot] == Some(block) => {}
-                Op::Load(_) => exposed_loads.push((slot as u32, block)),
-                _ => {
-                    last_stored_in[slot] = Some(block);
-                    stores.push((slot as u32, block));
-                }
+        for &id in &body[block].insts {
+            let Some(slot) = slot_of(body, id) else { continue };
+            if last_stored_in[slot] == Some(block) {
+                continue;
+            }
+            if let Op::Load(_) = body[id].op {
+                exposed_loads.push((slot as u32, block));
+            } else {
+                last_stored_in[slot] = Some(block);
+                stores.push((slot as u32, block));
             }
         }
     }
@@ -98,21 +115,28 @@ fn place_phis(
     let exposed_loads = Adjacency::new(slots.len(), &exposed_loads);
     let frontiers = dominance_frontiers(cfg, dominators);
     // Each table holds the number of the last slot for which the block had the property.
-    let [mut stored, mut live, mut joined] = std::array::from_fn(|_| vec![usize::MAX; body.blocks.len()]);
+    let mut stored = vec![usize::MAX; body.blocks.len()];
+    let mut live = stored.clone();
+    let mut joined = stored.clone();
     let mut phis = Vec::new();
     for (number, slot) in slots.iter().enumerate() {
-        stores.of(number).iter().for_each(|block| stored[block.index()] = number);
+        for block in stores.of(number) {
+            stored[block.index()] = number;
+        }
         let mut pending = exposed_loads.of(number).to_vec();
         while let Some(block) = pending.pop() {
-            if std::mem::replace(&mut live[block.index()], number) != number {
+            if live[block.index()] != number {
+                live[block.index()] = number;
                 pending.extend(cfg.predecessors(block).iter().filter(|from| stored[from.index()] != number));
             }
         }
         pending.extend(stores.of(number));
         while let Some(block) = pending.pop() {
             for &join in frontiers.of(block.index()) {
-                if live[join.index()] == number && std::mem::replace(&mut joined[join.index()], number) != number {
-                    phis.push((join.0, (number, body.create(Op::Phi(Flags::NONE), slot.ty, &[], None))));
+                if live[join.index()] == number && joined[join.index()] != number {
+                    joined[join.index()] = number;
+                    let phi = body.create(Op::Phi(Flags::NONE), slot.ty, &[], None);
+                    phis.push((join.0, (number, phi)));
                     pending.push(join);
                 }
             }
@@ -121,16 +145,22 @@ fn place_phis(
     Adjacency::new(body.blocks.len(), &phis)
 }
 
+/// As Cooper, Harvey and Kennedy find them: a join is in the frontier of each block on the way up from one of its
+/// predecessors to its immediate dominator.
 fn dominance_frontiers(cfg: &Cfg, dominators: &Dominators) -> Adjacency<BlockId> {
     let mut pairs = Vec::new();
     let mut last_added = vec![None; cfg.block_capacity()];
     for &join in cfg.order.iter().filter(|&&block| cfg.predecessors(block).len() > 1) {
         for &from in cfg.predecessors(join) {
-            let ancestors = std::iter::successors(Some(from), |&block| dominators.parent(block));
-            let new = |block: &BlockId| {
-                Some(*block) != dominators.parent(join) && last_added[block.index()].replace(join) != Some(join)
-            };
-            pairs.extend(ancestors.take_while(new).map(|block| (block.0, join)));
+            let mut runner = Some(from);
+            while let Some(block) = runner
+                && runner != dominators.parent(join)
+                && last_added[block.index()] != Some(join)
+            {
+                last_added[block.index()] = Some(join);
+                pairs.push((block.0, join));
+                runner = dominators.parent(block);
+            }
         }
     }
     Adjacency::new(cfg.block_capacity(), &pairs)

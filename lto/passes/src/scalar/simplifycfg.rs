@@ -1,6 +1,8 @@
 //! Control flow: decided branches, unreachable blocks, and blocks that always follow each other.
 //!
-//! A step that removes an edge leaves the phis alone; [`prune`] then brings them all in line.
+//! A step that removes an edge leaves the phis alone; [`prune`] then brings them all in line, so that a phi again has
+//! one entry for each edge into its block. A block whose address is taken is never merged or deleted, as a constant
+//! names it. If nothing reaches it, it is emptied down to an `unreachable`.
 
 use crate::analysis::may_unwind;
 use crate::engine::View;
@@ -30,19 +32,30 @@ pub fn prune(view: &View<'_>, body: &mut Body) -> (Cfg, bool) {
         gone.apply(body);
         cfg = Cfg::new(body);
     }
+    remove_stale_phi_entries(body, &cfg);
+    (cfg, !dead.is_empty())
+}
+
+fn remove_stale_phi_entries(body: &mut Body, cfg: &Cfg) {
+    // A `switch` may have several edges to one block, so they are counted.
     let mut edges = vec![0u32; body.blocks.len()];
     for &block in &cfg.order {
         for position in 0..body.phis(block).len() {
             let phi = body[block].insts[position];
-            cfg.predecessors(block).iter().for_each(|from| edges[from.index()] += 1);
-            let mut take =
-                |from: BlockId| edges[from.index()].checked_sub(1).map(|left| edges[from.index()] = left).is_some();
-            let kept: SmallVec<[Value; 16]> =
-                body.incoming(phi).filter(|&(_, from)| take(from)).flat_map(|(v, from)| [v, from.into()]).collect();
+            for from in cfg.predecessors(block) {
+                edges[from.index()] += 1;
+            }
+            let mut kept = SmallVec::<[Value; 16]>::new();
+            for (value, from) in body.incoming(phi) {
+                if edges[from.index()] > 0 {
+                    edges[from.index()] -= 1;
+                    kept.push(value);
+                    kept.push(from.into());
+                }
+            }
             body.set_operands(phi, &kept);
         }
     }
-    (cfg, !dead.is_empty())
 }
 
 pub fn fold_branches(view: &View<'_>, body: &mut Body) -> bool {
@@ -51,9 +64,8 @@ pub fn fold_branches(view: &View<'_>, body: &mut Body) -> bool {
         changed |= stop_at_noreturn(view, body, block);
         let terminator = body.terminator(block);
         if let Some(target) = only_target(view, body, terminator) {
-            let loop_hints = body
-                .attachment(terminator, Name::LOOP)
-                .filter(|_| body.successors(block).all(|to| target == to.into()));
+            let had_other_targets = body.successors(block).any(|to| target != to.into());
+            let loop_hints = if had_other_targets { None } else { body.attachment(terminator, Name::LOOP) };
             body.rewrite(terminator, Op::Br, &[target]);
             body.set_attachment(terminator, Name::LOOP, loop_hints);
             changed = true;
@@ -119,7 +131,9 @@ pub fn merge_blocks(body: &mut Body, cfg: &Cfg) -> bool {
             && next != block
             && body[next].label.is_none()
         {
-            body.phis(next).iter().for_each(|&phi| gone.set(phi, body.operands(phi)[0]));
+            for &phi in body.phis(next) {
+                gone.set(phi, body.operands(phi)[0]);
+            }
             gone.delete(jump);
             let moved = std::mem::take(&mut body[next].insts);
             body[block].insts.extend(moved);
@@ -128,7 +142,11 @@ pub fn merge_blocks(body: &mut Body, cfg: &Cfg) -> bool {
     }
     // Only phis can still name an absorbed block.
     for operand in body.all_operands_mut() {
-        *operand = operand.as_block().and_then(|block| absorbers[block.index()]).map_or(*operand, Value::Block);
+        if let Value::Block(block) = operand
+            && let Some(absorber) = absorbers[block.index()]
+        {
+            *block = absorber;
+        }
     }
     gone.apply(body)
 }

@@ -7,16 +7,16 @@ use crate::ipo::remove_global;
 use crate::session::Session;
 use ingot_bitcode::ir::GlobalId;
 
-pub struct Orphans<'a> {
+pub struct DeadFunctions<'a> {
     uses: &'a Uses,
     /// The direct calls of each function, as they are now.
     calls: Vec<u32>,
-    suspects: Vec<GlobalId>,
+    uncalled: Vec<GlobalId>,
 }
 
-impl<'a> Orphans<'a> {
+impl<'a> DeadFunctions<'a> {
     pub fn new(program: &Program<'_>, uses: &'a Uses) -> Self {
-        Self { uses, calls: program.ids().map(|id| uses.calls(id)).collect(), suspects: Vec::new() }
+        Self { uses, calls: program.ids().map(|id| uses.calls(id)).collect(), uncalled: Vec::new() }
     }
 
     /// Notes that a function's body, which made the calls `old`, has been replaced.
@@ -28,9 +28,12 @@ impl<'a> Orphans<'a> {
     }
 
     pub fn remove(&mut self, program: &mut Program<'_>, session: &mut Session<'_>) {
-        while let Some(id) = self.suspects.pop() {
+        while let Some(id) = self.uncalled.pop() {
             let is_unused = self.calls[id.index()] == 0 && self.uses.has_only_known_calls(program, id);
-            if let Some(summary) = program.summary(id).filter(|_| is_unused && program.interface(id).comdat.is_none()) {
+            if is_unused
+                && program.interface(id).comdat.is_none()
+                && let Some(summary) = program.summary(id)
+            {
                 self.forget(&summary.edges);
                 remove_global(program, session, id);
             }
@@ -40,7 +43,9 @@ impl<'a> Orphans<'a> {
     fn forget(&mut self, calls: &[CallEdge]) {
         for edge in calls.iter().filter(|edge| !self.uses.is_address_taken(edge.id)) {
             self.calls[edge.id.index()] -= edge.count;
-            self.suspects.extend((self.calls[edge.id.index()] == 0).then_some(edge.id));
+            if self.calls[edge.id.index()] == 0 {
+                self.uncalled.push(edge.id);
+            }
         }
     }
 }

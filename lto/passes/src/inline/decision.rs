@@ -7,7 +7,7 @@ use ingot_bitcode::ir::{Body, GlobalId, InstId};
 use ingot_diagnostics::{Diagnostic, demangle};
 
 #[derive(Clone, Copy)]
-pub struct Verdict {
+pub struct Decision {
     pub call: InstId,
     pub callee: GlobalId,
     pub is_inlined: bool,
@@ -16,7 +16,7 @@ pub struct Verdict {
     pub cost_and_threshold: Option<(u32, u32)>,
 }
 
-impl Verdict {
+impl Decision {
     pub fn refusal(call: InstId, callee: GlobalId, reason: &'static str) -> Self {
         Self { call, callee, is_inlined: false, reason, cost_and_threshold: None }
     }
@@ -33,10 +33,16 @@ impl Verdict {
         let callee = demangle(view.name(self.callee));
         let caller = demangle(view.name(caller));
         let outcome = if self.is_inlined { "inlined" } else { "not inlined" };
-        let line = body[self.call].location.map(|at| body[at].line).filter(|&line| line != 0);
-        let place = line.map_or(String::new(), |line| format!(" at line {line}"));
-        let figures = self.cost_and_threshold.map(|(cost, threshold)| format!(" (cost {cost}, threshold {threshold})"));
-        format!("{callee} {outcome} into {caller}{place}{}: {}", figures.unwrap_or_default(), self.reason)
+        let mut text = format!("{callee} {outcome} into {caller}");
+        if let Some(at) = body[self.call].location
+            && body[at].line != 0
+        {
+            text += &format!(" at line {}", body[at].line);
+        }
+        if let Some((cost, threshold)) = self.cost_and_threshold {
+            text += &format!(" (cost {cost}, threshold {threshold})");
+        }
+        format!("{text}: {}", self.reason)
     }
 }
 
