@@ -63,8 +63,8 @@ impl<'a> Compiler<'a, '_, '_> {
             "/" => BinaryOp::SDiv,
             "%" => BinaryOp::SRem,
             _ => {
-                let holds =
-                    self.code.compare(if operator == "<" { Predicate::SLt } else { Predicate::Eq }, left, right);
+                let predicate = if operator == "<" { Predicate::SLt } else { Predicate::Eq };
+                let holds = self.code.compare(predicate, left, right);
                 return self.code.cast(CastOp::ZExt, holds, Ty::I64);
             }
         };
@@ -75,12 +75,15 @@ impl<'a> Compiler<'a, '_, '_> {
         let condition = self.expression(condition)?;
         let zero = self.code.int(Ty::I64, 0);
         let holds = self.code.compare(Predicate::Ne, condition, zero);
-        let [then, otherwise, join] = [(); 3].map(|()| self.code.add_block());
+        let then = self.code.add_block();
+        let otherwise = self.code.add_block();
+        let join = self.code.add_block();
         self.code.branch(holds, then, otherwise);
         let mut results = Vec::new();
         for (block, arm) in [(then, yes), (otherwise, no)] {
             self.code.switch_to(block);
-            results.push((self.expression(arm)?, self.code.current_block()));
+            let value = self.expression(arm)?;
+            results.push((value, self.code.current_block()));
             self.code.jump(join);
         }
         self.code.switch_to(join);

@@ -22,8 +22,12 @@ pub enum Expression<'a> {
 }
 
 pub fn parse(text: &str) -> Result<Vec<Function<'_>>, String> {
-    let mut parser = Parser(text.lines().flat_map(tokens).rev().collect());
-    std::iter::from_fn(|| (!parser.0.is_empty()).then(|| parser.function())).collect()
+    let mut parser = Parser { tokens: text.lines().flat_map(tokens).rev().collect() };
+    let mut functions = Vec::new();
+    while !parser.tokens.is_empty() {
+        functions.push(parser.function()?);
+    }
+    Ok(functions)
 }
 
 /// A `#` starts a comment.
@@ -39,53 +43,68 @@ fn tokens(line: &str) -> Vec<&str> {
     tokens
 }
 
-/// The tokens that are left, last first.
-struct Parser<'a>(Vec<&'a str>);
+struct Parser<'a> {
+    /// Those that are left, last first.
+    tokens: Vec<&'a str>,
+}
 
 impl<'a> Parser<'a> {
     fn eat(&mut self, token: &str) -> bool {
-        self.0.pop_if(|next| *next == token).is_some()
+        self.tokens.pop_if(|next| *next == token).is_some()
     }
 
     fn expected(&self, what: &str) -> String {
-        format!("expected {what}, found {}", self.0.last().unwrap_or(&"the end"))
+        format!("expected {what}, found {}", self.tokens.last().unwrap_or(&"the end"))
     }
 
-    fn expect(&mut self, token: &str) -> Result<&mut Self, String> {
-        if self.eat(token) { Ok(self) } else { Err(self.expected(token)) }
+    fn expect(&mut self, token: &str) -> Result<(), String> {
+        if self.eat(token) { Ok(()) } else { Err(self.expected(token)) }
     }
 
     fn word(&mut self) -> Result<&'a str, String> {
-        self.0.pop_if(|next| next.starts_with(char::is_alphanumeric)).ok_or_else(|| self.expected("a name or a number"))
+        let word = self.tokens.pop_if(|next| next.starts_with(char::is_alphanumeric));
+        word.ok_or_else(|| self.expected("a name or a number"))
     }
 
     fn list<T>(&mut self, item: fn(&mut Self) -> Result<T, String>) -> Result<Vec<T>, String> {
         let mut items = Vec::new();
         while !self.eat(")") {
-            items.push(item(if items.is_empty() { self } else { self.expect(",")? })?);
+            if !items.is_empty() {
+                self.expect(",")?;
+            }
+            items.push(item(self)?);
         }
         Ok(items)
     }
 
     fn function(&mut self) -> Result<Function<'a>, String> {
-        let name = self.expect("fn")?.word()?;
-        let parameters = self.expect("(")?.list(Self::word)?;
-        Ok(Function { name, parameters, body: self.expect("=")?.expression()? })
+        self.expect("fn")?;
+        let name = self.word()?;
+        self.expect("(")?;
+        let parameters = self.list(Self::word)?;
+        self.expect("=")?;
+        let body = self.expression()?;
+        Ok(Function { name, parameters, body })
     }
 
     fn expression(&mut self) -> Result<Expression<'a>, String> {
         if !self.eat("if") {
             return self.operation(0);
         }
-        let parts = [self.expression()?, self.expect("then")?.expression()?, self.expect("else")?.expression()?];
-        Ok(Expression::If(parts.into()))
+        let condition = self.expression()?;
+        self.expect("then")?;
+        let yes = self.expression()?;
+        self.expect("else")?;
+        let no = self.expression()?;
+        Ok(Expression::If([condition, yes, no].into()))
     }
 
     fn operation(&mut self, level: usize) -> Result<Expression<'a>, String> {
         let Some(operators) = OPERATORS.get(level) else { return self.operand() };
         let mut left = self.operation(level + 1)?;
-        while let Some(operator) = self.0.pop_if(|next| operators.contains(next)) {
-            left = Expression::Binary(operator, [left, self.operation(level + 1)?].into());
+        while let Some(operator) = self.tokens.pop_if(|next| operators.contains(next)) {
+            let right = self.operation(level + 1)?;
+            left = Expression::Binary(operator, [left, right].into());
         }
         Ok(left)
     }
@@ -93,13 +112,16 @@ impl<'a> Parser<'a> {
     fn operand(&mut self) -> Result<Expression<'a>, String> {
         if self.eat("(") {
             let inside = self.expression()?;
-            return self.expect(")").map(|_| inside);
+            self.expect(")")?;
+            return Ok(inside);
         }
         let word = self.word()?;
-        Ok(match word.parse() {
-            Ok(number) => Expression::Number(number),
-            Err(_) if self.eat("(") => Expression::Call(word, self.list(Self::expression)?),
-            Err(_) => Expression::Parameter(word),
-        })
+        if let Ok(number) = word.parse() {
+            Ok(Expression::Number(number))
+        } else if self.eat("(") {
+            Ok(Expression::Call(word, self.list(Self::expression)?))
+        } else {
+            Ok(Expression::Parameter(word))
+        }
     }
 }

@@ -4,20 +4,20 @@ use crate::analysis::function_size;
 use crate::engine::Program;
 use ingot_bitcode::ir::GlobalId;
 use ingot_bitcode::symtab::State;
-use ingot_diagnostics::ledger::{Definition, Fate};
+use ingot_diagnostics::remarks::{Definition, Outcome};
 use ingot_lto_interface::Input;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 #[derive(Default)]
-pub struct Ledger {
+pub struct Remarks {
     definitions: Vec<Definition>,
     positions: FxHashMap<GlobalId, usize>,
 }
 
-impl Ledger {
+impl Remarks {
     /// Starts from the program as it was loaded.
     pub fn open(program: &Program<'_>, inputs: &[Input<'_>]) -> Self {
-        let mut ledger = Self::default();
+        let mut remarks = Self::default();
         let mut loaded = FxHashSet::default();
         for id in program.live().filter(|&id| program.interface(id).is_definition()) {
             let name = program.source_name(id);
@@ -29,11 +29,11 @@ impl Ledger {
                 None => None,
             };
             loaded.insert((input, name));
-            ledger.positions.insert(id, ledger.definitions.len());
-            ledger.definitions.push(Definition {
+            remarks.positions.insert(id, remarks.definitions.len());
+            remarks.definitions.push(Definition {
                 name: name.to_vec(),
                 input: inputs[input].name.to_owned(),
-                fate: Fate::Removed,
+                outcome: Outcome::Removed,
                 size_before: size(program, id),
                 data_bytes: data.unwrap_or(0),
                 ..Definition::default()
@@ -43,7 +43,7 @@ impl Ledger {
             for (symbol, resolution) in input.table.symbols.iter().zip(input.resolutions) {
                 let is_defined = resolution.prevailing && symbol.state != State::Undefined;
                 if is_defined && !loaded.contains(&(number, &symbol.name[..])) {
-                    ledger.definitions.push(Definition {
+                    remarks.definitions.push(Definition {
                         name: symbol.name.to_vec(),
                         input: input.name.to_owned(),
                         ..Definition::default()
@@ -51,7 +51,7 @@ impl Ledger {
                 }
             }
         }
-        ledger
+        remarks
     }
 
     pub fn inlined(&mut self, callee: GlobalId, caller: GlobalId, size: u32) {
@@ -63,7 +63,7 @@ impl Ledger {
 
     pub fn merged(&mut self, twin: GlobalId, survivor: GlobalId) {
         if let (Some(&twin), Some(&survivor)) = (self.positions.get(&twin), self.positions.get(&survivor)) {
-            self.definitions[twin].fate = Fate::Merged(survivor);
+            self.definitions[twin].outcome = Outcome::Merged(survivor);
         }
     }
 
@@ -72,8 +72,8 @@ impl Ledger {
         for (&id, &position) in self.positions.iter().filter(|(id, _)| program.facts(**id).live) {
             let definition = &mut self.definitions[position];
             definition.size_after = size(program, id);
-            if definition.fate == Fate::Removed {
-                definition.fate = Fate::Kept;
+            if definition.outcome == Outcome::Removed {
+                definition.outcome = Outcome::Kept;
             }
         }
         self.definitions

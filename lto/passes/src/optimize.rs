@@ -2,7 +2,7 @@
 
 use crate::config::Config;
 use crate::engine::{Entries, Program};
-use crate::explain::Ledger;
+use crate::explain::Remarks;
 use crate::link::{self, Failure, LazyInputs, Merged};
 use crate::partition::{self, Piece, PreparedPartition, Store};
 use crate::pipeline::Pipeline;
@@ -78,20 +78,20 @@ impl Run<'_> {
     fn transform(&self, mut program: Program<'_>, mut session: Session<'_>) -> Result<Output> {
         let Self { request, config, generator, reporter, store, .. } = *self;
         if config.explain {
-            session.ledger = Ledger::open(&program, &request.inputs);
+            session.remarks = Remarks::open(&program, &request.inputs);
         }
         let prologue = Pipeline::prologue(config.level);
         let pipeline = config.pipeline.clone().unwrap_or_else(|| Pipeline::standard(config.level));
         for pass in prologue.passes().chain(pipeline.passes()) {
             session.run_pass(pass, &mut program)?;
         }
-        let ledger = session.ledger.close(&program);
+        let remarks = session.remarks.close(&program);
         let mut pieces = reporter.phase("partition", || partition::partition(&mut program, config, generator, store));
         for (number, input) in request.inputs.iter().enumerate().filter(|&(number, _)| self.opaque[number]) {
             pieces.push(Piece::New(PreparedPartition::unmodelled(number, input.bytes, generator)?));
         }
         let stored = if config.store { partition::for_storage(&program) } else { Vec::new() };
-        reporter.set_ledger(ledger);
+        reporter.set_remarks(remarks);
         reporter.count("partitions", pieces.len());
         Ok(Output { pieces, stored, changes: session.log, entries: Entries::new() })
     }

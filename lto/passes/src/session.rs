@@ -3,7 +3,7 @@
 use crate::analysis::for_each_reference;
 use crate::config::Config;
 use crate::engine::{Program, Transform};
-use crate::explain::Ledger;
+use crate::explain::Remarks;
 use crate::pipeline::Pass;
 use ingot_bitcode::ir::{Global, GlobalId, Module};
 use ingot_bitcode::verify;
@@ -17,14 +17,14 @@ pub struct Session<'a> {
     /// Lines for standard output, such as those of `--lto-print-changes`.
     pub log: Vec<String>,
     /// It ignores all entries unless the link is to be explained.
-    pub(crate) ledger: Ledger,
+    pub(crate) remarks: Remarks,
     fuel: Option<u64>,
     pass: &'static str,
 }
 
 impl<'a> Session<'a> {
     pub fn new(config: &'a Config, reporter: &'a Reporter) -> Self {
-        Self { config, reporter, log: Vec::new(), ledger: Ledger::default(), fuel: config.fuel, pass: "" }
+        Self { config, reporter, log: Vec::new(), remarks: Remarks::default(), fuel: config.fuel, pass: "" }
     }
 
     /// Times a pass, and verifies its result if the options say so.
@@ -64,7 +64,7 @@ impl<'a> Session<'a> {
 
     /// Notes that a definition gives way to an identical one.
     pub fn note_merge(&mut self, program: &Program<'_>, twin: GlobalId, survivor: GlobalId) {
-        self.ledger.merged(twin, survivor);
+        self.remarks.merged(twin, survivor);
         let is_function = program.interface(twin).function().is_some();
         let counter = if is_function { "functions merged" } else { "constants merged" };
         self.note(counter, || format!("merged {} into {}", program.display_name(twin), program.display_name(survivor)));

@@ -3,8 +3,8 @@
 pub mod crash;
 mod error;
 mod itanium;
-pub mod ledger;
 mod names;
+pub mod remarks;
 mod reporter;
 pub mod trace;
 

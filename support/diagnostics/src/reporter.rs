@@ -1,7 +1,7 @@
 //! Warnings, the phase times and counts that `--time` prints, and what the explanations of a link are made from.
 
 use crate::Diagnostic;
-use crate::ledger::Definition;
+use crate::remarks::Definition;
 use crate::trace::{Event, thread_number};
 use std::fmt::Write as _;
 use std::io::Write as _;
@@ -14,7 +14,7 @@ pub struct Reporter {
     origin: Instant,
     is_tracing: AtomicBool,
     log: Mutex<Log>,
-    ledger: OnceLock<Vec<Definition>>,
+    remarks: OnceLock<Vec<Definition>>,
 }
 
 #[derive(Default)]
@@ -62,7 +62,7 @@ impl Default for Reporter {
             origin: Instant::now(),
             is_tracing: AtomicBool::new(false),
             log: Mutex::default(),
-            ledger: OnceLock::new(),
+            remarks: OnceLock::new(),
         }
     }
 }
@@ -173,13 +173,13 @@ impl Reporter {
     }
 
     /// Takes the optimizer's account of the link. It runs once, so a second account is ignored.
-    pub fn set_ledger(&self, definitions: Vec<Definition>) {
-        let _ = self.ledger.set(definitions);
+    pub fn set_remarks(&self, definitions: Vec<Definition>) {
+        let _ = self.remarks.set(definitions);
     }
 
     /// Empty unless the optimizer has run and was asked to explain itself.
-    pub fn ledger(&self) -> &[Definition] {
-        self.ledger.get().map_or(&[], Vec::as_slice)
+    pub fn remarks(&self) -> &[Definition] {
+        self.remarks.get().map_or(&[], Vec::as_slice)
     }
 
     /// The text that `--time` prints.

@@ -1,20 +1,26 @@
 //! usage: replay SEEDS. Fails unless each target accepts all its seeds and refuses rubbish. One that did not would have
 //! the fuzzer test nothing.
 
-use ingot_fuzz::{Bench, TARGETS};
+use ingot_fuzz::{Harness, TARGETS};
 use std::path::PathBuf;
 use std::{env, fs, io};
 
 fn main() -> io::Result<()> {
     let seeds = PathBuf::from(env::args_os().nth(1).expect("usage: replay SEEDS"));
-    let bench = Bench::new(seeds.clone(), seeds.join(".scratch"));
+    let harness = Harness::new(seeds.clone(), seeds.join(".scratch"));
     let mut problems = Vec::new();
     for &(name, target) in TARGETS {
         let paths = fs::read_dir(seeds.join(name))?.map(|entry| Ok(entry?.path())).collect::<io::Result<Vec<_>>>()?;
-        problems.extend(paths.is_empty().then(|| format!("{name} has no seeds")));
-        problems.extend(bench.run(target, b"--\xFF{(").then(|| format!("{name} accepts rubbish")));
+        if paths.is_empty() {
+            problems.push(format!("{name} has no seeds"));
+        }
+        if harness.run(target, b"--\xFF{(") {
+            problems.push(format!("{name} accepts rubbish"));
+        }
         for path in paths {
-            problems.extend((!bench.run(target, &fs::read(&path)?)).then(|| format!("{} is refused", path.display())));
+            if !harness.run(target, &fs::read(&path)?) {
+                problems.push(format!("{} is refused", path.display()));
+            }
         }
     }
     if problems.is_empty() { Ok(()) } else { Err(io::Error::other(problems.join("; "))) }

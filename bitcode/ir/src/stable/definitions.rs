@@ -10,32 +10,42 @@ use crate::ir::{Attribute, AttrsId, ConstId, Constant, Context, GlobalId, MdId, 
 /// An entry that needs definitions within definitions deeper than this is not kept.
 pub(super) const MAX_DEPTH: usize = 32;
 
+/// The first byte of a definition.
+const NAME: u8 = 0;
+const TYPE: u8 = 1;
+const CONSTANT: u8 = 2;
+const ATTRIBUTES: u8 = 3;
+const METADATA: u8 = 4;
+
 impl Handle {
     /// Writes what it stands for, with the handles in that as fingerprints. The first byte keeps the kinds apart.
     pub fn write_definition(self, out: &mut Encoder<'_>) {
         let context = out.context;
         match self {
-            Self::Name(name) => out.put(&0u8).bytes(context.text(name)),
-            Self::Type(id) => out.put(&1u8).put(context.ty(id)),
-            Self::Constant(id) => out.put(&2u8).put(context.constant(id)),
+            Self::Name(name) => out.put(&NAME).bytes(context.text(name)),
+            Self::Type(id) => out.put(&TYPE).put(context.ty(id)),
+            Self::Constant(id) => out.put(&CONSTANT).put(context.constant(id)),
             Self::Attributes(id) => {
-                out.put(&3u8).put(&context.attribute_slots(id).count());
+                out.put(&ATTRIBUTES).put(&context.attribute_slots(id).count());
                 for (slot, set) in context.attribute_slots(id) {
                     out.put(&slot).list(set.all());
                 }
                 out
             }
-            Self::Metadata(id) => out.put(&4u8).put(context.metadata(id)),
+            Self::Metadata(id) => out.put(&METADATA).put(context.metadata(id)),
         };
     }
 
     pub fn read_definition(input: &mut Decoder<'_>) -> Option<Self> {
         let context = input.context;
         Some(match input.get::<u8>()? {
-            0 => Self::Name(context.name(input.bytes()?)),
-            1 => Self::Type(context.intern_type(input.get()?)),
-            2 => Self::Constant(input.get().map(|Constant { ty, kind }| context.intern_constant(ty, kind))?),
-            3 => Self::Attributes(context.intern_attributes(input.get::<Vec<(Slot, Vec<Attribute>)>>()?)),
+            NAME => Self::Name(context.name(input.bytes()?)),
+            TYPE => Self::Type(context.intern_type(input.get()?)),
+            CONSTANT => {
+                let Constant { ty, kind } = input.get()?;
+                Self::Constant(context.intern_constant(ty, kind))
+            }
+            ATTRIBUTES => Self::Attributes(context.intern_attributes(input.get::<Vec<(Slot, Vec<Attribute>)>>()?)),
             _ => Self::Metadata(match input.get()? {
                 Metadata::String(name) => context.string_metadata(context.text(name)),
                 Metadata::Constant(constant) => context.constant_metadata(constant),
@@ -48,7 +58,8 @@ impl Handle {
 impl Fingerprints {
     /// `None` for a node that a pass has made distinct, and for one that leads to such a node.
     pub fn of_metadata(&self, context: &Context, id: MdId) -> Option<Fingerprint> {
-        Some(self.of(context, Handle::Metadata(id))).filter(|&fingerprint| fingerprint != ANONYMOUS)
+        let fingerprint = self.of(context, Handle::Metadata(id));
+        (fingerprint != ANONYMOUS).then_some(fingerprint)
     }
 
     #[inline]
@@ -105,7 +116,9 @@ impl Encoder<'_> {
         if let Some(mentions) = &mut self.mentions {
             mentions.push(handle);
         }
-        if let (Handle::Metadata(id), ANONYMOUS) = (handle, fingerprint) {
+        if fingerprint == ANONYMOUS
+            && let Handle::Metadata(id) = handle
+        {
             spell_out(self, fingerprints, id, |_, _| false);
         }
     }

@@ -23,16 +23,19 @@ impl Fingerprint {
     /// A fingerprint for one of many things that belong to this one.
     #[must_use]
     pub fn with(self, part: &[u8]) -> Self {
-        Self(XxHash3_64::oneshot([self.0, Self::of_bytes(part).0].map(u64::to_le_bytes).as_flattened()).max(2))
+        let parts = [self.0.to_le_bytes(), Self::of_bytes(part).0.to_le_bytes()];
+        Self::of_bytes(parts.as_flattened())
     }
 }
 
 /// An array that grows without locks. Each piece is twice as long as the one before.
 #[derive(Default)]
-pub(super) struct Table([OnceLock<Box<[AtomicU64]>>; 23]);
+pub(super) struct Table([OnceLock<Box<[AtomicU64]>>; Self::PIECES]);
 
 impl Table {
     const FIRST_PIECE: u64 = 1024;
+    /// Enough for every `u32`.
+    const PIECES: usize = 23;
 
     #[inline]
     fn slot(&self, number: u32) -> &AtomicU64 {
@@ -70,14 +73,14 @@ pub struct Fingerprints {
 struct Added {
     globals: Vec<Fingerprint>,
     ids: FxHashMap<Fingerprint, GlobalId>,
-    namesakes: Namesakes,
+    disambiguator: Disambiguator,
 }
 
 /// How many fingerprints have been derived from each identity.
 #[derive(Default)]
-struct Namesakes(FxHashMap<Fingerprint, u64>);
+struct Disambiguator(FxHashMap<Fingerprint, u64>);
 
-impl Namesakes {
+impl Disambiguator {
     fn next(&mut self, identity: Fingerprint) -> Fingerprint {
         let count = self.0.entry(identity).or_default();
         *count += 1;
@@ -89,14 +92,14 @@ impl Fingerprints {
     /// A global's fingerprint says which one it is, not what is in it, so the caller gives those, in order of id.
     pub fn new(mut globals: Vec<Fingerprint>) -> Self {
         let mut global_ids = FxHashMap::with_capacity_and_hasher(globals.len(), Default::default());
-        let mut namesakes = Namesakes::default();
+        let mut disambiguator = Disambiguator::default();
         for (index, fingerprint) in globals.iter_mut().enumerate() {
             if global_ids.contains_key(fingerprint) {
-                *fingerprint = namesakes.next(*fingerprint);
+                *fingerprint = disambiguator.next(*fingerprint);
             }
             global_ids.insert(*fingerprint, GlobalId::new(index));
         }
-        let added = RwLock::new(Added { namesakes, ..Added::default() });
+        let added = RwLock::new(Added { disambiguator, ..Added::default() });
         Self { globals, global_ids, added, ..Self::default() }
     }
 
@@ -104,7 +107,7 @@ impl Fingerprints {
     pub fn add_global(&self, id: GlobalId, identity: Fingerprint) {
         let mut added = self.added.write();
         assert_eq!(id.index(), self.globals.len() + added.globals.len(), "globals are added in order of id");
-        let fingerprint = added.namesakes.next(identity);
+        let fingerprint = added.disambiguator.next(identity);
         added.globals.push(fingerprint);
         added.ids.insert(fingerprint, id);
     }

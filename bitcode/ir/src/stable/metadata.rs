@@ -45,7 +45,9 @@ impl Encodable for Node {
 fn write_shape(node: &Node, out: &mut Encoder<'_>) {
     out.put(&node.kind).put(&node.distinct).put(&node.len());
     for (index, &field) in node.fields.iter().enumerate() {
-        out.put(&if node.kind.is_reference(index) { field.min(1) } else { field });
+        // Of a reference, only whether it is there.
+        let shape = if node.kind.is_reference(index) { field.min(1) } else { field };
+        out.put(&shape);
     }
 }
 
@@ -92,10 +94,11 @@ impl Fingerprints {
     pub fn name_nodes(&self, context: &Context, nodes: &[MdId], owner: Fingerprint, contents: Fingerprint) {
         let mut positions = None;
         for (position, &id) in nodes.iter().enumerate() {
-            let structure = context.node_of_kind(id, NodeKind::Tuple).and_then(|_| {
+            let mut structure = None;
+            if context.node_of_kind(id, NodeKind::Tuple).is_some() {
                 let positions = positions.get_or_insert_with(|| nodes.iter().copied().zip(0..).collect());
-                self.of_structure(context, id, positions)
-            });
+                structure = self.of_structure(context, id, positions);
+            }
             let parts = [owner.0, structure.unwrap_or(contents).0, position as u64];
             self.metadata.set(id.0, Fingerprint::of_bytes(parts.map(u64::to_le_bytes).as_flattened()));
         }
@@ -132,8 +135,10 @@ impl Fingerprints {
         let known = |id: MdId| self.metadata.get(id.0);
         let mut pending = vec![(root, false)];
         while let Some((id, has_operands)) = pending.pop() {
+            if known(id) != UNKNOWN {
+                continue;
+            }
             let fingerprint = match context.node(id) {
-                _ if known(id) != UNKNOWN => continue,
                 Some(_) if let Some(fingerprint) = context.proxied(id) => fingerprint,
                 Some(node) if node.distinct => ANONYMOUS,
                 Some(node) if !has_operands => {

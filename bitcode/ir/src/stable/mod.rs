@@ -9,7 +9,7 @@
 /// Implements [`Encodable`] for a struct or enum, given all its fields. Leaving one out does not compile.
 #[macro_export]
 macro_rules! encodable {
-        (struct $name:ident) => {
+    (struct $name:ident) => {
         impl $crate::stable::Encodable for $name {
             fn write(&self, _: &mut $crate::stable::Encoder<'_>) {}
 

@@ -19,6 +19,9 @@ use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 /// another several times faster.
 pub type Key = (u8, Fingerprint);
 
+/// The most that the two counts at the start of a page can take.
+const HEADER_ROOM: usize = 20;
+
 #[derive(Default)]
 pub struct Page {
     bytes: Vec<u8>,
@@ -50,24 +53,35 @@ fn read_record<'a>(bytes: &mut &'a [u8]) -> Option<(Key, &'a [u8])> {
     Some((key, bytes.split_off(..length.try_into().ok()?)?))
 }
 
+/// Joins records with the list of records in `added`, in order of key and without repeats.
+fn with_added<'a>(mut records: Vec<(Key, &'a [u8])>, mut added: &'a [u8]) -> Vec<(Key, &'a [u8])> {
+    while let Some(record) = read_record(&mut added) {
+        records.push(record);
+    }
+    records.sort();
+    records.dedup();
+    records
+}
+
 impl Page {
     /// Reads what [`Self::to_bytes`] gave.
     pub fn from_bytes(bytes: Vec<u8>) -> Option<Self> {
         let mut rest = &bytes[..];
-        let counts = [read_number(&mut rest)?, read_number(&mut rest)?].map(|count| count as usize);
+        let definition_count = read_number(&mut rest)? as usize;
+        let entry_count = read_number(&mut rest)? as usize;
         let mut next = || {
             let (key, contents) = read_record(&mut rest)?;
             let end = bytes.len() - rest.len();
             Some((key, end - contents.len()..end))
         };
         let mut page = Self::default();
-        page.definitions.reserve(counts[0].min(bytes.len()));
-        page.entries.reserve(counts[1].min(bytes.len()));
-        for _ in 0..counts[0] {
+        page.definitions.reserve(definition_count.min(bytes.len()));
+        page.entries.reserve(entry_count.min(bytes.len()));
+        for _ in 0..definition_count {
             let ((_, fingerprint), range) = next()?;
             page.definitions.insert(fingerprint, (range, OnceLock::new()));
         }
-        for _ in 0..counts[1] {
+        for _ in 0..entry_count {
             let (key, range) = next()?;
             page.entries.push((key, range, AtomicBool::new(false)));
         }
@@ -88,15 +102,13 @@ impl Page {
             definitions.map(|(&fingerprint, (range, _))| ((0, fingerprint), &self.bytes[range.clone()])).collect();
         let entries = self.entries.iter().filter(|(.., is_used)| is_used.load(Relaxed));
         let entries = entries.map(|(key, range, _)| (*key, &self.bytes[range.clone()])).collect();
-        let mut bytes = Vec::with_capacity(self.bytes.len() + added.definitions.len() + added.entries.len() + 20);
-        let mut lists: [(Vec<_>, &[u8]); 2] = [(definitions, &added.definitions), (entries, &added.entries)];
-        for (records, new) in &mut lists {
-            records.extend(std::iter::from_fn(|| read_record(new)));
-            records.sort();
-            records.dedup();
-            write_number(&mut bytes, records.len() as u64);
-        }
-        for &(key, record) in lists.iter().flat_map(|(records, _)| records) {
+        let definitions = with_added(definitions, &added.definitions);
+        let entries = with_added(entries, &added.entries);
+        let mut bytes =
+            Vec::with_capacity(HEADER_ROOM + self.bytes.len() + added.definitions.len() + added.entries.len());
+        write_number(&mut bytes, definitions.len() as u64);
+        write_number(&mut bytes, entries.len() as u64);
+        for (key, record) in definitions.into_iter().chain(entries) {
             write_record(&mut bytes, key, record);
         }
         Some(bytes)
@@ -116,23 +128,26 @@ impl Page {
         mut read: impl FnMut(&mut Decoder<'_>) -> Option<T>,
     ) -> Option<T> {
         let first = self.entries.partition_point(|entry| entry.0 < key);
-        self.entries[first..].iter().take_while(|entry| entry.0 == key).find_map(|(_, range, is_used)| {
-            let found = read(&mut Decoder {
+        for (_, range, is_used) in self.entries[first..].iter().take_while(|entry| entry.0 == key) {
+            let mut decoder = Decoder {
                 context,
                 fingerprints,
                 definitions: &self.definitions,
                 page: &self.bytes,
                 bytes: &self.bytes[range.clone()],
                 depth: 0,
-            })?;
-            is_used.store(true, Relaxed);
-            Some(found)
-        })
+            };
+            if let Some(found) = read(&mut decoder) {
+                is_used.store(true, Relaxed);
+                return Some(found);
+            }
+        }
+        None
     }
 
     /// Adds an entry, unless it mentions metadata that no definition could give its identity: anything but plain tuples.
     pub fn add(&self, context: &Context, fingerprints: &Fingerprints, key: Key, write: impl FnOnce(&mut Encoder<'_>)) {
-        let (entry, mentions) = spell(context, fingerprints, write);
+        let (entry, mentions) = encode(context, fingerprints, write);
         let mut added = self.added.lock();
         added.count += 1;
         if mentions.into_iter().all(|handle| added.define(context, fingerprints, handle, 0)) {
@@ -141,7 +156,7 @@ impl Page {
     }
 }
 
-fn spell(
+fn encode(
     context: &Context,
     fingerprints: &Fingerprints,
     write: impl FnOnce(&mut Encoder<'_>),
@@ -160,7 +175,7 @@ impl Added {
         if depth == MAX_DEPTH || node.is_some_and(|node| node.distinct || node.kind != NodeKind::Tuple) {
             return false;
         }
-        let (definition, mentions) = spell(context, fingerprints, |out| handle.write_definition(out));
+        let (definition, mentions) = encode(context, fingerprints, |out| handle.write_definition(out));
         let is_definable = mentions.into_iter().all(|part| self.define(context, fingerprints, part, depth + 1));
         if is_definable {
             self.defined.insert(handle);

@@ -81,7 +81,7 @@ macro_rules! converted {
 }
 converted! {
     bool: |&value| u8::from(value), |byte: u8| byte != 0;
-        i64: |&value| value as u64, |bits: u64| bits as i64;
+    i64: |&value| value as u64, |bits: u64| bits as i64;
     f32: |value: &f32| value.to_bits(), f32::from_bits;
     u128: |&value| (value as u64, (value >> 64) as u64), |(low, high): (u64, u64)| u128::from(high) << 64 | u128::from(low);
 }

@@ -14,7 +14,7 @@ pub struct Graph {
     pub last_resort: &'static str,
     /// The bytes of constants that equal ones have replaced.
     pub merged_constants: u64,
-    /// The node of each of the optimizer's definitions, by its position in the ledger.
+    /// The node of each of the optimizer's definitions, by its position among the remarks.
     pub definitions: FxHashMap<usize, usize>,
 }
 

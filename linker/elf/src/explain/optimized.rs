@@ -1,22 +1,22 @@
 //! Adds what the optimizer did away with, which no object shows any more.
 
 use super::graph::{File, Graph, Node, Relation, State};
-use ingot_diagnostics::ledger::{Definition, Fate};
+use ingot_diagnostics::remarks::{Definition, Outcome};
 use rustc_hash::FxHashMap;
 
-pub fn add_definitions(graph: &mut Graph, ledger: &[Definition]) {
+pub fn add_definitions(graph: &mut Graph, remarks: &[Definition]) {
     let mut files: FxHashMap<String, usize> = graph.files.iter().map(|file| file.name.clone()).zip(0..).collect();
     let mut gone = Vec::new();
-    for (position, definition) in ledger.iter().enumerate() {
-        let state = match definition.fate {
+    for (position, definition) in remarks.iter().enumerate() {
+        let state = match definition.outcome {
             _ if graph.definitions.contains_key(&position) => continue,
             // Literals have no name that anyone would look for.
             _ if matches!(definition.name[..], [] | [b'.', ..]) => continue,
-            Fate::Merged(_) => State::Merged,
+            Outcome::Merged(_) => State::Merged,
             _ if !definition.inlined_into.is_empty() => State::Inlined,
             // Private data is there, but has no symbol.
-            Fate::Kept => continue,
-            Fate::Unreached | Fate::Removed => State::Removed,
+            Outcome::Kept => continue,
+            Outcome::Unreached | Outcome::Removed => State::Removed,
         };
         let file = *files.entry(definition.input.clone()).or_insert_with(|| {
             graph.files.push(File { name: definition.input.clone(), library: None });
@@ -28,7 +28,7 @@ pub fn add_definitions(graph: &mut Graph, ledger: &[Definition]) {
     }
     for (node, definition) in gone {
         let mut hosts = Vec::new();
-        if let Fate::Merged(leader) = definition.fate {
+        if let Outcome::Merged(leader) = definition.outcome {
             hosts.push((leader, Relation::Merged));
         }
         hosts.extend(definition.inlined_into.iter().map(|&host| (host, Relation::Inlined)));
@@ -41,12 +41,12 @@ pub fn add_definitions(graph: &mut Graph, ledger: &[Definition]) {
 }
 
 /// Bytes of code for each unit of the optimizer's sizes, as measured on the functions that it kept.
-pub fn bytes_per_unit(graph: &Graph, ledger: &[Definition]) -> f64 {
+pub fn bytes_per_unit(graph: &Graph, remarks: &[Definition]) -> f64 {
     let mut bytes = 0;
     let mut units = 0;
     for (&position, &node) in &graph.definitions {
         let size = graph.nodes[node].size;
-        let size_in_units = ledger[position].size_after;
+        let size_in_units = remarks[position].size_after;
         if size > 0 && size_in_units > 0 {
             bytes += size;
             units += u64::from(size_in_units);

@@ -123,9 +123,9 @@ impl<'a> Builder<'a> {
     /// A partition holds the code of several inputs. What has no name goes with the symbol before it.
     fn attribute_to_bitcode(&mut self, reporter: &Reporter) {
         let program = self.image.program;
-        let ledger = reporter.ledger();
+        let remarks = reporter.remarks();
         let positions: FxHashMap<(&str, &[u8]), usize> =
-            ledger.iter().map(|it| (&it.input[..], &it.name[..])).zip(0..).collect();
+            remarks.iter().map(|it| (&it.input[..], &it.name[..])).zip(0..).collect();
         for object in program.objects.iter() {
             let Some(compiled) = &program.resolved.bindings[object.file].compiled else { continue };
             let mut file = compiled.sources.first().unwrap_or(&object.file).index();
@@ -257,7 +257,7 @@ fn unwinding<'a>(object: &'a LoadedObject<'a>, section: &Section<'_>) -> impl It
 /// Answers `--why-live` and writes the reports.
 fn answer(mut graph: Graph, options: &Options, reporter: &Reporter) -> Result<()> {
     let requests = &options.explain;
-    optimized::add_definitions(&mut graph, reporter.ledger());
+    optimized::add_definitions(&mut graph, reporter.remarks());
     graph.find_reasons();
     if !requests.why_live.is_empty() {
         let answers = graph.why_live(&requests.why_live);

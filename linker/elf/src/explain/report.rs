@@ -4,7 +4,7 @@ use super::graph::{Graph, Node, State, readable};
 use super::optimized::bytes_per_unit;
 use crate::options::Options;
 use ingot_diagnostics::Reporter;
-use ingot_diagnostics::ledger::{Definition, Fate};
+use ingot_diagnostics::remarks::{Definition, Outcome};
 use rayon::prelude::*;
 use serde_json::{Value, json};
 use std::path::Path;
@@ -34,7 +34,7 @@ fn data(graph: &Graph, options: &Options, reporter: &Reporter) -> Value {
         "version": 1,
         "output": options.output.to_string_lossy(),
         "size": bytes_in(graph, State::Live),
-        "savings": savings(graph, reporter.ledger()),
+        "savings": savings(graph, reporter.remarks()),
         "counts": reporter.counts().into_iter().map(|(name, count)| (name, json!(count))).collect::<Value>(),
         "files": files.collect::<Value>(),
         "timeline": timeline.collect::<Value>(),
@@ -68,11 +68,11 @@ fn bytes_in(graph: &Graph, state: State) -> u64 {
 }
 
 /// Code that the optimizer dropped or copied never had a size of its own, so its bytes are an estimate.
-fn savings(graph: &Graph, ledger: &[Definition]) -> Value {
-    let scale = bytes_per_unit(graph, ledger);
+fn savings(graph: &Graph, remarks: &[Definition]) -> Value {
+    let scale = bytes_per_unit(graph, remarks);
     let estimate = |units: u64| (units as f64 * scale).round() as u64;
     let saving = |state, more_bytes: u64, is_counted: fn(&&Definition) -> bool| {
-        let definitions = || ledger.iter().filter(is_counted);
+        let definitions = || remarks.iter().filter(is_counted);
         let units_saved = definitions().map(|it| u64::from(it.size_before.saturating_sub(it.size_after))).sum();
         json!({
             "symbols": graph.nodes.iter().filter(|node| node.state == state).count(),
@@ -81,12 +81,12 @@ fn savings(graph: &Graph, ledger: &[Definition]) -> Value {
         })
     };
     json!({
-        "removed": saving(State::Removed, 0, |it| it.fate == Fate::Removed && it.inlined_into.is_empty()),
-        "merged": saving(State::Merged, graph.merged_constants, |it| matches!(it.fate, Fate::Merged(_))),
-        "never_decoded": ledger.iter().filter(|it| it.fate == Fate::Unreached).count(),
+        "removed": saving(State::Removed, 0, |it| it.outcome == Outcome::Removed && it.inlined_into.is_empty()),
+        "merged": saving(State::Merged, graph.merged_constants, |it| matches!(it.outcome, Outcome::Merged(_))),
+        "never_decoded": remarks.iter().filter(|it| it.outcome == Outcome::Unreached).count(),
         "inlined": {
-            "calls": ledger.iter().map(|it| it.inlined_into.len()).sum::<usize>(),
-            "estimated_bytes": estimate(ledger.iter().map(|it| it.inlined_size).sum()),
+            "calls": remarks.iter().map(|it| it.inlined_into.len()).sum::<usize>(),
+            "estimated_bytes": estimate(remarks.iter().map(|it| it.inlined_size).sum()),
         },
     })
 }

@@ -83,7 +83,7 @@ pub fn inline_calls(program: &mut Program<'_>, session: &mut Session<'_>) {
             program.facts_mut(caller).modified = true;
             program.untracked_mut(caller).is_simplified = true;
             for Inlined { callee, cost } in inlined {
-                session.ledger.inlined(callee, caller, cost);
+                session.remarks.inlined(callee, caller, cost);
                 session.note("calls inlined", || {
                     format!("inlined {} into {}", program.display_name(callee), program.display_name(caller))
                 });

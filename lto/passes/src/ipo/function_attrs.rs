@@ -4,7 +4,7 @@
 //! function, since another copy of it may be the one that runs. After resolution both are known.
 //!
 //! Each exact body is summarized by what it does itself and by the calls that it makes. Every function starts with its
-//! own effects, and takes on those of its callees until nothing changes. EffectSummary only grow, and the least solution is
+//! own effects, and takes on those of its callees until nothing changes. Effects only grow, and the least solution is
 //! right: whatever a run does, some finite chain of calls leads to it. Not ending is the exception, so recursion counts
 //! as that from the start.
 

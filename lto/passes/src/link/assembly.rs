@@ -12,7 +12,6 @@ use super::roots::mark_used;
 use super::unit::{Outcome, all};
 use crate::engine::{Program, UsedList};
 use ingot_bitcode::ir::GlobalId;
-
 use ingot_bitcode::symtab::{assembly_identifiers, assembly_statements};
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -30,8 +29,7 @@ impl Linker<'_, '_> {
         }
         if assembly.pins_all {
             for &id in &self.symbols.ids[unit as usize] {
-                let entry = self.entry(id);
-                program.facts_mut(id).pinned |= entry.defined && entry.record.is_some_and(|(home, _)| home == unit);
+                program.facts_mut(id).pinned |= self.entry(id).is_defined_in(unit);
             }
         }
     }
@@ -66,8 +64,8 @@ impl Linker<'_, '_> {
     /// object, as it must for a local. Text that `defines` names may also alias, version or itself define this one.
     pub(super) fn tie_to_assembly(&self, program: &mut Program<'_>, unit: u32, id: GlobalId, defines: bool) -> bool {
         let entry = self.entry(id);
-        let Some(place @ (home, _)) = entry.record else { return false };
-        let pinned = self.record(place).linkage.is_local() || defines && (home == unit || !entry.defined);
+        let Some(place @ (owner, _)) = entry.record else { return false };
+        let pinned = self.record(place).linkage.is_local() || defines && (owner == unit || !entry.defined);
         program.facts_mut(id).pinned |= pinned;
         if entry.defined {
             mark_used(program, id, UsedList::Compiler);
@@ -92,12 +90,17 @@ impl Linker<'_, '_> {
         for unit in units {
             for (index, &id) in (0..).zip(&self.symbols.ids[unit as usize]) {
                 let record = self.record((unit, index));
-                let own = match self.symbols.prevails((unit, index)) {
-                    true => Some(id),
-                    false => self.symbols.private_copies.get(&(unit, index)).copied(),
+                let own = if self.symbols.prevails((unit, index)) {
+                    Some(id)
+                } else {
+                    self.symbols.private_copies.get(&(unit, index)).copied()
                 };
-                if record.is_function() && !record.linkage.is_odr() {
-                    unused.extend(own.filter(|&id| !program.facts(id).live));
+                if record.is_function()
+                    && !record.linkage.is_odr()
+                    && let Some(id) = own
+                    && !program.facts(id).live
+                {
+                    unused.push(id);
                 }
             }
         }

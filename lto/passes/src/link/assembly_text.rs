@@ -2,7 +2,6 @@
 
 use ingot_bitcode::read::Outline;
 use ingot_bitcode::symtab::{assembly_identifiers, assembly_statements, is_runtime_function};
-
 use rustc_hash::FxHashSet;
 use std::collections::BTreeSet;
 

@@ -30,7 +30,9 @@ impl Linker<'_, '_> {
                 record.linkage != Linkage::Private && reader.initializer(position as usize).is_some();
             if prevails && is_named_variable && !program.facts(id).live {
                 let global = self.load_record((module, position), false)?;
-                variables.extend(RemovedVariable::of(program, &global, position));
+                if let Some(variable) = RemovedVariable::of(program, &global, position) {
+                    variables.push(variable);
+                }
             }
         }
         Ok(variables)

@@ -9,7 +9,7 @@ use super::linker::Linker;
 use super::symbols::Entry;
 use super::unit::Outcome;
 use crate::analysis::{Memory, without_all_promises};
-use crate::engine::{LazyGlobal, Program};
+use crate::engine::{LazyGlobal, Origin, Program};
 use ingot_bitcode::ir::{
     Attr, Attribute, AttributeSet, AttrsId, Context, Function, GlobalKind, Linkage, Name, Slot, Type, TypeId, Variable,
 };
@@ -25,6 +25,7 @@ const RESTRICTIONS: [Attr; 7] = [
     Attr::StrictFp,
 ];
 /// As bitcode numbers these models.
+const GENERAL_DYNAMIC: u8 = 1;
 const INITIAL_EXEC: u8 = 3;
 const LARGE: u8 = 5;
 
@@ -56,7 +57,7 @@ impl Linker<'_, '_> {
         Ok(())
     }
 
-    fn reduce_to_declaration(&self, place: (u32, u32), mention: &mut LazyGlobal) {
+    fn reduce_to_declaration(&self, place: Origin, mention: &mut LazyGlobal) {
         let record = self.record(place);
         // What a compiler saw in a body that has lost says nothing about the one that runs.
         if record.is_definition && !record.linkage.is_odr() {
@@ -67,7 +68,7 @@ impl Linker<'_, '_> {
 
     /// Whether a file would reach a symbol without the GOT even if it did not define it. Start-up code reads a script's
     /// symbols before there is a GOT to read them from.
-    pub(super) fn addresses_directly(&self, program: &Program<'_>, place @ (unit, _): (u32, u32)) -> bool {
+    pub(super) fn addresses_directly(&self, program: &Program<'_>, place @ (unit, _): Origin) -> bool {
         let record = self.record(place);
         let is_pic = || program.module_flag(&program.sources[unit as usize], "PIC Level").is_some();
         self.units[unit as usize].outline.is_dso_local(record) && !(record.is_definition && is_pic())
@@ -119,7 +120,7 @@ fn weaken(context: &Context, global: &mut LazyGlobal, other: &LazyGlobal) {
     if global.thread_local != other.thread_local && global.thread_local != 0 {
         // A file may ask for initial-exec because it must not call the loader. The models for own variables are promises.
         let is_static = global.thread_local.max(other.thread_local) >= INITIAL_EXEC;
-        global.thread_local = if is_static { INITIAL_EXEC } else { 1 };
+        global.thread_local = if is_static { INITIAL_EXEC } else { GENERAL_DYNAMIC };
     }
     let GlobalKind::Variable(variable) = &mut global.kind else { return };
     variable.constant &= other.variable().is_some_and(|other| other.constant);

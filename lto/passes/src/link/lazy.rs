@@ -87,11 +87,14 @@ impl<'a> LazyInputs<'a> {
 
     pub(super) fn find_module(&self, module: u32) -> Option<NamedMetadata> {
         self.cache.find(self.context, module, self.module_key(module), |entry| {
-            let lists = (0..entry.get::<usize>()?).map(|_| {
-                let (name, length): (Name, usize) = entry.get()?;
-                Some((name, (0..length).map(|_| read_node(entry)).collect::<Option<_>>()?))
-            });
-            lists.collect()
+            let mut lists = Vec::new();
+            for _ in 0..entry.get::<usize>()? {
+                let name = entry.get()?;
+                let length: usize = entry.get()?;
+                let nodes = (0..length).map(|_| read_node(entry)).collect::<Option<_>>()?;
+                lists.push((name, nodes));
+            }
+            Some(lists)
         })
     }
 
@@ -113,8 +116,12 @@ impl<'a> LazyInputs<'a> {
 
     pub(super) fn find_global(&self, place: Origin, defined: bool) -> Option<(Vec<Attachment>, Option<BodyInfo>)> {
         self.cache.find(self.context, place.0, self.global_key(place, defined), |entry| {
-            let attachments = (0..entry.get::<usize>()?).map(|_| Some((entry.get()?, read_node(entry)?)));
-            Some((attachments.collect::<Option<_>>()?, entry.get()?))
+            let mut attachments = Vec::new();
+            for _ in 0..entry.get::<usize>()? {
+                let kind = entry.get()?;
+                attachments.push((kind, read_node(entry)?));
+            }
+            Some((attachments, entry.get()?))
         })
     }
 
@@ -131,16 +138,25 @@ impl<'a> LazyInputs<'a> {
 
     /// Debug info is written as what its proxy needs, and any other node in full.
     fn write_node(&self, entry: &mut Encoder<'_>, id: MdId, is_debug_info: bool) {
-        match (self.cache.fingerprints.of_metadata(self.context, id), self.context.node(id)) {
-            (Some(fingerprint), Some(node)) if is_debug_info => entry.put(&true).put(&fingerprint).put(&node.distinct),
-            _ => entry.put(&false).put(&id),
-        };
+        if is_debug_info
+            && let Some(fingerprint) = self.cache.fingerprints.of_metadata(self.context, id)
+            && let Some(node) = self.context.node(id)
+        {
+            entry.put(&true).put(&fingerprint).put(&node.distinct);
+        } else {
+            entry.put(&false).put(&id);
+        }
     }
 }
 
 fn read_node(entry: &mut Decoder<'_>) -> Option<MdId> {
-    let is_proxy = entry.get()?;
-    if is_proxy { Some(entry.context().proxy(entry.get()?, entry.get()?)) } else { entry.get() }
+    let is_proxy: bool = entry.get()?;
+    if !is_proxy {
+        return entry.get();
+    }
+    let fingerprint = entry.get()?;
+    let distinct = entry.get()?;
+    Some(entry.context().proxy(fingerprint, distinct))
 }
 
 impl Loader for LazyInputs<'_> {

@@ -39,10 +39,15 @@ impl LibraryNames {
 
 fn reserved_names(program: &Program<'_>) -> Vec<Attribute> {
     let context = program.context;
-    let own = program.live().filter(|&id| program.interface(id).is_definition() && program.facts(id).root);
-    let names = own.map(|id| program.name(id)).map(|name| name.strip_prefix(b"__wrap_").unwrap_or(name));
-    let invented = names.filter(|name| is_runtime_function(name) && is_library_function(name));
-    invented.filter(|name| !ALWAYS_BUILT_IN.contains(name)).map(|name| no_builtin(context, name)).collect()
+    let mut reserved = Vec::new();
+    for id in program.live().filter(|&id| program.interface(id).is_definition() && program.facts(id).root) {
+        let name = program.name(id);
+        let name = name.strip_prefix(b"__wrap_").unwrap_or(name);
+        if is_runtime_function(name) && is_library_function(name) && !ALWAYS_BUILT_IN.contains(&name) {
+            reserved.push(no_builtin(context, name));
+        }
+    }
+    reserved
 }
 
 fn no_builtin(context: &Context, name: &[u8]) -> Attribute {

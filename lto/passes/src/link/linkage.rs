@@ -20,9 +20,10 @@ pub fn settle_linkage(context: &Context, global: &mut Interface, facts: &mut Fac
         global.linkage = if entry.strongly_referenced { Linkage::External } else { Linkage::ExternalWeak };
     } else if !facts.was_local && !entry.is_needed_outside() && facts.used.is_none() {
         global.linkage = Linkage::Internal;
+    } else if resolution.redefined {
+        global.linkage = Linkage::Weak;
     } else {
         global.linkage = match global.linkage {
-            _ if resolution.redefined => Linkage::Weak,
             // These may be dropped when unused, but the user is in another object.
             Linkage::LinkOnce => Linkage::Weak,
             Linkage::LinkOnceOdr => Linkage::WeakOdr,

@@ -72,10 +72,11 @@ impl<'u> Linker<'_, 'u> {
     pub fn decode(&self, place @ (unit, index): Origin, with_body: bool) -> Outcome<Global> {
         let decode = |reader: &ModuleReader<'_>| {
             let mut global = reader.global(index as usize)?;
-            match self.lazy {
-                _ if !with_body => {}
-                Some(lazy) => lazy.load_body(reader, place, &mut global)?,
-                None => reader.load_body(index as usize, &mut global)?,
+            if with_body {
+                match self.lazy {
+                    Some(lazy) => lazy.load_body(reader, place, &mut global)?,
+                    None => reader.load_body(index as usize, &mut global)?,
+                }
             }
             Ok(global)
         };

@@ -53,23 +53,31 @@ pub struct Literals<'a> {
 impl Literals<'_> {
     /// For each global that is a literal, a number that no other of its module has.
     pub fn number(&self) -> Vec<Option<u32>> {
-        let found = (0..self.units.len() as u32).into_par_iter().flat_map_iter(|unit| {
-            let mut copies = FxHashMap::<u64, u64>::default();
-            let mut taken = FxHashSet::default();
-            self.symbols.ids[unit as usize].iter().filter_map(move |&id| {
-                let hash = self.hash(self.literal(id)?);
-                // Equal literals are told apart by their order.
-                let copy = copies.entry(hash).or_default();
-                let mut candidates = std::iter::repeat_with(|| {
-                    *copy += 1;
-                    XxHash3_64::oneshot_with_seed(hash, &copy.to_le_bytes()) as u32
-                });
-                Some((id, candidates.find(|&number| taken.insert(number))?))
-            })
-        });
+        let found = (0..self.units.len()).into_par_iter().flat_map_iter(|unit| self.number_in(unit));
         let mut numbers = vec![None; self.symbols.entries.len()];
         for (id, number) in found.collect::<Vec<_>>() {
             numbers[id.index()] = Some(number);
+        }
+        numbers
+    }
+
+    fn number_in(&self, unit: usize) -> Vec<(GlobalId, u32)> {
+        let mut copies = FxHashMap::<u64, u64>::default();
+        let mut taken = FxHashSet::default();
+        let mut numbers = Vec::new();
+        for &id in &self.symbols.ids[unit] {
+            let Some(value) = self.literal(id) else { continue };
+            let hash = self.hash(value);
+            // Equal literals are told apart by their order.
+            let copy = copies.entry(hash).or_default();
+            loop {
+                *copy += 1;
+                let number = XxHash3_64::oneshot_with_seed(hash, &copy.to_le_bytes()) as u32;
+                if taken.insert(number) {
+                    numbers.push((id, number));
+                    break;
+                }
+            }
         }
         numbers
     }

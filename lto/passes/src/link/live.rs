@@ -1,4 +1,8 @@
 //! Decodes what the roots can reach, wave by wave.
+//!
+//! Liveness and decoding are one breadth-first search. A wave is decoded on all cores; then one thread puts it into the
+//! program, in order, and collects what it refers to for the next wave. So a dead body is never read, and the result
+//! does not depend on threads. At the end, all that a live global refers to is live, and has its final linkage.
 
 use super::linkage::settle_linkage;
 use super::linker::Linker;
@@ -45,7 +49,8 @@ impl Linker<'_, '_> {
         });
         self.gather_function_types(program)?;
         let live: Vec<GlobalId> = program.live().collect();
-        all(live.par_iter().map(|&id| self.check_block_addresses(program, id))).map(drop)
+        all(live.par_iter().map(|&id| self.check_block_addresses(program, id)))?;
+        Ok(())
     }
 
     /// `decoded` holds globals that must not be decoded a second time.
@@ -69,34 +74,49 @@ impl Linker<'_, '_> {
                 Some(loaded) => Ok(loaded),
                 None => self.load_one(program, id),
             }))?;
-            for (id, Loaded { mut global, place, references, named_in_assembly }) in wave.into_iter().zip(loaded) {
-                let has_module_asm = !self.units[place.0 as usize].assembly.code.is_empty();
-                let may_be_defined_there = |&used: &GlobalId| program.facts(used).pinned && !self.entry(used).defined;
-                let mut pinned =
-                    has_module_asm && (named_in_assembly.is_some() || references.iter().any(may_be_defined_there));
-                for &named in named_in_assembly.iter().flatten() {
-                    pinned |= self.tie_to_assembly(program, place.0, named, false);
-                }
-                let group = global.comdat.and_then(|_| groups.get(&(place.0, self.comdat_index(place)?)));
-                // The linker has chosen among copies already; a group now only holds sections together.
-                global.comdat =
-                    global.comdat.filter(|_| group.is_some()).map(|c| Comdat { kind: ComdatKind::NoDeduplicate, ..c });
-                wanted.extend(
-                    references.iter().chain(named_in_assembly.iter().flatten()).chain(group.into_iter().flatten()),
-                );
-                program.set_origin(id, place);
-                program.facts_mut(id).pinned |= pinned;
-                program.replace_lazily(id, global);
+            for (id, loaded) in wave.into_iter().zip(loaded) {
+                self.install(program, id, loaded, groups, &mut wanted);
             }
         }
         Ok(())
     }
 
+    /// Puts a global into the program, and adds what it keeps alive to `wanted`.
+    fn install(
+        &self,
+        program: &mut Program<'_>,
+        id: GlobalId,
+        loaded: Loaded,
+        groups: &Groups,
+        wanted: &mut Vec<GlobalId>,
+    ) {
+        let Loaded { mut global, place, references, named_in_assembly } = loaded;
+        let (unit, _) = place;
+        let has_module_asm = !self.units[unit as usize].assembly.code.is_empty();
+        let may_be_defined_there = |&used: &GlobalId| program.facts(used).pinned && !self.entry(used).defined;
+        let mut pinned = has_module_asm && (named_in_assembly.is_some() || references.iter().any(may_be_defined_there));
+        wanted.extend(references);
+        for named in named_in_assembly.unwrap_or_default() {
+            pinned |= self.tie_to_assembly(program, unit, named, false);
+            wanted.push(named);
+        }
+        // The linker has chosen among copies already; a group now only holds sections together.
+        if let Some(comdat) = global.comdat.take()
+            && let Some(index) = self.record(place).comdat
+            && let Some(group) = groups.get(&(unit, index))
+        {
+            global.comdat = Some(Comdat { kind: ComdatKind::NoDeduplicate, ..comdat });
+            wanted.extend(group);
+        }
+        program.set_origin(id, place);
+        program.facts_mut(id).pinned |= pinned;
+        program.replace_lazily(id, global);
+    }
+
     fn check_block_addresses(&self, program: &Program<'_>, id: GlobalId) -> Outcome<()> {
         let exists = |(function, label): (Option<GlobalId>, u32)| {
-            function
-                .and_then(|id| program.summary(id))
-                .is_some_and(|summary| summary.labels.binary_search(&label).is_ok())
+            let summary = function.and_then(|id| program.summary(id));
+            summary.is_some_and(|summary| summary.labels.binary_search(&label).is_ok())
         };
         if program.block_addresses(id).into_iter().all(exists) {
             return Ok(());
@@ -117,18 +137,12 @@ impl Linker<'_, '_> {
                 if program.interface(id).function().is_some() && program.interface(id).attachment(Name::TYPE).is_none()
                 {
                     let mention = self.decode((unit, index), true)?;
-                    program
-                        .interface_mut(id)
-                        .attachments
-                        .extend(mention.attachments.iter().filter(|(kind, _)| *kind == Name::TYPE));
+                    let types = mention.attachments.iter().filter(|(kind, _)| *kind == Name::TYPE);
+                    program.interface_mut(id).attachments.extend(types);
                 }
             }
         }
         Ok(())
-    }
-
-    fn comdat_index(&self, (unit, index): (u32, u32)) -> Option<u32> {
-        self.units[unit as usize].outline.globals[index as usize].comdat
     }
 
     /// The members of each comdat that has one in a named section. Such a member may be found through its section
@@ -136,14 +150,17 @@ impl Linker<'_, '_> {
     fn section_groups(&self) -> Groups {
         let mut groups: FxHashMap<_, Vec<_>> = FxHashMap::default();
         for ((number, unit), ids) in (0..).zip(self.units).zip(&self.symbols.ids) {
-            let records = || unit.outline.globals.iter().zip(ids);
-            for (record, _) in
-                records().filter(|(record, _)| unit.outline.section(record).is_some_and(|s| !s.starts_with(b".text")))
-            {
-                groups.extend(record.comdat.map(|comdat| ((number, comdat), Vec::new())));
+            for record in &unit.outline.globals {
+                if let Some(comdat) = record.comdat
+                    && unit.outline.section(record).is_some_and(|section| !section.starts_with(b".text"))
+                {
+                    groups.insert((number, comdat), Vec::new());
+                }
             }
-            for (record, &id) in records() {
-                if let Some(group) = record.comdat.and_then(|comdat| groups.get_mut(&(number, comdat))) {
+            for (record, &id) in unit.outline.globals.iter().zip(ids) {
+                if let Some(comdat) = record.comdat
+                    && let Some(group) = groups.get_mut(&(number, comdat))
+                {
                     group.push(id);
                 }
             }
@@ -155,12 +172,11 @@ impl Linker<'_, '_> {
         let context = program.context;
         let entry = self.entry(id);
         let place @ (unit, _) = entry.record.expect("only globals that a module mentions are referred to");
-        let mut global = match entry.stands_for {
+        let mut global = match entry.alias_of {
             Some(function) => BodyVersion::wrap(context, self.local_alias(function, &self.read_global(place)?), None),
             None => self.load_record(place, entry.defined)?,
         };
         let has_assembly = summary_of(&global).is_some_and(|summary| summary.assembly.is_some());
-
         if !entry.defined {
             self.declare(program, entry, &mut global)?;
         }
@@ -177,28 +193,9 @@ impl Linker<'_, '_> {
                 *target = context.intern_constant(context.constant(*target).ty, ConstKind::Global(own));
             }
         }
-        if let GlobalKind::Alias(target) = global.kind
-            && context.as_global(target).is_none()
-        {
-            let mut is_own = true;
-            context.for_each_global_in(target, |id| {
-                is_own &= self.entry(id).defined && self.entry(id).record.is_some_and(|(home, _)| home == unit);
-            });
-            if !is_own {
-                let what = "an alias into the middle of a definition that another file overrides";
-                return Err(self.failure(unit, Error::Unsupported(what.into())));
-            }
-        }
+        self.check_alias(unit, &global)?;
         if global.linkage == Linkage::Common {
-            for &other in &entry.commons {
-                let other = self.read_global(other)?;
-                let align = global.align.max(other.align);
-                if program.layout.size(context, other.value_type) > program.layout.size(context, global.value_type) {
-                    global.value_type = other.value_type;
-                    global.kind = other.kind;
-                }
-                global.align = align;
-            }
+            self.merge_commons(program, &entry.commons, &mut global)?;
         }
         let mut references = Vec::from_iter(entry.local_alias);
         for_each_reference_outside_body(context, &global, |used| references.push(used));
@@ -208,5 +205,33 @@ impl Linker<'_, '_> {
         let assembly = summary_of(&global).and_then(|summary| summary.assembly.as_ref());
         let named_in_assembly = assembly.map(|text| self.named_in_assembly(unit, text));
         Ok(Loaded { global, place, references, named_in_assembly })
+    }
+
+    fn check_alias(&self, unit: u32, global: &LazyGlobal) -> Outcome<()> {
+        let GlobalKind::Alias(target) = global.kind else { return Ok(()) };
+        if self.context.as_global(target).is_some() {
+            return Ok(());
+        }
+        let mut is_own = true;
+        self.context.for_each_global_in(target, |id| is_own &= self.entry(id).is_defined_in(unit));
+        if is_own {
+            return Ok(());
+        }
+        let what = "an alias into the middle of a definition that another file overrides";
+        Err(self.failure(unit, Error::Unsupported(what.into())))
+    }
+
+    /// Gives a common symbol the largest size and alignment of all its tentative definitions.
+    fn merge_commons(&self, program: &Program<'_>, commons: &[Origin], global: &mut LazyGlobal) -> Outcome<()> {
+        let size = |ty| program.layout.size(self.context, ty);
+        for &place in commons {
+            let other = self.read_global(place)?;
+            global.align = global.align.max(other.align);
+            if size(other.value_type) > size(global.value_type) {
+                global.value_type = other.value_type;
+                global.kind = other.kind;
+            }
+        }
+        Ok(())
     }
 }

@@ -7,7 +7,6 @@
 use super::linker::Linker;
 use crate::engine::{Definition, LazyGlobal, Program, Transform, View};
 use ingot_bitcode::ir::{Global, GlobalId, GlobalKind, Linkage, Visibility};
-
 use rustc_hash::FxHashMap;
 
 impl Linker<'_, '_> {
@@ -23,7 +22,10 @@ impl Linker<'_, '_> {
     pub(super) fn bind_local_calls(&self, program: &mut Program<'_>) {
         let mut aliases = FxHashMap::default();
         for id in program.ids() {
-            let Some(alias) = self.entry(id).local_alias.filter(|_| program.facts(id).live) else { continue };
+            let Some(alias) = self.entry(id).local_alias else { continue };
+            if !program.facts(id).live {
+                continue;
+            }
             let flag = |key| program.module_flag(program.source(id), key);
             let is_for_library = flag("PIC Level").is_some() && flag("PIE Level").is_none();
             if is_for_library && program.interface(id).visibility == Visibility::Default {

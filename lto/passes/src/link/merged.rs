@@ -151,7 +151,7 @@ impl<'a> Merged<'a> {
         for (id, entry) in program.ids().zip(&self.symbols.entries) {
             let Some((unit, index)) = entry.record else { continue };
             let name = self.units[unit as usize].outline.globals[index as usize].name;
-            let is_from_source = !entry.is_private_copy && entry.stands_for.is_none() && !name.starts_with(b"llvm.");
+            let is_from_source = !entry.is_private_copy && entry.alias_of.is_none() && !name.starts_with(b"llvm.");
             if entry.defined && !program.facts(id).live && is_from_source {
                 session.note("definitions never decoded", || format!("removed {}", demangle(name)));
             }

@@ -6,10 +6,14 @@
 
 use super::declarations::is_abi_table;
 use super::linker::Linker;
-use crate::engine::{Interface, LazyGlobal, Program};
-use ingot_bitcode::ir::{Context, Global, GlobalId, Slot, Type, TypeId};
+use crate::engine::{Interface, LazyGlobal, Origin, Program};
+use ingot_bitcode::ir::{Attr, Context, Global, GlobalId, Slot, Type, TypeId};
 use ingot_diagnostics::{Diagnostic, Reporter, demangle};
 use rayon::prelude::*;
+use std::mem::discriminant;
+
+/// An aggregate with more members is passed in memory.
+const MAX_MEMBERS: u64 = 16;
 
 /// One register's worth of a value, with its width in bits.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -21,14 +25,7 @@ enum Part {
 impl Linker<'_, '_> {
     /// One warning for each live global that is declared wrongly, naming all the files that do so.
     pub(super) fn warn_of_mismatches(&self, program: &Program<'_>, reporter: &Reporter) {
-        let found = self.units.par_iter().zip(&self.symbols.ids).enumerate().flat_map_iter(|(unit, (file, ids))| {
-            // For CFI a compiler moves virtual tables to a second module, which declares functions without their types.
-            let is_from_source = unit == 0 || self.units[unit - 1].input != file.input;
-            let records = (0..).zip(file.outline.globals.iter().zip(ids));
-            let declarations = records.filter(move |(_, (it, _))| is_from_source && !it.is_definition);
-            declarations
-                .filter_map(move |(index, (_, &id))| Some((id, self.mismatch(program, id, (unit as u32, index))?)))
-        });
+        let found = (0..self.units.len()).into_par_iter().flat_map_iter(|unit| self.mismatches_in(program, unit));
         let mut found: Vec<(GlobalId, String)> = found.collect();
         found.sort_by_key(|(id, _)| id.index());
         for declarations in found.chunk_by(|a, b| a.0 == b.0) {
@@ -45,7 +42,24 @@ impl Linker<'_, '_> {
         }
     }
 
-    fn mismatch(&self, program: &Program<'_>, id: GlobalId, place: (u32, u32)) -> Option<String> {
+    /// Each global that a unit declares wrongly, and how.
+    fn mismatches_in(&self, program: &Program<'_>, unit: usize) -> Vec<(GlobalId, String)> {
+        let mut found = Vec::new();
+        // For CFI a compiler moves virtual tables to a second module, which declares functions without their types.
+        if unit > 0 && self.units[unit - 1].input == self.units[unit].input {
+            return found;
+        }
+        for ((index, record), &id) in (0..).zip(&self.units[unit].outline.globals).zip(&self.symbols.ids[unit]) {
+            if !record.is_definition
+                && let Some(description) = self.mismatch(program, id, (unit as u32, index))
+            {
+                found.push((id, description));
+            }
+        }
+        found
+    }
+
+    fn mismatch(&self, program: &Program<'_>, id: GlobalId, place @ (unit, _): Origin) -> Option<String> {
         let definition = program.interface(id);
         let entry = &self.symbols.entries[id.index()];
         // The C++ ABI's own tables and thunks are declared with any type that is handy.
@@ -57,9 +71,12 @@ impl Linker<'_, '_> {
             return None;
         }
         let declaration = self.read_global(place).ok().filter(|it| it.value_type != definition.value_type)?;
-        let [here, there] = [place.0, program.origin(id).0].map(|unit| &self.units[unit as usize].outline.producer);
-        let comparison = Comparison { program, same_compiler: here == there };
-        (!comparison.agree(&declaration, definition)).then(|| self.describe(program, "declared", place.0, &declaration))
+        let producer = |unit: u32| &self.units[unit as usize].outline.producer;
+        let comparison = Comparison { program, same_compiler: producer(unit) == producer(program.origin(id).0) };
+        if comparison.agree(&declaration, definition) {
+            return None;
+        }
+        Some(self.describe(program, "declared", unit, &declaration))
     }
 
     fn describe<B>(&self, program: &Program<'_>, verb: &str, unit: u32, global: &Global<B>) -> String {
@@ -121,19 +138,22 @@ impl Comparison<'_> {
     fn is_unprototyped(&self, declaration: &LazyGlobal) -> bool {
         let context = self.program.context;
         context.signature(declaration.value_type).is_some_and(|(_, parameters, _)| parameters.is_empty())
-            || context.attributes(declaration.attributes, Slot::Parameter(0)).has(ingot_bitcode::ir::Attr::StructRet)
+            || context.attributes(declaration.attributes, Slot::Parameter(0)).has(Attr::StructRet)
     }
 
     fn same(&self, first: &[TypeId], second: &[TypeId]) -> bool {
-        let [first, second] = [first, second].map(|types| {
-            let mut parts = Vec::new();
-            types.iter().for_each(|&ty| self.flatten(ty, &mut parts));
-            parts
-        });
-        let is_alike = |(a, b): (&Part, &Part)| {
-            a == b || !self.same_compiler && std::mem::discriminant(a) == std::mem::discriminant(b)
-        };
+        let first = self.parts(first);
+        let second = self.parts(second);
+        let is_alike = |(a, b): (&Part, &Part)| a == b || !self.same_compiler && discriminant(a) == discriminant(b);
         first.len() == second.len() && first.iter().zip(&second).all(is_alike)
+    }
+
+    fn parts(&self, types: &[TypeId]) -> Vec<Part> {
+        let mut parts = Vec::new();
+        for &ty in types {
+            self.flatten(ty, &mut parts);
+        }
+        parts
     }
 
     fn flatten(&self, id: TypeId, parts: &mut Vec<Part>) {
@@ -142,9 +162,10 @@ impl Comparison<'_> {
         let bits = self.program.layout.bits(context, id).unwrap_or(0).next_multiple_of(8);
         match ty {
             Type::Void => {}
-            // Anything larger is passed in memory.
             _ if ty.is_aggregate() => {
-                (0..ty.member_count().min(16)).filter_map(|it| ty.member(it)).for_each(|it| self.flatten(it, parts))
+                for member in (0..ty.member_count().min(MAX_MEMBERS)).filter_map(|index| ty.member(index)) {
+                    self.flatten(member, parts);
+                }
             }
             Type::Int(128) => parts.extend([Part::Integer(64); 2]),
             Type::Int(_) | Type::Pointer(_) => parts.push(Part::Integer(bits)),
@@ -174,8 +195,11 @@ fn spell(program: &Program<'_>, id: TypeId) -> String {
     let ty = program.context.ty(id);
     match ty {
         Type::Function { result, parameters, variadic } => {
-            let parameters = parameters.iter().map(|&it| spell(program, it)).chain(variadic.then(|| "...".to_owned()));
-            format!("{} ({})", spell(program, *result), parameters.collect::<Vec<_>>().join(", "))
+            let mut parameters: Vec<String> = parameters.iter().map(|&it| spell(program, it)).collect();
+            if *variadic {
+                parameters.push("...".to_owned());
+            }
+            format!("{} ({})", spell(program, *result), parameters.join(", "))
         }
         Type::Void => "void".to_owned(),
         Type::Int(bits) => format!("int{bits}"),

@@ -4,12 +4,12 @@
 //! library's, and each declaration at its word. Without LTO, what it infers from that never leaves the file. Here the
 //! attributes of a definition reach every caller, so they must first be checked against resolution:
 //!
-//! 1. Each symbol gets a [`Doubt`], from how the link bound it.
-//! 2. A function that uses a doubted symbol is *tainted*, since its attributes were inferred from the wrong ones. So
+//! 1. Each symbol's attributes get a [`Validity`], from how the link bound it.
+//! 2. A function that uses a symbol with invalid ones is *tainted*, since its own were inferred from those. So
 //!    are its callers in the same file, and theirs. Other files saw only their own declarations.
-//! 3. Doubted and tainted functions lose their promises. Inference later gives back all that it can prove.
+//! 3. Both kinds of function lose their promises. Inference later gives back all that it can prove.
 //!
-//! `nounwind` has one more cause of doubt. A file compiled without exceptions puts it on every function and call, yet
+//! `nounwind` may be false for one more reason. A file compiled without exceptions puts it on every function and call, yet
 //! `pthread_exit`, cancellation and exceptions from callbacks do unwind through such frames, to clean-ups beyond them.
 //!
 //! The invariant afterwards: an attribute of a global holds for every use in the program.
@@ -30,9 +30,10 @@ const CANCELLATION_POINTS: &str = "
     fgets_unlocked fputc_unlocked fputs_unlocked fread_unlocked fwrite_unlocked getc_unlocked getchar_unlocked
     putc_unlocked putchar_unlocked";
 
+/// Whether a symbol's attributes can be relied on, or why not.
 #[derive(Clone, Copy, PartialEq)]
-enum Doubt {
-    None,
+enum Validity {
+    Valid,
     /// Another definition may take its place at run time, or in a later link.
     Interposable,
     /// Its attributes are right, but some file saw others: those of a definition that lost, or a false `const`.
@@ -56,9 +57,9 @@ struct WeakenCalls {
 
 ingot_bitcode::encodable!(struct WeakenCalls { all_unwind, unwinding, replaced });
 
-struct Review<'a> {
+struct AttributeFixer<'a> {
     program: &'a Program<'a>,
-    doubts: Vec<Doubt>,
+    validities: Vec<Validity>,
     tainted: Vec<bool>,
     /// For each module, whether it shows a sign of having been compiled with exceptions.
     handles_exceptions: Vec<bool>,
@@ -70,11 +71,11 @@ struct Review<'a> {
 impl Linker<'_, '_> {
     pub(super) fn withdraw_false_promises(&self, program: &mut Program<'_>) {
         let ids = (0..program.len()).into_par_iter().map(GlobalId::new);
-        let mut doubts: Vec<Doubt> = ids.clone().map(|id| self.doubt(program, id)).collect();
-        doubt_other_allocators(program, &mut doubts);
+        let mut validities: Vec<Validity> = ids.clone().map(|id| self.validity(program, id)).collect();
+        invalidate_other_allocators(program, &mut validities);
         let library_names = LibraryNames::new(program);
         for id in self.isolate_hooked_intrinsics(program) {
-            doubts[id.index()] = Doubt::Misdescribed;
+            validities[id.index()] = Validity::Misdescribed;
         }
         let functions = program.functions();
         let handles_exceptions: Vec<bool> =
@@ -82,17 +83,18 @@ impl Linker<'_, '_> {
         let may_unwind = |&id: &GlobalId| !program.function_attributes(id).has(Attr::NoUnwind);
         let unwinding_matters = handles_exceptions.contains(&true) || functions.iter().any(may_unwind);
         if handles_exceptions.contains(&true) {
-            self.doubt_cancellation_points(program, &mut doubts);
+            self.invalidate_cancellation_points(program, &mut validities);
         }
-        let tainted = find_tainted(program, &functions, &doubts);
-        let review = Review { program, doubts, tainted, handles_exceptions, unwinding_matters, library_names };
+        let tainted = find_tainted(program, &functions, &validities);
+        let fixer =
+            AttributeFixer { program, validities, tainted, handles_exceptions, unwinding_matters, library_names };
         let is_function = |&id: &GlobalId| {
             program.facts(id).live
                 && program.facts(id).intrinsic.is_none()
                 && program.interface(id).function().is_some()
         };
-        let lists: Vec<_> = ids.filter(is_function).map(|id| (id, review.attributes(id))).collect();
-        let weakened = functions.par_iter().filter_map(|&id| Some((id, program.transform(id, review.calls(id)?)?)));
+        let lists: Vec<_> = ids.filter(is_function).map(|id| (id, fixer.attributes(id))).collect();
+        let weakened = functions.par_iter().filter_map(|&id| Some((id, program.transform(id, fixer.calls(id)?)?)));
         for (id, (revision, ())) in weakened.collect::<Vec<_>>() {
             program.install(id, revision);
         }
@@ -103,61 +105,61 @@ impl Linker<'_, '_> {
         }
     }
 
-    fn doubt_cancellation_points(&self, program: &Program<'_>, doubts: &mut [Doubt]) {
+    fn invalidate_cancellation_points(&self, program: &Program<'_>, validities: &mut [Validity]) {
         // Mach-O's names have a prefix and are not found, which is right: cancellation runs no destructors there.
         for id in CANCELLATION_POINTS.split_whitespace().filter_map(|name| self.symbols.find(name.as_bytes())) {
-            if program.facts(id).live && doubts[id.index()] == Doubt::None {
-                doubts[id.index()] = Doubt::Cancellable;
+            if program.facts(id).live && validities[id.index()] == Validity::Valid {
+                validities[id.index()] = Validity::Cancellable;
             }
         }
     }
 
-    fn doubt(&self, program: &Program<'_>, id: GlobalId) -> Doubt {
+    fn validity(&self, program: &Program<'_>, id: GlobalId) -> Validity {
         let global = program.interface(id);
         let facts = program.facts(id);
         let entry = self.entry(id);
         if !facts.live || facts.was_local || facts.intrinsic.is_some() {
-            return Doubt::None;
+            return Validity::Valid;
         }
         let name = self.context.text(global.name);
         if self.context.signature(global.value_type).is_none() {
             let is_constant = entry.defined && global.variable().is_some_and(|variable| variable.constant);
             let is_false = entry.is_declared_constant && !is_constant && !is_abi_table(name);
-            return if is_false { Doubt::Misdescribed } else { Doubt::None };
+            return if is_false { Validity::Misdescribed } else { Validity::Valid };
         }
         if entry.resolution.redefined || entry.is_rebound || entry.defined && is_library_function(name) {
-            Doubt::Replaced
+            Validity::Replaced
         } else if entry.defined && !facts.exact && !global.linkage.is_odr() {
-            if entry.has_lost_definition { Doubt::Replaced } else { Doubt::Interposable }
+            if entry.has_lost_definition { Validity::Replaced } else { Validity::Interposable }
         } else if entry.has_lost_definition {
-            Doubt::Misdescribed
+            Validity::Misdescribed
         } else {
-            Doubt::None
+            Validity::Valid
         }
     }
 }
 
 /// The library's `operator new[]` and `strdup` lead to whichever allocator the program has.
-fn doubt_other_allocators(program: &Program<'_>, doubts: &mut [Doubt]) {
+fn invalidate_other_allocators(program: &Program<'_>, validities: &mut [Validity]) {
     let allocates = |id: GlobalId| is_allocation_function(program.name(id));
-    if program.live().any(|id| doubts[id.index()] == Doubt::Replaced && allocates(id)) {
+    if program.live().any(|id| validities[id.index()] == Validity::Replaced && allocates(id)) {
         for id in program.live().filter(|&id| !program.interface(id).is_definition() && allocates(id)) {
-            doubts[id.index()] = Doubt::Replaced;
+            validities[id.index()] = Validity::Replaced;
         }
     }
 }
 
-fn find_tainted(program: &Program<'_>, functions: &[GlobalId], doubts: &[Doubt]) -> Vec<bool> {
+fn find_tainted(program: &Program<'_>, functions: &[GlobalId], validities: &[Validity]) -> Vec<bool> {
     let share_file = |a: GlobalId, b: GlobalId| program.origin(a).0 == program.origin(b).0;
     let callees = |id| program.summary(id).into_iter().flat_map(|summary| &summary.edges).map(|edge| edge.id);
     let is_misled = |&user: &GlobalId| {
-        let misleads = |callee: GlobalId| match doubts[callee.index()] {
-            Doubt::None => false,
-            Doubt::Interposable => share_file(user, callee),
-            Doubt::Misdescribed | Doubt::Cancellable | Doubt::Replaced => true,
+        let misleads = |callee: GlobalId| match validities[callee.index()] {
+            Validity::Valid => false,
+            Validity::Interposable => share_file(user, callee),
+            Validity::Misdescribed | Validity::Cancellable | Validity::Replaced => true,
         };
         let mut addressed = program.summary(user).into_iter().flat_map(|summary| &summary.addressed);
-        callees(user).any(misleads) || addressed.any(|id| doubts[id.index()] == Doubt::Misdescribed)
+        callees(user).any(misleads) || addressed.any(|id| validities[id.index()] == Validity::Misdescribed)
     };
     let mut tainted = vec![false; program.len()];
     let mut pending: Vec<GlobalId> = functions.par_iter().copied().filter(is_misled).collect();
@@ -172,14 +174,15 @@ fn find_tainted(program: &Program<'_>, functions: &[GlobalId], doubts: &[Doubt])
     }
     let callers = Adjacency::new(program.len(), &calls);
     while let Some(id) = pending.pop() {
-        if !std::mem::replace(&mut tainted[id.index()], true) {
+        if !tainted[id.index()] {
+            tainted[id.index()] = true;
             pending.extend(callers.of(id.index()));
         }
     }
     tainted
 }
 
-impl Review<'_> {
+impl AttributeFixer<'_> {
     /// Whether the function's `nounwind` may say only that its file has no exceptions. Without an unwind table it is
     /// true all the same, as the unwinder stops there.
     fn is_blind_to_unwinding(&self, id: GlobalId) -> bool {
@@ -194,23 +197,23 @@ impl Review<'_> {
     fn attributes(&self, id: GlobalId) -> AttrsId {
         let context = self.program.context;
         let global = self.program.interface(id);
-        let doubt = self.doubts[id.index()];
-        let is_unproven = self.tainted[id.index()] || doubt == Doubt::Interposable;
-        let mut list = match doubt {
-            Doubt::Replaced => without_all_promises(context, global.attributes),
+        let validity = self.validities[id.index()];
+        let is_unproven = self.tainted[id.index()] || validity == Validity::Interposable;
+        let mut list = match validity {
+            Validity::Replaced => without_all_promises(context, global.attributes),
             _ if is_unproven => without_promises(context, global.attributes),
             _ => with_state_in_reach(context, global.attributes),
         };
-        let may_unwind = is_unproven || matches!(doubt, Doubt::Cancellable | Doubt::Replaced);
+        let may_unwind = is_unproven || matches!(validity, Validity::Cancellable | Validity::Replaced);
         if self.unwinding_matters && may_unwind || self.is_blind_to_unwinding(id) {
             list = context.without_attributes(list, Slot::Function, &[Attr::NoUnwind]);
-        } else if doubt == Doubt::Replaced && self.program.function_attributes(id).has(Attr::NoUnwind) {
+        } else if validity == Validity::Replaced && self.program.function_attributes(id).has(Attr::NoUnwind) {
             list = context.with_attribute(list, Slot::Function, Attribute::Flag(Attr::NoUnwind));
         }
         if global.is_definition() && !self.program.facts(id).was_local {
             list = without_float_classes(context, list);
         }
-        self.library_names.mark(self.program, id, doubt == Doubt::Replaced, list)
+        self.library_names.mark(self.program, id, validity == Validity::Replaced, list)
     }
 
     /// `None` if all can stay as they are.
@@ -225,10 +228,10 @@ impl Review<'_> {
             && self.tainted[id.index()]
             && self.program.function_attributes(id).has(Attr::NoUnwind);
         for callee in summary.edges.iter().map(|edge| edge.id) {
-            let doubt = self.doubts[callee.index()];
-            if matches!(doubt, Doubt::Replaced | Doubt::Misdescribed) {
+            let validity = self.validities[callee.index()];
+            if matches!(validity, Validity::Replaced | Validity::Misdescribed) {
                 calls.replaced.push(callee);
-            } else if has_false_nounwind && (doubt != Doubt::None || self.tainted[callee.index()]) {
+            } else if has_false_nounwind && (validity != Validity::Valid || self.tainted[callee.index()]) {
                 calls.unwinding.push(callee);
             }
         }
@@ -244,10 +247,11 @@ fn with_state_in_reach(context: &Context, list: AttrsId) -> AttrsId {
 }
 
 /// `-ffast-math` denies NaN in every signature of its file, which must not take it from another file's calls.
-fn without_float_classes(context: &Context, list: AttrsId) -> AttrsId {
-    context
-        .attribute_slots(list)
-        .fold(list, |list, (slot, _)| context.without_attributes(list, slot, &[Attr::NoFpClass]))
+fn without_float_classes(context: &Context, mut list: AttrsId) -> AttrsId {
+    for (slot, _) in context.attribute_slots(list) {
+        list = context.without_attributes(list, slot, &[Attr::NoFpClass]);
+    }
+    list
 }
 
 impl Transform for WeakenCalls {

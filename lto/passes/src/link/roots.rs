@@ -2,7 +2,7 @@
 
 use super::linker::Linker;
 use super::unit::Outcome;
-use crate::engine::{Program, UsedList};
+use crate::engine::{Origin, Program, UsedList};
 use ingot_bitcode::Error;
 use ingot_bitcode::ir::{ConstId, GlobalId, Linkage};
 use rustc_hash::FxHashSet;
@@ -38,7 +38,7 @@ impl Linker<'_, '_> {
     /// Whether the link keeps this unit's definition of a global.
     fn is_kept(&self, unit: u32, id: GlobalId) -> bool {
         let entry = &self.symbols.entries[id.index()];
-        let Some((_, index)) = entry.record.filter(|&(home, _)| entry.defined && home == unit) else { return false };
+        let Some((_, index)) = entry.record.filter(|&(owner, _)| entry.defined && owner == unit) else { return false };
         let unit = &self.units[unit as usize];
         let Some(comdat) = unit.outline.globals[index as usize].comdat else { return true };
         let find_lost = || {
@@ -58,7 +58,7 @@ impl Linker<'_, '_> {
     }
 
     /// Takes in one of the arrays through which a module names its constructors and its kept globals.
-    fn read_list(&self, program: &mut Program<'_>, name: &[u8], place: (u32, u32)) -> Outcome<()> {
+    fn read_list(&self, program: &mut Program<'_>, name: &[u8], place: Origin) -> Outcome<()> {
         let context = program.context;
         let members = |list: ConstId| context.constant(list).kind.operands();
         let global_in = |constant| {

@@ -1,6 +1,13 @@
 //! Gives every global of every module its id in the program; those of one name share one.
+//!
+//! The linker has resolved the names already, so this only carries its answers over. A first sweep joins, for each
+//! name, what the resolutions of all inputs say. A second gives each record its id, and takes the definition of the
+//! prevailing input. A third, with every definition known, adds the ids that no record has: private copies of
+//! overridden definitions, and local aliases. Each id thus has at most one record that defines it. No body is read,
+//! and ids follow the order of the inputs.
 
 use super::unit::Unit;
+use crate::engine::Origin;
 use ingot_bitcode::ir::{GlobalId, Linkage, UnnamedAddr, Visibility};
 use ingot_bitcode::read::GlobalRecord;
 use ingot_bitcode::stable::Fingerprint;
@@ -15,7 +22,7 @@ pub struct Symbols<'a> {
     /// For each unit, the id of each of its globals.
     pub ids: Vec<Vec<GlobalId>>,
     /// The copy of each overridden definition that may have to live on, by unit and index.
-    pub private_copies: FxHashMap<(u32, u32), GlobalId>,
+    pub private_copies: FxHashMap<Origin, GlobalId>,
     by_name: FxHashMap<Cow<'a, [u8]>, GlobalId>,
 }
 
@@ -23,12 +30,12 @@ pub struct Symbols<'a> {
 #[derive(Clone, Default)]
 pub struct Entry {
     /// The unit and index of the prevailing definition, or else of the first mention.
-    pub record: Option<(u32, u32)>,
+    pub record: Option<Origin>,
     pub defined: bool,
     /// Every tentative definition of the name.
-    pub commons: Vec<(u32, u32)>,
+    pub commons: Vec<Origin>,
     /// Every mention, if no module defines it. The first is `record`.
-    pub mentions: Vec<(u32, u32)>,
+    pub mentions: Vec<Origin>,
     pub resolution: Resolution,
     /// Some file has a definition that has lost, and that need not mean the same.
     pub has_lost_definition: bool,
@@ -47,7 +54,7 @@ pub struct Entry {
     /// What this function's own file may have to call it by.
     pub local_alias: Option<GlobalId>,
     /// It is the local alias of this function.
-    pub stands_for: Option<GlobalId>,
+    pub alias_of: Option<GlobalId>,
     prevailing_input: Option<usize>,
     /// The prevailing definition is in an input that is compiled by itself.
     prevails_apart: bool,
@@ -58,23 +65,31 @@ impl Entry {
         self.resolution.visible_to_native || self.resolution.exported || self.resolution.redefined
     }
 
+    pub fn is_defined_in(&self, unit: u32) -> bool {
+        self.defined && self.record.is_some_and(|(defining, _)| defining == unit)
+    }
+
     /// Names the global in a way that edits elsewhere leave alone.
     pub(super) fn fingerprint(&self, units: &[Unit<'_>], literal: Option<u32>) -> Fingerprint {
         let Some((unit, index)) = self.record else { return Fingerprint::default() };
         let unit = &units[unit as usize];
-        match &unit.outline.globals[index as usize] {
-            _ if let Some(number) = literal => Fingerprint(unit.identity).with(b"literal").with(&number.to_le_bytes()),
-            record if self.stands_for.is_some() => Fingerprint(unit.identity).with(record.name).with(b"alias"),
-            record if record.name.is_empty() => Fingerprint(unit.identity).with(&[]).with(&index.to_le_bytes()),
-            record if record.linkage.is_local() || record.linkage == Linkage::Appending || self.is_private_copy => {
-                Fingerprint(unit.identity).with(record.name)
-            }
-            record => Fingerprint::of_bytes(&unit.outline.symbol_name(record)),
+        let record = &unit.outline.globals[index as usize];
+        let module = Fingerprint(unit.identity);
+        if let Some(number) = literal {
+            module.with(b"literal").with(&number.to_le_bytes())
+        } else if self.alias_of.is_some() {
+            module.with(record.name).with(b"alias")
+        } else if record.name.is_empty() {
+            module.with(&[]).with(&index.to_le_bytes())
+        } else if belongs_to_module(record) || self.is_private_copy {
+            module.with(record.name)
+        } else {
+            Fingerprint::of_bytes(&unit.outline.symbol_name(record))
         }
     }
 
-    fn mention(&mut self, input: usize, record: &GlobalRecord<'_>, place: (u32, u32)) {
-        let is_own = record.linkage.is_local() || record.linkage == Linkage::Appending;
+    fn mention(&mut self, input: usize, record: &GlobalRecord<'_>, place: Origin) {
+        let is_own = belongs_to_module(record);
         let defines = record.is_emitted();
         if defines && !self.defined && (is_own || self.prevailing_input == Some(input)) {
             self.record = Some(place);
@@ -110,32 +125,10 @@ impl<'a> Symbols<'a> {
     pub fn merge(inputs: &'a [Input<'a>], opaque: &[bool], units: &[Unit<'a>]) -> Self {
         let mut symbols = Self::default();
         for (index, input) in inputs.iter().enumerate() {
-            for (symbol, resolution) in input.table.symbols.iter().zip(input.resolutions) {
-                let id = symbols.named(Cow::Borrowed(&symbol.name));
-                let entry = &mut symbols.entries[id.index()];
-                if resolution.prevailing {
-                    entry.prevailing_input = Some(index);
-                    entry.prevails_apart = opaque[index];
-                }
-                entry.resolution.final_definition |= resolution.final_definition;
-                entry.resolution.visible_to_native |= resolution.visible_to_native || opaque[index];
-                entry.resolution.exported |= resolution.exported;
-                entry.resolution.redefined |= resolution.redefined;
-                entry.resolution.undefined |= resolution.undefined;
-                entry.resolution.overlaps |= resolution.overlaps;
-            }
+            symbols.add_resolutions(index, input, opaque[index]);
         }
         for (number, unit) in (0..).zip(units) {
-            let ids = (0..).zip(&unit.outline.globals).map(|(index, record)| {
-                let id = match record.linkage.is_local() || record.linkage == Linkage::Appending {
-                    true => new_entry(&mut symbols.entries),
-                    false => symbols.named(unit.outline.symbol_name(record)),
-                };
-                symbols.entries[id.index()].mention(unit.input, record, (number, index));
-                id
-            });
-            let ids = ids.collect();
-            symbols.ids.push(ids);
+            symbols.assign_ids(number, unit);
         }
         for (number, unit) in (0..).zip(units) {
             symbols.compare_mentions(number, unit);
@@ -144,6 +137,37 @@ impl<'a> Symbols<'a> {
             symbols.add_local_aliases(number, unit);
         }
         symbols
+    }
+
+    fn add_resolutions(&mut self, index: usize, input: &'a Input<'a>, is_opaque: bool) {
+        for (symbol, resolution) in input.table.symbols.iter().zip(input.resolutions) {
+            let id = self.named(Cow::Borrowed(&symbol.name));
+            let entry = &mut self.entries[id.index()];
+            if resolution.prevailing {
+                entry.prevailing_input = Some(index);
+                entry.prevails_apart = is_opaque;
+            }
+            entry.resolution.final_definition |= resolution.final_definition;
+            entry.resolution.visible_to_native |= resolution.visible_to_native || is_opaque;
+            entry.resolution.exported |= resolution.exported;
+            entry.resolution.redefined |= resolution.redefined;
+            entry.resolution.undefined |= resolution.undefined;
+            entry.resolution.overlaps |= resolution.overlaps;
+        }
+    }
+
+    fn assign_ids(&mut self, number: u32, unit: &Unit<'a>) {
+        let mut ids = Vec::with_capacity(unit.outline.globals.len());
+        for (index, record) in (0..).zip(&unit.outline.globals) {
+            let id = if belongs_to_module(record) {
+                new_entry(&mut self.entries)
+            } else {
+                self.named(unit.outline.symbol_name(record))
+            };
+            self.entries[id.index()].mention(unit.input, record, (number, index));
+            ids.push(id);
+        }
+        self.ids.push(ids);
     }
 
     /// Notes what a unit says of the symbols whose prevailing definitions it does not hold.
@@ -211,13 +235,13 @@ impl<'a> Symbols<'a> {
             if may_be_interposed && record.is_function() && self.prevails(place) && unit.outline.is_dso_local(record) {
                 let alias = new_entry(&mut self.entries);
                 self.entries[alias.index()] =
-                    Entry { record: Some(place), defined: true, stands_for: Some(id), ..Entry::default() };
+                    Entry { record: Some(place), defined: true, alias_of: Some(id), ..Entry::default() };
                 self.entries[id.index()].local_alias = Some(alias);
             }
         }
     }
 
-    fn private_copy(&mut self, place: (u32, u32)) -> GlobalId {
+    fn private_copy(&mut self, place: Origin) -> GlobalId {
         *self.private_copies.entry(place).or_insert_with(|| {
             let copy = new_entry(&mut self.entries);
             self.entries[copy.index()] =
@@ -226,12 +250,12 @@ impl<'a> Symbols<'a> {
         })
     }
 
-    fn id(&self, (unit, index): (u32, u32)) -> GlobalId {
+    fn id(&self, (unit, index): Origin) -> GlobalId {
         self.ids[unit as usize][index as usize]
     }
 
     /// Whether a record is the definition that the link keeps.
-    pub fn prevails(&self, place: (u32, u32)) -> bool {
+    pub fn prevails(&self, place: Origin) -> bool {
         let entry = &self.entries[self.id(place).index()];
         entry.defined && entry.record == Some(place)
     }
@@ -247,6 +271,11 @@ impl<'a> Symbols<'a> {
     fn named(&mut self, name: Cow<'a, [u8]>) -> GlobalId {
         *self.by_name.entry(name).or_insert_with(|| new_entry(&mut self.entries))
     }
+}
+
+/// Whether a record is never joined with others of its name.
+fn belongs_to_module(record: &GlobalRecord<'_>) -> bool {
+    record.linkage.is_local() || record.linkage == Linkage::Appending
 }
 
 fn new_entry(entries: &mut Vec<Entry>) -> GlobalId {

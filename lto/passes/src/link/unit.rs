@@ -7,6 +7,7 @@ use ingot_lto_interface::Input;
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 use std::sync::OnceLock;
+use twox_hash::XxHash3_64;
 
 /// Why an input could not join the program.
 pub struct Failure {
@@ -43,19 +44,32 @@ pub fn all<T: Send>(outcomes: impl IndexedParallelIterator<Item = Outcome<T>>) -
 }
 
 pub fn outline<'a>(inputs: &[Input<'a>], opaque: &[bool]) -> Outcome<Vec<Unit<'a>>> {
-    let files = all(inputs.par_iter().enumerate().map(|(input, file)| match opaque[input] {
-        true => Ok(Vec::new()),
-        false => File::read(file.bytes).map(|file| file.modules).map_err(|error| vec![Failure { input, error }]),
+    let files = all(inputs.par_iter().enumerate().map(|(input, file)| {
+        if opaque[input] {
+            return Ok(Vec::new());
+        }
+        File::read(file.bytes).map(|file| file.modules).map_err(|error| vec![Failure { input, error }])
     }))?;
-    let units = files.into_iter().enumerate().flat_map(|(input, modules)| modules.into_iter().map(move |m| (input, m)));
-    let mut namesakes: FxHashMap<Vec<u8>, u64> = FxHashMap::default();
-    let units = units.map(|(input, outline)| {
-        let ordinal = namesakes.entry(file_name(&outline).into()).and_modify(|count| *count += 1).or_default();
-        let identity = twox_hash::XxHash3_64::oneshot_with_seed(*ordinal, file_name(&outline));
-        let assembly = ModuleAssembly::new(&outline);
-        Unit { input, outline, identity, assembly, locals: OnceLock::new(), lost_comdats: OnceLock::new() }
-    });
-    Ok(units.collect())
+    let mut units = Vec::new();
+    // Modules from files of one name are told apart by their order.
+    let mut counts: FxHashMap<Vec<u8>, u64> = FxHashMap::default();
+    for (input, modules) in files.into_iter().enumerate() {
+        for outline in modules {
+            let count = counts.entry(file_name(&outline).into()).or_default();
+            let identity = XxHash3_64::oneshot_with_seed(*count, file_name(&outline));
+            *count += 1;
+            let assembly = ModuleAssembly::new(&outline);
+            units.push(Unit {
+                input,
+                outline,
+                identity,
+                assembly,
+                locals: OnceLock::new(),
+                lost_comdats: OnceLock::new(),
+            });
+        }
+    }
+    Ok(units)
 }
 
 /// The folder would make the same code differ between checkouts.

@@ -203,13 +203,13 @@ impl Manifests<'_> {
         global.attachments.retain(|&(kind, _)| kind != Name::TYPE);
         let is_small =
             || program.layout.size(context, global.value_type).is_some_and(|size| size <= MAX_VISIBLE_CONSTANT);
-        let visible = original.initializer().filter(|_| program.facts(id).immutable && is_small()).filter(|&value| {
-            let mut is_plain = true;
-            context.for_each_global_in(value, |_| is_plain = false);
-            is_plain
-        });
-        if let (Some(_), Some(variable)) = (visible, global.variable_mut()) {
-            variable.initializer = visible;
+        if let Some(value) = original.initializer()
+            && program.facts(id).immutable
+            && is_small()
+            && !names_a_global(context, value)
+            && let Some(variable) = global.variable_mut()
+        {
+            variable.initializer = Some(value);
             global.linkage = Linkage::AvailableExternally;
         }
         if self.purpose == Purpose::Compile {
@@ -219,19 +219,14 @@ impl Manifests<'_> {
     }
 
     /// The arrays that name constructors, destructors, and globals that must be kept.
-    fn lists(&self, part: &Part) -> impl Iterator<Item = Global> {
+    fn lists(&self, part: &Part) -> Vec<Global> {
         let program = self.program;
         let context = self.program.context;
         let structors = |list: &[(ConstId, ConstId)]| -> Vec<ConstId> {
-            let entries = list.iter().filter(|_| part.has_structors).map(|&(priority, function)| {
-                let members = [priority, function, ConstId::NULL];
-                let fields = members.map(|member| context.constant(member).ty).into();
-                context.intern_constant(
-                    context.intern_type(Type::Struct { fields, packed: false, name: None }),
-                    ConstKind::Aggregate(members.into()),
-                )
-            });
-            entries.collect()
+            if !part.has_structors {
+                return Vec::new();
+            }
+            list.iter().map(|&(priority, function)| structor_entry(context, priority, function)).collect()
         };
         let used = |list| -> Vec<ConstId> {
             let members = part.definitions.iter().filter(|&&id| program.facts(id).used == Some(list));
@@ -243,19 +238,17 @@ impl Manifests<'_> {
             ("llvm.used", "llvm.metadata", used(UsedList::Linker)),
             ("llvm.compiler.used", "llvm.metadata", used(UsedList::Compiler)),
         ];
-        lists.into_iter().filter_map(|(name, section, members)| {
-            let ty = context.intern_type(Type::Array {
-                length: members.len() as u64,
-                element: context.constant(*members.first()?).ty,
-            });
+        let mut arrays = Vec::new();
+        for (name, section, members) in lists {
+            let Some(&first) = members.first() else { continue };
+            let ty =
+                context.intern_type(Type::Array { length: members.len() as u64, element: context.constant(first).ty });
             let initializer = Some(context.intern_constant(ty, ConstKind::Aggregate(members.into())));
-            let array = Global::new(
-                context.name(name),
-                ty,
-                GlobalKind::Variable(Variable { initializer, ..Variable::default() }),
-            );
-            Some(Global { linkage: Linkage::Appending, section: context.name(section), ..array })
-        })
+            let variable = GlobalKind::Variable(Variable { initializer, ..Variable::default() });
+            let array = Global::new(context.name(name), ty, variable);
+            arrays.push(Global { linkage: Linkage::Appending, section: context.name(section), ..array });
+        }
+        arrays
     }
 
     fn module_flags(&self, part: &Part) -> Vec<MdId> {
@@ -288,29 +281,42 @@ impl Manifests<'_> {
         let carried = part.introduces.iter().flat_map(|&source| &self.program.sources[source].header.named_metadata);
         named_metadata.extend(carried.filter(|(name, _)| !SETTLED_METADATA.contains(&context.text(*name))).cloned());
         let bindings = &self.program.sources[part.source].version_bindings;
+        let asm = if !part.has_module_asm {
+            bindings.clone()
+        } else if self.program.is_for_gpu() {
+            self.program.sources.iter().flat_map(|it| it.header.asm.clone()).collect()
+        } else {
+            [&bindings[..], &source.asm].concat()
+        };
         Header {
             source_filename: source.source_filename.clone(),
             triple: source.triple.clone(),
             data_layout: source.data_layout.clone(),
-            asm: match part.has_module_asm {
-                true if self.program.is_for_gpu() => {
-                    self.program.sources.iter().flat_map(|it| it.header.asm.clone()).collect()
-                }
-                true => [&bindings[..], &source.asm].concat(),
-                false => bindings.clone(),
-            },
+            asm,
             named_metadata,
             attachment_kinds: Vec::new(),
         }
     }
 }
 
+fn names_a_global(context: &Context, value: ConstId) -> bool {
+    let mut found = false;
+    context.for_each_global_in(value, |_| found = true);
+    found
+}
+
+fn structor_entry(context: &Context, priority: ConstId, function: ConstId) -> ConstId {
+    let members = [priority, function, ConstId::NULL];
+    let fields = members.map(|member| context.constant(member).ty).into();
+    let ty = context.intern_type(Type::Struct { fields, packed: false, name: None });
+    context.intern_constant(ty, ConstKind::Aggregate(members.into()))
+}
+
 fn generic_address(program: &Program<'_>, id: GlobalId) -> ConstId {
-    match program.address(id) {
-        address if program.interface(id).address_space == 0 => address,
-        address => program.context.intern_constant(
-            TypeId::PTR,
-            ConstKind::Expression(Expression::Cast(CastOp::AddrSpaceCast), [address].into()),
-        ),
+    let address = program.address(id);
+    if program.interface(id).address_space == 0 {
+        return address;
     }
+    let cast = ConstKind::Expression(Expression::Cast(CastOp::AddrSpaceCast), [address].into());
+    program.context.intern_constant(TypeId::PTR, cast)
 }

@@ -4,6 +4,7 @@
 mod aliases;
 mod debug;
 mod extract;
+mod groups;
 mod manifest;
 mod names;
 mod plan;
@@ -25,7 +26,7 @@ use manifest::{Manifests, Materializer, Purpose};
 use names::Names;
 use plan::Plan;
 use rayon::prelude::*;
-use reuse::{Earlier, Entry};
+use reuse::{Cached, Entry};
 
 /// The average weight of a partition. A job has a fixed cost of about a hundred.
 const TARGET_WEIGHT: u64 = 3000;
@@ -123,15 +124,21 @@ fn prepare_all(
     let manifests = Manifests { program, purpose: Purpose::Compile, plan: &plan, names: Names::new(program, &plan) };
     let entries = plan.parts.par_iter().map(|part| Entry::new(program, store?, part, &manifests.of(part)));
     let entries: Vec<Option<Entry<'_>>> = entries.collect();
-    let earlier: Vec<Option<Earlier>> = entries.par_iter().map(|entry| entry.as_ref()?.find()).collect();
+    let cached: Vec<Option<Cached>> = entries.par_iter().map(|entry| entry.as_ref()?.find()).collect();
     // These options are about the partitions themselves.
     let builds_all = config.save_temps || config.verify_each;
-    let claims = earlier.iter().map(|earlier| Some(&earlier.as_ref().filter(|_| !builds_all)?.claims[..]));
-    let debug = DebugPlan::new(&manifests, &claims.collect::<Vec<_>>());
-    let pieces = earlier.into_par_iter().zip(&entries).enumerate().map(|(number, (earlier, entry))| {
+    let mut cached_claims = Vec::new();
+    for cached in &cached {
+        cached_claims.push(match cached {
+            Some(cached) if !builds_all => Some(&cached.claims[..]),
+            _ => None,
+        });
+    }
+    let debug = DebugPlan::new(&manifests, &cached_claims);
+    let pieces = cached.into_par_iter().zip(&entries).enumerate().map(|(number, (cached, entry))| {
         let part = &plan.parts[number];
         let Some(claims) = debug.claims_of(number) else {
-            let (key, object) = earlier?.object?;
+            let (key, object) = cached?.object?;
             let type_links = debug.links_of(number);
             return Some(Piece::Reused(Reused { key, object, inputs: part.inputs(program), type_links }));
         };
@@ -140,9 +147,9 @@ fn prepare_all(
             && partition.as_ref().is_none_or(|partition| partition.is_self_contained)
         {
             let key = partition.as_ref().map(|partition| entry.store.object_key(&partition.prepared));
-            match earlier.filter(|earlier| earlier.claims == claims) {
+            match cached.filter(|cached| cached.claims == claims) {
                 None => entry.add(claims, key),
-                Some(earlier) if earlier.object.as_ref().map(|&(key, _)| key) == key => {}
+                Some(cached) if cached.object.as_ref().map(|&(key, _)| key) == key => {}
                 Some(_) => stale::give_up("a partition"),
             }
         }

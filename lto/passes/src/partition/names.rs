@@ -3,7 +3,7 @@
 //! A definition that another partition uses becomes a hidden global. If its name was local to its module, it gets
 //! a suffix from that module's identity, in the `.llvm.N` form that demanglers and profilers know to drop.
 
-use super::plan::Plan;
+use super::plan::{Part, Plan};
 use crate::engine::Program;
 use ingot_bitcode::ir::{GlobalId, Name};
 use ingot_bitcode::symtab::{assembly_identifiers, is_runtime_function};
@@ -18,36 +18,14 @@ pub struct Names {
 impl Names {
     pub fn new(program: &Program<'_>, plan: &Plan) -> Self {
         let mut shared = vec![false; program.len()];
-        plan.parts.iter().flat_map(|part| &part.imports).for_each(|id| shared[id.index()] = true);
-        let renamed = plan.parts.par_iter().flat_map_iter(|part| {
-            let mut counts: FxHashMap<Name, u32> = FxHashMap::default();
-            part.definitions
-                .iter()
-                .chain(&part.imports)
-                .for_each(|&id| *counts.entry(program.interface(id).name).or_default() += 1);
-            // Inline assembly that is not pinned means the global of a name, and never another module's static.
-            let texts: Vec<Vec<u8>> = part.definitions.iter().filter_map(|&id| program.inline_assembly(id)).collect();
-            let words = texts.iter().flat_map(|text| assembly_identifiers(text));
-            // Some targets put an underscore before each name.
-            let words: FxHashSet<&[u8]> =
-                words.flat_map(|word| [word, word.strip_prefix(b"_").unwrap_or(word)]).collect();
-            let needs_suffix = |&id: &GlobalId| {
-                let name = program.interface(id).name;
-                let text = program.name(id);
-                // A call that LLVM invents must not bind to another module's static function of that name.
-                let is_taken =
-                    counts[&name] > 1 || name == Name::EMPTY || is_runtime_function(text) || words.contains(text);
-                program.facts(id).was_local && (shared[id.index()] || is_taken && !program.facts(id).pinned)
-            };
-            part.definitions
-                .iter()
-                .copied()
-                .filter(needs_suffix)
-                .map(|id| (id, with_suffix(program, id)))
-                .collect::<Vec<_>>()
-        });
+        for id in plan.parts.iter().flat_map(|part| &part.imports) {
+            shared[id.index()] = true;
+        }
+        let renamed: Vec<_> = plan.parts.par_iter().flat_map_iter(|part| renamed_in(program, part, &shared)).collect();
         let mut names: Vec<Name> = program.ids().map(|id| program.interface(id).name).collect();
-        renamed.collect::<Vec<_>>().into_iter().for_each(|(id, name)| names[id.index()] = name);
+        for (id, name) in renamed {
+            names[id.index()] = name;
+        }
         Self { shared, names }
     }
 
@@ -59,6 +37,35 @@ impl Names {
     pub fn of(&self, id: GlobalId) -> Name {
         self.names[id.index()]
     }
+}
+
+/// The definitions of a partition that cannot keep their names, and their new ones.
+fn renamed_in(program: &Program<'_>, part: &Part, shared: &[bool]) -> Vec<(GlobalId, Name)> {
+    let mut counts: FxHashMap<Name, u32> = FxHashMap::default();
+    for &id in part.definitions.iter().chain(&part.imports) {
+        *counts.entry(program.interface(id).name).or_default() += 1;
+    }
+    // Inline assembly that is not pinned means the global of a name, and never another module's static.
+    let texts: Vec<Vec<u8>> = part.definitions.iter().filter_map(|&id| program.inline_assembly(id)).collect();
+    let mut words: FxHashSet<&[u8]> = FxHashSet::default();
+    for word in texts.iter().flat_map(|text| assembly_identifiers(text)) {
+        words.insert(word);
+        // Some targets put an underscore before each name.
+        if let Some(bare) = word.strip_prefix(b"_") {
+            words.insert(bare);
+        }
+    }
+    let mut renamed = Vec::new();
+    for &id in &part.definitions {
+        let name = program.interface(id).name;
+        let text = program.name(id);
+        // A call that LLVM invents must not bind to another module's static function of that name.
+        let is_taken = counts[&name] > 1 || name == Name::EMPTY || is_runtime_function(text) || words.contains(text);
+        if program.facts(id).was_local && (shared[id.index()] || is_taken && !program.facts(id).pinned) {
+            renamed.push((id, with_suffix(program, id)));
+        }
+    }
+    renamed
 }
 
 fn with_suffix(program: &Program<'_>, id: GlobalId) -> Name {

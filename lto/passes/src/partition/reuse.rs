@@ -31,7 +31,7 @@ pub struct Entry<'a> {
 }
 
 /// What an earlier link made of a partition.
-pub struct Earlier {
+pub struct Cached {
     pub claims: Vec<Claim>,
     /// Its key and bytes. `None` if the partition came out empty.
     pub object: Option<(u128, Vec<u8>)>,
@@ -46,14 +46,14 @@ impl<'a> Entry<'a> {
         Some(Self { program, cache, store, module: part.source as u32, key: (0, key) })
     }
 
-    pub fn find(&self) -> Option<Earlier> {
+    pub fn find(&self) -> Option<Cached> {
         self.cache.find(self.program.context, self.module, self.key, |entry| {
             let claims = entry.get()?;
             let object = match entry.get()? {
                 Some(key) => Some((key, self.store.read_object(key)?)),
                 None => None,
             };
-            Some(Earlier { claims, object })
+            Some(Cached { claims, object })
         })
     }
 

@@ -5,7 +5,6 @@
 //! reach its bitcode, so an edit that moves a type recompiles only the two partitions that lose and gain it.
 
 use super::variables::Variables;
-
 use ingot_bitcode::stable::Fingerprint;
 use rustc_hash::FxHashSet;
 
@@ -58,22 +57,28 @@ impl<'a> Claims<'a> {
     pub fn repeat(&mut self, claims: &[Claim]) -> bool {
         let are_alike = claims.iter().all(|&claim| self.answer(claim) == claim);
         if are_alike {
-            claims.iter().for_each(|&claim| self.take(claim));
+            for &claim in claims {
+                self.take(claim);
+            }
         }
         are_alike
     }
 
     fn take(&mut self, claim: Claim) {
         match claim {
-            Claim::Unit(it, true, _) | Claim::Class(it, true) | Claim::Type(it, true) => _ = self.taken.insert(it),
-            Claim::Names(unit, _, true) => _ = self.named.insert(unit),
+            Claim::Unit(it, true, _) | Claim::Class(it, true) | Claim::Type(it, true) => {
+                self.taken.insert(it);
+            }
+            Claim::Names(unit, _, true) => {
+                self.named.insert(unit);
+            }
             _ => {}
         }
     }
 
     fn answer(&self, claim: Claim) -> Claim {
         match claim {
-            Claim::Unit(unit, ..) => Claim::Unit(unit, !self.taken.contains(&unit), self.variables.fates(unit)),
+            Claim::Unit(unit, ..) => Claim::Unit(unit, !self.taken.contains(&unit), self.variables.state_hash(unit)),
             Claim::Class(identifier, _) => Claim::Class(identifier, !self.taken.contains(&identifier)),
             Claim::Type(identity, _) => Claim::Type(identity, !self.taken.contains(&identity)),
             Claim::Names(unit, _, has_own) => Claim::Names(unit, self.named.contains(&unit), has_own),

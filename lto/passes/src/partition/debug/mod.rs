@@ -7,7 +7,7 @@
 
 mod claims;
 mod nodes;
-mod reach;
+mod reachable;
 mod sharing;
 mod stubs;
 mod values;
@@ -23,7 +23,7 @@ use claims::Claims;
 use ingot_bitcode::ir::{Context, MdId, Node, NodeKind, field};
 use nodes::{declaration, list, namespace_imports, set_list};
 use rayon::prelude::*;
-use reach::{Contents, Reach, type_key};
+use reachable::{Reachable, UnitContents, type_key};
 use rustc_hash::FxHashMap;
 use variables::Variables;
 
@@ -32,7 +32,7 @@ const MODULES_PER_PART: u64 = 32;
 
 pub struct DebugPlan {
     /// `None` for a partition that need not be built.
-    reaches: Vec<Option<Reach>>,
+    partitions: Vec<Option<Reachable>>,
     links: Vec<TypeLinks>,
 }
 
@@ -70,32 +70,32 @@ impl DebugPlan {
     pub fn new(manifests: &Manifests<'_>, cached: &[Option<&[Claim]>]) -> Self {
         let Manifests { program, plan, .. } = *manifests;
         let variables = Variables::new(program);
-        let reach_of = |part| Reach::of(program, manifests.of(part), &variables);
+        let walk = |part| Reachable::of(program, manifests.of(part), &variables);
         let parts = plan.parts.par_iter().zip(cached);
-        let reaches = parts.map(|(part, cached)| cached.is_none().then(|| reach_of(part)));
-        let mut reaches: Vec<Option<Reach>> = reaches.collect();
+        let partitions = parts.map(|(part, cached)| cached.is_none().then(|| walk(part)));
+        let mut partitions: Vec<Option<Reachable>> = partitions.collect();
         let mut claims = Claims::new(&variables);
-        for ((reach, part), cached) in reaches.iter_mut().zip(&plan.parts).zip(cached) {
+        for ((reachable, part), cached) in partitions.iter_mut().zip(&plan.parts).zip(cached) {
             if cached.is_some_and(|cached| claims.repeat(cached)) {
                 continue;
             }
-            let reach = reach.get_or_insert_with(|| reach_of(part));
+            let reachable = reachable.get_or_insert_with(|| walk(part));
             for &module in &part.adopts {
-                reach.adopt(program, module as u32, &variables, &mut claims);
+                reachable.adopt(program, module as u32, &variables, &mut claims);
             }
-            reach.claim(program, &variables, &mut claims);
+            reachable.claim(program, &variables, &mut claims);
         }
-        let made = reaches.iter().zip(cached).map(|(reach, cached)| match reach {
-            Some(reach) => &reach.claims[..],
+        let made = partitions.iter().zip(cached).map(|(reachable, cached)| match reachable {
+            Some(reachable) => &reachable.claims[..],
             None => cached.unwrap_or_default(),
         });
         let links = TypeLinks::resolve(&made.collect::<Vec<_>>());
-        Self { reaches, links }
+        Self { partitions, links }
     }
 
     /// `None` if the partition's cached object has the right debug info.
     pub fn claims_of(&self, number: usize) -> Option<&[Claim]> {
-        self.reaches[number].as_ref().map(|reach| &reach.claims[..])
+        self.partitions[number].as_ref().map(|reachable| &reachable.claims[..])
     }
 
     pub fn links_of(&self, number: usize) -> TypeLinks {
@@ -104,39 +104,39 @@ impl DebugPlan {
 
     /// Whether a partition that must be built has any contents. One that only adopts debug info may find none left.
     pub fn is_needed(&self, number: usize, part: &Part) -> bool {
-        part.adopts.is_empty() || self.reaches[number].as_ref().is_some_and(|reach| !reach.units.is_empty())
+        part.adopts.is_empty() || self.partitions[number].as_ref().is_some_and(|reachable| !reachable.units.is_empty())
     }
 
     pub fn view(&self, context: &Context, number: usize) -> DebugView {
-        let Some(reach) = &self.reaches[number] else { return DebugView::default() };
-        let mut substitutes: FxHashMap<MdId, MdId> = reach.subprograms.iter().copied().collect();
-        let mut chosen = reach.definitions.clone();
-        for &(id, _) in &reach.types {
+        let Some(reachable) = &self.partitions[number] else { return DebugView::default() };
+        let mut substitutes: FxHashMap<MdId, MdId> = reachable.subprograms.iter().copied().collect();
+        let mut chosen = reachable.definitions.clone();
+        for &(id, _) in &reachable.types {
             let Some(node) = context.node(id) else { continue };
             let key = type_key(context, id, node);
-            let own = *chosen.entry(key).or_insert_with(|| match reach.borrowed.get(&key) {
-                Some(&stub) if !reach.scopes.contains(&key) => stub,
+            let own = *chosen.entry(key).or_insert_with(|| match reachable.borrowed.get(&key) {
+                Some(&stub) if !reachable.scopes.contains(&key) => stub,
                 _ => context.add_node(declaration(node)),
             });
             substitutes.insert(id, own);
         }
-        let nothing = Contents::default();
-        for &unit in &reach.units {
-            if let Some(copy) = trimmed_unit(context, unit, reach.contents.get(&unit).unwrap_or(&nothing), &substitutes)
-            {
+        let nothing = UnitContents::default();
+        for &unit in &reachable.units {
+            let contents = reachable.contents.get(&unit).unwrap_or(&nothing);
+            if let Some(copy) = trimmed_unit(context, unit, contents, &substitutes) {
                 substitutes.insert(unit, context.add_node(copy));
             }
         }
-        DebugView { units: sharing::all_units(context, reach), substitutes }
+        DebugView { units: sharing::all_units(context, reachable), substitutes }
     }
 }
 
-fn trimmed_unit(context: &Context, unit: MdId, contents: &Contents, types: &FxHashMap<MdId, MdId>) -> Option<Node> {
+fn trimmed_unit(context: &Context, unit: MdId, contents: &UnitContents, types: &FxHashMap<MdId, MdId>) -> Option<Node> {
     let mut copy = context.node(unit)?.clone();
     let mut enums = Vec::new();
     let mut retained = Vec::new();
     let mut imports = Vec::new();
-    if contents.is_home {
+    if contents.is_owner {
         let is_stub = |ty| types.get(&ty).is_some_and(|&own| context.node_of_kind(own, NodeKind::BasicType).is_some());
         enums.extend(list(context, unit, field::UNIT_ENUMS).filter(|&ty| !is_stub(ty)));
         retained.extend(list(context, unit, field::UNIT_RETAINED_TYPES));
@@ -148,7 +148,9 @@ fn trimmed_unit(context: &Context, unit: MdId, contents: &Contents, types: &FxHa
     if !contents.has_names_unit {
         retained.extend(&contents.types);
     }
-    imports.extend(contents.last_names.map(|stub| sharing::import(context, unit, stub)));
+    if let Some(stub) = contents.last_names {
+        imports.push(sharing::import(context, unit, stub));
+    }
     set_list(context, &mut copy, field::UNIT_ENUMS, enums);
     set_list(context, &mut copy, field::UNIT_RETAINED_TYPES, retained);
     set_list(context, &mut copy, field::UNIT_GLOBALS, contents.variables.clone());

@@ -4,6 +4,7 @@ use crate::engine::Program;
 use ingot_bitcode::ir::{Context, MdId, Node, NodeKind, field};
 use ingot_bitcode::stable::Fingerprint;
 
+/// A class, a struct and a union.
 const CLASS_TAGS: [u64; 3] = [0x02, 0x13, 0x17];
 pub const ENUMERATION_TAG: u64 = 0x04;
 const TYPEDEF_TAG: u64 = 0x16;

@@ -13,7 +13,7 @@
 
 use super::claims::Claim;
 use super::nodes::{self, IMPORTED_MODULE_TAG, set_list};
-use super::reach::{Contents, Reach};
+use super::reachable::{Reachable, UnitContents};
 use crate::config::Config;
 use crate::engine::Program;
 use crate::partition::plan::Part;
@@ -54,7 +54,7 @@ impl TypeLinks {
         self.stubs.is_empty() && self.export_count == 0
     }
 
-    /// The links of every partition, from its claims. Stubs are counted exactly as [`Reach`] makes them.
+    /// The links of every partition, from its claims. Stubs are counted exactly as [`Reachable`] makes them.
     pub(super) fn resolve(claims: &[&[Claim]]) -> Vec<Self> {
         let mut types: FxHashMap<Fingerprint, Export> = FxHashMap::default();
         let mut names: FxHashMap<Fingerprint, Export> = FxHashMap::default();
@@ -71,7 +71,9 @@ impl TypeLinks {
                     }
                     Claim::Type(identity, false) => links.stubs.push(types[&identity]),
                     Claim::Names(unit, _, has_own) => {
-                        links.stubs.extend(names.get(&unit));
+                        if let Some(&previous) = names.get(&unit) {
+                            links.stubs.push(previous);
+                        }
                         if has_own {
                             names.insert(unit, Export::Unit { partition, index: names_units });
                             names_units += 1;
@@ -115,25 +117,32 @@ fn can_share_types(program: &Program<'_>, part: &Part) -> bool {
 }
 
 /// All of a partition's compile units. LLVM puts a type into the first unit that lists or uses it, hence their order.
-pub fn all_units(context: &Context, reach: &Reach) -> Vec<MdId> {
-    let Some(model) = reach.units.iter().find(|&&unit| nodes::has_types(context, unit)) else {
-        return reach.units.clone();
+pub fn all_units(context: &Context, reachable: &Reachable) -> Vec<MdId> {
+    let Some(model) = reachable.units.iter().find(|&&unit| nodes::has_types(context, unit)) else {
+        return reachable.units.clone();
     };
     let mut units = Vec::new();
-    if !reach.stubs.is_empty() {
-        units.extend(scratch_unit(context, *model, TypeLinks::STUBS_LANGUAGE, reach.stubs.clone()));
+    if !reachable.stubs.is_empty()
+        && let Some(unit) = scratch_unit(context, *model, TypeLinks::STUBS_LANGUAGE, reachable.stubs.clone())
+    {
+        units.push(unit);
     }
-    for unit in &reach.units {
-        if let Some(contents) = reach.contents.get(unit).filter(|contents| contents.has_names_unit) {
-            units.extend(names_unit(context, *unit, contents));
+    for unit in &reachable.units {
+        if let Some(contents) = reachable.contents.get(unit)
+            && contents.has_names_unit
+            && let Some(names) = names_unit(context, *unit, contents)
+        {
+            units.push(names);
         }
     }
-    units.extend(&reach.units);
-    if !reach.exports.is_empty() {
-        let parameters = [None].into_iter().chain(reach.exports.iter().copied().map(Some));
+    units.extend(&reachable.units);
+    if !reachable.exports.is_empty() {
+        let parameters = [None].into_iter().chain(reachable.exports.iter().copied().map(Some));
         let mut list = nodes::signature(context, parameters.collect());
         list.distinct = true;
-        units.extend(scratch_unit(context, *model, TypeLinks::EXPORTS_LANGUAGE, vec![context.add_node(list)]));
+        if let Some(unit) = scratch_unit(context, *model, TypeLinks::EXPORTS_LANGUAGE, vec![context.add_node(list)]) {
+            units.push(unit);
+        }
     }
     units
 }
@@ -146,7 +155,7 @@ pub fn import(context: &Context, unit: MdId, stub: MdId) -> MdId {
     context.add_node(node)
 }
 
-fn names_unit(context: &Context, unit: MdId, contents: &Contents) -> Option<MdId> {
+fn names_unit(context: &Context, unit: MdId, contents: &UnitContents) -> Option<MdId> {
     let mut node = empty_copy(context, unit)?;
     let imports = contents.previous_names.map(|stub| import(context, unit, stub));
     set_list(context, &mut node, field::UNIT_RETAINED_TYPES, contents.types.clone());

@@ -77,10 +77,15 @@ pub fn complete(context: &Context, expression: MdId, constants: Vec<MdId>) -> Ve
             _ => return vec![constant],
         }
     }
-    let mut all = Vec::from_iter(with_operations(context, expression, &[]));
+    let mut all = Vec::new();
+    if let Some(empty) = with_operations(context, expression, &[]) {
+        all.push(empty);
+    }
     all.extend(constants);
-    if known_end < bits {
-        all.extend(with_operations(context, expression, &[CONSTU, 0, STACK_VALUE, FRAGMENT, bits, 0]));
+    if known_end < bits
+        && let Some(end) = with_operations(context, expression, &[CONSTU, 0, STACK_VALUE, FRAGMENT, bits, 0])
+    {
+        all.push(end);
     }
     all
 }

@@ -16,14 +16,14 @@ use std::sync::OnceLock;
 pub struct Variables {
     modules: Vec<Module>,
     /// The module of each compile unit.
-    homes: FxHashMap<Fingerprint, u32>,
+    unit_modules: FxHashMap<Fingerprint, u32>,
 }
 
 #[derive(Default)]
 struct Module {
     live: Vec<GlobalId>,
     /// Stands for what has become of the module's variables. It is a sum, as the order of ids must not matter.
-    fates: u64,
+    state_hash: u64,
     /// Making it reads the module's metadata.
     index: OnceLock<Index>,
 }
@@ -38,7 +38,7 @@ struct Index {
 /// Those of one compile unit.
 #[derive(Default)]
 pub struct LooseVariables {
-    pub at_home: Vec<MdId>,
+    pub at_unit_scope: Vec<MdId>,
     /// A function or a variable, and what goes to each partition that reaches it.
     pub anchored: Vec<(MdId, MdId)>,
 }
@@ -46,14 +46,15 @@ pub struct LooseVariables {
 impl Variables {
     pub fn new(program: &Program<'_>) -> Self {
         let units_name = program.context.name("llvm.dbg.cu");
-        let mut homes = FxHashMap::default();
+        let mut unit_modules = FxHashMap::default();
         let mut modules = Vec::new();
         for (number, source) in (0..).zip(&program.sources) {
-            homes.extend(source.header.named(units_name).iter().map(|&unit| (fingerprint(program, unit), number)));
+            unit_modules
+                .extend(source.header.named(units_name).iter().map(|&unit| (fingerprint(program, unit), number)));
             let mut module = Module::default();
             for removed in &source.removed_variables {
-                let fate = program.view().encoder().list(&removed.expressions).list(&removed.value).fingerprint();
-                module.fates = module.fates.wrapping_add(fate.0);
+                let state = program.view().encoder().list(&removed.expressions).list(&removed.value).fingerprint();
+                module.state_hash = module.state_hash.wrapping_add(state.0);
             }
             modules.push(module);
         }
@@ -62,15 +63,16 @@ impl Variables {
             if !attached.is_empty() && program.interface(id).initializer().is_some() {
                 let module = &mut modules[program.origin(id).0 as usize];
                 module.live.push(id);
-                module.fates = module.fates.wrapping_add(program.view().encoder().list(attached).fingerprint().0);
+                module.state_hash =
+                    module.state_hash.wrapping_add(program.view().encoder().list(attached).fingerprint().0);
             }
         }
-        Self { modules, homes }
+        Self { modules, unit_modules }
     }
 
     /// Changes whenever [`Self::loose`] might, though the unit's file is the same.
-    pub fn fates(&self, unit: Fingerprint) -> Fingerprint {
-        Fingerprint(self.homes.get(&unit).map_or(0, |&module| self.modules[module as usize].fates))
+    pub fn state_hash(&self, unit: Fingerprint) -> Fingerprint {
+        Fingerprint(self.unit_modules.get(&unit).map_or(0, |&module| self.modules[module as usize].state_hash))
     }
 
     /// The compile unit of a live variable's expression.
@@ -79,7 +81,7 @@ impl Variables {
     }
 
     pub fn loose(&self, program: &Program<'_>, unit: MdId) -> Option<&LooseVariables> {
-        self.index(program, *self.homes.get(&fingerprint(program, unit))?).loose.get(&unit)
+        self.index(program, *self.unit_modules.get(&fingerprint(program, unit))?).loose.get(&unit)
     }
 
     fn index(&self, program: &Program<'_>, module: u32) -> &Index {
@@ -123,9 +125,10 @@ impl Index {
                     [None, None] => vec![listed],
                     _ => complete(context, listed, known.into_iter().flatten().flatten().copied().collect()),
                 };
-                match enclosing_function(context, node).or(is_live.then_some(variable)) {
+                let anchor = enclosing_function(context, node).or(is_live.then_some(variable));
+                match anchor {
                     Some(anchor) => loose.anchored.extend(descriptions.into_iter().map(|it| (anchor, it))),
-                    None => loose.at_home.extend(descriptions),
+                    None => loose.at_unit_scope.extend(descriptions),
                 }
             }
             index.loose.insert(unit, loose);
@@ -145,7 +148,7 @@ fn removed_values(program: &Program<'_>, module: u32) -> FxHashMap<MdId, Vec<MdI
             let expression = program.resolve_proxy((module, removed.position), attached);
             if let Some(variable) = variable_of(context, expression) {
                 let known = constant_expressions(context, expression, &removed.value);
-                values.entry(variable).or_default().extend(known.into_iter().flatten());
+                values.entry(variable).or_default().extend(known.unwrap_or_default());
             }
         }
     }

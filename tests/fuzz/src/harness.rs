@@ -1,22 +1,26 @@
 //! Where a target runs: a scratch folder, a thread like the linker's own, and links that stop short of libLLVM.
 
-use crate::Target;
+use ingot_diagnostics::Reporter;
+use ingot_driver::Backend;
 use std::ffi::OsString;
 use std::fs;
 use std::path::PathBuf;
 
+/// Says whether it accepts the bytes.
+pub type Target = fn(&Harness, &[u8]) -> bool;
+
 /// The optimizer runs, and the link then fails for want of a code generator. libLLVM's own faults are not ours to find.
 const WITHOUT_LLVM: [&str; 2] = ["--no-lto-cache", "--llvm-library=/dev/null"];
 
-pub struct Bench {
+pub struct Harness {
     seeds: PathBuf,
     scratch: PathBuf,
 }
 
-impl Bench {
+impl Harness {
     pub fn new(seeds: PathBuf, scratch: PathBuf) -> Self {
-        let reporter = ingot_diagnostics::Reporter::default();
-        let backend = ingot_driver::Backend::new(&[], &scratch, &reporter).expect("there are no options");
+        let reporter = Reporter::default();
+        let backend = Backend::new(&[], &scratch, &reporter).expect("there are no options");
         backend.start_threads(Some(1)).expect("one thread can start");
         fs::create_dir_all(&scratch).expect("the scratch folder can be made");
         Self { seeds, scratch }

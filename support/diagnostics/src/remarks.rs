@@ -6,7 +6,7 @@ pub struct Definition {
     pub name: Vec<u8>,
     /// The input that it came from, as messages name it.
     pub input: String,
-    pub fate: Fate,
+    pub outcome: Outcome,
     pub size_before: u32,
     pub size_after: u32,
     /// The size of a variable.
@@ -18,7 +18,7 @@ pub struct Definition {
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub enum Fate {
+pub enum Outcome {
     /// Nothing could reach it, so it was never decoded and has no size.
     #[default]
     Unreached,

@@ -3,6 +3,9 @@
 //! The walk has two halves. The first runs on all cores, from the partition's code and data, and stops at whatever
 //! another partition might carry: the lists of compile units, and types. The second runs for one partition after
 //! another, claims each of those, and goes on into the ones that it gets.
+//!
+//! Claims are granted in the order of the partitions, so each type has exactly one owner whatever the threads do. The
+//! owner retains the type even if its own code ceases to need it, so what the others point at is always there.
 
 use super::claims::{Claim, Claims};
 use super::nodes::{
@@ -20,14 +23,14 @@ use rustc_hash::{FxHashMap, FxHashSet};
 type Visit = (MdId, Option<MdId>);
 
 #[derive(Default)]
-pub struct Reach {
+pub struct Reachable {
     shares_types: bool,
     seen: FxHashSet<MdId>,
     pub claims: Vec<Claim>,
     pub units: Vec<MdId>,
     /// The units of which it has only the loose variables.
     adopted: Vec<MdId>,
-    pub contents: FxHashMap<MdId, Contents>,
+    pub contents: FxHashMap<MdId, UnitContents>,
     /// The types at which the walk has stopped.
     pub types: Vec<Visit>,
     /// The definition that it keeps for each [`type_key`].
@@ -45,9 +48,9 @@ pub struct Reach {
 
 /// What a partition has of one compile unit.
 #[derive(Default)]
-pub struct Contents {
+pub struct UnitContents {
     /// It is the first to reach the unit, and carries its lists.
-    pub is_home: bool,
+    pub is_owner: bool,
     pub variables: Vec<MdId>,
     /// The definitions that other partitions rely on, even if no code here ends up needing them.
     pub types: Vec<MdId>,
@@ -64,42 +67,45 @@ pub fn type_key(context: &Context, id: MdId, node: &Node) -> MdId {
     identifier(context, node).unwrap_or(id)
 }
 
-impl Reach {
+impl Reachable {
     pub fn of(program: &Program<'_>, manifest: Manifest, variables: &Variables) -> Self {
         let context = program.context;
         let shares_types = manifest.shares_types;
-        let mut reach = Self { shares_types, ..Self::default() };
+        let mut reachable = Self { shares_types, ..Self::default() };
         for member in manifest.definitions {
             let global = program.materialize_copy(member.id, member.global);
             for &(_, node) in global.attachments.iter().filter(|(kind, _)| *kind == Name::DBG) {
-                let unit = global.variable().and_then(|_| variables.unit(program, program.origin(member.id).0, node));
-                match unit {
-                    Some(unit) => reach.add_variable(context, unit, node),
-                    None => reach.walk(context, node, None),
+                if global.variable().is_some()
+                    && let Some(unit) = variables.unit(program, program.origin(member.id).0, node)
+                {
+                    reachable.add_variable(context, unit, node);
+                } else {
+                    reachable.walk(context, node, None);
                 }
-                if member.has_new_signature {
-                    reach.subprograms.extend(nodes::uncallable(context, node).map(|copy| (node, copy)));
+                if member.has_new_signature
+                    && let Some(copy) = nodes::uncallable(context, node)
+                {
+                    reachable.subprograms.push((node, copy));
                 }
             }
             // A `nodebug` function has no subprogram, but keeps the locations of what its compiler inlined.
             if let Some(body) = global.body().filter(|body| !body.locations().is_empty()) {
-                reach.walk_body(context, body);
+                reachable.walk_body(context, body);
             }
         }
-        if !reach.units.is_empty() {
+        if !reachable.units.is_empty() {
             for (id, import) in manifest.imports {
                 let Some(subprogram) = import.attachment(Name::DBG) else { continue };
                 let subprogram = program.resolve_proxy(program.origin(id), subprogram);
-                match shares_types.then(|| nodes::without_prototype(context, subprogram)).flatten() {
-                    Some(copy) => {
-                        reach.subprograms.push((subprogram, copy));
-                        reach.walk(context, copy, None);
-                    }
-                    None => reach.walk(context, subprogram, None),
+                if shares_types && let Some(copy) = nodes::without_prototype(context, subprogram) {
+                    reachable.subprograms.push((subprogram, copy));
+                    reachable.walk(context, copy, None);
+                } else {
+                    reachable.walk(context, subprogram, None);
                 }
             }
         }
-        reach
+        reachable
     }
 
     /// Takes the loose variables of those units of a module that no partition has reached.
@@ -113,7 +119,7 @@ impl Reach {
             }
             let unit = program.compile_units(module)[position];
             self.adopted.push(unit);
-            for &variable in variables.loose(program, unit).iter().flat_map(|loose| &loose.at_home) {
+            for &variable in variables.loose(program, unit).iter().flat_map(|loose| &loose.at_unit_scope) {
                 self.add_variable(context, unit, variable);
             }
         }
@@ -151,16 +157,20 @@ impl Reach {
         if self.adopted.contains(&unit) {
             return;
         }
-        let is_home = self.ask_for_unit(program, unit, claims);
-        self.contents.entry(unit).or_default().is_home = is_home;
-        if is_home {
+        let is_owner = self.ask_for_unit(program, unit, claims);
+        self.contents.entry(unit).or_default().is_owner = is_owner;
+        if is_owner {
             for at in [field::UNIT_ENUMS, field::UNIT_RETAINED_TYPES, field::UNIT_IMPORTS] {
-                list(context, unit, at).for_each(|listed| self.walk(context, listed, Some(unit)));
+                for listed in list(context, unit, at) {
+                    self.walk(context, listed, Some(unit));
+                }
             }
         }
         let Some(loose) = variables.loose(program, unit) else { return };
-        if is_home {
-            loose.at_home.iter().for_each(|&variable| self.add_variable(context, unit, variable));
+        if is_owner {
+            for &variable in &loose.at_unit_scope {
+                self.add_variable(context, unit, variable);
+            }
         }
         for &(anchor, variable) in &loose.anchored {
             if self.seen.contains(&anchor) {
@@ -230,7 +240,9 @@ impl Reach {
     }
 
     fn add_stub(&mut self, context: &Context, stub: Stub) -> MdId {
-        *self.stubs.push_mut(stubs::stub(context, stub))
+        let node = stubs::stub(context, stub);
+        self.stubs.push(node);
+        node
     }
 
     fn retain(&mut self, unit: Option<MdId>, ty: MdId) {
@@ -273,18 +285,19 @@ impl Reach {
 
     fn walk_all(&mut self, context: &Context, mut pending: Vec<Visit>) {
         while let Some((id, unit)) = pending.pop() {
-            match context.node(id).filter(|_| self.seen.insert(id)) {
-                Some(node) if node.kind == NodeKind::CompileUnit => {
-                    self.units.push(id);
-                    pending.extend(namespace_imports(context, id).map(|import| (import, Some(id))));
-                }
-                Some(node) if self.stops_at(context, node) => self.types.push((id, unit)),
-                Some(node) => {
-                    let unit = own_unit(context, node).or(unit);
-                    self.require_scope(context, node, unit);
-                    pending.extend(node.references().map(|id| (id, unit)));
-                }
-                None => {}
+            let Some(node) = context.node(id) else { continue };
+            if !self.seen.insert(id) {
+                continue;
+            }
+            if node.kind == NodeKind::CompileUnit {
+                self.units.push(id);
+                pending.extend(namespace_imports(context, id).map(|import| (import, Some(id))));
+            } else if self.stops_at(context, node) {
+                self.types.push((id, unit));
+            } else {
+                let unit = own_unit(context, node).or(unit);
+                self.require_scope(context, node, unit);
+                pending.extend(node.references().map(|id| (id, unit)));
             }
         }
     }
