@@ -15,7 +15,7 @@ impl RemovedVariable {
         }
         let attachments = global.attachments.iter().filter(|(kind, _)| *kind == Name::DBG);
         let expressions = attachments.map(|&(_, node)| node).collect();
-        let initializer = variable.initializer.filter(|_| !variable.externally_initialized);
+        let initializer = if variable.externally_initialized { None } else { variable.initializer };
         let value = initializer.and_then(|value| bytes_of(program, value)).unwrap_or_default();
         Some(Self { position, expressions, value })
     }

@@ -1,8 +1,8 @@
 //! Fingerprints of metadata, which has cycles, and nodes that differ from others with the same contents.
 //!
-//! Every cycle passes through a node with an id of its own. Whoever reads bitcode gives those their fingerprints, from where
-//! they stand, and an interned node's follows from its operands'. The distinct nodes that passes make get none: each
-//! belongs to one function, and is spelled out with it.
+//! Every cycle passes through a node with an id of its own. Whoever reads bitcode gives those their fingerprints, from
+//! where they stand, and an interned node's follows from its operands'. The distinct nodes that passes make get none:
+//! each belongs to one function, and is spelled out with it.
 
 use super::fingerprints::{ANONYMOUS, UNKNOWN};
 use super::handle::Handle;
@@ -75,7 +75,10 @@ pub(super) fn spell_out(
         let is_opened = context.node(id).is_some_and(|node| opens(id, node));
         let fingerprint = if is_opened { ANONYMOUS } else { fingerprints.of(context, Handle::Metadata(id)) };
         out.put(&fingerprint);
-        let Some(node) = context.node(id).filter(|_| fingerprint == ANONYMOUS) else { continue };
+        if fingerprint != ANONYMOUS {
+            continue;
+        }
+        let Some(node) = context.node(id) else { continue };
         let next = out.anonymous.len() as u32;
         let number = *out.anonymous.entry(id).or_insert(next);
         out.put(&number);
@@ -87,8 +90,9 @@ pub(super) fn spell_out(
 }
 
 impl Fingerprints {
-    /// Gives fingerprints to the nodes to which the reader of one module or function gave ids of their own. `owner` stands for that
-    /// module or function, and `contents` for the bytes of its file. It must come before any other use of the nodes.
+    /// Gives fingerprints to the nodes to which the reader of one module or function gave ids of their own. `owner`
+    /// stands for that module or function, and `contents` for the bytes of its file. It must come before any other use
+    /// of the nodes.
     ///
     /// A small tuple keeps its fingerprint when the file is edited elsewhere. Debug info does not.
     pub fn name_nodes(&self, context: &Context, nodes: &[MdId], owner: Fingerprint, contents: Fingerprint) {

@@ -1,8 +1,8 @@
 //! The stable encoding: IR values in a form that outlasts the run that made them, for caches.
 //!
-//! A handle's number depends on thread timing, so it is written as its *fingerprint*: a hash of what it stands for. Equal
-//! bytes then mean equal values in every run, which makes them fit for keys. To read such bytes back, a [`Page`] keeps
-//! the definition of each fingerprint beside them.
+//! A handle's number depends on thread timing, so it is written as its *fingerprint*: a hash of what it stands for.
+//! Equal bytes then mean equal values in every run, which makes them fit for keys. To read such bytes back, a [`Page`]
+//! keeps the definition of each fingerprint beside them.
 //!
 //! serde cannot do this, as its impls have no way to reach the [`Context`](crate::ir::Context).
 

@@ -15,8 +15,8 @@ use std::ops::Range;
 use std::sync::OnceLock;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
-/// A group, and what tells the entry from all others. Entries of one group lie together, which makes reading them one after
-/// another several times faster.
+/// A group, and what tells the entry from all others. Entries of one group lie together, which makes reading them one
+/// after another several times faster.
 pub type Key = (u8, Fingerprint);
 
 /// The most that the two counts at the start of a page can take.
@@ -145,7 +145,8 @@ impl Page {
         None
     }
 
-    /// Adds an entry, unless it mentions metadata that no definition could give its identity: anything but plain tuples.
+    /// Adds an entry, unless it mentions metadata that no definition could give its identity: anything but plain
+    /// tuples.
     pub fn add(&self, context: &Context, fingerprints: &Fingerprints, key: Key, write: impl FnOnce(&mut Encoder<'_>)) {
         let (entry, mentions) = encode(context, fingerprints, write);
         let mut added = self.added.lock();

@@ -99,7 +99,8 @@ impl Frequencies {
         let weights = branch_weights(view, body, terminator).filter(|w| w.len() == body.successors(block).count());
         let total_weight: f32 = weights.iter().flatten().sum();
         let mut shares = Shares::new();
-        // What lies ahead counts only where there was a choice: code that always ends in `abort` may be the whole program.
+        // What lies ahead counts only where there was a choice: code that always ends in `abort` may be the whole
+        // program.
         let warmest = body.successors(block).map(|target| ahead[target.index()]).min().unwrap_or_default();
         for (edge, target) in body.successors(block).enumerate() {
             let stated = weights.as_ref().map(|weights| weights[edge] / total_weight);

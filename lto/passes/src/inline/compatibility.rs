@@ -101,6 +101,7 @@ pub fn are_compatible(
         Rule::Require => theirs.is_none(),
         _ => true,
     };
+    let target = |attributes| Target::of(context, attributes, default_cpu);
     outer.gc == inner.gc
         && !personalities_conflict(caller.personality, inner.personality)
         && MUST_MATCH.iter().all(|&attribute| ours.has(attribute) == theirs.has(attribute))
@@ -108,7 +109,7 @@ pub fn are_compatible(
         && (ours.has_any(&STACK_PROTECTORS) || !theirs.has_any(&STACK_PROTECTORS) || summary.stack_bytes == 0)
         && differences(ours, theirs).all(agrees)
         // All functions of a GPU's program are compiled for one architecture, whatever they say.
-        && (view.is_for_gpu() || targets_agree(Target::of(context, ours, default_cpu), Target::of(context, theirs, default_cpu), summary))
+        && (view.is_for_gpu() || targets_agree(target(ours), target(theirs), summary))
 }
 
 pub fn personalities_conflict(caller: Option<ConstId>, callee: Option<ConstId>) -> bool {

@@ -17,6 +17,7 @@ mod splice;
 mod unwind;
 
 use crate::analysis::{CallGraph, Uses, assign_heat};
+use crate::config::Config;
 use crate::engine::{CallEdge, Definition, Program, Transform, View};
 use crate::scalar;
 use crate::session::Session;
@@ -38,21 +39,9 @@ pub fn inline_calls(program: &mut Program<'_>, session: &mut Session<'_>) {
     let uses = Uses::new(program);
     let graph = CallGraph::new(program);
     assign_heat(program, &uses, &graph);
-    let annotate = |program: &mut Program<'_>, ids: &[GlobalId]| {
-        let callees: Vec<_> = ids.par_iter().map(|&id| program.analyze(id, &Examine)).collect();
-        for (&id, callee) in ids.iter().zip(callees) {
-            let info = InlineInfo {
-                callee: callee.unwrap_or(Err(Obstacle::NoCode)),
-                has_one_call: uses.calls(id) == 1 && uses.has_only_known_calls(program, id),
-                is_recursive: graph.is_recursive(id),
-                is_asked_about: decision::is_asked_about(program, config, id),
-            };
-            program.annotate(id, info);
-        }
-    };
     let matters = |&id: &GlobalId| program.interface(id).has_body() || decision::is_asked_about(program, config, id);
     let all: Vec<GlobalId> = program.live().filter(matters).collect();
-    annotate(program, &all);
+    annotate(program, config, &uses, &graph, &all);
     let default_cpu = compatibility::default_cpu(program, &config.cpu);
     let explains = !config.why_inline.is_empty();
     let mut dead_functions = DeadFunctions::new(program, &uses);
@@ -77,21 +66,40 @@ pub fn inline_calls(program: &mut Program<'_>, session: &mut Session<'_>) {
                 changed.push((caller, report.inlined, old_edges));
             }
         }
-        annotate(program, &changed.iter().map(|&(caller, ..)| caller).collect::<Vec<_>>());
+        let callers: Vec<GlobalId> = changed.iter().map(|&(caller, ..)| caller).collect();
+        annotate(program, config, &uses, &graph, &callers);
         for (caller, inlined, old_edges) in changed {
             dead_functions.replace(program, caller, &old_edges);
             program.facts_mut(caller).modified = true;
             program.untracked_mut(caller).is_simplified = true;
-            for Inlined { callee, cost } in inlined {
-                session.remarks.inlined(callee, caller, cost);
-                session.note("calls inlined", || {
-                    format!("inlined {} into {}", program.display_name(callee), program.display_name(caller))
-                });
-            }
+            report_inlined(program, session, caller, inlined);
         }
         dead_functions.remove(program, session);
     }
     decision::answer(answers, session);
+}
+
+/// Records what the inliner must know of these functions as callees.
+fn annotate(program: &mut Program<'_>, config: &Config, uses: &Uses, graph: &CallGraph, ids: &[GlobalId]) {
+    let callees: Vec<_> = ids.par_iter().map(|&id| program.analyze(id, &Examine)).collect();
+    for (&id, callee) in ids.iter().zip(callees) {
+        let info = InlineInfo {
+            callee: callee.unwrap_or(Err(Obstacle::NoCode)),
+            has_one_call: uses.calls(id) == 1 && uses.has_only_known_calls(program, id),
+            is_recursive: graph.is_recursive(id),
+            is_asked_about: decision::is_asked_about(program, config, id),
+        };
+        program.annotate(id, info);
+    }
+}
+
+fn report_inlined(program: &Program<'_>, session: &mut Session<'_>, caller: GlobalId, inlined: Vec<Inlined>) {
+    for Inlined { callee, cost } in inlined {
+        session.remarks.inlined(callee, caller, cost);
+        session.note("calls inlined", || {
+            format!("inlined {} into {}", program.display_name(callee), program.display_name(caller))
+        });
+    }
 }
 
 /// Inlines the calls of one function that the policy chooses.

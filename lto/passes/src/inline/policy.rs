@@ -81,9 +81,9 @@ impl Policy {
         if sites.is_empty() {
             return decisions;
         }
-        let frequencies = match view.code(id).filter(|_| is_original) {
-            Some(code) => Frequencies::new(view, body, &code.cfg),
-            None => Frequencies::new(view, body, &Cfg::new(body)),
+        let frequencies = match view.code(id) {
+            Some(code) if is_original => Frequencies::new(view, body, &code.cfg),
+            _ => Frequencies::new(view, body, &Cfg::new(body)),
         };
         // The hottest calls get the first claim on the caller's room to grow.
         sites.sort_by(|a, b| frequencies.count(b.block).total_cmp(&frequencies.count(a.block)));

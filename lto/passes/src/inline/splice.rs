@@ -120,7 +120,8 @@ impl Splicer<'_> {
         let (after, pad) = self.cut_at(block, position);
         let mut arguments = self.body.arguments(site).to_vec();
         let mut slots = self.copy_by_value_arguments(block, site, callee, &mut arguments);
-        // A `tail` marker promises that the callee leaves this frame alone, which now holds what the callee's caller had.
+        // A `tail` marker promises that the callee leaves this frame alone, which now holds what the callee's caller
+        // had.
         let keeps_tail_calls = call.tail == Tail::Allowed && slots.is_empty();
         let mut copy = self.copy_body(site, callee, source, &arguments, keeps_tail_calls);
         scopes::add_scopes(view, self.body, block, site, callee, &copy.insts);

@@ -108,9 +108,12 @@ encodable!(struct VariableUses { usage, writes });
 impl VariableUses {
     fn of(program: &Program<'_>, user: GlobalId) -> Self {
         let mut uses = Self::default();
-        let Some(summary) = program.summary(user).filter(|_| program.is_transparent(user)) else {
-            program.for_each_reference(user, |id| uses.usage.push((id, ESCAPED)));
-            return uses;
+        let summary = match program.summary(user) {
+            Some(summary) if program.is_transparent(user) => summary,
+            _ => {
+                program.for_each_reference(user, |id| uses.usage.push((id, ESCAPED)));
+                return uses;
+            }
         };
         let is_in_question = |id: GlobalId| {
             let is_settled = program.facts(id).immutable && program.interface(id).unnamed_addr == UnnamedAddr::Global;

@@ -72,7 +72,7 @@ fn unknown_ports(program: &Program<'_>, uses: &Uses, function: GlobalId) -> impl
         let attributes = program.context.attributes(program.interface(function).attributes, Slot::Parameter(index));
         !uses.has_only_known_calls(program, function) || attributes.has_any(&INDIRECT_PARAMETERS)
     });
-    let result = Port::result(&program.view(), function).filter(|_| !program.has_exact_body(function));
+    let result = if program.has_exact_body(function) { None } else { Port::result(&program.view(), function) };
     parameters.map(|(_, port)| port).chain(result)
 }
 
@@ -214,7 +214,8 @@ impl Transform for UseConstants {
         let constant = |value| {
             let port = match value {
                 Value::Argument(index) => Port::parameter(view, id, index as usize)?,
-                // A guaranteed tail call must be what its function returns, and an operand bundle may act on the result.
+                // A guaranteed tail call must be what its function returns, and an operand bundle may act on the
+                // result.
                 Value::Inst(id) if old[id].op.call()?.tail != Tail::Must && !old.has_bundles(id) => {
                     Port::result(view, view.callee(old, id)?)?
                 }

@@ -1,8 +1,8 @@
 //! Replaces type tests by ordinary code.
 //!
-//! They can only be answered with every vtable in view, and code generation cannot handle them, so a link runs this pass
-//! at every level. A test that is only assumed becomes true. One that is checked becomes a comparison with each address
-//! of the type, so no check is ever dropped.
+//! They can only be answered with every vtable in view, and code generation cannot handle them, so a link runs this
+//! pass at every level. A test that is only assumed becomes true. One that is checked becomes a comparison with each
+//! address of the type, so no check is ever dropped.
 
 use super::hierarchy::{Hierarchy, Member};
 use super::type_tests::{Test, TypeKey, functions_with_tests, has_tests, tests_in};

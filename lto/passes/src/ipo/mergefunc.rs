@@ -79,7 +79,8 @@ fn is_candidate(program: &Program<'_>, id: GlobalId) -> bool {
                 && global.align.bytes().is_some()
         }
     };
-    // LLVM would give the duplicate's callers the library's meaning, such as that `bcmp` says only whether bytes differ.
+    // LLVM would give the duplicate's callers the library's meaning, such as that `bcmp` says only whether bytes
+    // differ.
     mergeable && !facts.pinned && facts.used.is_none() && global.comdat.is_none() && !program.view().is_built_in(id)
 }
 

@@ -142,8 +142,9 @@ impl Hasher<'_> {
 
     fn structure(&mut self, id: MdId, depth: usize) {
         let context = self.view.context;
-        let Some(tuple) = context.node_of_kind(id, NodeKind::Tuple).filter(|_| depth < MAX_TUPLE_DEPTH) else {
-            return self.put((tag::OTHER_NODE, id));
+        let tuple = match context.node_of_kind(id, NodeKind::Tuple) {
+            Some(tuple) if depth < MAX_TUPLE_DEPTH => tuple,
+            _ => return self.put((tag::OTHER_NODE, id)),
         };
         let next = self.nodes.len();
         let number = *self.nodes.entry(id).or_insert(next);

@@ -1,9 +1,10 @@
 //! Keeps assembly text together with what it names, and with the code that it governs.
 //!
-//! Without LTO, a file is one input to the assembler: any of its text sees the labels, macros and `.symver` lines of the
-//! rest. Here a file is spread over partitions, so two things stand in for that. What shares a name with the text is
-//! *pinned*: it is neither inlined nor merged, and all that a file has pinned goes into one partition. And the `.symver`
-//! lines that choose versions for a file's references, its *version bindings*, go into every partition with its code.
+//! Without LTO, a file is one input to the assembler: any of its text sees the labels, macros and `.symver` lines of
+//! the rest. Here a file is spread over partitions, so two things stand in for that. What shares a name with the text
+//! is *pinned*: it is neither inlined nor merged, and all that a file has pinned goes into one partition. And the
+//! `.symver` lines that choose versions for a file's references, its *version bindings*, go into every partition with
+//! its code.
 
 use super::assembly_text::{defined_by_inline_assembly, may_define};
 use super::linker::Linker;

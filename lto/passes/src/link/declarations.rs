@@ -1,9 +1,9 @@
 //! One declaration for a symbol that the bitcode does not define.
 //!
-//! Each file describes such a symbol in its own way, and what it says holds for its own uses alone: `-ffast-math` denies
-//! that `strtod` returns NaN, and a Rust reference parameter that `time` takes null. The program has one declaration
-//! for all uses, so it keeps only the promises that every file makes, and every restriction that any file makes. A
-//! call also has attributes of its own, and those stay.
+//! Each file describes such a symbol in its own way, and what it says holds for its own uses alone: `-ffast-math`
+//! denies that `strtod` returns NaN, and a Rust reference parameter that `time` takes null. The program has one
+//! declaration for all uses, so it keeps only the promises that every file makes, and every restriction that any file
+//! makes. A call also has attributes of its own, and those stay.
 
 use super::linker::Linker;
 use super::symbols::Entry;
@@ -118,7 +118,8 @@ fn weaken(context: &Context, global: &mut LazyGlobal, other: &LazyGlobal) {
     global.align = global.align.min(other.align);
     global.dso_local &= other.dso_local;
     if global.thread_local != other.thread_local && global.thread_local != 0 {
-        // A file may ask for initial-exec because it must not call the loader. The models for own variables are promises.
+        // A file may ask for initial-exec because it must not call the loader. The models for own variables are
+        // promises.
         let is_static = global.thread_local.max(other.thread_local) >= INITIAL_EXEC;
         global.thread_local = if is_static { INITIAL_EXEC } else { GENERAL_DYNAMIC };
     }

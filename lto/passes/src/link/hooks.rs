@@ -1,8 +1,8 @@
 //! Finds a `memcpy`, `memmove` or `memset` of the program's own that does more than its name says, such as count calls.
 //!
-//! Most calls of these are intrinsics, whose meaning LLVM fixes. Without LTO that meaning stops at the end of the function
-//! that holds the intrinsic. So here such a function is isolated, which keeps other code out of it and it out of other
-//! code, and Ingot takes the intrinsic for a call that may do anything.
+//! Most calls of these are intrinsics, whose meaning LLVM fixes. Without LTO that meaning stops at the end of the
+//! function that holds the intrinsic. So here such a function is isolated, which keeps other code out of it and it out
+//! of other code, and Ingot takes the intrinsic for a call that may do anything.
 
 use super::linker::Linker;
 use crate::analysis::{Memory, without_promises};

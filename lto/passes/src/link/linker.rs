@@ -89,6 +89,6 @@ impl<'u> Linker<'_, 'u> {
 
     /// `None` unless the module's metadata has been left unread.
     fn lazy_for(&self, unit: u32) -> Option<&LazyInputs<'u>> {
-        self.lazy.filter(|_| self.readers[unit as usize].cached_metadata.is_some())
+        if self.readers[unit as usize].cached_metadata.is_some() { self.lazy } else { None }
     }
 }

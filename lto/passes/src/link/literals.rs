@@ -20,12 +20,13 @@ fn stem(name: &[u8]) -> Option<&[u8]> {
     match name {
         b"" => Some(b"anon"),
         b".str" => Some(name),
-        _ => name[..name.len() - digits].strip_suffix(b".").filter(|_| digits > 0),
+        _ if digits == 0 => None,
+        _ => name[..name.len() - digits].strip_suffix(b"."),
     }
 }
 
-/// `numbers` come from [`Literals::number`]. This must precede all queries, since a name is part of an interface, and must
-/// follow the ties to assembly, which need the old names.
+/// `numbers` come from [`Literals::number`]. This must precede all queries, since a name is part of an interface, and
+/// must follow the ties to assembly, which need the old names.
 pub fn rename_literals(program: &mut Program<'_>, numbers: &[Option<u32>]) {
     let context = program.context;
     let renamed = numbers.par_iter().enumerate().filter_map(|(index, &number)| {
@@ -92,7 +93,8 @@ impl Literals<'_> {
         self.readers[unit as usize].initializer(index as usize)
     }
 
-    /// It need only tell most values apart, so it leaves out types, and all but the start of a string that it points at.
+    /// It need only tell most values apart, so it leaves out types, and all but the start of a string that it points
+    /// at.
     fn hash(&self, value: ConstId) -> u64 {
         let context = self.context;
         let mut hash = 0;

@@ -1,7 +1,7 @@
 //! Keeps apart the uses of names that may be one object, where the IR cannot say that they are.
 //!
-//! LLVM takes two globals for two objects. So a function that uses the address of such a name is *isolated*: it stays as
-//! its compiler left it, and no other file's code or constants come to stand beside that use.
+//! LLVM takes two globals for two objects. So a function that uses the address of such a name is *isolated*: it stays
+//! as its compiler left it, and no other file's code or constants come to stand beside that use.
 
 use super::linker::Linker;
 use crate::engine::Program;

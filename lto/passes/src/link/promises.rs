@@ -9,8 +9,9 @@
 //!    are its callers in the same file, and theirs. Other files saw only their own declarations.
 //! 3. Both kinds of function lose their promises. Inference later gives back all that it can prove.
 //!
-//! `nounwind` may be false for one more reason. A file compiled without exceptions puts it on every function and call, yet
-//! `pthread_exit`, cancellation and exceptions from callbacks do unwind through such frames, to clean-ups beyond them.
+//! `nounwind` may be false for one more reason. A file compiled without exceptions puts it on every function and call,
+//! yet `pthread_exit`, cancellation and exceptions from callbacks do unwind through such frames, to clean-ups beyond
+//! them.
 //!
 //! The invariant afterwards: an attribute of a global holds for every use in the program.
 

@@ -47,7 +47,8 @@ pub struct Entry {
     pub visibility: Visibility,
     /// The least that any module promises about the address.
     pub unnamed_addr: Option<UnnamedAddr>,
-    /// It is an overridden definition, which lives on as a local because an alias names it or its assembly defines a label.
+    /// It is an overridden definition, which lives on as a local because an alias names it or its assembly defines a
+    /// label.
     pub is_private_copy: bool,
     /// The private copy that this alias or ifunc must name instead of the symbol.
     pub own_target: Option<GlobalId>,

@@ -18,7 +18,7 @@ pub use reuse::Store;
 use crate::analysis::{CallGraph, Uses, assign_heat};
 use crate::config::Config;
 use crate::engine::{Program, stale};
-use debug::DebugPlan;
+use debug::{Claim, DebugPlan};
 use ingot_bitcode::ir::{Attr, UnnamedAddr};
 use ingot_codegen::{CodeGenerator, Level, Prepared};
 use ingot_diagnostics::Result;
@@ -147,11 +147,7 @@ fn prepare_all(
             && partition.as_ref().is_none_or(|partition| partition.is_self_contained)
         {
             let key = partition.as_ref().map(|partition| entry.store.object_key(&partition.prepared));
-            match cached.filter(|cached| cached.claims == claims) {
-                None => entry.add(claims, key),
-                Some(cached) if cached.object.as_ref().map(|&(key, _)| key) == key => {}
-                Some(_) => stale::give_up("a partition"),
-            }
+            remember(entry, cached, claims, key);
         }
         partition.map(Piece::New)
     });
@@ -159,6 +155,18 @@ fn prepare_all(
     let adopting = pieces.len() - with_contents;
     move_to_front(&mut pieces, adopting);
     pieces
+}
+
+/// Records which object a partition came out as. If the cache said so already, it must have been right.
+fn remember(entry: &Entry<'_>, cached: Option<Cached>, claims: &[Claim], key: Option<u128>) {
+    match cached {
+        Some(cached) if cached.claims == claims => {
+            if cached.object.map(|(key, _)| key) != key {
+                stale::give_up("a partition");
+            }
+        }
+        _ => entry.add(claims, key),
+    }
 }
 
 fn prepare(

@@ -18,6 +18,26 @@ pub struct Slot {
     pub variables: Vec<([Value; 2], Option<LocationId>)>,
 }
 
+/// What each slot holds at one point of the walk.
+struct CurrentValues {
+    values: Vec<Value>,
+    /// Each change on the way there: the slot, and what it held before.
+    undo: Vec<(usize, Value)>,
+}
+
+impl CurrentValues {
+    fn set(&mut self, slot: usize, value: Value) {
+        self.undo.push((slot, self.values[slot]));
+        self.values[slot] = value;
+    }
+
+    fn roll_back(&mut self, undo_length: usize) {
+        for (slot, value) in self.undo.drain(undo_length..).rev() {
+            self.values[slot] = value;
+        }
+    }
+}
+
 pub fn promote(view: &View<'_>, body: &mut Body, cfg: &Cfg, dominators: &Dominators, slots: &[Slot]) {
     let mut numbers = vec![None; body.inst_capacity()];
     for (number, slot) in slots.iter().enumerate() {
@@ -29,21 +49,18 @@ pub fn promote(view: &View<'_>, body: &mut Body, cfg: &Cfg, dominators: &Dominat
     };
     let phis = place_phis(body, cfg, dominators, slots, &slot_of);
     let mut replacements = Replacements::new(body);
-    let mut current: Vec<Value> = slots.iter().map(|slot| view.context.undef(slot.ty).into()).collect();
-    let mut undo: Vec<(usize, Value)> = Vec::new();
+    let values = slots.iter().map(|slot| view.context.undef(slot.ty).into()).collect();
+    let mut current = CurrentValues { values, undo: Vec::new() };
     let mut incoming = Vec::new();
     let mut pending = vec![(BlockId::ENTRY, 0)];
     while let Some((block, undo_length)) = pending.pop() {
-        for (slot, value) in undo.drain(undo_length..).rev() {
-            current[slot] = value;
-        }
+        current.roll_back(undo_length);
         let old = std::mem::take(&mut body[block].insts);
         let mut new: Vec<InstId> = phis.of(block.index()).iter().map(|&(_, phi)| phi).collect();
         // Their debug records must wait until the phis and the pad have gone by.
         let mut undescribed = phis.of(block.index()).to_vec();
         for &(slot, phi) in &undescribed {
-            undo.push((slot, current[slot]));
-            current[slot] = phi.into();
+            current.set(slot, phi.into());
         }
         for id in old {
             if !body[id].op.is_phi() && !body[id].op.is_pad() {
@@ -52,11 +69,10 @@ pub fn promote(view: &View<'_>, body: &mut Body, cfg: &Cfg, dominators: &Dominat
                 }
             }
             match slot_of(body, id) {
-                Some(slot) if matches!(body[id].op, Op::Load(_)) => replacements.set(id, current[slot]),
+                Some(slot) if matches!(body[id].op, Op::Load(_)) => replacements.set(id, current.values[slot]),
                 Some(slot) => {
                     let value = replacements.resolve(body.operands(id)[1]);
-                    undo.push((slot, current[slot]));
-                    current[slot] = value;
+                    current.set(slot, value);
                     add_debug_values(body, &slots[slot], value, &mut new);
                 }
                 None => new.push(id),
@@ -65,11 +81,11 @@ pub fn promote(view: &View<'_>, body: &mut Body, cfg: &Cfg, dominators: &Dominat
         body[block].insts = new;
         for target in body.successors(block) {
             for &(slot, phi) in phis.of(target.index()) {
-                incoming.push((phi.0, current[slot]));
+                incoming.push((phi.0, current.values[slot]));
                 incoming.push((phi.0, block.into()));
             }
         }
-        pending.extend(dominators.children(block).iter().map(|&child| (child, undo.len())));
+        pending.extend(dominators.children(block).iter().map(|&child| (child, current.undo.len())));
     }
     let incoming = Adjacency::new(body.inst_capacity(), &incoming);
     for &(_, phi) in cfg.order.iter().flat_map(|block| phis.of(block.index())) {
@@ -94,25 +110,7 @@ fn place_phis(
     slots: &[Slot],
     slot_of: &impl Fn(&Body, InstId) -> Option<usize>,
 ) -> Adjacency<(usize, InstId)> {
-    let mut stores = Vec::new();
-    let mut exposed_loads = Vec::new();
-    let mut last_stored_in = vec![None; slots.len()];
-    for &block in &cfg.order {
-        for &id in &body[block].insts {
-            let Some(slot) = slot_of(body, id) else { continue };
-            if last_stored_in[slot] == Some(block) {
-                continue;
-            }
-            if let Op::Load(_) = body[id].op {
-                exposed_loads.push((slot as u32, block));
-            } else {
-                last_stored_in[slot] = Some(block);
-                stores.push((slot as u32, block));
-            }
-        }
-    }
-    let stores = Adjacency::new(slots.len(), &stores);
-    let exposed_loads = Adjacency::new(slots.len(), &exposed_loads);
+    let Accesses { stores, exposed_loads } = find_accesses(body, cfg, slots.len(), slot_of);
     let frontiers = dominance_frontiers(cfg, dominators);
     // Each table holds the number of the last slot for which the block had the property.
     let mut stored = vec![usize::MAX; body.blocks.len()];
@@ -143,6 +141,38 @@ fn place_phis(
         }
     }
     Adjacency::new(body.blocks.len(), &phis)
+}
+
+/// For each slot, the blocks that store to it, and those that load from it before they do.
+struct Accesses {
+    stores: Adjacency<BlockId>,
+    exposed_loads: Adjacency<BlockId>,
+}
+
+fn find_accesses(
+    body: &Body,
+    cfg: &Cfg,
+    slot_count: usize,
+    slot_of: &impl Fn(&Body, InstId) -> Option<usize>,
+) -> Accesses {
+    let mut stores = Vec::new();
+    let mut exposed_loads = Vec::new();
+    let mut last_stored_in = vec![None; slot_count];
+    for &block in &cfg.order {
+        for &id in &body[block].insts {
+            let Some(slot) = slot_of(body, id) else { continue };
+            if last_stored_in[slot] == Some(block) {
+                continue;
+            }
+            if let Op::Load(_) = body[id].op {
+                exposed_loads.push((slot as u32, block));
+            } else {
+                last_stored_in[slot] = Some(block);
+                stores.push((slot as u32, block));
+            }
+        }
+    }
+    Accesses { stores: Adjacency::new(slot_count, &stores), exposed_loads: Adjacency::new(slot_count, &exposed_loads) }
 }
 
 /// As Cooper, Harvey and Kennedy find them: a join is in the frontier of each block on the way up from one of its

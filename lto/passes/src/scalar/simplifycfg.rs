@@ -95,8 +95,8 @@ fn only_target(view: &View<'_>, body: &Body, terminator: InstId) -> Option<Value
         (Op::Br, &[_, yes, no]) if yes == no => Some(yes),
         (Op::Br, &[condition, yes, no]) => Some(if known(condition)? == [0, 0] { no } else { yes }),
         (Op::Switch, &[_, default]) => Some(default),
-        (Op::Switch, &[value, default, ref cases @ ..]) => {
-            let value = known(value).filter(|_| known(cases[0]).is_some())?;
+        (Op::Switch, &[value, default, ref cases @ ..]) if known(cases[0]).is_some() => {
+            let value = known(value)?;
             Some(cases.chunks_exact(2).find(|case| known(case[0]) == Some(value)).map_or(default, |case| case[1]))
         }
         _ => None,

@@ -155,7 +155,8 @@ impl Splitter<'_> {
                     if intrinsic == Intrinsic::Fill && self.length(source) != Some(0) {
                         return None;
                     }
-                    // Both ends would have to agree on the slices; the target alone is split, and the source next round.
+                    // Both ends would have to agree on the slices; the target alone is split, and the source next
+                    // round.
                     if position != 1 && self.address(target).is_some() {
                         return None;
                     }
@@ -224,7 +225,9 @@ impl Splitter<'_> {
         let align = Alignment::of(sets.filter_map(|set| set.int(Attr::Alignment)).max().unwrap_or(1));
         for slice in self.allocas[alloca].within(&(start..start + length)) {
             let mut emit = |body: &mut Body, op, ty, operands: &[Value]| {
-                Value::Inst(*block.push_mut(body.create(op, ty, operands, location)))
+                let new = body.create(op, ty, operands, location);
+                block.push(new);
+                Value::Inst(new)
             };
             let slot = self.slots[slice.slot].alloca.into();
             let access = Access::plain(align.at_offset(slice.start - start));

@@ -1,8 +1,8 @@
 //! The debug info that only one partition carries: the first to ask for it.
 //!
-//! Nodes go by their fingerprints here, so that a partition from the cache can take part without its metadata being read.
-//! What a partition carries follows from its own contents and the answers to its claims. *Where* the rest is does not
-//! reach its bitcode, so an edit that moves a type recompiles only the two partitions that lose and gain it.
+//! Nodes go by their fingerprints here, so that a partition from the cache can take part without its metadata being
+//! read. What a partition carries follows from its own contents and the answers to its claims. *Where* the rest is does
+//! not reach its bitcode, so an edit that moves a type recompiles only the two partitions that lose and gain it.
 
 use super::variables::Variables;
 use ingot_bitcode::stable::Fingerprint;

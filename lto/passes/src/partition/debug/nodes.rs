@@ -70,7 +70,10 @@ pub fn is_in_class(context: &Context, node: &Node) -> bool {
 
 /// The identifier of a type that all modules describe alike: one that is not local to a function.
 pub fn identifier(context: &Context, node: &Node) -> Option<MdId> {
-    let identifier = node.reference(field::COMPOSITE_IDENTIFIER).filter(|_| node.kind == NodeKind::CompositeType)?;
+    if node.kind != NodeKind::CompositeType {
+        return None;
+    }
+    let identifier = node.reference(field::COMPOSITE_IDENTIFIER)?;
     enclosing_function(context, node).is_none().then_some(identifier)
 }
 

@@ -8,8 +8,8 @@
 //! cuts the scratch units out. What is left is ordinary DWARF.
 //!
 //! A debugger looks up a name in the current unit first, and C needs that, as other files may use the name too. So the
-//! types and file-scope variables that a partition has of a C unit go into a *names unit*, which has no code. Each names
-//! unit imports the previous one of the same file, and every unit with that file's code imports the last.
+//! types and file-scope variables that a partition has of a C unit go into a *names unit*, which has no code. Each
+//! names unit imports the previous one of the same file, and every unit with that file's code imports the last.
 
 use super::claims::Claim;
 use super::nodes::{self, IMPORTED_MODULE_TAG, set_list};

@@ -61,9 +61,10 @@ pub fn constant_expressions(context: &Context, expression: MdId, value: &[Option
 
 /// The expressions to list for a variable, given one of its own and the constants that say all that is known of it.
 ///
-/// LLVM takes a lone constant for the whole value even if it is a piece, so an empty expression goes first. And gdb must
-/// be told that the rest is unknown: without a location it does not find the variable or looks for its symbol, and it
-/// reads missing pieces at the end as zeros. A piece of no length at the very end makes LLVM emit an empty one before it.
+/// LLVM takes a lone constant for the whole value even if it is a piece, so an empty expression goes first. And gdb
+/// must be told that the rest is unknown: without a location it does not find the variable or looks for its symbol, and
+/// it reads missing pieces at the end as zeros. A piece of no length at the very end makes LLVM emit an empty one
+/// before it.
 pub fn complete(context: &Context, expression: MdId, constants: Vec<MdId>) -> Vec<MdId> {
     let Some(bits) = variable_bits(context, expression) else {
         return if constants.is_empty() { vec![expression] } else { constants };
