@@ -68,6 +68,7 @@ pub const BUILTINS: &[Builtin] = &[
     builtin!("mergefunc", "Merge identical functions and constants", ipo::merge_identical),
     builtin!("inline", "Inline calls, callees first", inline::inline_calls),
     builtin!("function-specialization", "Clone functions for the callbacks that they get", ipo::specialize_functions),
+    builtin!("hotcoldsplit", "Move failure paths into functions of their own", ipo::split_cold_paths),
     builtin!("wholeprogramdevirt", "Make virtual calls direct, and clear unused slots of vtables", ipo::devirtualize),
     Builtin { name: "lowertypetests", summary: "Replace type tests by ordinary code", run: ipo::lower_type_tests },
 ];

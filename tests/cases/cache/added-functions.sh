@@ -1,5 +1,5 @@
 # shellcheck shell=bash
-# A pass that clones functions stays incremental, and its clones keep their debug info.
+# A pass that clones or splits functions stays incremental, and what it adds has debug info.
 # shellcheck source=tests/cases/cache/common.bash
 source "$TESTS/cases/cache/common.bash"
 passes=(-Xlinker '--lto-passes=function-specialization,lto')
@@ -57,3 +57,38 @@ cc -O1 -g -flto=thin -c main.c
 link_all 40 mix.o main.o fold.o sum.o product.o a.o
 prints 3 count 'functions specialized'
 [ "$(count 'analyses run')" -lt $((all / 2)) ]
+
+# The same holds for a pass that splits parts off.
+passes=(-Xlinker '--lto-passes=hotcoldsplit,lto')
+# write_checker NAME LIMIT
+write_checker() {
+    cat <<C
+int printf(const char *, ...); _Noreturn void exit(int);
+int $1(int n) {
+    if (n > $2) {
+        printf("$1:%d", n * n + 1);
+        exit(0);
+    }
+    return n;
+}
+C
+}
+write_checker sum 10 >sum.c
+write_checker product 10 >product.c
+write_checker mix 3 >mix.c
+write_main 'sum(n + 3) + product(n + 3)' >main.c
+cc -O1 -g -flto=thin -c main.c sum.c product.c mix.c
+link_all 8 main.o sum.o product.o a.o
+prints 2 count 'failure paths split off'
+
+link_all 8 main.o sum.o product.o a.o -Wl,--lto-print-changes
+prints 0 count 'analyses run'
+prints 0 count 'unchanged bodies read, as the edit reached them'
+
+write_main 'mix(n + 3) + sum(n + 3) + product(n + 3)' >main.c
+cc -O1 -g -flto=thin -c main.c
+link_all mix:17 mix.o main.o sum.o product.o a.o
+prints 3 count 'failure paths split off'
+[ "$(count 'analyses run')" -lt $((all / 2)) ]
+llvm-dwarfdump-22 --verify --quiet app
+has 'mix.c:4' gdb -batch -ex 'break printf' -ex run -ex backtrace ./app
