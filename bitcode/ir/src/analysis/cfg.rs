@@ -20,8 +20,12 @@ impl Cfg {
         }
         let mut ranks = vec![UNREACHABLE; body.blocks.len()];
         let mut order = Vec::with_capacity(body.blocks.len());
-        let mut stack = vec![(BlockId::ENTRY, body.successors(BlockId::ENTRY))];
-        ranks[0] = 0;
+        let mut stack = Vec::new();
+        // A body that is still being built may have no block.
+        if let Some(rank) = ranks.first_mut() {
+            *rank = 0;
+            stack.push((BlockId::ENTRY, body.successors(BlockId::ENTRY)));
+        }
         while let Some((block, successors)) = stack.last_mut() {
             match successors.rfind(|successor| ranks[successor.index()] == UNREACHABLE) {
                 Some(next) => {

@@ -92,8 +92,6 @@ pub struct Untracked {
     pub activity: f32,
     /// A pass has learnt something about it that its users have not been simplified with.
     pub is_dirty: bool,
-    /// The simplifier has had this version of its body, or made it.
-    pub is_simplified: bool,
     /// The name for messages, if it has been given another.
     pub source_name: Option<Name>,
 }

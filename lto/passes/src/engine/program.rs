@@ -150,6 +150,11 @@ impl Program<'_> {
         &self.slots[id.index()].untracked
     }
 
+    /// Whether the simplifier has had this version of a function's body, or made it.
+    pub(crate) fn is_simplified(&self, id: GlobalId) -> bool {
+        self.slots[id.index()].is_simplified(self.context)
+    }
+
     /// The index among [`Self::sources`] of the module that defines or first declares a global, and its position there.
     pub fn origin(&self, id: GlobalId) -> Origin {
         self.untracked(id).origin
@@ -247,6 +252,10 @@ impl Program<'_> {
 
     pub(crate) fn untracked_mut(&mut self, id: GlobalId) -> &mut Untracked {
         &mut self.slots[id.index()].untracked
+    }
+
+    pub(crate) fn mark_simplified(&mut self, id: GlobalId) {
+        self.slots[id.index()].mark_simplified(self.context);
     }
 
     /// Changes all live globals, on all cores.
@@ -361,7 +370,7 @@ impl Index<GlobalId> for Program<'_> {
 
 impl IndexMut<GlobalId> for Program<'_> {
     fn index_mut(&mut self, id: GlobalId) -> &mut Global {
-        let whole = self.materialize(id);
-        self.slots[id.index()].lend(self.context, whole)
+        self.slots[id.index()].whole(|| self.materialize(id));
+        self.slots[id.index()].lend()
     }
 }

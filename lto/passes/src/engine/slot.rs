@@ -36,18 +36,24 @@ impl Parts {
     }
 }
 
+fn is_same(a: Option<&Arc<BodyVersion>>, b: Option<&Arc<BodyVersion>>) -> bool {
+    a.map(Arc::as_ptr) == b.map(Arc::as_ptr)
+}
+
 pub struct Slot {
     parts: Parts,
     whole: OnceLock<Box<Global>>,
     /// Present once `whole` has been lent for changing. It then stands in for `parts`.
     edited: Option<Box<OnceLock<Parts>>>,
+    /// It is about the body in `parts`.
+    is_simplified: bool,
     pub untracked: Untracked,
 }
 
 impl Slot {
     pub fn new(symbol: Arc<Symbol>) -> Self {
         let parts = Parts { symbol, body: None, debug: Box::default() };
-        Self { parts, whole: OnceLock::new(), edited: None, untracked: Untracked::default() }
+        Self { parts, whole: OnceLock::new(), edited: None, is_simplified: false, untracked: Untracked::default() }
     }
 
     #[inline]
@@ -83,8 +89,8 @@ impl Slot {
         let parts = self.parts_mut(context);
         let before = parts.body.clone();
         change(parts);
-        if before.as_ref().map(Arc::as_ptr) != parts.body.as_ref().map(Arc::as_ptr) {
-            self.untracked.is_simplified = false;
+        if !is_same(before.as_ref(), parts.body.as_ref()) {
+            self.is_simplified = false;
         }
     }
 
@@ -92,11 +98,19 @@ impl Slot {
         self.whole.get_or_init(|| assemble().into())
     }
 
-    /// `whole` must be what the slot holds.
-    pub fn lend(&mut self, context: &Context, whole: Global) -> &mut Global {
-        self.parts_mut(context);
+    /// [`Self::whole`] must have been called. A run of changes through this takes nothing apart in between.
+    pub fn lend(&mut self) -> &mut Global {
         self.edited = Some(Box::default());
-        self.whole = Box::new(whole).into();
-        self.whole.get_mut().expect("it has just been set")
+        self.whole.get_mut().expect("it has been assembled")
+    }
+
+    /// Whether the simplifier has had this version of the body, or made it.
+    pub fn is_simplified(&self, context: &Context) -> bool {
+        self.is_simplified && is_same(self.parts(context).body.as_ref(), self.parts.body.as_ref())
+    }
+
+    pub fn mark_simplified(&mut self, context: &Context) {
+        self.parts_mut(context);
+        self.is_simplified = true;
     }
 }

@@ -59,7 +59,9 @@ impl FunctionSummary {
                 let is_rigid = is_guaranteed_tail_call || body.has_bundles(id);
                 summary.call_count += 1;
                 summary.has_guaranteed_tail_call |= is_guaranteed_tail_call;
-                match operands[0].as_constant().map(|callee| &context.constant(callee).kind) {
+                // A library's pass may be halfway through making the call.
+                let callee = operands.first().and_then(|callee| callee.as_constant());
+                match callee.map(|callee| &context.constant(callee).kind) {
                     Some(&ConstKind::Global(id)) => {
                         summary.edges.push(CallEdge { id, count: 1, is_rigid, signature, convention });
                         operands = &operands[1..];

@@ -71,7 +71,7 @@ pub fn inline_calls(program: &mut Program<'_>, session: &mut Session<'_>) {
         for (caller, inlined, old_edges) in changed {
             dead_functions.replace(program, caller, &old_edges);
             program.facts_mut(caller).modified = true;
-            program.untracked_mut(caller).is_simplified = true;
+            program.mark_simplified(caller);
             report_inlined(program, session, caller, inlined);
         }
         dead_functions.remove(program, session);

@@ -12,10 +12,10 @@ pub fn simplify_functions(program: &mut Program<'_>, session: &mut Session<'_>) 
     functions.retain(|&id| program.is_transparent(id));
     let changed = session.transform(program, &functions, |program, id| {
         let uses_dirty = program.summary(id)?.references().any(|used| program.untracked(used).is_dirty);
-        (uses_dirty || !program.untracked(id).is_simplified).then_some(Simplify)
+        (uses_dirty || !program.is_simplified(id)).then_some(Simplify)
     });
     for id in functions {
-        program.untracked_mut(id).is_simplified = true;
+        program.mark_simplified(id);
     }
     for id in program.ids() {
         program.untracked_mut(id).is_dirty = false;
