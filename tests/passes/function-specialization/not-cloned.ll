@@ -28,6 +28,18 @@ define void @stores(ptr %f) {
   ret void
 }
 
+; The clone would not run the prologue data.
+define void @prefaced(ptr %f) prologue i8 144 {
+  call void %f()
+  ret void
+}
+
+; A direct call with this bundle is invalid.
+define void @authenticates(ptr %f) {
+  call void %f() [ "ptrauth"(i32 0, i64 0) ]
+  ret void
+}
+
 define void @plain(ptr %f) {
   call void %f()
   ret void
@@ -38,12 +50,16 @@ define void @plain(ptr %f) {
 ; CHECK-NEXT: call void @unique(
 ; CHECK-NEXT: call void @labelled(
 ; CHECK-NEXT: call void @stores(
+; CHECK-NEXT: call void @prefaced(
+; CHECK-NEXT: call void @authenticates(
 ; CHECK-NEXT: call void @plain.specialized(
 define void @caller() {
   call void @interposable(ptr @callback)
   call void @unique(ptr @callback)
   call void @labelled(ptr @callback)
   call void @stores(ptr @callback)
+  call void @prefaced(ptr @callback)
+  call void @authenticates(ptr @callback)
   call void @plain(ptr @callback)
   ret void
 }

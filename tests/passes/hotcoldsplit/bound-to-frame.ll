@@ -1,4 +1,4 @@
-; Whatever is bound to its frame stays, and so does a path that is no longer than its call.
+; Whatever is bound to its frame stays, and so does a path that is no longer than its call or is never emitted.
 declare void @use(...)
 declare void @abort() noreturn
 declare i32 @setjmp(ptr) returns_twice
@@ -149,6 +149,18 @@ define void @lands() personality ptr @personality {
   invoke void (...) @use() to label %fine unwind label %fail
 fail:
   landingpad { ptr, i32 } cleanup
+  call void (...) @use()
+  call void @abort()
+  unreachable
+fine:
+  ret void
+}
+
+; CHECK-LABEL: @elsewhere(
+; CHECK-NOT: .cold
+define available_externally void @elsewhere(i1 %c) {
+  br i1 %c, label %fail, label %fine
+fail:
   call void (...) @use()
   call void @abort()
   unreachable

@@ -1,16 +1,18 @@
 //! New functions made from old ones: clones, and parts that are split off.
 //!
 //! A transform on the parent makes the new function's definition, so it is memoized like any other. The engine then gives
-//! it debug info of its own, as no two functions may share a subprogram.
+//! it debug info of its own, as no two functions may share a subprogram. Every caller that inlines it shares the new scopes,
+//! so they get fingerprints from its identity: by their contents alone, two clones' scopes would pass for the same.
 
 use super::definition::Definition;
 use super::program::Program;
 use super::query::{Revision, Transform};
 use super::view::View;
+use ingot_bitcode::encodable;
 use ingot_bitcode::ir::{
     Attr, Context, GlobalId, Linkage, Location, MdId, Name, Node, NodeKind, UnnamedAddr, Value, Visibility, field,
 };
-use ingot_bitcode::stable::{Decoder, Encodable, Encoder};
+use ingot_bitcode::stable::{Decoder, Encodable, Encoder, Fingerprint};
 use rustc_hash::FxHashMap;
 
 /// What [`Program::derive`] has made, for [`Program::add_function`].
@@ -45,10 +47,15 @@ impl Program<'_> {
             function.prologue = None;
         }
         let new_signature = self.facts(parent).new_signature || global.value_type != self.interface(parent).value_type;
+        let is_confined = self.facts(parent).is_confined;
         let id = self.add_lazily(global, parent);
         let facts = self.facts_mut(id);
         facts.modified = true;
         facts.new_signature = new_signature;
+        facts.is_confined = is_confined;
+        if let Some((revision, ())) = self.transform(id, RenewDebugInfo { contents: self.body_fingerprint(id) }) {
+            self.install(id, revision);
+        }
         id
     }
 }
@@ -73,25 +80,46 @@ impl<Q: Transform> Transform for Derive<Q> {
         if !can_be_copied(view, id)? {
             return None;
         }
-        let report = self.0.run(view, id, function)?;
-        renew_debug_info(view.context, function);
-        Some(report)
+        self.0.run(view, id, function)
     }
 }
 
-/// Assembly may define names or need its file's locals, and the address of a block belongs to one function.
+/// Assembly may define names or need its file's locals, and the address of a block belongs to one function. Prologue
+/// data is code that no transform can see.
 fn can_be_copied(view: &View<'_>, id: GlobalId) -> Option<bool> {
     let code = view.code(id)?;
     let is_unique = code.calls.iter().any(|&call| view.call_has(&code.body, call, Attr::NoDuplicate));
-    Some(view.is_transparent(id) && !view.facts(id).pinned && view.summary(id)?.labels.is_empty() && !is_unique)
+    let is_bound = view.facts(id).pinned || view.interface(id).function()?.prologue.is_some();
+    Some(view.is_transparent(id) && view.summary(id)?.labels.is_empty() && !is_bound && !is_unique)
 }
 
-/// Copies a function's subprogram and all that lies within it: scopes, variables, labels and locations.
-fn renew_debug_info(context: &Context, function: &mut Definition) {
-    let Some(old) = function.subprogram else { return };
-    let Some(mut subprogram) = context.node(old).cloned() else { return };
+struct RenewDebugInfo {
+    /// The fingerprint of the body, which covers all that is copied. `None` without a cache.
+    contents: Option<Fingerprint>,
+}
+
+encodable!(struct RenewDebugInfo { contents });
+
+impl Transform for RenewDebugInfo {
+    type Report = ();
+    const DEPENDS_ON_ID_ORDER: bool = false;
+
+    fn run(&self, view: &View<'_>, id: GlobalId, function: &mut Definition) -> Option<()> {
+        let shared = renew_debug_info(view.context, function)?;
+        if let (Some(fingerprints), Some(contents)) = (view.fingerprints(), self.contents) {
+            fingerprints.name_nodes(view.context, &shared, fingerprints.of_global(id), contents);
+        }
+        Some(())
+    }
+}
+
+/// Copies a function's subprogram and all that lies within it: scopes, variables, labels and locations. Returns the new
+/// distinct nodes that inlining does not copy.
+fn renew_debug_info(context: &Context, function: &mut Definition) -> Option<Vec<MdId>> {
+    let old = function.subprogram?;
+    let mut subprogram = context.node(old)?.clone();
     let new = context.reserve_node();
-    let mut copier = Copier { context, copies: FxHashMap::from_iter([(old, new)]) };
+    let mut copier = Copier { context, copies: FxHashMap::from_iter([(old, new)]), shared: vec![new] };
     if let Some(retained) = subprogram.reference(field::SUBPROGRAM_RETAINED_NODES) {
         // Local types and imports stay with the parent.
         let copies =
@@ -125,11 +153,13 @@ fn renew_debug_info(context: &Context, function: &mut Definition) {
             body.set_attachment(id, Name::LOOP, Some(copier.copy_loop_id(node)));
         }
     }
+    Some(copier.shared)
 }
 
 struct Copier<'a> {
     context: &'a Context,
     copies: FxHashMap<MdId, MdId>,
+    shared: Vec<MdId>,
 }
 
 impl Copier<'_> {
@@ -151,6 +181,9 @@ impl Copier<'_> {
             new.set_reference(link, old.reference(link).map(|outer| self.copy(outer)));
         }
         let copy = if new != *old || old.kind == NodeKind::AssignId { self.context.add_node(new) } else { id };
+        if copy != id && old.distinct && !matches!(old.kind, NodeKind::Location | NodeKind::AssignId) {
+            self.shared.push(copy);
+        }
         self.copies.insert(id, copy);
         copy
     }

@@ -15,7 +15,7 @@ use crate::intrinsics::{Declared, Intrinsic};
 use ingot_bitcode::ir::{
     self, Attr, AttributeSet, Body, ConstId, Context, DataLayout, GlobalId, InstId, Name, TypeId, Value,
 };
-use ingot_bitcode::stable::Encoder;
+use ingot_bitcode::stable::{Encoder, Fingerprints};
 use ingot_bitcode::symtab::is_library_function;
 use rustc_hash::FxHashMap;
 use std::any::Any;
@@ -121,6 +121,11 @@ impl<'a> View<'a> {
     /// Hashes values so that the hash may be part of a query's result.
     pub fn encoder(&self) -> Encoder<'a> {
         self.shared.encoder()
+    }
+
+    /// `None` without a cache.
+    pub(super) fn fingerprints(&self) -> Option<&'a Fingerprints> {
+        Some(&self.shared.cache?.fingerprints)
     }
 
     /// A GPU's program is one module of PTX, in which every call is costly.

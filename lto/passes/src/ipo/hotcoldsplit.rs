@@ -10,8 +10,8 @@ use crate::engine::{Analysis, Code, Definition, Program, Transform, View};
 use crate::session::Session;
 use ingot_bitcode::encodable;
 use ingot_bitcode::ir::{
-    Attr, Attribute, Block, BlockId, Body, Call, ConstKind, Function, GlobalId, InstId, Name, Op, Replacements, Slot,
-    Tail, Type, TypeId, Value,
+    Attr, Attribute, Block, BlockId, Body, Call, ConstKind, Function, GlobalId, InstId, Linkage, Name, Op,
+    Replacements, Slot, Tail, Type, TypeId, Value,
 };
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -51,8 +51,8 @@ const INHERITED: &[Attr] = &[
 
 pub fn split_cold_paths(program: &mut Program<'_>, session: &mut Session<'_>) {
     let mut functions = program.functions();
-    // A part would not be confined as its parent is.
-    functions.retain(|&id| program.is_transparent(id) && !program.facts(id).is_confined);
+    // No code is generated for a copy of another object's function, but some would be for its parts.
+    functions.retain(|&id| program.is_transparent(id) && program.interface(id).linkage != Linkage::AvailableExternally);
     let paths = program.analyze_all(&functions, |_| FindFailurePaths);
     let mut parts: FxHashMap<GlobalId, Vec<(BlockId, GlobalId)>> = FxHashMap::default();
     for (&parent, blocks) in functions.iter().zip(paths) {

@@ -57,10 +57,6 @@ impl Analysis for FindCallbacks {
             let Some(function) = view.callee(body, call).filter(|&callee| view.has_exact_body(callee)) else {
                 continue;
             };
-            // The clone belongs to the callee's file, and would not be confined as the callee is.
-            if view.facts(function).is_confined {
-                continue;
-            }
             let binding = (0..).zip(body.arguments(call)).find_map(|(parameter, &argument)| {
                 let callback = view.as_global(argument).filter(|&id| view.interface(id).function().is_some())?;
                 let is_copied =
@@ -92,7 +88,10 @@ impl Transform for Binding {
     fn run(&self, view: &View<'_>, id: GlobalId, function: &mut Definition) -> Option<()> {
         let code = view.code(id)?;
         let parameter = Value::Argument(self.parameter);
-        if !code.calls.iter().any(|&call| code.body.operands(call)[0] == parameter) {
+        let mut calls = code.calls.iter().filter(|&&call| code.body.operands(call)[0] == parameter).peekable();
+        // A direct call may not ask for its callee to be authenticated.
+        let authenticates = Value::Bundle(view.context.name("ptrauth"));
+        if calls.peek().is_none() || calls.any(|&call| code.body.operands(call).contains(&authenticates)) {
             return None;
         }
         // What the function reached through the argument, it now reaches by name.
