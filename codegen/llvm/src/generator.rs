@@ -6,7 +6,7 @@ use crate::llvm::Llvm;
 use crate::option_files::{self, NamedFile};
 use crate::options::Options;
 use crate::prepare;
-use ingot_bitcode::read::DIALECT;
+use crate::release::{self, Needs};
 use ingot_codegen::{CodeGenerator, Compiled, Identity, Job, Key, Level, Partition, Prepared, Settings, WorkerSetup};
 use ingot_diagnostics::{Diagnostic, Reporter, Result};
 use ingot_lto_interface::Input;
@@ -46,18 +46,13 @@ struct State {
 impl<'a> LlvmGenerator<'a> {
     /// For a link of these inputs, whose versions decide which libLLVM will do.
     pub fn new(settings: Settings, options: Options, inputs: &[Input<'_>], reporter: &'a Reporter) -> Self {
-        let is_all_current = inputs.iter().all(|input| input.table.llvm_version() == Some(DIALECT));
+        let needs = Needs::of(inputs);
         let is_x86 = inputs.iter().all(|input| input.table.triple.starts_with("x86_64"));
-        let newer = inputs.iter().filter(|input| input.table.llvm_version() > Some(DIALECT));
-        let newest = newer.max_by_key(|input| input.table.llvm_version());
-        let minimum_version = newest.and_then(|input| input.table.llvm_version()).unwrap_or(DIALECT);
-        let reason_for_version = newest.map(|input| format!("{} was written by {}", input.name, input.table.producer));
-
-        let command_line = options.command_line(&settings, is_all_current, is_x86);
+        let command_line = options.command_line(&settings, needs.is_all_modelled, is_x86);
         let file_versions = option_files::versions(&command_line);
         let files = option_files::named_by(&command_line);
-        let state = State { settings, minimum_version, command_line, files };
-        Self { reason_for_version, ..Self::with_state(state, options, file_versions, reporter) }
+        let state = State { settings, minimum_version: needs.minimum_major, command_line, files };
+        Self { reason_for_version: needs.reason, ..Self::with_state(state, options, file_versions, reporter) }
     }
 
     /// The generator that a link's [`WorkerSetup::state`] describes, or `None` if these bytes are no such thing.
@@ -214,9 +209,8 @@ impl CodeGenerator for LlvmGenerator<'_> {
         })
     }
 
-    /// Sharing relies on the order in which the release of Ingot's dialect makes debug info.
     fn can_share_types(&self) -> bool {
-        !self.options.change_dwarf() && self.major_version() == Some(DIALECT)
+        !self.options.change_dwarf() && self.major_version().is_some_and(release::can_share_types)
     }
 
     fn worker_setup(&self) -> Option<WorkerSetup> {

@@ -24,6 +24,7 @@ mod options;
 mod pipeline;
 mod prepare;
 mod ptx;
+mod release;
 mod shape;
 mod stages;
 
