@@ -45,7 +45,13 @@ lint: lint-tools
 	.ci/lint
 
 # For example: make bench-links BENCH_ARGS='lua zstd --links=1'
-bench: bench-links bench-features
+bench: bench-links bench-speed bench-features
+
+.PHONY: bench-speed
+bench-speed:
+	@.ci/install-packages $(BENCH_PACKAGES) bzip2 libclang-rt-22-dev xz-utils
+	@$(MAKE) --no-print-directory build
+	@tests/bench/speed $(INGOT) $(SPEED_ARGS)
 
 bench-links:
 	@.ci/install-packages $(BENCH_PACKAGES)
