@@ -40,3 +40,9 @@ unchanged "made a virtual call .*"
 build -flto -Wl,--lto-whole-program-visibility
 prints "4 1 2" ./app
 changed "made a virtual call in legs_of direct"
+
+# Code of the small model may not reach a function of the large one by name.
+cxx -O2 -flto -fvisibility=hidden -fwhole-program-vtables -mcmodel=large -c animals.cpp
+link_cxx -O2 -flto -fvisibility=hidden -fwhole-program-vtables -Wl,--lto-print-changes main.cpp animals.o -o app >changes
+prints "4 1 2" ./app
+unchanged "made a virtual call .*"

@@ -156,6 +156,19 @@ fine:
   ret void
 }
 
+; CHECK-LABEL: @handles_interrupt(
+; CHECK-NOT: .cold
+define void @handles_interrupt(i1 %c) "interrupt"="machine" {
+  br i1 %c, label %fail, label %fine
+fail:
+  call void (...) @use()
+  call void (...) @use()
+  call void @abort()
+  unreachable
+fine:
+  ret void
+}
+
 ; CHECK-LABEL: @elsewhere(
 ; CHECK-NOT: .cold
 define available_externally void @elsewhere(i1 %c) {

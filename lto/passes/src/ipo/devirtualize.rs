@@ -6,7 +6,7 @@
 //! functions for which the answer changes.
 
 use super::globaldce::remove_dead_globals;
-use super::hierarchy::{Hierarchy, types_of};
+use super::hierarchy::{Hierarchy, is_hidden, types_of};
 use super::type_tests::{TypeKey, functions_with_tests, has_tests, tests_in};
 use crate::analysis::split_address;
 use crate::engine::{Analysis, Code, Definition, Program, Transform, View};
@@ -127,19 +127,27 @@ impl Transform for CallDirectly {
     }
 }
 
-/// Whether every file with vtables promises to make its virtual calls through checked loads.
+/// Whether every file that has vtables or may load from them promises to make its virtual calls through checked loads.
 fn are_all_calls_checked(program: &Program<'_>) -> bool {
     let typed = program.live().filter(|&id| program.interface(id).attachment(Name::TYPE).is_some());
-    let with_vtables: FxHashSet<u32> = typed.map(|id| program.origin(id).0).collect();
+    let callers = program.functions().into_iter().filter(|&id| may_call_virtually(program, id));
+    let concerned: FxHashSet<u32> = typed.chain(callers).map(|id| program.origin(id).0).collect();
     let mut is_promised = false;
     for (module, source) in (0..).zip(&program.sources) {
         match program.module_flag(source, "Virtual Function Elim") {
             Some(1) => is_promised = true,
-            None if !with_vtables.contains(&module) => {}
+            None if !concerned.contains(&module) => {}
             _ => return false,
         }
     }
     is_promised
+}
+
+/// Without a type test, a virtual call looks like any other indirect one. C has none.
+fn may_call_virtually(program: &Program<'_>, id: GlobalId) -> bool {
+    let Some(summary) = program.summary(id) else { return false };
+    let direct_calls: u32 = summary.edges.iter().map(|edge| edge.count).sum();
+    summary.call_count > direct_calls && !program.source(id).header.source_filename.ends_with(b".c")
 }
 
 struct FindUsedSlots;
@@ -164,7 +172,8 @@ fn clear_unused_slots(program: &mut Program<'_>, session: &mut Session<'_>, hier
     for vtable in program.ids() {
         let types: Vec<_> = types_of(program, vtable).map(|(ty, at)| (TypeKey::of(&program.view(), ty), at)).collect();
         let Some(old) = program.interface(vtable).initializer() else { continue };
-        if types.is_empty() || !hierarchy.is_private(program, vtable) {
+        // Calls on any other class are ordinary loads, even under `--lto-whole-program-visibility`.
+        if types.is_empty() || !is_hidden(program, vtable) || !hierarchy.is_private(program, vtable) {
             continue;
         }
         let is_used = |slot: u64| {

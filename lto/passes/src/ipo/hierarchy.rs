@@ -26,6 +26,13 @@ pub fn types_of(program: &Program<'_>, id: GlobalId) -> impl Iterator<Item = (Md
     })
 }
 
+/// Whether its compiler took a vtable's class, and every base of that, to be unknown outside the link.
+pub fn is_hidden(program: &Program<'_>, vtable: GlobalId) -> bool {
+    let context = program.context;
+    let visibility = program.interface(vtable).attachment(Name::VCALL_VISIBILITY);
+    visibility.and_then(|node| context.metadata_int(context.tuple_operands(node).next()?)) > Some(0)
+}
+
 impl Hierarchy {
     pub fn new(program: &Program<'_>, whole_program_visibility: bool) -> Self {
         let mut members: FxHashMap<TypeKey, Vec<Member>> = FxHashMap::default();
@@ -50,19 +57,17 @@ impl Hierarchy {
     /// Whether a vtable is used by nothing that this link cannot see.
     pub fn is_private(&self, program: &Program<'_>, vtable: GlobalId) -> bool {
         let context = program.context;
-        let visibility = program.interface(vtable).attachment(Name::VCALL_VISIBILITY);
-        let level = visibility.and_then(|node| context.metadata_int(context.tuple_operands(node).next()?));
         let is_shared = |(ty, _)| {
             let class = context.metadata_text(ty).and_then(|name| name.strip_prefix(b"_ZTS"));
             class.is_some_and(|class| self.shared_classes.contains(class))
         };
-        (level > Some(0) || self.whole_program_visibility)
+        (is_hidden(program, vtable) || self.whole_program_visibility)
             && program.is_closed(vtable)
             && program.facts(vtable).immutable
             && !types_of(program, vtable).any(is_shared)
     }
 
-    /// The one function that every class of a type has in a slot.
+    /// The one function that every class of a type has in a slot, if any file may call it by name.
     pub fn only_target(&self, program: &Program<'_>, ty: TypeKey, offset: i64) -> Option<ConstId> {
         let mut only = None;
         for &(vtable, point) in self.members(ty) {
@@ -76,6 +81,6 @@ impl Hierarchy {
                 return None;
             }
         }
-        only
+        only.filter(|&target| program.is_portable(target))
     }
 }

@@ -109,6 +109,10 @@ impl Analysis for FindFailurePaths {
         if !view.interface(id).function().is_some_and(is_ordinary) || view.function_attributes(id).has_any(UNSPLIT) {
             return Vec::new();
         }
+        // Some targets mark a handler's convention by this attribute, which a part would inherit.
+        if view.function_attributes(id).text(view.context.name("interrupt")).is_some() {
+            return Vec::new();
+        }
         let body = &*code.body;
         body.block_ids().skip(1).filter(|&block| is_failure_path(view, id, body, block)).take(MAX_PARTS).collect()
     }
