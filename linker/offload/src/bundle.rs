@@ -6,6 +6,7 @@ use crate::device_link::Tools;
 use crate::fatbin::{self, Entry, Kind};
 use crate::image::{self, Image, Language};
 use crate::module;
+use crate::ptx;
 use crate::toolkit::Toolkit;
 use clap::{CommandFactory, Parser};
 use ingot_bitcode::ir::Context;
@@ -113,7 +114,7 @@ fn entries_of(path: &Path) -> Result<Vec<Entry>> {
 
 fn create(tools: &Tools<'_>, paths: &[PathBuf], mut archs: BTreeSet<Arch>) -> Result<Vec<Entry>> {
     let files = Error::gather(paths.iter().map(|path| Ok((path.display().to_string(), read(path)?))))?;
-    let is_ptx = |(_, bytes): &(_, Vec<u8>)| !bytes.contains(&0) && fatbin::directive(bytes, ".target").is_some();
+    let is_ptx = |(_, bytes): &(_, Vec<u8>)| !bytes.contains(&0) && ptx::directive(bytes, ".target").is_some();
     if files.iter().any(is_ptx) {
         let Some((other, _)) = files.iter().find(|file| !is_ptx(file)) else { return package_ptx(tools, files, archs) };
         return Err(Diagnostic::new(format!("{other} cannot be linked with PTX"))
@@ -179,7 +180,7 @@ fn package_ptx(tools: &Tools<'_>, files: Vec<(String, Vec<u8>)>, mut archs: BTre
     let mut by_arch = std::collections::BTreeMap::new();
     for (name, bytes) in files {
         let text = ingot_files::text::decode(&bytes);
-        let target = fatbin::directive(&text, ".target").unwrap_or_default().parse::<Arch>();
+        let target = ptx::directive(&text, ".target").unwrap_or_default().parse::<Arch>();
         let arch = target.map_err(|why| Diagnostic::new(format!("{name}: {why}")))?;
         if let Some((other, _)) = by_arch.insert(arch, (name.clone(), text)) {
             let problem = Diagnostic::new(format!("{other} and {name} are both for {arch}, and PTX cannot be linked"));
@@ -194,9 +195,10 @@ fn package_ptx(tools: &Tools<'_>, files: Vec<(String, Vec<u8>)>, mut archs: BTre
     for arch in archs {
         let none_suits = || Diagnostic::new(format!("none of the PTX can run on {arch}"));
         let (&own, (name, text)) = by_arch.iter().rfind(|(own, _)| own.suits(arch)).ok_or_else(none_suits)?;
-        entries.extend(tools.package(text.clone(), arch, name)?.into_iter().filter(|entry| entry.kind == Kind::Cubin));
+        let packaged = tools.package(text.clone(), arch, tools.backend.config().level, name)?;
+        entries.extend(packaged.into_iter().filter(|entry| entry.kind == Kind::Cubin));
         if embedded.insert(own) {
-            entries.push(Entry { kind: Kind::Ptx, arch: own, bytes: text.clone() });
+            entries.push(Entry::of_ptx(text.clone(), own));
         }
     }
     Ok(entries)

@@ -4,8 +4,10 @@
 use crate::arch::Arch;
 use crate::fatbin::{Entry, Kind};
 use crate::module::{self, Module, unreadable};
+use crate::ptx;
 use crate::toolkit::{Ptxas, Toolkit};
 use ingot_bitcode::symtab::{Resolution, State, SymbolTable};
+use ingot_codegen::Level;
 use ingot_diagnostics::{Diagnostic, Error, Result, demangle};
 use ingot_driver::Backend;
 use ingot_lto_interface::{Input, OutputKind, Request};
@@ -35,13 +37,14 @@ pub struct Tools<'a> {
 
 impl Tools<'_> {
     /// PTX, after its cubin if there is a ptxas.
-    pub fn package(&self, ptx: Vec<u8>, arch: Arch, sources: &str) -> Result<Vec<Entry>> {
+    pub fn package(&self, ptx: Vec<u8>, arch: Arch, level: Level, sources: &str) -> Result<Vec<Entry>> {
+        let ptx = Entry::of_ptx(ptx, arch);
         let mut entries = Vec::new();
         if let Some(ptxas) = &self.ptxas {
-            let bytes = ptxas.assemble(self.backend, &ptx, arch, sources)?;
-            entries.push(Entry { kind: Kind::Cubin, arch, bytes });
+            let bytes = ptxas.assemble(self.backend, &ptx.bytes, arch, level, sources)?;
+            entries.push(Entry { kind: Kind::Cubin, bytes, ..ptx });
         }
-        entries.push(Entry { kind: Kind::Ptx, arch, bytes: ptx });
+        entries.push(ptx);
         Ok(entries)
     }
 }
@@ -79,14 +82,32 @@ impl DeviceLink<'_> {
             loaded.iter().map(|&number| self.modules[number].ptx_version).fold(self.arch.oldest_ptx(), u32::max);
         let backend = tools.backend.for_gpu(&self.arch.to_string(), &format!("+ptx{version}"));
         let mut objects = backend.compile(&request, OutputKind::Executable)?;
-        let ptx =
+        let mut ptx =
             objects.pop().ok_or_else(|| Diagnostic::new(format!("there is no device code for {}", self.arch)))?.bytes;
+        ptx::drop_idle_debug_mark(&mut ptx);
         let missing = external_names(&ptx).into_iter().chain(self.roots.iter().map(|&(name, _)| name));
         let mut seen = FxHashSet::default();
         let missing = missing
             .filter(|name| !definitions.contains_key(name) && !SYSTEM_CALLS.contains(name) && seen.insert(*name));
         Error::unless_empty(missing.map(|name| self.undefined(name, &loaded, &tables)).collect())?;
-        tools.package(ptx, self.arch, &request.inputs.iter().map(|input| input.name).collect::<Vec<_>>().join(", "))
+        let sources: Vec<&str> = request.inputs.iter().map(|input| input.name).collect();
+        tools.package(ptx, self.arch, self.level(tools, &loaded, &roots)?, &sources.join(", "))
+    }
+
+    /// The level for ptxas: the link's, unless no kernel was compiled with optimization.
+    fn level(&self, tools: &Tools<'_>, loaded: &[usize], roots: &FxHashSet<&[u8]>) -> Result<Level> {
+        let level = tools.backend.config().level;
+        if tools.ptxas.is_none() {
+            return Ok(level);
+        }
+        for &number in loaded {
+            let Module { name, bytes, .. } = &self.modules[number];
+            let bitcode = tools.backend.upgrade(name, bytes)?;
+            if module::optimizes_any(&bitcode, roots).map_err(|error| unreadable(name, &error))? {
+                return Ok(level);
+            }
+        }
+        Ok(Level::O0)
     }
 
     fn tables(&self) -> Result<Vec<SymbolTable<'_>>> {

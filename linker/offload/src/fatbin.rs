@@ -3,6 +3,7 @@
 use crate::arch::{Arch, Compatibility};
 use crate::bytes::{number, part, skip_zeros};
 use crate::image::sections_named;
+use crate::ptx::{DebugInfo, directive};
 use std::io::Read;
 
 pub const MAGIC: [u8; 4] = 0xBA55_ED50_u32.to_le_bytes();
@@ -11,6 +12,7 @@ const ENTRY_HEADER_SIZE: usize = 64;
 
 /// 64-bit code for a Linux host.
 const ALWAYS: u64 = 0x11;
+const DEBUG: u64 = 0x2;
 const LZ4: u64 = 0x2000;
 const ZSTD: u64 = 0x8000;
 const ARCH_SPECIFIC: u64 = 0x10_0000;
@@ -31,14 +33,14 @@ pub struct Entry {
     pub kind: Kind,
     pub arch: Arch,
     pub bytes: Vec<u8>,
+    /// It is for a debugger, and so not optimized.
+    pub is_debug: bool,
 }
 
-/// The argument of the first line of PTX that starts with this directive.
-pub fn directive<'a>(ptx: &'a [u8], name: &str) -> Option<&'a str> {
-    let mut lines = ptx.split(|&byte| byte == b'\n').filter_map(|line| str::from_utf8(line).ok());
-    lines.find_map(|line| {
-        line.trim_start().strip_prefix(name)?.split([' ', '\t', ',', '\r']).find(|word| !word.is_empty())
-    })
+impl Entry {
+    pub fn of_ptx(bytes: Vec<u8>, arch: Arch) -> Self {
+        Self { kind: Kind::Ptx, arch, is_debug: DebugInfo::of(&bytes) == DebugInfo::Full, bytes }
+    }
 }
 
 pub fn write(entries: &[Entry]) -> Vec<u8> {
@@ -49,12 +51,18 @@ pub fn write(entries: &[Entry]) -> Vec<u8> {
 
 fn write_entry(entry: &Entry) -> Vec<u8> {
     let mut flags = ALWAYS | [0, FAMILY_SPECIFIC, ARCH_SPECIFIC][entry.arch.compatibility as usize];
-    // What follows the header: an empty string of options, which PTX must have, and then any notes of a cubin.
+    if entry.is_debug {
+        flags |= DEBUG;
+    }
+    // What follows the header, and where: the options for the driver's compiler, which PTX must have even if they are
+    // empty, or the notes of a cubin after empty options.
+    let options: String;
     let (code, version, extra) = match entry.kind {
         Kind::Ptx => {
             let version = directive(&entry.bytes, ".version").and_then(|version| version.split_once('.'));
             let (major, minor) = version.unwrap_or_default();
-            (1, [minor, major].map(|part| part.parse().unwrap_or(0)), Some(&[][..]))
+            options = DebugInfo::of(&entry.bytes).options().iter().flat_map(|option| [option, " "]).collect();
+            (1, [minor, major].map(|part| part.parse().unwrap_or(0)), Some((0, options.as_bytes())))
         }
         Kind::Cubin => {
             let mut notes = None;
@@ -65,12 +73,12 @@ fn write_entry(entry: &Entry) -> Vec<u8> {
                 flags |= HAS_COMPATIBILITY_NOTES;
             }
             let abi_version = number(&entry.bytes, 8, 1).unwrap_or(0);
-            (2, [abi_version, 1], notes)
+            (2, [abi_version, 1], notes.map(|notes| (1, notes)))
         }
         Kind::Other(code) => (code.into(), [0, 0], None),
     };
     let padded = |length: usize| length.next_multiple_of(8);
-    let header_size = ENTRY_HEADER_SIZE + extra.map_or(0, |extra| 8 + padded(extra.len() + 1));
+    let header_size = ENTRY_HEADER_SIZE + extra.map_or(0, |(_, extra)| 8 + padded(extra.len() + 1));
     let payload_size = padded(entry.bytes.len() + usize::from(entry.kind == Kind::Ptx));
     let mut out = vec![0; header_size + payload_size];
     let mut put =
@@ -83,11 +91,11 @@ fn write_entry(entry: &Entry) -> Vec<u8> {
     put(26, 2, version[1]);
     put(28, 4, entry.arch.number.into());
     put(40, 8, flags);
-    if let Some(extra) = extra {
+    if let Some((start, extra)) = extra {
         put(20, 4, ENTRY_HEADER_SIZE as u64);
         put(ENTRY_HEADER_SIZE, 4, ENTRY_HEADER_SIZE as u64 + 8);
         put(ENTRY_HEADER_SIZE + 4, 4, extra.len() as u64);
-        out[ENTRY_HEADER_SIZE + 9..][..extra.len()].copy_from_slice(extra);
+        out[ENTRY_HEADER_SIZE + 8 + start..][..extra.len()].copy_from_slice(extra);
     }
     out[header_size..][..entry.bytes.len()].copy_from_slice(&entry.bytes);
     out
@@ -124,7 +132,8 @@ fn read_entry(header: &[u8], payload: &[u8]) -> Option<Entry> {
         _ if flags & FAMILY_SPECIFIC != 0 => Compatibility::Family,
         _ => Compatibility::AllLater,
     };
-    Some(Entry { kind, arch: Arch { number: number(header, 28, 4)? as u32, compatibility }, bytes })
+    let arch = Arch { number: number(header, 28, 4)? as u32, compatibility };
+    Some(Entry { kind, arch, bytes, is_debug: flags & DEBUG != 0 })
 }
 
 fn unpack(header: &[u8], payload: &[u8], flags: u64) -> Option<Vec<u8>> {

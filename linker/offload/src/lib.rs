@@ -13,6 +13,7 @@ mod host;
 mod image;
 mod module;
 mod openmp;
+mod ptx;
 mod registration;
 mod toolkit;
 

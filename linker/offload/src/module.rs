@@ -1,10 +1,11 @@
 //! One file's device bitcode for one architecture.
 
-use ingot_bitcode::ir::{Context, Global, GlobalKind, Linkage, Slot};
-use ingot_bitcode::read::{self, File};
+use ingot_bitcode::ir::{Attr, Context, Global, GlobalId, GlobalKind, Linkage, Slot};
+use ingot_bitcode::read::{self, File, ModuleReader, Options};
 use ingot_bitcode::symtab::{State, SymbolTable};
 use ingot_bitcode::write::write_module;
 use ingot_diagnostics::{Diagnostic, Result};
+use rustc_hash::FxHashSet;
 use std::borrow::Cow;
 
 const KERNEL_CONVENTION: u16 = 71;
@@ -89,6 +90,24 @@ pub fn describe(name: &str, bitcode: &[u8]) -> Result<Description> {
         }
     }
     Ok(description)
+}
+
+/// Whether it defines a function of one of these names that may be optimized. The bitcode must be in Ingot's dialect.
+pub fn optimizes_any(bitcode: &[u8], names: &FxHashSet<&[u8]>) -> ingot_bitcode::Result<bool> {
+    let context = Context::default();
+    for outline in &File::read(bitcode)?.modules {
+        let ids: Vec<GlobalId> = (0..outline.globals.len()).map(GlobalId::new).collect();
+        let reader = ModuleReader::open_without_metadata(&context, outline, &ids, Options::default())?;
+        for (index, record) in outline.globals.iter().enumerate() {
+            if record.is_function() && record.is_definition && names.contains(record.name) {
+                let attributes = context.attributes(reader.global(index)?.attributes, Slot::Function);
+                if !attributes.has(Attr::OptimizeNone) {
+                    return Ok(true);
+                }
+            }
+        }
+    }
+    Ok(false)
 }
 
 fn read_first(context: &Context, bitcode: &[u8]) -> ingot_bitcode::Result<ingot_bitcode::ir::Module> {

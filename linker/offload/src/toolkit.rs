@@ -1,7 +1,8 @@
 //! The parts of NVIDIA's toolkit that a link uses if they are there: ptxas and libdevice.
 
 use crate::arch::Arch;
-use crate::fatbin::directive;
+use crate::ptx::{DebugInfo, directive};
+use ingot_codegen::Level;
 use ingot_diagnostics::{Diagnostic, Result};
 use ingot_driver::Backend;
 use std::path::{Path, PathBuf};
@@ -85,10 +86,29 @@ fn cannot_run(ptxas: &Path, error: &std::io::Error) -> Diagnostic {
         .remedy("name ptxas with --ptxas, or pass --no-cubin")
 }
 
+fn options(debug: DebugInfo, level: Level) -> Vec<&'static str> {
+    let level = match level {
+        _ if debug == DebugInfo::Full => None,
+        Level::O0 => Some("-O0"),
+        Level::O1 => Some("-O1"),
+        // That is ptxas's own default, and nvcc's.
+        Level::O2 | Level::O3 | Level::Os => Some("-O3"),
+    };
+    level.into_iter().chain(debug.options().iter().copied()).collect()
+}
+
 impl Ptxas {
     /// `sources` names the files that the PTX came from.
-    pub fn assemble(&self, backend: &Backend<'_>, ptx: &[u8], arch: Arch, sources: &str) -> Result<Vec<u8>> {
-        backend.remember("cubins reused", (&self.version, ptx, arch), || {
+    pub fn assemble(
+        &self,
+        backend: &Backend<'_>,
+        ptx: &[u8],
+        arch: Arch,
+        level: Level,
+        sources: &str,
+    ) -> Result<Vec<u8>> {
+        let options = options(DebugInfo::of(ptx), level);
+        backend.remember("cubins reused", (&self.version, ptx, arch, &options), || {
             let failed = |error| cannot_run(&self.path, &error);
             let folder = ingot_files::ScratchFolder::new().map_err(failed)?;
             fs::write(folder.path().join("device.ptx"), ptx).map_err(failed)?;
@@ -96,7 +116,7 @@ impl Ptxas {
             let program =
                 if self.path.is_file() { std::path::absolute(&self.path).map_err(failed)? } else { self.path.clone() };
             let mut command = Command::new(program);
-            command.args(["-m64", "-O3", &format!("-arch={arch}"), "device.ptx", "-o", "device.cubin"]);
+            command.arg("-m64").args(&options).args([&format!("-arch={arch}"), "device.ptx", "-o", "device.cubin"]);
             let result = command.current_dir(folder.path()).stdin(Stdio::null()).output().map_err(failed)?;
             let messages = String::from_utf8_lossy(&result.stderr);
             if !result.status.success() {
