@@ -14,6 +14,8 @@ use std::path::PathBuf;
 enum Own {
     /// Print the path of the plugin for GNU ld, gold, mold, ar and nm
     PluginPath,
+    /// Print a folder for PATH, with ar, llvm-ar, llvm-profdata and the other tools that suit `ingot cc`
+    ToolsPath,
     /// Install ingot-cc, ld.ingot and the other names, the plugin, the manual and completions
     Setup {
         /// Where bin, lib and share go; by default the folder above this program's bin
@@ -91,6 +93,7 @@ fn run_front_end(arguments: Vec<OsString>, support: &Support) -> Result<()> {
 fn run_own(arguments: Vec<OsString>, support: &Support) -> Result<()> {
     match Own::parse_from([OsString::from("ingot")].into_iter().chain(arguments)) {
         Own::PluginPath => print(&[support.plugin()?.as_os_str().as_encoded_bytes(), b"\n"].concat()),
+        Own::ToolsPath => print(&[support.tools()?.as_os_str().as_encoded_bytes(), b"\n"].concat()),
         Own::Setup { prefix } => print(setup::install(prefix, &all(), support)?.as_bytes()),
         Own::Completions { shell } => print(&manual::completions(&all(), shell)),
         Own::Man => print(manual::page(&all()).as_bytes()),

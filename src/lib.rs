@@ -14,7 +14,7 @@ pub use {ingot_bitcode as bitcode, ingot_diagnostics as diagnostics, ingot_passe
 
 use ingot_bitcode::ir::Overflow;
 use ingot_diagnostics::{Diagnostic, Result, crash};
-use ingot_frontend::{Support, become_command, cc, names, rustc};
+use ingot_frontend::{Support, become_command, cc, names, rustc, tools};
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
@@ -32,10 +32,12 @@ pub fn run(arguments: impl IntoIterator<Item = OsString>) -> ExitCode {
         names::PLUGIN_LINKER => link_with_plugin(arguments, &support),
         names::RUSTC => run_rustc(&arguments, &support),
         names::RUSTDOC => run_rustdoc(&arguments, &support),
+        name if let Some(command) = tools::command(name, &arguments, &support) => {
+            command.and_then(|command| Err(become_command(command)))
+        }
         name => {
-            let tool = name.strip_prefix("ingot-").unwrap_or(name);
-            if setup::ONE_WORD_TOOLS.contains(&tool) {
-                arguments.insert(0, tool.into());
+            if let Some(subcommand) = tools::subcommand(name) {
+                arguments.insert(0, subcommand.into());
             }
             match commands::run(&arguments, &support) {
                 Some(result) => result,

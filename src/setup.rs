@@ -10,7 +10,9 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 /// The commands that also run as `ingot-NAME`, for build systems that want one word for a tool.
-pub const ONE_WORD_TOOLS: [&str; 5] = ["cc", "c++", "ar", "ranlib", "nm"];
+const ONE_WORD_TOOLS: [&str; 5] = ["cc", "c++", "ar", "ranlib", "nm"];
+/// The same under LLVM's names. Some builds tell clang by its name, and CMake takes `ingot-` for the prefix of its tools.
+const LLVM_TOOLS: [&str; 6] = ["clang", "clang++", "clang-scan-deps", "llvm-ar", "llvm-ranlib", "llvm-nm"];
 const OTHER_NAMES: [&str; 3] = ["ingot", "ld.ingot", "ld64.ingot"];
 
 const COMPLETIONS: [(Shell, &str); 3] = [
@@ -28,8 +30,8 @@ pub fn install(prefix: Option<PathBuf>, commands: &[clap::Command], support: &Su
     let prefix = fs::create_dir_all(&prefix)
         .and_then(|()| prefix.canonicalize())
         .map_err(|error| cannot_write(&prefix, &error))?;
-    let names: Vec<String> =
-        ONE_WORD_TOOLS.map(|tool| format!("ingot-{tool}")).into_iter().chain(OTHER_NAMES.map(String::from)).collect();
+    let tools = ONE_WORD_TOOLS.into_iter().chain(LLVM_TOOLS).map(|tool| format!("ingot-{tool}"));
+    let names: Vec<String> = tools.chain(OTHER_NAMES.map(String::from)).collect();
     let links: Vec<PathBuf> = names.iter().map(|name| prefix.join("bin").join(name)).collect();
     let executable = Support::executable()?;
     if let Some(file) = links

@@ -2,7 +2,7 @@
 
 use crate::process::{ask, joined, variable};
 use crate::route::Route;
-use crate::support::{Support, names};
+use crate::support::{Support, TOOLS, names};
 use crate::{clang, cuda};
 use ingot_diagnostics::{Diagnostic, Result};
 use std::ffi::OsString;
@@ -40,7 +40,7 @@ pub fn command(language: Language, arguments: &[OsString], support: &Support) ->
         command.arg("--driver-mode=g++");
     }
     // Ours comes first, so that the user's -flto=full or -fno-lto wins. With -S it would turn assembly into IR.
-    let lto = if has("-S") { None } else { Some("-flto=thin".into()) };
+    let lto = if has("-S") || is_native_probe(&words) { None } else { Some("-flto=thin".into()) };
     command.args(quietly(lto));
     command.args(quietly(cuda::flags(&words)));
     // The last --ld-path wins. Ours goes no later than it must, since a final `-o` would take it for a name.
@@ -57,7 +57,26 @@ pub fn command(language: Language, arguments: &[OsString], support: &Support) ->
         command.args(cuda::linker_flags(&words));
     }
     command.args(&arguments[end..]);
+    if asks_for_tool(&words) {
+        // It comes last, so that the user's -B wins.
+        command.arg(joined("-B", support.tools()?));
+    }
     Ok(command)
+}
+
+/// Whether a configure script is compiling a probe that can do without LTO. Such scripts search the object for bytes,
+/// or take it as proof that the assembler knows an instruction, and bitcode would give the wrong answer.
+fn is_native_probe(words: &[String]) -> bool {
+    let is_probe = |word: &String| word.strip_prefix("conftest.").is_some_and(|extension| !extension.contains('/'));
+    let needs_lto =
+        |word: &String| word == "-fwhole-program-vtables" || word.starts_with("-fsanitize=") && word.contains("cfi");
+    words.iter().any(|word| word == "-c") && words.iter().any(is_probe) && !words.iter().any(needs_lto)
+}
+
+fn asks_for_tool(words: &[String]) -> bool {
+    let attached = words.iter().filter_map(|word| word.trim_start_matches('-').strip_prefix("print-prog-name="));
+    let separate = words.windows(2).filter(|pair| pair[0] == "--print-prog-name").map(|pair| pair[1].as_str());
+    attached.chain(separate).any(|name| TOOLS.contains(&name))
 }
 
 /// Runs the commands that make a program from CUDA sources, and returns the exit status. `None` for any other task.

@@ -27,7 +27,7 @@ pub fn find() -> Result<PathBuf> {
 }
 
 /// Passes over links to Ingot itself, which would run without end.
-fn locate(name: &Path) -> Option<PathBuf> {
+pub fn locate(name: &Path) -> Option<PathBuf> {
     let own = env::current_exe().and_then(|path| path.canonicalize()).ok();
     let is_program = |path: &PathBuf| {
         path.metadata().is_ok_and(|file| file.is_file() && file.permissions().mode() & 0o111 != 0)

@@ -10,6 +10,7 @@ mod process;
 mod route;
 pub mod rustc;
 mod support;
+pub mod tools;
 
 pub use process::become_command;
 pub use support::{Support, link, names};

@@ -26,6 +26,10 @@ pub mod names {
 use names::{AR, CC, CXX, LINKER, PLUGIN_LINKER, PROGRAM, RANLIB, RUSTC, RUSTDOC};
 
 const LINKS: [&str; 9] = [PROGRAM, CC, CXX, AR, RANLIB, RUSTC, RUSTDOC, LINKER, PLUGIN_LINKER];
+/// The links in the folder for `PATH`.
+pub(crate) const TOOLS: [&str; 9] =
+    ["ar", "ranlib", "nm", "llvm-ar", "llvm-ranlib", "llvm-nm", "llvm-cov", "llvm-profdata", "clang-scan-deps"];
+const TOOLS_FOLDER: &str = "tools";
 const PLUGIN: &str = "libingot-plugin.so";
 const UNDER_PREFIX: &str = "lib/ingot";
 
@@ -59,6 +63,11 @@ impl Support {
             return Err(error.remedy("build it on the system that runs it").into());
         }
         self.file(PLUGIN)
+    }
+
+    /// A folder with [the tools that go with the compiler](crate::tools), under their usual names.
+    pub fn tools(&self) -> Result<PathBuf> {
+        self.file(TOOLS_FOLDER)
     }
 
     pub(crate) fn file(&self, name: &str) -> Result<PathBuf> {
@@ -96,16 +105,21 @@ impl Support {
     }
 
     fn is_current(&self, folder: &Path, executable: &Path) -> bool {
-        LINKS.iter().all(|name| folder.join(name).canonicalize().is_ok_and(|target| target == executable))
+        links_in(folder).all(|path| path.canonicalize().is_ok_and(|target| target == executable))
             && fs::read(folder.join(PLUGIN)).is_ok_and(|bytes| bytes == self.plugin)
     }
 
     fn fill(&self, folder: &Path, prefix: &Path) -> Result<()> {
-        for name in LINKS {
-            link(&folder.join(name), prefix)?;
+        for path in links_in(folder) {
+            link(&path, prefix)?;
         }
         write_file(&folder.join(PLUGIN), self.plugin)
     }
+}
+
+fn links_in(folder: &Path) -> impl Iterator<Item = PathBuf> {
+    let tools = TOOLS.map(|name| folder.join(TOOLS_FOLDER).join(name));
+    LINKS.map(|name| folder.join(name)).into_iter().chain(tools)
 }
 
 /// Makes `path` a link to the running program, in one step, since parallel builds may all do so at once. If the

@@ -26,10 +26,8 @@ END
 set_up
 export CC=ingot-cc CXX=ingot-c++
 for ipo in OFF ON; do
-    cmake -B $ipo -G Ninja -DCMAKE_BUILD_TYPE=Release -DCMAKE_INTERPROCEDURAL_OPTIMIZATION=$ipo \
-        -DCMAKE_{AR,{C,CXX}_COMPILER_AR}="$(command -v ingot-ar)" \
-        -DCMAKE_{RANLIB,{C,CXX}_COMPILER_RANLIB}="$(command -v ingot-ranlib)"
-    has 'ingot-ar"? .*libtwice.a' cmake --build $ipo --verbose
+    cmake -B $ipo -G Ninja -DCMAKE_BUILD_TYPE=Release -DCMAKE_INTERPROCEDURAL_OPTIMIZATION=$ipo
+    has 'ingot-llvm-ar"? .*libtwice.a' cmake --build $ipo --verbose
     optimized_across_files $ipo/app
     linked_by_ingot $ipo/app
     linked_by_ingot $ipo/liboffset.so
