@@ -6,9 +6,10 @@ use std::ffi::c_long;
 #[global_allocator]
 static ALLOCATOR: MiMalloc = MiMalloc;
 
-/// Rust's runtime allocates before `main`, and the first allocation already acts on the options.
+/// Rust's runtime allocates before `main`, and the first allocation already acts on the options. The priority
+/// puts this after mimalloc's own constructor, and before the one that makes a process a worker for libLLVM.
 #[used]
-#[cfg_attr(target_os = "linux", unsafe(link_section = ".init_array"))]
+#[cfg_attr(target_os = "linux", unsafe(link_section = ".init_array.00102"))]
 static CONSTRUCTOR: extern "C" fn() = configure;
 
 /// The default of 1 GiB can leave no room for libLLVM under `ulimit -v`. Later arenas grow from this size.

@@ -42,13 +42,15 @@ impl From<Job> for Prepared {
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Compiled {
     /// A relocatable object, or PTX text for NVPTX. An ELF object for a CPU has a section for each definition,
-    /// `.init_array` constructors and an `.llvm_addrsig` table.
+    /// `.init_array` constructors and an `.llvm_addrsig` table. It may [carry](crate::split_dwarf) a `.dwo` file.
     pub object: Vec<u8>,
     pub warnings: Vec<Diagnostic>,
+    /// In LLVM's YAML format, if a record of them was asked for.
+    pub remarks: Vec<u8>,
 }
 
 impl From<Vec<u8>> for Compiled {
     fn from(object: Vec<u8>) -> Self {
-        Self { object, warnings: Vec::new() }
+        Self { object, warnings: Vec::new(), remarks: Vec::new() }
     }
 }

@@ -13,6 +13,7 @@ mod job;
 mod key;
 mod partition;
 mod settings;
+pub mod split_dwarf;
 
 pub use job::{Compiled, Job, Prepared};
 pub use key::Key;
@@ -41,8 +42,9 @@ pub trait CodeGenerator: Sync {
     /// The file name extension of [`Job::code`], for `--save-temps`.
     fn code_extension(&self) -> &'static str;
 
-    /// Loads whatever [`Self::compile`] needs. It is called after the IR is freed, and only if there is a job to run.
-    fn start(&self) -> Result<()> {
+    /// Loads whatever [`Self::compile`] needs to run on this many threads. It is called after the IR is freed, and only
+    /// if there is a job to run.
+    fn start(&self, _threads: usize) -> Result<()> {
         Ok(())
     }
 

@@ -56,6 +56,8 @@ functions! {
     LLVMGetErrorMessage(ErrorRef) -> Message;
     LLVMDisposeErrorMessage(Message);
     LLVMInstallFatalErrorHandler(unsafe extern "C" fn(Text));
+    LLVMEnablePrettyStackTrace();
+    LLVMShutdown();
     LLVMParseCommandLineOptions(c_int, *const Text, Text);
 
     LLVMGetHostCPUName() -> Message;

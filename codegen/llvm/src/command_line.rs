@@ -1,60 +1,61 @@
-//! LLVM's global command-line options.
+//! Checks LLVM's command-line options.
 //!
-//! `LLVMParseCommandLineOptions` ignores unknown options and returns nothing, so a typing mistake would pass in
-//! silence. The C++ function behind it does say whether it succeeded. This is the one place where Ingot looks past
-//! the C API: the mangled name spells out the parameter types, so a release that changes them merely lacks the
-//! symbol, and its options are then set unchecked.
+//! The C API's parser returns nothing. It prints a complaint about a bad value, but passes over an unknown option in
+//! silence. So a worker that is then thrown away is given each option as it is, which must draw no complaint, and then
+//! with a value that is nonsense and with none, which draws one if the option exists.
 
-use crate::api::{Api, c_string};
-use crate::library::Library;
+use crate::worker::{Loaded, Request, Setup, Worker};
 use ingot_diagnostics::{Diagnostic, Error, Result};
-use std::ffi::{CString, c_char, c_int, c_void};
-use std::ptr::null;
 
-const CHECKED_PARSER: &str =
-    "_ZN4llvm2cl23ParseCommandLineOptionsEiPKPKcNS_9StringRefEPNS_11raw_ostreamEPNS_3vfs10FileSystemES2_b";
-const NULL_STREAM: &str = "_ZN4llvm5nullsEv";
+/// Makes LLVM trust the debug info that it reads. Otherwise it runs the whole verifier on each module that has some.
+pub const TRUST_DEBUG_INFO: &str = "-disable-auto-upgrade-debug-info";
+pub const NO_SCHEDULER: &str = "-enable-misched=false";
 
-#[repr(C)]
-struct StringRef(*const c_char, usize);
+/// Ingot's own, and those that accept anything.
+const UNCHECKED: [&str; 4] = [TRUST_DEBUG_INFO, NO_SCHEDULER, "-amdgpu-use-native", "-spv-allow-unknown-intrinsics"];
 
-type NullStream = unsafe extern "C" fn() -> *const c_void;
-type CheckedParser = unsafe extern "C" fn(
-    count: c_int,
-    arguments: *const *const c_char,
-    overview: StringRef,
-    errors: *const c_void,
-    file_system: *const c_void,
-    environment_variable: *const c_char,
-    long_options_need_two_dashes: bool,
-) -> bool;
-
-pub fn parse(library: &Library, options: &[String]) -> Result<()> {
-    // One option at a time, with any value that follows it, so that the error can name the bad one.
-    let rejected = options.chunk_by(|_, next| !next.starts_with('-')).filter(|option| !set(&library.api, option));
-    let describe = |option: &[String]| {
-        Diagnostic::new(format!("unknown LLVM option or bad value: {}", option.join(" ")))
-            .place(format!("given to {} (version {})", library.path.display(), library.version))
-            .remedy("`llc --help-list-hidden` lists LLVM's options")
-    };
-    Error::unless_empty(rejected.map(describe).collect())
+/// Each option with the words that follow it as its value.
+pub fn split(words: &[String]) -> impl Iterator<Item = &[String]> {
+    words.chunk_by(|_, next| !next.starts_with('-'))
 }
 
-fn set(api: &Api, option: &[String]) -> bool {
-    let words: Vec<CString> = std::iter::once(c"ingot".to_owned()).chain(option.iter().map(c_string)).collect();
-    // Some options keep pointers into their arguments.
-    let arguments: Vec<*const c_char> = words.leak().iter().map(|word| word.as_ptr()).collect();
-    let count = arguments.len() as c_int;
-    // SAFETY: the types are those that the mangled names spell out, and `arguments` holds `count` C strings.
-    unsafe {
-        match (api.library.get::<CheckedParser>(CHECKED_PARSER), api.library.get::<NullStream>(NULL_STREAM)) {
-            (Ok(parse), Ok(null_stream)) => {
-                parse(count, arguments.as_ptr(), StringRef(c"".as_ptr(), 0), null_stream(), null(), null(), false)
-            }
-            _ => {
-                (api.LLVMParseCommandLineOptions)(count, arguments.as_ptr(), c"".as_ptr());
+/// Without its dashes and its value.
+pub fn name(option: &str) -> &str {
+    let option = option.trim_start_matches('-');
+    option.split_once('=').map_or(option, |(name, _)| name)
+}
+
+pub fn check(setup: &Setup) -> Result<()> {
+    let is_unchecked = |word: &str| UNCHECKED.iter().any(|known| word == *known || word.starts_with(&format!("{known}=")));
+    let options: Vec<&[String]> = split(&setup.options).filter(|option| !is_unchecked(&option[0])).collect();
+    if options.is_empty() {
+        return Ok(());
+    }
+    let bare = Setup { search: setup.search.clone(), ..Setup::default() };
+    let mut worker = Worker::start(&bare)?;
+    let loaded = worker.loaded()?;
+    let mut problems = Vec::new();
+    for option in options {
+        let given = worker.ask::<()>(&Request::ParseOptions(option.to_vec()), None)?.printed;
+        let name = name(&option[0]);
+        let nonsense = Request::ParseOptions(vec![format!("-{name}=\x01"), format!("-{name}")]);
+        let exists = match worker.ask::<()>(&nonsense, None) {
+            Ok(answer) => !answer.printed.is_empty(),
+            // Some options end the process over a bad value.
+            Err(_) => {
+                worker = Worker::start(&bare)?;
                 true
             }
+        };
+        if !exists || !option[0].starts_with('-') || String::from_utf8_lossy(&given).contains(" option: ") {
+            problems.push(rejection(option, &loaded));
         }
     }
+    Error::unless_empty(problems)
+}
+
+fn rejection(option: &[String], library: &Loaded) -> Diagnostic {
+    Diagnostic::new(format!("unknown LLVM option or bad value: {}", option.join(" ")))
+        .place(format!("given to {} (version {})", library.path.display(), library.version))
+        .remedy("`llc --help-list-hidden` lists LLVM's options")
 }

@@ -2,11 +2,15 @@
 //! compiled, so a link that the cache answers never pays for it.
 
 use crate::invocation::{CodeModel, Invocation, OptLevel};
+use crate::library::Search;
 use crate::llvm::Llvm;
 use crate::option_files::{self, NamedFile};
 use crate::options::Options;
 use crate::prepare;
 use crate::release::{self, Needs};
+use crate::toolchain::Wishes;
+use crate::tools::Tools;
+use crate::worker::Setup;
 use ingot_codegen::{CodeGenerator, Compiled, Identity, Job, Key, Level, Partition, Prepared, Settings, WorkerSetup};
 use ingot_diagnostics::{Diagnostic, Reporter, Result};
 use ingot_lto_interface::Input;
@@ -14,7 +18,7 @@ use serde::{Deserialize, Serialize};
 use std::fs::File;
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
-use std::sync::{Mutex, OnceLock, PoisonError};
+use std::sync::OnceLock;
 
 /// The end of the header of an ELF note that holds a build id.
 const BUILD_ID_NOTE: &[u8] = b"\x03\0\0\0GNU\0";
@@ -32,6 +36,10 @@ pub struct LlvmGenerator<'a> {
     /// The library's path and hash.
     file: OnceLock<Option<(PathBuf, Key)>>,
     loaded: OnceLock<Result<Llvm>>,
+    /// Present if the link needs LLVM's programs. The error says which is missing.
+    tools: OnceLock<Option<std::result::Result<Tools, Diagnostic>>>,
+    /// Whether jobs may have placeholders for their line numbers.
+    allows_placeholders: bool,
 }
 
 /// All that decides what becomes of a job, and so all that a worker is sent.
@@ -40,30 +48,51 @@ struct State {
     settings: Settings,
     minimum_version: u32,
     command_line: Vec<String>,
+    wishes: Wishes,
+    opt_level: Option<OptLevel>,
     files: Vec<NamedFile>,
+}
+
+impl State {
+    /// Every word that may name a file.
+    fn words(&self) -> Vec<String> {
+        [&self.command_line[..], &self.wishes.required, &self.wishes.optional].concat()
+    }
 }
 
 impl<'a> LlvmGenerator<'a> {
     /// For a link of these inputs, whose versions decide which libLLVM will do.
     pub fn new(settings: Settings, options: Options, inputs: &[Input<'_>], reporter: &'a Reporter) -> Self {
         let needs = Needs::of(inputs);
-        let is_x86 = inputs.iter().all(|input| input.table.triple.starts_with("x86_64"));
-        let command_line = options.command_line(&settings, needs.is_all_modelled, is_x86);
-        let file_versions = option_files::versions(&command_line);
-        let files = option_files::named_by(&command_line);
-        let state = State { settings, minimum_version: needs.minimum_major, command_line, files };
-        Self { reason_for_version: needs.reason, ..Self::with_state(state, options, file_versions, reporter) }
+        let are_all_for = |names: &[&str]| inputs.iter().all(|input| names.iter().any(|name| input.table.triple.starts_with(name)));
+        let has_descriptors = are_all_for(&["aarch64", "arm64"]);
+        let mut state = State {
+            command_line: options.command_line(&settings, needs.is_all_modelled, are_all_for(&["x86_64"])),
+            // PTX has no use for the host's target options.
+            wishes: if are_all_for(&["nvptx"]) { Wishes::default() } else { Wishes::of(&options, has_descriptors) },
+            settings,
+            minimum_version: needs.minimum_major,
+            opt_level: options.opt_level,
+            files: Vec::new(),
+        };
+        let file_versions = option_files::versions(&state.words());
+        state.files = option_files::named_by(&state.words());
+        Self {
+            reason_for_version: needs.reason,
+            allows_placeholders: !options.need_real_lines(has_descriptors),
+            ..Self::with_state(state, options, file_versions, reporter)
+        }
     }
 
     /// The generator that a link's [`WorkerSetup::state`] describes, or `None` if these bytes are no such thing.
     pub fn for_worker(state: &[u8], library: Option<PathBuf>, reporter: &'a Reporter) -> Option<Self> {
         let state: State = postcard::from_bytes(state).ok()?;
-        let file_versions = option_files::versions(&state.command_line);
-        Some(Self::with_state(state, Options { library, arguments: Vec::new() }, file_versions, reporter))
+        let file_versions = option_files::versions(&state.words());
+        Some(Self::with_state(state, Options { library, ..Options::default() }, file_versions, reporter))
     }
 
     fn with_state(state: State, options: Options, file_versions: Key, reporter: &'a Reporter) -> Self {
-        let options_key = Key::of((&state.settings, &state.command_line, &state.files, &options.arguments));
+        let options_key = Key::of((&state.settings, &state.command_line, &state.wishes, state.opt_level, &state.files, &options.arguments));
         Self {
             options,
             state,
@@ -73,13 +102,15 @@ impl<'a> LlvmGenerator<'a> {
             reporter,
             file: OnceLock::new(),
             loaded: OnceLock::new(),
+            tools: OnceLock::new(),
+            allows_placeholders: false,
         }
     }
 
     /// In a worker: a file that LLVM's command line names, and that is not here as the link saw it.
     pub fn differing_file(&self) -> Option<String> {
         let there = &self.state.files;
-        let here = option_files::named_by(&self.state.command_line);
+        let here = option_files::named_by(&self.state.words());
         let differing = there.iter().chain(&here).find(|file| !here.contains(file) || !there.contains(file))?;
         Some(differing.path.clone())
     }
@@ -91,27 +122,61 @@ impl<'a> LlvmGenerator<'a> {
 
     /// The library, loaded on first use.
     pub fn library(&self) -> Result<&Llvm> {
-        let loaded = self.loaded.get_or_init(|| self.reporter.phase("load libLLVM", || self.load()));
+        self.library_with_workers(1)
+    }
+
+    /// Frees the memory of the workers that have upgraded old inputs.
+    pub fn end_idle_workers(&self) {
+        if let Some(Ok(llvm)) = self.loaded.get() {
+            llvm.end_idle_workers();
+        }
+    }
+
+    /// The program of this name that belongs with the library.
+    pub fn find_tool(&self, name: &str) -> Option<PathBuf> {
+        crate::tools::find(name, &self.locate()?, self.major_version()?)
+    }
+
+    fn library_with_workers(&self, workers: usize) -> Result<&Llvm> {
+        let loaded = self.loaded.get_or_init(|| self.reporter.phase("load libLLVM", || self.load(workers)));
         loaded.as_ref().map_err(Clone::clone)
     }
 
-    fn load(&self) -> Result<Llvm> {
-        // Options hold for the whole process, where another part of the link may be compiling under the same ones.
-        static APPLIED: Mutex<Vec<Vec<String>>> = Mutex::new(Vec::new());
-        let mut applied = APPLIED.lock().unwrap_or_else(PoisonError::into_inner);
-        let command_line = &self.state.command_line;
-        let arguments = if applied.contains(command_line) { &[][..] } else { command_line };
-        match Llvm::load(self.options.library.as_deref(), self.state.minimum_version, arguments) {
-            Ok(llvm) => {
-                applied.push(arguments.to_vec());
-                Ok(llvm)
+    fn load(&self, workers: usize) -> Result<Llvm> {
+        let setup = Setup {
+            search: self.search(),
+            options: self.state.command_line.clone(),
+            prints_remarks: self.options.remarks.are_printed(),
+        };
+        Llvm::start(setup, workers).map_err(|mut error| {
+            for diagnostic in &mut error.0 {
+                diagnostic.places.extend(self.reason_for_version.clone());
             }
-            Err(mut error) => {
-                for diagnostic in &mut error.0 {
-                    diagnostic.places.extend(self.reason_for_version.clone());
-                }
-                Err(error)
+            error
+        })
+    }
+
+    fn search(&self) -> Search {
+        Search::new(self.options.library.as_deref(), self.state.minimum_version)
+    }
+
+    fn tools(&self) -> Option<&std::result::Result<Tools, Diagnostic>> {
+        let find = || {
+            if self.state.wishes.are_none() {
+                return None;
             }
+            Some(self.state.wishes.find_tools(&self.locate()?, self.major_version()?))
+        };
+        self.tools.get_or_init(find).as_ref()
+    }
+
+    /// The same on every machine with these builds of the tools.
+    fn tools_key(&self) -> std::result::Result<Option<Key>, &'static str> {
+        match self.tools() {
+            None => Ok(None),
+            Some(Ok(tools)) => Ok(Some(hash_library(&tools.llc).map_err(|_| "llc cannot be read")?)),
+            // The warning must be seen again.
+            Some(Err(_)) => Err("one of LLVM's programs is missing"),
         }
     }
 
@@ -119,7 +184,7 @@ impl<'a> LlvmGenerator<'a> {
     fn locate(&self) -> Option<PathBuf> {
         match self.loaded.get() {
             Some(Ok(llvm)) => Some(llvm.path().to_owned()),
-            _ => Llvm::locate(self.options.library.as_deref(), self.state.minimum_version),
+            _ => self.search().locate(),
         }
     }
 
@@ -157,19 +222,20 @@ impl<'a> LlvmGenerator<'a> {
 
 impl CodeGenerator for LlvmGenerator<'_> {
     fn identity(&self) -> std::result::Result<Identity, &'static str> {
-        let State { files, command_line, .. } = &self.state;
-        if files.iter().any(|file| file.contents.is_none())
-            || option_files::versions(command_line) != self.file_versions
+        if self.options.remarks.are_wanted() {
+            return Err("remarks are made anew in each link");
+        }
+        if self.state.files.iter().any(|file| file.contents.is_none())
+            || option_files::versions(&self.state.words()) != self.file_versions
         {
             return Err("a file that an LLVM option names is changing, or cannot be hashed");
         }
         let program = self.library_key().ok_or("libLLVM's file is not known; give its path with --llvm-library")?;
-        Ok(Identity { program, options: self.options_key })
+        Ok(Identity { program: Key::of((program, self.tools_key()?)), options: self.options_key })
     }
 
     fn prepare(&self, mut partition: Partition<'_>) -> Prepared {
-        // LLVM's options can change the form of DWARF, or print line numbers.
-        partition.allows_placeholders &= self.options.arguments.is_empty();
+        partition.allows_placeholders &= self.allows_placeholders;
         prepare::partition(partition, self.state.settings.level)
     }
 
@@ -181,8 +247,11 @@ impl CodeGenerator for LlvmGenerator<'_> {
         "bc"
     }
 
-    fn start(&self) -> Result<()> {
-        self.library()?;
+    fn start(&self, threads: usize) -> Result<()> {
+        self.library_with_workers(threads)?;
+        if let Some(Err(problem)) = self.tools() {
+            self.reporter.warn(&self.state.wishes.do_without(problem.clone())?);
+        }
         Ok(())
     }
 
@@ -195,18 +264,24 @@ impl CodeGenerator for LlvmGenerator<'_> {
             Level::O2 | Level::Os => OptLevel::O2,
             Level::O3 => OptLevel::O3,
         };
-        self.library()?.compile(&Invocation {
+        let mut tools = self.tools().and_then(|tools| tools.clone().ok());
+        if let Some(tools) = &mut tools {
+            // A name that follows the contents lets the cache keep the object when partitions are renumbered.
+            tools.dwo_name = self.state.wishes.dwo_prefix.as_ref().map(|prefix| format!("{prefix}{}.dwo", job.key()));
+        }
+        let invocation = Invocation {
             name,
             bitcode: &job.code,
             cpu,
             features,
             relocation: *relocation,
             code_model: CodeModel::Default,
-            opt_level,
-            fast_isel: matches!(level, Level::O0 | Level::O1),
+            opt_level: self.state.opt_level.unwrap_or(opt_level),
+            fast_isel: self.state.opt_level.unwrap_or(opt_level) <= OptLevel::O1,
             verify: *verify,
             stages: &stages,
-        })
+        };
+        self.library()?.compile_with_tools(&invocation, tools)
     }
 
     fn can_share_types(&self) -> bool {

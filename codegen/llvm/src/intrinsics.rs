@@ -23,6 +23,11 @@ impl<'a> Intrinsics<'a> {
         Self { context, names }
     }
 
+    /// Whether the name of one starts with this.
+    pub fn has_family(&self, prefix: &str) -> bool {
+        self.names.values().any(|name| name.starts_with(prefix.as_bytes()))
+    }
+
     /// The name of the intrinsic that an instruction calls.
     pub fn called_by(&self, body: &Body, id: InstId) -> Option<&'a [u8]> {
         body[id].op.call()?;

@@ -4,7 +4,7 @@ use ingot_codegen::Relocation;
 use serde::{Deserialize, Serialize};
 
 /// One module to compile. Its target triple comes from the module itself.
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
 pub struct Invocation<'a> {
     /// What messages call this module.
     pub name: &'a str,
@@ -20,6 +20,7 @@ pub struct Invocation<'a> {
     pub fast_isel: bool,
     /// Runs LLVM's verifier before anything else.
     pub verify: bool,
+    #[serde(skip)]
     pub stages: &'a [Stage],
 }
 
@@ -43,7 +44,7 @@ impl Stage {
 }
 
 /// The values are those of `LLVMCodeModel`.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[repr(C)]
 pub enum CodeModel {
     /// The one that the module was compiled for, or else the target's own choice.
@@ -57,7 +58,7 @@ pub enum CodeModel {
 }
 
 /// How hard the code generator works. The values are those of `LLVMCodeGenOptLevel`.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 #[repr(C)]
 pub enum OptLevel {
     O0 = 0,
@@ -65,4 +66,8 @@ pub enum OptLevel {
     #[default]
     O2 = 2,
     O3 = 3,
+}
+
+impl OptLevel {
+    pub const ALL: [Self; 4] = [Self::O0, Self::O1, Self::O2, Self::O3];
 }

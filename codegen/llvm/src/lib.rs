@@ -2,16 +2,18 @@
 //!
 //! [`LlvmGenerator`] serves links. It decides which of LLVM's passes each function needs, and writes the partition as
 //! bitcode. Beneath it, [`Llvm`] is the library itself, which tools also use on single modules. It is loaded at run
-//! time and driven through its C API, so building Ingot needs no LLVM. Each call has a context of its own, which lets
-//! any number of threads compile at once.
+//! time, in worker processes, and driven through its C API, so building Ingot needs no LLVM.
 
 mod api;
 mod command_line;
 mod elf;
+mod failure;
 mod generator;
 mod global;
+mod host;
 mod intrinsics;
 mod invocation;
+mod large_data;
 mod library;
 mod limits;
 mod llvm;
@@ -19,6 +21,7 @@ mod machine;
 mod macho;
 mod messages;
 mod module;
+mod neighbours;
 mod option_files;
 mod options;
 mod pipeline;
@@ -27,6 +30,10 @@ mod ptx;
 mod release;
 mod shape;
 mod stages;
+mod target_options;
+mod toolchain;
+mod tools;
+mod worker;
 
 pub use generator::LlvmGenerator;
 pub use ingot_codegen::{Compiled, Relocation};
@@ -34,3 +41,4 @@ pub use invocation::{CodeModel, Invocation, OptLevel, Stage};
 pub use library::Version;
 pub use llvm::Llvm;
 pub use options::Options;
+

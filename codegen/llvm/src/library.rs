@@ -1,7 +1,9 @@
 //! Finds and opens a libLLVM that is new enough.
 
 use crate::api::Api;
+use crate::neighbours;
 use ingot_diagnostics::{Diagnostic, Result};
+use serde::{Deserialize, Serialize};
 use std::error::Error as _;
 use std::ffi::c_uint;
 use std::ops::RangeInclusive;
@@ -12,7 +14,7 @@ use std::{env, fmt, fs};
 /// The releases to look for by name. Old ones are here so that an error can say what is installed.
 const SYSTEM_MAJORS: RangeInclusive<u32> = 11..=32;
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct Version {
     pub major: u32,
     pub minor: u32,
@@ -31,14 +33,46 @@ pub struct Library {
     pub path: PathBuf,
 }
 
-pub fn locate(explicit: Option<&Path>, minimum_major: u32) -> Option<PathBuf> {
-    let may_serve = |candidate: &Candidate| candidate.major.is_none_or(|major| major >= minimum_major);
-    candidates(explicit).find(may_serve).map(|found| found.path)
+/// What decides which library is taken.
+#[derive(Clone, Default, Serialize, Deserialize)]
+pub struct Search {
+    /// A library that the user named is never replaced by another.
+    pub explicit: Option<PathBuf>,
+    minimum_major: u32,
+    /// The clangs that started the link.
+    clangs: Vec<PathBuf>,
 }
 
-pub fn find(explicit: Option<&Path>, minimum_major: u32) -> Result<Library> {
+impl Search {
+    pub fn new(explicit: Option<&Path>, minimum_major: u32) -> Self {
+        let from_environment = env::var_os("INGOT_LLVM").filter(|path| !path.is_empty()).map(PathBuf::from);
+        let explicit = explicit.map(Path::to_owned).or(from_environment);
+        Self { explicit, minimum_major, clangs: neighbours::calling_clangs() }
+    }
+
+    /// The file that [`find`] will try first.
+    pub fn locate(&self) -> Option<PathBuf> {
+        let may_serve = |candidate: &Candidate| candidate.major.is_none_or(|major| major >= self.minimum_major);
+        self.candidates().find(may_serve).map(|found| found.path)
+    }
+
+    /// The oldest come first, since a newer one would upgrade old bitcode past what Ingot can optimize.
+    fn candidates(&self) -> Box<dyn Iterator<Item = Candidate> + '_> {
+        if let Some(path) = &self.explicit {
+            return Box::new(std::iter::once(Candidate { path: path.clone(), major: None }));
+        }
+        let installed = SYSTEM_MAJORS.filter_map(|major| {
+            let beside_clang = || if major < self.minimum_major { None } else { neighbours::library(&self.clangs, major) };
+            Some(Candidate { path: system_library(major).or_else(beside_clang)?, major: Some(major) })
+        });
+        Box::new(installed.chain(std::iter::once_with(rust_toolchain_library).flatten()))
+    }
+}
+
+pub fn find(search: &Search) -> Result<Library> {
+    let minimum_major = search.minimum_major;
     let mut error = Diagnostic::new(format!("cannot find libLLVM {minimum_major} or newer, which LTO needs"));
-    for candidate in candidates(explicit) {
+    for candidate in search.candidates() {
         match candidate.open(minimum_major) {
             Ok(library) => return Ok(library),
             Err(reason) => error = error.place(format!("{} {reason}", candidate.path.display())),
@@ -49,15 +83,6 @@ pub fn find(explicit: Option<&Path>, minimum_major: u32) -> Result<Library> {
          or a recent Rust toolchain), or name its file with --llvm-library or INGOT_LLVM"
     );
     Err(error.remedy(remedy).into())
-}
-
-/// A library that the user named is never replaced by another.
-fn candidates(explicit: Option<&Path>) -> Box<dyn Iterator<Item = Candidate>> {
-    let from_environment = env::var_os("INGOT_LLVM").filter(|path| !path.is_empty()).map(PathBuf::from);
-    match explicit.map(Path::to_owned).or(from_environment) {
-        Some(path) => Box::new(std::iter::once(Candidate { path, major: None })),
-        None => Box::new(system_libraries().chain(std::iter::once_with(rust_toolchain_library).flatten())),
-    }
 }
 
 struct Candidate {
@@ -99,13 +124,10 @@ fn version_of(library: &libloading::Library) -> Option<Version> {
     Some(version)
 }
 
-/// The system's libraries, found by their usual names: listing `/usr/lib` would take longer. The oldest come first,
-/// since a newer one would upgrade old bitcode past the dialect that Ingot can optimize.
-fn system_libraries() -> impl Iterator<Item = Candidate> {
-    SYSTEM_MAJORS.filter_map(|major| {
-        let paths = if cfg!(target_os = "macos") { macos_paths(major) } else { linux_paths(major) };
-        paths.into_iter().find(|path| path.is_file()).map(|path| Candidate { path, major: Some(major) })
-    })
+/// It is looked for by its usual names: listing `/usr/lib` would take longer.
+fn system_library(major: u32) -> Option<PathBuf> {
+    let paths = if cfg!(target_os = "macos") { macos_paths(major) } else { linux_paths(major) };
+    paths.into_iter().find(|path| path.is_file())
 }
 
 fn linux_paths(major: u32) -> Vec<PathBuf> {

@@ -1,79 +1,114 @@
-//! What can be asked of a loaded libLLVM. Each call reads one module into a context of its own.
+//! What can be asked of libLLVM. Each call borrows a worker process, so any number of threads can ask at once.
 
-use crate::api::copy_text;
+use crate::command_line;
 use crate::invocation::Invocation;
-use crate::library::{self, Library, Version};
-use crate::machine::{Machine, Output};
-use crate::module::{Module, ValueNames};
-use crate::{command_line, elf, macho, messages, stages};
+use crate::library::{Search, Version};
+use crate::tools::Tools;
+use crate::worker::{Answer, Loaded, Request, Setup, Worker};
 use ingot_codegen::Compiled;
-use ingot_diagnostics::Result;
-use std::path::{Path, PathBuf};
+use ingot_diagnostics::{Diagnostic, Result};
+use serde::de::DeserializeOwned;
+use std::io::Write;
+use std::path::Path;
+use std::sync::{Mutex, MutexGuard, PoisonError};
 
-/// A loaded libLLVM. It stays in memory until the process ends.
+/// A libLLVM with its options. Dropping it ends its workers.
 pub struct Llvm {
-    library: Library,
+    setup: Setup,
+    loaded: Loaded,
+    idle: Mutex<Vec<Worker>>,
 }
 
 impl Llvm {
-    /// Loads `explicit`, or else `$INGOT_LLVM`, the system's oldest suitable libLLVM, or the Rust toolchain's.
-    ///
-    /// `options` are LLVM's command-line options. They hold for the whole process, so call this before anything is compiled.
+    /// Loads `explicit`, or else `$INGOT_LLVM` or the first suitable libLLVM that is found. `options` are LLVM's
+    /// command line.
     pub fn load(explicit: Option<&Path>, minimum_major: u32, options: &[String]) -> Result<Self> {
-        let library = library::find(explicit, minimum_major)?;
-        messages::install_fatal_error_handler(&library.api);
-        command_line::parse(&library, options)?;
-        Ok(Self { library })
+        let search = Search::new(explicit, minimum_major);
+        Self::start(Setup { search, options: options.to_vec(), prints_remarks: false }, 1)
     }
 
-    /// The file that [`Llvm::load`] will try first, found without loading anything.
-    pub fn locate(explicit: Option<&Path>, minimum_major: u32) -> Option<PathBuf> {
-        library::locate(explicit, minimum_major)
+    /// Starts this many workers at once, and waits for the first. More are started whenever all are busy.
+    pub(crate) fn start(mut setup: Setup, workers: usize) -> Result<Self> {
+        command_line::check(&setup)?;
+        let mut first = Worker::start(&setup)?;
+        let mut idle = (1..workers).map(|_| Worker::start(&setup)).collect::<Result<Vec<_>>>()?;
+        let loaded = first.loaded()?;
+        idle.push(first);
+        setup.search.explicit = Some(loaded.path.clone());
+        Ok(Self { setup, loaded, idle: Mutex::new(idle) })
     }
 
     pub fn version(&self) -> Version {
-        self.library.version
+        self.loaded.version
     }
 
     pub fn path(&self) -> &Path {
-        &self.library.path
+        &self.loaded.path
     }
 
     /// This machine's CPU, and the features that it has and lacks.
-    pub fn host_cpu(&self) -> (String, String) {
-        let api = &self.library.api;
-        // SAFETY: it takes nothing, and returns a message that is ours to free.
-        let name = unsafe { api.take_message((api.LLVMGetHostCPUName)()) };
-        // SAFETY: as above.
-        let features = unsafe { api.take_message((api.LLVMGetHostCPUFeatures)()) };
-        let mut features: Vec<&str> = features.split(',').collect();
-        // LLVM lists them in the order of a hash table.
-        features.sort_unstable();
-        (name, features.join(","))
+    pub fn host_cpu(&self) -> Result<(String, String)> {
+        self.ask(&Request::HostCpu, None)
     }
 
-    /// Optimizes one module and generates its code. LLVM recurses deeply: call this on a stack of 8 MiB or more.
+    /// Optimizes one module and generates its code.
     pub fn compile(&self, invocation: &Invocation) -> Result<Compiled> {
-        let module = Module::read(&self.library.api, invocation.name, invocation.bitcode, ValueNames::Discard)?;
-        if invocation.verify {
-            module.verify()?;
+        self.compile_with_tools(invocation, None)
+    }
+
+    pub(crate) fn compile_with_tools(&self, invocation: &Invocation, tools: Option<Tools>) -> Result<Compiled> {
+        let request = Request::Compile(*invocation, invocation.stages.to_vec(), tools);
+        let Answer { result, printed } = self.exchange::<Compiled>(&request, Some(invocation.name))?;
+        // Where LLVM prints its messages itself, warnings must still count as such.
+        let mut warnings = Vec::new();
+        let mut others = Vec::new();
+        for line in printed.split_inclusive(|&byte| byte == b'\n') {
+            match line.strip_prefix(b"warning: ") {
+                Some(text) => {
+                    let warning = Diagnostic::new(String::from_utf8_lossy(text).trim_end());
+                    warnings.push(warning.place(format!("in {}", invocation.name)));
+                }
+                None => others.extend_from_slice(line),
+            }
         }
-        let machine = Machine::new(&self.library, &module, invocation)?;
-        for stage in invocation.stages {
-            stages::run(&module, &machine, stage)?;
-        }
-        if machine.writes_host_elf() {
-            elf::prepare(&module);
-        } else if macho::is_format_of(&module) {
-            macho::prepare(&module, &machine)?;
-        }
-        let object = machine.emit(&module, if machine.is_nvptx() { Output::Assembly } else { Output::Object })?;
-        Ok(Compiled { object, warnings: module.messages().take_warnings() })
+        pass_on(&others);
+        let mut compiled = result?;
+        compiled.warnings.extend(warnings);
+        Ok(compiled)
     }
 
     /// Rewrites a module of any older LLVM in this LLVM's dialect.
     pub fn upgrade(&self, name: &str, bitcode: &[u8]) -> Result<Vec<u8>> {
-        Ok(Module::read(&self.library.api, name, bitcode, ValueNames::Keep)?.write())
+        self.ask(&Request::Upgrade { name, bitcode }, Some(name))
+    }
+
+    /// Ends the workers that are not busy, to free their memory. Later calls start new ones.
+    pub(crate) fn end_idle_workers(&self) {
+        let mut workers = std::mem::take(&mut *self.idle());
+        for worker in &mut workers {
+            worker.dismiss();
+        }
+    }
+
+    fn ask<T: DeserializeOwned>(&self, request: &Request<'_>, job: Option<&str>) -> Result<T> {
+        let answer = self.exchange(request, job)?;
+        pass_on(&answer.printed);
+        answer.result
+    }
+
+    fn exchange<T: DeserializeOwned>(&self, request: &Request<'_>, job: Option<&str>) -> Result<Answer<T>> {
+        let idle = self.idle().pop();
+        let mut worker = match idle {
+            Some(worker) => worker,
+            None => Worker::start(&self.setup)?,
+        };
+        let answer = worker.ask(request, job)?;
+        self.idle().push(worker);
+        Ok(answer)
+    }
+
+    fn idle(&self) -> MutexGuard<'_, Vec<Worker>> {
+        self.idle.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }
 
@@ -81,31 +116,27 @@ impl Llvm {
 impl Llvm {
     /// Checks a module with LLVM's verifier.
     pub fn verify(&self, name: &str, bitcode: &[u8]) -> Result<()> {
-        Module::read(&self.library.api, name, bitcode, ValueNames::Discard)?.verify()
+        self.ask(&Request::Verify { name, bitcode }, Some(name))
     }
 
     /// The data layout of a module; that of its target if it states none.
     pub fn data_layout(&self, invocation: &Invocation) -> Result<String> {
-        let module = Module::read(&self.library.api, invocation.name, invocation.bitcode, ValueNames::Discard)?;
-        Machine::new(&self.library, &module, invocation)?;
-        // SAFETY: the module is live.
-        Ok(unsafe { copy_text((self.library.api.LLVMGetDataLayoutStr)(module.raw)) })
+        self.ask(&Request::DataLayout(*invocation), Some(invocation.name))
     }
 
     /// Verifies a module and generates its code as it is, as an object or as assembly text.
     pub fn translate(&self, invocation: &Invocation, as_assembly: bool) -> Result<Compiled> {
-        let module = Module::read(&self.library.api, invocation.name, invocation.bitcode, ValueNames::Keep)?;
-        module.verify()?;
-        let machine = Machine::new(&self.library, &module, invocation)?;
-        if machine.is_nvptx() && !as_assembly {
-            let problem = module.messages().describe("NVPTX has no objects, only PTX text");
-            return Err(problem.remedy("ask for assembly").into());
-        }
-        // Left alone, LLVM would put constructors into `.ctors`, which today's start-up code does not run.
-        if machine.writes_host_elf() {
-            elf::constructors::lower(&module);
-        }
-        let object = machine.emit(&module, if as_assembly { Output::Assembly } else { Output::Object })?;
-        Ok(Compiled { object, warnings: module.messages().take_warnings() })
+        self.ask(&Request::Translate { invocation: *invocation, as_assembly }, Some(invocation.name))
     }
+}
+
+impl Drop for Llvm {
+    fn drop(&mut self) {
+        self.end_idle_workers();
+    }
+}
+
+fn pass_on(printed: &[u8]) {
+    // A closed standard error is no reason to fail a link.
+    let _ = std::io::stderr().write_all(printed);
 }

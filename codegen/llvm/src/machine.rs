@@ -1,7 +1,7 @@
 //! The target machine of one module: choosing its back end, and emitting code with it.
 
 use crate::api::{Api, BufferRef, MachineRef, TargetRef, c_string, copy_text};
-use crate::invocation::{CodeModel, Invocation};
+use crate::invocation::{CodeModel, Invocation, OptLevel};
 use crate::library::Library;
 use crate::module::Module;
 use ingot_codegen::Relocation;
@@ -36,6 +36,18 @@ pub struct Machine<'a> {
     pub raw: MachineRef,
     back_end: &'static str,
     triple: String,
+    choices: Choices,
+}
+
+/// What the machine was made with, for the tools to make an equal one.
+struct Choices {
+    cpu: String,
+    features: String,
+    abi: String,
+    relocation: c_int,
+    code_model: CodeModel,
+    opt_level: OptLevel,
+    fast_isel: bool,
 }
 
 impl<'a> Machine<'a> {
@@ -59,6 +71,15 @@ impl<'a> Machine<'a> {
             ("RISCV", "", Some(b'f')) => "+f",
             _ => invocation.features,
         };
+        let choices = Choices {
+            cpu: invocation.cpu.to_owned(),
+            features: features.to_owned(),
+            abi: String::from_utf8_lossy(&abi).into_owned(),
+            relocation: relocation(module, invocation),
+            code_model: code_model(module, invocation),
+            opt_level: invocation.opt_level,
+            fast_isel: invocation.fast_isel,
+        };
         // SAFETY: the target is registered, LLVM copies each string, and the options and layout are ours to free.
         unsafe {
             let options = (api.LLVMCreateTargetMachineOptions)();
@@ -66,8 +87,8 @@ impl<'a> Machine<'a> {
             (api.LLVMTargetMachineOptionsSetFeatures)(options, c_string(features).as_ptr());
             (api.LLVMTargetMachineOptionsSetABI)(options, c_string(&abi).as_ptr());
             (api.LLVMTargetMachineOptionsSetCodeGenOptLevel)(options, invocation.opt_level);
-            (api.LLVMTargetMachineOptionsSetRelocMode)(options, relocation(module, invocation));
-            (api.LLVMTargetMachineOptionsSetCodeModel)(options, code_model(module, invocation));
+            (api.LLVMTargetMachineOptionsSetRelocMode)(options, choices.relocation);
+            (api.LLVMTargetMachineOptionsSetCodeModel)(options, choices.code_model);
             let raw = (api.LLVMCreateTargetMachineWithOptions)(target, c_string(&triple).as_ptr(), options);
             (api.LLVMDisposeTargetMachineOptions)(options);
             let raw = raw.non_null().ok_or_else(|| unsupported("libLLVM has no code generator for it"))?;
@@ -79,7 +100,7 @@ impl<'a> Machine<'a> {
                 (api.LLVMSetModuleDataLayout)(module.raw, layout);
                 (api.LLVMDisposeTargetData)(layout);
             }
-            Ok(Self { api, raw, back_end, triple })
+            Ok(Self { api, raw, back_end, triple, choices })
         }
     }
 
@@ -90,6 +111,30 @@ impl<'a> Machine<'a> {
 
     pub fn is_nvptx(&self) -> bool {
         self.back_end == "NVPTX"
+    }
+
+    /// The arguments that give `opt` and `llc` this machine's target.
+    pub fn target_arguments(&self) -> Vec<String> {
+        let Choices { cpu, features, abi, relocation, code_model, .. } = &self.choices;
+        let relocation = if *relocation == RELOCATION_PIC { "pic" } else { "static" };
+        let code_model = match code_model {
+            CodeModel::Default => String::new(),
+            chosen => format!("{chosen:?}").to_lowercase(),
+        };
+        let values = [("mcpu", &**cpu), ("mattr", features), ("target-abi", abi), ("relocation-model", relocation), ("code-model", &code_model)];
+        values.iter().filter(|(_, value)| !value.is_empty()).map(|(name, value)| format!("-{name}={value}")).collect()
+    }
+
+    /// The further ones that make `llc` write the object that a linker wants.
+    pub fn llc_arguments(&self) -> Vec<String> {
+        let mut arguments = vec![format!("-O{}", self.choices.opt_level as u8), "-filetype=obj".to_owned()];
+        if self.choices.fast_isel {
+            arguments.push("-fast-isel".to_owned());
+        }
+        if self.writes_host_elf() {
+            arguments.extend(["-function-sections", "-data-sections", "-addrsig"].map(String::from));
+        }
+        arguments
     }
 
     pub fn emit(&self, module: &Module, kind: Output) -> Result<Vec<u8>> {

@@ -7,7 +7,7 @@ use crate::global::Global;
 use crate::invocation::Stage;
 use crate::machine::Machine;
 use crate::module::Module;
-use crate::stages;
+use crate::stages::{self, Runner};
 use ingot_diagnostics::Result;
 
 pub fn is_format_of(module: &Module) -> bool {
@@ -15,9 +15,9 @@ pub fn is_format_of(module: &Module) -> bool {
     ["apple", "darwin", "macho"].iter().any(|part| triple.contains(part))
 }
 
-pub fn prepare(module: &Module, machine: &Machine) -> Result<()> {
+pub fn prepare(module: &mut Module, machine: &Machine) -> Result<()> {
     // Destructors are registered by constructors, which must join the list before it is lowered.
-    stages::run(module, machine, &Stage::everywhere("lower-global-dtors"))?;
+    stages::run(module, &mut Runner { machine, tools: None }, &Stage::everywhere("lower-global-dtors"))?;
     let mut entries = take_entries(module, c"llvm.global_ctors");
     // Mach-O has one section for all priorities, which order the constructors only within an object.
     entries.sort_by_key(|entry| entry.priority);

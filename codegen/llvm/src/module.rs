@@ -8,10 +8,16 @@ use std::ffi::c_int;
 
 const VERIFIER_RETURNS_STATUS: c_int = 2;
 
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum ValueNames {
-    Keep,
-    Discard,
+#[derive(Clone, Copy, Default)]
+pub struct Reading {
+    /// The names of instructions, blocks and arguments.
+    pub keeps_names: bool,
+    /// LLVM prints its messages itself, which is the only way to have it filter its remarks.
+    pub prints_messages: bool,
+}
+
+impl Reading {
+    pub const WITH_NAMES: Self = Self { keeps_names: true, prints_messages: false };
 }
 
 /// Both handles are live for as long as this is, which is what its users' `unsafe` blocks rely on.
@@ -19,37 +25,44 @@ pub struct Module<'a> {
     pub api: &'a Api,
     pub context: ContextRef,
     pub raw: ModuleRef,
+    name: &'a str,
+    reading: Reading,
     messages: Box<Messages<'a>>,
 }
 
 impl<'a> Module<'a> {
-    pub fn read(api: &'a Api, name: &'a str, bitcode: &[u8], names: ValueNames) -> Result<Self> {
-        // SAFETY: `drop` disposes of the context before the messages. The reader finishes with the buffer, which
-        // only borrows `bitcode`, before it returns.
-        let module = unsafe {
-            let context = (api.LLVMContextCreate)();
-            (api.LLVMContextSetDiscardValueNames)(context, (names == ValueNames::Discard).into());
-            let messages = Messages::listen(api, context, name);
-            let buffer = (api.LLVMCreateMemoryBufferWithMemoryRange)(
-                bitcode.as_ptr(),
-                bitcode.len(),
-                c_string(name).as_ptr(),
-                0,
-            );
-            let mut raw = ModuleRef::NULL;
-            (api.LLVMParseBitcodeInContext2)(context, buffer, &mut raw);
+    pub fn read(api: &'a Api, name: &'a str, bitcode: &[u8], reading: Reading) -> Result<Self> {
+        let mut module = Self { api, context: ContextRef::NULL, raw: ModuleRef::NULL, name, reading, messages: Messages::new(api, name) };
+        module.replace(bitcode)?;
+        Ok(module)
+    }
+
+    /// Reads another module in this one's place, into a new context so that its types keep their names.
+    pub fn replace(&mut self, bitcode: &[u8]) -> Result<()> {
+        let api = self.api;
+        // SAFETY: nothing borrows the old context, and `drop` disposes of the new one before the boxed messages. The
+        // reader finishes with the buffer, which only borrows `bitcode`, before it returns.
+        unsafe {
+            (api.LLVMContextDispose)(self.context);
+            self.context = (api.LLVMContextCreate)();
+            (api.LLVMContextSetDiscardValueNames)(self.context, (!self.reading.keeps_names).into());
+            if !self.reading.prints_messages {
+                self.messages.listen(self.context);
+            }
+            let name = c_string(self.name);
+            let buffer = (api.LLVMCreateMemoryBufferWithMemoryRange)(bitcode.as_ptr(), bitcode.len(), name.as_ptr(), 0);
+            (api.LLVMParseBitcodeInContext2)(self.context, buffer, &mut self.raw);
             (api.LLVMDisposeMemoryBuffer)(buffer);
-            Self { api, context, raw, messages }
-        };
-        if let Err(mut error) = module.messages.check() {
+        }
+        if let Err(mut error) = self.messages.check() {
             for cause in &mut error.0 {
                 cause.headline.insert_str(0, "LLVM cannot read the bitcode: ");
             }
             return Err(error);
         }
-        match module.raw.non_null() {
-            Some(_) => Ok(module),
-            None => Err(module.messages.describe("LLVM cannot read the bitcode").into()),
+        match self.raw.non_null() {
+            Some(_) => Ok(()),
+            None => Err(self.messages.describe("LLVM cannot read the bitcode").into()),
         }
     }
 

@@ -1,6 +1,10 @@
 //! What the user can ask of the libLLVM generator, in the spellings of lld, clang and rustc.
 
+use crate::command_line::{self, NO_SCHEDULER, TRUST_DEBUG_INFO};
+use crate::invocation::OptLevel;
+use crate::target_options::{self, Kind};
 use ingot_codegen::{Level, Settings};
+use ingot_diagnostics::optimization_remarks::RemarkOptions;
 use ingot_diagnostics::{Diagnostic, Error, Result};
 use ingot_files::response;
 use std::path::PathBuf;
@@ -11,9 +15,22 @@ pub struct Options {
     pub library: Option<PathBuf>,
     /// Words for LLVM's own command line, as `-mllvm` gives them.
     pub arguments: Vec<String>,
+    /// How hard the code generator works, if not as the link's level says.
+    pub opt_level: Option<OptLevel>,
+    pub remarks: RemarkOptions,
+    /// Splits debug info into files whose paths start with this.
+    pub dwo_prefix: Option<String>,
 }
 
 impl Options {
+    /// The usage and meaning of each option that has no row in the linkers' tables.
+    pub const HELP: &[(&str, &str)] = &[
+        ("--lto-CGO0 ... --lto-CGO3", "How hard LLVM's code generator works, if not as the level says"),
+        ("--lto-basic-block-sections=all|FILE", "Give each basic block, or those listed, a section"),
+        ("--lto-unique-basic-block-section-names", "Give each of those sections a name of its own"),
+        ("--lto-basic-block-address-map", "Write the addresses of basic blocks into .llvm_bb_addr_map"),
+    ];
+
     /// Returns the options, and the arguments that are none of them. Each argument is `name` or `name=value`, without
     /// leading dashes.
     pub fn extract(arguments: &[String]) -> Result<(Self, Vec<String>)> {
@@ -21,15 +38,10 @@ impl Options {
         let mut others = Vec::new();
         let mut errors = Vec::new();
         for argument in arguments {
-            match argument.split_once('=') {
-                Some(("llvm-library", path)) => options.library = Some(path.into()),
-                Some(("mllvm", word)) => options.arguments.push(word.to_owned()),
-                Some(("plugin-opt", word)) if word.starts_with('-') => {
-                    if let Err(remedy) = options.apply_plugin_option(word) {
-                        errors.push(Diagnostic::new(format!("bad option --{argument}")).remedy(remedy));
-                    }
-                }
-                _ => others.push(argument.clone()),
+            match options.apply(argument) {
+                Ok(true) => {}
+                Ok(false) => others.push(argument.clone()),
+                Err(remedy) => errors.push(Diagnostic::new(format!("bad option --{argument}")).remedy(remedy)),
             }
         }
         Error::unless_empty(errors)?;
@@ -37,18 +49,38 @@ impl Options {
         Ok((options, others))
     }
 
-    /// The error is the remedy.
-    fn apply_plugin_option(&mut self, option: &str) -> std::result::Result<(), &'static str> {
-        match option.split_once('=').unwrap_or((option, "")) {
-            // Every definition gets a section of its own anyway, and the debug info suits any debugger.
-            ("-function-sections" | "-data-sections" | "-debugger-tune", _) => {}
-            // gcc passes these on every link, for its own plugin.
-            ("-fresolution" | "-pass-through", _) => {}
-            ("-emulated-tls", "0") | ("-enable-tlsdesc", _) => {}
-            ("-emulated-tls", _) => return Err("libLLVM's C API cannot emulate TLS; drop -femulated-tls"),
-            _ => self.arguments.push(option.to_owned()),
+    /// Says whether the argument was one of these options. The error is the remedy.
+    fn apply(&mut self, argument: &str) -> std::result::Result<bool, &'static str> {
+        match argument.split_once('=').unwrap_or((argument, "")) {
+            ("llvm-library", path) => self.library = Some(path.into()),
+            ("mllvm", word) => self.arguments.push(word.to_owned()),
+            ("plugin-opt", word) if word.starts_with('-') => {
+                // gcc passes the first two on every link, for its own plugin.
+                let is_for_gcc = matches!(command_line::name(word), "fresolution" | "pass-through");
+                if !is_for_gcc && target_options::kind(word, false) != Kind::WithoutEffect {
+                    self.arguments.push(word.to_owned());
+                }
+            }
+            ("lto-basic-block-sections", "labels") => self.set("basic-block-address-map", Some("1")),
+            ("lto-basic-block-sections", value) => self.set("basic-block-sections", Some(value)),
+            (name @ ("lto-basic-block-address-map" | "lto-unique-basic-block-section-names"), "") => {
+                self.set(&name["lto-".len()..], Some("1"));
+            }
+            (name @ ("no-lto-basic-block-address-map" | "no-lto-unique-basic-block-section-names"), "") => {
+                self.set(&name["no-lto-".len()..], None);
+            }
+            (name, "") if name.starts_with("lto-CGO") => {
+                let level = name["lto-CGO".len()..].parse::<usize>().ok().and_then(|level| OptLevel::ALL.get(level));
+                self.opt_level = Some(*level.ok_or("the levels are 0, 1, 2 and 3")?);
+            }
+            _ => return Ok(false),
         }
-        Ok(())
+        Ok(true)
+    }
+
+    fn set(&mut self, name: &str, value: Option<&str>) {
+        self.arguments.retain(|word| command_line::name(word) != name);
+        self.arguments.extend(value.map(|value| format!("-{name}={value}")));
     }
 
     /// Whether they make LLVM vectorize code that it would otherwise leave scalar.
@@ -58,33 +90,43 @@ impl Options {
 
     /// Whether they may change the form of DWARF.
     pub(crate) fn change_dwarf(&self) -> bool {
-        self.mention(&["dwarf", "debug", "type-units"])
+        self.dwo_prefix.is_some() || self.mention(&["dwarf", "debug", "type-units", "arange"])
+    }
+
+    /// Whether LLVM may do more with line numbers than put them into DWARF of the usual form.
+    pub(crate) fn need_real_lines(&self, has_descriptors: bool) -> bool {
+        let has_effect = |word: &String| target_options::kind(word, has_descriptors) != Kind::WithoutEffect;
+        self.dwo_prefix.is_some() || self.remarks.are_wanted() || self.arguments.iter().any(has_effect)
     }
 
     fn mention(&self, words: &[&str]) -> bool {
         self.arguments.iter().any(|argument| words.iter().any(|word| argument.contains(word)))
     }
 
-    /// LLVM's whole command line: Ingot's defaults, unless the user has set them, and then the user's words.
-    /// `is_all_current` says that libLLVM will read nothing but bitcode in Ingot's dialect.
-    pub(crate) fn command_line(&self, settings: &Settings, is_all_current: bool, is_x86: bool) -> Vec<String> {
+    /// The user's options of one kind.
+    pub(crate) fn of_kind(&self, kind: Kind, has_descriptors: bool) -> Vec<String> {
+        let options = command_line::split(&self.arguments);
+        options.filter(|option| target_options::kind(&option[0], has_descriptors) == kind).flatten().cloned().collect()
+    }
+
+    /// libLLVM's whole command line: Ingot's defaults, unless the user has set them, and then the user's words.
+    /// `is_all_modelled` says that it will read nothing but what Ingot has written.
+    pub(crate) fn command_line(&self, settings: &Settings, is_all_modelled: bool, is_x86: bool) -> Vec<String> {
         let mut words = Vec::new();
-        if is_all_current && !settings.verify {
-            // Reading a module with debug info otherwise runs the whole verifier on it.
-            words.push("-disable-auto-upgrade-debug-info".to_owned());
+        // A module on its way back from `opt` has attributes that are only lent, which the verifier would reject.
+        if is_all_modelled && !settings.verify || self.remarks.need_record() || self.mention(&["vector-library"]) {
+            words.push(TRUST_DEBUG_INFO.to_owned());
         }
         if is_x86 && settings.level != Level::O3 {
             // Out-of-order CPUs schedule for themselves.
-            words.push("-enable-misched=false".to_owned());
+            words.push(NO_SCHEDULER.to_owned());
         }
-        words.retain(|default| self.arguments.iter().all(|given| option_name(given) != option_name(default)));
-        words.extend_from_slice(&self.arguments);
+        let is_given = |name| self.arguments.iter().any(|given| command_line::name(given) == name);
+        let mut words: Vec<String> = words.iter().filter(|word| !is_given(command_line::name(word))).cloned().collect();
+        words.extend(self.of_kind(Kind::Library, false));
+        words.extend(self.remarks.llvm_filters());
         words
     }
-}
-
-fn option_name(option: &str) -> Option<&str> {
-    option.trim_start_matches('-').split('=').next()
 }
 
 /// Replaces each `@file` with the words in that file, so that cache keys and remote jobs hold them.

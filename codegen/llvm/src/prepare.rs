@@ -3,19 +3,24 @@
 use crate::intrinsics::Intrinsics;
 use crate::invocation::Stage;
 use crate::limits::Limits;
-use crate::pipeline::{cpu, gpu};
+use crate::large_data;
+use crate::pipeline::{cpu, gpu, lowering};
 use crate::ptx;
 use ingot_bitcode::ir::MdId;
 use ingot_bitcode::write::{Placeholders, View, write_view, write_view_with_placeholders};
 use ingot_codegen::{Job, Level, Partition, Prepared};
 
 pub fn partition(mut partition: Partition<'_>, level: Level) -> Prepared {
-    let stages = if partition.header.triple.starts_with("nvptx") {
+    let intrinsics = Intrinsics::of(&partition);
+    let mut stages = lowering::early_stages(&intrinsics);
+    if partition.header.triple.starts_with("nvptx") {
         ptx::order_variables(partition.context, &mut partition.globals);
-        gpu::stages(level)
+        stages.extend(gpu::stages(level));
     } else {
-        adapt_functions(&mut partition, level)
-    };
+        large_data::mark_small_variables(&mut partition);
+        stages.extend(adapt_functions(&mut partition, &intrinsics, level));
+    }
+    stages.extend(lowering::late_stages(&partition, &intrinsics));
     let substitute = |id: MdId| partition.metadata_substitutes.get(&id).copied().unwrap_or(id);
     let globals = partition.globals.iter().map(|(id, global)| (*id, global)).collect();
     let view = View { header: &partition.header, globals, substitute: &substitute };
@@ -45,14 +50,13 @@ fn job(bitcode: Vec<u8>, stages: &[Stage], weight: u64) -> Job {
 }
 
 /// Marks each function with the stages that it needs, and returns them all.
-fn adapt_functions(partition: &mut Partition<'_>, level: Level) -> Vec<Stage> {
-    let intrinsics = Intrinsics::of(partition);
-    let limits = Limits::new(partition.context, partition.layout, &intrinsics, &partition.header.triple);
+fn adapt_functions(partition: &mut Partition<'_>, intrinsics: &Intrinsics<'_>, level: Level) -> Vec<Stage> {
+    let limits = Limits::new(partition.context, partition.layout, intrinsics, &partition.header.triple);
     let mut plan = cpu::Plan::new(level);
     for facts in &partition.functions {
         let (_, function) = &mut partition.globals[facts.position];
         // This comes first, since the limits add calls that would hide a loop's shape.
-        plan.add(partition.context, &intrinsics, facts, function);
+        plan.add(partition.context, intrinsics, facts, function);
         limits.apply(facts, function);
     }
     plan.stages()

@@ -3,13 +3,14 @@
 //! The pass manager skips functions marked `optnone`, so a stage for some functions lends that attribute to the
 //! others while it runs. That costs less than building a pass pipeline for each function.
 
-use crate::api::{ValueRef, c_string, copy_text};
+use crate::api::{c_string, copy_text};
 use crate::global::Global;
 use crate::invocation::Stage;
 use crate::machine::Machine;
 use crate::module::Module;
+use crate::tools::Run;
 use ingot_diagnostics::Result;
-use std::collections::HashMap;
+
 use std::ffi::c_uint;
 use std::iter::successors;
 
@@ -18,33 +19,51 @@ const FUNCTION_ATTRIBUTES: c_uint = c_uint::MAX;
 /// Marks the functions whose `optnone` is only lent. A list of them would dangle if a pass deleted one.
 const PAUSED: &str = "ingot-paused";
 
-pub fn run(module: &Module, machine: &Machine, stage: &Stage) -> Result<()> {
-    let is_chosen = |function| stage.only.as_ref().is_none_or(|wanted| has_attribute(module, function, wanted));
-    if stage.follow_up.is_empty() {
-        return run_on(module, machine, &stage.pipeline, is_chosen);
-    }
-    let chosen = module.functions().filter(|&function| is_chosen(function));
-    let lengths: HashMap<ValueRef, usize> = chosen.map(|function| (function.raw, length(module, function))).collect();
-    run_on(module, machine, &stage.pipeline, is_chosen)?;
-    let has_changed = |function: Global| lengths.get(&function.raw).is_some_and(|&old| old != length(module, function));
-    run_on(module, machine, &stage.follow_up, has_changed)
+/// What runs the passes.
+pub struct Runner<'a, 'b> {
+    pub machine: &'a Machine<'b>,
+    pub tools: Option<&'a mut Run<'b>>,
 }
 
-fn run_on<'m>(
-    module: &'m Module,
-    machine: &Machine,
-    pipeline: &str,
-    is_chosen: impl Fn(Global<'m>) -> bool,
-) -> Result<()> {
-    let definitions = module.functions().filter(|function| !function.is_declaration());
-    let (chosen, others): (Vec<_>, Vec<_>) = definitions.partition(|&function| is_chosen(function));
-    if chosen.is_empty() && !others.is_empty() {
+/// Functions are known by their position among the definitions, which survives a trip through `opt`.
+pub fn run(module: &mut Module, runner: &mut Runner, stage: &Stage) -> Result<()> {
+    let is_chosen = |function| stage.only.as_ref().is_none_or(|wanted| has_attribute(module, function, wanted));
+    let chosen: Vec<bool> = definitions(module).map(is_chosen).collect();
+    if stage.follow_up.is_empty() {
+        return run_on(module, runner, &stage.pipeline, &chosen);
+    }
+    let before = lengths(module, &chosen);
+    run_on(module, runner, &stage.pipeline, &chosen)?;
+    let changed: Vec<bool> = before.iter().zip(lengths(module, &chosen)).map(|(&old, new)| old != new).collect();
+    run_on(module, runner, &stage.follow_up, &changed)
+}
+
+fn run_on(module: &mut Module, runner: &mut Runner, pipeline: &str, chosen: &[bool]) -> Result<()> {
+    if pipeline.is_empty() || !chosen.is_empty() && !chosen.contains(&true) {
         return Ok(());
     }
-    pause(module, &others);
-    run_pipeline(module, machine, pipeline)?;
+    let others = definitions(module).zip(chosen).filter(|(_, is_chosen)| !**is_chosen);
+    pause(module, &others.map(|(function, _)| function).collect::<Vec<_>>());
+    let from_tool = match &mut runner.tools {
+        Some(tools) => tools.optimize(module, pipeline)?,
+        None => None,
+    };
+    match from_tool {
+        Some(bitcode) => module.replace(&bitcode)?,
+        None => run_pipeline(module, runner.machine, pipeline)?,
+    }
     resume(module);
     Ok(())
+}
+
+fn definitions<'m>(module: &'m Module) -> impl Iterator<Item = Global<'m>> {
+    module.functions().filter(|function| !function.is_declaration())
+}
+
+/// Zero for the functions that are not chosen.
+fn lengths(module: &Module, chosen: &[bool]) -> Vec<usize> {
+    let functions = definitions(module).zip(chosen);
+    functions.map(|(function, &is_chosen)| if is_chosen { length(module, function) } else { 0 }).collect()
 }
 
 /// The number of instructions.
@@ -65,9 +84,6 @@ fn length(module: &Module, function: Global) -> usize {
 }
 
 fn run_pipeline(module: &Module, machine: &Machine, pipeline: &str) -> Result<()> {
-    if pipeline.is_empty() {
-        return Ok(());
-    }
     let api = module.api;
     // SAFETY: the module and the machine are live; the options, the error and its message are ours to free.
     unsafe {

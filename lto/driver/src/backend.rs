@@ -1,16 +1,18 @@
 //! The driver as a linker sees it: options, threads and the cache, which serve every program within one link.
 
 use crate::cache::Cache;
+use crate::dwo;
 use crate::key::{self, Key};
 use crate::link::Link;
 use crate::phases;
 use crate::progress::Progress;
+use crate::reports::Reports;
 use crate::schedule::{self, Tokens, Workers};
 use crate::settings::Settings;
 use crate::upgrade::Upgrader;
 use ingot_bitcode::symtab::SymbolTable;
 use ingot_codegen::{CodeGenerator, Relocation};
-use ingot_diagnostics::{Diagnostic, Reporter, Result};
+use ingot_diagnostics::{Reporter, Result};
 use ingot_llvm::LlvmGenerator;
 use ingot_lto_interface::{Input, Object, OutputKind, Request};
 use ingot_passes::Config;
@@ -23,6 +25,9 @@ pub struct Backend<'a> {
     config: Config,
     settings: Settings,
     llvm_options: ingot_llvm::Options,
+    reports: Reports,
+    /// Where the user wants `.dwo` files.
+    dwo_folder: Option<PathBuf>,
     /// For functions that name none.
     features: String,
     output: PathBuf,
@@ -41,11 +46,19 @@ impl<'a> Backend<'a> {
         // This must come before any file is opened, such as a response file of LLVM's options.
         let tokens = Tokens::from_environment();
         let (settings, others) = Settings::extract(arguments)?;
-        let (llvm_options, others) = ingot_llvm::Options::extract(&others)?;
+        let (reports, others) = Reports::extract(&others)?;
+        let (dwo_folder, others) = dwo::extract_folder(others);
+        let (mut llvm_options, others) = ingot_llvm::Options::extract(&others)?;
+        llvm_options.remarks = reports.remarks.clone();
+        let mut config = Config::parse(&others)?;
+        config.remarks = reports.remarks.are_wanted();
+        config.statistics = reports.statistics.is_some();
         Ok(Self {
-            config: Config::parse(&others)?,
+            config,
             settings,
             llvm_options,
+            reports,
+            dwo_folder,
             features: String::new(),
             output: output.to_owned(),
             reporter,
@@ -71,7 +84,9 @@ impl<'a> Backend<'a> {
         Self {
             config: Config { level, verify_each, print_changes, save_temps, ..Config::default() },
             settings: self.settings.clone(),
-            llvm_options: self.llvm_options.clone(),
+            llvm_options: ingot_llvm::Options { remarks: Default::default(), ..self.llvm_options.clone() },
+            reports: Reports::default(),
+            dwo_folder: None,
             features: String::new(),
             output,
             reporter: self.reporter,
@@ -133,12 +148,19 @@ impl<'a> Backend<'a> {
 
     /// Optimizes the program, and has libLLVM generate its code.
     pub fn compile(&self, request: &Request<'_>, output: OutputKind) -> Result<Vec<Object>> {
-        if self.config.split_dwarf && !request.strip_debug {
-            let warning = Diagnostic::new("libLLVM's C API cannot split DWARF, so all debug info stays in the output");
-            self.reporter.warn(&warning.remedy("drop -gsplit-dwarf from the link"));
+        let mut options = self.llvm_options.clone();
+        let is_elf = request.inputs.iter().all(|input| !input.table.triple.contains("apple"));
+        // Stored bitcode must not make the link write other files.
+        if is_elf && !request.strip_debug && !self.is_sealed {
+            options.dwo_prefix = dwo::prefix(self.dwo_folder.as_deref(), &self.output, &request.inputs)?;
         }
-        let llvm = self.llvm(&request.inputs, output);
-        self.link(request, &llvm, &llvm)
+        let dwo_prefix = options.dwo_prefix.clone();
+        let llvm = LlvmGenerator::new(self.generator_settings(output), options, &request.inputs, self.reporter);
+        let mut objects = self.link(request, &llvm, &llvm)?;
+        if let Some(prefix) = dwo_prefix {
+            dwo::write_files(&prefix, &mut objects)?;
+        }
+        Ok(objects)
     }
 
     /// As [`Self::compile`], with another code generator, which should follow [`Self::generator_settings`]. libLLVM is
@@ -223,10 +245,12 @@ impl<'a> Backend<'a> {
                 workers: self.workers(),
                 distribution: &self.settings.distribution,
                 llvm_library: self.llvm_options.library.as_deref(),
+                reports: &self.reports,
                 reporter: self.reporter,
                 progress: Progress::start(),
             })
         })?;
+        self.reports.write(&outcome.remarks, llvm, self.reporter)?;
         self.stored_modules().extend(outcome.stored_modules);
         Ok(outcome.objects)
     }

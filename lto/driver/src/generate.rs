@@ -29,13 +29,20 @@ struct Slot {
     compiled: Option<Result<Compiled>>,
 }
 
-/// Returns the objects, and their keys if all have one.
+pub struct Generated {
+    pub objects: Vec<Object>,
+    /// Those of the objects, if all have one.
+    pub keys: Option<Vec<Key>>,
+    /// The generator's remarks, as YAML.
+    pub remarks: Vec<u8>,
+}
+
 pub fn generate(
     link: &Link<'_>,
     pieces: Vec<Piece>,
     type_links: &[TypeLinks],
     reasons: Option<&Reasons>,
-) -> Result<(Option<Vec<Key>>, Vec<Object>)> {
+) -> Result<Generated> {
     let reporter = link.reporter;
     let slots = pieces.into_par_iter().enumerate().map(|(number, piece)| match piece {
         Piece::New(partition) => look_up(link, number, partition, reasons),
@@ -48,11 +55,13 @@ pub fn generate(
     compile_locally(link, &mut slots)?;
 
     let keys = slots.iter().map(|slot| Some(slot.keys?.finished)).collect();
+    let mut remarks = Vec::new();
     let mut objects = Error::gather(slots.into_iter().map(|slot| {
         let compiled = slot.compiled.expect("every task has been run")?;
         for warning in &compiled.warnings {
             reporter.warn(warning);
         }
+        remarks.extend(compiled.remarks);
         Ok(Object { bytes: compiled.object, inputs: slot.inputs })
     }))?;
     if let Err(number) = shared_types::join(&mut objects, type_links) {
@@ -61,7 +70,7 @@ pub fn generate(
     for (number, object) in objects.iter().enumerate() {
         save(link, number, "o", &object.bytes)?;
     }
-    Ok((keys, objects))
+    Ok(Generated { objects, keys, remarks })
 }
 
 fn reuse(link: &Link<'_>, Reused { key, object, inputs, .. }: Reused) -> Slot {
@@ -136,7 +145,7 @@ fn compile_locally(link: &Link<'_>, slots: &mut [Slot]) -> Result<()> {
     }
     // In this order, the generator's pages stay out of the optimizer's peak of memory.
     schedule::release_free_memory();
-    link.generator.start()?;
+    link.generator.start(link.workers.granted.min(link.workers.most).min(jobs.len()))?;
     link.progress.expect(jobs.iter().map(|(cost, _)| cost.weight).sum());
     let compile = |(task, slot): (Task, &mut Slot)| {
         let _span = link.reporter.span("compile partition", || task.name.clone());
@@ -166,10 +175,9 @@ fn restore_lines(link: &Link<'_>, slot: &mut Slot, mut compiled: Result<Compiled
     for message in messages {
         lines::restore_in_message(message, &slot.placeholders);
     }
-    let restored = compiled.and_then(|Compiled { object, warnings }| {
-        let object =
-            lines::restore(object, &slot.placeholders).ok_or_else(|| unexpected_debug_info(link, &slot.inputs))?;
-        Ok(Compiled { object, warnings })
+    let restored = compiled.and_then(|compiled| {
+        let object = lines::restore(compiled.object, &slot.placeholders).ok_or_else(|| unexpected_debug_info(link, &slot.inputs))?;
+        Ok(Compiled { object, ..compiled })
     });
     if let Some(keys) = slot.keys {
         store(link, slot, keys.finished, &restored);

@@ -6,6 +6,7 @@
 mod backend;
 mod cache;
 mod command;
+mod dwo;
 mod generate;
 mod key;
 mod lines;
@@ -16,6 +17,7 @@ mod query_store;
 mod reasons;
 mod record;
 mod remote;
+mod reports;
 mod schedule;
 mod settings;
 mod shared_types;
@@ -32,7 +34,7 @@ use settings::Settings;
 
 /// The usage and meaning of each option that [`Backend::new`] takes.
 pub fn help() -> Vec<(&'static str, &'static str)> {
-    [Config::HELP, Settings::HELP].concat()
+    [Config::HELP, ingot_llvm::Options::HELP, Settings::HELP].concat()
 }
 
 /// For the fuzzer, which cannot forge a checksum: decodes these bytes as each kind of cache entry, and says whether they

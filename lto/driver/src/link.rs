@@ -3,6 +3,7 @@
 use crate::cache::Cache;
 use crate::key;
 use crate::progress::Progress;
+use crate::reports::Reports;
 use crate::schedule::Workers;
 use crate::settings::Distribution;
 use crate::upgrade::Upgrader;
@@ -25,6 +26,7 @@ pub struct Link<'a> {
     pub distribution: &'a Distribution,
     /// The libLLVM that the user named, which other machines must use too.
     pub llvm_library: Option<&'a Path>,
+    pub reports: &'a Reports,
     pub reporter: &'a Reporter,
     pub progress: Progress,
 }

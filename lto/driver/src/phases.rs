@@ -1,6 +1,6 @@
 //! One link's way from bitcode to objects.
 
-use crate::generate::generate;
+use crate::generate::{Generated, generate};
 use crate::link::Link;
 use crate::query_store::CacheStore;
 use crate::reasons::Reasons;
@@ -14,6 +14,8 @@ pub struct Outcome {
     pub objects: Vec<Object>,
     /// The optimized program as bitcode, if [`Config::store`] asks for it.
     pub stored_modules: Vec<Vec<u8>>,
+    /// The record of optimization remarks, as YAML.
+    pub remarks: Vec<u8>,
 }
 
 pub fn run(link: &Link<'_>) -> Result<Outcome> {
@@ -21,7 +23,7 @@ pub fn run(link: &Link<'_>) -> Result<Outcome> {
     let Some((cache, identity)) = link.usable_cache() else { return build(link, None, None, &mut false) };
     let fingerprint = &reporter.phase("hash inputs", || Fingerprint::new(identity, request, config));
     if let Some(objects) = replay(link, fingerprint) {
-        return Ok(Outcome { objects, stored_modules: Vec::new() });
+        return Ok(Outcome { objects, stored_modules: Vec::new(), remarks: Vec::new() });
     }
     let store = |start| CacheStore::new(link, cache, fingerprint, start);
     let mut has_printed = false;
@@ -38,7 +40,7 @@ fn build(
 ) -> Result<Outcome> {
     let Link { request, output, reporter, .. } = *link;
     let earlier_warnings = reporter.warning_count();
-    let Output { pieces, stored: stored_modules, changes, entries } = optimize(link, store)?;
+    let Output { pieces, stored: stored_modules, changes, remarks, entries } = optimize(link, store)?;
     if !*has_printed {
         *has_printed = true;
         for change in changes {
@@ -46,6 +48,7 @@ fn build(
             let _ = writeln!(std::io::stdout(), "{change}");
         }
     }
+    let mut record = link.reports.emit(remarks);
     check_self_contained(link, &pieces)?;
     // The fingerprint must describe what was optimized, or the entries and the record would mislead a later link.
     ingot_files::check_inputs()?;
@@ -61,7 +64,8 @@ fn build(
         _ => None,
     };
     let type_links: Vec<_> = pieces.iter().map(|piece| piece.type_links().clone()).collect();
-    let (keys, objects) = generate(link, pieces, &type_links, reasons.as_ref())?;
+    let Generated { objects, keys, remarks } = generate(link, pieces, &type_links, reasons.as_ref())?;
+    record.extend(remarks);
 
     if let Some(cache) = link.cache {
         match (link.generator.identity(), fingerprint, keys) {
@@ -81,7 +85,7 @@ fn build(
             _ => {}
         }
     }
-    Ok(Outcome { objects, stored_modules })
+    Ok(Outcome { objects, stored_modules, remarks: record })
 }
 
 /// The objects of an earlier link of the same bitcode.
@@ -102,6 +106,7 @@ fn replay(link: &Link<'_>, fingerprint: &Fingerprint) -> Option<Vec<Object>> {
 fn optimize(link: &Link<'_>, store: Option<&CacheStore<'_>>) -> Result<Output> {
     let Link { request, generator, reporter, .. } = *link;
     let bitcode = link.upgrader.upgrade_all(&request.inputs)?;
+    link.upgrader.llvm.end_idle_workers();
     let inputs = request.inputs.iter().zip(&bitcode).map(|(input, bytes)| Input { bytes, ..*input });
     let program = &Request { inputs: inputs.collect(), ..*request };
     let share_types = !request.strip_debug && generator.can_share_types();

@@ -30,8 +30,10 @@ pub struct Config {
     pub whole_program_visibility: bool,
     /// The CPU for functions that name none.
     pub cpu: String,
-    /// The user asked for `.dwo` files, which cannot be written.
-    pub split_dwarf: bool,
+    /// Passes leave [optimization remarks](crate::Output::remarks).
+    pub remarks: bool,
+    /// The counts of changes will be reported, so the passes must run.
+    pub statistics: bool,
     /// The caller will apply each partition's [`crate::TypeLinks`] to its object, so types need not be repeated.
     pub share_types: bool,
 }
@@ -42,6 +44,8 @@ impl Config {
     pub fn observes_passes(&self) -> bool {
         self.print_changes
             || self.explain
+            || self.remarks
+            || self.statistics
             || self.store
             || self.fuel.is_some()
             || !self.why_inline.is_empty()
@@ -65,6 +69,8 @@ impl Config {
             print_changes: false,
             why_inline: NameFilter::default(),
             explain: false,
+            remarks: false,
+            statistics: false,
             save_temps: false,
             store: false,
             ..self.clone()

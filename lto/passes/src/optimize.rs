@@ -9,6 +9,7 @@ use crate::pipeline::Pipeline;
 use crate::session::Session;
 use ingot_bitcode::ir::Context;
 use ingot_codegen::CodeGenerator;
+use ingot_diagnostics::optimization_remarks::Remark;
 use ingot_diagnostics::{Diagnostic, Reporter, Result};
 use ingot_lto_interface::Request;
 
@@ -19,6 +20,8 @@ pub struct Output {
     pub stored: Vec<Vec<u8>>,
     /// The lines that [`Config::print_changes`] and [`Config::why_inline`] ask for.
     pub changes: Vec<String>,
+    /// What [`Config::remarks`] asks for.
+    pub remarks: Vec<Remark>,
     /// For the [`Store`] to keep, once it is sure that no input changed during the link.
     pub entries: Entries,
 }
@@ -93,7 +96,7 @@ impl Run<'_> {
         let stored = if config.store { partition::for_storage(&program) } else { Vec::new() };
         reporter.set_remarks(remarks);
         reporter.count("partitions", pieces.len());
-        Ok(Output { pieces, stored, changes: session.log, entries: Entries::new() })
+        Ok(Output { pieces, stored, changes: session.log, remarks: session.optimization_remarks, entries: Entries::new() })
     }
 
     /// Marks the inputs that cannot join the program, or fails if they cannot be compiled by themselves either.

@@ -69,6 +69,8 @@ impl Config {
             ("plugin-opt", Some(option)) => self.apply_plugin_option(option)?,
             // This tunes how lld spends its time, and never what it writes.
             ("lto-partitions", Some(_)) => {}
+            // Thin and full bitcode get the same treatment.
+            ("lto", Some("thin" | "full" | "default")) => {}
             _ => return Err("--help lists the options of link-time optimization"),
         }
         Ok(())
@@ -84,7 +86,8 @@ impl Config {
             ("cs-profile-path", _) => {}
             // gcc names its own helper on every link.
             (helper, "") if helper.ends_with("lto-wrapper") => {}
-            ("dwo_dir", _) => self.split_dwarf = true,
+            // Only `--lto-verify-each` runs LLVM's verifier.
+            ("disable-verify", "") => {}
             (level, "") if level.starts_with('O') => self.level = parse_level(&level[1..])?,
             _ => return Err("Ingot does not implement this plugin option"),
         }

@@ -7,6 +7,7 @@ use crate::explain::Remarks;
 use crate::pipeline::Pass;
 use ingot_bitcode::ir::{Global, GlobalId, Module};
 use ingot_bitcode::verify;
+use ingot_diagnostics::optimization_remarks::{Kind, Remark};
 use ingot_diagnostics::{Diagnostic, Reporter, Result};
 use rayon::prelude::*;
 
@@ -18,13 +19,14 @@ pub struct Session<'a> {
     pub log: Vec<String>,
     /// It ignores all entries unless the link is to be explained.
     pub(crate) remarks: Remarks,
+    pub(crate) optimization_remarks: Vec<Remark>,
     fuel: Option<u64>,
     pass: &'static str,
 }
 
 impl<'a> Session<'a> {
     pub fn new(config: &'a Config, reporter: &'a Reporter) -> Self {
-        Self { config, reporter, log: Vec::new(), remarks: Remarks::default(), fuel: config.fuel, pass: "" }
+        Self { config, reporter, log: Vec::new(), remarks: Remarks::default(), optimization_remarks: Vec::new(), fuel: config.fuel, pass: "" }
     }
 
     /// Times a pass, and verifies its result if the options say so.
@@ -62,12 +64,21 @@ impl<'a> Session<'a> {
         }
     }
 
+    /// As [`Self::note`], for a change to one global. It is also an optimization remark of this name.
+    pub fn note_change(&mut self, program: &Program<'_>, id: GlobalId, counter: &'static str, name: &'static str, describe: impl Fn() -> String) {
+        if self.config.remarks {
+            let remark = Remark::new(Kind::Passed, self.pass, name, program.source_name(id));
+            self.optimization_remarks.push(remark.text(describe()));
+        }
+        self.note(counter, describe);
+    }
+
     /// Notes that a definition gives way to an identical one.
     pub fn note_merge(&mut self, program: &Program<'_>, twin: GlobalId, survivor: GlobalId) {
         self.remarks.merged(twin, survivor);
         let is_function = program.interface(twin).function().is_some();
         let counter = if is_function { "functions merged" } else { "constants merged" };
-        self.note(counter, || format!("merged {} into {}", program.display_name(twin), program.display_name(survivor)));
+        self.note_change(program, twin, counter, "Merged", || format!("merged {} into {}", program.display_name(twin), program.display_name(survivor)));
     }
 
     /// Works on some globals on all cores. Returns what there is of results, in the order of `ids`.

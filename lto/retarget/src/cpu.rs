@@ -36,7 +36,7 @@ impl Cpu {
             return Err(problem.remedy("name a CPU of the program's architecture with --cpu").into());
         }
         let (name, detected) = match name {
-            "native" => llvm.host_cpu(),
+            "native" => llvm.host_cpu()?,
             _ => (name.to_owned(), String::new()),
         };
         let cpu = Self { name, detected, requested: String::new(), machine, llvm };

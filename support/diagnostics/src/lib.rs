@@ -4,6 +4,7 @@ pub mod crash;
 mod error;
 mod itanium;
 mod names;
+pub mod optimization_remarks;
 pub mod remarks;
 mod reporter;
 pub mod trace;

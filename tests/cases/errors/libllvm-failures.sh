@@ -10,6 +10,7 @@ print('define void @deep() {\n call void asm sideeffect ".long ' + "(" * 2_000_0
 END
 fails "$INGOT" main.o deep.bc -u deep -o app
 grep -q 'libLLVM crashed' errors
+grep -q 'in the function deep,' errors
 grep -q 'deep\.bc' errors
 grep -q -- --reproduce errors
 
@@ -21,6 +22,7 @@ define void @foreign() {
 END
 fails "$INGOT" main.o foreign.bc -u foreign -o app
 grep -q 'LLVM cannot continue' errors
+grep -q 'in the function foreign,' errors
 grep -q 'foreign\.bc' errors
 grep -q -- --reproduce errors
 
@@ -29,4 +31,23 @@ cc -O1 -flto -c bad.c
 fails "$INGOT" main.o bad.o -u bad -o app
 grep -q no_such_instruction errors
 grep -q 'bad\.[co]' errors
+[ ! -e app ]
+
+# The assembler keeps these bytes in memory, and they do not fit.
+printf '%s\n' 'void large(void) { __asm__(".rept 400\n.rept 1000000\n.quad 1,2,3,4\n.endr\n.endr"); }' >large.c
+cc -O1 -flto -c large.c
+(ulimit -v 1000000 && fails "$INGOT" --threads=1 main.o large.o -u large -o app)
+grep -q 'libLLVM ran out of memory' errors
+grep -q 'large\.[co]' errors
+
+# The system's answer to a lack of memory is a kill.
+mkfifo gate
+printf '%s\n' 'void waits(void) { __asm__(".include \"gate\""); }' >waits.c
+cc -O1 -flto -c waits.c
+"$INGOT" --threads=1 main.o waits.o -u waits -o app 2>errors &
+exec 3>gate
+pkill -KILL -P $! -f ingot-llvm
+exec 3>&-
+if wait $!; then false; fi
+grep -q 'libLLVM was killed.*out of memory' errors
 [ ! -e app ]

@@ -8,15 +8,9 @@ has '--lto-fuel=N' "$INGOT" --help
 fails link_c -flto main.o -Wl,--lto-O7,--lto-polish -o app
 has 'bad option --lto-O7' cat errors
 has 'bad option --lto-polish' cat errors
-fails link_c -flto -femulated-tls main.o -o app
-has 'drop -femulated-tls' cat errors
 fails link_c -flto main.o -Wl,-mllvm,-no-such-option -o app
 has 'no-such-option' cat errors
 [ ! -e app ]
-
-link_c -flto -g -gsplit-dwarf main.o -o app 2>warnings
-has 'warning: .*cannot split DWARF' cat warnings
-has 'DW_AT_name.*"main"' llvm-dwarfdump-22 app
 
 # Ingot sets this option itself, and must step back.
 link_c -O2 -flto main.o -Wl,-mllvm,-enable-misched=true -o app

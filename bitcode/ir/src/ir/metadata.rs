@@ -83,6 +83,9 @@ pub mod field {
     pub const LOCATION_ATOM_RANK: usize = 7;
     /// The enclosing scope of a subprogram, lexical block, namespace, variable or label.
     pub const SCOPE: usize = 1;
+    pub const FILE_NAME: usize = 1;
+    /// Also that of a block that only changes the file.
+    pub const LEXICAL_BLOCK_FILE: usize = 2;
     pub const TYPE_TAG: usize = 1;
     pub const TYPE_NAME: usize = 2;
     pub const TYPE_SCOPE: usize = 5;
@@ -98,6 +101,7 @@ pub mod field {
     pub const COMPOSITE_DISCRIMINATOR: usize = 16;
     pub const SUBROUTINE_TYPES: usize = 2;
     pub const SUBROUTINE_CONVENTION: usize = 3;
+    pub const UNIT_SPLIT_FILE: usize = 7;
     pub const UNIT_EMISSION: usize = 8;
     pub const UNIT_ENUMS: usize = 9;
     pub const UNIT_RETAINED_TYPES: usize = 10;
@@ -107,6 +111,7 @@ pub mod field {
     pub const UNIT_LANGUAGE: usize = 1;
     pub const UNIT_NAME_TABLE: usize = 18;
     pub const SUBPROGRAM_LINKAGE_NAME: usize = 3;
+    pub const SUBPROGRAM_FILE: usize = 4;
     pub const SUBPROGRAM_TYPE: usize = 6;
     pub const SUBPROGRAM_FLAGS: usize = 11;
     pub const SUBPROGRAM_UNIT: usize = 12;

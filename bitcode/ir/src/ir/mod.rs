@@ -16,6 +16,7 @@ mod instruction;
 pub(crate) mod keywords;
 mod layout;
 mod metadata;
+mod module_flags;
 mod names;
 mod opcodes;
 mod store;

@@ -10,7 +10,7 @@ const RUNTIME: &str = "
     stpncpy strcat strncat strlcat strlcpy memccpy snprintf vsprintf vsnprintf
     __stack_chk_fail __stack_chk_guard __safestack_pointer_address __morestack __tls_get_addr __emutls_get_address
     _Unwind_Resume __cxa_end_cleanup __cxa_atexit __rust_probestack __llvm_deoptimize __clear_cache
-    mcount __fentry__ __cyg_profile_func_enter __cyg_profile_func_exit __cyg_profile_func_enter_bare
+    __CheckForDebuggerJustMyCode mcount __fentry__ __cyg_profile_func_enter __cyg_profile_func_exit __cyg_profile_func_enter_bare
     fegetenv fesetenv fegetmode fesetmode __gnu_f2h_ieee __gnu_h2f_ieee
     __bzero memset_pattern16 __sincos_stret __sincosf_stret __exp10 __exp10f __chkstk_darwin
     __atomic_load __atomic_store __atomic_exchange __atomic_compare_exchange";

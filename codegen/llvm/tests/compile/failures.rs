@@ -2,8 +2,7 @@
 
 use crate::{LIBRARIES, assemble, assemble_for, job};
 use ingot_llvm::{Invocation, Stage};
-use std::env;
-use std::process::Command;
+
 
 fn assert_fails(job: &Invocation, expected: &str) {
     for llvm in &*LIBRARIES {
@@ -52,19 +51,12 @@ fn warnings_come_back_with_the_object() {
     }
 }
 
-/// A fatal error ends the process, so this test runs itself again as a child.
 #[test]
-fn a_fatal_error_exits_with_a_message() {
-    if let Ok(library) = env::var("FAIL_WITH_LIBRARY") {
-        let bitcode = assemble("define void @f() {\n call void @llvm.aarch64.clrex()\n ret void\n}");
-        let result = LIBRARIES[library.parse::<usize>().unwrap()].compile(&job(&bitcode));
-        panic!("survived with {result:?}");
-    }
-    for library in ["0", "1"] {
-        let mut child = Command::new(env::current_exe().unwrap());
-        let output = child.arg("a_fatal_error_exits").env("FAIL_WITH_LIBRARY", library).output().unwrap();
-        let text = String::from_utf8_lossy(&output.stderr);
-        assert_eq!(output.status.code(), Some(1), "{text}");
-        assert!(text.starts_with("ingot: error: LLVM cannot continue: ") && text.contains("in sample.bc"), "{text}");
+fn a_fatal_error_names_the_function_and_costs_only_its_job() {
+    let bitcode = assemble("define void @_Z1fv() {\n call void @llvm.aarch64.clrex()\n ret void\n}");
+    assert_fails(&job(&bitcode), "LLVM cannot continue: ");
+    assert_fails(&job(&bitcode), "in the function f(), during");
+    for llvm in &*LIBRARIES {
+        llvm.compile(&job(&assemble(""))).unwrap();
     }
 }

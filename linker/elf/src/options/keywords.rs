@@ -40,6 +40,8 @@ const SWITCHES: &[Switch] = &[
         o.separate_code = true;
         o.separate_segments = true;
     }),
+    ("keep-data-section-prefix", |o| o.keep_data_prefixes = true),
+    ("nokeep-data-section-prefix", |o| o.keep_data_prefixes = false),
     ("keep-text-section-prefix", |o| o.keep_text_prefixes = true),
     ("nokeep-text-section-prefix", |o| o.keep_text_prefixes = false),
     ("dynamic-undefined-weak", |o| o.dynamic_undefined_weak = true),

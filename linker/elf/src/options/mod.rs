@@ -129,6 +129,7 @@ pub struct Options {
     pub(crate) paged: bool,
     pub(crate) writable_code: bool,
     pub(crate) keep_text_prefixes: bool,
+    pub(crate) keep_data_prefixes: bool,
     pub(crate) section_starts: Vec<(Vec<u8>, u64)>,
     pub(crate) section_sort: Option<Sort>,
     pub(crate) symbol_order: Option<PathBuf>,

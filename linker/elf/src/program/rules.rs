@@ -18,6 +18,11 @@ const FAMILIES: &[&str] = &[
     ".text", ".rodata", ".data.rel.ro", ".data", ".bss.rel.ro", ".bss", ".gcc_except_table", ".tdata", ".tbss",
     ".init_array", ".fini_array", ".preinit_array", ".ctors", ".dtors", ".ltext", ".lrodata", ".ldata", ".lbss",
 ];
+#[rustfmt::skip]
+const DATA_FAMILIES: &[&str] = &[
+    ".data.rel.ro.hot", ".data.rel.ro.unlikely", ".data.hot", ".data.unlikely", ".rodata.hot", ".rodata.unlikely",
+    ".bss.hot", ".bss.unlikely",
+];
 const TEXT_FAMILIES: &[&str] =
     &[".text.hot", ".text.unknown", ".text.unlikely", ".text.startup", ".text.exit", ".text.split"];
 
@@ -45,12 +50,11 @@ impl<'a> Program<'a> {
     /// The name of its output section, if no rule takes it.
     pub fn output_name(&self, section: &Section<'a>) -> &'a [u8] {
         if self.options.relocatable {
-            section.name
-        } else if self.options.keep_text_prefixes {
-            section.first_of(TEXT_FAMILIES).unwrap_or_else(|| section.family())
-        } else {
-            section.family()
+            return section.name;
         }
+        let text_families = if self.options.keep_text_prefixes { TEXT_FAMILIES } else { &[] };
+        let data_families = if self.options.keep_data_prefixes { DATA_FAMILIES } else { &[] };
+        section.first_of(text_families).or_else(|| section.first_of(data_families)).unwrap_or_else(|| section.family())
     }
 
     /// The description of the output section that takes a section by this rule, or failing that by this name.

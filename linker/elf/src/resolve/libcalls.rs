@@ -19,6 +19,21 @@ impl Resolved<'_> {
             }
         }
         self.keep_needs_of_native_members(libcalls);
+        self.expose_emulated_tls();
+    }
+
+    /// With emulated TLS, machine code knows the variable `x` as `__emutls_v.x`, while bitcode still calls it `x`.
+    fn expose_emulated_tls(&mut self) {
+        if self.names.find(b"__emutls_get_address").is_none() {
+            return;
+        }
+        let controls = self.names.globals.iter().filter(|global| global.definition == Definition::None);
+        let names = controls.filter_map(|global| global.name.strip_prefix(b"__emutls_v."));
+        let variables: Vec<SymbolId> = names.filter_map(|name| self.names.find(name)).collect();
+        for symbol in variables {
+            self.names[symbol].visible_to_native = true;
+            self.want(symbol);
+        }
     }
 
     /// A native member that a late call loads may in turn use bitcode, as Rust's `compiler_builtins` use the

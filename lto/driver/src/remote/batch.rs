@@ -52,7 +52,7 @@ pub fn compile_job(input: &Path, output: &Path, llvm_library: Option<PathBuf>, t
         let differs = format!("{path}, which an LLVM option names, is not here as the link saw it");
         return Err(problem(&differs).remedy("give all machines the same file at that path").into());
     }
-    generator.start()?;
+    generator.start(threads.min(tasks.len()))?;
     if !key::identify(&generator).is_ok_and(|identity| identity.program == sealed.owner) {
         return Err(mismatch().into());
     }

@@ -1,5 +1,6 @@
 //! Shares the machine: how many threads run, and which job each may start.
 
+mod guardian;
 mod memory;
 mod tokens;
 mod workers;

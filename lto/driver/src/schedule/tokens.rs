@@ -3,9 +3,11 @@
 //! A process may run one thread; each further one needs a token. The link takes the tokens that are free when it
 //! starts, for all of its phases. Code generation also takes those that come free while it runs.
 
+use super::guardian::Guardian;
 use jobserver::{Acquired, Client, HelperThread};
-use std::sync::Mutex;
+
 use std::sync::mpsc::{self, Receiver};
+use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 use std::time::Duration;
 
 /// A token that looked free may go to another job first.
@@ -13,12 +15,33 @@ const RACE_WAIT: Duration = Duration::from_millis(20);
 
 pub struct Tokens {
     client: Client,
-    held: Mutex<Vec<Acquired>>,
+    held: Mutex<Vec<Token>>,
+    /// It starts with the first order.
+    guardian: OnceLock<Arc<Mutex<Guardian>>>,
+}
+
+/// Dropping it returns it, and so does the end of the process.
+pub struct Token {
+    _acquired: Acquired,
+    guardian: Arc<Mutex<Guardian>>,
+}
+
+impl Token {
+    fn new(acquired: Acquired, guardian: Arc<Mutex<Guardian>>) -> Self {
+        guardian.lock().unwrap_or_else(PoisonError::into_inner).add(1);
+        Self { _acquired: acquired, guardian }
+    }
+}
+
+impl Drop for Token {
+    fn drop(&mut self) {
+        self.guardian.lock().unwrap_or_else(PoisonError::into_inner).add(-1);
+    }
 }
 
 /// Tokens on order. Dropping it cancels those that have not come.
 pub struct Order {
-    arrivals: Receiver<Acquired>,
+    arrivals: Receiver<Token>,
     _reader: HelperThread,
 }
 
@@ -28,7 +51,7 @@ impl Tokens {
         // SAFETY: the descriptors that the environment names are checked to be open pipes, and so cannot be files
         // that this process opened for itself.
         let client = unsafe { Client::from_env_ext(true) }.client.ok()?;
-        Some(Self { client, held: Mutex::default() })
+        Some(Self { client, held: Mutex::default(), guardian: OnceLock::new() })
     }
 
     /// Takes at most `wanted` tokens that are free now, until `self` is dropped. Returns how many.
@@ -47,11 +70,12 @@ impl Tokens {
         if count == 0 {
             return None;
         }
+        let guardian = self.guardian.get_or_init(|| Arc::new(Mutex::new(Guardian::start(&self.client)))).clone();
         let (sender, arrivals) = mpsc::channel();
         let deliver = move |token: std::io::Result<Acquired>| {
             if let Ok(token) = token {
                 // A token that nobody waits for any more is dropped, which returns it.
-                let _ = sender.send(token);
+                let _ = sender.send(Token::new(token, guardian.clone()));
             }
         };
         let reader = self.client.clone().into_helper_thread(deliver).ok()?;
@@ -63,7 +87,7 @@ impl Tokens {
 }
 
 impl Order {
-    pub fn next(&self, wait: Duration) -> Option<Acquired> {
+    pub fn next(&self, wait: Duration) -> Option<Token> {
         self.arrivals.recv_timeout(wait).ok()
     }
 }

@@ -1,7 +1,4 @@
-//! The threads that the code generator runs on.
-//!
-//! They are new threads, not rayon's, because glibc then gives each a new heap. The optimizer's heaps are full of
-//! holes by now, and allocating from those makes libLLVM markedly slower.
+//! The threads that run the code generator's jobs. With libLLVM, each hands its job to a worker process and waits.
 
 use super::memory;
 use super::tokens::Tokens;
@@ -11,7 +8,7 @@ use std::sync::{Condvar, Mutex, MutexGuard, PoisonError};
 use std::thread;
 use std::time::Duration;
 
-/// libLLVM recurses deeply.
+/// Passes and code generators recurse as deeply as the IR is nested.
 pub const STACK_SIZE: usize = 64 << 20;
 /// How long to wait for a token before checking that there is still a job for it.
 const TOKEN_WAIT: Duration = Duration::from_millis(10);

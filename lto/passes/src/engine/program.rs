@@ -166,7 +166,7 @@ impl Program<'_> {
 
     /// The number that a module gives one of its flags.
     pub fn module_flag(&self, source: &Source, key: &str) -> Option<u64> {
-        source.flag(self.context, key)
+        source.header.number_flag(self.context, key)
     }
 
     /// The name that a global's compiler gave it.

@@ -1,6 +1,6 @@
 //! What the program keeps of each module besides its globals.
 
-use ingot_bitcode::ir::{Context, Header, MdId};
+use ingot_bitcode::ir::{Header, MdId};
 
 /// One module of one input.
 pub struct Source {
@@ -29,16 +29,5 @@ pub struct RemovedVariable {
 impl Source {
     pub(crate) fn new(input: usize, header: Header, identity: u64) -> Self {
         Self { input, header, identity, version_bindings: Vec::new(), removed_variables: Vec::new(), added: 0 }
-    }
-
-    /// The number that the module gives one of its flags.
-    pub(super) fn flag(&self, context: &Context, key: &str) -> Option<u64> {
-        self.header.named(context.name("llvm.module.flags")).iter().find_map(|&flag| {
-            let mut operands = context.tuple_operands(flag).skip(1);
-            if context.metadata_text(operands.next()?)? != key.as_bytes() {
-                return None;
-            }
-            context.metadata_int(operands.next()?)
-        })
     }
 }

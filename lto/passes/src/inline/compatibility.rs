@@ -6,7 +6,7 @@ use ingot_bitcode::ir::{Attr, Attribute, AttributeSet, ConstId, Context, GlobalI
 use std::collections::BTreeSet;
 
 /// These decide how all code of a function is instrumented or computed.
-const MUST_MATCH: [Attr; 14] = [
+const MUST_MATCH: [Attr; 15] = [
     Attr::SanitizeAddress,
     Attr::SanitizeThread,
     Attr::SanitizeMemory,
@@ -16,6 +16,7 @@ const MUST_MATCH: [Attr; 14] = [
     Attr::SanitizeRealtime,
     Attr::SanitizeRealtimeBlocking,
     Attr::SanitizeType,
+    Attr::SanitizeAllocToken,
     Attr::SafeStack,
     Attr::ShadowCallStack,
     Attr::NoProfile,

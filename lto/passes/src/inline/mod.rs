@@ -12,6 +12,7 @@ mod decision;
 mod estimate;
 mod obstacle;
 mod policy;
+mod remarks;
 mod scopes;
 mod splice;
 mod unwind;
@@ -29,6 +30,7 @@ use ingot_bitcode::ir::GlobalId;
 use obstacle::Obstacle;
 use policy::Policy;
 use rayon::prelude::*;
+use remarks::CallRemark;
 
 /// Inlining can make calls direct, constant or hot, so a function is looked at again. The limit also bounds how
 /// far a cycle of calls is unrolled.
@@ -49,17 +51,19 @@ pub fn inline_calls(program: &mut Program<'_>, session: &mut Session<'_>) {
     for layer in graph.layers() {
         let outcomes = session.in_parallel(&layer, |id| {
             let can_be_inlined = |callee| InlineInfo::of(&program.view(), callee).callee.is_ok();
-            if !explains && !program.callees(id).any(can_be_inlined) {
+            if !explains && !config.remarks && !program.callees(id).any(can_be_inlined) {
                 return None;
             }
             let policy = Policy { level: config.level, default_cpu, activity: program.untracked(id).activity };
-            program.transform(id, InlineInto { policy, explains })
+            program.transform(id, InlineInto { policy, explains, makes_remarks: config.remarks })
         });
         let mut changed: Vec<(GlobalId, Vec<Inlined>, Vec<CallEdge>)> = Vec::new();
         for (caller, (revision, report)) in outcomes {
             if !report.answers.is_empty() {
                 answers.push((caller, report.answers));
             }
+            let remarks = report.remarks.into_iter().map(|remark| remark.into_remark(program, caller));
+            session.optimization_remarks.extend(remarks);
             if !report.inlined.is_empty() && session.may_change(program, caller) {
                 let old_edges = program.summary(caller).map(|old| old.edges.clone()).unwrap_or_default();
                 program.install(caller, revision);
@@ -107,6 +111,7 @@ struct InlineInto {
     policy: Policy,
     /// Whether `--why-inline` asks about any function.
     explains: bool,
+    makes_remarks: bool,
 }
 
 #[derive(Default)]
@@ -114,6 +119,7 @@ struct Report {
     inlined: Vec<Inlined>,
     /// The lines for `--why-inline`.
     answers: Vec<String>,
+    remarks: Vec<CallRemark>,
 }
 
 struct Inlined {
@@ -121,8 +127,8 @@ struct Inlined {
     cost: u32,
 }
 
-encodable!(struct InlineInto { policy, explains });
-encodable!(struct Report { inlined, answers });
+encodable!(struct InlineInto { policy, explains, makes_remarks });
+encodable!(struct Report { inlined, answers, remarks });
 encodable!(struct Inlined { callee, cost });
 
 impl Transform for InlineInto {
@@ -133,7 +139,7 @@ impl Transform for InlineInto {
         let mut report = Report::default();
         for round in 0..=MAX_ROUNDS {
             let veto = veto(view, id, round);
-            if veto.is_some() && !self.explains {
+            if veto.is_some() && !self.explains && !self.makes_remarks {
                 break;
             }
             let mut decisions = self.policy.decide(view, id, function, round == 0);
@@ -144,9 +150,12 @@ impl Transform for InlineInto {
             }
             let (chosen, declined): (Vec<Decision>, Vec<Decision>) =
                 decisions.into_iter().partition(|it| it.is_inlined);
+            // A declined call is looked at again, so only the last word on it counts.
+            let settled = if chosen.is_empty() { &declined } else { &chosen };
+            if self.makes_remarks {
+                report.remarks.extend(CallRemark::of_all(view, id, &function.body, settled));
+            }
             if self.explains {
-                // A declined call is looked at again, so only the last word on it counts.
-                let settled = if chosen.is_empty() { &declined } else { &chosen };
                 let asked = settled.iter().filter(|decision| InlineInfo::of(view, decision.callee).is_asked_about);
                 report.answers.extend(asked.map(|decision| decision.describe(view, id, &function.body)));
             }
@@ -160,7 +169,7 @@ impl Transform for InlineInto {
                 report.inlined.push(Inlined { callee: decision.callee, cost: decision.cost() });
             }
         }
-        (!report.inlined.is_empty() || !report.answers.is_empty()).then_some(report)
+        (!report.inlined.is_empty() || !report.answers.is_empty() || !report.remarks.is_empty()).then_some(report)
     }
 }
 

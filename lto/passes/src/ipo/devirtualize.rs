@@ -45,7 +45,7 @@ pub fn devirtualize(program: &mut Program<'_>, session: &mut Session<'_>) {
     for (id, count) in changed {
         for _ in 0..count {
             let describe = || format!("made a virtual call in {} direct", program.display_name(id));
-            session.note("virtual calls made direct", describe);
+            session.note_change(program, id, "virtual calls made direct", "Devirtualized", describe);
         }
     }
 }

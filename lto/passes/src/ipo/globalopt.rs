@@ -64,7 +64,7 @@ pub fn optimize_variables(program: &mut Program<'_>, session: &mut Session<'_>) 
         }
         let (counter, what) =
             if unchanged { ("variables made constant", "constant") } else { ("variables never read", "unread") };
-        session.note(counter, || format!("found {} {what}", program.display_name(id)));
+        session.note_change(program, id, counter, "Variable", || format!("found {} {what}", program.display_name(id)));
     }
     program.transform_all(&users, |_, id| {
         let writes = &uses[users.binary_search(&id).ok()?].writes;

@@ -144,12 +144,14 @@ impl<'a> Symbols<'a> {
         for (symbol, resolution) in input.table.symbols.iter().zip(input.resolutions) {
             let id = self.named(Cow::Borrowed(&symbol.name));
             let entry = &mut self.entries[id.index()];
+            // `-fsanitize=alloc-token` sends allocations to these only in the code generator.
+            let is_called_late = symbol.name.starts_with(b"__alloc_token_");
             if resolution.prevailing {
                 entry.prevailing_input = Some(index);
                 entry.prevails_apart = is_opaque;
             }
             entry.resolution.final_definition |= resolution.final_definition;
-            entry.resolution.visible_to_native |= resolution.visible_to_native || is_opaque;
+            entry.resolution.visible_to_native |= resolution.visible_to_native || is_opaque || is_called_late;
             entry.resolution.exported |= resolution.exported;
             entry.resolution.redefined |= resolution.redefined;
             entry.resolution.undefined |= resolution.undefined;
