@@ -4,7 +4,6 @@ use crate::optimizer::Optimizer;
 use crate::report::timed;
 use crate::whole_link::WholeLink;
 use clap::{CommandFactory, Parser};
-use ingot_bitcode::read::DIALECT;
 use ingot_diagnostics::{Diagnostic, Reporter, Result};
 use ingot_driver::Backend;
 use ingot_elf::snapshot::Role;
@@ -105,7 +104,7 @@ fn retarget(mut arguments: Arguments, reporter: &Reporter) -> Result<()> {
     let unwanted = if arguments.gpu_arch.is_empty() { Role::DeviceMember } else { Role::Registration };
     files.retain(|file| file.role != unwanted);
 
-    let llvm = Llvm::load(arguments.llvm_library.as_deref(), DIALECT, &[])?;
+    let llvm = Llvm::load(arguments.llvm_library.as_deref(), stored.minimum_llvm(), &[])?;
     let cpu = Cpu::new(llvm, stored.snapshot.machine, &arguments.cpu, &arguments.features)?;
     let header = &mut stored.container.header;
     let options = backend.llvm_options_mut();
@@ -149,6 +148,7 @@ fn describe(stored: &Stored) -> String {
         ("architecture", snapshot.machine.name().to_owned()),
         ("compiled for", if header.cpu.is_empty() { baseline() } else { header.cpu.clone() }),
         ("level", format!("--lto-O{}", header.level)),
+        ("needs libLLVM", format!("{} or newer", stored.minimum_llvm())),
         ("stored size", format!("{} bytes", stored.size)),
         ("stripped", if stored.container.debug_part.is_none() { "yes" } else { "no" }.to_owned()),
         ("bitcode modules", amount(&[Role::Bitcode])),

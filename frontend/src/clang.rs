@@ -1,28 +1,51 @@
 //! Finding clang, and the libLLVM that its bitcode needs.
 
 use crate::process::variable;
-use ingot_bitcode::read::DIALECT;
+use ingot_bitcode::ir::Dialect;
 use ingot_diagnostics::{Diagnostic, Result};
 use std::env;
 use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
+use std::process::Command;
 
 /// The first with `--start-no-unused-arguments`.
 pub const OLDEST: u32 = 14;
 const NEWEST: u32 = 40;
 
-/// `$INGOT_CC`, or `clang`, or the versioned name whose bitcode suits Ingot best.
+/// `$INGOT_CC`, or the newest clang on `PATH` that Ingot fully supports, or failing that the oldest of the later ones.
 pub fn find() -> Result<PathBuf> {
     if let Some(name) = variable("INGOT_CC") {
         let error =
             Diagnostic::new(format!("INGOT_CC names {}, which is not a compiler that can be run", name.display()));
         return locate(name.as_ref()).ok_or_else(|| error.remedy("set it to the name or path of a clang").into());
     }
-    let versions = (OLDEST..=DIALECT).rev().chain(DIALECT + 1..=NEWEST);
-    let mut names = std::iter::once("clang".to_owned()).chain(versions.map(|version| format!("clang-{version}")));
-    names.find_map(|name| locate(name.as_ref())).ok_or_else(|| {
-        let remedy = format!("install it (clang-{DIALECT} on Debian), or name it in INGOT_CC");
-        Diagnostic::new(format!("cannot find clang {OLDEST} or newer on PATH")).remedy(remedy).into()
+    let versioned = best_first().find_map(|version| Some((version, locate(format!("clang-{version}").as_ref())?)));
+    match (locate("clang".as_ref()), versioned) {
+        (Some(plain), Some((version, versioned))) => {
+            let rank = |version| best_first().position(|known| known == version).unwrap_or(usize::MAX);
+            let is_worse = version_of(&plain).is_some_and(|own| rank(own) > rank(version));
+            Ok(if is_worse { versioned } else { plain })
+        }
+        (Some(only), None) | (None, Some((_, only))) => Ok(only),
+        (None, None) => {
+            let remedy = format!("install it (clang-{} on Debian), or name it in INGOT_CC", Dialect::OLDEST.major());
+            Err(Diagnostic::new(format!("cannot find clang {OLDEST} or newer on PATH")).remedy(remedy).into())
+        }
+    }
+}
+
+fn best_first() -> impl Iterator<Item = u32> {
+    let supported = Dialect::NEWEST.major();
+    (OLDEST..=supported).rev().chain(supported + 1..=NEWEST)
+}
+
+/// Its file's name or folder usually tells, which spares running it for every compile.
+fn version_of(clang: &Path) -> Option<u32> {
+    let file = clang.canonicalize().ok()?;
+    let in_name = |path: &Path, prefix| major(path.file_name()?.to_str()?.strip_prefix(prefix)?);
+    in_name(&file, "clang-").or_else(|| in_name(file.parent()?.parent()?, "llvm-")).or_else(|| {
+        let output = Command::new(clang).arg("-dumpversion").output().ok()?;
+        major(str::from_utf8(&output.stdout).ok()?)
     })
 }
 
@@ -40,12 +63,12 @@ pub fn locate(name: &Path) -> Option<PathBuf> {
     env::split_paths(&env::var_os("PATH")?).map(|folder| folder.join(name)).find(is_program)
 }
 
-/// The libLLVM that was installed with this clang, if it is newer than Ingot's dialect. Ingot would not find it
+/// The libLLVM that was installed with this clang, if it is newer than Ingot's oldest dialect. Ingot would not find it
 /// outside the system's folders.
 pub fn newer_llvm(clang: &Path) -> Option<PathBuf> {
     let clang = clang.canonicalize().ok()?;
     let version = major(clang.file_name()?.to_str()?.strip_prefix("clang-")?)?;
-    if version <= DIALECT {
+    if version <= Dialect::OLDEST.major() {
         return None;
     }
     let folder = clang.parent()?.with_file_name("lib");

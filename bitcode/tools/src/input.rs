@@ -1,7 +1,7 @@
 //! Reads a module in whichever form it comes.
 
-use ingot_bitcode::ir::{Context, Module};
-use ingot_bitcode::read::{self, DIALECT};
+use ingot_bitcode::ir::{Context, Dialect, Module};
+use ingot_bitcode::read;
 use ingot_bitcode::symtab::is_bitcode;
 use ingot_bitcode::text::{self, Defaults};
 use ingot_bitcode::verify;
@@ -54,8 +54,10 @@ impl Input {
         let outline = |bytes| read::File::read(bytes).map_err(|error| self.unreadable(&error));
         let mut file = outline(bitcode)?;
         let upgraded = std::cell::OnceCell::new();
-        if file.modules.iter().any(|module| module.llvm_version().is_none_or(|version| version < DIALECT)) {
-            let bytes = Llvm::load(None, DIALECT, &[])?.upgrade(&self.name, bitcode)?;
+        let oldest = Dialect::OLDEST.major();
+        if file.modules.iter().any(|module| module.llvm_version() < Some(oldest)) {
+            let llvm = Llvm::load(None, oldest, &[])?;
+            let bytes = read::map_modules(bitcode, |module| llvm.upgrade(&self.name, module))?;
             file = outline(upgraded.get_or_init(|| bytes))?;
         }
         let modules = file.modules.iter().map(|outline| {

@@ -4,7 +4,6 @@ use crate::input::{Input, STANDARD_STREAM};
 use crate::output::{self, Form};
 use clap::ValueEnum;
 use ingot_bitcode::ir::{Context, Module};
-use ingot_bitcode::read::DIALECT;
 use ingot_diagnostics::{Reporter, Result};
 use ingot_llvm::{Invocation, Llvm, OptLevel, Relocation};
 use std::path::PathBuf;
@@ -55,7 +54,7 @@ pub fn run(arguments: &Arguments) -> Result<()> {
     let input = Input::open(&arguments.input)?;
     let mut module = input.module(&context)?;
     // The verifier runs anyway, and reports an error where the reader's own check would end the process.
-    let llvm = Llvm::load(None, DIALECT, &["-disable-auto-upgrade-debug-info".into()])?;
+    let llvm = Llvm::load(None, module.header.dialect.major(), &["-disable-auto-upgrade-debug-info".into()])?;
     let job = Invocation {
         name: &input.name,
         cpu: arguments.mcpu.as_deref().unwrap_or_default(),

@@ -2,7 +2,10 @@
 
 use crate::container::{Container, Fault};
 use crate::{old_scripts, strip};
+use ingot_bitcode::ir::Dialect;
+use ingot_bitcode::read;
 use ingot_diagnostics::{Diagnostic, Error, Result};
+use ingot_elf::snapshot::Role;
 use ingot_elf::snapshot::{DEBUG_SECTION, SECTION, Snapshot, decompress};
 use object::read::elf::{FileHeader, SectionHeader};
 use object::{LittleEndian as LE, elf};
@@ -22,6 +25,13 @@ pub struct Stored {
 }
 
 impl Stored {
+    /// The oldest libLLVM that can read all of its bitcode. Each module names the release that it is written for.
+    pub fn minimum_llvm(&self) -> u32 {
+        let files = self.snapshot.files.iter().filter(|file| file.role == Role::Bitcode);
+        let modules = files.filter_map(|file| read::File::read(&file.bytes).ok()).flat_map(|file| file.modules);
+        modules.filter_map(|module| module.llvm_version()).fold(Dialect::OLDEST.major(), u32::max)
+    }
+
     pub fn read(program: &Path, side_file: Option<&Path>) -> Result<Self> {
         let (bytes, metadata) = read(program)?;
         let not_elf = || Diagnostic::new(format!("{} is not a whole 64-bit ELF file", program.display()));

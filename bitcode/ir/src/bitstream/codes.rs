@@ -1,4 +1,4 @@
-//! The block ids and record codes of LLVM 22.
+//! The block ids and record codes of all dialects.
 
 /// The only record of the string table, symbol table, bundle tag and sync scope blocks.
 pub const ENTRY: u32 = 1;
@@ -45,6 +45,8 @@ pub mod module {
     pub const SOURCE_FILENAME: u32 = 16;
     pub const HASH: u32 = 17;
     pub const IFUNC: u32 = 18;
+    pub const ASM_PROPERTY: u32 = 19;
+    pub const GUID_LIST: u32 = 20;
 }
 
 pub mod attribute {
@@ -76,6 +78,7 @@ pub mod types {
     pub const X86_AMX: u32 = 24;
     pub const POINTER: u32 = 25;
     pub const TARGET: u32 = 26;
+    pub const BYTE: u32 = 27;
 }
 
 pub mod constant {
@@ -104,6 +107,8 @@ pub mod constant {
     pub const GEP: u32 = 32;
     pub const PTRAUTH: u32 = 33;
     pub const PTRAUTH2: u32 = 34;
+    pub const BYTE: u32 = 35;
+    pub const WIDE_BYTE: u32 = 36;
 }
 
 pub mod metadata {

@@ -1,6 +1,7 @@
 //! The table of attributes: for each, its number in bitcode, its keyword in text, its argument, where it may stand and
 //! the types that it fits. The reader, the writer, the parser, the printer and the verifier know these only from here.
 
+use super::Dialect;
 use super::keywords::Words;
 
 /// What an attribute applies to. A variable's attributes stand in the function slot.
@@ -11,12 +12,13 @@ pub enum Slot {
     Parameter(u32),
 }
 
-/// The variant of [`Attribute`](super::Attribute) that holds an attribute with its argument.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+/// The variant of [`Attribute`](super::Attribute) that holds an attribute with its argument. LLVM prints
+/// them in this order.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum AttrForm {
     Flag,
-    Int,
     Type,
+    Int,
     Range,
     RangeList,
 }
@@ -37,16 +39,20 @@ const FUNCTION: u8 = 1;
 const RESULT: u8 = 2;
 const PARAMETER: u8 = 4;
 
-/// Each row is `Variant = code "keyword" form [positions]`, and then the types that it fits unless it fits all.
+/// Each row is `Variant = code "keyword" form [positions]`, and then the types that it fits unless it fits all,
+/// and `; since RELEASE` unless every dialect has it.
 macro_rules! attributes {
-    ($($variant:ident = $code:literal $keyword:literal $form:ident [$($position:ident)*] $($class:ident)?,)*) => {
+    ($(
+        $variant:ident = $code:literal $keyword:literal $form:ident [$($position:ident)*] $($class:ident)?
+        $(; since $since:literal)?,
+    )*) => {
         coded! {
-            /// The attributes that LLVM 22 knows by number.
+            /// The attributes that LLVM knows by number.
             Attr, "attribute" { $($variant = $code),* }
         }
 
         impl Attr {
-            /// In the order in which LLVM prints them.
+            /// Those of one form are in the order in which LLVM prints them.
             pub const ALL: &[Self] = &[$(Self::$variant),*];
             pub(crate) const KEYWORDS: Words<Self> = Words(&[$((Self::$variant, $keyword)),*]);
 
@@ -59,6 +65,14 @@ macro_rules! attributes {
             pub fn form(self) -> AttrForm {
                 match self {
                     $(Self::$variant => AttrForm::$form,)*
+                }
+            }
+
+            /// The first dialect that has it.
+            pub fn since(self) -> Dialect {
+                match self {
+                    $($(Self::$variant => const { Dialect::llvm($since) },)?)*
+                    _ => Dialect::OLDEST,
                 }
             }
 
@@ -78,7 +92,22 @@ macro_rules! attributes {
     };
 }
 
+/// Flags that a release has given an argument, and the argument that means what the flag did.
+const FORMER_FLAGS: &[(Attr, Dialect, u64)] = &[(Attr::DeadOnReturn, Dialect::llvm(23), u64::MAX)];
+
 impl Attr {
+    /// The argument that goes without saying, if it was once a flag, and the first dialect that has others.
+    pub(crate) fn former_flag(self) -> Option<(u64, Dialect)> {
+        FORMER_FLAGS.iter().find(|(kind, ..)| *kind == self).map(|&(_, since, argument)| (argument, since))
+    }
+
+    pub(crate) fn form_in(self, dialect: Dialect) -> AttrForm {
+        match self.former_flag() {
+            Some((_, since)) if dialect < since => AttrForm::Flag,
+            _ => self.form(),
+        }
+    }
+
     pub fn applies_to(self, slot: Slot) -> bool {
         let position = match slot {
             Slot::Function => FUNCTION,
@@ -89,20 +118,26 @@ impl Attr {
     }
 }
 
-// In the order in which LLVM prints them. The last four are from older versions, as are `readnone`, `readonly` and
-// `writeonly` on a function; LLVM's reader turns those into `captures` and `memory`.
+// Those of one form are in the order in which LLVM prints them. The last four are from older versions, as are `readnone`,
+// `readonly` and `writeonly` on a function; LLVM's reader turns those into `captures` and `memory`.
 attributes! {
+    Alignment                       =   1 "align"                             Int       [RESULT PARAMETER] Pointers,
     AllocAlign                      =  80 "allocalign"                        Flag      [PARAMETER] Integer,
+    AllocKind                       =  82 "allockind"                         Int       [FUNCTION],
+    AllocSize                       =  51 "allocsize"                         Int       [FUNCTION],
     AllocatedPointer                =  81 "allocptr"                          Flag      [PARAMETER] Pointer,
     AlwaysInline                    =   2 "alwaysinline"                      Flag      [FUNCTION],
     Builtin                         =  35 "builtin"                           Flag      [FUNCTION],
+    Captures                        = 102 "captures"                          Int       [PARAMETER] Pointer,
     Cold                            =  36 "cold"                              Flag      [FUNCTION],
     Convergent                      =  43 "convergent"                        Flag      [FUNCTION],
     CoroOnlyDestroyWhenComplete     =  90 "coro_only_destroy_when_complete"   Flag      [FUNCTION],
     CoroElideSafe                   =  98 "coro_elide_safe"                   Flag      [FUNCTION],
-    DeadOnReturn                    = 103 "dead_on_return"                    Flag      [PARAMETER] Pointer,
+    DeadOnReturn                    = 103 "dead_on_return"                    Int       [PARAMETER] Pointer,
     DeadOnUnwind                    =  91 "dead_on_unwind"                    Flag      [PARAMETER] Pointer,
+    DenormalFpEnv                   = 106 "denormal_fpenv"                    Int       [FUNCTION]; since 23,
     DisableSanitizerInstrumentation =  78 "disable_sanitizer_instrumentation" Flag      [FUNCTION],
+    Flatten                         = 108 "flatten"                           Flag      [FUNCTION]; since 23,
     FnRetThunkExtern                =  84 "fn_ret_thunk_extern"               Flag      [FUNCTION],
     Hot                             =  72 "hot"                               Flag      [FUNCTION],
     HybridPatchable                 =  95 "hybrid_patchable"                  Flag      [FUNCTION],
@@ -123,9 +158,11 @@ attributes! {
     NoDuplicate                     =  12 "noduplicate"                       Flag      [FUNCTION],
     NoExt                           =  99 "noext"                             Flag      [RESULT PARAMETER],
     NoFree                          =  62 "nofree"                            Flag      [FUNCTION PARAMETER],
+    NoIpa                           = 109 "noipa"                             Flag      [FUNCTION]; since 23,
     NoImplicitFloat                 =  13 "noimplicitfloat"                   Flag      [FUNCTION],
     NoInline                        =  14 "noinline"                          Flag      [FUNCTION],
     NoMerge                         =  66 "nomerge"                           Flag      [FUNCTION],
+    NoOutline                       = 107 "nooutline"                         Flag      [FUNCTION]; since 23,
     NoProfile                       =  73 "noprofile"                         Flag      [FUNCTION],
     NoRecurse                       =  48 "norecurse"                         Flag      [FUNCTION],
     NoRedZone                       =  16 "noredzone"                         Flag      [FUNCTION],
@@ -176,14 +213,10 @@ attributes! {
     ZeroExtend                      =  34 "zeroext"                           Flag      [RESULT PARAMETER] Integer,
     ByRef                           =  69 "byref"                             Type      [PARAMETER] Pointer,
     ByVal                           =   3 "byval"                             Type      [PARAMETER] Pointer,
-    ElementType                     =  77 "elementtype"                       Type      [PARAMETER] Pointer,
+    ElementType                     =  77 "elementtype"                       Type      [RESULT PARAMETER] Pointer,
     InAlloca                        =  38 "inalloca"                          Type      [PARAMETER] Pointer,
     Preallocated                    =  65 "preallocated"                      Type      [FUNCTION PARAMETER] Pointer,
     StructRet                       =  29 "sret"                              Type      [PARAMETER] Pointer,
-    Alignment                       =   1 "align"                             Int       [RESULT PARAMETER] Pointers,
-    AllocKind                       =  82 "allockind"                         Int       [FUNCTION],
-    AllocSize                       =  51 "allocsize"                         Int       [FUNCTION],
-    Captures                        = 102 "captures"                          Int       [PARAMETER] Pointer,
     Dereferenceable                 =  41 "dereferenceable"                   Int       [RESULT PARAMETER] Pointer,
     DereferenceableOrNull           =  42 "dereferenceable_or_null"           Int       [RESULT PARAMETER] Pointer,
     Memory                          =  86 "memory"                            Int       [FUNCTION],

@@ -1,6 +1,6 @@
 //! Attributes of functions, calls, parameters, results and variables.
 
-use super::{Attr, AttrForm, Name, Slot, TypeId};
+use super::{Attr, AttrForm, Dialect, Name, Slot, TypeId};
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Attribute {
@@ -16,6 +16,19 @@ pub enum Attribute {
 }
 
 impl Attribute {
+    /// The top byte of the argument of `memory`, whatever the dialect.
+    pub const MEMORY_VERSION: u64 = 1 << Self::MEMORY_VERSION_SHIFT;
+    pub(crate) const MEMORY_VERSION_SHIFT: u32 = 56;
+
+    /// The first dialect that can say it.
+    pub fn since(&self) -> Dialect {
+        let Some(kind) = self.kind() else { return Dialect::OLDEST };
+        match (self, kind.former_flag()) {
+            (&Self::Int(_, argument), Some((implied, since))) if argument != implied => since,
+            _ => kind.since(),
+        }
+    }
+
     /// `None` for a text attribute.
     pub fn kind(&self) -> Option<Attr> {
         match *self {

@@ -26,11 +26,11 @@ pub struct Constant {
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum ConstKind {
-    /// All bits zero, in any type but an integer of up to 128 bits.
+    /// All bits zero, in any type but an integer or byte type of up to 128 bits.
     Zero,
     Undef,
     Poison,
-    /// Up to 128 bits, zero-extended, low word first. With a vector type, a splat.
+    /// Up to 128 bits, zero-extended, low word first. With a vector type, a splat. It may have a byte type.
     Int([u64; 2]),
     WideInt(Box<[u64]>),
     /// The words of the bitcode record; for types of up to 64 bits, the first is the bit pattern.

@@ -1,6 +1,6 @@
 //! Modules and their globals: functions, variables, aliases and ifuncs.
 
-use super::{Alignment, Attachment, AttrsId, Body, ConstId, GlobalId, MdId, Name, TypeId};
+use super::{Alignment, AsmTarget, Attachment, AttrsId, Body, ConstId, Dialect, GlobalId, MdId, Name, TypeId};
 use std::ops::{Index, IndexMut};
 use std::sync::Arc;
 
@@ -13,10 +13,13 @@ pub struct Module {
 /// Everything of a module but its globals.
 #[derive(Clone, Debug, Default)]
 pub struct Header {
+    pub dialect: Dialect,
     pub source_filename: Vec<u8>,
     pub triple: String,
     pub data_layout: String,
     pub asm: Vec<u8>,
+    /// Each offset into `asm` from which on it has another target, in ascending order.
+    pub asm_targets: Vec<(usize, AsmTarget)>,
     pub named_metadata: Vec<(Name, Vec<MdId>)>,
     /// Attachment kinds in the order that LLVM prints them in. It need not be complete.
     pub attachment_kinds: Vec<Name>,
@@ -96,6 +99,8 @@ pub struct Function<B = Arc<Body>> {
     pub personality: Option<ConstId>,
     pub prefix: Option<ConstId>,
     pub prologue: Option<ConstId>,
+    /// An alignment that may be lowered for a small function.
+    pub preferred_align: Alignment,
 }
 
 impl Default for Function {
@@ -107,7 +112,15 @@ impl Default for Function {
 impl<B> Function<B> {
     /// One with the C convention and nothing else.
     pub fn declaration() -> Self {
-        Self { body: None, convention: 0, gc: None, personality: None, prefix: None, prologue: None }
+        Self {
+            body: None,
+            convention: 0,
+            gc: None,
+            personality: None,
+            prefix: None,
+            prologue: None,
+            preferred_align: Alignment::default(),
+        }
     }
 }
 
@@ -157,8 +170,9 @@ impl<B> Global<B> {
     /// The same global with something else in the place of its body, if it has one.
     pub fn map_body<C>(self, change: impl FnOnce(B) -> C) -> Global<C> {
         let kind = match self.kind {
-            GlobalKind::Function(Function { body, convention, gc, personality, prefix, prologue }) => {
-                GlobalKind::Function(Function { body: body.map(change), convention, gc, personality, prefix, prologue })
+            GlobalKind::Function(Function { body, convention, gc, personality, prefix, prologue, preferred_align }) => {
+                let body = body.map(change);
+                GlobalKind::Function(Function { body, convention, gc, personality, prefix, prologue, preferred_align })
             }
             GlobalKind::Variable(variable) => GlobalKind::Variable(variable),
             GlobalKind::Alias(target) => GlobalKind::Alias(target),

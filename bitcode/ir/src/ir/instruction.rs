@@ -368,6 +368,8 @@ impl Alignment {
 pub struct Access {
     pub align: Alignment,
     pub volatile: bool,
+    /// Each lane of a vector is atomic by itself. Only `atomicrmw` can say so.
+    pub elementwise: bool,
     pub ordering: Ordering,
     /// The synchronization scope; empty for the whole system.
     pub scope: Name,
@@ -375,7 +377,7 @@ pub struct Access {
 
 impl Access {
     pub fn plain(align: Alignment) -> Self {
-        Self { align, volatile: false, ordering: Ordering::NotAtomic, scope: Name::EMPTY }
+        Self { align, volatile: false, elementwise: false, ordering: Ordering::NotAtomic, scope: Name::EMPTY }
     }
 
     /// Neither volatile nor atomic.

@@ -70,7 +70,7 @@ impl DataLayout {
     /// The width of a number, a pointer or a fixed vector of those.
     pub fn bits(&self, context: &Context, ty: TypeId) -> Option<u64> {
         match *context.ty(ty) {
-            Type::Int(bits) => Some(bits.into()),
+            Type::Int(bits) | Type::Byte(bits) => Some(bits.into()),
             Type::Pointer(space) => Some(self.pointer_bits(space).into()),
             Type::Vector { length, element, scalable: false } => {
                 self.bits(context, element)?.checked_mul(length.into())
@@ -130,7 +130,9 @@ impl DataLayout {
         let exact = |kind| of_kind(kind).find(|known| u64::from(known.1) == bits);
         let stated = match *scalar {
             Type::Pointer(space) => return self.pointer(space)[2].into(),
-            Type::Int(_) => of_kind(b'i').find(|known| u64::from(known.1) >= bits).or(of_kind(b'i').next_back()),
+            Type::Int(_) | Type::Byte(_) => {
+                of_kind(b'i').find(|known| u64::from(known.1) >= bits).or(of_kind(b'i').next_back())
+            }
             Type::Vector { .. } => exact(b'v'),
             _ => exact(b'f'),
         };

@@ -3,7 +3,8 @@
 //! A debug-info node keeps the fields of its bitcode record as they are, except that references hold an [`MdId`].
 //! One table says which fields are references, and that is all that reading, writing and remapping need to know.
 
-use super::{ConstId, MdId, Name};
+use super::{ConstId, Dialect, MdId, Name};
+use std::ops::Range;
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Metadata {
@@ -42,12 +43,12 @@ node_kinds! {
     GenericDebug = 12 "...r*",
     Subrange = 13 ".rrrr",
     Enumerator = 14 "..r.*",
-    BasicType = 15 "..rr.....",
+    BasicType = 15 "..rr.....r.r",
     File = 16 ".rr.rr",
     DerivedType = 17 "..rr.rrr.r.r.r.",
     CompositeType = 18 "..rr.rrr.r.r.rrrrrrrrr.r.r",
     SubroutineType = 19 "..r.",
-    CompileUnit = 20 "..rr.r.r.rrrrr.r....rr.",
+    CompileUnit = 20 "..rr.r.r.rrrrr.r....rr..",
     Subprogram = 21 ".rrrr.r.r...rrrr.rrr.",
     LexicalBlock = 22 ".rr..",
     LexicalBlockFile = 23 ".rr.",
@@ -69,8 +70,16 @@ node_kinds! {
     GenericSubrange = 45 ".rrrr",
     AssignId = 47 ".",
     SubrangeType = 48 ".rr.rr..rrrrr",
-    FixedPointType = 49 "..rr.*",
+    FixedPointType = 49 "..rr.....r.r.*",
 }
+
+/// The fields that a release has added to the end of a record. Where the record has a part of any length, as that of a
+/// fixed-point type does, they stand before that part in memory.
+const ADDED_FIELDS: &[(NodeKind, Range<usize>, Dialect)] = &[
+    (NodeKind::BasicType, 9..12, Dialect::llvm(23)),
+    (NodeKind::FixedPointType, 9..12, Dialect::llvm(23)),
+    (NodeKind::CompileUnit, 23..24, Dialect::llvm(23)),
+];
 
 /// Positions of the fields that passes read or change. Field 0 of a debug-info node holds format flags.
 pub mod field {
@@ -135,9 +144,44 @@ impl NodeKind {
         }
     }
 
-    /// Whether LLVM 22 knows every field of a record of this length.
-    pub(crate) fn allows_length(self, length: usize) -> bool {
-        self.shape().ends_with(b"*") || length <= self.shape().len()
+    fn added_fields(self) -> impl DoubleEndedIterator<Item = (Range<usize>, Dialect)> {
+        ADDED_FIELDS.iter().filter(move |(kind, ..)| *kind == self).map(|(_, fields, since)| (fields.clone(), *since))
+    }
+
+    /// Turns a record into the fields of a node. Says whether the dialect knows all of them.
+    pub(crate) fn decode_fields(self, record: &mut Vec<u64>, dialect: Dialect) -> bool {
+        if !self.shape().ends_with(b"*") {
+            let first_unknown = self.added_fields().find(|&(_, since)| since > dialect);
+            return record.len() <= first_unknown.map_or(self.shape().len(), |(fields, _)| fields.start);
+        }
+        let Some(start) = self.added_fields().next().map(|(fields, _)| fields.start) else { return true };
+        for (fields, since) in self.added_fields().rev() {
+            if since > dialect {
+                record.resize(record.len() + fields.len(), 0);
+            }
+            if record.len() < fields.end {
+                return false;
+            }
+            record[start..].rotate_right(fields.len());
+        }
+        true
+    }
+
+    /// Turns the fields of a node into a record.
+    pub(crate) fn encode_fields(self, record: &mut Vec<u64>, dialect: Dialect) {
+        let Some(start) = self.added_fields().next().map(|(fields, _)| fields.start) else { return };
+        for (fields, since) in self.added_fields() {
+            if !self.shape().ends_with(b"*") {
+                if since > dialect {
+                    record.truncate(fields.start);
+                }
+            } else if record.len() >= start + fields.len() {
+                record[start..].rotate_left(fields.len());
+                if since > dialect {
+                    record.truncate(record.len() - fields.len());
+                }
+            }
+        }
     }
 }
 
@@ -153,6 +197,12 @@ impl Node {
 
     pub fn tuple(operands: impl IntoIterator<Item = Option<MdId>>) -> Self {
         Self { kind: NodeKind::Tuple, distinct: false, fields: operands.into_iter().map(encode).collect() }
+    }
+
+    /// The first dialect that has all the fields that it sets.
+    pub fn since(&self) -> Dialect {
+        let used = self.kind.added_fields().filter(|(fields, _)| fields.clone().any(|at| self.number(at) != 0));
+        used.map(|(_, since)| since).max().unwrap_or_default()
     }
 
     pub fn len(&self) -> usize {

@@ -1,14 +1,16 @@
-//! The IR in memory: LLVM 22's, as `u32` handles into dense tables.
+//! The IR in memory: that of every [`Dialect`], as `u32` handles into dense tables.
 //!
 //! Whatever is immutable and shared between modules (types, constants, attributes, metadata, strings) is interned
 //! in one [`Context`] that any thread may add to. A [`Module`] owns its globals, and a function owns its [`Body`].
 //! There are no use lists: passes sweep a body, which is a few flat arrays.
 
+mod assembly;
 mod attribute_kinds;
 mod attributes;
 mod body;
 mod constants;
 mod context;
+mod dialect;
 mod edit;
 mod global;
 mod handles;
@@ -23,11 +25,14 @@ mod store;
 mod types;
 
 pub use crate::analysis::{Adjacency, Cfg, Dominators};
+pub use assembly::AsmTarget;
+pub(crate) use assembly::append_asm;
 pub use attribute_kinds::{Attr, AttrForm, Slot};
 pub use attributes::{Attribute, AttributeList, AttributeSet};
 pub use body::{Attachment, Block, Body, Location};
 pub use constants::{ConstKind, Constant, Expression, InlineAsm};
 pub use context::Context;
+pub use dialect::Dialect;
 pub use edit::{Replacements, detach, retarget_phis, split_block};
 pub use global::{
     Comdat, ComdatKind, Function, Global, GlobalKind, Header, Linkage, Module, UnnamedAddr, Variable, Visibility,

@@ -4,16 +4,25 @@
 //! A new operator, predicate, ordering or flag is one row. A new instruction is a row and a variant of
 //! [`Op`](super::Op); the compiler then points out where its operands must be read, written and parsed.
 
+use super::Dialect;
 use super::keywords::{Bits, Words};
 use crate::Result;
 
-/// Declares an enum whose rows are `Variant = code "keyword"`.
+/// Declares an enum whose rows are `Variant = code "keyword"`, and then `since RELEASE` unless every dialect has it.
 macro_rules! keywords {
-    ($(#[$meta:meta])* $name:ident, $what:literal { $($variant:ident = $code:literal $keyword:literal,)* }) => {
+    ($(#[$meta:meta])* $name:ident, $what:literal { $($variant:ident = $code:literal $keyword:literal $(since $since:literal)?,)* }) => {
         coded! { $(#[$meta])* $name, $what { $($variant = $code),* } }
 
         impl $name {
             pub(crate) const KEYWORDS: Words<Self> = Words(&[$((Self::$variant, $keyword)),*]);
+
+            /// The first dialect that has it.
+            pub fn since(self) -> Dialect {
+                match self {
+                    $($(Self::$variant => const { Dialect::llvm($since) },)?)*
+                    _ => Dialect::OLDEST,
+                }
+            }
 
             pub fn keyword(self) -> &'static str {
                 match self {
@@ -24,14 +33,14 @@ macro_rules! keywords {
     };
 }
 
-/// Declares an enum whose rows are `Variant = code "keyword" FLAGS [Property...]`.
+/// Declares an enum whose rows are `Variant = code "keyword" FLAGS [Property...]`, and then perhaps `; since RELEASE`.
 macro_rules! operations {
     (
         $(#[$meta:meta])* $name:ident, $what:literal {
-            $($variant:ident = $code:literal $keyword:literal $flags:ident $([$($property:ident)*])?,)*
+            $($variant:ident = $code:literal $keyword:literal $flags:ident $([$($property:ident)*])? $(; since $since:literal)?,)*
         }
     ) => {
-        keywords! { $(#[$meta])* $name, $what { $($variant = $code $keyword,)* } }
+        keywords! { $(#[$meta])* $name, $what { $($variant = $code $keyword $(since $since)?,)* } }
 
         impl $name {
             /// What the bits of its [`Flags`] mean.
@@ -158,8 +167,8 @@ operations! {
         SExt          =  2 "sext"          NO_FLAGS,
         FpToUi        =  3 "fptoui"        NO_FLAGS  [Float],
         FpToSi        =  4 "fptosi"        NO_FLAGS  [Float],
-        UiToFp        =  5 "uitofp"        SIGN,
-        SiToFp        =  6 "sitofp"        NO_FLAGS,
+        UiToFp        =  5 "uitofp"        FAST_MATH_AND_SIGN,
+        SiToFp        =  6 "sitofp"        FAST_MATH,
         FpTrunc       =  7 "fptrunc"       FAST_MATH [Float],
         FpExt         =  8 "fpext"         FAST_MATH [Float],
         PtrToInt      =  9 "ptrtoint"      NO_FLAGS,
@@ -196,6 +205,7 @@ keywords! {
         Max = 7 "max", Min = 8 "min", UMax = 9 "umax", UMin = 10 "umin", FAdd = 11 "fadd", FSub = 12 "fsub",
         FMax = 13 "fmax", FMin = 14 "fmin", UIncWrap = 15 "uinc_wrap", UDecWrap = 16 "udec_wrap",
         USubCond = 17 "usub_cond", USubSat = 18 "usub_sat", FMaximum = 19 "fmaximum", FMinimum = 20 "fminimum",
+        FMaximumNum = 21 "fmaximumnum" since 23, FMinimumNum = 22 "fminimumnum" since 23,
     }
 }
 
@@ -219,6 +229,12 @@ flags! {
         NO_SIGNED_ZEROS = 8 "nsz", RECIPROCAL = 16 "arcp", CONTRACT = 32 "contract", APPROXIMATE = 64 "afn",
     }
 }
+
+const FAST_MATH_AND_SIGN: Bits = Words(&{
+    let mut rows = [SIGN.0[0]; FAST_MATH.0.len() + 1];
+    rows.split_at_mut(FAST_MATH.0.len()).0.copy_from_slice(FAST_MATH.0);
+    rows
+});
 
 /// Optional flags, as bitcode packs them. Their meaning depends on the operation.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -250,6 +266,29 @@ impl BinaryOp {
     pub fn is_commutative(self) -> bool {
         self.has(Property::Commutative)
     }
+}
+
+impl CastOp {
+    /// In memory, fast-math flags have the same bits everywhere. The record of `uitofp` has them one place higher.
+    pub(crate) fn encode_flags(self, flags: Flags) -> u64 {
+        let bits = u64::from(flags.0);
+        if self == Self::UiToFp { bits & 1 | (bits & !1) << 1 } else { bits }
+    }
+
+    pub(crate) fn decode_flags(self, bits: u64) -> u64 {
+        if self == Self::UiToFp { bits & 1 | bits >> 1 & !1 } else { bits }
+    }
+
+    /// The first dialect in which it can have these flags.
+    pub(crate) fn since_with(self, flags: Flags) -> Dialect {
+        let is_fast = matches!(self, Self::UiToFp | Self::SiToFp) && flags.0 & Flags::FAST.0 != 0;
+        self.since().max(if is_fast { Dialect::FAST_CONVERSIONS } else { Dialect::OLDEST })
+    }
+}
+
+impl RmwOp {
+    /// A bit of the record's field that holds the operation.
+    pub(crate) const ELEMENTWISE: u64 = 1 << 5;
 }
 
 impl Predicate {

@@ -18,6 +18,8 @@ pub enum Type {
     X86Amx,
     /// The width in bits.
     Int(u32),
+    /// The width in bits. Unlike an integer it is raw memory, which may hold a pointer or be poison in part.
+    Byte(u32),
     /// The address space.
     Pointer(u32),
     Array {
@@ -91,6 +93,14 @@ impl Type {
             Self::Double => Some(64),
             Self::X86Fp80 => Some(80),
             Self::Fp128 | Self::PpcFp128 => Some(128),
+            _ => None,
+        }
+    }
+
+    /// The width of an integer or byte type.
+    pub fn int_or_byte_bits(&self) -> Option<u32> {
+        match *self {
+            Self::Int(bits) | Self::Byte(bits) => Some(bits),
             _ => None,
         }
     }

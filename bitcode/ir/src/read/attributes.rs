@@ -3,7 +3,7 @@
 use super::fields::{Fields, bytes, lookup};
 use crate::bitstream::codes::attribute as code;
 use crate::bitstream::{Cursor, Record};
-use crate::ir::{Attr, Attribute, AttrsId, Context, Name, Slot, TypeId};
+use crate::ir::{Attr, Attribute, AttrsId, Context, Dialect, Name, Slot, TypeId};
 use crate::{Error, Result};
 use rustc_hash::FxHashMap;
 
@@ -13,7 +13,12 @@ const MAX_PARAMETER: u32 = 1 << 20;
 /// The slot and the interned set of each group.
 pub(super) type Groups = FxHashMap<u64, (Slot, u32)>;
 
-pub(super) fn read_groups(context: &Context, mut cursor: Cursor<'_, '_>, types: &[TypeId]) -> Result<Groups> {
+pub(super) fn read_groups(
+    context: &Context,
+    mut cursor: Cursor<'_, '_>,
+    types: &[TypeId],
+    dialect: Dialect,
+) -> Result<Groups> {
     let mut groups = Groups::default();
     let mut record = Record::default();
     while cursor.next_record(&mut record)? {
@@ -30,7 +35,7 @@ pub(super) fn read_groups(context: &Context, mut cursor: Cursor<'_, '_>, types: 
         };
         let mut attributes = Vec::new();
         while let Some(form) = fields.optional() {
-            attributes.push(read_attribute(context, form, &mut fields, types)?);
+            attributes.push(from_dialect(read_attribute(context, form, &mut fields, types)?, dialect)?);
         }
         groups.insert(id, (slot, context.intern_attribute_set(attributes)));
     }
@@ -64,6 +69,21 @@ fn read_attribute(context: &Context, form: u64, fields: &mut Fields<'_>, types: 
         }
         _ => return Err(Error::unsupported(format!("attribute form {form}"))),
     })
+}
+
+/// The attribute as the IR has it whatever the dialect.
+fn from_dialect(attribute: Attribute, dialect: Dialect) -> Result<Attribute> {
+    match attribute {
+        Attribute::Flag(kind) if let Some((argument, _)) = kind.former_flag() => Ok(Attribute::Int(kind, argument)),
+        Attribute::Int(Attr::Memory, effects) => match effects >> Attribute::MEMORY_VERSION_SHIFT {
+            version if version == dialect.release().memory_version => {
+                Ok(Attribute::Int(Attr::Memory, (effects % Attribute::MEMORY_VERSION) | Attribute::MEMORY_VERSION))
+            }
+            version => Err(Error::unsupported(format!("version {version} of the memory attribute"))),
+        },
+        _ if attribute.since() > dialect => Err(Error::unsupported(format!("an attribute that {dialect} lacks"))),
+        _ => Ok(attribute),
+    }
 }
 
 fn read_text(context: &Context, fields: &mut Fields<'_>) -> Result<Name> {

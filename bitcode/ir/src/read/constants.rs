@@ -98,12 +98,14 @@ fn mismatch() -> Error {
 fn parse(context: &Context, types: &[TypeId], ty: TypeId, code: u32, fields: &mut Fields<'_>) -> Result<ConstKind> {
     let scalar = context.ty(context.scalar_type(ty));
     Ok(match (code, scalar) {
-        (code::NULL, _) if matches!(context.ty(ty), Type::Int(..=128)) => ConstKind::Int([0, 0]),
+        (code::NULL, _) if matches!(context.ty(ty), Type::Int(..=128) | Type::Byte(..=128)) => ConstKind::Int([0, 0]),
         (code::NULL, _) => ConstKind::Zero,
         (code::UNDEF, _) => ConstKind::Undef,
         (code::POISON, _) => ConstKind::Poison,
-        (code::INTEGER, &Type::Int(bits @ ..=128)) => integer(i128::from(decode_signed(fields.next()?)) as u128, bits),
-        (code::WIDE_INTEGER, &Type::Int(bits)) => {
+        (code::INTEGER, &Type::Int(bits @ ..=128)) | (code::BYTE, &Type::Byte(bits @ ..=128)) => {
+            integer(i128::from(decode_signed(fields.next()?)) as u128, bits)
+        }
+        (code::WIDE_INTEGER, &Type::Int(bits)) | (code::WIDE_BYTE, &Type::Byte(bits)) => {
             let words: Box<[u64]> = fields.rest().iter().map(|&word| decode_signed(word) as u64).collect();
             let value = || words.iter().take(2).rev().fold(0, |value, &word| value << 64 | u128::from(word));
             if bits <= 128 { integer(value(), bits) } else { ConstKind::WideInt(words) }
@@ -111,7 +113,7 @@ fn parse(context: &Context, types: &[TypeId], ty: TypeId, code: u32, fields: &mu
         (code::FLOAT, _) if scalar.float_bits().is_some() => {
             ConstKind::Float([fields.next()?, fields.optional().unwrap_or(0)])
         }
-        (code::INTEGER | code::WIDE_INTEGER | code::FLOAT, _) => return Err(mismatch()),
+        (code::INTEGER | code::WIDE_INTEGER | code::BYTE | code::WIDE_BYTE | code::FLOAT, _) => return Err(mismatch()),
         (code::AGGREGATE, _) => ConstKind::Aggregate(numbers(fields.rest())),
         (code::STRING | code::C_STRING | code::DATA, _) => {
             let elements = fields.rest();

@@ -13,7 +13,10 @@ use crate::{Error, Result};
 const VOID: TypeId = TypeId::VOID;
 
 fn flags(fields: &mut Fields<'_>) -> Result<Flags> {
-    let bits = fields.optional().unwrap_or(0);
+    narrow_flags(fields.optional().unwrap_or(0))
+}
+
+fn narrow_flags(bits: u64) -> Result<Flags> {
     u8::try_from(bits).map(Flags).map_err(|_| Error::unsupported(format!("instruction flags {bits:#x}")))
 }
 
@@ -108,7 +111,7 @@ impl FunctionReader<'_> {
                 self.typed_operand(fields)?;
                 let ty = self.ty(fields)?;
                 let op = CastOp::decode(fields.next()?)?;
-                (Op::Cast(op, flags(fields)?), ty)
+                (Op::Cast(op, narrow_flags(op.decode_flags(fields.optional().unwrap_or(0)))?), ty)
             }
             Opcode::Compare => {
                 let ty = self.typed_operand(fields)?;
@@ -221,7 +224,7 @@ impl FunctionReader<'_> {
         let align = Alignment::decode(fields.next()?)?;
         let volatile = fields.flag()?;
         let (ordering, scope) = if atomic { self.synchronization(fields)? } else { (Ordering::NotAtomic, Name::EMPTY) };
-        Ok(Access { align, volatile, ordering, scope })
+        Ok(Access { volatile, ordering, scope, ..Access::plain(align) })
     }
 
     fn compare_exchange(&mut self, fields: &mut Fields<'_>) -> Result<(Op, TypeId)> {
@@ -232,7 +235,7 @@ impl FunctionReader<'_> {
         let (ordering, scope) = self.synchronization(fields)?;
         let failure = Ordering::decode(fields.next()?)?;
         let weak = fields.flag()?;
-        let access = Access { align: Alignment::decode(fields.next()?)?, volatile, ordering, scope };
+        let access = Access { volatile, ordering, scope, ..Access::plain(Alignment::decode(fields.next()?)?) };
         let result = Type::Struct { fields: [ty, TypeId::I1].into(), packed: false, name: None };
         Ok((Op::CmpXchg { access, failure, weak }, self.context.intern_type(result)))
     }
@@ -240,10 +243,12 @@ impl FunctionReader<'_> {
     fn atomic_update(&mut self, fields: &mut Fields<'_>) -> Result<(Op, TypeId)> {
         self.typed_operand(fields)?;
         let ty = self.typed_operand(fields)?;
-        let op = RmwOp::decode(fields.next()?)?;
+        let code = fields.next()?;
+        let op = RmwOp::decode(code & !RmwOp::ELEMENTWISE)?;
+        let elementwise = code & RmwOp::ELEMENTWISE != 0;
         let volatile = fields.flag()?;
         let (ordering, scope) = self.synchronization(fields)?;
-        let access = Access { align: Alignment::decode(fields.next()?)?, volatile, ordering, scope };
+        let access = Access { align: Alignment::decode(fields.next()?)?, volatile, elementwise, ordering, scope };
         Ok((Op::AtomicRmw(op, access), ty))
     }
 

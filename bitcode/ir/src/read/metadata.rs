@@ -7,7 +7,7 @@
 use super::fields::{Fields, lookup};
 use crate::bitstream::codes::metadata as code;
 use crate::bitstream::{Cursor, Record};
-use crate::ir::{Attachment, ConstId, Context, MdId, Name, Node, NodeKind, TypeId, field};
+use crate::ir::{Attachment, ConstId, Context, Dialect, MdId, Name, Node, NodeKind, TypeId, field};
 use crate::{Error, Result};
 use rustc_hash::FxHashMap;
 use std::ops::Range;
@@ -31,6 +31,7 @@ pub(super) enum Entry {
 /// What reading needs from the module.
 pub(super) struct Environment<'a> {
     pub context: &'a Context,
+    pub dialect: Dialect,
     pub types: &'a [TypeId],
     pub kinds: &'a FxHashMap<u64, Name>,
     pub strip_debug: bool,
@@ -110,6 +111,8 @@ impl<'a> Table<'a> {
                 Some(_) if environment.strip_debug && *kind == Name::HEAP_ALLOC_SITE => {}
                 // An offset into the source, which only the compiler could use, and which every edit moves.
                 Some(_) if environment.discard_names && *kind == Name::SRCLOC => {}
+                // These serve only ThinLTO and LLVM's inliner. The first hashes a local's folder, and both keep equal code apart.
+                Some(_) if environment.discard_names && matches!(*kind, Name::GUID | Name::INLINE_HISTORY) => {}
                 Some(node) => out.push((*kind, node)),
                 None => {}
             }
@@ -149,7 +152,7 @@ impl<'a> Table<'a> {
                     self.entries.push(known.map_or(Entry::Local(number), Entry::Known));
                 }
                 _ => {
-                    let (kind, distinct) = classify(&mut record)?;
+                    let (kind, distinct) = classify(&mut record, environment.dialect)?;
                     if environment.strip_debug && kind != NodeKind::Tuple {
                         self.entries.push(Entry::Stripped);
                         continue;
@@ -209,12 +212,12 @@ impl<'a> Table<'a> {
 }
 
 /// Finds a node record's kind and distinctness, and brings its fields into the form that [`Node`] keeps.
-fn classify(record: &mut Record<'_>) -> Result<(NodeKind, bool)> {
+fn classify(record: &mut Record<'_>, dialect: Dialect) -> Result<(NodeKind, bool)> {
     if let code::TUPLE | code::DISTINCT_TUPLE = record.code {
         return Ok((NodeKind::Tuple, record.code == code::DISTINCT_TUPLE));
     }
     let kind = NodeKind::decode(record.code.into())?;
-    if record.fields.is_empty() || !kind.allows_length(record.fields.len()) {
+    if record.fields.is_empty() || !kind.decode_fields(&mut record.fields, dialect) {
         return Err(Error::unsupported(format!("a {kind:?} node with {} fields", record.fields.len())));
     }
     // A location's scope is the one reference that is not stored plus one.

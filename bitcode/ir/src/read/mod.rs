@@ -13,12 +13,14 @@ mod metadata;
 mod module;
 mod operands;
 mod outline;
+mod split;
 mod types;
 mod upgrade;
 
 pub use module::{ModuleReader, Options};
 pub use outline::{DIALECT, File, GlobalRecord, Outline};
 pub(crate) use outline::{GlobalFields, llvm_version};
+pub use split::map_modules;
 
 use crate::Result;
 use crate::ir::{Context, GlobalId, Module};

@@ -2,13 +2,13 @@
 
 use super::fields::lookup;
 use super::metadata::{Environment, Extras, Table};
-use super::outline::{DIALECT, GlobalFields, Outline, field_or_zero};
+use super::outline::{GlobalFields, Outline, field_or_zero};
 use super::{attributes, constants, types};
 use crate::bitstream::codes::{block, metadata, module};
 use crate::bitstream::{Block, Record};
 use crate::ir::{
-    Alignment, Attachment, AttrsId, Comdat, ConstId, ConstKind, Context, Expression, Function, Global, GlobalId,
-    GlobalKind, Header, Linkage, MdId, Name, TypeId, Variable, Visibility,
+    Alignment, Attachment, AttrsId, Comdat, ConstId, ConstKind, Context, Dialect, Expression, Function, Global,
+    GlobalId, GlobalKind, Header, Linkage, MdId, Name, TypeId, Variable, Visibility,
 };
 use crate::{Error, Result};
 use rustc_hash::FxHashMap;
@@ -55,7 +55,7 @@ impl<'a> ModuleReader<'a> {
         ids: &[GlobalId],
         options: Options,
     ) -> Result<Self> {
-        check_dialect(outline)?;
+        let dialect = check_dialect(outline)?;
         let mut reader = Self {
             context,
             outline,
@@ -69,10 +69,12 @@ impl<'a> ModuleReader<'a> {
             block_labels: FxHashMap::default(),
             kinds: FxHashMap::default(),
             header: Header {
+                dialect,
                 source_filename: outline.source_filename.clone(),
                 triple: outline.triple.clone(),
                 data_layout: outline.data_layout.clone(),
                 asm: outline.asm.clone(),
+                asm_targets: outline.asm_targets.clone(),
                 ..Header::default()
             },
             attachments: FxHashMap::default(),
@@ -122,7 +124,7 @@ impl<'a> ModuleReader<'a> {
         let groups = self.blocks(block::ATTRIBUTE_GROUPS).next();
         let lists = self.blocks(block::ATTRIBUTE_LISTS).next();
         if let (Some(groups), Some(lists)) = (groups, lists) {
-            let groups = attributes::read_groups(context, outline.enter(groups), &self.types)?;
+            let groups = attributes::read_groups(context, outline.enter(groups), &self.types, self.header.dialect)?;
             self.attribute_lists = attributes::read_lists(context, outline.enter(lists), &groups)?;
         }
         self.bundle_tags = self.names_in(block::BUNDLE_TAGS)?;
@@ -165,6 +167,7 @@ impl<'a> ModuleReader<'a> {
     pub(super) fn environment(&self) -> Environment<'_> {
         Environment {
             context: self.context,
+            dialect: self.header.dialect,
             types: &self.types,
             kinds: &self.kinds,
             strip_debug: self.options.strip_debug,
@@ -202,7 +205,7 @@ impl<'a> ModuleReader<'a> {
         let outline = self.outline;
         let record = &outline.globals[index];
         let fields = outline.fields(record);
-        let at = GlobalFields::of(record.code);
+        let at = GlobalFields::of(record.code, self.header.dialect);
         if fields.len() > at.count {
             return Err(Error::unsupported("extra fields in the record of a global"));
         }
@@ -265,6 +268,7 @@ impl<'a> ModuleReader<'a> {
                 prologue: optional(10)?,
                 prefix: optional(13)?,
                 personality: optional(14)?,
+                preferred_align: Alignment::decode(field(19))?,
             }),
             module::ALIAS => GlobalKind::Alias(value(field(2))?),
             _ => GlobalKind::IFunc(value(field(2))?),
@@ -280,7 +284,7 @@ pub(super) fn block_addresses(context: &Context, constants: &[ConstId]) -> impl 
     })
 }
 
-fn check_dialect(outline: &Outline<'_>) -> Result<()> {
+fn check_dialect(outline: &Outline<'_>) -> Result<Dialect> {
     const KNOWN: [u32; 13] = [
         block::ATTRIBUTE_LISTS,
         block::ATTRIBUTE_GROUPS,
@@ -297,15 +301,16 @@ fn check_dialect(outline: &Outline<'_>) -> Result<()> {
         block::SYNC_SCOPES,
     ];
     // Records of other releases can look alike and mean something else.
-    if outline.llvm_version() != Some(DIALECT) {
-        return Err(Error::unsupported(format!("written by {}, not LLVM {DIALECT}", outline.producer)));
-    }
+    let Some(dialect) = outline.dialect() else {
+        let known = format!("{} to {}", Dialect::OLDEST, Dialect::NEWEST.major());
+        return Err(Error::unsupported(format!("written by {}, not {known}", outline.producer)));
+    };
     if let Some(code) = outline.unknown_record {
         return Err(Error::unsupported(format!("module record {code}")));
     }
     match outline.blocks.iter().find(|block| !KNOWN.contains(&block.id)) {
         Some(block) => Err(Error::unsupported(format!("block {}", block.id))),
-        None => Ok(()),
+        None => Ok(dialect),
     }
 }
 

@@ -4,13 +4,15 @@
 
 use crate::bitstream::codes::{self, block, identification, module};
 use crate::bitstream::{Block, BlockInfo, Cursor, Entry, Record};
-use crate::ir::{ComdatKind, Linkage, UnnamedAddr, Visibility};
+use crate::ir::{AsmTarget, ComdatKind, Dialect, Linkage, UnnamedAddr, Visibility, append_asm};
 use crate::{Error, Result};
 use std::borrow::Cow;
 use std::ops::Range;
 
-/// The LLVM release whose IR this crate models.
-pub const DIALECT: u32 = 22;
+/// The oldest LLVM release whose IR this crate models.
+pub const DIALECT: u32 = Dialect::OLDEST.major();
+
+pub(super) const MAGIC: &[u8] = b"BC\xC0\xDE";
 
 /// The modules of one bitcode file. Most files have one.
 pub struct File<'data> {
@@ -26,6 +28,8 @@ pub struct Outline<'data> {
     pub data_layout: String,
     pub source_filename: Vec<u8>,
     pub asm: Vec<u8>,
+    /// As [`Header::asm_targets`](crate::ir::Header::asm_targets).
+    pub asm_targets: Vec<(usize, AsmTarget)>,
     pub globals: Vec<GlobalRecord<'data>>,
     pub comdats: Vec<(&'data [u8], ComdatKind)>,
     pub(crate) bytes: &'data [u8],
@@ -37,6 +41,8 @@ pub struct Outline<'data> {
     /// A record that this reader does not know. Symbols can still be listed, but the IR cannot be built.
     pub(crate) unknown_record: Option<u32>,
     fields: Vec<u64>,
+    /// For the next fragment of assembly.
+    asm_target: AsmTarget,
 }
 
 /// The properties that all four kinds of global record share.
@@ -83,7 +89,7 @@ impl GlobalFields {
     pub const LINKAGE: usize = 3;
 
     #[rustfmt::skip]
-    pub fn of(code: u32) -> Self {
+    pub fn of(code: u32, dialect: Dialect) -> Self {
         match code {
             module::VARIABLE => Self {
                 alignment: Some(4), section: Some(5), visibility: 6, thread_local: Some(7), unnamed_addr: Some(8),
@@ -91,7 +97,8 @@ impl GlobalFields {
             },
             module::FUNCTION => Self {
                 attributes: Some(4), alignment: Some(5), section: Some(6), visibility: 7, unnamed_addr: Some(9),
-                dll_storage: Some(11), comdat: Some(12), dso_local: 15, partition: 17, count: 19, thread_local: None,
+                dll_storage: Some(11), comdat: Some(12), dso_local: 15, partition: 17, thread_local: None,
+                count: dialect.release().function_fields,
             },
             module::ALIAS => Self {
                 visibility: 4, dll_storage: Some(5), thread_local: Some(6), unnamed_addr: Some(7), dso_local: 8,
@@ -148,7 +155,7 @@ impl<'data> File<'data> {
     }
 }
 
-fn without_wrapper(mut bytes: &[u8]) -> Result<&[u8]> {
+pub(super) fn without_wrapper(mut bytes: &[u8]) -> Result<&[u8]> {
     let word = |index: usize| Some(u32::from_le_bytes(*bytes.get(index * 4..)?.first_chunk()?) as usize);
     if word(0) == Some(0x0B17_C0DE) {
         let inner = match (word(2), word(3)) {
@@ -157,7 +164,7 @@ fn without_wrapper(mut bytes: &[u8]) -> Result<&[u8]> {
         };
         bytes = inner.ok_or_else(|| Error::malformed("the file is truncated"))?;
     }
-    if bytes.starts_with(b"BC\xC0\xDE") { Ok(bytes) } else { Err(Error::malformed("the magic number is missing")) }
+    if bytes.starts_with(MAGIC) { Ok(bytes) } else { Err(Error::malformed("the magic number is missing")) }
 }
 
 fn read_producer(bytes: &[u8], block: Block) -> Result<String> {
@@ -194,6 +201,11 @@ impl<'data> Outline<'data> {
         llvm_version(&self.producer)
     }
 
+    /// `None` if that LLVM is too old or too new for the reader.
+    pub fn dialect(&self) -> Option<Dialect> {
+        Dialect::of(self.llvm_version()?)
+    }
+
     /// A global's name as it will stand in an object file.
     pub fn symbol_name(&self, global: &GlobalRecord<'data>) -> Cow<'data, [u8]> {
         match global.name {
@@ -208,13 +220,14 @@ impl<'data> Outline<'data> {
     }
 
     pub fn section(&self, global: &GlobalRecord<'_>) -> Option<&[u8]> {
-        let number = field_or_zero(self.fields(global), GlobalFields::of(global.code).section) as usize;
+        let number =
+            field_or_zero(self.fields(global), GlobalFields::of(global.code, Dialect::NEWEST).section) as usize;
         self.sections.get(number.checked_sub(1)?).map(Vec::as_slice)
     }
 
     /// Whether the record says that the global is in the same program or library as its module.
     pub fn is_dso_local(&self, global: &GlobalRecord<'_>) -> bool {
-        field_or_zero(self.fields(global), GlobalFields::of(global.code).dso_local) != 0
+        field_or_zero(self.fields(global), GlobalFields::of(global.code, Dialect::NEWEST).dso_local) != 0
     }
 
     pub fn is_constant(&self, global: &GlobalRecord<'_>) -> bool {
@@ -264,11 +277,24 @@ impl<'data> Outline<'data> {
         let text = || String::from_utf8_lossy(&record.text()).into_owned();
         match (record.code, &record.fields[..]) {
             (module::VERSION, [2]) | (module::VALUE_NAMES_OFFSET | module::HASH, _) => {}
+            // It repeats the `guid` attachments, for a reader that skips metadata.
+            (module::GUID_LIST, _) => {}
             (module::VERSION, _) => return Err(Error::unsupported("the module's format version")),
             (module::TRIPLE, _) => self.triple = text(),
             (module::DATA_LAYOUT, _) => self.data_layout = text(),
             (module::SOURCE_FILENAME, _) => self.source_filename = record.text(),
-            (module::ASM, _) => self.asm = record.text(),
+            (module::ASM, _) => {
+                let target = std::mem::take(&mut self.asm_target);
+                append_asm(&mut self.asm, &mut self.asm_targets, &record.text(), &target);
+            }
+            (module::ASM_PROPERTY, _) => {
+                let text = record.text();
+                let mut parts = text.splitn(2, |&byte| byte == 0);
+                match parts.next().and_then(|key| self.asm_target.property_mut(key)) {
+                    Some(value) => *value = parts.next().unwrap_or_default().to_vec(),
+                    None => self.unknown_record = Some(record.code),
+                }
+            }
             (module::SECTION_NAME, _) => self.sections.push(record.text()),
             (module::GC_NAME, _) => self.gc_names.push(record.text()),
             (module::COMDAT, &[offset, size, kind, ..]) => {
@@ -283,7 +309,7 @@ impl<'data> Outline<'data> {
     }
 
     fn add_global(&mut self, code: u32, name: &'data [u8], fields: &[u64]) -> Result<()> {
-        let at = GlobalFields::of(code);
+        let at = GlobalFields::of(code, Dialect::NEWEST);
         let comdat = field_or_zero(fields, at.comdat);
         if fields.len() <= GlobalFields::LINKAGE
             || comdat > self.comdats.len() as u64

@@ -38,6 +38,10 @@ pub(super) fn read(context: &Context, mut cursor: Cursor<'_, '_>, keep_names: bo
                 bits if (1..=Type::MAX_INTEGER_BITS.into()).contains(&bits) => Type::Int(bits as u32),
                 _ => return Err(Error::malformed("invalid integer width")),
             },
+            code::BYTE => match fields.next()? {
+                bits if (1..=Type::MAX_INTEGER_BITS.into()).contains(&bits) => Type::Byte(bits as u32),
+                _ => return Err(Error::malformed("invalid byte width")),
+            },
             code::POINTER => Type::Pointer(fields.next()? as u32),
             code::ARRAY => Type::Array { length: fields.next()?, element: one(fields.next()?)? },
             code::VECTOR => Type::Vector {

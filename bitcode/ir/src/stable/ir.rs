@@ -12,7 +12,7 @@ const _: () = {
     encodable!(enum Type {
         Void, Label, Metadata, Token, Half, BFloat, Float, Double, X86Fp80, Fp128, PpcFp128, X86Amx, Int(bits),
         Pointer(space), Array { length, element }, Vector { length, element, scalable }, Struct { fields, packed, name },
-        Opaque(name), Function { result, parameters, variadic }, Target { name, types, integers },
+        Opaque(name), Function { result, parameters, variadic }, Target { name, types, integers }, Byte(bits),
     });
     encodable!(enum StructName { Named(name), Numbered(number) });
 
@@ -44,7 +44,7 @@ const _: () = {
     encodable!(enum Value { Inst(id), Argument(index), Constant(id), Block(id), Metadata(id), Index(index), Bundle(tag) });
     encodable!(struct Call { signature, attributes, convention, tail, flags });
     encodable!(enum Tail { None, Allowed, Must, Never });
-    encodable!(struct Access { align, volatile, ordering, scope });
+    encodable!(struct Access { align, volatile, elementwise, ordering, scope });
     encodable!(struct Flags(bits));
     encodable!(struct Alignment(exponent));
     encodable!(struct InstId(number));
@@ -53,7 +53,9 @@ const _: () = {
 
     encodable!(struct Variable { initializer, constant, externally_initialized, sanitizer, code_model });
     encodable!(struct Comdat { name, kind });
-    encodable!(struct Header { source_filename, triple, data_layout, asm, named_metadata, attachment_kinds });
+    encodable!(struct Header {
+        dialect, source_filename, triple, data_layout, asm, asm_targets, named_metadata, attachment_kinds,
+    });
 };
 
 impl Encoder<'_> {
@@ -71,8 +73,9 @@ impl Encoder<'_> {
             self.put(&kind).put(&(kind != Name::DBG).then_some(node));
         }
         match kind {
-            GlobalKind::Function(Function { body, convention, gc, personality, prefix, prologue }) => {
-                self.put(&0u8).put(&body.is_some()).put(convention).put(gc).put(personality).put(prefix).put(prologue)
+            GlobalKind::Function(Function { body, convention, gc, personality, prefix, prologue, preferred_align }) => {
+                self.put(&0u8).put(&body.is_some()).put(convention).put(gc).put(preferred_align);
+                self.put(personality).put(prefix).put(prologue)
             }
             GlobalKind::Variable(variable) => self.put(&1u8).put(variable),
             GlobalKind::Alias(target) => self.put(&2u8).put(target),

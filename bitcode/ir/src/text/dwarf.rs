@@ -50,6 +50,7 @@ pub static CHECKSUMS: Names = Names::new("CSK_", "0x1 MD5 SHA1 SHA256");
 pub static EMISSIONS: Names = Names::new("", "NoDebug FullDebug LineTablesOnly DebugDirectivesOnly");
 pub static ENUM_KINDS: Names = Names::new("DW_APPLE_ENUM_KIND_", "Closed Open");
 pub static FIXED_POINTS: Names = Names::new("", "Binary Decimal Rational");
+pub static LANGUAGE_DIALECTS: Names = Names::new("DW_LLVM_LANG_DIALECT_", "0x1 simt tile");
 pub static MACROS: Names = Names::new("DW_MACINFO_", "0x1 define undef start_file end_file 0xff vendor_ext");
 pub static NAME_TABLES: Names = Names::new("", "Default GNU None Apple");
 pub static VIRTUALITIES: Names = Names::new("DW_VIRTUALITY_", "none virtual pure_virtual");
@@ -97,7 +98,7 @@ pub static LANGUAGE_NAMES: Names = Names::new(
     "DW_LNAME_",
     "0x1 Ada BLISS C C_plus_plus Cobol Crystal D Dylan Fortran Go Haskell Java Julia Kotlin Modula2 Modula3 ObjC \
      ObjC_plus_plus OCaml OpenCL_C Pascal PLI Python RenderScript Rust Swift UPC Zig Assembly C_sharp Mojo GLSL \
-     GLSL_ES HLSL OpenCL_CPP CPP_for_OpenCL SYCL Ruby Move Hylo 0x2c Metal",
+     GLSL_ES HLSL OpenCL_CPP CPP_for_OpenCL SYCL Ruby Move Hylo HIP 0x2c Metal",
 );
 
 pub static CONVENTIONS: Names = Names::new(

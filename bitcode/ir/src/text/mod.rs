@@ -1,4 +1,4 @@
-//! IR as text, in the syntax of LLVM 22.
+//! IR as text, in the syntax of the module's [`Dialect`](crate::ir::Dialect).
 //!
 //! ```
 //! use ingot_bitcode::{ir::Context, text};
@@ -13,6 +13,7 @@
 //! the debug-info fields in `nodes`.
 
 mod dwarf;
+mod floats;
 mod nodes;
 mod numbers;
 mod parse;

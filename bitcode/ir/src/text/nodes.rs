@@ -146,6 +146,7 @@ impl Syntax {
 /// LLVM numbers nodes in the order of their operands in memory, which for these kinds is not the record's.
 pub fn operand_order(kind: NodeKind) -> Option<&'static [usize]> {
     Some(match kind {
+        NodeKind::BasicType | NodeKind::FixedPointType => &[9, 11, 3],
         NodeKind::DerivedType => &[3, 5, 7, 9, 6, 11, 13],
         NodeKind::CompositeType => &[3, 5, 7, 9, 6, 11, 13, 14, 16, 17, 18, 19, 20, 21, 23, 25],
         NodeKind::Subprogram => &[4, 1, 6, 12, 14, 15, 8, 13, 17, 18],
@@ -225,16 +226,18 @@ syntaxes! {
     Enumerator "DIEnumerator" 3 [(0, 4)] [
         text("name", 2).always(), field("value", 3, Form::Enumerator).always(), ENUMERATOR_IS_UNSIGNED,
     ];
-    BasicType "DIBasicType" 9 [(0, 2), (1, 0x24)] [
-        TAG, text("name", 2), size("size", 3), number("align", 4), number("dataSize", 8),
-        named("encoding", 5, &dwarf::ENCODINGS), number("num_extra_inhabitants", 7), flags(6),
+    BasicType "DIBasicType" 12 [(0, 2), (1, 0x24)] [
+        TAG, text("name", 2), node("scope", 11), node("file", 9), number("line", 10), size("size", 3),
+        number("align", 4), number("dataSize", 8), named("encoding", 5, &dwarf::ENCODINGS),
+        number("num_extra_inhabitants", 7), flags(6),
     ];
-    FixedPointType "DIFixedPointType" 9 [(0, 2), (1, 0x24)] [
-        TAG, text("name", 2), size("size", 3), number("align", 4), named("encoding", 5, &dwarf::ENCODINGS), flags(6),
+    FixedPointType "DIFixedPointType" 12 [(0, 2), (1, 0x24)] [
+        TAG, text("name", 2), node("scope", 11), node("file", 9), number("line", 10), size("size", 3),
+        number("align", 4), named("encoding", 5, &dwarf::ENCODINGS), flags(6),
         named("kind", 7, &dwarf::FIXED_POINTS).always(),
         field("factor", 8, Form::Signed).when(|record| record[7] != RATIONAL && record[8] != 0),
-        field("numerator", 9, Form::Ratio(0)).when(|record| record[7] == RATIONAL),
-        field("denominator", 9, Form::Ratio(1)).when(|record| record[7] == RATIONAL),
+        field("numerator", 12, Form::Ratio(0)).when(|record| record[7] == RATIONAL),
+        field("denominator", 12, Form::Ratio(1)).when(|record| record[7] == RATIONAL),
     ];
     StringType "DIStringType" 9 [(0, 2), (1, 0x12)] [
         TAG, text("name", 2), node("stringLength", 3), node("stringLengthExpression", 4),
@@ -250,7 +253,7 @@ syntaxes! {
         text("filename", 1).always(), text("directory", 2).always(), named("checksumkind", 3, &dwarf::CHECKSUMS),
         text("checksum", 4), field("source", 5, Form::Source),
     ];
-    CompileUnit "DICompileUnit" 23 [(16, 1)] [
+    CompileUnit "DICompileUnit" 24 [(16, 1)] [
         named("language", 1, &dwarf::LANGUAGES).when(|record| record[1] & LANGUAGE_IS_VERSIONED == 0),
         Field { marker: LANGUAGE_IS_VERSIONED, ..named("sourceLanguageName", 1, &dwarf::LANGUAGE_NAMES) }
             .bits(0xFFFF)
@@ -261,7 +264,7 @@ syntaxes! {
         node("retainedTypes", 10), node("globals", 12), node("imports", 13), node("macros", 15), number("dwoId", 14),
         boolean("splitDebugInlining", 16), boolean("debugInfoForProfiling", 17),
         named("nameTableKind", 18, &dwarf::NAME_TABLES), boolean("rangesBaseAddress", 19), text("sysroot", 20),
-        text("sdk", 21),
+        text("sdk", 21), named("dialect", 23, &dwarf::LANGUAGE_DIALECTS),
     ];
     Namespace "DINamespace" 3 [] [text("name", 2), node("scope", 1).always(), boolean("exportSymbols", 0).bits(2)];
     Module "DIModule" 9 [] [

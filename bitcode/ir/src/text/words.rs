@@ -1,7 +1,7 @@
 //! The keywords of the text form, and what each stands for. Those of opcodes and attributes are in the IR's own tables.
 
 use crate::ir::keywords::Words;
-use crate::ir::{ComdatKind, Linkage, Tail, Type, UnnamedAddr, Visibility};
+use crate::ir::{ComdatKind, Dialect, Linkage, Tail, Type, UnnamedAddr, Visibility};
 
 macro_rules! words {
     ($name:ident: $ty:ident { $($variant:ident = $word:literal),* $(,)? }) => {
@@ -69,7 +69,11 @@ words! { MEMORY_PLACES: u64 {
 pub const OTHER_MEMORY: u64 = 6;
 /// The lower bit of every place.
 pub const ALL_MEMORY: u64 = 0x555;
-pub const MEMORY_VERSION: u64 = 1 << 56;
+/// The word for all of the target's places, and the lower bit of each.
+pub const TARGET_MEMORY: (&str, u64) = ("target_mem", 0x500);
+
+// A mode is two of these, for outputs and for inputs. `denormal_fpenv` has one for all types, and one for `float`.
+words! { DENORMALS: u64 { 0 = "ieee", 1 = "preservesign", 2 = "positivezero", 3 = "dynamic" }}
 
 words! { NODE_FLAGS: u64 {
     3 = "DIFlagPublic", 1 = "DIFlagPrivate", 2 = "DIFlagProtected", 0x3_0000 = "DIFlagVirtualInheritance",
@@ -90,10 +94,20 @@ words! { SUBPROGRAM_FLAGS: u64 {
     0x100 = "DISPFlagMainSubprogram", 0x200 = "DISPFlagDeleted", 0x800 = "DISPFlagObjCDirect", 0 = "DISPFlagZero",
 }}
 
-/// The kinds of attachment that LLVM prints before all others, in this order.
-pub const FIXED_ATTACHMENTS: &str = "dbg tbaa prof fpmath range tbaa.struct invariant.load alias.scope noalias \
+/// The kinds of attachment that LLVM prints before all others, in this order, with the first dialect that knows them.
+pub const FIXED_ATTACHMENTS: &[(Dialect, &str)] = &[
+    (
+        Dialect::OLDEST,
+        "dbg tbaa prof fpmath range tbaa.struct invariant.load alias.scope noalias \
     nontemporal llvm.mem.parallel_loop_access nonnull dereferenceable dereferenceable_or_null make.implicit \
     unpredictable invariant.group align llvm.loop type section_prefix absolute_symbol associated callees irr_loop \
     llvm.access.group callback llvm.preserve.access.index vcall_visibility noundef annotation nosanitize \
     func_sanitize exclude memprof callsite kcfi_type pcsections DIAssignID coro.outside.frame mmra noalias.addrspace \
-    callee_type nofree captures alloc_token implicit.ref";
+    callee_type nofree captures alloc_token implicit.ref",
+    ),
+    (
+        Dialect::llvm(23),
+        "nofpclass call_target inline_history elf_section_properties guid mem.cache_hint \
+         block.uniformity.profile callgraph",
+    ),
+];

@@ -16,6 +16,7 @@ mod signatures;
 mod types;
 
 pub use fault::Fault;
+pub(crate) use signatures::since as intrinsic_since;
 pub(crate) use types::cast_fits;
 
 use crate::ir::{

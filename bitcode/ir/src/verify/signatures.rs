@@ -1,5 +1,6 @@
 //! The signatures of LLVM's target-independent intrinsics, as far as C, C++ and Rust compilers emit them.
 
+use crate::ir::Dialect;
 use Shape::*;
 use rustc_hash::FxHashMap;
 use std::sync::LazyLock;
@@ -54,10 +55,20 @@ pub struct Signature {
     pub immediates: &'static [usize],
     pub is_variadic: bool,
     pub may_be_invoked: bool,
+    /// The first dialect that has it.
+    since: Dialect,
 }
 
 const fn row(names: &'static str, results: &'static [Shape], parameters: &'static [Shape]) -> Signature {
-    Signature { names, results, parameters, immediates: &[], is_variadic: false, may_be_invoked: false }
+    Signature {
+        names,
+        results,
+        parameters,
+        immediates: &[],
+        is_variadic: false,
+        may_be_invoked: false,
+        since: Dialect::OLDEST,
+    }
 }
 
 impl Signature {
@@ -71,6 +82,10 @@ impl Signature {
 
     const fn invokable(self) -> Self {
         Self { may_be_invoked: true, ..self }
+    }
+
+    const fn since(self, release: u32) -> Self {
+        Self { since: Dialect::llvm(release), ..self }
     }
 
     pub fn first_overloaded(&self) -> Option<Shape> {
@@ -196,6 +211,19 @@ const CURRENT: &[Signature] = &[
     row("coro.resume coro.destroy", &[], &[Ptr]).invokable(),
     row("coro.await.suspend.void coro.await.suspend.handle", &[], &[Ptr, Ptr, Ptr]).invokable(),
     row("coro.await.suspend.bool", &[I1], &[Ptr, Ptr, Ptr]).invokable(),
+    // LLVM 23. The first four are overloaded where they were not.
+    row("returnaddress", &[Pointer], &[I32]).immediate(&[0]).since(23),
+    row("clear_cache", &[], &[Pointer, Pointer]).since(23),
+    row("masked.expandload", &[Vector], &[Pointer, Mask, Vector]).since(23),
+    row("masked.compressstore", &[], &[Vector, Pointer, Mask]).since(23),
+    row("masked.udiv masked.sdiv masked.urem masked.srem", &[Vector], &[Vector, Vector, Mask]).since(23),
+    row("pext pdep", &[Int], &[Int, Int]).since(23),
+    row("convert.to.arbitrary.fp", &[Int], &[Float, Metadata, Metadata, I1]).immediate(&[3]).since(23),
+    row("convert.from.arbitrary.fp", &[Float], &[Int, Metadata]).since(23),
+    row("write_volatile_register", &[], &[Metadata, Int]).since(23),
+    row("looptrap", &[], &[]).since(23),
+    row("cond.loop", &[], &[I1]).since(23),
+    row("coro.dead", &[], &[Ptr]).since(23),
 ];
 
 /// What older versions of LLVM had. Text may still say so, and LLVM's reader brings such calls up to date.
@@ -216,7 +244,7 @@ const OLDER: &[Signature] = &[
     row("coro.end", &[], &[Ptr, I1]),
 ];
 
-/// The table's name for an intrinsic, which is given without `llvm.`, and its signatures, the current one first.
+/// The table's name for an intrinsic, which is given without `llvm.`, and its signatures, those of the dialects first.
 ///
 /// As in LLVM, the longest name that fits wins, and only an overloaded one may be followed by more.
 pub fn find(name: &[u8]) -> Option<(&'static str, &'static [&'static Signature])> {
@@ -233,11 +261,19 @@ pub fn find(name: &[u8]) -> Option<(&'static str, &'static [&'static Signature])
     let mut stem = name;
     loop {
         if let Some((&known, signatures)) = BY_NAME.get_key_value(stem) {
-            let fits = stem == name || signatures[0].first_overloaded().is_some();
+            let fits = stem == name || signatures.iter().any(|signature| signature.first_overloaded().is_some());
             return fits.then_some((known, signatures));
         }
         stem = stem.rsplit_once('.')?.0;
     }
+}
+
+/// The first dialect that has an intrinsic, which is given without `llvm.`.
+pub fn since(name: &[u8]) -> Dialect {
+    let Some((stem, signatures)) = find(name) else { return Dialect::OLDEST };
+    let fitting =
+        signatures.iter().filter(|signature| stem.len() == name.len() || signature.first_overloaded().is_some());
+    fitting.map(|signature| signature.since).min().unwrap_or_default()
 }
 
 #[cfg(test)]
@@ -271,7 +307,7 @@ mod tests {
     fn llvm_has_the_same_signatures() {
         let mut declarations = String::new();
         let mut expected = Vec::new();
-        for signature in CURRENT {
+        for signature in CURRENT.iter().filter(|signature| signature.since == Dialect::OLDEST) {
             let list = |shapes: &[Shape]| shapes.iter().map(|&shape| example(signature, shape)).collect::<Vec<_>>();
             let result = match list(signature.results)[..] {
                 [] => "void".to_owned(),

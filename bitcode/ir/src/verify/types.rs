@@ -114,7 +114,9 @@ pub(crate) fn cast_fits(context: &Context, op: CastOp, from: TypeId, to: TypeId)
     let b_float = b.float_bits();
     match (op, a, b) {
         (CastOp::BitCast, ..) => {
-            !a.is_aggregate() && !b.is_aggregate() && matches!(a, Type::Pointer(_)) == matches!(b, Type::Pointer(_))
+            let has_bytes = matches!(a, Type::Byte(_)) || matches!(b, Type::Byte(_));
+            let keeps_kind = matches!(a, Type::Pointer(_)) == matches!(b, Type::Pointer(_));
+            !a.is_aggregate() && !b.is_aggregate() && (keeps_kind || has_bytes)
         }
         _ if !same_shape => false,
         (CastOp::Trunc, Type::Int(a), Type::Int(b)) => a > b,

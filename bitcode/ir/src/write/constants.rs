@@ -30,23 +30,27 @@ fn encode(numbering: &Numbering<'_>, constant: &Constant, fields: &mut Vec<u64>)
     let context = numbering.context;
     let scalar = context.ty(context.scalar_type(constant.ty));
     let signed_words = |words: &[u64]| words.iter().map(|&word| encode_signed(word as i64)).collect::<Vec<_>>();
+    let (narrow, wide) = match scalar {
+        Type::Byte(_) => (code::BYTE, code::WIDE_BYTE),
+        _ => (code::INTEGER, code::WIDE_INTEGER),
+    };
     match &constant.kind {
         ConstKind::Zero => code::NULL,
         ConstKind::Undef => code::UNDEF,
         ConstKind::Poison => code::POISON,
         ConstKind::Int(words) => match *scalar {
-            Type::Int(bits @ ..=64) => {
+            Type::Int(bits @ ..=64) | Type::Byte(bits @ ..=64) => {
                 fields.push(encode_signed((words[0] as i64) << (64 - bits) >> (64 - bits)));
-                code::INTEGER
+                narrow
             }
             _ => {
                 fields.extend(signed_words(words));
-                code::WIDE_INTEGER
+                wide
             }
         },
         ConstKind::WideInt(words) => {
             fields.extend(signed_words(words));
-            code::WIDE_INTEGER
+            wide
         }
         ConstKind::Float(words) => {
             fields.extend(&words[..if scalar.float_bits() > Some(64) { 2 } else { 1 }]);

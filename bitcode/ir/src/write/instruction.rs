@@ -3,7 +3,7 @@
 use super::function::FunctionWriter;
 use crate::bitstream::codes::{call, function as code};
 use crate::bitstream::{Sink, encode_signed};
-use crate::ir::{Access, Call, Flags, InstId, Name, Op, Ordering, Tail, Type, Value};
+use crate::ir::{Access, Call, Flags, InstId, Name, Op, Ordering, RmwOp, Tail, Type, Value};
 
 impl FunctionWriter<'_> {
     fn put(&mut self, fields: &[u64]) -> &mut Self {
@@ -87,7 +87,8 @@ impl FunctionWriter<'_> {
             }
             Op::Binary(op, flags) => self.typed(first).relative(rest).put(&[op.code()]).flags(flags),
             Op::FNeg(flags) => self.typed(first).put(&[0]).flags(flags),
-            Op::Cast(op, flags) => self.typed(first).put(&[ty, op as u64]).flags(flags),
+            Op::Cast(op, Flags::NONE) => self.typed(first).put(&[ty, op as u64]),
+            Op::Cast(op, flags) => self.typed(first).put(&[ty, op as u64, op.encode_flags(flags)]),
             Op::Compare(predicate, flags) => self.typed(first).relative(rest).put(&[predicate as u64]).flags(flags),
             Op::Select(flags) => self.typed(&rest[..1]).relative(&rest[1..]).typed(first).flags(flags),
             Op::Gep { source, flags } => self.put(&[flags.0.into(), numbering.ty(source)]).typed(operands),
@@ -111,7 +112,8 @@ impl FunctionWriter<'_> {
                 self.put(&[failure as u64, weak.into(), access.align.0.into()])
             }
             Op::AtomicRmw(op, access) => {
-                self.typed(operands).put(&[op as u64, access.volatile.into()]);
+                let elementwise = if access.elementwise { RmwOp::ELEMENTWISE } else { 0 };
+                self.typed(operands).put(&[op as u64 | elementwise, access.volatile.into()]);
                 self.synchronization(access.ordering, access.scope).put(&[access.align.0.into()])
             }
             Op::Fence(ordering, scope) => self.synchronization(ordering, scope),

@@ -80,5 +80,6 @@ pub(super) fn write_node(sink: &mut Sink, numbering: &Numbering<'_>, node: &Node
     if let (NodeKind::Location, Some(scope)) = (node.kind, fields.get_mut(field::LOCATION_SCOPE)) {
         *scope = scope.wrapping_sub(1);
     }
+    node.kind.encode_fields(fields, numbering.dialect());
     sink.record(node.kind as u32, fields);
 }

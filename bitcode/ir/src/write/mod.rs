@@ -22,9 +22,6 @@ use crate::ir::{Context, Module};
 use numbering::Numbering;
 use std::cell::RefCell;
 
-/// Tells readers which dialect this is.
-const PRODUCER: &str = "LLVM22.1.0-ingot";
-
 pub fn write_module(context: &Context, module: &Module) -> Vec<u8> {
     let globals = module.ids().zip(&module.globals).collect();
     write_view(context, &View { header: &module.header, globals, substitute: &|id| id })
@@ -47,7 +44,9 @@ fn write(numbering: &Numbering<'_>) -> Vec<u8> {
     let mut sink = Sink::default();
     sink.fixed(u32::from_le_bytes(*b"BC\xC0\xDE").into(), 32);
     sink.block(block::IDENTIFICATION, |sink| {
-        sink.text_record(identification::PRODUCER, PRODUCER.as_bytes());
+        // It tells readers which dialect this is.
+        let producer = format!("LLVM{}.1.0-ingot", numbering.dialect().major());
+        sink.text_record(identification::PRODUCER, producer.as_bytes());
         sink.record(identification::EPOCH, &[0]);
     });
     let strings = sink.block(block::MODULE, |sink| module::write(sink, numbering));

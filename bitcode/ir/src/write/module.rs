@@ -24,15 +24,17 @@ pub(super) fn write(sink: &mut Sink, numbering: &Numbering<'_>) -> Vec<u8> {
         let [offset, size] = add_string(comdat.name);
         sink.record(code::COMDAT, &[offset, size, comdat.kind as u64]);
     }
-    let texts = [
-        (code::TRIPLE, header.triple.as_bytes()),
-        (code::DATA_LAYOUT, header.data_layout.as_bytes()),
-        (code::ASM, &header.asm),
-    ];
+    let texts = [(code::TRIPLE, header.triple.as_bytes()), (code::DATA_LAYOUT, header.data_layout.as_bytes())];
     for (code, text) in texts {
         if !text.is_empty() {
             sink.text_record(code, text);
         }
+    }
+    for (text, target) in header.asm_fragments() {
+        for (key, value) in target.properties() {
+            sink.text_record(code::ASM_PROPERTY, &[key.as_bytes(), b"\0", value].concat());
+        }
+        sink.text_record(code::ASM, text);
     }
     sink.text_record(code::SOURCE_FILENAME, &header.source_filename);
     for &name in &numbering.sections.items[1..] {
@@ -82,12 +84,13 @@ fn write_global(sink: &mut Sink, numbering: &Numbering<'_>, global: &Global, nam
                 (13, optional(function.prefix)),
                 (14, optional(function.personality)),
                 (16, space),
+                (19, function.preferred_align.0.into()),
             ],
         ),
         GlobalKind::Alias(target) => (code::ALIAS, &[(1, space), (2, numbering.constant(*target))]),
         GlobalKind::IFunc(target) => (code::IFUNC, &[(1, space), (2, numbering.constant(*target))]),
     };
-    let at = GlobalFields::of(code);
+    let at = GlobalFields::of(code, numbering.dialect());
     let shared = [
         (Some(0), numbering.ty(global.value_type)),
         (Some(GlobalFields::LINKAGE), global.linkage as u64),
@@ -105,7 +108,7 @@ fn write_global(sink: &mut Sink, numbering: &Numbering<'_>, global: &Global, nam
     ];
     let mut fields = vec![0; name.len() + at.count];
     fields[..name.len()].copy_from_slice(&name);
-    for &(index, value) in own {
+    for &(index, value) in own.iter().filter(|(index, _)| *index < at.count) {
         fields[name.len() + index] = value;
     }
     for (index, value) in shared {

@@ -11,7 +11,7 @@
 use super::placeholders::PlaceholderTable;
 use super::view::View;
 use crate::ir::{
-    Attachment, Attribute, AttrsId, Body, Comdat, ConstId, ConstKind, Context, Expression, Global, GlobalId,
+    Attachment, Attribute, AttrsId, Body, Comdat, ConstId, ConstKind, Context, Dialect, Expression, Global, GlobalId,
     GlobalKind, MdId, Metadata, Name, NodeKind, Op, TypeId, Value,
 };
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -117,6 +117,10 @@ impl<'a> Numbering<'a> {
             numbering.add_metadata(id);
         }
         numbering
+    }
+
+    pub fn dialect(&self) -> Dialect {
+        self.view.header.dialect
     }
 
     pub fn ty(&self, ty: TypeId) -> u64 {

@@ -105,6 +105,7 @@ fn place_fields(kind: NodeKind) -> Option<(usize, &'static [usize])> {
         NodeKind::LexicalBlock | NodeKind::ObjcProperty | NodeKind::SubrangeType => (2, &[3]),
         NodeKind::LexicalBlockFile => (2, &[]),
         NodeKind::ImportedEntity => (6, &[4]),
+        NodeKind::BasicType | NodeKind::FixedPointType => (9, &[10]),
         NodeKind::Module => (1, &[7]),
         _ => return None,
     })

@@ -3,7 +3,7 @@
 use super::numbering::{Numbering, Order};
 use crate::bitstream::Sink;
 use crate::bitstream::codes::{self, attribute, block, types as code};
-use crate::ir::{Attribute, AttributeSet, Name, Slot, StructName, Type};
+use crate::ir::{Attr, AttrForm, Attribute, AttributeSet, Name, Slot, StructName, Type};
 use rustc_hash::FxHashMap;
 
 pub(super) fn write_types(sink: &mut Sink, numbering: &Numbering<'_>) {
@@ -31,6 +31,7 @@ pub(super) fn write_types(sink: &mut Sink, numbering: &Numbering<'_>) {
             Type::PpcFp128 => (code::PPC_FP128, None, &[]),
             Type::X86Amx => (code::X86_AMX, None, &[]),
             Type::Int(bits) => (code::INTEGER, Some((*bits).into()), &[]),
+            Type::Byte(bits) => (code::BYTE, Some((*bits).into()), &[]),
             Type::Pointer(space) => (code::POINTER, Some((*space).into()), &[]),
             Type::Array { length, .. } => (code::ARRAY, Some(*length), &[]),
             Type::Vector { length, scalable, .. } => (code::VECTOR, Some((*length).into()), &[1][..(*scalable).into()]),
@@ -79,6 +80,13 @@ fn group_fields(numbering: &Numbering<'_>, id: u64, slot: Slot, set: &AttributeS
     for attribute in set.all() {
         match attribute {
             Attribute::Flag(kind) => fields.extend([0, *kind as u64]),
+            Attribute::Int(kind, _) if kind.form_in(numbering.dialect()) == AttrForm::Flag => {
+                fields.extend([0, *kind as u64])
+            }
+            Attribute::Int(Attr::Memory, effects) => {
+                let version = numbering.dialect().release().memory_version << Attribute::MEMORY_VERSION_SHIFT;
+                fields.extend([1, Attr::Memory as u64, (effects % Attribute::MEMORY_VERSION) | version]);
+            }
             Attribute::Int(kind, value) => fields.extend([1, *kind as u64, *value]),
             Attribute::Text(key, Name::EMPTY) => fields.extend([3].into_iter().chain(text(key))),
             Attribute::Text(key, value) => fields.extend([4].into_iter().chain(text(key)).chain(text(value))),

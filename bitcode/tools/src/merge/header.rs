@@ -23,7 +23,8 @@ pub fn merge(context: &Context, parts: &[Part], reporter: &Reporter) -> Result<H
     let flags_name = context.name("llvm.module.flags");
     let mut flags = Flags { context, reporter, entries: Vec::new() };
     for part in parts {
-        merged.asm.extend(&part.module.header.asm);
+        merged.dialect = merged.dialect.max(part.module.header.dialect);
+        merged.append_asm_of(&part.module.header);
         for (name, nodes) in &part.module.header.named_metadata {
             if *name == flags_name {
                 for &flag in nodes {

@@ -9,9 +9,10 @@ mod symbols;
 
 use crate::input::{Input, STANDARD_STREAM};
 use crate::output::{self, Form};
-use ingot_bitcode::ir::{Context, Global, GlobalId, Module};
+use ingot_bitcode::ir::{Context, Dialect, Global, GlobalId, Module};
 use ingot_bitcode::read::{File, ModuleReader, Options};
 use ingot_diagnostics::{Diagnostic, Error, Reporter, Result};
+use ingot_llvm::Llvm;
 use part::{Part, unreadable};
 use rayon::prelude::*;
 use std::path::PathBuf;
@@ -33,10 +34,12 @@ pub fn run(arguments: &Arguments) -> Result<()> {
     let context = Context::default();
     let inputs = arguments.inputs.par_iter().map(|path| {
         let input = Input::open(path)?;
-        let encode = |module| (input.name.clone(), Form::Bitcode.encode_module(&context, module));
+        let encode = |module: &Module| {
+            (input.name.clone(), Form::Bitcode.encode_module(&context, module), module.header.dialect)
+        };
         Ok(input.modules(&context, "")?.iter().map(encode).collect::<Vec<_>>())
     });
-    let encoded: Vec<(String, Vec<u8>)> = Error::gather(inputs.collect::<Vec<_>>())?.concat();
+    let encoded = in_one_dialect(Error::gather(inputs.collect::<Vec<_>>())?.concat())?;
     let ids = symbols::assign_ids(&encoded)?;
     let parts = encoded.par_iter().zip(&ids).map(|((name, bytes), ids)| {
         let module = read_with_ids(&context, bytes, ids).map_err(|error| unreadable(name, &error))?;
@@ -48,6 +51,16 @@ pub fn run(arguments: &Arguments) -> Result<()> {
     ingot_bitcode::verify::verify_module(&context, &module)
         .map_err(|fault| Diagnostic::new(format!("the modules do not fit together: {fault}")))?;
     output::write(&arguments.output, &Form::text_if(arguments.text).encode_module(&context, &module))
+}
+
+/// Has libLLVM upgrade the modules if their dialects differ. It may be newer than any of them, so it takes them all.
+fn in_one_dialect(modules: Vec<(String, Vec<u8>, Dialect)>) -> Result<Vec<(String, Vec<u8>)>> {
+    let newest = modules.iter().map(|&(.., dialect)| dialect).max().unwrap_or_default();
+    if modules.iter().all(|&(.., dialect)| dialect == newest) {
+        return Ok(modules.into_iter().map(|(name, bytes, _)| (name, bytes)).collect());
+    }
+    let llvm = Llvm::load(None, newest.major(), &[])?;
+    Error::gather(modules.into_iter().map(|(name, bytes, _)| Ok((name.clone(), llvm.upgrade(&name, &bytes)?))))
 }
 
 fn read_with_ids(context: &Context, bytes: &[u8], ids: &[GlobalId]) -> ingot_bitcode::Result<Module> {

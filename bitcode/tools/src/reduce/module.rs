@@ -56,7 +56,7 @@ pub fn drop_debug_info(context: &Context, case: &mut Case, picker: &mut Picker<'
         for id in body.inst_ids().collect::<Vec<_>>() {
             body[id].location = None;
             // Loop hints hold locations.
-            for kind in [Name::ASSIGN_ID, Name::HEAP_ALLOC_SITE, Name::LOOP] {
+            for kind in [Name::ASSIGN_ID, Name::HEAP_ALLOC_SITE, Name::CALL_TARGET, Name::LOOP] {
                 body.set_attachment(id, kind, None);
             }
         }

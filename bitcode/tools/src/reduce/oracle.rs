@@ -4,7 +4,6 @@ use super::case::Case;
 use super::options::Arguments;
 use crate::output::Form;
 use ingot_bitcode::ir::Context;
-use ingot_bitcode::read::DIALECT;
 use ingot_bitcode::verify::verify_module;
 use ingot_diagnostics::{Diagnostic, Reporter, Result};
 use ingot_files::{ScratchFolder, cannot_write};
@@ -27,7 +26,8 @@ impl<'a> Oracle<'a> {
     /// Fails unless the original case is interesting.
     pub fn new(context: &'a Context, arguments: &'a Arguments, form: Form, original: &Case) -> Result<Self> {
         let bitcode = original.encode(context, Form::Bitcode);
-        let llvm = Llvm::load(None, DIALECT, &["-disable-auto-upgrade-debug-info".into()]);
+        let llvm =
+            Llvm::load(None, original.module.header.dialect.major(), &["-disable-auto-upgrade-debug-info".into()]);
         let llvm = match llvm.and_then(|llvm| llvm.verify("the input", &bitcode).map(|()| llvm)) {
             Ok(llvm) => Some(llvm),
             Err(error) => {

@@ -55,7 +55,6 @@ bit_operators!(ModRef, Memory);
 impl Memory {
     pub const NONE: Self = Self(0);
     pub const ANY: Self = Self(0xFFF);
-    const VERSION: u64 = 1 << 56;
     /// Where each kind's two bits are. Those of arguments come first.
     const INACCESSIBLE_SHIFT: u32 = 2;
     const ERRNO_SHIFT: u32 = 4;
@@ -81,7 +80,7 @@ impl Memory {
     }
 
     pub fn attribute(self) -> Attribute {
-        Attribute::Int(Attr::Memory, Self::VERSION | u64::from(self.0))
+        Attribute::Int(Attr::Memory, Attribute::MEMORY_VERSION | u64::from(self.0))
     }
 
     pub fn of_arguments(self) -> ModRef {

@@ -165,7 +165,7 @@ impl<'a> View<'a> {
 
     /// Whether it has a body that passes may change and learn from.
     pub fn is_transparent(&self, id: GlobalId) -> bool {
-        let opaque = [Attr::OptimizeNone, Attr::Naked, Attr::PresplitCoroutine];
+        let opaque = [Attr::OptimizeNone, Attr::Naked, Attr::NoIpa, Attr::PresplitCoroutine];
         self.interface(id).has_body() && !self.function_attributes(id).has_any(&opaque) && !self.facts(id).is_isolated
     }
 

@@ -24,7 +24,7 @@ const MUST_MATCH: [Attr; 15] = [
     Attr::NullPointerIsValid,
 ];
 /// The caller gets these if the callee has them.
-const INHERITED: [Attr; 2] = [Attr::NoImplicitFloat, Attr::SpeculativeLoadHardening];
+const INHERITED: [Attr; 3] = [Attr::NoImplicitFloat, Attr::NoOutline, Attr::SpeculativeLoadHardening];
 /// From the weakest to the strongest.
 const STACK_PROTECTORS: [Attr; 3] = [Attr::StackProtect, Attr::StackProtectStrong, Attr::StackProtectReq];
 /// What every x86-64 CPU has. clang lists these features and rustc does not.
@@ -106,6 +106,7 @@ pub fn are_compatible(
     outer.gc == inner.gc
         && !personalities_conflict(caller.personality, inner.personality)
         && MUST_MATCH.iter().all(|&attribute| ours.has(attribute) == theirs.has(attribute))
+        && ours.int(Attr::DenormalFpEnv).unwrap_or(0) == theirs.int(Attr::DenormalFpEnv).unwrap_or(0)
         // A caller without a protector may have been told not to have one, and the callee must not lose its own.
         && (ours.has_any(&STACK_PROTECTORS) || !theirs.has_any(&STACK_PROTECTORS) || summary.stack_bytes == 0)
         && differences(ours, theirs).all(agrees)

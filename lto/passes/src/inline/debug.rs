@@ -49,7 +49,9 @@ impl<'a> Relocator<'a> {
             match kind {
                 Name::LOOP => body.set_attachment(new, kind, Some(self.loop_id(node))),
                 Name::ASSIGN_ID => body.set_attachment(new, kind, self.call.map(|_| self.assignment(node))),
-                Name::HEAP_ALLOC_SITE if self.call.is_none() => body.set_attachment(new, kind, None),
+                Name::HEAP_ALLOC_SITE | Name::CALL_TARGET if self.call.is_none() => {
+                    body.set_attachment(new, kind, None)
+                }
                 _ => {}
             }
         }

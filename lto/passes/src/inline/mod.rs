@@ -178,7 +178,7 @@ fn veto(view: &View<'_>, caller: GlobalId, round: usize) -> Option<&'static str>
     if view.facts(caller).is_isolated {
         Some("the caller uses a name that may stand for something else")
     } else if !view.is_transparent(caller) {
-        Some("the caller is optnone, naked or a coroutine")
+        Some("the caller is optnone, naked, noipa or a coroutine")
     } else if view.facts(caller).pinned {
         Some("assembly text ties the caller to its file")
     } else if round == MAX_ROUNDS {

@@ -33,7 +33,7 @@ impl Obstacle {
         match self {
             Self::NoCode => "its code is not in the bitcode",
             Self::Isolated => "it uses a name that may stand for another object or function",
-            Self::Opaque => "it is optnone (compiled at -O0), naked or a coroutine",
+            Self::Opaque => "it is optnone (compiled at -O0), naked, noipa or a coroutine",
             Self::NoInline => "it is noinline",
             Self::Interposable => "another definition may replace it",
             Self::Pinned => "assembly text ties it to its file",

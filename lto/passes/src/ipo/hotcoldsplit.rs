@@ -21,10 +21,11 @@ const MIN_SAVING: usize = 3;
 const MAX_PARTS: usize = 64;
 
 /// Functions with these are cold as a whole, or give their calls a meaning that a plain call does not have.
-const UNSPLIT: &[Attr] = &[Attr::Cold, Attr::NoReturn, Attr::PresplitCoroutine, Attr::StrictFp];
+const UNSPLIT: &[Attr] = &[Attr::Cold, Attr::NoOutline, Attr::NoReturn, Attr::PresplitCoroutine, Attr::StrictFp];
 
 /// The attributes that say how to generate code, which a part inherits. The rest describe the parent's calls.
 const INHERITED: &[Attr] = &[
+    Attr::DenormalFpEnv,
     Attr::DisableSanitizerInstrumentation,
     Attr::FnRetThunkExtern,
     Attr::MinSize,

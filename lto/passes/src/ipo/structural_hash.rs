@@ -15,8 +15,16 @@ pub struct StructuralHash {
 
 encodable!(struct StructuralHash { shape, references });
 
-/// These only serve the debugger or the user's messages.
-const IGNORED: [Name; 4] = [Name::DBG, Name::ASSIGN_ID, Name::HEAP_ALLOC_SITE, Name::SRCLOC];
+/// These only serve the debugger, the user's messages, ThinLTO or LLVM's inliner.
+const IGNORED: [Name; 7] = [
+    Name::DBG,
+    Name::ASSIGN_ID,
+    Name::HEAP_ALLOC_SITE,
+    Name::CALL_TARGET,
+    Name::SRCLOC,
+    Name::GUID,
+    Name::INLINE_HISTORY,
+];
 /// Each function has nodes of its own for these, so only their structure can be compared.
 const STRUCTURAL: [Name; 4] = [Name::ALIAS_SCOPE, Name::NO_ALIAS, Name::LOOP, Name::ACCESS_GROUP];
 /// Tuples that are nested deeper are compared by identity.
@@ -61,7 +69,11 @@ impl StructuralHash {
         let mut out = view.encoder();
         out.put(&(global.value_type, global.address_space, global.section, global.partition)).put(&global.attributes);
         out.put(&global.variable().map(|variable| (variable.sanitizer, variable.code_model, variable.constant)));
-        out.put(&global.function().map(|function| (function.convention, function.gc, global.align)));
+        out.put(
+            &global
+                .function()
+                .map(|function| (function.convention, function.gc, global.align, function.preferred_align)),
+        );
         out.put(&global.constants().count());
         let mut hasher = Hasher { view, out, references: Vec::new(), nodes: FxHashMap::default() };
         hasher.attachments(&global.attachments);

@@ -167,8 +167,8 @@ impl Comparison<'_> {
                     self.flatten(member, parts);
                 }
             }
-            Type::Int(128) => parts.extend([Part::Integer(64); 2]),
-            Type::Int(_) | Type::Pointer(_) => parts.push(Part::Integer(bits)),
+            Type::Int(128) | Type::Byte(128) => parts.extend([Part::Integer(64); 2]),
+            Type::Int(_) | Type::Byte(_) | Type::Pointer(_) => parts.push(Part::Integer(bits)),
             _ => parts.push(Part::Float(bits)),
         }
     }
@@ -203,6 +203,7 @@ fn spell(program: &Program<'_>, id: TypeId) -> String {
         }
         Type::Void => "void".to_owned(),
         Type::Int(bits) => format!("int{bits}"),
+        Type::Byte(bits) => format!("byte{bits}"),
         Type::Pointer(_) => "pointer".to_owned(),
         Type::Float => "float".to_owned(),
         Type::Double => "double".to_owned(),

@@ -50,6 +50,7 @@ pub fn outline<'a>(inputs: &[Input<'a>], opaque: &[bool]) -> Outcome<Vec<Unit<'a
         }
         File::read(file.bytes).map(|file| file.modules).map_err(|error| vec![Failure { input, error }])
     }))?;
+    check_dialects(&files)?;
     let mut units = Vec::new();
     // Modules from files of one name are told apart by their order.
     let mut counts: FxHashMap<Vec<u8>, u64> = FxHashMap::default();
@@ -70,6 +71,19 @@ pub fn outline<'a>(inputs: &[Input<'a>], opaque: &[bool]) -> Outcome<Vec<Unit<'a
         }
     }
     Ok(units)
+}
+
+/// A program has one dialect, since the same words may mean less to an older release. The driver upgrades older inputs.
+fn check_dialects(files: &[Vec<Outline<'_>>]) -> Outcome<()> {
+    let Some(newest) = files.iter().flatten().filter_map(Outline::dialect).max() else { return Ok(()) };
+    let mut failures = Vec::new();
+    for (input, modules) in files.iter().enumerate() {
+        if let Some(older) = modules.iter().filter_map(Outline::dialect).find(|&dialect| dialect < newest) {
+            let problem = format!("written by {older}, and other inputs by {newest}");
+            failures.push(Failure { input, error: ingot_bitcode::Error::Unsupported(problem.into()) });
+        }
+    }
+    if failures.is_empty() { Ok(()) } else { Err(failures) }
 }
 
 /// The folder would make the same code differ between checkouts.

@@ -280,22 +280,25 @@ impl Manifests<'_> {
         // A name that comes twice has the nodes of both.
         let carried = part.introduces.iter().flat_map(|&source| &self.program.sources[source].header.named_metadata);
         named_metadata.extend(carried.filter(|(name, _)| !SETTLED_METADATA.contains(&context.text(*name))).cloned());
-        let bindings = &self.program.sources[part.source].version_bindings;
-        let asm = if !part.has_module_asm {
-            bindings.clone()
-        } else if self.program.is_for_gpu() {
-            self.program.sources.iter().flat_map(|it| it.header.asm.clone()).collect()
-        } else {
-            [&bindings[..], &source.asm].concat()
-        };
-        Header {
+        let mut header = Header {
+            dialect: source.dialect,
             source_filename: source.source_filename.clone(),
             triple: source.triple.clone(),
             data_layout: source.data_layout.clone(),
-            asm,
             named_metadata,
-            attachment_kinds: Vec::new(),
+            ..Header::default()
+        };
+        if part.has_module_asm && self.program.is_for_gpu() {
+            for source in &self.program.sources {
+                header.append_asm_of(&source.header);
+            }
+            return header;
         }
+        header.asm.clone_from(&self.program.sources[part.source].version_bindings);
+        if part.has_module_asm {
+            header.append_asm_of(source);
+        }
+        header
     }
 }
 

@@ -139,7 +139,7 @@ pub fn member(context: &Context, aggregate: ConstId, index: u64) -> Option<Const
 /// The number, or null pointer, with a bit pattern.
 pub fn from_bits(context: &Context, ty: TypeId, bits: u128) -> Option<ConstId> {
     match context.ty(ty) {
-        Type::Int(..=128) => Some(context.int(ty, bits)),
+        Type::Int(..=128) | Type::Byte(..=128) => Some(context.int(ty, bits)),
         Type::Half | Type::BFloat | Type::Float | Type::Double if bits != 0 => {
             Some(context.intern_constant(ty, ConstKind::Float([bits as u64, 0])))
         }

@@ -53,7 +53,8 @@ fn read_byte(view: &View<'_>, constant: ConstId, offset: u64) -> Option<u8> {
     let bits = view.layout.bits(view.context, constant.ty)?;
     match (&constant.kind, view.context.ty(constant.ty)) {
         (ConstKind::Zero, _) => Some(0),
-        (ConstKind::Int(words), Type::Int(_)) | (ConstKind::Float(words), Type::Float | Type::Double)
+        (ConstKind::Int(words), Type::Int(_) | Type::Byte(_))
+        | (ConstKind::Float(words), Type::Float | Type::Double)
             if offset * 8 < bits =>
         {
             Some(words[offset as usize / 8].to_le_bytes()[offset as usize % 8])

@@ -143,7 +143,7 @@ impl Cse<'_> {
             && body.attachment(earlier, Name::NO_UNDEF).is_none()
         {
             // Without `noundef`, these turn a value that breaks them into poison, which the later load never gave.
-            for kind in [Name::RANGE, Name::NON_NULL, Name::ALIGN] {
+            for kind in [Name::RANGE, Name::NON_NULL, Name::ALIGN, Name::NO_FP_CLASS] {
                 if body.attachment(earlier, kind) != body.attachment(id, kind) {
                     body.set_attachment(earlier, kind, None);
                 }

@@ -96,7 +96,10 @@ impl Simplifier<'_> {
         match (op, self.definition(value)?) {
             (CastOp::Trunc, (Op::Cast(CastOp::ZExt | CastOp::SExt, _), &[original]))
             | (CastOp::BitCast, (Op::Cast(CastOp::BitCast, _), &[original])) => {
-                (self.type_of(original) == to).then_some(original)
+                // Bytes lose their provenance, and their poison spreads, on the way through another type.
+                let context = self.view.context;
+                let is_bytes = matches!(context.ty(context.scalar_type(to)), Type::Byte(_));
+                (self.type_of(original) == to && !is_bytes).then_some(original)
             }
             _ => None,
         }

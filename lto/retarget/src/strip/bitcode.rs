@@ -3,7 +3,7 @@
 use super::aliases::Aliases;
 use super::metadata;
 use crate::moving::is_cpu_detector;
-use ingot_bitcode::ir::{ComdatKind, ConstKind, Context, Global, GlobalId, Module, Name, Visibility};
+use ingot_bitcode::ir::{ComdatKind, ConstKind, Context, Global, GlobalId, Header, Module, Name, Visibility};
 use ingot_bitcode::read::{File, ModuleReader, Options};
 use ingot_bitcode::symtab::assembly_identifiers;
 use ingot_bitcode::verify::{verify_global, verify_references};
@@ -32,7 +32,7 @@ impl StrippedModule {
         module.header.named_metadata.retain(|(name, _)| *name != command_line);
         metadata::hide_names(context, &mut module);
         let mut fixed_names = fixed_names(context, &module);
-        let lost_text = drop_unused_old_names(context, &mut module.header.asm, &fixed_names) || had_command_line;
+        let lost_text = drop_unused_old_names(context, &mut module.header, &fixed_names) || had_command_line;
         fixed_names.extend(assembly_identifiers(&module.header.asm).map(|word| context.name(word)));
         Some(Self { fixed_names, module, had_debug_info, lost_text })
     }
@@ -129,11 +129,17 @@ fn lines(text: &[u8]) -> impl Iterator<Item = &[u8]> {
 }
 
 /// Returns whether there were any.
-fn drop_unused_old_names(context: &Context, assembly: &mut Vec<u8>, used: &FxHashSet<Name>) -> bool {
+fn drop_unused_old_names(context: &Context, header: &mut Header, used: &FxHashSet<Name>) -> bool {
     let is_needed = |line: &&[u8]| old_name(line).is_none_or(|name| used.contains(&context.name(name)));
-    let kept: Vec<u8> = lines(assembly).filter(is_needed).flatten().copied().collect();
-    let has_changed = kept.len() != assembly.len();
-    *assembly = kept;
+    let mut kept = Header::default();
+    for (text, target) in header.asm_fragments() {
+        for line in lines(text).filter(is_needed) {
+            kept.append_asm(line, target);
+        }
+    }
+    let has_changed = kept.asm.len() != header.asm.len();
+    header.asm = kept.asm;
+    header.asm_targets = kept.asm_targets;
     has_changed
 }
 

@@ -48,7 +48,7 @@ impl Context {
                 self.int_bits(scalar).is_some_and(|bits| fields.first() == Some(&bits.into()))
             }
             (TypeClass::Integers, _) => self.int_bits(scalar).is_some(),
-            (TypeClass::Integer, _) => self.int_bits(ty).is_some(),
+            (TypeClass::Integer, _) => self.ty(ty).int_or_byte_bits().is_some(),
             (TypeClass::Pointers, _) => matches!(self.ty(scalar), Type::Pointer(_)),
             (TypeClass::Pointer, _) => matches!(self.ty(ty), Type::Pointer(_)),
             (TypeClass::Floats, _) => self.holds_only_floats(ty),

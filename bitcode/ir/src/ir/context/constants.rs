@@ -16,7 +16,7 @@ impl Context {
 
     /// An integer of a type of up to 128 bits; higher bits of `value` are dropped.
     pub fn int(&self, ty: TypeId, value: u128) -> ConstId {
-        let bits = self.int_bits(self.scalar_type(ty)).unwrap_or(128).min(128);
+        let bits = self.ty(self.scalar_type(ty)).int_or_byte_bits().unwrap_or(128).min(128);
         let value = value & (u128::MAX >> (128 - bits));
         self.intern_constant(ty, ConstKind::Int([value as u64, (value >> 64) as u64]))
     }
@@ -24,7 +24,11 @@ impl Context {
     pub fn zero(&self, ty: TypeId) -> ConstId {
         self.intern_constant(
             ty,
-            if matches!(self.ty(ty), Type::Int(..=128)) { ConstKind::Int([0, 0]) } else { ConstKind::Zero },
+            if matches!(self.ty(ty), Type::Int(..=128) | Type::Byte(..=128)) {
+                ConstKind::Int([0, 0])
+            } else {
+                ConstKind::Zero
+            },
         )
     }
 
@@ -67,7 +71,7 @@ impl Context {
     /// The size of one element of a [`ConstKind::Data`] of this type.
     pub fn data_element_size(&self, ty: TypeId) -> Option<usize> {
         let (Type::Array { element, .. } | Type::Vector { element, .. }) = *self.ty(ty) else { return None };
-        let bits = self.int_bits(element).or(self.ty(element).float_bits())?;
+        let bits = self.ty(element).int_or_byte_bits().or(self.ty(element).float_bits())?;
         matches!(bits, 8 | 16 | 32 | 64).then_some(bits as usize / 8)
     }
 

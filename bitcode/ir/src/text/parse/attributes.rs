@@ -5,9 +5,9 @@ use super::lexer::Kind;
 use super::state::Parser;
 use super::upgrade;
 use crate::ir::keywords::Words;
-use crate::ir::{Attr, AttrForm, Attribute, Name};
+use crate::ir::{Attr, AttrForm, Attribute, Dialect, Name};
 use crate::text::numbers::encode_range;
-use crate::text::words::{self, ALL_MEMORY, MEMORY_ACCESSES, MEMORY_PLACES, MEMORY_VERSION};
+use crate::text::words::{self, ALL_MEMORY, MEMORY_ACCESSES, MEMORY_PLACES, TARGET_MEMORY};
 use rustc_hash::FxHashMap;
 use std::sync::LazyLock;
 
@@ -73,7 +73,9 @@ impl Parser<'_> {
             all.push(match BY_WORD.get(self.token.word()) {
                 Some(&kind) => {
                     self.advance();
-                    self.attribute(kind)?
+                    let attribute = self.attribute(kind)?;
+                    self.require(attribute.since());
+                    attribute
                 }
                 None if self.token.kind == Kind::String => {
                     Attribute::Text(self.string_name()?, if self.eat("=") { self.string_name()? } else { Name::EMPTY })
@@ -99,6 +101,12 @@ impl Parser<'_> {
 
     fn integer_argument(&mut self, kind: Attr) -> Result<u64> {
         Ok(match kind {
+            _ if !self.token.is("(")
+                && let Some((implied, _)) = kind.former_flag() =>
+            {
+                implied
+            }
+            Attr::DenormalFpEnv => self.denormal_modes()?,
             Attr::Alignment | Attr::StackAlignment => {
                 self.eat("=");
                 let align = if self.token.is("(") { self.parenthesized(Self::alignment)? } else { self.alignment()? };
@@ -162,16 +170,40 @@ impl Parser<'_> {
         Ok(other << 4 | returned.unwrap_or(other))
     }
 
+    fn denormal_modes(&mut self) -> Result<u64> {
+        let mut general = 0;
+        let mut float = None;
+        self.expect("(")?;
+        self.list(")", |parser| {
+            if parser.token.kind == Kind::Label && parser.token.text == b"float" {
+                parser.advance();
+                float = Some(0);
+            }
+            let what = "`ieee`, `preservesign`, `positivezero` or `dynamic`";
+            let outputs = parser.one_of(&words::DENORMALS, what)?;
+            let inputs = if parser.eat("|") { parser.one_of(&words::DENORMALS, what)? } else { outputs };
+            *float.as_mut().unwrap_or(&mut general) = inputs << 2 | outputs;
+            Ok(())
+        })?;
+        Ok(float.unwrap_or(general) << 4 | general)
+    }
+
     fn memory_effects(&mut self) -> Result<u64> {
         self.expect("(")?;
         let parts = self.list(")", |parser| {
-            let place = MEMORY_PLACES.value(parser.token.as_str());
-            if place.is_some() {
+            let mut places = MEMORY_PLACES.value(parser.token.as_str()).map(|shift| 1 << shift);
+            if parser.token.as_str() == TARGET_MEMORY.0 {
+                parser.require(Dialect::TARGET_MEMORY);
+                places = Some(TARGET_MEMORY.1);
+            }
+            if places.is_some() {
                 parser.advance();
             }
             let access = parser.one_of(&MEMORY_ACCESSES, "`none`, `read`, `write` or `readwrite`")?;
-            Ok((place.map_or(ALL_MEMORY, |shift| 1 << shift), access))
+            Ok((places.unwrap_or(ALL_MEMORY), access))
         })?;
-        Ok(parts.into_iter().fold(MEMORY_VERSION, |all, (places, access)| all & !(places * 3) | (places * access)))
+        Ok(parts
+            .into_iter()
+            .fold(Attribute::MEMORY_VERSION, |all, (places, access)| all & !(places * 3) | (places * access)))
     }
 }

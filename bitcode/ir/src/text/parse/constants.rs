@@ -6,7 +6,7 @@ use super::state::Parser;
 use crate::ir::{
     BinaryOp, CastOp, CompareOp, ConstId, ConstKind, Context, Expression, Flags, Opcode, Property, Type, TypeId,
 };
-use crate::text::numbers;
+use crate::text::{floats, numbers};
 use crate::verify::cast_fits;
 
 /// The most lanes that `splat` is spelled out for; it bounds the memory that a short text can ask for.
@@ -37,8 +37,10 @@ impl Parser<'_> {
         let shape = self.context.ty(ty);
         match (self.token.kind, self.token.word(), shape) {
             (Kind::Global, _, &Type::Pointer(space)) => self.global_address(space),
-            (Kind::Number, _, &Type::Int(..=64)) => Ok(context.int(ty, self.integer::<i128>()? as u128)),
-            (Kind::Number, _, &Type::Int(bits)) => {
+            (Kind::Number, _, &(Type::Int(..=64) | Type::Byte(..=64))) => {
+                Ok(context.int(ty, self.integer::<i128>()? as u128))
+            }
+            (Kind::Number, _, &(Type::Int(bits) | Type::Byte(bits))) => {
                 let words = numbers::words(&self.big_integer()?, bits.into());
                 let kind = match words[..] {
                     [0] => return Ok(context.zero(ty)),
@@ -47,10 +49,12 @@ impl Parser<'_> {
                 };
                 Ok(context.intern_constant(ty, kind))
             }
-            (Kind::Number, ..) if shape.float_bits().is_some() => Ok(match self.float(shape)? {
-                [0, 0] => context.zero(ty),
-                words => context.intern_constant(ty, ConstKind::Float(words)),
-            }),
+            (kind, word, _) if shape.float_bits().is_some() && (kind == Kind::Number || is_float_word(word)) => {
+                Ok(match self.float(shape)? {
+                    [0, 0] => context.zero(ty),
+                    words => context.intern_constant(ty, ConstKind::Float(words)),
+                })
+            }
             (_, "true" | "false", _) => Ok(ConstId::from_bool(self.advance().is("true"))),
             (_, "null", Type::Pointer(_)) | (_, "none", Type::Token) | (_, "zeroinitializer", _) => {
                 self.advance();
@@ -60,7 +64,8 @@ impl Parser<'_> {
             (_, "poison", _) if self.eat("poison") => Ok(context.poison(ty)),
             (_, "c", _) if self.eat("c") => {
                 let bytes = self.string()?;
-                let ty = context.intern_type(Type::Array { length: bytes.len() as u64, element: TypeId::I8 });
+                let element = shape.member(0).filter(|&it| *context.ty(it) == Type::Byte(8)).unwrap_or(TypeId::I8);
+                let ty = context.intern_type(Type::Array { length: bytes.len() as u64, element });
                 Ok(data(context, ty, bytes.into()))
             }
             (_, "[", Type::Array { .. }) => self.members(ty, &["["], &["]"]),
@@ -81,7 +86,12 @@ impl Parser<'_> {
     }
 
     fn float(&mut self, ty: &Type) -> Result<[u64; 2]> {
-        let token = self.advance();
+        let mut token = self.advance();
+        if token.word().ends_with("nan") && self.eat("(") {
+            self.advance();
+            token.text = &self.source[token.start..self.token.end];
+            self.expect(")")?;
+        }
         let hex = |digits: &str| u64::from_str_radix(digits, 16).ok();
         let own = numbers::float_letter(ty).and_then(|letter| token.as_str().strip_prefix("0x")?.strip_prefix(letter));
         let words = match (own, token.as_str().strip_prefix("0x")) {
@@ -96,10 +106,9 @@ impl Parser<'_> {
                 token.as_str().parse().ok().and_then(|it: f64| Some([numbers::narrow(it.to_bits(), ty)?, 0]))
             }
         };
-        let inexact = "this type cannot hold this number exactly; write it in hexadecimal, as LLVM does";
-        match words {
+        match words.or_else(|| floats::parse(ty, token.as_str())) {
             Some(words) => Ok(words),
-            None => fail(token.start, inexact),
+            None => fail(token.start, "this type cannot hold this number"),
         }
     }
 
@@ -237,6 +246,11 @@ impl Parser<'_> {
         let vector = operands.iter().map(|&(ty, _)| ty).find(|&ty| context.scalar_type(ty) != ty);
         Ok(context.shaped_like(vector.unwrap_or(base), context.scalar_type(base)))
     }
+}
+
+/// Whether a word is a literal such as `+inf` or `f0x3C00`.
+fn is_float_word(word: &str) -> bool {
+    word.starts_with(['+', '-']) || word.starts_with("f0x")
 }
 
 fn data(context: &Context, ty: TypeId, bytes: Vec<u8>) -> ConstId {

@@ -5,8 +5,8 @@ use super::lexer::{Id, Kind, Token};
 use super::state::{GlobalEntry, Parser};
 use super::upgrade;
 use crate::ir::{
-    Alignment, Attachment, Attr, Attribute, Comdat, ConstId, ConstKind, Expression, Function, Global, GlobalId,
-    GlobalKind, Linkage, Name, Slot, Type, TypeId, UnnamedAddr, Variable, Visibility,
+    Alignment, Attachment, Attr, Attribute, Comdat, ConstId, ConstKind, Dialect, Expression, Function, Global,
+    GlobalId, GlobalKind, Linkage, Name, Slot, Type, TypeId, UnnamedAddr, Variable, Visibility,
 };
 use crate::text::words;
 
@@ -194,6 +194,10 @@ impl<'a> Parser<'a> {
             }
             (_, GlobalKind::Variable(variable)) if let Some(bit) = self.eat_one_of(&words::SANITIZERS) => {
                 variable.sanitizer |= bit as u8;
+            }
+            ("prefalign", GlobalKind::Function(function)) if self.eat("prefalign") => {
+                self.require(Dialect::PREFERRED_ALIGNMENT);
+                function.preferred_align = self.parenthesized(Self::alignment)?;
             }
             ("gc", GlobalKind::Function(function)) if self.eat("gc") => function.gc = Some(self.string_name()?),
             ("prefix", GlobalKind::Function(it)) if self.eat("prefix") => it.prefix = Some(self.typed_constant()?),

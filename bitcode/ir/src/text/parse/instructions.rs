@@ -11,14 +11,16 @@ const VOID: TypeId = TypeId::VOID;
 impl Parser<'_> {
     pub fn instruction(&mut self) -> Result<(Op, TypeId)> {
         if let Some(op) = self.eat_one_of(&BinaryOp::KEYWORDS) {
+            self.require(op.since());
             let op = self.flagged(Op::Binary(op, Flags::NONE));
             return Ok((op, self.pair()?));
         }
         if let Some(op) = self.eat_one_of(&CastOp::KEYWORDS) {
-            let op = self.flagged(Op::Cast(op, Flags::NONE));
+            let flags = Flags(self.eat_bits(&op.flags()) as u8);
+            self.require(op.since_with(flags));
             self.typed_operand()?;
             self.expect("to")?;
-            return Ok((op, self.value_type()?));
+            return Ok((Op::Cast(op, flags), self.value_type()?));
         }
         if let Some(comparison) = self.eat_one_of(&CompareOp::KEYWORDS) {
             return self.comparison(comparison);
@@ -28,6 +30,7 @@ impl Parser<'_> {
             return self.call(Opcode::Call, tail);
         }
         let opcode = self.one_of(&Opcode::KEYWORDS, "an instruction")?;
+        self.require(opcode.since());
         self.after_keyword(opcode)
     }
 

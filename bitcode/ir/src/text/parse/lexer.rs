@@ -137,6 +137,10 @@ pub fn token_at(source: &[u8], position: usize) -> Token<'_> {
             let text = run(start, |byte| is_name_byte(byte) || byte == b'+');
             token(Kind::Number, text, start + text.len())
         }
+        [b'+', b'a'..=b'z', ..] => {
+            let length = 1 + run(start + 1, is_name_byte).len();
+            token(Kind::Word, &source[start..start + length], start + length)
+        }
         [first, ..] if is_name_byte(first) => {
             let text = run(start, is_name_byte);
             token(Kind::Word, text, start + text.len())

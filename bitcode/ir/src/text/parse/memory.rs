@@ -3,7 +3,7 @@
 use super::error::{Result, fail};
 use super::lexer::Kind;
 use super::state::Parser;
-use crate::ir::{Access, Alignment, Flags, Name, Op, Opcode, Ordering, RmwOp, Type, TypeId};
+use crate::ir::{Access, Alignment, Dialect, Flags, Name, Op, Opcode, Ordering, RmwOp, Type, TypeId};
 
 impl Parser<'_> {
     fn ordering(&mut self) -> Result<Ordering> {
@@ -56,7 +56,7 @@ impl Parser<'_> {
     fn access(&mut self, at: usize, ty: TypeId, atomic: bool, volatile: bool) -> Result<Access> {
         let (scope, ordering) = if atomic { self.synchronization()? } else { (Name::EMPTY, Ordering::NotAtomic) };
         let align = self.alignment_for(at, ty, |size| if atomic { size } else { 1 })?;
-        Ok(Access { align, volatile, ordering, scope })
+        Ok(Access { volatile, ordering, scope, ..Access::plain(align) })
     }
 
     pub fn load(&mut self) -> Result<(Op, TypeId)> {
@@ -87,18 +87,23 @@ impl Parser<'_> {
         self.next_operand()?;
         let (scope, ordering) = self.synchronization()?;
         let failure = self.ordering()?;
-        let access = Access { align: self.alignment_for(at, ty, |size| size)?, volatile, ordering, scope };
+        let access = Access { volatile, ordering, scope, ..Access::plain(self.alignment_for(at, ty, |size| size)?) };
         let result = Type::Struct { fields: [ty, TypeId::I1].into(), packed: false, name: None };
         Ok((Op::CmpXchg { access, failure, weak }, self.context.intern_type(result)))
     }
 
     pub fn atomic_update(&mut self) -> Result<(Op, TypeId)> {
         let volatile = self.eat("volatile");
+        let elementwise = self.eat("elementwise");
+        if elementwise {
+            self.require(Dialect::ELEMENTWISE_ATOMICS);
+        }
         let op = self.one_of(&RmwOp::KEYWORDS, "an operation such as `add`")?;
+        self.require(op.since());
         let at = self.token.start;
         self.typed_operand()?;
         let ty = self.next_operand()?;
-        Ok((Op::AtomicRmw(op, self.access(at, ty, true, volatile)?), ty))
+        Ok((Op::AtomicRmw(op, Access { elementwise, ..self.access(at, ty, true, volatile)? }), ty))
     }
 
     pub fn alloca(&mut self) -> Result<(Op, TypeId)> {
@@ -113,7 +118,7 @@ impl Parser<'_> {
         }
         // LLVM prefers eight bytes for structs and for `i64`.
         let preferred = match self.context.ty(element) {
-            Type::Struct { .. } | Type::Int(33..) => 8,
+            Type::Struct { .. } | Type::Int(33..) | Type::Byte(33..) => 8,
             _ => 1,
         };
         let align = self.alignment_for(at, element, |_| preferred)?;

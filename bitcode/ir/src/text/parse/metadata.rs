@@ -7,7 +7,7 @@ use super::drafts::{Draft, Operand};
 use super::error::{Result, fail};
 use super::lexer::Kind;
 use super::state::Parser;
-use crate::ir::{Attachment, MdId, NodeKind};
+use crate::ir::{Attachment, Dialect, MdId, NodeKind};
 
 impl Parser<'_> {
     pub fn node_definition(&mut self) -> Result<()> {
@@ -120,10 +120,11 @@ impl Parser<'_> {
     pub fn attachment(&mut self) -> Result<Attachment> {
         let kind = self.context.name(self.take(Kind::MetadataName, "an attachment such as `!dbg !0`")?.unescaped());
         let next = self.attachment_ranks.len();
-        self.attachment_ranks.entry(kind).or_insert_with(|| {
+        let (_, since) = *self.attachment_ranks.entry(kind).or_insert_with(|| {
             self.header.attachment_kinds.push(kind);
-            next
+            (next, Dialect::OLDEST)
         });
+        self.require(since);
         Ok((kind, self.node()?))
     }
 

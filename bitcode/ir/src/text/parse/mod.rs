@@ -7,6 +7,7 @@ mod attributes;
 mod calls;
 mod constants;
 mod cursor;
+mod dialect;
 mod drafts;
 mod error;
 mod function;
@@ -24,14 +25,15 @@ mod upgrade;
 pub use error::SyntaxError;
 pub use state::Defaults;
 
-use crate::ir::{ComdatKind, Context, DataLayout, Global, MdId, Module};
+use crate::ir::{AsmTarget, ComdatKind, Context, DataLayout, Dialect, Global, MdId, Module};
 use crate::text::words::COMDAT_KINDS;
 use crate::verify;
 use error::{Result, fail};
+use lexer::Kind;
 use outline::{Item, Part};
 use state::Parser;
 
-/// Reads and verifies a module. It takes LLVM 22's syntax, and that of older versions with typed pointers.
+/// Reads and verifies a module. It takes the syntax of every dialect, and that of older versions with typed pointers.
 ///
 /// The source is UTF-8 without a byte order mark, except that strings and quoted names may hold any bytes.
 pub fn parse(context: &Context, source: &[u8], defaults: &Defaults<'_>) -> std::result::Result<Module, SyntaxError> {
@@ -62,6 +64,7 @@ impl Parser<'_> {
             self.item(item)?;
         }
         self.finish_globals()?;
+        self.settle_dialect();
         let globals: Vec<Global> = self.globals.iter_mut().filter_map(|entry| entry.global.take()).collect();
         let module = Module { header: self.header, globals };
         let Some((culprit, fault)) = verify::first_fault(self.context, &module) else { return Ok(module) };
@@ -91,10 +94,7 @@ impl Parser<'_> {
 
     fn header_line(&mut self) -> Result<()> {
         if self.eat("module") {
-            self.expect("asm")?;
-            let line = self.string()?;
-            self.header.asm.extend(line.iter().chain(b"\n"));
-            return Ok(());
+            return self.module_assembly();
         }
         self.eat("target");
         let what = self.advance();
@@ -106,6 +106,29 @@ impl Parser<'_> {
             _ => self.header.source_filename = text.into(),
         }
         Ok(())
+    }
+
+    fn module_assembly(&mut self) -> Result<()> {
+        self.expect("asm")?;
+        let mut target = AsmTarget::default();
+        if self.eat("(") {
+            self.require(Dialect::ASM_TARGETS);
+            self.list(")", |parser| {
+                let key = parser.take(Kind::Label, "`target_features:` or `target_cpu:`")?;
+                let Some(value) = target.property_mut(key.text) else {
+                    return fail(key.start, "there is no such property");
+                };
+                *value = parser.string()?.into();
+                Ok(())
+            })?;
+        }
+        loop {
+            let line = self.string()?;
+            self.header.append_asm(&[&line[..], b"\n"].concat(), &target);
+            if self.token.kind != Kind::String {
+                return Ok(());
+            }
+        }
     }
 
     fn comdat_definition(&mut self) -> Result<()> {

@@ -2,7 +2,9 @@
 
 use super::drafts::Graph;
 use super::lexer::{self, Id, Token};
-use crate::ir::{Attribute, Body, ComdatKind, Context, DataLayout, Global, GlobalId, Header, Name, TypeId, Value};
+use crate::ir::{
+    Attribute, Body, ComdatKind, Context, DataLayout, Dialect, Global, GlobalId, Header, Name, TypeId, Value,
+};
 use crate::text::words::FIXED_ATTACHMENTS;
 use rustc_hash::FxHashMap;
 
@@ -26,8 +28,8 @@ pub struct Parser<'a> {
     pub comdats: FxHashMap<Name, ComdatKind>,
     pub groups: FxHashMap<Id<'a>, Vec<Attribute>>,
     pub graph: Graph<'a>,
-    /// The place of each kind of attachment in LLVM's order.
-    pub attachment_ranks: FxHashMap<Name, usize>,
+    /// The place of each kind of attachment in LLVM's order, and the first dialect that has it.
+    pub attachment_ranks: FxHashMap<Name, (usize, Dialect)>,
     pub global_ids: FxHashMap<Id<'a>, GlobalId>,
     pub globals: Vec<GlobalEntry<'a>>,
     pub locals: Locals<'a>,
@@ -35,6 +37,8 @@ pub struct Parser<'a> {
 
 impl<'a> Parser<'a> {
     pub fn new(context: &'a Context, source: &'a [u8], defaults: &Defaults<'_>) -> Self {
+        let kinds =
+            FIXED_ATTACHMENTS.iter().flat_map(|&(since, kinds)| kinds.split(' ').map(move |kind| (kind, since)));
         Self {
             context,
             source,
@@ -51,7 +55,10 @@ impl<'a> Parser<'a> {
             comdats: FxHashMap::default(),
             groups: FxHashMap::default(),
             graph: Default::default(),
-            attachment_ranks: FIXED_ATTACHMENTS.split(' ').map(|kind| context.name(kind)).zip(0..).collect(),
+            attachment_ranks: kinds
+                .enumerate()
+                .map(|(rank, (kind, since))| (context.name(kind), (rank, since)))
+                .collect(),
             global_ids: FxHashMap::default(),
             globals: Vec::new(),
             locals: Default::default(),

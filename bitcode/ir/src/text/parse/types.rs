@@ -3,7 +3,7 @@
 use super::error::{Result, fail};
 use super::lexer::{Id, Kind, Token};
 use super::state::{Parser, TypeState};
-use crate::ir::{StructName, Type, TypeId};
+use crate::ir::{Dialect, StructName, Type, TypeId};
 use crate::text::print::type_text;
 use crate::text::words::TYPES;
 
@@ -146,6 +146,11 @@ impl<'a> Parser<'a> {
                 _ if (1..=Type::MAX_INTEGER_BITS).contains(&bits) => Type::Int(bits),
                 _ => return fail(token.start, "no integer has this width"),
             },
+            word if let Some(Ok(bits @ 1..=Type::MAX_INTEGER_BITS)) = word.strip_prefix('b').map(str::parse) => {
+                self.advance();
+                self.require(Dialect::BYTES);
+                Type::Byte(bits)
+            }
             _ => self.one_of(&TYPES, "a type")?,
         };
         Ok(self.context.intern_type(ty))
@@ -170,7 +175,7 @@ impl<'a> Parser<'a> {
         let (length, element) = self.sequence(">")?;
         let ty = self.context.ty(element);
         match length {
-            1.. if matches!(ty, Type::Int(_) | Type::Pointer(_)) || ty.float_bits().is_some() => {
+            1.. if matches!(ty, Type::Int(_) | Type::Byte(_) | Type::Pointer(_)) || ty.float_bits().is_some() => {
                 Ok(Type::Vector { length, element, scalable })
             }
             _ => fail(at, "a vector must hold one or more numbers or pointers"),

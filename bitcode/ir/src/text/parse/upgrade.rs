@@ -1,7 +1,7 @@
 //! What older versions of LLVM wrote, in today's terms. Tutorials are full of it.
 
 use crate::ir::{Attr, Attribute};
-use crate::text::words::{ALL_MEMORY, MEMORY_VERSION};
+use crate::text::words::ALL_MEMORY;
 use std::borrow::Cow;
 
 pub fn value_attributes(mut attributes: Vec<Attribute>) -> Vec<Attribute> {
@@ -25,7 +25,7 @@ pub fn function_attributes(mut attributes: Vec<Attribute>) -> Vec<Attribute> {
     let effects = attributes.iter().filter_map(allowed).reduce(|all, more| all & more);
     attributes.retain(|attribute| allowed(attribute).is_none());
     if let Some(effects) = effects {
-        attributes.push(Attribute::Int(Attr::Memory, MEMORY_VERSION | effects));
+        attributes.push(Attribute::Int(Attr::Memory, Attribute::MEMORY_VERSION | effects));
     }
     attributes
 }

@@ -1,9 +1,9 @@
 //! Attributes and calling conventions.
 
 use super::writer::Writer;
-use crate::ir::{Attr, Attribute, AttributeSet, AttrsId, Name, Slot};
+use crate::ir::{Attr, Attribute, AttributeSet, AttrsId, Dialect, Name, Slot};
 use crate::text::numbers::decode_range;
-use crate::text::words::{self, MEMORY_ACCESSES, MEMORY_PLACES, OTHER_MEMORY};
+use crate::text::words::{self, MEMORY_ACCESSES, MEMORY_PLACES, OTHER_MEMORY, TARGET_MEMORY};
 use smallvec::SmallVec;
 
 /// Each attribute's position in [`Attr::ALL`], by its code.
@@ -42,9 +42,10 @@ impl Writer<'_> {
 
     /// Each after a space.
     pub fn attributes(&mut self, set: &AttributeSet, in_group: bool) -> &mut Self {
-        let rank = |attribute: &Attribute| attribute.kind().map_or(u8::MAX, |kind| RANKS[kind as usize]);
+        let dialect = self.dialect();
+        let rank = |kind: Attr| (kind.form_in(dialect), RANKS[kind as usize]);
         let mut sorted: SmallVec<[&Attribute; 8]> = set.all().iter().collect();
-        sorted.sort_by_key(|attribute| rank(attribute));
+        sorted.sort_by_key(|attribute| (attribute.kind().is_none(), attribute.kind().map(rank)));
         for attribute in sorted {
             self.put(" ").put(attribute.kind().map_or("", Attr::keyword));
             match *attribute {
@@ -73,6 +74,8 @@ impl Writer<'_> {
         let high = value >> 32;
         let low = value as u32;
         match kind {
+            _ if kind.former_flag().is_some_and(|(implied, _)| value == implied) => self,
+            Attr::DenormalFpEnv => self.put("(").denormal_modes(value & 15, value >> 4 & 15).put(")"),
             Attr::Alignment | Attr::StackAlignment if in_group => self.put("=").number(value),
             Attr::Alignment => self.put(" ").number(value),
             Attr::UwTable => self.put_if(value == 1, "(sync)"),
@@ -95,9 +98,17 @@ impl Writer<'_> {
             Attr::Memory => {
                 let access = |shift: u64| MEMORY_ACCESSES.word(value >> shift & 3);
                 let other = access(OTHER_MEMORY);
-                let differing = MEMORY_PLACES.0.iter().filter(|(shift, _)| access(*shift) != other);
-                let mut parts: Vec<_> =
-                    differing.map(|(shift, place)| format!("{place}: {}", access(*shift))).collect();
+                let mut places = MEMORY_PLACES.0.to_vec();
+                let (target, target_bits) = TARGET_MEMORY;
+                let first = target_bits.trailing_zeros().into();
+                if self.dialect() >= Dialect::TARGET_MEMORY
+                    && value & (target_bits * 3) == target_bits * (value >> first & 3)
+                {
+                    places.retain(|&(shift, _)| shift < first);
+                    places.push((first, target));
+                }
+                let differing = places.into_iter().filter(|&(shift, _)| access(shift) != other);
+                let mut parts: Vec<_> = differing.map(|(shift, place)| format!("{place}: {}", access(shift))).collect();
                 if other != "none" || parts.is_empty() {
                     parts.insert(0, other.to_owned());
                 }
@@ -105,6 +116,23 @@ impl Writer<'_> {
             }
             _ => self.put("(").number(value).put(")"),
         }
+    }
+
+    fn denormal_modes(&mut self, general: u64, float: u64) -> &mut Self {
+        if general == float {
+            return self.denormal_mode(general);
+        }
+        if general != 0 {
+            self.denormal_mode(general).put(", ");
+        }
+        self.put("float: ").denormal_mode(float)
+    }
+
+    fn denormal_mode(&mut self, mode: u64) -> &mut Self {
+        let outputs = mode & 3;
+        let inputs = mode >> 2;
+        self.put(words::DENORMALS.word(outputs));
+        self.put_if(inputs != outputs, "|").put_if(inputs != outputs, words::DENORMALS.word(inputs))
     }
 
     fn captures(&mut self, bits: u64) -> &mut Self {

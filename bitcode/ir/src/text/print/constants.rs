@@ -2,7 +2,7 @@
 
 use super::writer::{Locals, Writer};
 use crate::ir::{ConstId, ConstKind, Expression, Opcode, Type, TypeId};
-use crate::text::{numbers, words};
+use crate::text::{floats, numbers, words};
 
 impl Writer<'_> {
     pub fn typed_constant(&mut self, id: ConstId) -> &mut Self {
@@ -21,13 +21,16 @@ impl Writer<'_> {
                 self.splat(context.intern_constant(scalar, constant.kind.clone()))
             }
             ConstKind::Int(words) | ConstKind::Float(words) => self.scalar(scalar, *words),
-            ConstKind::WideInt(words) => {
-                self.number(numbers::signed(words, context.int_bits(scalar).unwrap_or(0).into()))
-            }
+            ConstKind::WideInt(words) => self.number(numbers::signed(words, ty.int_or_byte_bits().unwrap_or(0).into())),
             ConstKind::Zero => match ty {
                 Type::Pointer(_) => self.put("null"),
                 Type::Token => self.put("none"),
-                Type::Int(_) => self.put("0"),
+                Type::Int(_) | Type::Byte(_) => self.put("0"),
+                Type::Vector { .. }
+                    if self.dialect().release().has_null_splats && matches!(context.ty(scalar), Type::Pointer(_)) =>
+                {
+                    self.splat(context.zero(scalar))
+                }
                 _ if ty.float_bits().is_some() => self.scalar(scalar, [0, 0]),
                 _ => self.put("zeroinitializer"),
             },
@@ -68,8 +71,11 @@ impl Writer<'_> {
     fn scalar(&mut self, ty: TypeId, [low, high]: [u64; 2]) -> &mut Self {
         match *self.context.ty(ty) {
             Type::Int(1) => self.put(if low == 0 { "false" } else { "true" }),
-            Type::Int(bits @ ..=64) => self.number((low as i64) << (64 - bits) >> (64 - bits)),
-            Type::Int(bits) => self.number(numbers::signed(&[low, high], bits.into())),
+            Type::Int(bits @ ..=64) | Type::Byte(bits @ ..=64) => {
+                self.number((low as i64) << (64 - bits) >> (64 - bits))
+            }
+            Type::Int(bits) | Type::Byte(bits) => self.number(numbers::signed(&[low, high], bits.into())),
+            ref float if self.dialect().release().has_float_literals => self.put(&floats::print(float, [low, high])),
             ref float => self.put(&numbers::float_text(float, [low, high])),
         }
     }
@@ -93,7 +99,7 @@ impl Writer<'_> {
             writer.ty(element).put(" ").scalar(element, [bits, 0]);
         };
         match ty {
-            Type::Array { element: TypeId::I8, .. } => self.put("c").quoted(bytes),
+            Type::Array { .. } if size == 1 => self.put("c").quoted(bytes),
             Type::Vector { .. } if !bytes.is_empty() && bytes.chunks(size).all(|it| *it == bytes[..size]) => {
                 typed(self.put("splat ("), &bytes[..size]);
                 self.put(")")

@@ -118,7 +118,11 @@ impl<'a> Writer<'a> {
         self.ellipsis(variadic, parameters.len()).put(")").word(words::UNNAMED_ADDRESSES.word(global.unnamed_addr));
         self.code_address_space(global.address_space).attribute_group(global.attributes);
         self.named_text(" section ", global.section).named_text(" partition ", global.partition);
-        self.comdat_and_alignment(global, " ").named_text(" gc ", function.gc.unwrap_or(Name::EMPTY));
+        self.comdat_and_alignment(global, " ");
+        if let Some(bytes) = function.preferred_align.bytes() {
+            self.put(" prefalign(").number(bytes).put(")");
+        }
+        self.named_text(" gc ", function.gc.unwrap_or(Name::EMPTY));
         let extras =
             [(" prefix ", function.prefix), (" prologue ", function.prologue), (" personality ", function.personality)];
         for (keyword, constant) in extras {

@@ -123,7 +123,7 @@ impl Writer<'_> {
                 self.ordering(access.scope, access.ordering).ordering(Name::EMPTY, failure).alignment(access.align)
             }
             (Op::AtomicRmw(op, access), _) => {
-                self.put_if(access.volatile, " volatile").word(op.keyword());
+                self.put_if(access.volatile, " volatile").put_if(access.elementwise, " elementwise").word(op.keyword());
                 self.put(" ").all_typed(body, all).access(access)
             }
             (Op::Fence(ordering, scope), _) => self.ordering(scope, ordering),

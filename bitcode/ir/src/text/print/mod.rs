@@ -11,7 +11,7 @@ mod slots;
 mod writer;
 
 use super::words::COMDAT_KINDS;
-use crate::ir::{BlockId, Context, Global, GlobalId, GlobalKind, Header, Module, TypeId, Value};
+use crate::ir::{BlockId, Context, Dialect, Global, GlobalId, GlobalKind, Header, Module, TypeId, Value};
 use rayon::prelude::*;
 use slots::Slots;
 use writer::Writer;
@@ -109,8 +109,18 @@ fn write_header(writer: &mut Writer<'_>) {
         writer.put(start).quoted(text).put("\n");
     }
     writer.put_if(!header.asm.is_empty(), "\n");
-    for line in header.asm.split_inclusive(|&byte| byte == b'\n') {
-        writer.put("module asm ").quoted(line.strip_suffix(b"\n").unwrap_or(line)).put("\n");
+    for (text, target) in header.asm_fragments() {
+        let mut start = "module asm ";
+        if header.dialect >= Dialect::ASM_TARGETS {
+            let has_properties = target.properties().next().is_some();
+            writer.put("module asm").put_if(has_properties, "(");
+            writer.list(target.properties(), |writer, (key, value)| writer.put(key).put(": ").quoted(value));
+            writer.put_if(has_properties, ")").put("\n");
+            start = "    ";
+        }
+        for line in text.split_inclusive(|&byte| byte == b'\n') {
+            writer.put(start).quoted(line.strip_suffix(b"\n").unwrap_or(line)).put("\n");
+        }
     }
     writer.put_if(!slots.structs.is_empty(), "\n");
     for &ty in &slots.structs {

@@ -2,7 +2,7 @@
 
 use super::slots::Slots;
 use crate::ir::keywords::Bits;
-use crate::ir::{Body, Context, Global, GlobalId, Name, StructName, Type, TypeId, Value};
+use crate::ir::{Body, Context, Dialect, Global, GlobalId, Name, StructName, Type, TypeId, Value};
 use crate::text::words::TYPES;
 use rustc_hash::FxHashSet;
 use std::borrow::Cow;
@@ -76,6 +76,10 @@ impl<'a> Locals<'a> {
 impl<'a> Writer<'a> {
     pub fn new(slots: &'a Slots<'a>) -> Self {
         Self { text: String::new(), context: slots.context, slots, function: None, locals: Locals::default() }
+    }
+
+    pub fn dialect(&self) -> Dialect {
+        self.slots.header.dialect
     }
 
     pub fn enter(&mut self, function: &'a Global) {
@@ -204,6 +208,7 @@ impl<'a> Writer<'a> {
             Type::Pointer(0) => self.put("ptr"),
             Type::Pointer(space) => self.put("ptr").address_space(*space),
             Type::Int(bits) => self.put("i").number(bits),
+            Type::Byte(bits) => self.put("b").number(bits),
             Type::Array { length, element } => self.put("[").number(length).put(" x ").ty(*element).put("]"),
             Type::Vector { length, element, scalable } => {
                 self.put("<").put_if(*scalable, "vscale x ").number(length).put(" x ").ty(*element).put(">")

@@ -16,7 +16,7 @@ const FULL_DEBUG: u64 = 1;
 const NO_CALL: u64 = 3;
 /// C89, C, C99, C11, C17, C23, and DWARF 6's name for them all.
 const C_LANGUAGES: [u64; 7] = [0x01, 0x02, 0x0C, 0x1D, 0x2C, 0x3E, 1 << 63 | 3];
-/// Field 0 of a type's record, in the format of LLVM 22.
+/// Field 0 of a type's record, which says that sizes are references.
 pub const TYPE_HEADER: u64 = 2;
 /// Scopes and base types may form a cycle in damaged input.
 const MAX_CHAIN: usize = 256;

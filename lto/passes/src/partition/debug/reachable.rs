@@ -42,8 +42,10 @@ pub struct Reachable {
     /// Both are in the order of the claims that gave rise to them.
     pub stubs: Vec<MdId>,
     pub exports: Vec<MdId>,
-    /// Subprograms, and the versions of them that it has instead.
+    /// Subprograms and their lists of retained nodes, and the versions of them that it has instead.
     pub subprograms: Vec<(MdId, MdId)>,
+    /// For each function that retains statics and is yet to get their descriptions: its unit, and their expressions.
+    statics: Vec<(MdId, Vec<MdId>)>,
 }
 
 /// What a partition has of one compile unit.
@@ -133,6 +135,10 @@ impl Reachable {
             if let Some(&unit) = self.units.get(units_done) {
                 units_done += 1;
                 self.claim_unit(program, unit, variables, claims);
+            } else if let Some((unit, retained)) = self.statics.pop() {
+                for variable in variables.loose_statics(program, unit, &retained) {
+                    self.add_variable(program.context, unit, variable);
+                }
             } else if let Some(&visit) = self.types.get(types_done) {
                 types_done += 1;
                 self.claim_type(program, visit, claims);
@@ -265,7 +271,9 @@ impl Reachable {
                     self.walk(context, caller, None);
                 }
             }
-            let attached = [Name::LOOP, Name::HEAP_ALLOC_SITE].into_iter().filter_map(|kind| body.attachment(id, kind));
+            let attached = [Name::LOOP, Name::HEAP_ALLOC_SITE, Name::CALL_TARGET]
+                .into_iter()
+                .filter_map(|kind| body.attachment(id, kind));
             for root in attached.chain(body.operands(id).iter().filter_map(|value| value.as_metadata())) {
                 self.walk(context, root, None);
             }
@@ -297,9 +305,29 @@ impl Reachable {
             } else {
                 let unit = own_unit(context, node).or(unit);
                 self.require_scope(context, node, unit);
-                pending.extend(node.references().map(|id| (id, unit)));
+                let kept = self.set_statics_aside(context, node);
+                pending.extend(node.references().chain(kept).map(|id| (id, unit)));
             }
         }
+    }
+
+    /// A function's retained nodes without its statics, if it has any. LLVM would call each "optimized out" whose storage
+    /// is in another partition.
+    fn set_statics_aside(&mut self, context: &Context, node: &Node) -> Option<MdId> {
+        if node.kind != NodeKind::Subprogram {
+            return None;
+        }
+        let retained = node.reference(field::SUBPROGRAM_RETAINED_NODES)?;
+        let unit = node.reference(field::SUBPROGRAM_UNIT)?;
+        let is_static = |&id: &MdId| variable_of(context, id).is_some();
+        if !context.tuple_operands(retained).any(|id| is_static(&id)) || !self.seen.insert(retained) {
+            return None;
+        }
+        let (statics, others): (Vec<MdId>, Vec<MdId>) = context.tuple_operands(retained).partition(is_static);
+        let kept = context.tuple(others);
+        self.subprograms.push((retained, kept));
+        self.statics.push((unit, statics));
+        Some(kept)
     }
 
     fn stops_at(&self, context: &Context, node: &Node) -> bool {

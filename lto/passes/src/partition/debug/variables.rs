@@ -4,11 +4,14 @@
 //! them, and they are described by their value, or as optimized out. A loose variable goes where a debugger will look
 //! for it: a function's static with every copy of the function, a piece of a split variable with the pieces that are
 //! alive, and any other with the first partition that reaches its compile unit.
+//!
+//! From LLVM 23 on, a function's statics are among its retained nodes rather than in its unit's list. A partition lists
+//! those that it describes in the unit all the same, and LLVM's reader moves them.
 
 use super::nodes::{enclosing_function, fingerprint, list, variable_of};
 use super::values::{complete, constant_expressions, is_constant};
 use crate::engine::Program;
-use ingot_bitcode::ir::{GlobalId, MdId, field};
+use ingot_bitcode::ir::{Context, GlobalId, MdId, field};
 use ingot_bitcode::stable::Fingerprint;
 use rustc_hash::{FxHashMap, FxHashSet};
 use std::sync::OnceLock;
@@ -33,6 +36,9 @@ struct Index {
     /// The compile unit that lists each variable.
     units: FxHashMap<MdId, MdId>,
     loose: FxHashMap<MdId, LooseVariables>,
+    live: FxHashSet<MdId>,
+    /// As [`removed_values`] gives them.
+    removed: FxHashMap<MdId, Vec<MdId>>,
 }
 
 /// Those of one compile unit.
@@ -77,7 +83,18 @@ impl Variables {
 
     /// The compile unit of a live variable's expression.
     pub fn unit(&self, program: &Program<'_>, module: u32, expression: MdId) -> Option<MdId> {
-        self.index(program, module).units.get(&variable_of(program.context, expression)?).copied()
+        let context = program.context;
+        let variable = variable_of(context, expression)?;
+        let of_function =
+            || context.node(enclosing_function(context, context.node(variable)?)?)?.reference(field::SUBPROGRAM_UNIT);
+        self.index(program, module).units.get(&variable).copied().or_else(of_function)
+    }
+
+    /// What goes with every copy of a function of `unit`, given the expressions among its retained nodes.
+    pub fn loose_statics(&self, program: &Program<'_>, unit: MdId, retained: &[MdId]) -> Vec<MdId> {
+        let Some(&module) = self.unit_modules.get(&fingerprint(program, unit)) else { return Vec::new() };
+        let described = self.index(program, module).describe(program.context, retained);
+        described.into_iter().flat_map(|(_, descriptions)| descriptions).collect()
     }
 
     pub fn loose(&self, program: &Program<'_>, unit: MdId) -> Option<&LooseVariables> {
@@ -96,37 +113,18 @@ impl Index {
     fn new(program: &Program<'_>, module: u32, live: &[GlobalId]) -> Self {
         let context = program.context;
         let attachments = live.iter().flat_map(|&id| program.materialize(id).attachments);
-        let live: FxHashSet<MdId> = attachments.filter_map(|(_, node)| variable_of(context, node)).collect();
-        let removed = removed_values(program, module);
-        let mut index = Self::default();
+        let live = attachments.filter_map(|(_, node)| variable_of(context, node)).collect();
+        let mut index = Self { live, removed: removed_values(program, module), ..Self::default() };
         for &unit in program.compile_units(module) {
             let mut loose = LooseVariables::default();
-            let mut constants: FxHashMap<MdId, Vec<MdId>> = FxHashMap::default();
-            for listed in list(context, unit, field::UNIT_GLOBALS).filter(|&listed| is_constant(context, listed)) {
-                if let Some(variable) = variable_of(context, listed) {
-                    constants.entry(variable).or_default().push(listed);
-                }
-            }
-            for listed in list(context, unit, field::UNIT_GLOBALS) {
-                let Some(variable) = variable_of(context, listed) else { continue };
-                let Some(node) = context.node(variable) else { continue };
+            let listed: Vec<MdId> = list(context, unit, field::UNIT_GLOBALS).collect();
+            for (variable, descriptions) in index.describe(context, &listed) {
                 if index.units.contains_key(&variable) {
                     continue;
                 }
                 index.units.insert(variable, unit);
-                let is_live = live.contains(&variable);
-                let known = [constants.get(&variable), removed.get(&variable)];
-                // An external variable that was neither kept nor removed has lost to another file's definition, and
-                // nobody can ask for a string literal.
-                let is_named_static = node.number(field::GLOBAL_VARIABLE_IS_LOCAL) != 0
-                    && node.reference(field::GLOBAL_VARIABLE_NAME).is_some();
-                let descriptions = match known {
-                    [None, None] if is_live || !is_named_static => continue,
-                    [None, None] => vec![listed],
-                    _ => complete(context, listed, known.into_iter().flatten().flatten().copied().collect()),
-                };
-                let anchor = enclosing_function(context, node).or(is_live.then_some(variable));
-                match anchor {
+                let function = context.node(variable).and_then(|node| enclosing_function(context, node));
+                match function.or(index.live.contains(&variable).then_some(variable)) {
                     Some(anchor) => loose.anchored.extend(descriptions.into_iter().map(|it| (anchor, it))),
                     None => loose.at_unit_scope.extend(descriptions),
                 }
@@ -134,6 +132,37 @@ impl Index {
             index.loose.insert(unit, loose);
         }
         index
+    }
+
+    /// Each variable of some expressions, with what must be said of it apart from any storage.
+    fn describe(&self, context: &Context, expressions: &[MdId]) -> Vec<(MdId, Vec<MdId>)> {
+        let mut constants: FxHashMap<MdId, Vec<MdId>> = FxHashMap::default();
+        for &listed in expressions.iter().filter(|&&listed| is_constant(context, listed)) {
+            if let Some(variable) = variable_of(context, listed) {
+                constants.entry(variable).or_default().push(listed);
+            }
+        }
+        let mut seen = FxHashSet::default();
+        let mut described = Vec::new();
+        for &listed in expressions {
+            let Some(variable) = variable_of(context, listed) else { continue };
+            let Some(node) = context.node(variable) else { continue };
+            if !seen.insert(variable) {
+                continue;
+            }
+            let known = [constants.get(&variable), self.removed.get(&variable)];
+            // An external variable that was neither kept nor removed has lost to another file's definition, and
+            // nobody can ask for a string literal.
+            let is_named_static = node.number(field::GLOBAL_VARIABLE_IS_LOCAL) != 0
+                && node.reference(field::GLOBAL_VARIABLE_NAME).is_some();
+            let descriptions = match known {
+                [None, None] if self.live.contains(&variable) || !is_named_static => Vec::new(),
+                [None, None] => vec![listed],
+                _ => complete(context, listed, known.into_iter().flatten().flatten().copied().collect()),
+            };
+            described.push((variable, descriptions));
+        }
+        described
     }
 }
 
