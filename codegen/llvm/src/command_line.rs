@@ -26,7 +26,8 @@ pub fn name(option: &str) -> &str {
 }
 
 pub fn check(setup: &Setup) -> Result<()> {
-    let is_unchecked = |word: &str| UNCHECKED.iter().any(|known| word == *known || word.starts_with(&format!("{known}=")));
+    let is_unchecked =
+        |word: &str| UNCHECKED.iter().any(|known| word == *known || word.starts_with(&format!("{known}=")));
     let options: Vec<&[String]> = split(&setup.options).filter(|option| !is_unchecked(&option[0])).collect();
     if options.is_empty() {
         return Ok(());

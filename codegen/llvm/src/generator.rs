@@ -64,7 +64,8 @@ impl<'a> LlvmGenerator<'a> {
     /// For a link of these inputs, whose versions decide which libLLVM will do.
     pub fn new(settings: Settings, options: Options, inputs: &[Input<'_>], reporter: &'a Reporter) -> Self {
         let needs = Needs::of(inputs);
-        let are_all_for = |names: &[&str]| inputs.iter().all(|input| names.iter().any(|name| input.table.triple.starts_with(name)));
+        let are_all_for =
+            |names: &[&str]| inputs.iter().all(|input| names.iter().any(|name| input.table.triple.starts_with(name)));
         let has_descriptors = are_all_for(&["aarch64", "arm64"]);
         let mut state = State {
             command_line: options.command_line(&settings, needs.is_all_modelled, are_all_for(&["x86_64"])),
@@ -92,7 +93,14 @@ impl<'a> LlvmGenerator<'a> {
     }
 
     fn with_state(state: State, options: Options, file_versions: Key, reporter: &'a Reporter) -> Self {
-        let options_key = Key::of((&state.settings, &state.command_line, &state.wishes, state.opt_level, &state.files, &options.arguments));
+        let options_key = Key::of((
+            &state.settings,
+            &state.command_line,
+            &state.wishes,
+            state.opt_level,
+            &state.files,
+            &options.arguments,
+        ));
         Self {
             options,
             state,

@@ -41,4 +41,3 @@ pub use invocation::{CodeModel, Invocation, OptLevel, Stage};
 pub use library::Version;
 pub use llvm::Llvm;
 pub use options::Options;
-

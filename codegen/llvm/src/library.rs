@@ -62,7 +62,8 @@ impl Search {
             return Box::new(std::iter::once(Candidate { path: path.clone(), major: None }));
         }
         let installed = SYSTEM_MAJORS.filter_map(|major| {
-            let beside_clang = || if major < self.minimum_major { None } else { neighbours::library(&self.clangs, major) };
+            let beside_clang =
+                || if major < self.minimum_major { None } else { neighbours::library(&self.clangs, major) };
             Some(Candidate { path: system_library(major).or_else(beside_clang)?, major: Some(major) })
         });
         Box::new(installed.chain(std::iter::once_with(rust_toolchain_library).flatten()))

@@ -121,7 +121,13 @@ impl<'a> Machine<'a> {
             CodeModel::Default => String::new(),
             chosen => format!("{chosen:?}").to_lowercase(),
         };
-        let values = [("mcpu", &**cpu), ("mattr", features), ("target-abi", abi), ("relocation-model", relocation), ("code-model", &code_model)];
+        let values = [
+            ("mcpu", &**cpu),
+            ("mattr", features),
+            ("target-abi", abi),
+            ("relocation-model", relocation),
+            ("code-model", &code_model),
+        ];
         values.iter().filter(|(_, value)| !value.is_empty()).map(|(name, value)| format!("-{name}={value}")).collect()
     }
 

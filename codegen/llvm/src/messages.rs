@@ -18,7 +18,6 @@ pub struct Messages<'a> {
     job: &'a str,
     errors: RefCell<Vec<Diagnostic>>,
     warnings: RefCell<Vec<Diagnostic>>,
-    
 }
 
 impl<'a> Messages<'a> {

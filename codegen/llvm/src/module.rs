@@ -32,7 +32,14 @@ pub struct Module<'a> {
 
 impl<'a> Module<'a> {
     pub fn read(api: &'a Api, name: &'a str, bitcode: &[u8], reading: Reading) -> Result<Self> {
-        let mut module = Self { api, context: ContextRef::NULL, raw: ModuleRef::NULL, name, reading, messages: Messages::new(api, name) };
+        let mut module = Self {
+            api,
+            context: ContextRef::NULL,
+            raw: ModuleRef::NULL,
+            name,
+            reading,
+            messages: Messages::new(api, name),
+        };
         module.replace(bitcode)?;
         Ok(module)
     }

@@ -2,8 +2,8 @@
 
 use crate::intrinsics::Intrinsics;
 use crate::invocation::Stage;
-use crate::limits::Limits;
 use crate::large_data;
+use crate::limits::Limits;
 use crate::pipeline::{cpu, gpu, lowering};
 use crate::ptx;
 use ingot_bitcode::ir::MdId;

@@ -63,7 +63,8 @@ pub fn write_files(prefix: &str, objects: &mut [Object]) -> Result<()> {
     for entry in fs::read_dir(folder).into_iter().flatten().flatten() {
         let name = entry.file_name();
         let hash = name.to_str().and_then(|name| name.strip_prefix(stem)?.strip_suffix(".dwo"));
-        let is_ours = hash.is_some_and(|hash| hash.len() == HASH_DIGITS && hash.bytes().all(|it| it.is_ascii_hexdigit()));
+        let is_ours =
+            hash.is_some_and(|hash| hash.len() == HASH_DIGITS && hash.bytes().all(|it| it.is_ascii_hexdigit()));
         if is_ours && !current.contains(&*name) {
             // A file that stays does no harm.
             let _ = fs::remove_file(entry.path());

@@ -176,7 +176,8 @@ fn restore_lines(link: &Link<'_>, slot: &mut Slot, mut compiled: Result<Compiled
         lines::restore_in_message(message, &slot.placeholders);
     }
     let restored = compiled.and_then(|compiled| {
-        let object = lines::restore(compiled.object, &slot.placeholders).ok_or_else(|| unexpected_debug_info(link, &slot.inputs))?;
+        let object = lines::restore(compiled.object, &slot.placeholders)
+            .ok_or_else(|| unexpected_debug_info(link, &slot.inputs))?;
         Ok(Compiled { object, ..compiled })
     });
     if let Some(keys) = slot.keys {

@@ -34,8 +34,10 @@ impl Reports {
 
     /// Says whether the argument asks for a report. The error is the remedy.
     fn apply(&mut self, argument: &str) -> std::result::Result<bool, &'static str> {
-        let checked = |pattern: &str| Regex::new(pattern).map(|_| pattern.to_owned()).map_err(|_| "give a regular expression");
-        let option = argument.strip_prefix("plugin-opt=").or_else(|| argument.strip_prefix("mllvm=")).unwrap_or(argument);
+        let checked =
+            |pattern: &str| Regex::new(pattern).map(|_| pattern.to_owned()).map_err(|_| "give a regular expression");
+        let option =
+            argument.strip_prefix("plugin-opt=").or_else(|| argument.strip_prefix("mllvm=")).unwrap_or(argument);
         let (name, value) = option.split_once('=').unwrap_or((option, ""));
         let name = name.trim_start_matches('-');
         let remarks = &mut self.remarks;

@@ -96,7 +96,13 @@ impl Run<'_> {
         let stored = if config.store { partition::for_storage(&program) } else { Vec::new() };
         reporter.set_remarks(remarks);
         reporter.count("partitions", pieces.len());
-        Ok(Output { pieces, stored, changes: session.log, remarks: session.optimization_remarks, entries: Entries::new() })
+        Ok(Output {
+            pieces,
+            stored,
+            changes: session.log,
+            remarks: session.optimization_remarks,
+            entries: Entries::new(),
+        })
     }
 
     /// Marks the inputs that cannot join the program, or fails if they cannot be compiled by themselves either.

@@ -26,7 +26,15 @@ pub struct Session<'a> {
 
 impl<'a> Session<'a> {
     pub fn new(config: &'a Config, reporter: &'a Reporter) -> Self {
-        Self { config, reporter, log: Vec::new(), remarks: Remarks::default(), optimization_remarks: Vec::new(), fuel: config.fuel, pass: "" }
+        Self {
+            config,
+            reporter,
+            log: Vec::new(),
+            remarks: Remarks::default(),
+            optimization_remarks: Vec::new(),
+            fuel: config.fuel,
+            pass: "",
+        }
     }
 
     /// Times a pass, and verifies its result if the options say so.
@@ -65,7 +73,14 @@ impl<'a> Session<'a> {
     }
 
     /// As [`Self::note`], for a change to one global. It is also an optimization remark of this name.
-    pub fn note_change(&mut self, program: &Program<'_>, id: GlobalId, counter: &'static str, name: &'static str, describe: impl Fn() -> String) {
+    pub fn note_change(
+        &mut self,
+        program: &Program<'_>,
+        id: GlobalId,
+        counter: &'static str,
+        name: &'static str,
+        describe: impl Fn() -> String,
+    ) {
         if self.config.remarks {
             let remark = Remark::new(Kind::Passed, self.pass, name, program.source_name(id));
             self.optimization_remarks.push(remark.text(describe()));
@@ -78,7 +93,9 @@ impl<'a> Session<'a> {
         self.remarks.merged(twin, survivor);
         let is_function = program.interface(twin).function().is_some();
         let counter = if is_function { "functions merged" } else { "constants merged" };
-        self.note_change(program, twin, counter, "Merged", || format!("merged {} into {}", program.display_name(twin), program.display_name(survivor)));
+        self.note_change(program, twin, counter, "Merged", || {
+            format!("merged {} into {}", program.display_name(twin), program.display_name(survivor))
+        });
     }
 
     /// Works on some globals on all cores. Returns what there is of results, in the order of `ids`.

@@ -108,7 +108,8 @@ impl Remark {
 
     /// One document of LLVM's YAML format.
     pub fn to_yaml(&self) -> String {
-        let mut text = format!("--- !{:?}\nPass:            {}\nName:            {}\n", self.kind, self.pass, self.name);
+        let mut text =
+            format!("--- !{:?}\nPass:            {}\nName:            {}\n", self.kind, self.pass, self.name);
         if let Some(SourceLocation { file, line, column }) = &self.location {
             let _ = writeln!(text, "DebugLoc:        {{ File: {}, Line: {line}, Column: {column} }}", scalar(file));
         }

@@ -40,11 +40,11 @@ cc -O1 -flto -c large.c
 grep -q 'libLLVM ran out of memory' errors
 grep -q 'large\.[co]' errors
 
-# The system's answer to a lack of memory is a kill.
+# The system's answer to a lack of memory is a kill. With a warm cache, the link would try again.
 mkfifo gate
 printf '%s\n' 'void waits(void) { __asm__(".include \"gate\""); }' >waits.c
 cc -O1 -flto -c waits.c
-"$INGOT" --threads=1 main.o waits.o -u waits -o app 2>errors &
+"$INGOT" --threads=1 --no-lto-cache main.o waits.o -u waits -o app 2>errors &
 exec 3>gate
 pkill -KILL -P $! -f ingot-llvm
 exec 3>&-

@@ -20,7 +20,7 @@ for option in -info-output-file=log -print-after-all -codegen-data-use-path=data
 done
 cmp lib.so before
 
-# So is every option that LLVM's own help says takes a file.
-llc-22 --help-list-hidden | grep -oiE '^ +-[a-z0-9-]+=<[^>]*(file|path|dir)' | sed 's/=.*/=x/; s/^ */--mllvm=/' >all
+# So is every option that LLVM's own help says takes a file, but for the one that Ingot handles itself.
+llc-22 --help-list-hidden | grep -oiE '^ +-[a-z0-9-]+=<[^>]*(file|path|dir)' | sed '/lto-pass-remarks/d; s/=.*/=x/; s/^ */--mllvm=/' >all
 fails store @all --error-limit=0
 prints "$(wc -l <all)" grep -c 'cannot be used together' errors

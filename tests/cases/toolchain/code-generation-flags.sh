@@ -34,6 +34,7 @@ sections() { llvm-readelf-22 -SW "$1"; }
 symbols() { llvm-nm-22 "$1"; }
 code() { llvm-objdump-22 -d "$1"; }
 relocations() { llvm-readelf-22 -rW "$1"; }
+map() { cat "$1.map"; }
 stack_sizes() { llvm-readelf-22 --stack-sizes "$1" 2>&1; }
 
 # effect 'COMMON FLAGS' 'FLAGS' VIEW PATTERN: the pattern shows with the flags and not without, under both linkers.
@@ -42,19 +43,21 @@ effect() {
     read -ra common <<<"-O2 -flto=thin $1"
     read -ra flags <<<"$2"
     cc "${common[@]}" "${flags[@]}" -c main.c parts.c -Wno-unused-command-line-argument
-    cc "${common[@]}" "${flags[@]}" --ld-path=ld.lld-22 main.o parts.o -lm -o peer
+    cc "${common[@]}" "${flags[@]}" --ld-path=ld.lld-22 main.o parts.o -lm -o peer -Wl,-Map=peer.map
     has "$4" "$3" peer
-    link_c "${common[@]}" "${flags[@]}" main.o parts.o -lm -o app
+    link_c "${common[@]}" "${flags[@]}" main.o parts.o -lm -o app -Wl,-Map=app.map
     has "$4" "$3" app
     if [[ $1 != *-shared* ]]; then prints '5 0' ./app; fi
-    cc "${common[@]}" --ld-path="$INGOT" main.o parts.o -lm -o plain
+    cc "${common[@]}" --ld-path="$INGOT" main.o parts.o -lm -o plain -Wl,-Map=plain.map
     lacks "$4" "$3" plain
 }
 
 effect -fno-math-errno -fveclib=libmvec symbols '_ZGV.*_sin'
 effect '' -fstack-size-section stack_sizes ' classify$'
 effect -fprofile-use=counts -fsplit-machine-functions symbols 'classify.*\.cold'
-effect '-fprofile-use=counts -Wl,-z,keep-data-section-prefix' -fpartition-static-data-sections sections '\.(ro)?data\.unlikely'
+effect -fprofile-use=counts -fpartition-static-data-sections map '\.data\.unlikely'
+link_c -O2 -flto=thin -fpartition-static-data-sections -Wl,-z,keep-data-section-prefix main.o parts.o -lm -o app
+has '\.data\.unlikely' sections app
 effect -g -fjmc symbols __CheckForDebuggerJustMyCode
 effect '' -femulated-tls symbols '__emutls_v\.counter'
 effect '-fPIC -shared' -mtls-dialect=gnu2 relocations TLSDESC
@@ -62,9 +65,9 @@ effect '' -fexperimental-call-graph-section sections '\.llvm\.callgraph'
 effect '' -Wl,--lto-basic-block-address-map sections '\.llvm_bb_addr_map'
 effect '' -Wl,--lto-basic-block-sections=all symbols '\.__part\.'
 effect -g -gdwarf-aranges sections '\.debug_aranges'
-effect -g -glldb sections '\.debug_names'
+effect -g -glldb llvm-dwarfdump-22 DW_AT_APPLE_optimized
 effect '' -Wl,-mllvm,-frame-pointer=all,-mllvm,-align-loops=128 sections '\.text .* 128$'
-effect '' -Wl,--lto-CGO0 code 'mov +%edi, .*\(%rsp\)'
+effect '' -Wl,--lto-CGO0 code 'movl\s+%edi, .*\(%rsp\)'
 
 # These change nothing that a program could show.
 link_c -O2 -flto=thin -ggdb -ffunction-sections -fno-data-sections -Wa,--crel,--allow-experimental-crel \

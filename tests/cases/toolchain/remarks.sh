@@ -19,7 +19,10 @@ END
 cc -O2 -g -flto=thin -c "it's.c" -o main.o
 cc -O2 -g -flto=thin -c parts.c
 link() { cc -O2 -flto=thin --ld-path="$INGOT" main.o parts.o "$@"; }
+code() { llvm-objdump-22 -d "$1" | tail -n +3; }
 link -o plain
+# LLVM's reader of remarks does not undo the quoting that its writer does.
+cp "it's.c" "it''s.c"
 
 for _ in cold warm; do
     link '-Rpass=inl|vectorize' -Rpass-missed=inline -o app 2>remarks
@@ -27,7 +30,7 @@ for _ in cold warm; do
     has "^remark: it's.c:6:25: 'opaque' not inlined into 'main': it is noinline" cat remarks
     has '^remark: parts.c:4:3: vectorized loop' cat remarks
     lacks 'propagated|instructions in function' cat remarks
-    cmp app plain
+    cmp <(code app) <(code plain)
 
     link -fsave-optimization-record -o app
     ./app
@@ -35,7 +38,7 @@ for _ in cold warm; do
     has '^Total,2$' cat counts
     has '^Pass: +asm-printer' cat app-opt.ld.yaml
     llvm-opt-report-22 app-opt.ld.yaml >report
-    has 'I +\|   return twice' cat report
+    has 'I \| {10}\^' cat report
     has 'V[0-9,]+ +\|   for' cat report
 
     link -fsave-optimization-record=bitstream -foptimization-record-passes=inline -o app

@@ -13,7 +13,8 @@ debug() { gdb -batch -nx -ex 'break step399' -ex run -ex 'print p->y' -ex 'print
 check() {
     debug "$1" >session
     prints 2 grep -cE '^[$][12] = 4$' session
-    has '#1 .* all \(.*parts.c:402' cat session
+    has '^#0 +step399 .*parts.c:401' cat session
+    has ' main \(.*main.c:1' cat session
 }
 flags=(-O2 -g -gsplit-dwarf -flto=thin)
 cc "${flags[@]}" -c main.c parts.c
@@ -47,5 +48,5 @@ rustc -O -g -Csplit-debuginfo=packed -Clinker-plugin-lto -Clinker=clang-22 -Clin
     -Clink-arg=-Wl,--no-rlib-lto program.rs
 prints 42 ./program
 rm -r program_dwo
-has '"answer"' llvm-dwarfdump-22 program.dwp
+has '"answer"' llvm-dwarfdump-22 --debug-str program.dwp
 has 'answer \(seed=1\)' gdb -batch -nx -ex 'break program::answer' -ex run ./program

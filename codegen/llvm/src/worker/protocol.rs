@@ -35,10 +35,19 @@ pub enum Request<'a> {
     ParseOptions(Vec<String>),
     HostCpu,
     Compile(#[serde(borrow)] Invocation<'a>, Vec<Stage>, Option<Tools>),
-    Translate { invocation: Invocation<'a>, as_assembly: bool },
+    Translate {
+        invocation: Invocation<'a>,
+        as_assembly: bool,
+    },
     DataLayout(Invocation<'a>),
-    Upgrade { name: &'a str, bitcode: &'a [u8] },
-    Verify { name: &'a str, bitcode: &'a [u8] },
+    Upgrade {
+        name: &'a str,
+        bitcode: &'a [u8],
+    },
+    Verify {
+        name: &'a str,
+        bitcode: &'a [u8],
+    },
 }
 
 pub fn send(stream: &mut impl Write, message: &impl Serialize) -> io::Result<()> {

@@ -3,7 +3,6 @@
 use crate::{LIBRARIES, assemble, assemble_for, job};
 use ingot_llvm::{Invocation, Stage};
 
-
 fn assert_fails(job: &Invocation, expected: &str) {
     for llvm in &*LIBRARIES {
         let text = llvm.compile(job).unwrap_err().to_string();

@@ -35,7 +35,6 @@ fn a_named_library_is_never_replaced() {
 
 #[test]
 fn only_bad_options_are_errors() {
-    
     let options = ["-no-such-option", "-inline-threshold", "225", "-unroll-count=many"].map(String::from);
     for llvm in &*LIBRARIES {
         let text = error(Some(llvm.path()), 22, &options);

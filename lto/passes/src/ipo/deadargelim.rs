@@ -55,7 +55,9 @@ pub fn remove_dead_arguments(program: &mut Program<'_>, session: &mut Session<'_
     for (id, ()) in changed {
         if needed[numbers.ports(id)].contains(&false) {
             program.facts_mut(id).new_signature = true;
-            session.note_change(program, id, "signatures trimmed", "ArgumentRemoved", || format!("trimmed the signature of {}", program.display_name(id)));
+            session.note_change(program, id, "signatures trimmed", "ArgumentRemoved", || {
+                format!("trimmed the signature of {}", program.display_name(id))
+            });
         }
     }
 }

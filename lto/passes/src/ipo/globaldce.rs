@@ -43,7 +43,9 @@ pub fn remove_dead_globals(program: &mut Program<'_>, session: &mut Session<'_>)
 /// Nothing that is alive may use it.
 pub fn remove_global(program: &mut Program<'_>, session: &mut Session<'_>, id: GlobalId) {
     if program.interface(id).is_definition() {
-        session.note_change(program, id, "definitions removed", "Removed", || format!("removed {}", program.display_name(id)));
+        session.note_change(program, id, "definitions removed", "Removed", || {
+            format!("removed {}", program.display_name(id))
+        });
     }
     program.describe_by_value(id);
     program.remove(id);

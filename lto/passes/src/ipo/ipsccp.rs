@@ -62,7 +62,9 @@ pub fn propagate_constants(program: &mut Program<'_>, session: &mut Session<'_>)
     program.transform_all(&functions, |program, id| solution.widening(&program.view(), id));
     for (id, ()) in session.transform(program, &functions, |program, id| solution.constants_in(&program.view(), id)) {
         program.facts_mut(id).modified = true;
-        session.note_change(program, id, "functions given constants", "Propagated", || format!("propagated constants into {}", program.display_name(id)));
+        session.note_change(program, id, "functions given constants", "Propagated", || {
+            format!("propagated constants into {}", program.display_name(id))
+        });
     }
 }
 
