@@ -9,7 +9,7 @@ use crate::rustc::{INNER_RUSTDOC, INNER_WRAPPER};
 use crate::support::{Support, names};
 use ingot_diagnostics::Result;
 use std::ffi::OsString;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::Command;
 
 pub(crate) const DETAILS: &str = "\
@@ -38,7 +38,10 @@ pub fn command(arguments: &[OsString], support: &Support) -> Result<Command> {
     // The cc crate reads these names when it builds for the host, and prefers them to the plain ones.
     let tools = [("CC", names::CC), ("CXX", names::CXX), ("AR", names::AR), ("RANLIB", names::RANLIB)];
     let is_set = |tool: &str| variable(tool).or_else(|| variable(&format!("HOST_{tool}"))).is_some();
-    if !is_set("CC") && has_fitting_clang(toolchain) {
+    if !is_set("CC")
+        && let Some(clang) = fitting_clang(toolchain)
+    {
+        command.env("INGOT_CC", clang);
         for (tool, ours) in tools.into_iter().filter(|(tool, _)| !is_set(tool)) {
             command.env(format!("HOST_{tool}"), support.file(ours)?);
         }
@@ -47,11 +50,13 @@ pub fn command(arguments: &[OsString], support: &Support) -> Result<Command> {
 }
 
 /// rustc indexes the C objects that it packs into a library, and cannot read bitcode newer than its own LLVM.
-fn has_fitting_clang(toolchain: Option<&OsString>) -> bool {
-    let Ok(clang) = clang::find() else { return false };
+fn fitting_clang(toolchain: Option<&OsString>) -> Option<PathBuf> {
     let rustc = variable("RUSTC").unwrap_or_else(|| "rustc".into());
-    let rustc_version = ask(Command::new(rustc).args(toolchain).arg("-vV")).unwrap_or_default();
-    let rustc_llvm = rustc_version.lines().find_map(|line| major(line.strip_prefix("LLVM version: ")?));
-    let clang_llvm = ask(Command::new(clang).arg("-dumpversion")).ok().and_then(|version| major(&version));
-    clang_llvm.is_some_and(|version| version >= clang::OLDEST) && clang_llvm <= rustc_llvm
+    let rustc_version = ask(Command::new(rustc).args(toolchain).arg("-vV")).ok()?;
+    let rustc_llvm = rustc_version.lines().find_map(|line| major(line.strip_prefix("LLVM version: ")?))?;
+    let clang = clang::find_up_to(rustc_llvm).ok()?;
+    let clang_llvm = major(&ask(Command::new(&clang).arg("-dumpversion")).ok()?)?;
+    // Build scripts run in other folders.
+    let clang = std::path::absolute(clang).ok()?;
+    (clang::OLDEST..=rustc_llvm).contains(&clang_llvm).then_some(clang)
 }

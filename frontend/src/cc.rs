@@ -10,7 +10,7 @@ use std::path::Path;
 use std::process::Command;
 
 pub(crate) const DETAILS: &str = "\
-The compiler is $INGOT_CC, or else clang or clang-NN on PATH.
+The compiler is $INGOT_CC, or else the newest supported clang on PATH.
 -fno-lto writes machine code instead of bitcode.
 -fuse-ld=bfd, gold or mold links with that linker and Ingot's plugin, as do
 targets for which Ingot writes no files itself.";

@@ -14,11 +14,17 @@ const NEWEST: u32 = 40;
 
 /// `$INGOT_CC`, or the newest clang on `PATH` that Ingot fully supports, or failing that the oldest of the later ones.
 pub fn find() -> Result<PathBuf> {
+    find_up_to(NEWEST)
+}
+
+/// As [`find`], but it passes over releases after `limit`, unless `$INGOT_CC` or a lone `clang` is one.
+pub fn find_up_to(limit: u32) -> Result<PathBuf> {
     if let Some(name) = variable("INGOT_CC") {
         let error =
             Diagnostic::new(format!("INGOT_CC names {}, which is not a compiler that can be run", name.display()));
         return locate(name.as_ref()).ok_or_else(|| error.remedy("set it to the name or path of a clang").into());
     }
+    let best_first = || best_first().filter(|&version| version <= limit);
     let versioned = best_first().find_map(|version| Some((version, locate(format!("clang-{version}").as_ref())?)));
     match (locate("clang".as_ref()), versioned) {
         (Some(plain), Some((version, versioned))) => {

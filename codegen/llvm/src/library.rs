@@ -56,7 +56,7 @@ impl Search {
         self.candidates().find(may_serve).map(|found| found.path)
     }
 
-    /// The oldest come first, since a newer one would upgrade old bitcode past what Ingot can optimize.
+    /// The oldest come first, since a newer one may upgrade old bitcode past what Ingot can optimize.
     fn candidates(&self) -> Box<dyn Iterator<Item = Candidate> + '_> {
         if let Some(path) = &self.explicit {
             return Box::new(std::iter::once(Candidate { path: path.clone(), major: None }));

@@ -34,6 +34,8 @@ pub fn partition(mut partition: Partition<'_>, level: Level) -> Prepared {
 
 /// A module that Ingot cannot model gets what its compiler would have run without LTO.
 pub fn unmodelled(bitcode: &[u8], level: Level) -> Job {
+    // LLVM 23 has no pipeline for size, and goes by each function's attributes.
+    let level = if level == Level::Os { Level::O2 } else { level };
     let stages = [Stage::everywhere(format!("default<{level:?}>"))];
     job(bitcode.to_vec(), &stages, bitcode.len() as u64 / 16)
 }

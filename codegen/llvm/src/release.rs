@@ -25,7 +25,8 @@ impl Needs {
     }
 }
 
-/// Sharing types between partitions relies on the order in which a release makes debug info.
+/// Sharing types between partitions relies on the order in which a release makes debug info. A release joins
+/// once the case `lto/debug-types` passes with it.
 pub fn can_share_types(major: u32) -> bool {
-    major == 22
+    matches!(major, 22 | 23)
 }

@@ -10,6 +10,11 @@ use object::{LittleEndian, elf};
 
 const SECTION: &[u8] = b".llvm.offloading";
 const MAGIC: &[u8] = b"\x10\xFF\x10\xAD";
+/// LLVM 23's. It can hold several images, and gives the length of each text.
+const NEWEST_FORMAT: u64 = 2;
+const ENTRY_SIZE: u64 = 40;
+/// The flag of an entry that has only texts.
+const NO_IMAGE: u64 = 1;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Language {
@@ -42,11 +47,11 @@ pub fn find(name: &str, host: &[u8]) -> Result<Vec<Image>> {
     for section in &sections {
         let mut rest = skip_zeros(section);
         while !rest.is_empty() {
-            if rest.starts_with(MAGIC) && number(rest, 4, 4).is_some_and(|version| version != 1) {
-                return Err(damaged("its format is newer than LLVM 22's").remedy("link with --offload-link").into());
+            if rest.starts_with(MAGIC) && number(rest, 4, 4).is_some_and(|version| version > NEWEST_FORMAT) {
+                return Err(damaged("its format is newer than LLVM 23's").remedy("link with --offload-link").into());
             }
-            let (image, after) = parse(rest).ok_or_else(|| damaged("it is truncated or damaged"))?;
-            images.push(image);
+            let (found, after) = parse(rest).ok_or_else(|| damaged("it is truncated or damaged"))?;
+            images.extend(found);
             rest = skip_zeros(after);
         }
     }
@@ -86,18 +91,34 @@ fn embedded_in_bitcode(host: &[u8]) -> ingot_bitcode::Result<Vec<Vec<u8>>> {
     Ok(blobs)
 }
 
-/// One image, and what follows it.
-fn parse(bytes: &[u8]) -> Option<(Image, &[u8])> {
+/// The images of one container, and what follows it.
+fn parse(bytes: &[u8]) -> Option<(Vec<Image>, &[u8])> {
     let size = number(bytes, 8, 8).filter(|&size| bytes.starts_with(MAGIC) && size >= 32)?;
     let (own, rest) = bytes.split_at_checked(size.try_into().ok()?)?;
-    let entry = part(own, number(own, 16, 8)?, 40)?;
-    let strings = part(own, number(entry, 8, 8)?, number(entry, 16, 8)?.checked_mul(16)?)?;
+    let (count, text_size) = match number(own, 4, 4)? {
+        1 => (1, 16),
+        2 => (number(own, 24, 8)?, 24),
+        _ => return None,
+    };
+    let entries = part(own, number(own, 16, 8)?, count.checked_mul(ENTRY_SIZE)?)?;
+    let mut images = Vec::new();
+    for entry in entries.chunks_exact(ENTRY_SIZE as usize) {
+        if number(entry, 4, 4)? & NO_IMAGE == 0 {
+            images.push(parse_entry(own, entry, text_size)?);
+        }
+    }
+    Some((images, rest))
+}
+
+/// `own` is the entry's container, and `text_size` the size of the record of one key and its value.
+fn parse_entry(own: &[u8], entry: &[u8], text_size: u64) -> Option<Image> {
+    let strings = part(own, number(entry, 8, 8)?, number(entry, 16, 8)?.checked_mul(text_size)?)?;
     let text = |key: &str| {
         let value = |pair: &[u8]| {
             let name = c_string(own, number(pair, 0, 8)?)?;
             if name == key { c_string(own, number(pair, 8, 8)?) } else { None }
         };
-        strings.chunks_exact(16).filter_map(value).collect::<Vec<_>>().join(",")
+        strings.chunks_exact(text_size as usize).filter_map(value).collect::<Vec<_>>().join(",")
     };
     let language = match number(entry, 2, 2)? {
         1 => Language::OpenMp,
@@ -107,5 +128,5 @@ fn parse(bytes: &[u8]) -> Option<(Image, &[u8])> {
         _ => Language::Other,
     };
     let bytes = part(own, number(entry, 24, 8)?, number(entry, 32, 8)?)?.to_vec();
-    Some((Image { language, triple: text("triple"), arch: text("arch"), features: text("feature"), bytes }, rest))
+    Some(Image { language, triple: text("triple"), arch: text("arch"), features: text("feature"), bytes })
 }

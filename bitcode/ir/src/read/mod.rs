@@ -18,7 +18,7 @@ mod types;
 mod upgrade;
 
 pub use module::{ModuleReader, Options};
-pub use outline::{DIALECT, File, GlobalRecord, Outline};
+pub use outline::{File, GlobalRecord, Outline};
 pub(crate) use outline::{GlobalFields, llvm_version};
 pub use split::map_modules;
 

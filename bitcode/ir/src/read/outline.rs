@@ -9,9 +9,6 @@ use crate::{Error, Result};
 use std::borrow::Cow;
 use std::ops::Range;
 
-/// The oldest LLVM release whose IR this crate models.
-pub const DIALECT: u32 = Dialect::OLDEST.major();
-
 pub(super) const MAGIC: &[u8] = b"BC\xC0\xDE";
 
 /// The modules of one bitcode file. Most files have one.

@@ -218,7 +218,7 @@ const CURRENT: &[Signature] = &[
     row("masked.compressstore", &[], &[Vector, Pointer, Mask]).since(23),
     row("masked.udiv masked.sdiv masked.urem masked.srem", &[Vector], &[Vector, Vector, Mask]).since(23),
     row("pext pdep", &[Int], &[Int, Int]).since(23),
-    row("convert.to.arbitrary.fp", &[Int], &[Float, Metadata, Metadata, I1]).immediate(&[3]).since(23),
+    row("convert.to.arbitrary.fp", &[Int], &[Float, Metadata, Metadata, I1]).since(23),
     row("convert.from.arbitrary.fp", &[Float], &[Int, Metadata]).since(23),
     row("write_volatile_register", &[], &[Metadata, Int]).since(23),
     row("looptrap", &[], &[]).since(23),

@@ -157,7 +157,7 @@ impl Policy {
         let stack_limit = if InlineInfo::of(view, caller.id).is_recursive { MAX_RECURSIVE_STACK } else { MAX_STACK };
         let (is_inlined, cost, reason) = if view.call_has(caller.body, call, Attr::AlwaysInline) {
             (true, summary.size, "it is always_inline")
-        } else if view.function_attributes(caller.id).has(Attr::Flatten) {
+        } else if view.function_attributes(caller.id).has(Attr::Flatten) && !InlineInfo::of(view, callee).is_recursive {
             (true, summary.size, "the caller is flatten")
         } else if summary.stack_bytes > stack_limit {
             (false, summary.size, "its stack frame is too large")

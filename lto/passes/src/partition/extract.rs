@@ -7,9 +7,13 @@ use super::debug::DebugView;
 use super::manifest::{Manifest, Materializer};
 use super::target::{MAX_PLAIN_DEFINITIONS, contains, is_plain_elf};
 use crate::link::defined_by_inline_assembly;
-use ingot_bitcode::ir::{Attr, Attribute, ConstKind, Context, Global, GlobalId, Header, InstId, MdId, Name, Slot};
+use ingot_bitcode::ir::{
+    Attr, Attribute, ConstKind, Context, Global, GlobalId, GlobalKind, Header, InstId, MdId, Name, Slot, TypeId,
+    Variable,
+};
 use ingot_bitcode::write::{View, write_view};
 use ingot_codegen::Partition;
+use rustc_hash::FxHashMap;
 
 /// The text attribute by which a stored function keeps [`crate::Facts::modified`]. It is part of the stored format.
 pub const RESHAPED: &str = "ingot-reshaped";
@@ -26,14 +30,18 @@ impl Manifest {
         !self.mentions(&[".incbin", ".include"])
     }
 
-    pub fn into_partition<'a>(self, inputs: Materializer<'a>, debug: DebugView, weight: u64) -> Partition<'a> {
+    pub fn into_partition<'a>(mut self, inputs: Materializer<'a>, debug: DebugView, weight: u64) -> Partition<'a> {
         // Assembly can add lines of its own.
         let allows_placeholders = !debug.substitutes.is_empty()
             && is_plain_elf(&self.header.triple)
             && self.definitions.len() < MAX_PLAIN_DEFINITIONS
             && !self.mentions(&[".loc ", ".loc\t", ".debug_", ".include"]);
         let functions = self.definitions.iter().filter_map(|member| member.function).collect();
-        let (header, globals) = self.into_module(inputs, debug.units);
+        if !debug.constant_statics.is_empty() {
+            self.extra.push(holder_of_values(inputs.context(), &debug.constant_statics));
+        }
+        let (header, mut globals) = self.into_module(inputs, debug.units);
+        attach_expressions(&mut globals, &debug.imported_statics);
         Partition {
             context: inputs.context(),
             layout: inputs.layout(),
@@ -87,6 +95,27 @@ impl Manifest {
         header.named_metadata.retain(|(_, nodes)| !nodes.is_empty());
         (header, globals)
     }
+}
+
+fn attach_expressions(globals: &mut [(GlobalId, Global)], expressions: &[(GlobalId, MdId)]) {
+    let mut by_global: FxHashMap<GlobalId, Vec<MdId>> = FxHashMap::default();
+    for &(id, expression) in expressions {
+        by_global.entry(id).or_default().push(expression);
+    }
+    for (id, global) in globals {
+        for &expression in by_global.get(id).into_iter().flatten() {
+            global.attachments.push((Name::DBG, expression));
+        }
+    }
+}
+
+/// LLVM 23 ignores the value of a function's static unless its expression is attached to a global. This one is only
+/// declared, and leaves no symbol.
+fn holder_of_values(context: &Context, expressions: &[MdId]) -> Global {
+    let kind = GlobalKind::Variable(Variable::default());
+    let mut holder = Global::new(context.name("llvm.ingot.values"), TypeId::I8, kind);
+    holder.attachments = expressions.iter().map(|&expression| (Name::DBG, expression)).collect();
+    holder
 }
 
 /// Keeps LLVM from unrolling or threading through inline assembly that defines a name.

@@ -20,8 +20,8 @@ use super::manifest::Manifests;
 use super::plan::Part;
 use crate::engine::{Program, Source};
 use claims::Claims;
-use ingot_bitcode::ir::{Context, MdId, Node, NodeKind, field};
-use nodes::{declaration, list, namespace_imports, set_list};
+use ingot_bitcode::ir::{Context, GlobalId, MdId, Node, NodeKind, field};
+use nodes::{declaration, enclosing_function, list, namespace_imports, set_list, variable_of};
 use rayon::prelude::*;
 use reachable::{Reachable, UnitContents, type_key};
 use rustc_hash::FxHashMap;
@@ -42,6 +42,10 @@ pub struct DebugView {
     pub units: Vec<MdId>,
     /// The nodes that it has its own versions of.
     pub substitutes: FxHashMap<MdId, MdId>,
+    /// The expressions that give the whole value of a function's static.
+    pub constant_statics: Vec<MdId>,
+    /// The expressions to attach to its imports.
+    pub imported_statics: Vec<(GlobalId, MdId)>,
 }
 
 /// Partitions without code or data, which make their claims after all others. They describe the variables of files of
@@ -70,7 +74,7 @@ impl DebugPlan {
     pub fn new(manifests: &Manifests<'_>, cached: &[Option<&[Claim]>]) -> Self {
         let Manifests { program, plan, .. } = *manifests;
         let variables = Variables::new(program);
-        let walk = |part| Reachable::of(program, manifests.of(part), &variables);
+        let walk = |part| Reachable::of(program, manifests.of(part), manifests.purpose, &variables);
         let parts = plan.parts.par_iter().zip(cached);
         let partitions = parts.map(|(part, cached)| cached.is_none().then(|| walk(part)));
         let mut partitions: Vec<Option<Reachable>> = partitions.collect();
@@ -121,14 +125,23 @@ impl DebugPlan {
             substitutes.insert(id, own);
         }
         let nothing = UnitContents::default();
+        let mut constant_statics = Vec::new();
         for &unit in &reachable.units {
             let contents = reachable.contents.get(&unit).unwrap_or(&nothing);
+            constant_statics.extend(contents.variables.iter().filter(|&&it| is_constant_static(context, it)));
             if let Some(copy) = trimmed_unit(context, unit, contents, &substitutes) {
                 substitutes.insert(unit, context.add_node(copy));
             }
         }
-        DebugView { units: sharing::all_units(context, reachable), substitutes }
+        let imported_statics = reachable.imported_statics.clone();
+        DebugView { units: sharing::all_units(context, reachable), substitutes, constant_statics, imported_statics }
     }
+}
+
+fn is_constant_static(context: &Context, expression: MdId) -> bool {
+    let variable = variable_of(context, expression).and_then(|variable| context.node(variable));
+    let is_in_function = variable.is_some_and(|variable| enclosing_function(context, variable).is_some());
+    is_in_function && values::is_whole_constant(context, expression)
 }
 
 fn trimmed_unit(context: &Context, unit: MdId, contents: &UnitContents, types: &FxHashMap<MdId, MdId>) -> Option<Node> {

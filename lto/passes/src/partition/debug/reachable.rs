@@ -14,8 +14,9 @@ use super::nodes::{
 use super::stubs::{self, Stub};
 use super::variables::Variables;
 use crate::engine::Program;
-use crate::partition::manifest::Manifest;
-use ingot_bitcode::ir::{Body, Context, MdId, Name, Node, NodeKind, field};
+use crate::partition::manifest::{Manifest, Purpose};
+use crate::partition::target::is_plain_elf;
+use ingot_bitcode::ir::{Body, Context, GlobalId, MdId, Name, Node, NodeKind, field};
 use ingot_bitcode::stable::Fingerprint;
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -46,6 +47,10 @@ pub struct Reachable {
     pub subprograms: Vec<(MdId, MdId)>,
     /// For each function that retains statics and is yet to get their descriptions: its unit, and their expressions.
     statics: Vec<(MdId, Vec<MdId>)>,
+    /// The globals of other partitions that its debug info may refer to.
+    imports: FxHashSet<GlobalId>,
+    /// Those of them that hold a static of one of its functions, with their expressions.
+    pub imported_statics: Vec<(GlobalId, MdId)>,
 }
 
 /// What a partition has of one compile unit.
@@ -70,7 +75,7 @@ pub fn type_key(context: &Context, id: MdId, node: &Node) -> MdId {
 }
 
 impl Reachable {
-    pub fn of(program: &Program<'_>, manifest: Manifest, variables: &Variables) -> Self {
+    pub fn of(program: &Program<'_>, manifest: Manifest, purpose: Purpose, variables: &Variables) -> Self {
         let context = program.context;
         let shares_types = manifest.shares_types;
         let mut reachable = Self { shares_types, ..Self::default() };
@@ -94,6 +99,10 @@ impl Reachable {
             if let Some(body) = global.body().filter(|body| !body.locations().is_empty()) {
                 reachable.walk_body(context, body);
             }
+        }
+        // A later link would not find the storage from a declaration.
+        if !reachable.statics.is_empty() && purpose == Purpose::Compile && is_plain_elf(&manifest.header.triple) {
+            reachable.imports = manifest.imports.iter().map(|&(id, _)| id).collect();
         }
         if !reachable.units.is_empty() {
             for (id, import) in manifest.imports {
@@ -136,9 +145,7 @@ impl Reachable {
                 units_done += 1;
                 self.claim_unit(program, unit, variables, claims);
             } else if let Some((unit, retained)) = self.statics.pop() {
-                for variable in variables.loose_statics(program, unit, &retained) {
-                    self.add_variable(program.context, unit, variable);
-                }
+                self.add_statics(program, unit, &retained, variables);
             } else if let Some(&visit) = self.types.get(types_done) {
                 types_done += 1;
                 self.claim_type(program, visit, claims);
@@ -152,6 +159,18 @@ impl Reachable {
             }
         }
         self.seen = FxHashSet::default();
+    }
+
+    fn add_statics(&mut self, program: &Program<'_>, unit: MdId, retained: &[MdId], variables: &Variables) {
+        for description in variables.loose_statics(program, unit, retained) {
+            self.add_variable(program.context, unit, description);
+        }
+        for (id, description) in variables.live_statics(program, unit, retained) {
+            if self.imports.contains(&id) {
+                self.add_variable(program.context, unit, description);
+                self.imported_statics.push((id, description));
+            }
+        }
     }
 
     fn ask_for_unit(&mut self, program: &Program<'_>, unit: MdId, claims: &mut Claims<'_>) -> bool {

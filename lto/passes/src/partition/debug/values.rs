@@ -22,6 +22,11 @@ pub fn is_constant(context: &Context, expression: MdId) -> bool {
     operations(context, expression).is_some_and(|operations| matches!(operations[..], [CONSTU | CONSTS, ..]))
 }
 
+pub fn is_whole_constant(context: &Context, expression: MdId) -> bool {
+    operations(context, expression)
+        .is_some_and(|operations| matches!(operations[..], [CONSTU | CONSTS, _, STACK_VALUE]))
+}
+
 /// One expression for each run of up to eight known bytes. `value` is what the storage held.
 pub fn constant_expressions(context: &Context, expression: MdId, value: &[Option<u8>]) -> Option<Vec<MdId>> {
     let variable_bits = variable_bits(context, expression)?;

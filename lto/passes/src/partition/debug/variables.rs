@@ -6,7 +6,8 @@
 //! alive, and any other with the first partition that reaches its compile unit.
 //!
 //! From LLVM 23 on, a function's statics are among its retained nodes rather than in its unit's list. A partition lists
-//! those that it describes in the unit all the same, and LLVM's reader moves them.
+//! those that it describes in the unit all the same, and LLVM's reader moves them. LLVM then describes a static only
+//! where its function has code, so a partition with such code also describes the statics that it imports.
 
 use super::nodes::{enclosing_function, fingerprint, list, variable_of};
 use super::values::{complete, constant_expressions, is_constant};
@@ -36,7 +37,8 @@ struct Index {
     /// The compile unit that lists each variable.
     units: FxHashMap<MdId, MdId>,
     loose: FxHashMap<MdId, LooseVariables>,
-    live: FxHashSet<MdId>,
+    /// The globals that hold each live variable or a piece of it, with their expressions.
+    live: FxHashMap<MdId, Vec<(GlobalId, MdId)>>,
     /// As [`removed_values`] gives them.
     removed: FxHashMap<MdId, Vec<MdId>>,
 }
@@ -97,6 +99,16 @@ impl Variables {
         described.into_iter().flat_map(|(_, descriptions)| descriptions).collect()
     }
 
+    /// The globals that hold the statics among a function's retained nodes, with their expressions.
+    pub fn live_statics(&self, program: &Program<'_>, unit: MdId, retained: &[MdId]) -> Vec<(GlobalId, MdId)> {
+        let Some(&module) = self.unit_modules.get(&fingerprint(program, unit)) else { return Vec::new() };
+        let live = &self.index(program, module).live;
+        let mut seen = FxHashSet::default();
+        let variables = retained.iter().filter_map(|&expression| variable_of(program.context, expression));
+        let distinct = variables.filter(|&variable| seen.insert(variable));
+        distinct.filter_map(|variable| live.get(&variable)).flatten().copied().collect()
+    }
+
     pub fn loose(&self, program: &Program<'_>, unit: MdId) -> Option<&LooseVariables> {
         self.index(program, *self.unit_modules.get(&fingerprint(program, unit))?).loose.get(&unit)
     }
@@ -112,9 +124,14 @@ impl Index {
     /// the two are matched by their variable.
     fn new(program: &Program<'_>, module: u32, live: &[GlobalId]) -> Self {
         let context = program.context;
-        let attachments = live.iter().flat_map(|&id| program.materialize(id).attachments);
-        let live = attachments.filter_map(|(_, node)| variable_of(context, node)).collect();
-        let mut index = Self { live, removed: removed_values(program, module), ..Self::default() };
+        let mut index = Self { removed: removed_values(program, module), ..Self::default() };
+        for &id in live {
+            for (_, node) in program.materialize(id).attachments {
+                if let Some(variable) = variable_of(context, node) {
+                    index.live.entry(variable).or_default().push((id, node));
+                }
+            }
+        }
         for &unit in program.compile_units(module) {
             let mut loose = LooseVariables::default();
             let listed: Vec<MdId> = list(context, unit, field::UNIT_GLOBALS).collect();
@@ -124,7 +141,7 @@ impl Index {
                 }
                 index.units.insert(variable, unit);
                 let function = context.node(variable).and_then(|node| enclosing_function(context, node));
-                match function.or(index.live.contains(&variable).then_some(variable)) {
+                match function.or(index.live.contains_key(&variable).then_some(variable)) {
                     Some(anchor) => loose.anchored.extend(descriptions.into_iter().map(|it| (anchor, it))),
                     None => loose.at_unit_scope.extend(descriptions),
                 }
@@ -156,7 +173,7 @@ impl Index {
             let is_named_static = node.number(field::GLOBAL_VARIABLE_IS_LOCAL) != 0
                 && node.reference(field::GLOBAL_VARIABLE_NAME).is_some();
             let descriptions = match known {
-                [None, None] if self.live.contains(&variable) || !is_named_static => Vec::new(),
+                [None, None] if self.live.contains_key(&variable) || !is_named_static => Vec::new(),
                 [None, None] => vec![listed],
                 _ => complete(context, listed, known.into_iter().flatten().flatten().copied().collect()),
             };
