@@ -3,6 +3,7 @@
 
 use crate::invocation::{CodeModel, Invocation, OptLevel};
 use crate::library::Search;
+use crate::library_hash::{HashStore, hash_library};
 use crate::llvm::Llvm;
 use crate::option_files::{self, NamedFile};
 use crate::options::Options;
@@ -15,13 +16,8 @@ use ingot_codegen::{CodeGenerator, Compiled, Identity, Job, Key, Level, Partitio
 use ingot_diagnostics::{Diagnostic, Reporter, Result};
 use ingot_lto_interface::Input;
 use serde::{Deserialize, Serialize};
-use std::fs::File;
-use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
-
-/// The end of the header of an ELF note that holds a build id.
-const BUILD_ID_NOTE: &[u8] = b"\x03\0\0\0GNU\0";
 
 pub struct LlvmGenerator<'a> {
     options: Options,
@@ -182,7 +178,7 @@ impl<'a> LlvmGenerator<'a> {
     fn tools_key(&self) -> std::result::Result<Option<Key>, &'static str> {
         match self.tools() {
             None => Ok(None),
-            Some(Ok(tools)) => Ok(Some(hash_library(&tools.llc).map_err(|_| "llc cannot be read")?)),
+            Some(Ok(tools)) => Ok(Some(hash_library(&tools.llc, None).map_err(|_| "llc cannot be read")?)),
             // The warning must be seen again.
             Some(Err(_)) => Err("one of LLVM's programs is missing"),
         }
@@ -196,15 +192,15 @@ impl<'a> LlvmGenerator<'a> {
         }
     }
 
-    /// The same on every machine with this build of libLLVM, wherever it is installed.
-    fn library_key(&self) -> Option<Key> {
+    /// The same on every machine with this build of libLLVM, wherever it is installed. Only the first call hashes it.
+    pub fn library_key(&self, store: Option<&dyn HashStore>) -> Option<Key> {
         let file = self.file.get_or_init(|| {
             let path = self.locate()?;
             // The system looks for a bare name in places of its own.
             if path.parent()?.as_os_str().is_empty() {
                 return None;
             }
-            let key = hash_library(&path).ok()?;
+            let key = hash_library(&path, store).ok()?;
             Some((path, key))
         });
         let (path, key) = file.as_ref()?;
@@ -238,7 +234,7 @@ impl CodeGenerator for LlvmGenerator<'_> {
         {
             return Err("a file that an LLVM option names is changing, or cannot be hashed");
         }
-        let program = self.library_key().ok_or("libLLVM's file is not known; give its path with --llvm-library")?;
+        let program = self.library_key(None).ok_or("libLLVM's file is not known; give its path with --llvm-library")?;
         Ok(Identity { program: Key::of((program, self.tools_key()?)), options: self.options_key })
     }
 
@@ -308,21 +304,4 @@ fn major_in_name(library: &Path) -> Option<u32> {
     let name = library.file_name()?.to_str()?;
     let version = name.strip_prefix("libLLVM.so.").or_else(|| name.strip_prefix("libLLVM-"))?;
     version.split(['.', '-']).next()?.parse().ok()
-}
-
-/// Reads no further than a build id, which is a hash of the rest.
-fn hash_library(path: &Path) -> io::Result<Key> {
-    let mut file = File::open(path)?;
-    let mut block = Vec::new();
-    file.by_ref().take(4096).read_to_end(&mut block)?;
-    let mut key = Key::of((file.metadata()?.len(), Key::of_bytes(&block)));
-    if block.windows(BUILD_ID_NOTE.len()).any(|window| window == BUILD_ID_NOTE) {
-        return Ok(key);
-    }
-    while !block.is_empty() {
-        block.clear();
-        file.by_ref().take(256 << 10).read_to_end(&mut block)?;
-        key = Key::of((key, Key::of_bytes(&block)));
-    }
-    Ok(key)
 }

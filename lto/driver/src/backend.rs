@@ -234,6 +234,7 @@ impl<'a> Backend<'a> {
         llvm: &LlvmGenerator<'_>,
     ) -> Result<Vec<Object>> {
         let outcome = self.with_cache(|cache| {
+            key::hash_llvm(llvm, cache);
             phases::run(&Link {
                 request,
                 config: &self.config,

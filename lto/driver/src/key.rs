@@ -2,7 +2,9 @@
 
 pub use ingot_codegen::Key;
 
+use crate::cache::Cache;
 use ingot_codegen::{CodeGenerator, Identity, Prepared};
+use ingot_llvm::{HashStore, LlvmGenerator};
 
 /// Tells this build of Ingot from every other that could give another result.
 pub fn of_ingot() -> Key {
@@ -15,6 +17,24 @@ pub fn of_ingot() -> Key {
 pub fn identify(generator: &dyn CodeGenerator) -> Result<Identity, &'static str> {
     let identity = generator.identity()?;
     Ok(Identity { program: Key::of((of_ingot(), identity.program)), ..identity })
+}
+
+/// Lets the cache spare the reading of libLLVM, which [`identify`] would do.
+pub fn hash_llvm(llvm: &LlvmGenerator<'_>, cache: Option<&Cache>) {
+    if let Some(cache) = cache {
+        llvm.library_key(Some(cache));
+    }
+}
+
+impl HashStore for Cache {
+    fn get(&self, version: Key) -> Option<Key> {
+        let bytes = self.read(Key::of(("library", of_ingot(), version))).ok()?;
+        Some(Key::from_bytes(bytes.try_into().ok()?))
+    }
+
+    fn put(&self, version: Key, hash: Key) {
+        self.write(Key::of(("library", of_ingot(), version)), &hash.to_bytes());
+    }
 }
 
 /// Where the cache keeps a partition's object.

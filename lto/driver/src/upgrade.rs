@@ -73,6 +73,7 @@ impl Upgrader<'_> {
 
     fn entry(&self, contents: Key) -> Option<(&Cache, Key)> {
         let cache = self.cache?;
+        key::hash_llvm(self.llvm, self.cache);
         let program = key::identify(self.llvm).ok()?.program;
         Some((cache, Key::of(("upgrade", program, self.llvm.command_line_key(), contents))))
     }

@@ -45,3 +45,8 @@ chmod +x cargo rustc
 for release in 19 22 23; do
     PATH=$PWD/bin:$PATH CARGO=$PWD/cargo RUSTC=$PWD/rustc RELEASE=$release has "clang version $release" ingot cargo build
 done
+
+# This library has no build id. The cache keeps its hash, so a relink reads only its start.
+lacks 'Build ID' readelf -n "$LIBRARY_23"
+strace -f -e trace=read -P "$(realpath "$LIBRARY_23")" -o reads "$TESTS/llvm-23/clang" --ld-path="$INGOT" ./*.o -o again
+[ "$(grep -c 'read(' reads)" -lt 20 ]
