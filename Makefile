@@ -9,7 +9,7 @@ BENCH_PACKAGES := $(DEMO_PACKAGES) binutils clang-22 g++ lld-22 llvm-22 python3
 TEST_PACKAGES := $(BENCH_PACKAGES) $(shell cat tests/packages/*.txt)
 LINT_PACKAGES := gcc git libc6-dev python3-venv shellcheck
 
-.PHONY: build demo dist test test-install test-newer-llvm fuzz lint bench bench-links bench-features test-tools lint-tools
+.PHONY: build demo dist test test-install fuzz lint bench bench-links bench-features test-tools lint-tools
 .NOTPARALLEL:
 
 build:
@@ -32,11 +32,6 @@ test: test-tools
 # Builds the last commit once more with `cargo install`, and tests that and the tarball.
 test-install: test-tools dist
 	tests/installation/run target/dist/*.tar.gz
-
-# Needs micromamba, since Debian has no clang newer than Ingot's dialect.
-test-newer-llvm: test-tools build
-	[ -x target/clang-23/bin/clang-23 ] || micromamba create -q -y -p "$$PWD/target/clang-23" -c conda-forge clang-23=23.1
-	tests/installation/newer-llvm $(INGOT) target/clang-23
 
 fuzz: test-tools
 	tests/fuzz/run 300

@@ -3,8 +3,8 @@
 # shellcheck source=tests/tools.sh
 source "$TESTS/tools.sh"
 LLVM_23=$("$TESTS/../.ci/install-clang-23")
-export LLVM_23
 LIBRARY_23=$LLVM_23/lib/libLLVM.so.23.1
+export LLVM_23 LIBRARY_23
 
 cc23() { "$TESTS/llvm-23/clang" "$@"; }
 link_c23() { cc23 "${INGOT_FLAGS[@]}" "$@"; }
