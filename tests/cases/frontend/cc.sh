@@ -44,7 +44,7 @@ ingot c++ -O1 main.cpp -o app
 prints 7 ./app
 linked_by_ingot app
 
-# The search: INGOT_CC, then the plain name unless it is Ingot again, then the version that suits best.
+# The search: INGOT_CC, then the newest under any name, unless that is Ingot again.
 INGOT_CC=clang-19 has 'version 19' ingot cc --version
 INGOT_CC=absent fails ingot cc -c main.c
 has 'INGOT_CC names absent' cat errors
@@ -57,4 +57,6 @@ ln -s "$(command -v clang-14)" "$(command -v clang-19)" bin
 ln -s "$INGOT" bin/clang
 has 'version 19' found
 ln -sf "$(command -v clang-14)" bin/clang
-has 'version 14' found
+has 'version 19' found
+ln -sf "$(command -v clang-22)" bin/clang
+has 'version 22' found
