@@ -32,6 +32,13 @@ pub fn folding(parser: &mut Parser, value: &[u8]) -> Outcome {
     Ok(())
 }
 
+/// Both of lld's algorithms get the same one.
+pub fn call_graph_sort(parser: &mut Parser, value: Option<&[u8]>) -> Outcome {
+    let kinds = [("none", true), ("hfsort", false), ("cdsort", false)];
+    parser.options.ignores_call_graph = choice(value.unwrap_or(b"hfsort"), &kinds)?;
+    Ok(())
+}
+
 pub fn is_binary(format: &[u8]) -> Outcome<bool> {
     let elf_formats =
         Machine::FORMATS.iter().map(|&(name, _)| name).chain(["elf", "default"]).map(|name| (name, false));

@@ -133,6 +133,8 @@ pub struct Options {
     pub(crate) section_starts: Vec<(Vec<u8>, u64)>,
     pub(crate) section_sort: Option<Sort>,
     pub(crate) symbol_order: Option<PathBuf>,
+    pub(crate) call_graph: Option<PathBuf>,
+    pub(crate) ignores_call_graph: bool,
     pub(crate) unordered_symbols: Severity,
     pub(crate) orphans: Severity,
     pub(crate) check_sections: bool,

@@ -18,10 +18,10 @@ const KEPT: &str = "m entry init fini undefined require-defined wrap undefined-g
     gc-sections no-gc-sections icf keep-unique strip-all strip-debug discard-all discard-locals discard-none gnu-unique \
     no-gnu-unique compress-debug-sections package-metadata build-id eh-frame-hdr no-eh-frame-hdr relax no-relax \
     fix-cortex-a53-843419 no-fix-cortex-a53-843419 z image-base Ttext-segment section-start Ttext Tdata Tbss nmagic omagic \
-    no-nmagic rosegment no-rosegment sort-section check-sections no-check-sections";
+    no-nmagic rosegment no-rosegment sort-section check-sections no-check-sections call-graph-profile-sort \
+    no-call-graph-profile-sort";
 /// These name a file of text, which is stored in place of the name.
-const WITH_TEXT: &str =
-    "dynamic-list export-dynamic-symbol-list version-script retain-symbols-file symbol-ordering-file";
+const WITH_TEXT: &str = "dynamic-list export-dynamic-symbol-list version-script retain-symbols-file symbol-ordering-file call-graph-ordering-file";
 /// These have had their effect on the stored inputs, or have none on the output.
 const NOT_STORED: &str = "library library-path sysroot Bstatic Bdynamic as-needed no-as-needed whole-archive no-whole-archive \
     start-lib end-lib push-state pop-state dependent-libraries no-dependent-libraries format output d undefined-version \

@@ -170,6 +170,9 @@ const LAYOUT: &[Spec] = &[
     spec("rosegment", "", Flag(|p| p.options.read_only_segment = true)),
     spec("no-rosegment", "Put constants in the segment of the code", Flag(|p| p.options.read_only_segment = false)),
     spec("symbol-ordering-file FILE", "Put the sections of the listed symbols first, in that order", Text(|p, v| p.options.symbol_order = Some(path(v)))),
+    spec("call-graph-ordering-file FILE", "Order sections by these lines of CALLER CALLEE COUNT", Text(|p, v| p.options.call_graph = Some(path(v)))),
+    spec("call-graph-profile-sort", "Order sections by the calls that a profile counted (default); =none does not", Optional(call_graph_sort)),
+    spec("no-call-graph-profile-sort", "", Flag(|p| p.options.ignores_call_graph = true)),
     spec("warn-symbol-ordering", "", Flag(|p| p.options.unordered_symbols = Severity::Warning)),
     spec("no-warn-symbol-ordering", "", Flag(|p| p.options.unordered_symbols = Severity::Ignore)),
     spec("sort-section KEY", "Sort what a script's patterns match by name or alignment", Checked(|p, v| choice(v, &[("name", Sort::Name), ("alignment", Sort::Alignment)]).map(|it| p.options.section_sort = Some(it)))),
@@ -240,7 +243,7 @@ const WITHOUT_EFFECT: &[Spec] = &[
     spec("demangle|no-warn-search-mismatch|warn-once|no-warn-common|no-warn-backrefs|no-keep-memory", "", Flag(|_| {})),
     spec("no-warn-execstack|no-warn-rwx-segments|no-color-diagnostics|no-mmap-output-file|reduce-memory-overheads", "", Flag(|_| {})),
     spec("warn-common|warn-execstack|warn-rwx-segments|warn-shared-textrel|no-demangle|no-fortran-common|warn-backrefs", "", Flag(|_| {})),
-    spec("apply-dynamic-relocs|no-apply-dynamic-relocs|no-call-graph-profile-sort|no-gdb-index|no-execute-only|pic-veneer", "", Flag(|_| {})),
+    spec("apply-dynamic-relocs|no-apply-dynamic-relocs|no-gdb-index|no-execute-only|pic-veneer", "", Flag(|_| {})),
     spec("no-ld-generated-unwind-info|mmap-output-file|stats|no-debug-names", "", Flag(|_| {})),
     spec("color-diagnostics|sort-common", "", Optional(|_, _| Ok(()))),
     spec("plugin|rpath-link|hash-size|warn-backrefs-exclude", "", Text(|_, _| {})),
@@ -252,7 +255,7 @@ const WITHOUT_EFFECT: &[Spec] = &[
 const UNSUPPORTED: &[Spec] = &[
     spec("EB|gdb-index|debug-names|execute-only|copy-dt-needed-entries|default-symver|fortran-common|unique", "", Unsupported { takes_value: false }),
     spec("force-group-allocation|dynamic-list-data|dynamic-list-cpp-new|dynamic-list-cpp-typeinfo", "", Unsupported { takes_value: false }),
-    spec("call-graph-ordering-file|shuffle-sections|compress-sections|remap-inputs|remap-inputs-file", "", Unsupported { takes_value: true }),
+    spec("shuffle-sections|compress-sections|remap-inputs|remap-inputs-file", "", Unsupported { takes_value: true }),
 ];
 
 const OPTIMIZER_TITLE: &str = "LTO";

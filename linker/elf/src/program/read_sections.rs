@@ -68,6 +68,7 @@ pub fn role(section: &Section<'_>, options: &Options) -> ParseResult<Role> {
     let unsupported = |what: &str| Err(ParseError::Unsupported(what.to_owned()));
     let is_loaded = section.has(elf::SHF_ALLOC);
     Ok(match (section.kind, section.name) {
+        (elf::SHT_REL | SHT_CREL, name) if name.ends_with(b".llvm.call-graph-profile") => Role::Discarded,
         (elf::SHT_REL | SHT_CREL, _) => return unsupported("its relocations are not in the RELA format"),
         (elf::SHT_SYMTAB | elf::SHT_SYMTAB_SHNDX | elf::SHT_STRTAB, _) => Role::Discarded,
         (_, b".note.GNU-stack" | b".deplibs" | b".llvm.offloading") if options.relocatable => Role::Content,

@@ -38,6 +38,7 @@ impl<'data> Resolved<'data> {
         };
         let mut resolved = Self {
             symbol_order: read_lines(&options.symbol_order)?.unwrap_or_default(),
+            call_graph: read_lines(&options.call_graph)?,
             retained_symbols: read_lines(&options.retained_symbols)?.map(FxHashSet::from_iter),
             options,
             rules: ExportRules::read(&mut loader)?,

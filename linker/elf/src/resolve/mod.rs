@@ -44,6 +44,8 @@ pub struct Resolved<'data> {
     /// Where `--wrap` sends the references to a name.
     pub redirects: FxHashMap<SymbolId, SymbolId>,
     pub symbol_order: Vec<&'data [u8]>,
+    /// The lines of `--call-graph-ordering-file`.
+    pub call_graph: Option<Vec<&'data [u8]>>,
     pub retained_symbols: Option<FxHashSet<&'data [u8]>>,
     /// For each assignment of the script, whether it applies.
     pub active_assignments: Vec<bool>,

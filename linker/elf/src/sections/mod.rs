@@ -1,5 +1,7 @@
 //! The output sections and their members, before any has an address.
 
+mod call_graph;
+mod clusters;
 mod gather;
 mod order;
 mod output;

@@ -1,47 +1,26 @@
 //! The order of the input sections within an output section.
 
+use super::{call_graph, clusters};
 use crate::program::{Place, Program, Section, temperature, without_suffix};
 use crate::prune::Kept;
 use crate::script::Sort;
-use ingot_diagnostics::{Diagnostic, Reporter, Result, demangle};
+use ingot_diagnostics::{Reporter, Result};
 use ingot_linker_common::ids::SectionId;
 use object::elf;
 use rustc_hash::FxHashMap;
 use std::cmp::{Ordering, Reverse};
 
-/// The position in `--symbol-ordering-file` of the first symbol of each section that it names.
+/// The positions of the sections that come first: those of `--symbol-ordering-file`, and then those of the call graph.
 pub struct Order(FxHashMap<SectionId, usize>);
 
 impl Order {
     pub fn new(program: &Program<'_>, kept: &Kept, reporter: &Reporter) -> Result<Self> {
-        let listed = &program.resolved.symbol_order;
-        if listed.is_empty() {
-            return Ok(Self(FxHashMap::default()));
+        let mut positions = listed_positions(program, kept, reporter)?;
+        let edges = call_graph::edges(program, kept, reporter)?;
+        let called = clusters::order(&edges, |id| program.sections[id].size);
+        for (position, section) in (program.resolved.symbol_order.len()..).zip(called) {
+            positions.entry(section).or_insert(position);
         }
-        let wanted: FxHashMap<&[u8], usize> =
-            listed.iter().enumerate().rev().map(|(at, &it)| (without_suffix(it), at)).collect();
-        let mut positions = FxHashMap::default();
-        let mut found = vec![false; listed.len()];
-        for symbol in program.symbols.iter() {
-            let Some(&position) = wanted.get(without_suffix(symbol.name)) else { continue };
-            if let Place::Section(section) = symbol.place {
-                found[position] = true;
-                let best = positions.entry(kept.leaders[section]).or_insert(position);
-                *best = position.min(*best);
-            }
-        }
-        // LTO may have inlined a function everywhere, which is no mistake in the list.
-        let was_bitcode = |name: &[u8]| {
-            let mut definitions =
-                program.resolved.files.iter().filter_map(|file| file.bitcode()).flat_map(|it| it.definitions());
-            program.find(name).is_some_and(|id| program.resolved.names[id].was_bitcode)
-                || definitions.any(|it| it.name == name)
-        };
-        let missing =
-            listed.iter().map(|name| without_suffix(name)).filter(|name| !found[wanted[name]] && !was_bitcode(name));
-        let missing =
-            missing.map(|name| Diagnostic::new(format!("cannot order {}, which no input defines", demangle(name))));
-        program.options.unordered_symbols.report(missing.collect(), reporter)?;
         Ok(Self(positions))
     }
 
@@ -67,6 +46,29 @@ impl Order {
                 .sort_by(|&a, &b| program.rule_of(a).cmp(&program.rule_of(b)).then_with(|| within_rule(program, a, b)));
         }
     }
+}
+
+/// The position in `--symbol-ordering-file` of the first symbol of each section that it names.
+fn listed_positions(program: &Program<'_>, kept: &Kept, reporter: &Reporter) -> Result<FxHashMap<SectionId, usize>> {
+    let listed = &program.resolved.symbol_order;
+    let mut positions = FxHashMap::default();
+    if listed.is_empty() {
+        return Ok(positions);
+    }
+    let wanted: FxHashMap<&[u8], usize> =
+        listed.iter().enumerate().rev().map(|(at, &it)| (without_suffix(it), at)).collect();
+    let mut found = vec![false; listed.len()];
+    for symbol in program.symbols.iter() {
+        let Some(&position) = wanted.get(without_suffix(symbol.name)) else { continue };
+        if let Place::Section(section) = symbol.place {
+            found[position] = true;
+            let best = positions.entry(kept.leaders[section]).or_insert(position);
+            *best = position.min(*best);
+        }
+    }
+    let missing = listed.iter().map(|name| without_suffix(name)).filter(|name| !found[wanted[name]]);
+    call_graph::report_missing(program, missing.collect(), reporter)?;
+    Ok(positions)
 }
 
 fn within_rule(program: &Program<'_>, a: SectionId, b: SectionId) -> Ordering {
