@@ -106,6 +106,8 @@ functions! {
     LLVMGetValueName2(ValueRef, *mut usize) -> *const u8;
     LLVMSetValueName2(ValueRef, *const u8, usize);
     LLVMGetFirstUse(ValueRef) -> UseRef;
+    LLVMGetNextUse(UseRef) -> UseRef;
+    LLVMGetUser(UseRef) -> ValueRef;
     LLVMIsDeclaration(ValueRef) -> Bool;
     LLVMGetLinkage(ValueRef) -> c_int;
     LLVMSetLinkage(ValueRef, c_int);
@@ -132,6 +134,8 @@ functions! {
     LLVMIsNull(ValueRef) -> Bool;
     LLVMGetNumOperands(ValueRef) -> c_int;
     LLVMGetOperand(ValueRef, c_uint) -> ValueRef;
+    LLVMSetOperand(ValueRef, c_uint, ValueRef);
+    LLVMConstInt(TypeRef, u64, Bool) -> ValueRef;
     LLVMGetAggregateElement(ValueRef, c_uint) -> ValueRef;
     LLVMConstIntGetZExtValue(ValueRef) -> u64;
     LLVMTypeOf(ValueRef) -> TypeRef;

@@ -1,6 +1,7 @@
 //! libLLVM as a link's code generator. The library is identified by its file, and loaded only when something has to be
 //! compiled, so a link that the cache answers never pays for it.
 
+use crate::context_profile;
 use crate::invocation::{CodeModel, Invocation, OptLevel};
 use crate::library::Search;
 use crate::library_hash::{HashStore, hash_library};
@@ -18,6 +19,7 @@ use ingot_lto_interface::Input;
 use serde::{Deserialize, Serialize};
 use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
+use tempfile::NamedTempFile;
 
 pub struct LlvmGenerator<'a> {
     options: Options,
@@ -32,6 +34,8 @@ pub struct LlvmGenerator<'a> {
     /// The library's path and hash.
     file: OnceLock<Option<(PathBuf, Key)>>,
     loaded: OnceLock<Result<Llvm>>,
+    /// What libLLVM reads in the place of [`State::counts`].
+    swapped_profile: OnceLock<NamedTempFile>,
     /// Present if the link needs LLVM's programs. The error says which is missing.
     tools: OnceLock<Option<std::result::Result<Tools, Diagnostic>>>,
     /// Whether jobs may have placeholders for their line numbers.
@@ -46,13 +50,15 @@ struct State {
     command_line: Vec<String>,
     wishes: Wishes,
     opt_level: Option<OptLevel>,
+    /// A profile that has context-sensitive counts.
+    counts: Option<String>,
     files: Vec<NamedFile>,
 }
 
 impl State {
     /// Every word that may name a file.
     fn words(&self) -> Vec<String> {
-        [&self.command_line[..], &self.wishes.required, &self.wishes.optional].concat()
+        [&self.command_line[..], &self.wishes.required, &self.wishes.optional, self.counts.as_slice()].concat()
     }
 }
 
@@ -70,6 +76,7 @@ impl<'a> LlvmGenerator<'a> {
             settings,
             minimum_version: needs.minimum_major,
             opt_level: options.opt_level,
+            counts: options.profiles.counts(),
             files: Vec::new(),
         };
         let file_versions = option_files::versions(&state.words());
@@ -94,6 +101,7 @@ impl<'a> LlvmGenerator<'a> {
             &state.command_line,
             &state.wishes,
             state.opt_level,
+            &options.profiles,
             &state.files,
             &options.arguments,
         ));
@@ -106,6 +114,7 @@ impl<'a> LlvmGenerator<'a> {
             reporter,
             file: OnceLock::new(),
             loaded: OnceLock::new(),
+            swapped_profile: OnceLock::new(),
             tools: OnceLock::new(),
             allows_placeholders: false,
         }
@@ -147,11 +156,15 @@ impl<'a> LlvmGenerator<'a> {
     }
 
     fn load(&self, workers: usize) -> Result<Llvm> {
-        let setup = Setup {
-            search: self.search(),
-            options: self.state.command_line.clone(),
-            prints_remarks: self.options.remarks.are_printed(),
-        };
+        let mut options = self.state.command_line.clone();
+        if let Some(path) = &self.state.counts {
+            let copy = context_profile::swapped_copy(path)?;
+            options.push(format!("-pgo-test-profile-file={}", copy.path().display()));
+            // Code that the instrumented link did not have has no counts, and keeps those of the first profile.
+            options.push("-no-pgo-warn-mismatch".to_owned());
+            self.swapped_profile.get_or_init(|| copy);
+        }
+        let setup = Setup { search: self.search(), options, prints_remarks: self.options.remarks.are_printed() };
         Llvm::start(setup, workers).map_err(|mut error| {
             for diagnostic in &mut error.0 {
                 diagnostic.places.extend(self.reason_for_version.clone());
@@ -240,7 +253,8 @@ impl CodeGenerator for LlvmGenerator<'_> {
 
     fn prepare(&self, mut partition: Partition<'_>) -> Prepared {
         partition.allows_placeholders &= self.allows_placeholders;
-        prepare::partition(partition, self.state.settings.level)
+        let first = self.options.profiles.stages(self.state.counts.is_some());
+        prepare::partition(partition, self.state.settings.level, &first)
     }
 
     fn prepare_unmodelled(&self, bitcode: &[u8]) -> Result<Job> {

@@ -1,14 +1,14 @@
 //! What a worker does with its libLLVM. Each call reads one module into a context of its own.
 
 use crate::api::{c_string, copy_text};
-use crate::invocation::{Invocation, Stage};
+use crate::invocation::{Action, Invocation, Stage};
 use crate::library::{self, Library};
 use crate::machine::{Machine, Output};
 use crate::module::{Module, Reading};
 use crate::stages::{self, Runner};
 use crate::tools::{Run, Tools};
 use crate::worker::Setup;
-use crate::{elf, macho, messages};
+use crate::{context_profile, elf, macho, messages};
 use ingot_codegen::Compiled;
 use ingot_diagnostics::Result;
 use std::ffi::{CString, c_char, c_int};
@@ -61,6 +61,9 @@ impl Host {
         let mut tools = tools.map(|tools| Run::new(tools, &self.options, &machine, invocation.name));
         for stage in stages {
             stages::run(&mut module, &mut Runner { machine: &machine, tools: tools.as_mut() }, stage)?;
+            if stage.then == Some(Action::MarkContextSensitive) {
+                context_profile::mark_counters(&module);
+            }
         }
         if macho::is_format_of(&module) {
             macho::prepare(&mut module, &machine)?;

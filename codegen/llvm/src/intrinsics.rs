@@ -28,6 +28,16 @@ impl<'a> Intrinsics<'a> {
         self.names.values().any(|name| name.starts_with(prefix.as_bytes()))
     }
 
+    /// Whether a call may become instructions, or the call of a vector library: it is of an intrinsic, or computes with
+    /// floating-point numbers as the mathematical functions do.
+    pub fn is_arithmetic(&self, body: &Body, id: InstId) -> bool {
+        let is_float = |ty| self.context.ty(ty).float_bits().is_some();
+        let is_mathematical = is_float(body[id].ty)
+            && body.operands(id)[0].as_constant().is_some()
+            && body.arguments(id).iter().all(|&argument| is_float(body.type_of(self.context, argument)));
+        is_mathematical || self.called_by(body, id).is_some()
+    }
+
     /// The name of the intrinsic that an instruction calls.
     pub fn called_by(&self, body: &Body, id: InstId) -> Option<&'a [u8]> {
         body[id].op.call()?;

@@ -34,6 +34,14 @@ pub struct Stage {
     /// A pipeline to run afterwards on the functions that the first made longer or shorter. It may be empty, and
     /// must be if the first can delete functions.
     pub follow_up: String,
+    pub then: Option<Action>,
+}
+
+/// What Ingot itself does to a module between two stages.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Action {
+    /// Makes the counters of a profile context-sensitive ones.
+    MarkContextSensitive,
 }
 
 impl Stage {

@@ -6,8 +6,10 @@
 
 mod api;
 mod command_line;
+mod context_profile;
 mod elf;
 mod failure;
+mod frame_pointers;
 mod generator;
 mod global;
 mod host;

@@ -2,6 +2,7 @@
 
 use crate::command_line::{self, NO_SCHEDULER, TRUST_DEBUG_INFO};
 use crate::invocation::OptLevel;
+use crate::pipeline::profile::Profiles;
 use crate::target_options::{self, Kind};
 use ingot_codegen::{Level, Settings};
 use ingot_diagnostics::optimization_remarks::RemarkOptions;
@@ -18,6 +19,7 @@ pub struct Options {
     /// How hard the code generator works, if not as the link's level says.
     pub opt_level: Option<OptLevel>,
     pub remarks: RemarkOptions,
+    pub profiles: Profiles,
     /// Splits debug info into files whose paths start with this.
     pub dwo_prefix: Option<String>,
 }
@@ -26,6 +28,9 @@ impl Options {
     /// The usage and meaning of each option that has no row in the linkers' tables.
     pub const HELP: &[(&str, &str)] = &[
         ("--lto-CGO0 ... --lto-CGO3", "How hard LLVM's code generator works, if not as the level says"),
+        ("--lto-sample-profile=FILE", "Apply a sampled profile to the code that is inlined across files"),
+        ("--lto-cs-profile-generate", "Count for a context-sensitive profile"),
+        ("--lto-cs-profile-file=FILE", "Use the context-sensitive counts of a profile"),
         ("--lto-basic-block-sections=all|FILE", "Give each basic block, or those listed, a section"),
         ("--lto-unique-basic-block-section-names", "Give each of those sections a name of its own"),
         ("--lto-basic-block-address-map", "Write the addresses of basic blocks into .llvm_bb_addr_map"),
@@ -61,6 +66,14 @@ impl Options {
                     self.arguments.push(word.to_owned());
                 }
             }
+            ("lto-sample-profile", path) => self.profiles.sample = Some(path.to_owned()),
+            ("lto-cs-profile-file", path) => self.profiles.context_sensitive = Some(path.to_owned()),
+            ("lto-cs-profile-generate", "") | ("plugin-opt", "cs-profile-generate") => self.profiles.instruments = true,
+            ("plugin-opt", option) => match option.split_once('=') {
+                Some(("sample-profile", path)) => self.profiles.sample = Some(path.to_owned()),
+                Some(("cs-profile-path", path)) => self.profiles.context_sensitive = Some(path.to_owned()),
+                _ => return Ok(false),
+            },
             ("lto-basic-block-sections", "labels") => self.set("basic-block-address-map", Some("1")),
             ("lto-basic-block-sections", value) => self.set("basic-block-sections", Some(value)),
             (name @ ("lto-basic-block-address-map" | "lto-unique-basic-block-section-names"), "") => {
@@ -96,7 +109,10 @@ impl Options {
     /// Whether LLVM may do more with line numbers than put them into DWARF of the usual form.
     pub(crate) fn need_real_lines(&self, has_descriptors: bool) -> bool {
         let has_effect = |word: &String| target_options::kind(word, has_descriptors) != Kind::WithoutEffect;
-        self.dwo_prefix.is_some() || self.remarks.are_wanted() || self.arguments.iter().any(has_effect)
+        self.dwo_prefix.is_some()
+            || self.profiles.sample.is_some()
+            || self.remarks.are_wanted()
+            || self.arguments.iter().any(has_effect)
     }
 
     fn mention(&self, words: &[&str]) -> bool {
@@ -117,13 +133,14 @@ impl Options {
         if is_all_modelled && !settings.verify || self.remarks.need_record() || self.mention(&["vector-library"]) {
             words.push(TRUST_DEBUG_INFO.to_owned());
         }
-        if is_x86 && settings.level != Level::O3 {
-            // Out-of-order CPUs schedule for themselves.
+        if is_x86 && settings.level == Level::O1 {
+            // Out-of-order CPUs mostly schedule for themselves.
             words.push(NO_SCHEDULER.to_owned());
         }
         let is_given = |name| self.arguments.iter().any(|given| command_line::name(given) == name);
         let mut words: Vec<String> = words.iter().filter(|word| !is_given(command_line::name(word))).cloned().collect();
         words.extend(self.of_kind(Kind::Library, false));
+        words.extend(self.profiles.llvm_options());
         words.extend(self.remarks.llvm_filters());
         words
     }

@@ -1,5 +1,6 @@
 //! Turns a partition into a job for libLLVM: bitcode, and the stages to run on it.
 
+use crate::frame_pointers;
 use crate::intrinsics::Intrinsics;
 use crate::invocation::Stage;
 use crate::large_data;
@@ -10,13 +11,15 @@ use ingot_bitcode::ir::MdId;
 use ingot_bitcode::write::{Placeholders, View, write_view, write_view_with_placeholders};
 use ingot_codegen::{Job, Level, Partition, Prepared};
 
-pub fn partition(mut partition: Partition<'_>, level: Level) -> Prepared {
+/// `first` are the stages to run before any other.
+pub fn partition(mut partition: Partition<'_>, level: Level, first: &[Stage]) -> Prepared {
     let intrinsics = Intrinsics::of(&partition);
     let mut stages = lowering::early_stages(&intrinsics);
     if partition.header.triple.starts_with("nvptx") {
         ptx::order_variables(partition.context, &mut partition.globals);
         stages.extend(gpu::stages(level));
     } else {
+        stages.splice(..0, first.iter().cloned());
         large_data::mark_small_variables(&mut partition);
         stages.extend(adapt_functions(&mut partition, &intrinsics, level));
     }
@@ -54,11 +57,16 @@ fn job(bitcode: Vec<u8>, stages: &[Stage], weight: u64) -> Job {
 /// Marks each function with the stages that it needs, and returns them all.
 fn adapt_functions(partition: &mut Partition<'_>, intrinsics: &Intrinsics<'_>, level: Level) -> Vec<Stage> {
     let limits = Limits::new(partition.context, partition.layout, intrinsics, &partition.header.triple);
+    let triple = &partition.header.triple;
+    let saves_tables = level != Level::O0 && triple.starts_with("x86_64") && !triple.contains("apple");
     let mut plan = cpu::Plan::new(level);
     for facts in &partition.functions {
         let (_, function) = &mut partition.globals[facts.position];
         // This comes first, since the limits add calls that would hide a loop's shape.
         plan.add(partition.context, intrinsics, facts, function);
+        if saves_tables {
+            frame_pointers::add_if_smaller(partition.context, function);
+        }
         limits.apply(facts, function);
     }
     plan.stages()

@@ -1,14 +1,14 @@
 //! What a function offers LLVM's vectorizers and unroller. They are slow to find that there is nothing.
 
 use crate::intrinsics::Intrinsics;
-use ingot_bitcode::analysis::LoopTree;
+use ingot_bitcode::analysis::{LoopId, LoopTree};
 use ingot_bitcode::ir::{BlockId, Body, Cfg, Context, InstId, Name, Op};
 
 /// A block with fewer operations of one kind has nothing worth packing into vectors.
 const MIN_FLOAT_OPERATIONS: usize = 2;
 const MIN_INTEGER_OPERATIONS: usize = 4;
 /// A loop with more blocks is too branchy to vectorize, and too large to unroll.
-pub const MAX_PLAIN_LOOP_BLOCKS: usize = 12;
+pub const MAX_PLAIN_LOOP_BLOCKS: usize = 24;
 /// Interpreters have a few hundred cases.
 const HUGE_SWITCH_CASES: usize = 1_000;
 /// Deeper loops count as part of the one around them, which keeps the analysis linear.
@@ -16,10 +16,13 @@ const MAX_LOOP_DEPTH: u32 = 8;
 
 pub struct Shape {
     pub has_loop: bool,
-    /// It has a small loop without calls, or one that a pragma speaks of.
+    /// It has a small loop that makes no call but of mathematics, or one that a pragma speaks of.
     pub has_plain_loop: bool,
-    /// Some block does the same arithmetic several times, or will once a loop is unrolled.
+    pub has_pragma: bool,
+    /// Some block does the same arithmetic several times.
     pub has_parallel_work: bool,
+    /// Some block stores several times.
+    pub has_parallel_stores: bool,
     pub has_huge_switch: bool,
 }
 
@@ -27,19 +30,20 @@ impl Shape {
     pub fn of(context: &Context, intrinsics: &Intrinsics<'_>, body: &Body) -> Self {
         let cfg = Cfg::new(body);
         let loops = LoopTree::new(&cfg);
-        let is_real_call = |id: InstId| body[id].op.call().is_some() && intrinsics.called_by(body, id).is_none();
-        let is_plain = |blocks: &&[BlockId]| {
-            blocks.len() <= MAX_PLAIN_LOOP_BLOCKS
-                && !blocks.iter().flat_map(|&block| &body[block].insts).any(|&id| is_real_call(id))
-                || blocks.iter().any(|&block| has_pragma(context, body, body.terminator(block)))
+        let is_opaque_call = |&id: &InstId| body[id].op.call().is_some() && !intrinsics.is_arithmetic(body, id);
+        let is_plain = |id: LoopId| {
+            let blocks = loops.blocks(id);
+            blocks.len() <= MAX_PLAIN_LOOP_BLOCKS && !blocks.iter().flat_map(|&it| &body[it].insts).any(is_opaque_call)
         };
-        let mut plain = outer_loops(&loops).filter(is_plain).flatten().peekable();
+        let terminators = || cfg.order.iter().map(|&block| body.terminator(block));
+        let has_pragma = terminators().any(|id| has_pragma(context, body, id));
         Self {
             has_loop: !loops.is_empty(),
-            has_plain_loop: plain.peek().is_some(),
-            has_parallel_work: plain.any(|&block| repeats_work(context, body, block, 2))
-                || body.block_ids().any(|block| repeats_work(context, body, block, 1)),
-            has_huge_switch: cfg.order.iter().any(|&block| is_huge_switch(body, body.terminator(block))),
+            has_plain_loop: has_pragma || loops.ids().any(is_plain),
+            has_pragma,
+            has_parallel_work: body.block_ids().any(|block| repeats_work(context, body, block)),
+            has_parallel_stores: body.block_ids().any(|block| repeats_stores(body, block)),
+            has_huge_switch: terminators().any(|id| is_huge_switch(body, id)),
         }
     }
 }
@@ -60,15 +64,19 @@ fn has_pragma(context: &Context, body: &Body, terminator: InstId) -> bool {
     names.any(|name| [&b".enable"[..], b".count", b".full", b".width"].iter().any(|ending| name.ends_with(ending)))
 }
 
-fn repeats_work(context: &Context, body: &Body, block: BlockId, copies: usize) -> bool {
+fn repeats_stores(body: &Body, block: BlockId) -> bool {
+    body[block].insts.iter().filter(|&&id| matches!(body[id].op, Op::Store(_))).count() > 1
+}
+
+fn repeats_work(context: &Context, body: &Body, block: BlockId) -> bool {
     let mut float = 0;
     let mut integer = [0; 16];
     for &id in &body[block].insts {
         let is_float = || context.ty(body[id].ty).float_bits().is_some();
         match body[id].op {
-            Op::Binary(op, _) if !op.is_float() => integer[op as usize] += copies,
-            Op::Binary(..) | Op::FNeg(_) | Op::Cast(..) | Op::Call(_) if is_float() => float += copies,
-            Op::InsertElement | Op::Shuffle => float += copies,
+            Op::Binary(op, _) if !op.is_float() => integer[op as usize] += 1,
+            Op::Binary(..) | Op::FNeg(_) | Op::Cast(..) | Op::Call(_) if is_float() => float += 1,
+            Op::InsertElement | Op::Shuffle => float += 1,
             _ => {}
         }
     }

@@ -84,7 +84,11 @@ impl<'a> Backend<'a> {
         Self {
             config: Config { level, verify_each, print_changes, save_temps, ..Config::default() },
             settings: self.settings.clone(),
-            llvm_options: ingot_llvm::Options { remarks: Default::default(), ..self.llvm_options.clone() },
+            llvm_options: ingot_llvm::Options {
+                remarks: Default::default(),
+                profiles: Default::default(),
+                ..self.llvm_options.clone()
+            },
             reports: Reports::default(),
             dwo_folder: None,
             features: String::new(),

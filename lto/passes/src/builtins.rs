@@ -64,20 +64,36 @@ pub const BUILTINS: &[Builtin] = &[
     builtin!("function-attrs", "Infer attributes such as nounwind and memory", ipo::infer_attributes),
     builtin!("globalopt", "Find variables that are never written or never read", ipo::optimize_variables),
     builtin!("ipsccp", "Propagate constants through arguments and results", ipo::propagate_constants),
+    builtin!("ipranges", "Decide comparisons by the ranges of arguments and results", ipo::propagate_ranges),
     builtin!("deadargelim", "Remove unused arguments and results", ipo::remove_dead_arguments),
     builtin!("mergefunc", "Merge identical functions and constants", ipo::merge_identical),
     builtin!("inline", "Inline calls, callees first", inline::inline_calls),
-    builtin!("function-specialization", "Clone functions for the callbacks that they get", ipo::specialize_functions),
+    builtin!(
+        "function-specialization",
+        "Clone functions for the callbacks and numbers that they get",
+        ipo::specialize_functions
+    ),
+    builtin!(
+        "speculative-devirt",
+        "Call the few likely targets of busy indirect calls directly",
+        ipo::promote_likely_calls
+    ),
+    builtin!("globals-aa", "Mark the accesses of variables that no pointer can reach", ipo::mark_unaliased_variables),
+    builtin!("pgo-icall-prom", "Call the targets that a profile saw most directly", ipo::promote_profiled_calls),
+    builtin!("argpromotion", "Pass small by-reference arguments by value", ipo::promote_arguments),
+    builtin!("heap-to-stack", "Put small heap blocks that do not escape on the stack", ipo::move_heap_to_stack),
+    builtin!("merge-similar", "Merge size-optimized functions that differ only in constants", ipo::merge_similar),
+    builtin!("inherit-size", "Optimize Rust's standard library for size if the rest is", ipo::inherit_size),
     builtin!("hotcoldsplit", "Move failure paths into functions of their own", ipo::split_cold_paths),
     builtin!("wholeprogramdevirt", "Make virtual calls direct, and clear unused slots of vtables", ipo::devirtualize),
     Builtin { name: "lowertypetests", summary: "Replace type tests by ordinary code", run: ipo::lower_type_tests },
 ];
 
 /// First make the program as small as it can be, so that the inliner sees true sizes and true counts of callers.
-/// Then collect what inlining has exposed.
-const STANDARD: &str = "resolve-aliases,globaldce,function-attrs,globalopt,simplify,globaldce,ipsccp,deadargelim,\
-    mergefunc,globaldce,inline,globaldce,function-attrs,globalopt,simplify,ipsccp,globaldce,deadargelim,mergefunc,\
-    globaldce";
+/// Then make the calls direct that it should see, and afterwards collect what it has exposed.
+const STANDARD: &str = "resolve-aliases,globaldce,inherit-size,function-attrs,globalopt,simplify,globaldce,pgo-icall-prom,ipsccp,ipranges,\
+    deadargelim,mergefunc,globaldce,function-specialization,speculative-devirt,globaldce,inline,globaldce,function-attrs,\
+    heap-to-stack,argpromotion,globalopt,simplify,ipsccp,globaldce,deadargelim,mergefunc,merge-similar,globaldce,globals-aa";
 
 impl Pipeline {
     /// What a link runs first, whatever its pipeline. Code generation cannot handle type tests.

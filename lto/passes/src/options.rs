@@ -82,8 +82,6 @@ impl Config {
             ("save-temps", "") => self.save_temps = true,
             ("whole-program-visibility", "") => self.whole_program_visibility = true,
             ("thinlto" | "lto-partitions", _) => {}
-            // clang names every profile here, in case it has context-sensitive counts. Its ordinary ones are in the IR.
-            ("cs-profile-path", _) => {}
             // gcc names its own helper on every link.
             (helper, "") if helper.ends_with("lto-wrapper") => {}
             // Only `--lto-verify-each` runs LLVM's verifier.

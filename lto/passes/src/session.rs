@@ -1,6 +1,6 @@
 //! What passes share besides the program: options, fuel, the log of changes, and the verifier between them.
 
-use crate::analysis::for_each_reference;
+use crate::analysis::{CallGraph, Uses, assign_heat, for_each_reference};
 use crate::config::Config;
 use crate::engine::{Program, Transform};
 use crate::explain::Remarks;
@@ -21,6 +21,7 @@ pub struct Session<'a> {
     pub(crate) remarks: Remarks,
     pub(crate) optimization_remarks: Vec<Remark>,
     fuel: Option<u64>,
+    has_heat: bool,
     pass: &'static str,
 }
 
@@ -33,6 +34,7 @@ impl<'a> Session<'a> {
             remarks: Remarks::default(),
             optimization_remarks: Vec::new(),
             fuel: config.fuel,
+            has_heat: false,
             pass: "",
         }
     }
@@ -62,6 +64,14 @@ impl<'a> Session<'a> {
         }
         self.fuel = Some(left.saturating_sub(1));
         left > 0
+    }
+
+    /// Estimates how often each function runs, unless an earlier pass has asked. A stale estimate costs only speed.
+    pub(crate) fn ensure_heat(&mut self, program: &mut Program<'_>) {
+        if !self.has_heat {
+            self.has_heat = true;
+            assign_heat(program, &Uses::new(program), &CallGraph::new(program));
+        }
     }
 
     /// Counts a change for `--time`, and describes it for `--lto-print-changes`.

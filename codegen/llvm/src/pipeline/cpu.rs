@@ -2,7 +2,7 @@
 //!
 //! The inputs were simplified when they were compiled. A function that whole-program work left alone needs no
 //! clean-up, and one without loops needs no loop passes. Each function is marked with the stages that can matter
-//! to it, and LLVM skips it in the others.
+//! to it, and LLVM skips it in the others. The stages keep the order of LLVM's own pipeline after a ThinLTO link.
 
 use crate::intrinsics::Intrinsics;
 use crate::invocation::Stage;
@@ -14,27 +14,33 @@ use ingot_codegen::{FunctionFacts, Heat, Level};
 enum Step {
     MakeTables,
     CleanUp,
-    CleanUpMemory,
+    UnswitchLoops,
     CleanUpLoops,
+    CleanUpMemory,
     RotateLoops,
     VectorizeLoops,
-    UnrollLoops,
     VectorizeBlocks,
+    UnrollLoops,
+    WarnOfPragmas,
+    FollowProfile,
     Finish,
 }
 
 pub const COMBINE: &str = "instcombine<no-verify-fixpoint>";
 
 impl Step {
-    const ALL: [Self; 9] = [
+    const ALL: [Self; 12] = [
         Self::MakeTables,
         Self::CleanUp,
-        Self::CleanUpMemory,
+        Self::UnswitchLoops,
         Self::CleanUpLoops,
+        Self::CleanUpMemory,
         Self::RotateLoops,
         Self::VectorizeLoops,
-        Self::UnrollLoops,
         Self::VectorizeBlocks,
+        Self::UnrollLoops,
+        Self::WarnOfPragmas,
+        Self::FollowProfile,
         Self::Finish,
     ];
 
@@ -48,33 +54,49 @@ impl Step {
             (Self::MakeTables, _) => &["simplifycfg<switch-to-lookup>"],
             (Self::CleanUp, Level::O1) => &["sroa", COMBINE, "lower-constant-intrinsics,simplifycfg"],
             (Self::CleanUp, _) => &["sroa", COMBINE, "lower-constant-intrinsics,simplifycfg,jump-threading,memcpyopt"],
-            (Self::CleanUpMemory, Level::O3) => &["correlated-propagation,reassociate,gvn,sccp,dse,adce", COMBINE],
-            (Self::CleanUpMemory, _) => &["gvn,dse"],
-            (Self::CleanUpLoops, Level::O3) => {
-                &["loop-mssa(loop-rotate,licm,simple-loop-unswitch<nontrivial>),loop(loop-idiom,indvars,loop-deletion)"]
-            }
-            (Self::CleanUpLoops, _) => &["loop-mssa(loop-rotate,licm),loop(loop-idiom,indvars,loop-deletion)"],
+            (Self::UnswitchLoops, _) => &["loop-mssa(loop-rotate,licm,simple-loop-unswitch<nontrivial>)"],
+            (Self::CleanUpLoops, _) => &[
+                "reassociate,loop-mssa(loop-rotate,licm,simple-loop-unswitch),simplifycfg",
+                "loop(loop-idiom,indvars,loop-deletion,loop-unroll-full),sroa",
+            ],
+            (Self::CleanUpMemory, _) => &["gvn,correlated-propagation,dse,loop-mssa(licm)", COMBINE],
             (Self::RotateLoops, _) => &["loop(loop-rotate)"],
-            (Self::VectorizeLoops, _) => &["inject-tli-mappings,loop-vectorize"],
-            (Self::UnrollLoops, Level::O3) => &["loop-unroll<O3>"],
-            (Self::UnrollLoops, _) => &["loop-unroll<O2;no-runtime>"],
+            (Self::VectorizeLoops, _) => {
+                &["float2int,loop-distribute,inject-tli-mappings,loop-vectorize,infer-alignment,loop-load-elim"]
+            }
             (Self::VectorizeBlocks, _) => &["slp-vectorizer,vector-combine"],
+            (Self::UnrollLoops, Level::O3) => &["loop-unroll<O3>"],
+            (Self::UnrollLoops, _) => &["loop-unroll<O2>"],
+            (Self::WarnOfPragmas, _) => &["transform-warning"],
+            (Self::FollowProfile, _) => &["loop-sink"],
             (Self::Finish, _) => &[
-                "simplifycfg<switch-to-lookup;hoist-common-insts;sink-common-insts;no-keep-loops>",
+                "simplifycfg<switch-to-lookup;hoist-common-insts;sink-common-insts;no-keep-loops;speculate-unpredictables>",
                 "div-rem-pairs,tailcallelim",
             ],
         }
     }
 
-    fn stage(self, level: Level) -> Stage {
-        let passes = self.passes(level).join(",");
-        let follow_up = match self {
-            Self::VectorizeLoops => format!("function({COMBINE})"),
+    /// What to run on the functions that the passes have changed.
+    fn follow_up(self) -> &'static [&'static str] {
+        match self {
+            Self::VectorizeLoops => &[COMBINE, "simplifycfg<no-keep-loops;hoist-common-insts;sink-common-insts>"],
+            Self::UnswitchLoops => &["simplifycfg", COMBINE, "loop-mssa(licm)"],
+            Self::VectorizeBlocks => &[COMBINE],
             // Unrolling can make the indices into a local array constant.
-            Self::UnrollLoops => format!("function(sroa<preserve-cfg>,{COMBINE})"),
-            _ => String::new(),
-        };
-        Stage { pipeline: format!("function({passes})"), only: Some(self.marker()), follow_up }
+            Self::UnrollLoops => &["sroa<preserve-cfg>", COMBINE, "loop-mssa(licm),alignment-from-assumptions"],
+            _ => &[],
+        }
+    }
+
+    fn stage(self, level: Level) -> Stage {
+        let pipeline =
+            |passes: &[&str]| if passes.is_empty() { String::new() } else { format!("function({})", passes.join(",")) };
+        Stage {
+            pipeline: pipeline(self.passes(level)),
+            only: Some(self.marker()),
+            follow_up: pipeline(self.follow_up()),
+            then: None,
+        }
     }
 }
 
@@ -83,11 +105,12 @@ pub struct Plan {
     level: Level,
     steps: [bool; Step::ALL.len()],
     has_coroutines: bool,
+    has_profile: bool,
 }
 
 impl Plan {
     pub fn new(level: Level) -> Self {
-        Self { level, steps: Default::default(), has_coroutines: false }
+        Self { level, steps: Default::default(), has_coroutines: false, has_profile: false }
     }
 
     /// Marks a function with its stages, and with how small its code should be.
@@ -107,9 +130,16 @@ impl Plan {
         }
         let shape = Shape::of(context, intrinsics, body);
         let has_loop = shape.has_loop;
-        let heat = if facts.heat == Heat::Once && has_loop { Heat::Normal } else { facts.heat };
+        let has_profile = function.attachment(Name::PROF).is_some();
+        // What is called seldom may still run long.
+        let heat = match facts.heat {
+            Heat::Once if has_loop => Heat::Normal,
+            Heat::Cold if has_loop && !has_profile => Heat::Normal,
+            heat => heat,
+        };
         let size: &[Attr] = match heat {
             Heat::Failing => &[Attr::Cold, Attr::OptimizeForSize, Attr::MinSize],
+            Heat::Cold if has_profile => &[Attr::Cold, Attr::OptimizeForSize, Attr::MinSize],
             Heat::Cold => &[Attr::Cold, Attr::OptimizeForSize],
             Heat::Once => &[Attr::OptimizeForSize, Attr::MinSize],
             Heat::Normal if level == Level::Os => &[Attr::OptimizeForSize],
@@ -119,18 +149,25 @@ impl Plan {
         let is_modified = facts.is_modified || facts.is_coroutine || facts.has_deferred_constants;
         let is_warm = heat >= Heat::Normal;
         let is_thorough = level != Level::O1;
-        let is_busy = shape.has_plain_loop || facts.is_busy || heat == Heat::Hot;
+        let is_busy = has_loop || facts.is_busy || heat == Heat::Hot;
+        let unswitches = heat == Heat::Hot || level == Level::O3 && is_modified;
         let wanted = |step: &Step| match step {
             Step::MakeTables => is_modified && shape.has_huge_switch,
             Step::CleanUp => is_modified,
+            Step::UnswitchLoops => is_warm && is_thorough && has_loop && unswitches,
+            Step::CleanUpLoops => is_modified && is_warm && is_thorough && has_loop,
             Step::CleanUpMemory => is_modified && is_warm && is_busy && is_thorough,
-            Step::CleanUpLoops => is_modified && is_warm && is_busy && is_thorough && has_loop,
             Step::RotateLoops => is_warm && has_loop,
             Step::VectorizeLoops => is_warm && shape.has_plain_loop,
-            Step::UnrollLoops => is_warm && shape.has_plain_loop && is_thorough,
-            Step::VectorizeBlocks => is_warm && shape.has_parallel_work && is_thorough,
+            Step::VectorizeBlocks => {
+                is_warm && is_thorough && (shape.has_parallel_work || is_busy && shape.has_parallel_stores)
+            }
+            Step::UnrollLoops => is_warm && is_thorough && shape.has_plain_loop,
+            Step::WarnOfPragmas => shape.has_pragma && is_warm && is_thorough,
+            Step::FollowProfile => has_profile && has_loop,
             Step::Finish => true,
         };
+        self.has_profile |= has_profile;
         function.attributes = context.edit_attributes(function.attributes, Slot::Function, |attributes| {
             attributes.extend(size.iter().map(|&attribute| Attribute::Flag(attribute)));
             for step in Step::ALL.into_iter().filter(wanted) {
@@ -153,6 +190,10 @@ impl Plan {
         if self.steps[Step::Finish as usize] {
             // Offsets in place of pointers halve a switch's table and spare it relocations.
             stages.push(Stage::everywhere("rel-lookup-table-converter"));
+        }
+        if self.has_profile {
+            // The linker orders functions by these counts of calls.
+            stages.push(Stage::everywhere("cg-profile"));
         }
         stages
     }

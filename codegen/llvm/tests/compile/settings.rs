@@ -45,7 +45,7 @@ fn a_follow_up_touches_only_the_functions_that_the_stage_changed() {
     ));
     for llvm in &*LIBRARIES {
         let compile = |follow_up: &str| {
-            let stages = [Stage { pipeline: "dce".into(), only: None, follow_up: follow_up.into() }];
+            let stages = [Stage { pipeline: "dce".into(), only: None, follow_up: follow_up.into(), then: None }];
             let object = llvm.compile(&Invocation { stages: &stages, ..job(&bitcode) }).unwrap().object;
             ["changed", "same"].map(|function| code(&object, function).len())
         };

@@ -82,6 +82,15 @@ impl CallGraph {
         self.recursive[id.index()]
     }
 
+    /// The number of functions in the cycle that each function is in.
+    pub fn component_sizes(&self) -> Vec<u32> {
+        let mut counts = vec![0; self.postorder.len()];
+        for id in &self.postorder {
+            counts[self.components[id.index()] as usize] += 1;
+        }
+        self.components.iter().map(|&number| counts.get(number as usize).copied().unwrap_or(0)).collect()
+    }
+
     /// Groups that can each be worked on in parallel, every function after its callees. A cycle is cut where the
     /// search closed it, so one huge cycle spreads over many layers and stays parallel.
     pub fn layers(&self) -> Vec<Vec<GlobalId>> {

@@ -36,6 +36,8 @@ pub struct Frequencies {
     depths: Vec<u8>,
     coldness: Vec<Coldness>,
     counts: Vec<f32>,
+    /// For a loop's header, how often the loop goes round.
+    trips: Vec<f32>,
 }
 
 /// An edge with less than this share of its branch's weight is unlikely; `__builtin_expect` gives 1/2001.
@@ -57,19 +59,22 @@ impl Frequencies {
             depths[block.index()] += 1;
         }
         let ahead = coldness_ahead(view, body, cfg);
-        let mut all =
-            Self { depths, coldness: vec![Coldness::Failing; body.blocks.len()], counts: vec![0.0; body.blocks.len()] };
+        let mut all = Self {
+            depths,
+            coldness: vec![Coldness::Failing; body.blocks.len()],
+            counts: vec![0.0; body.blocks.len()],
+            trips: vec![1.0; body.blocks.len()],
+        };
         all.coldness[0] = Coldness::Normal;
         let mut shares = vec![Shares::new(); body.blocks.len()];
         for &block in &cfg.order {
             shares[block.index()] = all.spread_coldness(view, body, &ahead, block);
         }
-        let mut trips = vec![1.0; body.blocks.len()];
         for blocks in loops.iter().rev() {
-            let back = all.spread_counts(cfg, blocks, &shares, &trips);
-            trips[blocks[0].index()] = 1.0 / (1.0 - back).max(MIN_EXIT_SHARE);
+            let back = all.spread_counts(cfg, blocks, &shares);
+            all.trips[blocks[0].index()] = 1.0 / (1.0 - back).max(MIN_EXIT_SHARE);
         }
-        all.spread_counts(cfg, &cfg.order, &shares, &trips);
+        all.spread_counts(cfg, &cfg.order, &shares);
         all
     }
 
@@ -84,6 +89,11 @@ impl Frequencies {
     /// How often the block runs per call of the function.
     pub fn count(&self, block: BlockId) -> f32 {
         self.counts[block.index()]
+    }
+
+    /// As [`Self::count`], without the runs that come from the end of the block's own loop.
+    pub fn entries(&self, block: BlockId) -> f32 {
+        self.count(block) / self.trips[block.index()]
     }
 
     /// As [`Self::count`], except that any normal block of a loop counts as busy: the cases of an interpreter's
@@ -130,14 +140,14 @@ impl Frequencies {
     }
 
     /// Sends one run into the first of `blocks`, which are in reverse postorder, and returns how much comes back.
-    fn spread_counts(&mut self, cfg: &Cfg, blocks: &[BlockId], shares: &[Shares], trips: &[f32]) -> f32 {
+    fn spread_counts(&mut self, cfg: &Cfg, blocks: &[BlockId], shares: &[Shares]) -> f32 {
         for block in blocks {
             self.counts[block.index()] = 0.0;
         }
         self.counts[blocks[0].index()] = 1.0;
         let mut back = 0.0;
         for &block in blocks {
-            self.counts[block.index()] *= trips[block.index()];
+            self.counts[block.index()] *= self.trips[block.index()];
             for &(target, share) in &shares[block.index()] {
                 if target == blocks[0] {
                     back += self.count(block) * share;

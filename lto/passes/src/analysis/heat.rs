@@ -8,10 +8,11 @@
 
 use super::calls::CallGraph;
 use super::frequency::{Coldness, Frequencies};
+use super::profile::Thresholds;
 use super::references::Uses;
 use crate::engine::{Analysis, Code, Program, View};
 use ingot_bitcode::encodable;
-use ingot_bitcode::ir::{Attr, GlobalId, Name, Op};
+use ingot_bitcode::ir::{Attr, GlobalId, Op};
 use ingot_codegen::Heat;
 use rayon::prelude::*;
 
@@ -20,7 +21,7 @@ pub fn block_heat(function: Heat, coldness: Coldness, in_loop: bool) -> Heat {
     match coldness {
         Coldness::Failing => Heat::Failing,
         Coldness::Unlikely => function.min(Heat::Cold),
-        Coldness::Normal if in_loop && function == Heat::Once => Heat::Normal,
+        Coldness::Normal if in_loop && matches!(function, Heat::Cold | Heat::Once) => Heat::Normal,
         Coldness::Normal => function,
     }
 }
@@ -32,7 +33,12 @@ pub fn is_busy(program: &Program<'_>, id: GlobalId) -> bool {
 }
 
 /// Guesses multiply along a chain of calls, and beyond this they would say nothing more.
-const MAX_ACTIVITY: f32 = 64.0;
+const MAX_ACTIVITY: f32 = 512.0;
+/// That of a function whose callers are not all known.
+const CALLBACK_ACTIVITY: f32 = 2.0;
+/// Recursion counts as two nested loops, unless its cycle is so long that it says nothing of any one function.
+const RECURSION_ACTIVITY: f32 = 64.0;
+const MAX_TIGHT_CYCLE: u32 = 8;
 
 pub fn assign_heat(program: &mut Program<'_>, uses: &Uses, graph: &CallGraph) {
     for id in program.ids() {
@@ -50,9 +56,10 @@ pub fn assign_heat(program: &mut Program<'_>, uses: &Uses, graph: &CallGraph) {
 
 /// Returns, for each global, whether the source or the profile states its heat.
 fn assign_initial_heat(program: &mut Program<'_>, uses: &Uses, graph: &CallGraph) -> Vec<bool> {
+    let thresholds = Thresholds::of(program);
     let mut is_stated = vec![false; program.len()];
     for &id in &graph.postorder {
-        let stated = stated_heat(program, id);
+        let stated = stated_heat(program, id, thresholds);
         is_stated[id.index()] = stated.is_some();
         let from_outside = if uses.has_only_known_calls(program, id) { Heat::Failing } else { Heat::Normal };
         program.facts_mut(id).heat = stated.unwrap_or(from_outside);
@@ -122,38 +129,47 @@ impl Analysis for FindSites {
     }
 }
 
-/// Carries loops down the call graph: what a loop calls is as busy as the loop. Edges that close a cycle are left out.
+/// Carries loops down the call graph: a function is as busy as its busiest call. The edges that close a cycle are
+/// left out.
 fn assign_activity(program: &mut Program<'_>, uses: &Uses, graph: &CallGraph, sites: &[Vec<Site>]) {
     for &id in &graph.postorder {
-        program.untracked_mut(id).activity = if uses.has_only_known_calls(program, id) { 0.0 } else { 1.0 };
+        program.untracked_mut(id).activity = match uses.has_only_known_calls(program, id) {
+            true => 0.0,
+            false if program.name(id) == b"main" => 1.0,
+            false => CALLBACK_ACTIVITY,
+        };
     }
+    let component_sizes = graph.component_sizes();
     let mut done = vec![false; program.len()];
     for &caller in graph.postorder.iter().rev() {
         done[caller.index()] = true;
-        let activity = program.untracked(caller).activity;
+        let mut activity = program.untracked(caller).activity;
+        if graph.is_recursive(caller) {
+            let is_tight = component_sizes[caller.index()] <= MAX_TIGHT_CYCLE;
+            activity = activity.max(if is_tight { RECURSION_ACTIVITY } else { CALLBACK_ACTIVITY });
+            program.untracked_mut(caller).activity = activity;
+        }
         for site in sites[caller.index()].iter().filter(|site| !done[site.callee.index()]) {
             let callee = &mut program.untracked_mut(site.callee).activity;
-            *callee = (*callee + activity * site.intensity).min(MAX_ACTIVITY);
+            *callee = callee.max(activity * site.intensity).min(MAX_ACTIVITY);
         }
     }
 }
 
-fn stated_heat(program: &Program<'_>, id: GlobalId) -> Option<Heat> {
-    let context = program.context;
+fn stated_heat(program: &Program<'_>, id: GlobalId, thresholds: Option<Thresholds>) -> Option<Heat> {
     let attributes = program.function_attributes(id);
-    // With a profile, the compiler records its verdict as a section prefix.
-    let prefix =
-        program.interface(id).attachment(Name::SECTION_PREFIX).and_then(|node| context.tuple_operands(node).nth(1));
-    let prefix = prefix.and_then(|prefix| context.metadata_text(prefix));
     if program.facts(id).heat == Heat::Failing {
-        Some(Heat::Failing)
-    } else if matches!(prefix, Some(b"hot")) || attributes.has(Attr::Hot) {
-        Some(Heat::Hot)
+        return Some(Heat::Failing);
+    } else if attributes.has(Attr::Hot) {
+        return Some(Heat::Hot);
     } else if attributes.has(Attr::Cold) {
-        Some(Heat::Cold)
-    } else {
-        program.entry_count(id).map(|count| if count == 0 { Heat::Cold } else { Heat::Normal })
+        return Some(Heat::Cold);
     }
+    Some(match program.entry_count(id)? {
+        0 => Heat::Cold,
+        count if thresholds.is_some_and(|thresholds| count >= thresholds.hot) => Heat::Hot,
+        _ => Heat::Normal,
+    })
 }
 
 /// Not every function that never returns handles a failure: some end the program normally, and some are its

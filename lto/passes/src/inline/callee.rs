@@ -1,5 +1,6 @@
 //! What the inliner needs to know about a callee, whatever the call.
 
+use super::early_exit::EarlyExit;
 use super::obstacle::{Obstacle, refuse_if};
 use crate::analysis::body_size;
 use crate::engine::{Analysis, Code, View};
@@ -16,14 +17,17 @@ pub struct CalleeSummary {
     pub has_loop: bool,
     /// How vectors are passed depends on the caller's CPU features.
     pub passes_vectors: bool,
+    /// Only its early exit can then be inlined.
+    pub calls_itself: bool,
+    pub early_exit: Option<EarlyExit>,
 }
 
 /// The annotation of each function while the inliner runs.
 #[derive(Clone, Copy, Debug)]
 pub struct InlineInfo {
     pub callee: Possible<CalleeSummary>,
-    /// One direct call is its only use.
-    pub has_one_call: bool,
+    /// The number of its calls, if there are few and they are its only uses.
+    pub few_calls: Option<u32>,
     pub is_recursive: bool,
     /// `--why-inline` asks about its calls.
     pub is_asked_about: bool,
@@ -32,14 +36,14 @@ pub struct InlineInfo {
 /// Finds out whether a function can be inlined anywhere.
 pub struct Examine;
 
-encodable!(struct CalleeSummary { size, stack_bytes, has_loop, passes_vectors });
-encodable!(struct InlineInfo { callee, has_one_call, is_recursive, is_asked_about });
+encodable!(struct CalleeSummary { size, stack_bytes, has_loop, passes_vectors, calls_itself, early_exit });
+encodable!(struct InlineInfo { callee, few_calls, is_recursive, is_asked_about });
 encodable!(struct Examine);
 
 impl InlineInfo {
     pub fn of(view: &View<'_>, id: GlobalId) -> Self {
         let declaration =
-            Self { callee: Err(Obstacle::NoCode), has_one_call: false, is_recursive: false, is_asked_about: false };
+            Self { callee: Err(Obstacle::NoCode), few_calls: None, is_recursive: false, is_asked_about: false };
         view.annotation(id).copied().unwrap_or(declaration)
     }
 }
@@ -54,7 +58,8 @@ impl Analysis for Examine {
 }
 
 impl CalleeSummary {
-    fn new(view: &View<'_>, id: GlobalId, Code { body, cfg, .. }: &Code) -> Possible<Self> {
+    fn new(view: &View<'_>, id: GlobalId, code: &Code) -> Possible<Self> {
+        let Code { body, cfg, .. } = code;
         let context = view.context;
         let global = view.interface(id);
         let facts = view.facts(id);
@@ -79,12 +84,23 @@ impl CalleeSummary {
             Obstacle::SpecialParameter,
         )?;
         let has_loop = cfg.has_cycle();
-        let mut summary = Self { size: body_size(view, body), stack_bytes: 0, has_loop, passes_vectors: false };
+        let mut summary = Self {
+            size: body_size(view, body),
+            stack_bytes: 0,
+            has_loop,
+            passes_vectors: false,
+            calls_itself: false,
+            early_exit: None,
+        };
         for block in body.block_ids() {
             refuse_if(body[block].label.is_some(), Obstacle::AddressedLabel)?;
             for &inst in &body[block].insts {
                 summary.add(view, id, body, block, inst)?;
             }
+        }
+        let copies_argument = context.attribute_slots(global.attributes).any(|(_, set)| set.has(Attr::ByVal));
+        if !copies_argument {
+            summary.early_exit = EarlyExit::of(view, code);
         }
         Ok(summary)
     }
@@ -112,7 +128,7 @@ impl CalleeSummary {
                 refuse_if(is_bound_to_frame, Obstacle::FrameBoundCall)?;
                 let has_foreign_bundle = body.has_bundles(id) && intrinsic != Some(Intrinsic::Assume);
                 refuse_if(has_foreign_bundle, Obstacle::OperandBundle)?;
-                refuse_if(view.callee(body, id) == Some(function), Obstacle::Recursive)?;
+                self.calls_itself |= view.callee(body, id) == Some(function);
                 self.passes_vectors |= intrinsic.is_none() && holds_vector(view, call.signature);
             }
             _ => {}

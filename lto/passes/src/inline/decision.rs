@@ -11,6 +11,8 @@ pub struct Decision {
     pub call: InstId,
     pub callee: GlobalId,
     pub is_inlined: bool,
+    /// It is about the callee's early exit alone.
+    pub is_partial: bool,
     pub reason: &'static str,
     /// The size that inlining adds and the most that this call may add, unless it was refused whatever its size.
     pub cost_and_threshold: Option<(u32, u32)>,
@@ -18,7 +20,7 @@ pub struct Decision {
 
 impl Decision {
     pub fn refusal(call: InstId, callee: GlobalId, reason: &'static str) -> Self {
-        Self { call, callee, is_inlined: false, reason, cost_and_threshold: None }
+        Self { call, callee, is_inlined: false, is_partial: false, reason, cost_and_threshold: None }
     }
 
     pub fn overruled(self, reason: &'static str) -> Self {

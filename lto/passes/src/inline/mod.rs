@@ -9,6 +9,7 @@ mod compatibility;
 mod dead_functions;
 mod debug;
 mod decision;
+mod early_exit;
 mod estimate;
 mod obstacle;
 mod policy;
@@ -17,7 +18,7 @@ mod scopes;
 mod splice;
 mod unwind;
 
-use crate::analysis::{CallGraph, Uses, assign_heat};
+use crate::analysis::{CallGraph, Thresholds, Uses, assign_heat};
 use crate::config::Config;
 use crate::engine::{CallEdge, Definition, Program, Transform, View};
 use crate::scalar;
@@ -36,6 +37,9 @@ use remarks::CallRemark;
 /// far a cycle of calls is unrolled.
 const MAX_ROUNDS: usize = 3;
 
+/// Beyond this the count has no bearing on a decision, so an edit that changes it reaches no other caller.
+const FEW_CALLS: u32 = 4;
+
 pub fn inline_calls(program: &mut Program<'_>, session: &mut Session<'_>) {
     let config = session.config;
     let uses = Uses::new(program);
@@ -45,6 +49,7 @@ pub fn inline_calls(program: &mut Program<'_>, session: &mut Session<'_>) {
     let all: Vec<GlobalId> = program.live().filter(matters).collect();
     annotate(program, config, &uses, &graph, &all);
     let default_cpu = compatibility::default_cpu(program, &config.cpu);
+    let thresholds = Thresholds::of(program);
     let explains = !config.why_inline.is_empty();
     let mut dead_functions = DeadFunctions::new(program, &uses);
     let mut answers = Vec::new();
@@ -54,7 +59,8 @@ pub fn inline_calls(program: &mut Program<'_>, session: &mut Session<'_>) {
             if !explains && !config.remarks && !program.callees(id).any(can_be_inlined) {
                 return None;
             }
-            let policy = Policy { level: config.level, default_cpu, activity: program.untracked(id).activity };
+            let policy =
+                Policy { level: config.level, default_cpu, activity: program.untracked(id).activity, thresholds };
             program.transform(id, InlineInto { policy, explains, makes_remarks: config.remarks })
         });
         let mut changed: Vec<(GlobalId, Vec<Inlined>, Vec<CallEdge>)> = Vec::new();
@@ -89,7 +95,8 @@ fn annotate(program: &mut Program<'_>, config: &Config, uses: &Uses, graph: &Cal
     for (&id, callee) in ids.iter().zip(callees) {
         let info = InlineInfo {
             callee: callee.unwrap_or(Err(Obstacle::NoCode)),
-            has_one_call: uses.calls(id) == 1 && uses.has_only_known_calls(program, id),
+            few_calls: Some(uses.calls(id))
+                .filter(|&calls| calls <= FEW_CALLS && uses.has_only_known_calls(program, id)),
             is_recursive: graph.is_recursive(id),
             is_asked_about: decision::is_asked_about(program, config, id),
         };
@@ -98,10 +105,12 @@ fn annotate(program: &mut Program<'_>, config: &Config, uses: &Uses, graph: &Cal
 }
 
 fn report_inlined(program: &Program<'_>, session: &mut Session<'_>, caller: GlobalId, inlined: Vec<Inlined>) {
-    for Inlined { callee, cost } in inlined {
+    for Inlined { callee, cost, is_partial } in inlined {
         session.remarks.inlined(callee, caller, cost);
-        session.note("calls inlined", || {
-            format!("inlined {} into {}", program.display_name(callee), program.display_name(caller))
+        let (counter, part) =
+            if is_partial { ("early exits inlined", "the early exit of ") } else { ("calls inlined", "") };
+        session.note(counter, || {
+            format!("inlined {part}{} into {}", program.display_name(callee), program.display_name(caller))
         });
     }
 }
@@ -125,11 +134,12 @@ struct Report {
 struct Inlined {
     callee: GlobalId,
     cost: u32,
+    is_partial: bool,
 }
 
 encodable!(struct InlineInto { policy, explains, makes_remarks });
 encodable!(struct Report { inlined, answers, remarks });
-encodable!(struct Inlined { callee, cost });
+encodable!(struct Inlined { callee, cost, is_partial });
 
 impl Transform for InlineInto {
     type Report = Report;
@@ -162,11 +172,21 @@ impl Transform for InlineInto {
             if chosen.is_empty() {
                 break;
             }
-            let sites: Vec<_> = chosen.iter().map(|decision| (decision.call, decision.callee)).collect();
-            splice::inline_sites(view, function, &sites)?;
+            let mut sites = Vec::new();
+            for &Decision { call, callee, is_partial, .. } in &chosen {
+                sites.push((
+                    call,
+                    if is_partial { early_exit::wrapper(view, callee) } else { view.definition(callee) }?,
+                ));
+            }
+            splice::inline_sites(view, function, &sites);
             scalar::simplify(view, function);
             for decision in chosen {
-                report.inlined.push(Inlined { callee: decision.callee, cost: decision.cost() });
+                report.inlined.push(Inlined {
+                    callee: decision.callee,
+                    cost: decision.cost(),
+                    is_partial: decision.is_partial,
+                });
             }
         }
         (!report.inlined.is_empty() || !report.answers.is_empty() || !report.remarks.is_empty()).then_some(report)

@@ -18,13 +18,12 @@ pub enum Obstacle {
     DynamicAlloca,
     FrameBoundCall,
     OperandBundle,
-    Recursive,
 }
 
 #[rustfmt::skip]
 ingot_bitcode::encodable!(enum Obstacle {
     NoCode, Isolated, Opaque, NoInline, Interposable, Pinned, Prologue, ReturnsTwice, Variadic, SpecialParameter,
-    AddressedLabel, IndirectBranch, Funclet, DynamicAlloca, FrameBoundCall, OperandBundle, Recursive,
+    AddressedLabel, IndirectBranch, Funclet, DynamicAlloca, FrameBoundCall, OperandBundle,
 });
 
 impl Obstacle {
@@ -47,7 +46,6 @@ impl Obstacle {
             Self::DynamicAlloca => "it allocates stack space at run time",
             Self::FrameBoundCall => "one of its calls needs its own frame, as setjmp does",
             Self::OperandBundle => "one of its calls has an operand bundle",
-            Self::Recursive => "it calls itself",
         }
     }
 }

@@ -7,9 +7,10 @@
 use super::callee::{CalleeSummary, InlineInfo};
 use super::compatibility::{are_compatible, personalities_conflict};
 use super::decision::Decision;
+use super::early_exit::EarlyExit;
 use super::estimate::size_with_arguments;
 use super::obstacle::{Obstacle, refuse_if};
-use crate::analysis::{Frequencies, block_heat, body_size, call_size};
+use crate::analysis::{Frequencies, Thresholds, block_heat, body_size, call_size};
 use crate::engine::{Definition, View};
 use ingot_bitcode::ir::{Attr, BlockId, Body, Cfg, GlobalId, InstId, Name, Op, Tail, Value};
 use ingot_codegen::{Heat, Level};
@@ -22,10 +23,18 @@ const MAX_CALLER_SIZE: u32 = 3000;
 const MAX_MOVED: u32 = 400;
 const MAX_MOVED_ACROSS_HEAT: u32 = 12;
 /// How much larger than the call a callee may be, by the call's expected runs for each entry into the program.
-const ALLOWANCES: [(f32, u32); 4] = [(8.0, 90), (2.0, 20), (0.5, 6), (0.0, 1)];
-/// The allowance of a call that the profile counts this often.
-const HOT_COUNT: f32 = 10_000.0;
-const HOT_ALLOWANCE: u32 = 120;
+const ALLOWANCES: [(f32, u32); 5] = [(256.0, 200), (8.0, 80), (2.0, 12), (0.5, 4), (0.0, 1)];
+/// The allowance of a call that the profile counts as hot.
+const HOT_ALLOWANCE: u32 = 300;
+/// What a function takes besides its instructions: its prologue, its epilogue and its unwind entry.
+const FUNCTION_OVERHEAD: u32 = 8;
+/// The largest function that is inlined into itself.
+const MAX_UNROLLED: u32 = 40;
+/// An early exit is inlined if this share of calls may take it, at a call that is expected to run this often. A recursive
+/// function's is its base case, which is worth more.
+const MIN_EXIT_SHARE: f32 = 0.3;
+const MIN_EXIT_RUNS: f32 = 64.0;
+const MIN_BASE_CASE_RUNS: f32 = 8.0;
 /// On a GPU a call passes its arguments through memory, and hides which memory a pointer leads to.
 const GPU_ALLOWANCE: u32 = 600;
 const MAX_GPU_CALLER_SIZE: u32 = 20_000;
@@ -43,9 +52,10 @@ pub struct Policy {
     pub default_cpu: Name,
     /// A guess at how often the caller runs for each call that enters the program.
     pub activity: f32,
+    pub thresholds: Option<Thresholds>,
 }
 
-ingot_bitcode::encodable!(struct Policy { level, default_cpu, activity });
+ingot_bitcode::encodable!(struct Policy { level, default_cpu, activity, thresholds });
 
 struct Caller<'a> {
     id: GlobalId,
@@ -123,7 +133,6 @@ impl Policy {
                 body[pad].insts.iter().any(|&id| matches!(body[id].op, Op::CatchSwitch { .. } | Op::CleanupPad))
             })
         };
-        refuse_if(callee == caller, "it calls itself")?;
         let shares_environment = view.facts(callee).environment == view.facts(caller).environment;
         refuse_if(!shares_environment, "the two files have different code models or .symver lines")?;
         refuse_if(call.tail == Tail::Must, "the call is a guaranteed tail call")?;
@@ -155,7 +164,11 @@ impl Policy {
             size_with_arguments(view, &view.code(callee)?.body, arguments, limit)
         };
         let stack_limit = if InlineInfo::of(view, caller.id).is_recursive { MAX_RECURSIVE_STACK } else { MAX_STACK };
-        let (is_inlined, cost, reason) = if view.call_has(caller.body, call, Attr::AlwaysInline) {
+        let (is_inlined, cost, reason) = if Self::should_unroll(caller, site, allowance) {
+            (true, summary.size, "it is small enough to unroll its recursion once")
+        } else if summary.calls_itself || callee == caller.id {
+            (false, summary.size, "it calls itself")
+        } else if view.call_has(caller.body, call, Attr::AlwaysInline) {
             (true, summary.size, "it is always_inline")
         } else if view.function_attributes(caller.id).has(Attr::Flatten) && !InlineInfo::of(view, callee).is_recursive {
             (true, summary.size, "the caller is flatten")
@@ -165,6 +178,8 @@ impl Policy {
             (true, summary.size, "it is small enough")
         } else if Self::should_move(view, caller, site, heat) {
             (true, summary.size, "this is its only call")
+        } else if Self::copies_are_smaller(view, caller, site) {
+            (true, summary.size, "a copy at each of its calls is smaller than the function")
         } else if let Some(size) = folded() {
             (true, size, "it is small enough with these constant arguments")
         } else if heat <= Heat::Once {
@@ -172,17 +187,56 @@ impl Policy {
         } else {
             (false, summary.size, "it is too large")
         };
-        Decision { call, callee, is_inlined, reason, cost_and_threshold: Some((cost, limit)) }
+        let decision =
+            Decision { call, callee, is_inlined, is_partial: false, reason, cost_and_threshold: Some((cost, limit)) };
+        match summary.early_exit {
+            Some(exit) if !is_inlined && allowance > 1 && self.should_inline_exit(caller, site, exit) => Decision {
+                is_inlined: true,
+                is_partial: true,
+                reason: "only its early exit is small enough",
+                cost_and_threshold: Some((exit.size, limit)),
+                ..decision
+            },
+            _ => decision,
+        }
+    }
+
+    fn should_inline_exit(&self, caller: &Caller<'_>, site: Site, exit: EarlyExit) -> bool {
+        let runs = caller.frequencies.intensity(site.block) * self.activity;
+        exit.share >= MIN_EXIT_SHARE
+            && runs >= if site.summary.calls_itself { MIN_BASE_CASE_RUNS } else { MIN_EXIT_RUNS }
+    }
+
+    /// Whether to inline a function into itself, which halves the number of its calls.
+    fn should_unroll(caller: &Caller<'_>, Site { callee, summary, .. }: Site, allowance: u32) -> bool {
+        callee == caller.id
+            && caller.is_original
+            && summary.stack_bytes == 0
+            && !summary.has_loop
+            && summary.size <= allowance.min(MAX_UNROLLED)
+            && caller.size <= 2 * summary.size
     }
 
     /// Whether this is the callee's only call, so that inlining moves its code rather than copying it.
     fn should_move(view: &View<'_>, caller: &Caller<'_>, site: Site, heat: Heat) -> bool {
         // A cold callee would bring its register needs into a warm caller, and lose its own smaller code.
         let is_as_warm = heat >= view.facts(caller.id).heat && view.facts(site.callee).heat >= heat.min(Heat::Once);
+        let (largest_callee, largest_caller) = if view.function_attributes(caller.id).has(Attr::OptimizeForSize) {
+            (MAX_CALLER_SIZE, 2 * MAX_CALLER_SIZE)
+        } else {
+            (if is_as_warm { MAX_MOVED } else { MAX_MOVED_ACROSS_HEAT }, MAX_CALLER_SIZE)
+        };
         caller.is_original
-            && InlineInfo::of(view, site.callee).has_one_call
-            && caller.size + site.summary.size <= MAX_CALLER_SIZE
-            && site.summary.size <= if is_as_warm { MAX_MOVED } else { MAX_MOVED_ACROSS_HEAT }
+            && InlineInfo::of(view, site.callee).few_calls == Some(1)
+            && caller.size + site.summary.size <= largest_caller
+            && site.summary.size <= largest_callee
+    }
+
+    /// Whether the program shrinks if all of the callee's calls are inlined, as each of them will then find.
+    fn copies_are_smaller(view: &View<'_>, caller: &Caller<'_>, site: Site) -> bool {
+        let Some(calls @ 2..) = InlineInfo::of(view, site.callee).few_calls else { return false };
+        let growth = calls * site.summary.size.saturating_sub(call_size(caller.body, site.call));
+        growth <= site.summary.size + FUNCTION_OVERHEAD
     }
 
     /// How much larger than the call the callee may be.
@@ -206,11 +260,13 @@ impl Policy {
         };
         let guess = ALLOWANCES.into_iter().find(|&(least, _)| runs >= least).map_or(0, |(_, allowance)| allowance);
         let was_declined = caller.is_original && !theirs.modified && (theirs.was_odr || theirs.file == ours.file);
-        let base = match view.entry_count(caller.id).map(|calls| calls as f32 * caller.frequencies.count(site.block)) {
-            Some(..1.0) => 0,
-            Some(HOT_COUNT..) => HOT_ALLOWANCE,
-            _ if was_declined => guess.min(DECLINED_ALLOWANCE),
-            _ => guess,
+        let count = view.entry_count(caller.id).map(|calls| calls as f32 * caller.frequencies.count(site.block));
+        let base = match count.zip(self.thresholds) {
+            Some((count, thresholds)) if count >= thresholds.hot as f32 => HOT_ALLOWANCE,
+            Some((count, thresholds)) if count <= thresholds.cold as f32 => 0,
+            Some(_) => guess.min(DECLINED_ALLOWANCE),
+            None if was_declined => guess.min(DECLINED_ALLOWANCE),
+            None => guess,
         };
         // A loop of its own makes the cost of the call matter less.
         let base = if site.summary.has_loop { base / 2 } else { base };

@@ -12,17 +12,16 @@ use super::unwind::{self, Handler};
 use crate::engine::{Definition, View};
 use crate::intrinsics::Intrinsic;
 use ingot_bitcode::ir::{
-    Alignment, Attr, BlockId, Body, Flags, GlobalId, InstId, MdId, Op, Slot, Tail, TypeId, Value, split_block,
+    Alignment, Attr, BlockId, Body, Flags, InstId, MdId, Op, Slot, Tail, TypeId, Value, split_block,
 };
 use rustc_hash::{FxHashMap, FxHashSet};
 
-/// Each site is a call and its callee. `None` if one of those has no body.
-pub fn inline_sites(view: &View<'_>, function: &mut Definition, sites: &[(InstId, GlobalId)]) -> Option<()> {
-    let mut callees: FxHashMap<InstId, Definition> = FxHashMap::default();
-    for &(site, callee) in sites {
-        let callee = view.definition(callee)?;
-        absorb_attributes(view.context, function, &callee);
-        callees.insert(site, callee);
+/// Each site is a call, and the code to put in its place.
+pub fn inline_sites(view: &View<'_>, function: &mut Definition, sites: &[(InstId, Definition)]) {
+    let mut callees: FxHashMap<InstId, &Definition> = FxHashMap::default();
+    for (site, callee) in sites {
+        absorb_attributes(view.context, function, callee);
+        callees.insert(*site, callee);
     }
     let subprogram = function.subprogram;
     let body = function.body_mut();
@@ -66,7 +65,6 @@ pub fn inline_sites(view: &View<'_>, function: &mut Definition, sites: &[(InstId
     body[BlockId::ENTRY].insts.splice(..0, allocas);
     layout.reverse();
     body.reorder(&layout);
-    Some(())
 }
 
 /// Makes phis name the blocks that their edges now leave. Doing so once for all sites keeps the join of a huge
@@ -102,7 +100,7 @@ struct ClonedBody {
 }
 
 impl Splicer<'_> {
-    fn inline_in_block(&mut self, block: BlockId, callees: &FxHashMap<InstId, Definition>) {
+    fn inline_in_block(&mut self, block: BlockId, callees: &FxHashMap<InstId, &Definition>) {
         for position in (0..self.body[block].insts.len()).rev() {
             if let Some(callee) = callees.get(&self.body[block].insts[position]) {
                 self.inline(block, position, callee);

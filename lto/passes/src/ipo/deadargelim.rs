@@ -62,7 +62,8 @@ pub fn remove_dead_arguments(program: &mut Program<'_>, session: &mut Session<'_
     }
 }
 
-fn is_flexible(program: &Program<'_>, uses: &Uses, id: GlobalId) -> bool {
+/// Whether its signature may change.
+pub fn is_flexible(program: &Program<'_>, uses: &Uses, id: GlobalId) -> bool {
     let interface = program.interface(id);
     let mut slots = program.context.attribute_slots(interface.attributes);
     uses.has_only_known_calls(program, id)

@@ -6,6 +6,7 @@
 //! functions for which the answer changes.
 
 use super::globaldce::remove_dead_globals;
+use super::guarded_calls::may_call_indirectly;
 use super::hierarchy::{Hierarchy, is_hidden, types_of};
 use super::type_tests::{TypeKey, functions_with_tests, has_tests, tests_in};
 use crate::analysis::split_address;
@@ -145,9 +146,7 @@ fn are_all_calls_checked(program: &Program<'_>) -> bool {
 
 /// Without a type test, a virtual call looks like any other indirect one. C has none.
 fn may_call_virtually(program: &Program<'_>, id: GlobalId) -> bool {
-    let Some(summary) = program.summary(id) else { return false };
-    let direct_calls: u32 = summary.edges.iter().map(|edge| edge.count).sum();
-    summary.call_count > direct_calls && !program.source(id).header.source_filename.ends_with(b".c")
+    may_call_indirectly(program, id) && !program.source(id).header.source_filename.ends_with(b".c")
 }
 
 struct FindUsedSlots;

@@ -69,7 +69,7 @@ pub fn propagate_constants(program: &mut Program<'_>, session: &mut Session<'_>)
 }
 
 /// The ports of a function whose values come from where no pass can look.
-fn unknown_ports(program: &Program<'_>, uses: &Uses, function: GlobalId) -> impl Iterator<Item = Port> {
+pub fn unknown_ports(program: &Program<'_>, uses: &Uses, function: GlobalId) -> impl Iterator<Item = Port> {
     let parameters = (0..).zip(Port::parameters(&program.view(), function)).filter(move |&(index, _)| {
         let attributes = program.context.attributes(program.interface(function).attributes, Slot::Parameter(index));
         !uses.has_only_known_calls(program, function) || attributes.has_any(&INDIRECT_PARAMETERS)

@@ -10,7 +10,7 @@ use super::substitute::substitute;
 use crate::analysis::{Uses, function_size};
 use crate::engine::Program;
 use crate::session::Session;
-use ingot_bitcode::ir::{Attr, Body, Call, GlobalId, Name, Op, Slot, Tail, TypeId, UnnamedAddr, Value};
+use ingot_bitcode::ir::{Attr, Body, Call, ConstId, GlobalId, Name, Op, Slot, Tail, TypeId, UnnamedAddr, Value};
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 use std::hash::Hash;
@@ -52,14 +52,14 @@ pub fn merge_identical(program: &mut Program<'_>, session: &mut Session<'_>) {
                 program.facts_mut(survivor).modified |= program.facts(duplicate).modified;
                 targets[duplicate.index()] = Some(survivor);
             } else {
-                make_thunk(program, duplicate, survivor);
+                make_thunk(program, duplicate, survivor, &[]);
             }
         }
     }
     substitute(program, &targets);
 }
 
-fn is_candidate(program: &Program<'_>, id: GlobalId) -> bool {
+pub fn is_candidate(program: &Program<'_>, id: GlobalId) -> bool {
     let global = program.interface(id);
     let facts = program.facts(id);
     let mergeable = match global.function() {
@@ -85,7 +85,7 @@ fn is_candidate(program: &Program<'_>, id: GlobalId) -> bool {
 }
 
 /// Keeps the order of the items, and of the groups' first members. Groups of one are dropped.
-fn group_by<T, K: Hash + Eq>(items: impl IntoIterator<Item = (K, T)>) -> Vec<Vec<T>> {
+pub fn group_by<T, K: Hash + Eq>(items: impl IntoIterator<Item = (K, T)>) -> Vec<Vec<T>> {
     let mut numbers = FxHashMap::default();
     let mut groups = Vec::<Vec<T>>::new();
     for (key, item) in items {
@@ -144,7 +144,7 @@ fn refine(globals: usize, mut classes: Vec<Vec<Member>>) -> Vec<Vec<Member>> {
     classes
 }
 
-fn suits_thunk(program: &Program<'_>, id: GlobalId) -> bool {
+pub fn suits_thunk(program: &Program<'_>, id: GlobalId) -> bool {
     let forbidden = [Attr::ByVal, Attr::InAlloca, Attr::Preallocated, Attr::ReturnsTwice];
     let interface = program.interface(id);
     function_size(program, id) >= Some(MIN_SIZE_FOR_THUNK)
@@ -153,19 +153,20 @@ fn suits_thunk(program: &Program<'_>, id: GlobalId) -> bool {
         && !program.context.attribute_slots(interface.attributes).any(|(_, set)| set.has_any(&forbidden))
 }
 
-/// Keeps a function's address, but lets its duplicate do the work.
-fn make_thunk(program: &mut Program<'_>, thunk: GlobalId, target: GlobalId) {
+/// Keeps a function's address, but lets another do the work, which takes some constants after the same arguments.
+pub fn make_thunk(program: &mut Program<'_>, thunk: GlobalId, target: GlobalId, constants: &[ConstId]) {
     let context = program.context;
     let callee = program.address(target);
     let interface = program.interface(thunk).clone();
-    let signature = interface.value_type;
+    let signature = program.interface(target).value_type;
     let attributes = context.edit_attributes(interface.attributes, Slot::Function, Vec::clear);
-    let Some((result, parameters, _)) = context.signature(signature) else { return };
+    let Some((result, parameters, _)) = context.signature(interface.value_type) else { return };
     let Some(function) = interface.function() else { return };
     let mut body = Body::new(parameters);
     let entry = body.add_block();
     let mut operands: Vec<Value> = vec![callee.into()];
     operands.extend((0..parameters.len() as u32).map(Value::Argument));
+    operands.extend(constants.iter().map(|&constant| Value::from(constant)));
     let call = Call { attributes, convention: function.convention, tail: Tail::Allowed, ..Call::plain(signature) };
     let call = body.push(entry, Op::Call(call), result, &operands, None);
     let returned: &[Value] = if result == TypeId::VOID { &[] } else { &[call.into()] };

@@ -1,108 +1,260 @@
-//! Gives a function a clone for each callback that its callers pass, so that the clone calls it directly.
+//! Gives a function a clone for each constant that busy calls pass it, where the clone gains much by it: a callback that it
+//! can call directly, or a number that decides much of its code.
 //!
-//! It is not in the standard pipeline.
+//! A clone may hand its callback on, to another function or to the original of itself. So the clones of one round are the
+//! callers of the next, and since each binding has one clone, a recursive function's clone comes to call itself.
 
+use crate::analysis::{Coldness, Frequencies, body_size, function_size};
 use crate::engine::{Analysis, Code, Definition, Program, Transform, View};
 use crate::scalar;
 use crate::session::Session;
 use ingot_bitcode::encodable;
-use ingot_bitcode::ir::{Attr, GlobalId, InstId, Slot, Value};
+use ingot_bitcode::ir::{Attr, BinaryOp, ConstId, GlobalId, InstId, Name, Op, Slot, Value};
+use ingot_codegen::{Heat, Level};
+use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
-/// The most instructions that a function to clone may have.
-const MAX_LENGTH: u32 = 200;
+const MAX_SIZE: u32 = 600;
+/// How often a callback must be expected to run for each entry into the program, and how often a call with a number.
+const MIN_CALLBACK_RUNS: f32 = 4.0;
+const MIN_RUNS: f32 = 256.0;
+const MAX_CLONES: usize = 4;
+/// It also bounds how far a callback is followed.
+const MAX_ROUNDS: usize = 3;
 
 pub fn specialize_functions(program: &mut Program<'_>, session: &mut Session<'_>) {
+    if matches!(session.config.level, Level::O1 | Level::Os) {
+        return;
+    }
+    session.ensure_heat(program);
     let mut callers = program.functions();
-    callers.retain(|&id| program.is_transparent(id));
-    let sites = program.analyze_all(&callers, |_| FindCallbacks);
-    let mut clones: FxHashMap<Binding, Option<GlobalId>> = FxHashMap::default();
-    let mut redirected: FxHashMap<GlobalId, Vec<(InstId, GlobalId)>> = FxHashMap::default();
-    for (&caller, sites) in callers.iter().zip(sites) {
-        for (call, binding) in sites {
-            if let Some(clone) = *clones.entry(binding).or_insert_with(|| add_clone(program, session, binding)) {
-                redirected.entry(caller).or_default().push((call, clone));
+    callers.retain(|&id| is_for_speed(program, id) && may_have_bindings(program, id));
+    callers.sort_by_key(|&id| program.origin(id));
+    let mut clones = Clones::default();
+    for _ in 0..MAX_ROUNDS {
+        let sites = program.analyze_all(&callers, |_| FindBindings);
+        let sites: Vec<Vec<Site>> = callers
+            .par_iter()
+            .zip(sites)
+            .map(|(&caller, sites)| sites.into_iter().filter(|site| is_promising(program, caller, site)).collect())
+            .collect();
+        let mut redirected: FxHashMap<GlobalId, Vec<(InstId, GlobalId)>> = FxHashMap::default();
+        for (&caller, sites) in callers.iter().zip(sites) {
+            for calls in sites.chunk_by(|a, b| a.call == b.call) {
+                if let Some(clone) = calls.iter().find_map(|site| clones.get(program, session, site.binding)) {
+                    redirected.entry(caller).or_default().push((calls[0].call, clone));
+                }
             }
         }
+        program.transform_all(&callers, |_, id| Some(Redirect { calls: redirected.get(&id)?.clone() }));
+        callers = std::mem::take(&mut clones.new);
     }
-    program.transform_all(&callers, |_, id| Some(Redirect { calls: redirected.get(&id)?.clone() }));
+}
+
+fn is_for_speed(program: &Program<'_>, id: GlobalId) -> bool {
+    program.is_transparent(id)
+        && program.facts(id).heat >= Heat::Once
+        && !program.function_attributes(id).has(Attr::OptimizeForSize)
+}
+
+fn may_have_bindings(program: &Program<'_>, id: GlobalId) -> bool {
+    let is_function = |&used: &GlobalId| program.interface(used).function().is_some();
+    program.summary(id).is_some_and(|summary| summary.addressed.iter().any(is_function))
+        || program.callees(id).any(|callee| program.untracked(callee).activity >= MIN_RUNS)
+}
+
+fn is_promising(program: &Program<'_>, caller: GlobalId, site: &Site) -> bool {
+    let Binding { function, parameter, value } = site.binding;
+    let runs = site.intensity * program.untracked(caller).activity.max(1.0);
+    let is_busy = match program.context.as_global(value) {
+        Some(_) => runs * calls_of_parameter(program, function, parameter, MAX_ROUNDS) >= MIN_CALLBACK_RUNS,
+        None => runs >= MIN_RUNS,
+    };
+    is_busy && is_for_speed(program, function) && function_size(program, function) <= Some(MAX_SIZE)
+}
+
+/// How often a function calls one of its parameters, or has it called.
+fn calls_of_parameter(program: &Program<'_>, function: GlobalId, parameter: u32, depth: usize) -> f32 {
+    let mut count = 0.0;
+    for (receiver, intensity) in program.analyze(function, &FindCallbackUses { parameter }).unwrap_or_default() {
+        count += intensity
+            * match receiver {
+                None => 1.0,
+                // Recursion is a loop.
+                Some((callee, _)) if callee == function => 8.0,
+                Some((callee, index)) if depth > 1 => calls_of_parameter(program, callee, index, depth - 1),
+                Some(_) => 0.0,
+            };
+    }
+    count
+}
+
+#[derive(Default)]
+struct Clones {
+    made: FxHashMap<Binding, Option<GlobalId>>,
+    counts: FxHashMap<GlobalId, usize>,
+    /// Those whose own calls have not been looked at.
+    new: Vec<GlobalId>,
+}
+
+impl Clones {
+    fn get(&mut self, program: &mut Program<'_>, session: &mut Session<'_>, binding: Binding) -> Option<GlobalId> {
+        if let Some(&known) = self.made.get(&binding) {
+            return known;
+        }
+        let count = self.counts.entry(binding.function).or_default();
+        let clone = if *count < MAX_CLONES { add_clone(program, session, binding) } else { None };
+        *count += usize::from(clone.is_some());
+        self.new.extend(clone);
+        self.made.insert(binding, clone);
+        clone
+    }
 }
 
 fn add_clone(program: &mut Program<'_>, session: &mut Session<'_>, binding: Binding) -> Option<GlobalId> {
-    if program.summary(binding.function)?.length > MAX_LENGTH {
+    let parent = binding.function;
+    let (clone, ()) = program.derive(parent, binding)?;
+    if !session.may_change(program, parent) {
         return None;
     }
-    let (clone, ()) = program.derive(binding.function, binding)?;
-    if !session.may_change(program, binding.function) {
-        return None;
-    }
-    session.note("functions specialized", || {
-        format!("specialized {} for {}", program.display_name(binding.function), program.display_name(binding.callback))
+    session.note_change(program, parent, "functions specialized", "Specialized", || {
+        let value = match program.context.as_global(binding.value) {
+            Some(callback) => program.display_name(callback),
+            None => program.context.as_signed(binding.value).unwrap_or_default().to_string(),
+        };
+        format!("specialized {} for {value}", program.display_name(parent))
     });
-    Some(program.add_function(clone, "specialized"))
+    let clone = program.add_function(clone, "specialized");
+    // Its branch weights mean nothing without a count, and its parent's is the best guess.
+    let count = program.interface(parent).attachment(Name::PROF);
+    program.interface_mut(clone).attachments.extend(count.map(|count| (Name::PROF, count)));
+    program.untracked_mut(clone).activity = program.untracked(parent).activity;
+    Some(clone)
 }
 
-/// Finds the calls that pass a function to a function.
-struct FindCallbacks;
+/// Finds the calls that pass a function or a number to a function.
+struct FindBindings;
 
-encodable!(struct FindCallbacks);
+struct Site {
+    call: InstId,
+    binding: Binding,
+    intensity: f32,
+}
 
-impl Analysis for FindCallbacks {
-    type Output = Vec<(InstId, Binding)>;
+encodable!(struct FindBindings);
+encodable!(struct Site { call, binding, intensity });
 
-    fn run(&self, view: &View<'_>, _: GlobalId, code: &Code) -> Self::Output {
-        let body = &*code.body;
+impl Analysis for FindBindings {
+    type Output = Vec<Site>;
+    const DEPENDS_ON_ID_ORDER: bool = false;
+
+    fn run(&self, view: &View<'_>, _: GlobalId, Code { body, cfg, .. }: &Code) -> Vec<Site> {
+        let frequencies = Frequencies::new(view, body, cfg);
         let mut sites = Vec::new();
-        for &call in &code.calls {
-            let Some(function) = view.callee(body, call).filter(|&callee| view.has_exact_body(callee)) else {
-                continue;
-            };
-            let binding = (0..).zip(body.arguments(call)).find_map(|(parameter, &argument)| {
-                let callback = view.as_global(argument).filter(|&id| view.interface(id).function().is_some())?;
-                let is_copied =
-                    view.call_attributes(body, call, Slot::Parameter(parameter)).any(|set| set.has(Attr::ByVal));
-                let can_move = view.is_portable(view.address(callback));
-                (can_move && !is_copied).then_some(Binding { function, parameter, callback })
-            });
-            if let Some(binding) = binding {
-                sites.push((call, binding));
+        for &block in cfg.order.iter().filter(|&&block| frequencies.coldness(block) == Coldness::Normal) {
+            for &call in &body[block].insts {
+                let Some(function) = view.callee(body, call).filter(|&it| view.has_exact_body(it)) else { continue };
+                let fixed = view.parameters(function).map_or(0, <[_]>::len) as u32;
+                for (parameter, &argument) in (0..fixed).zip(body.arguments(call)) {
+                    let Some(value) = argument.as_constant().filter(|&it| can_be_bound(view, it)) else { continue };
+                    let mut attributes = view.call_attributes(body, call, Slot::Parameter(parameter));
+                    if !attributes.any(|set| set.has(Attr::ByVal)) {
+                        let binding = Binding { function, parameter, value };
+                        sites.push(Site { call, binding, intensity: frequencies.intensity(block) });
+                    }
+                }
             }
         }
         sites
     }
 }
 
-/// As a transform, it puts the callback in the place of the parameter, if the function calls that.
+fn can_be_bound(view: &View<'_>, value: ConstId) -> bool {
+    match view.context.as_global(value) {
+        Some(id) => view.interface(id).has_body() && view.is_portable(value),
+        None => view.context.as_int(value).is_some(),
+    }
+}
+
+/// Finds the calls of a parameter, and the calls that pass it on.
+struct FindCallbackUses {
+    parameter: u32,
+}
+
+encodable!(struct FindCallbackUses { parameter });
+
+impl Analysis for FindCallbackUses {
+    /// For each, the function and parameter that receive it unless it is the callee, and the call's intensity.
+    type Output = Vec<(Option<(GlobalId, u32)>, f32)>;
+    const DEPENDS_ON_ID_ORDER: bool = false;
+
+    fn run(&self, view: &View<'_>, _: GlobalId, Code { body, cfg, .. }: &Code) -> Self::Output {
+        let frequencies = Frequencies::new(view, body, cfg);
+        let parameter = Value::Argument(self.parameter);
+        let mut uses = Vec::new();
+        let mut receivers = Vec::new();
+        for &block in &cfg.order {
+            for &call in body[block].insts.iter().filter(|&&id| body[id].op.call().is_some()) {
+                if body.operands(call)[0] == parameter {
+                    uses.push((None, frequencies.intensity(block)));
+                } else if let Some(callee) = view.callee(body, call).filter(|&it| view.has_exact_body(it))
+                    && let Some(index) = body.arguments(call).iter().position(|&it| it == parameter)
+                    && receivers.len() < MAX_CLONES
+                    && !receivers.contains(&callee)
+                {
+                    receivers.push(callee);
+                    uses.push((Some((callee, index as u32)), frequencies.intensity(block)));
+                }
+            }
+        }
+        uses
+    }
+}
+
+/// As a transform, it puts the value in the place of the parameter, if that is worth a clone.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 struct Binding {
     function: GlobalId,
     parameter: u32,
-    callback: GlobalId,
+    value: ConstId,
 }
 
-encodable!(struct Binding { function, parameter, callback });
+encodable!(struct Binding { function, parameter, value });
 
 impl Transform for Binding {
     type Report = ();
+    const DEPENDS_ON_ID_ORDER: bool = false;
 
     fn run(&self, view: &View<'_>, id: GlobalId, function: &mut Definition) -> Option<()> {
         let code = view.code(id)?;
+        let old = &*code.body;
         let parameter = Value::Argument(self.parameter);
-        let mut calls = code.calls.iter().filter(|&&call| code.body.operands(call)[0] == parameter).peekable();
         // A direct call may not ask for its callee to be authenticated.
         let authenticates = Value::Bundle(view.context.name("ptrauth"));
-        if calls.peek().is_none() || calls.any(|&call| code.body.operands(call).contains(&authenticates)) {
+        let mut calls = code.calls.iter().filter(|&&call| old.operands(call)[0] == parameter);
+        if calls.any(|&call| old.operands(call).contains(&authenticates)) {
             return None;
         }
-        // What the function reached through the argument, it now reaches by name.
-        function.attributes = view.context.without_attributes(function.attributes, Slot::Function, &[Attr::Memory]);
+        let is_callback = view.context.as_global(self.value).is_some();
+        if !is_callback && !code.cfg.has_cycle() {
+            return None;
+        }
+        if is_callback {
+            // What the function reached through the argument, it now reaches by name.
+            function.attributes = view.context.without_attributes(function.attributes, Slot::Function, &[Attr::Memory]);
+        }
         for operand in function.body_mut().all_operands_mut() {
             if *operand == parameter {
-                *operand = view.address(self.callback).into();
+                *operand = self.value.into();
             }
         }
         scalar::simplify(view, function);
-        Some(())
+        let divides = old.inst_ids().any(|id| {
+            use BinaryOp::{SDiv, SRem, UDiv, URem};
+            matches!(old[id].op, Op::Binary(SDiv | UDiv | SRem | URem, _)) && old.operands(id)[1] == parameter
+        });
+        let shrinks_much = 10 * body_size(view, &function.body) <= 7 * body_size(view, old);
+        (is_callback || divides || shrinks_much).then_some(())
     }
 }
 
@@ -115,6 +267,7 @@ encodable!(struct Redirect { calls });
 
 impl Transform for Redirect {
     type Report = ();
+    const DEPENDS_ON_ID_ORDER: bool = false;
 
     fn run(&self, view: &View<'_>, _: GlobalId, function: &mut Definition) -> Option<()> {
         let body = function.body_mut();

@@ -2,6 +2,7 @@
 //!
 //! References to globals are left out and listed apart, for the caller to compare by class.
 
+use super::holes::Hole;
 use crate::engine::{Analysis, Code, Program, View};
 use ingot_bitcode::encodable;
 use ingot_bitcode::ir::{Attachment, Body, ConstId, ConstKind, GlobalId, MdId, Name, NodeKind, Value};
@@ -44,6 +45,7 @@ mod tag {
     pub const OTHER_NODE: u8 = 9;
     pub const TUPLE: u8 = 10;
     pub const END_OF_TUPLE: u8 = 11;
+    pub const HOLE: u8 = 12;
 }
 
 struct HashFunction;
@@ -55,16 +57,21 @@ impl Analysis for HashFunction {
     const DEPENDS_ON_ID_ORDER: bool = false;
 
     fn run(&self, view: &View<'_>, id: GlobalId, code: &Code) -> StructuralHash {
-        StructuralHash::new(view, id, Some(&code.body))
+        StructuralHash::around(view, id, &code.body, &[])
     }
 }
 
 impl StructuralHash {
     pub fn of(program: &Program<'_>, id: GlobalId) -> Self {
-        program.analyze(id, &HashFunction).unwrap_or_else(|| Self::new(&program.view(), id, None))
+        program.analyze(id, &HashFunction).unwrap_or_else(|| Self::new(&program.view(), id, None, &[]))
     }
 
-    fn new(view: &View<'_>, id: GlobalId, body: Option<&Body>) -> Self {
+    /// Takes only the type of what is in the holes, which are in layout order.
+    pub fn around(view: &View<'_>, id: GlobalId, body: &Body, holes: &[Hole]) -> Self {
+        Self::new(view, id, Some(body), holes)
+    }
+
+    fn new(view: &View<'_>, id: GlobalId, body: Option<&Body>, holes: &[Hole]) -> Self {
         let global = view.interface(id);
         let mut out = view.encoder();
         out.put(&(global.value_type, global.address_space, global.section, global.partition)).put(&global.attributes);
@@ -81,7 +88,7 @@ impl StructuralHash {
             hasher.constant(constant);
         }
         if let Some(body) = body {
-            hasher.body(body);
+            hasher.body(body, holes);
         }
         Self { shape: hasher.out.wide_fingerprint(), references: hasher.references }
     }
@@ -95,7 +102,8 @@ struct Hasher<'a> {
 }
 
 impl Hasher<'_> {
-    fn body(&mut self, body: &Body) {
+    fn body(&mut self, body: &Body, holes: &[Hole]) {
+        let mut holes = holes.iter().peekable();
         let code = || body.inst_ids().filter(|&id| !body[id].op.is_debug());
         let mut numbers = vec![0u32; body.inst_capacity()];
         for (number, id) in (0..).zip(code()) {
@@ -104,8 +112,11 @@ impl Hasher<'_> {
         self.out.put(&body.block_ids().collect::<Vec<_>>());
         for id in code() {
             self.put((body[id].op, body[id].ty, body.operands(id).len() as u32));
-            for &operand in body.operands(id) {
+            for (position, &operand) in body.operands(id).iter().enumerate() {
                 match operand {
+                    _ if holes.next_if_eq(&&(id, position)).is_some() => {
+                        self.put((tag::HOLE, body.type_of(self.view.context, operand)))
+                    }
                     Value::Inst(used) => self.put((tag::INSTRUCTION, numbers[used.index()])),
                     Value::Constant(constant) => self.constant(constant),
                     Value::Metadata(node) => self.structure(node, 0),

@@ -10,10 +10,13 @@
 use super::aliases;
 use super::groups::{Group, groups, weight};
 use crate::engine::Program;
-use ingot_bitcode::ir::GlobalId;
+use ingot_bitcode::ir::{Attr, GlobalId};
 use rayon::prelude::*;
 use std::collections::BTreeMap;
 use twox_hash::XxHash3_64;
+
+/// The average weight of a partition from which LLVM outlines repeated code, as it does so only within one.
+const OUTLINED_WEIGHT: u64 = 40_000;
 
 pub struct Plan {
     pub parts: Vec<Part>,
@@ -160,6 +163,9 @@ fn cut(program: &Program<'_>, groups: Vec<Group>, target_weight: u64) -> Vec<Par
         with_asm.map(|(source, _)| (source, Part { source, has_module_asm: true, ..Part::default() })).collect();
     let mut parts: Vec<Part> = Vec::new();
     let mut is_open = false;
+    let triple = program.sources.first().map_or("", |source| &source.header.triple);
+    let has_outliner = ["aarch64", "arm", "thumb", "riscv"].iter().any(|name| triple.starts_with(name));
+    let mut is_outlined = false;
     for group in groups {
         let pin = group.members.iter().find(|&&id| program.facts(id).pinned);
         let function = group.members.iter().find(|&&id| program.interface(id).has_body());
@@ -168,6 +174,10 @@ fn cut(program: &Program<'_>, groups: Vec<Group>, target_weight: u64) -> Vec<Par
         let part = if pin.is_some() {
             pinned.entry(source).or_insert(Part { source, ..Part::default() })
         } else {
+            if function.is_some() {
+                is_outlined = has_outliner && program.function_attributes(first).has(Attr::MinSize);
+            }
+            let target_weight = if is_outlined { target_weight.max(OUTLINED_WEIGHT) } else { target_weight };
             let continues = is_open
                 && parts.last().is_some_and(|last| {
                     are_alike(last.source, source) && last.weight + group.weight <= 2 * target_weight
