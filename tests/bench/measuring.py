@@ -10,6 +10,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from statistics import median
 
+from memory import Peak
+
 
 @dataclass
 class Cost:
@@ -19,18 +21,20 @@ class Cost:
     output: bytes
 
 
-def measure(command: list[str], cwd: Path) -> Cost:
+def measure(command: list[str], cwd: Path, watch_memory: bool = False) -> Cost:
+    """Without `watch_memory`, the peak is that of the largest single process."""
     with tempfile.TemporaryFile() as output:
         start = time.perf_counter()
         # Dropping this would let Python reap the child first.
         process = subprocess.Popen(command, cwd=cwd, stdout=output)
-        _, status, usage = os.wait4(process.pid, 0)
+        with Peak(process.pid, watch_memory) as peak:
+            _, status, usage = os.wait4(process.pid, 0)
+            wall = time.perf_counter() - start
         process.returncode = status
-        wall = time.perf_counter() - start
         if status:
             sys.exit(f"failed with status {status}: {' '.join(command)[:300]}")
         output.seek(0)
-        return Cost(wall, usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024, output.read())
+        return Cost(wall, usage.ru_utime + usage.ru_stime, max(usage.ru_maxrss / 1024, peak.mb), output.read())
 
 
 def median_times(commands: list[list[str]], rounds: int, cwd: Path) -> list[float]:

@@ -3,7 +3,7 @@
 # shellcheck source=tests/cases/cache/common.bash
 source "$TESTS/cases/cache/common.bash"
 
-echo 'volatile int seen; int apply(int (*f)(int), int n) { seen = n; return f(n) * 3; }' >apply.c
+echo 'volatile int seen; int apply(int (*f)(int), int n) { seen = f(n); return f(n) * 3; }' >apply.c
 cat >main.c <<'C'
 int apply(int (*)(int), int), one(int), two(int);
 __attribute__((noinline)) int x(int n) { return apply(one, n) + 1; }

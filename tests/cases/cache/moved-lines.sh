@@ -28,7 +28,7 @@ int lib::scale(int x) {
 int main(int n, char **) { return lib::scale(lib::square(n)->area()) != 6; }
 END
 # Any option for LLVM makes it compile the real lines; this one changes nothing else.
-literal=-Wl,-mllvm,-enable-misched=false
+literal=-Wl,-mllvm,-enable-misched=true
 # What a debugger sees: entries without their offsets, files with their checksums, and the rows of the line table.
 describe() {
     llvm-dwarfdump-22 --debug-info --diff "$1" | grep -v 'Compile Unit:\|file format' | sed -E 's/0x[0-9a-f]+//g'

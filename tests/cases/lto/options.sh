@@ -13,5 +13,5 @@ has 'no-such-option' cat errors
 [ ! -e app ]
 
 # Ingot sets this option itself, and must step back.
-link_c -O2 -flto main.o -Wl,-mllvm,-enable-misched=true -o app
+link_c -O2 -flto main.o -Wl,-mllvm,-enable-misched=false -o app
 ./app

@@ -34,7 +34,7 @@ pub fn is_busy(program: &Program<'_>, id: GlobalId) -> bool {
 
 /// Guesses multiply along a chain of calls, and beyond this they would say nothing more.
 const MAX_ACTIVITY: f32 = 512.0;
-/// That of a function whose callers are not all known.
+/// That of a function which is called through a pointer.
 const CALLBACK_ACTIVITY: f32 = 2.0;
 /// Recursion counts as two nested loops, unless its cycle is so long that it says nothing of any one function.
 const RECURSION_ACTIVITY: f32 = 64.0;
@@ -135,8 +135,8 @@ fn assign_activity(program: &mut Program<'_>, uses: &Uses, graph: &CallGraph, si
     for &id in &graph.postorder {
         program.untracked_mut(id).activity = match uses.has_only_known_calls(program, id) {
             true => 0.0,
-            false if program.name(id) == b"main" => 1.0,
-            false => CALLBACK_ACTIVITY,
+            false if uses.is_address_taken(id) => CALLBACK_ACTIVITY,
+            false => 1.0,
         };
     }
     let component_sizes = graph.component_sizes();

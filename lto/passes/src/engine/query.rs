@@ -1,6 +1,6 @@
 //! The two kinds of query, and how their results are memoized.
 //!
-//! An entry's *key* covers what a query is sure to be given: its name and fields, the function's interface and body,
+//! An entry's *key* covers what a query is sure to be given: its kind, name and fields, the function's interface and body,
 //! and the interfaces of the globals that the body names. Whatever else it read is listed in the entry, with one
 //! fingerprint for all of that. An entry is used only if both agree with the program as it is now. A query is a pure
 //! function of those values, so it would then read the same things and return the same result.
@@ -45,6 +45,12 @@ pub trait Transform: Encodable + Send + 'static {
     fn run(&self, view: &View<'_>, id: GlobalId, function: &mut Definition) -> Option<Self::Report>;
 }
 
+/// One type may be both, and its two entries must not pass for each other.
+enum Kind {
+    Analysis,
+    Transform,
+}
+
 /// What a transform has made, for [`Program::install`].
 pub struct Revision {
     pub value_type: TypeId,
@@ -79,7 +85,9 @@ impl Program<'_> {
     /// `None` unless the global has a body.
     pub(crate) fn analyze<Q: Analysis>(&self, id: GlobalId, query: &Q) -> Option<Q::Output> {
         let run = |view: &View<'_>| Some(query.run(view, id, view.code(id)?));
-        let Some(lookup) = Lookup::new(self, id, query, Q::DEPENDS_ON_ID_ORDER) else { return run(&self.view()) };
+        let Some(lookup) = Lookup::new(self, id, Kind::Analysis, query, Q::DEPENDS_ON_ID_ORDER) else {
+            return run(&self.view());
+        };
         if let Some((_, output)) = lookup.find() {
             return Some(output);
         }
@@ -108,7 +116,9 @@ impl Program<'_> {
             let body = if is_same { old.clone() } else { BodyVersion::new(self.context, body, subprogram) };
             Some((Revision { value_type, attributes, personality, body }, report))
         };
-        let Some(lookup) = Lookup::new(self, id, &query, Q::DEPENDS_ON_ID_ORDER) else { return run(&self.view()) };
+        let Some(lookup) = Lookup::new(self, id, Kind::Transform, &query, Q::DEPENDS_ON_ID_ORDER) else {
+            return run(&self.view());
+        };
         match lookup.find::<Option<(Change, Q::Report)>>() {
             Some((_, None)) => return None,
             Some((dependencies, Some((change, report)))) if lookup.depth(&dependencies) <= MAX_DEPTH => {
@@ -161,12 +171,18 @@ struct Lookup<'a> {
 }
 
 impl<'a> Lookup<'a> {
-    fn new<Q: Encodable>(program: &'a Program<'a>, id: GlobalId, query: &Q, depends_on_id_order: bool) -> Option<Self> {
+    fn new<Q: Encodable>(
+        program: &'a Program<'a>,
+        id: GlobalId,
+        kind: Kind,
+        query: &Q,
+        depends_on_id_order: bool,
+    ) -> Option<Self> {
         let cache = program.cache()?;
         let version = program.parts(id).body.as_ref()?;
         let name = type_name::<Q>();
         let mut key = cache.key(program.context, name);
-        key.put(&program.interface_hash(id)).put(&version.fingerprint(program.context, cache));
+        key.put(&(kind as u8)).put(&program.interface_hash(id)).put(&version.fingerprint(program.context, cache));
         key.put(&hash_interfaces(program, version.summary.references())).put(query);
         // Any number that mostly differs between queries will do for a group.
         let key = (name.len() as u8, key.fingerprint());

@@ -16,7 +16,7 @@ use rustc_hash::FxHashMap;
 
 const MAX_SIZE: u32 = 600;
 /// How often a callback must be expected to run for each entry into the program, and how often a call with a number.
-const MIN_CALLBACK_RUNS: f32 = 4.0;
+const MIN_CALLBACK_RUNS: f32 = 2.0;
 const MIN_RUNS: f32 = 256.0;
 const MAX_CLONES: usize = 4;
 /// It also bounds how far a callback is followed.
