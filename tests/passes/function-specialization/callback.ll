@@ -1,4 +1,4 @@
-; Each callback gets one clone, which calls it directly. The original stays for other callers.
+; Each callback that busy calls pass gets one clone, which calls it directly. The original stays for other callers.
 
 ; CHECK-LABEL: define i32 @apply(
 ; CHECK-NEXT: call i32 %step(
@@ -18,14 +18,24 @@ define i32 @negate(i32 %x) {
 }
 
 ; CHECK-LABEL: @main(
-; CHECK-NEXT: call i32 @apply.specialized(ptr @twice, i32 1)
+; CHECK: %a = call i32 @apply.specialized(ptr @twice, i32 %i)
 ; CHECK-NEXT: call i32 @apply.specialized.1(ptr @negate,
 ; CHECK-NEXT: call i32 @apply.specialized(ptr @twice,
+; CHECK: %once = call i32 @apply(ptr @negate,
 define i32 @main() {
-  %a = call i32 @apply(ptr @twice, i32 1)
+entry:
+  br label %loop
+loop:
+  %i = phi i32 [ 0, %entry ], [ %next, %loop ]
+  %a = call i32 @apply(ptr @twice, i32 %i)
   %b = call i32 @apply(ptr @negate, i32 %a)
   %c = call i32 @apply(ptr @twice, i32 %b)
-  %d = add i32 %c, 4
+  %next = add i32 %i, 1
+  %more = icmp ult i32 %next, 4
+  br i1 %more, label %loop, label %done
+done:
+  %once = call i32 @apply(ptr @negate, i32 %c)
+  %d = sub i32 %once, 12
   ret i32 %d
 }
 

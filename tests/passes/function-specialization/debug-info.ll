@@ -1,6 +1,6 @@
 ; A clone has a subprogram, scopes and variables of its own.
 
-declare void @callback()
+define void @callback() { ret void }
 
 define void @apply(ptr %f) !dbg !4 {
     #dbg_value(ptr %f, !7, !DIExpression(), !9)
@@ -9,7 +9,15 @@ define void @apply(ptr %f) !dbg !4 {
 }
 
 define void @caller() {
+entry:
+  br label %loop
+loop:
+  %i = phi i32 [ 0, %entry ], [ %next, %loop ]
   call void @apply(ptr @callback)
+  %next = add i32 %i, 1
+  %more = icmp ult i32 %next, 4
+  br i1 %more, label %loop, label %done
+done:
   ret void
 }
 

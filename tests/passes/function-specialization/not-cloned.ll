@@ -1,6 +1,6 @@
 ; No clone is made of a function that may be replaced, that must exist once, or that does not call its argument.
 
-declare void @callback()
+define void @callback() { ret void }
 declare void @barrier() noduplicate
 declare void @keep(ptr)
 
@@ -46,7 +46,7 @@ define void @plain(ptr %f) {
 }
 
 ; CHECK-LABEL: @caller(
-; CHECK-NEXT: call void @interposable(
+; CHECK: call void @interposable(
 ; CHECK-NEXT: call void @unique(
 ; CHECK-NEXT: call void @labelled(
 ; CHECK-NEXT: call void @stores(
@@ -54,6 +54,10 @@ define void @plain(ptr %f) {
 ; CHECK-NEXT: call void @authenticates(
 ; CHECK-NEXT: call void @plain.specialized(
 define void @caller() {
+entry:
+  br label %loop
+loop:
+  %i = phi i32 [ 0, %entry ], [ %next, %loop ]
   call void @interposable(ptr @callback)
   call void @unique(ptr @callback)
   call void @labelled(ptr @callback)
@@ -61,5 +65,9 @@ define void @caller() {
   call void @prefaced(ptr @callback)
   call void @authenticates(ptr @callback)
   call void @plain(ptr @callback)
+  %next = add i32 %i, 1
+  %more = icmp ult i32 %next, 4
+  br i1 %more, label %loop, label %done
+done:
   ret void
 }
