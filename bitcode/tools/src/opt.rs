@@ -75,6 +75,7 @@ pub fn run(arguments: &Arguments) -> Result<()> {
     let mut session = Session::new(&config, &reporter);
     for pass in pipeline.passes() {
         session.run_pass(pass, &mut module.program)?;
+        module.locate_calls();
         for line in session.log.drain(..) {
             output::log(line + "\n");
         }

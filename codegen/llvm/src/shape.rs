@@ -18,7 +18,6 @@ pub struct Shape {
     pub has_loop: bool,
     /// It has a small loop that makes no call but of mathematics, or one that a pragma speaks of.
     pub has_plain_loop: bool,
-    pub has_pragma: bool,
     /// Some block does the same arithmetic several times.
     pub has_parallel_work: bool,
     /// Some block stores several times.
@@ -40,7 +39,6 @@ impl Shape {
         Self {
             has_loop: !loops.is_empty(),
             has_plain_loop: has_pragma || loops.ids().any(is_plain),
-            has_pragma,
             has_parallel_work: body.block_ids().any(|block| repeats_work(context, body, block)),
             has_parallel_stores: body.block_ids().any(|block| repeats_stores(body, block)),
             has_huge_switch: terminators().any(|id| is_huge_switch(body, id)),

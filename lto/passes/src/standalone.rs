@@ -42,6 +42,15 @@ impl<'c> Standalone<'c> {
         &self.program.sources[0].header
     }
 
+    /// A call that a pass has made direct needs a location, if its function has debug info.
+    pub fn locate_calls(&mut self) {
+        for id in self.program.functions() {
+            if self.program.facts(id).modified {
+                self.program[id].locate_calls();
+            }
+        }
+    }
+
     /// What the passes have left.
     pub fn globals(&self) -> Vec<(GlobalId, &Global)> {
         let program = &self.program;

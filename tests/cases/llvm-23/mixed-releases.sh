@@ -36,7 +36,7 @@ has '^[$]1 = 5$' gdb -nx -batch -ex 'break from_22' -ex run -ex 'print step' ./a
 
 # The upgrades are cached.
 cc23 --ld-path="$INGOT" libparts.a -Wl,text.ll -o first
-cc23 --ld-path="$INGOT" libparts.a -Wl,text.ll,--lto-O1,--time -o second 2>report
+cc23 --ld-path="$INGOT" libparts.a -Wl,text.ll,--lto-O3,--time -o second 2>report
 has 'upgrades of old bitcode reused' cat report
 
 # So it goes in the toolbox.

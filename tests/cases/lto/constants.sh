@@ -18,7 +18,7 @@ int verbose, counter = 4;
 APART int version(void) { fflush(stdout); return 7; }
 APART static int inner(int x, int mode) { if (mode != 3) puts("dead by argument"); return x * mode; }
 APART int scale(int x, int mode) { return inner(x, mode) + 1; }
-APART int either(int mode) { if (mode > 2) puts("alive"); return mode; }
+APART int either(int mode) { if (mode > 2) puts("dead by range"); if ((mode & 5) == 5) puts("alive"); return mode; }
 EOF
 optimized "20 3 5" main.c library.c
 changed "found verbose constant"

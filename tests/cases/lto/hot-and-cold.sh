@@ -4,7 +4,8 @@ cat >library.c <<'END'
 #include <stdio.h>
 unsigned mix(unsigned x) {
     x ^= x >> 16; x *= 0x7feb352du; x ^= x >> 15; x *= 0x846ca68bu; x ^= x >> 13;
-    x *= 0x2c1b3c6du; x ^= x >> 12; x *= 0x297a2d39u;
+    x *= 0x2c1b3c6du; x ^= x >> 12; x *= 0x297a2d39u; x ^= x >> 11; x *= 0x1b873593u;
+    x ^= x >> 14; x *= 0x5bd1e995u; x ^= x >> 17; x *= 0x27d4eb2fu;
     return x ^ x >> 15;
 }
 __attribute__((noinline)) void explain(unsigned code) { fprintf(stderr, "failed: %u\n", code); }

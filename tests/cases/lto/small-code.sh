@@ -27,6 +27,8 @@ changed 'merged unsigned int mix<9u>.* into .*'
 
 echo 'fn main() { println!("hello"); assert!(std::panic::catch_unwind(|| panic!()).is_err()); }' >hello.rs
 rustc -Copt-level=z -Clto=fat hello.rs -o peer
-rustc -Copt-level=z -Clinker-plugin-lto -Clinker=clang-22 -Clink-arg=--ld-path="$INGOT" hello.rs -o app
+rustc -Copt-level=z -Clinker-plugin-lto -Clinker=clang-22 -Clink-arg=--ld-path="$INGOT" \
+    -Clink-arg=-Wl,--lto-print-changes -Wlinker-messages hello.rs -o app 2>changes
+has 'optimized std::.* for size' cat changes
 prints hello ./app
 [ "$(loaded app)" -lt "$(loaded peer)" ]

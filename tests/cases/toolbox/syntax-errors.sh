@@ -22,7 +22,7 @@ rejects '1:18: the next free number is 1' 'define i8 @f() { %0 = add i8 1, 1  re
 rejects '1:16: this .\{. is never closed' 'define i8 @f() { ret i8 0'
 rejects '1:18: .@g. is defined twice' '@g = global i8 0 @g = global i8 1'
 rejects '1:22: this has the type .\[3 x i8\].' '@s = global [2 x i8] c"abc"'
-rejects '1:19: this type cannot hold' '@f = global float 0.1'
+rejects '1:19: this type cannot hold' '@f = global float 0x3FB999999999999A'
 rejects '1:13: a type cannot contain itself' '%t = type { %t }'
 rejects '1:8: .!1. is not defined' '!0 = !{!1}'
 rejects '1:14: .*no such field' '!0 = !DIFile(name: "a")'

@@ -10,7 +10,7 @@ void sines(int count);
 int classify(int value);
 int main(int count, char **words) {
   counter += count;
-  for (int i = 0; i < 20000; i++) counter += classify(i & 7) == 99;
+  for (int i = 0; i < 20000; i++) counter += classify((i & 7) * count) == 99;
   sines(count * 500);
   printf("%d %g\n", counter, values[3]);
 }

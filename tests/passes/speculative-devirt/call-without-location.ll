@@ -11,6 +11,16 @@ define void @caller(ptr %f) !dbg !5 {
   ret void
 }
 
+; This makes the calls busy.
+define void @drive(ptr %p, i1 %again) {
+  br label %loop
+loop:
+  call void @caller(ptr %p)
+  br i1 %again, label %loop, label %done
+done:
+  ret void
+}
+
 !llvm.dbg.cu = !{!0}
 !llvm.module.flags = !{!2}
 !0 = distinct !DICompileUnit(language: DW_LANG_C11, file: !1, emissionKind: FullDebug)

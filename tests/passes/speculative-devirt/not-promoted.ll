@@ -42,3 +42,15 @@ define void @caller(ptr %f) {
   call void %f(ptr null)
   ret void
 }
+
+; This makes the calls busy.
+define void @drive(ptr %p, i1 %again) {
+  br label %loop
+loop:
+  call void @guaranteed_tail(ptr %p)
+  call void @for_size(ptr %p)
+  call void @caller(ptr %p)
+  br i1 %again, label %loop, label %done
+done:
+  ret void
+}

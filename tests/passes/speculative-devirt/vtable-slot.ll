@@ -17,3 +17,13 @@ define void @caller(ptr %object) {
   call void %method(ptr %object)
   ret void
 }
+
+; This makes the calls busy.
+define void @drive(ptr %p, i1 %again) {
+  br label %loop
+loop:
+  call void @caller(ptr %p)
+  br i1 %again, label %loop, label %done
+done:
+  ret void
+}

@@ -21,7 +21,6 @@ enum Step {
     VectorizeLoops,
     VectorizeBlocks,
     UnrollLoops,
-    WarnOfPragmas,
     FollowProfile,
     Finish,
 }
@@ -29,7 +28,7 @@ enum Step {
 pub const COMBINE: &str = "instcombine<no-verify-fixpoint>";
 
 impl Step {
-    const ALL: [Self; 12] = [
+    const ALL: [Self; 11] = [
         Self::MakeTables,
         Self::CleanUp,
         Self::UnswitchLoops,
@@ -39,7 +38,6 @@ impl Step {
         Self::VectorizeLoops,
         Self::VectorizeBlocks,
         Self::UnrollLoops,
-        Self::WarnOfPragmas,
         Self::FollowProfile,
         Self::Finish,
     ];
@@ -67,7 +65,6 @@ impl Step {
             (Self::VectorizeBlocks, _) => &["slp-vectorizer,vector-combine"],
             (Self::UnrollLoops, Level::O3) => &["loop-unroll<O3>"],
             (Self::UnrollLoops, _) => &["loop-unroll<O2>"],
-            (Self::WarnOfPragmas, _) => &["transform-warning"],
             (Self::FollowProfile, _) => &["loop-sink"],
             (Self::Finish, _) => &[
                 "simplifycfg<switch-to-lookup;hoist-common-insts;sink-common-insts;no-keep-loops;speculate-unpredictables>",
@@ -163,7 +160,6 @@ impl Plan {
                 is_warm && is_thorough && (shape.has_parallel_work || is_busy && shape.has_parallel_stores)
             }
             Step::UnrollLoops => is_warm && is_thorough && shape.has_plain_loop,
-            Step::WarnOfPragmas => shape.has_pragma && is_warm && is_thorough,
             Step::FollowProfile => has_profile && has_loop,
             Step::Finish => true,
         };

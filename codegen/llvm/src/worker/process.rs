@@ -47,7 +47,10 @@ impl Worker {
     /// Waits for the library to load. Call it at most once, before any request.
     pub fn loaded(&mut self) -> Result<Loaded> {
         self.is_loading = false;
-        self.receive(None)?.result
+        let answer = self.receive(None)?;
+        // The dynamic loader may have had something to say.
+        let _ = io::stderr().write_all(&answer.printed);
+        answer.result
     }
 
     /// After an error the worker is dead. `job` is what that error calls the work.

@@ -8,7 +8,7 @@ use ingot_linker_common::ids::{SectionId, SymbolId};
 use object::read::elf::SectionHeader as _;
 use object::{LittleEndian as LE, U64Bytes, elf};
 use rayon::prelude::*;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 const SHT_LLVM_CALL_GRAPH_PROFILE: u32 = 0x6FFF_4C09;
 
@@ -79,14 +79,14 @@ fn parse_line(line: &[u8]) -> Option<([&[u8]; 2], u64)> {
 
 /// Reports the names of a list that no section defines.
 pub fn report_missing(program: &Program<'_>, mut names: Vec<&[u8]>, reporter: &Reporter) -> Result<()> {
+    if names.is_empty() {
+        return Ok(());
+    }
     // LTO may have inlined a function everywhere, which is no mistake in the list.
-    let was_bitcode = |name: &[u8]| {
-        let mut definitions =
-            program.resolved.files.iter().filter_map(|file| file.bitcode()).flat_map(|it| it.definitions());
-        program.find(name).is_some_and(|id| program.resolved.names[id].was_bitcode)
-            || definitions.any(|it| it.name == name)
-    };
-    names.retain(|name| !was_bitcode(name));
+    let bitcode = program.resolved.files.iter().filter_map(|file| file.bitcode());
+    let in_bitcode: FxHashSet<&[u8]> = bitcode.flat_map(|file| file.definitions()).map(|it| &it.name[..]).collect();
+    let was_bitcode = |name| program.find(name).is_some_and(|id| program.resolved.names[id].was_bitcode);
+    names.retain(|&name| !was_bitcode(name) && !in_bitcode.contains(name));
     let problems =
         names.iter().map(|name| Diagnostic::new(format!("cannot order {}, which no input defines", demangle(name))));
     program.options.unordered_symbols.report(problems.collect(), reporter)

@@ -8,7 +8,7 @@
 //! to it, the loop goes round `1 / (1 - p)` times. With that known of every loop, one sweep in reverse postorder over
 //! the forward edges gives each block's count.
 
-use crate::engine::View;
+use crate::engine::{Code, View};
 use ingot_bitcode::analysis::LoopTree;
 use ingot_bitcode::ir::{Attr, BlockId, Body, Cfg, InstId, Name, Op};
 use ingot_codegen::Heat;
@@ -101,6 +101,17 @@ impl Frequencies {
     pub fn intensity(&self, block: BlockId) -> f32 {
         let is_busy = self.depth(block) > 0 && self.coldness(block) == Coldness::Normal;
         self.count(block).max(if is_busy { 1.0 } else { 0.0 })
+    }
+
+    /// The calls that are on no cold path, each with its [`Self::intensity`].
+    pub fn of_warm_calls(view: &View<'_>, Code { body, cfg, .. }: &Code) -> Vec<(InstId, f32)> {
+        let frequencies = Self::new(view, body, cfg);
+        let mut calls = Vec::new();
+        for &block in cfg.order.iter().filter(|&&block| frequencies.coldness(block) == Coldness::Normal) {
+            let in_block = body[block].insts.iter().filter(|&&id| body[id].op.call().is_some());
+            calls.extend(in_block.map(|&id| (id, frequencies.intensity(block))));
+        }
+        calls
     }
 
     /// Passes a block's coldness on to its successors, and returns how its runs divide among them.

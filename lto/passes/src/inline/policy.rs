@@ -24,6 +24,8 @@ const MAX_MOVED: u32 = 400;
 const MAX_MOVED_ACROSS_HEAT: u32 = 12;
 /// How much larger than the call a callee may be, by the call's expected runs for each entry into the program.
 const ALLOWANCES: [(f32, u32); 5] = [(256.0, 200), (8.0, 80), (2.0, 12), (0.5, 4), (0.0, 1)];
+/// The least allowance of a call that a loop makes often. It is about what LLVM allows any call.
+const LOOP_ALLOWANCE: u32 = 45;
 /// The allowance of a call that the profile counts as hot.
 const HOT_ALLOWANCE: u32 = 300;
 /// What a function takes besides its instructions: its prologue, its epilogue and its unwind entry.
@@ -190,18 +192,24 @@ impl Policy {
         let decision =
             Decision { call, callee, is_inlined, is_partial: false, reason, cost_and_threshold: Some((cost, limit)) };
         match summary.early_exit {
-            Some(exit) if !is_inlined && allowance > 1 && self.should_inline_exit(caller, site, exit) => Decision {
-                is_inlined: true,
-                is_partial: true,
-                reason: "only its early exit is small enough",
-                cost_and_threshold: Some((exit.size, limit)),
-                ..decision
-            },
+            Some(exit) if !is_inlined && allowance > 1 && self.should_inline_exit(view, caller, site, exit) => {
+                Decision {
+                    is_inlined: true,
+                    is_partial: true,
+                    reason: "only its early exit is small enough",
+                    cost_and_threshold: Some((exit.size, limit)),
+                    ..decision
+                }
+            }
             _ => decision,
         }
     }
 
-    fn should_inline_exit(&self, caller: &Caller<'_>, site: Site, exit: EarlyExit) -> bool {
+    fn should_inline_exit(&self, view: &View<'_>, caller: &Caller<'_>, site: Site, exit: EarlyExit) -> bool {
+        // The call that stays is a new one, which LLVM would take for a call of the library's function.
+        if view.is_built_in(site.callee) {
+            return false;
+        }
         let runs = caller.frequencies.intensity(site.block) * self.activity;
         exit.share >= MIN_EXIT_SHARE
             && runs >= if site.summary.calls_itself { MIN_BASE_CASE_RUNS } else { MIN_EXIT_RUNS }
@@ -259,7 +267,11 @@ impl Policy {
             caller.frequencies.intensity(site.block) * self.activity.max(0.5)
         };
         let guess = ALLOWANCES.into_iter().find(|&(least, _)| runs >= least).map_or(0, |(_, allowance)| allowance);
-        let was_declined = caller.is_original && !theirs.modified && (theirs.was_odr || theirs.file == ours.file);
+        // No guess says how long a loop runs, and one that is entered once may be the whole program.
+        let guess =
+            if caller.frequencies.depth(site.block) > 0 && runs >= 2.0 { guess.max(LOOP_ALLOWANCE) } else { guess };
+        let was_seen = view.summary(caller.id).is_some_and(|original| original.refers_to(site.callee));
+        let was_declined = was_seen && !theirs.modified && (theirs.was_odr || theirs.file == ours.file);
         let count = view.entry_count(caller.id).map(|calls| calls as f32 * caller.frequencies.count(site.block));
         let base = match count.zip(self.thresholds) {
             Some((count, thresholds)) if count >= thresholds.hot as f32 => HOT_ALLOWANCE,

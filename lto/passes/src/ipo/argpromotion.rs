@@ -206,7 +206,8 @@ impl Analysis for Promote {
             let (base, _) = split_address(view, body, body.arguments(call)[promotion.parameter as usize]);
             let is_copied =
                 view.call_attributes(body, call, Slot::Parameter(promotion.parameter)).any(|it| it.has(Attr::ByVal));
-            if !view.is_transparent(id) || is_copied {
+            let has_float = promotion.parts.iter().any(|part| view.context.ty(part.ty).float_bits().is_some());
+            if !view.is_transparent(id) || is_copied || has_float && !pass_floats_alike(view, id, callee) {
                 verdicts.push((callee, false));
             } else if base.as_inst().is_some_and(|base| matches!(body[base].op, Op::Alloca { .. })) {
                 verdicts.push((callee, true));
@@ -214,6 +215,12 @@ impl Analysis for Promote {
         }
         verdicts
     }
+}
+
+/// Without SSE, for one, they go in other registers.
+fn pass_floats_alike(view: &View<'_>, caller: GlobalId, callee: GlobalId) -> bool {
+    let keys = ["target-cpu", "target-features", "use-soft-float"].map(|key| view.context.name(key));
+    keys.into_iter().all(|key| view.function_attributes(caller).text(key) == view.function_attributes(callee).text(key))
 }
 
 impl Transform for Promote {

@@ -12,6 +12,9 @@ use ingot_bitcode::ir::{
 };
 use rustc_hash::FxHashMap;
 
+/// For one function. Each rewrites the phis that follow it, so without a limit the time would be quadratic.
+const MAX_PROMOTIONS: usize = 256;
+
 /// The direct calls to put beside one indirect call.
 #[derive(Clone)]
 pub struct Promotion {
@@ -58,7 +61,10 @@ pub fn can_be_target(program: &Program<'_>, id: GlobalId, (signature, convention
         && program.is_portable(program.address(id))
 }
 
-pub fn promote(program: &mut Program<'_>, session: &mut Session<'_>, all: Vec<(GlobalId, Vec<Promotion>)>) {
+pub fn promote(program: &mut Program<'_>, session: &mut Session<'_>, mut all: Vec<(GlobalId, Vec<Promotion>)>) {
+    for (_, promotions) in &mut all {
+        promotions.truncate(MAX_PROMOTIONS);
+    }
     let functions: Vec<GlobalId> = all.iter().filter(|(_, list)| !list.is_empty()).map(|&(id, _)| id).collect();
     let all: FxHashMap<GlobalId, Vec<Promotion>> = all.into_iter().collect();
     for (id, ()) in session.transform(program, &functions, |_, id| Some(Promote { promotions: all[&id].clone() })) {

@@ -167,7 +167,7 @@ fn note_use(view: &View<'_>, body: &Body, id: InstId, position: usize, block: &m
     match (body[id].op, position) {
         (Op::Debug(_), _) => {}
         (Op::Gep { .. }, 0) if body[id].ty == TypeId::PTR => {}
-        (Op::Load(access) | Op::Store(access), 0) if access.is_plain() => {}
+        (Op::Load(access) | Op::Store(access), 0) if access.is_plain() && access.align <= Alignment::of(ALIGNMENT) => {}
         (Op::Compare(..), 0) if operands[1] == ConstId::NULL.into() => {}
         (Op::Call(call) | Op::Invoke(call), 1..) if call.tail != Tail::Must && !body.has_bundles(id) => {
             let has =
@@ -221,8 +221,11 @@ fn allocated_size(view: &View<'_>, body: &Body, id: InstId) -> Option<u64> {
     }
     let is_overaligned =
         view.call_attributes(body, id, Slot::Result).any(|it| it.int(Attr::Alignment) > Some(ALIGNMENT));
-    let positions = view.function_attributes(view.callee(body, id)?).int(Attr::AllocSize)?;
-    if is_overaligned || positions & NO_COUNT != NO_COUNT || body[id].op.call()?.tail == Tail::Must {
+    let allocator = view.callee(body, id)?;
+    // Their attributes are those of `malloc`.
+    let gives_pages = matches!(view.name(allocator), b"valloc" | b"pvalloc");
+    let positions = view.function_attributes(allocator).int(Attr::AllocSize)?;
+    if is_overaligned || gives_pages || positions & NO_COUNT != NO_COUNT || body[id].op.call()?.tail == Tail::Must {
         return None;
     }
     number((positions >> 32) as usize).filter(|&size| size > 0)

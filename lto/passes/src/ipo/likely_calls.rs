@@ -7,7 +7,7 @@
 //! stays behind a comparison. It pays only if the target is then inlined, and so only small targets are promoted.
 
 use super::guarded_calls::{Promotion, can_be_promoted, can_be_target, may_call_indirectly, promote};
-use crate::analysis::{Coldness, Frequencies, function_size, split_address};
+use crate::analysis::{Frequencies, function_size, split_address};
 use crate::engine::{Analysis, Code, Program, View};
 use crate::session::Session;
 use ingot_bitcode::encodable;
@@ -232,21 +232,19 @@ impl Analysis for FindIndirectCalls {
     type Output = Vec<Site>;
     const DEPENDS_ON_ID_ORDER: bool = false;
 
-    fn run(&self, view: &View<'_>, _: GlobalId, Code { body, cfg, .. }: &Code) -> Vec<Site> {
-        let frequencies = Frequencies::new(view, body, cfg);
+    fn run(&self, view: &View<'_>, _: GlobalId, code: &Code) -> Vec<Site> {
+        let body = &*code.body;
         let mut sites = Vec::new();
-        for &block in cfg.order.iter().filter(|&&block| frequencies.coldness(block) == Coldness::Normal) {
-            for &id in body[block].insts.iter().filter(|&&id| can_be_promoted(view, body, id)) {
-                let Some(call) = body[id].op.call() else { continue };
-                let this = view.context.attributes(call.attributes, ir::Slot::Parameter(0));
-                sites.push(Site {
-                    call: id,
-                    kind: (call.signature, call.convention),
-                    slot: slot_of_call(view, body, id),
-                    object_size: this.int(Attr::Dereferenceable).unwrap_or(0),
-                    intensity: frequencies.intensity(block),
-                });
-            }
+        for (id, intensity) in Frequencies::of_warm_calls(view, code) {
+            let Some(call) = body[id].op.call().filter(|_| can_be_promoted(view, body, id)) else { continue };
+            let this = view.context.attributes(call.attributes, ir::Slot::Parameter(0));
+            sites.push(Site {
+                call: id,
+                kind: (call.signature, call.convention),
+                slot: slot_of_call(view, body, id),
+                object_size: this.int(Attr::Dereferenceable).unwrap_or(0),
+                intensity,
+            });
         }
         sites
     }

@@ -7,7 +7,7 @@
 
 use super::flow_graph::{Port, PortNumbers, propagate, sorted_unique};
 use super::ipsccp::unknown_ports;
-use crate::analysis::Uses;
+use crate::analysis::{Uses, constant_offset};
 use crate::engine::{Analysis, Code, Definition, Program, Transform, View};
 use crate::scalar;
 use crate::session::Session;
@@ -182,8 +182,15 @@ fn own_range(view: &View<'_>, function: GlobalId, body: &Body, value: Value) -> 
                 let bits = context.int_bits(body.type_of(context, narrow)).filter(|&bits| bits < 64)?;
                 return Some(Range { low: 0, high: (1 << bits) - 1 });
             }
+            (Op::Alloca { .. } | Op::Gep { .. }, _)
+                if view.function_attributes(function).has(Attr::NullPointerIsValid) =>
+            {
+                false
+            }
             (Op::Alloca { .. }, _) => true,
-            (Op::Gep { flags, .. }, &[_, offset]) => flags.contains(Flags::IN_BOUNDS) && number(offset) > Some(0),
+            (Op::Gep { source, flags }, [_, indices @ ..]) => {
+                flags.contains(Flags::IN_BOUNDS) && constant_offset(view, source, indices.iter().copied()) > Some(0)
+            }
             (Op::Load(_), _) => body.attachment(id, Name::NON_NULL).is_some(),
             _ => view.call_attributes(body, id, Slot::Result).any(|set| set.has(Attr::NonNull)),
         },

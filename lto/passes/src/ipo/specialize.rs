@@ -4,7 +4,7 @@
 //! A clone may hand its callback on, to another function or to the original of itself. So the clones of one round are the
 //! callers of the next, and since each binding has one clone, a recursive function's clone comes to call itself.
 
-use crate::analysis::{Coldness, Frequencies, body_size, function_size};
+use crate::analysis::{Frequencies, body_size, function_size};
 use crate::engine::{Analysis, Code, Definition, Program, Transform, View};
 use crate::scalar;
 use crate::session::Session;
@@ -65,12 +65,18 @@ fn may_have_bindings(program: &Program<'_>, id: GlobalId) -> bool {
 
 fn is_promising(program: &Program<'_>, caller: GlobalId, site: &Site) -> bool {
     let Binding { function, parameter, value } = site.binding;
+    if !can_be_cloned(program, function) {
+        return false;
+    }
     let runs = site.intensity * program.untracked(caller).activity.max(1.0);
-    let is_busy = match program.context.as_global(value) {
+    match program.context.as_global(value) {
         Some(_) => runs * calls_of_parameter(program, function, parameter, MAX_ROUNDS) >= MIN_CALLBACK_RUNS,
         None => runs >= MIN_RUNS,
-    };
-    is_busy && is_for_speed(program, function) && function_size(program, function) <= Some(MAX_SIZE)
+    }
+}
+
+fn can_be_cloned(program: &Program<'_>, id: GlobalId) -> bool {
+    is_for_speed(program, id) && function_size(program, id) <= Some(MAX_SIZE)
 }
 
 /// How often a function calls one of its parameters, or has it called.
@@ -82,7 +88,9 @@ fn calls_of_parameter(program: &Program<'_>, function: GlobalId, parameter: u32,
                 None => 1.0,
                 // Recursion is a loop.
                 Some((callee, _)) if callee == function => 8.0,
-                Some((callee, index)) if depth > 1 => calls_of_parameter(program, callee, index, depth - 1),
+                Some((callee, index)) if depth > 1 && can_be_cloned(program, callee) => {
+                    calls_of_parameter(program, callee, index, depth - 1)
+                }
                 Some(_) => 0.0,
             };
     }
@@ -148,20 +156,17 @@ impl Analysis for FindBindings {
     type Output = Vec<Site>;
     const DEPENDS_ON_ID_ORDER: bool = false;
 
-    fn run(&self, view: &View<'_>, _: GlobalId, Code { body, cfg, .. }: &Code) -> Vec<Site> {
-        let frequencies = Frequencies::new(view, body, cfg);
+    fn run(&self, view: &View<'_>, _: GlobalId, code: &Code) -> Vec<Site> {
+        let body = &*code.body;
         let mut sites = Vec::new();
-        for &block in cfg.order.iter().filter(|&&block| frequencies.coldness(block) == Coldness::Normal) {
-            for &call in &body[block].insts {
-                let Some(function) = view.callee(body, call).filter(|&it| view.has_exact_body(it)) else { continue };
-                let fixed = view.parameters(function).map_or(0, <[_]>::len) as u32;
-                for (parameter, &argument) in (0..fixed).zip(body.arguments(call)) {
-                    let Some(value) = argument.as_constant().filter(|&it| can_be_bound(view, it)) else { continue };
-                    let mut attributes = view.call_attributes(body, call, Slot::Parameter(parameter));
-                    if !attributes.any(|set| set.has(Attr::ByVal)) {
-                        let binding = Binding { function, parameter, value };
-                        sites.push(Site { call, binding, intensity: frequencies.intensity(block) });
-                    }
+        for (call, intensity) in Frequencies::of_warm_calls(view, code) {
+            let Some(function) = view.callee(body, call).filter(|&it| view.has_exact_body(it)) else { continue };
+            let fixed = view.parameters(function).map_or(0, <[_]>::len) as u32;
+            for (parameter, &argument) in (0..fixed).zip(body.arguments(call)) {
+                let Some(value) = argument.as_constant().filter(|&it| can_be_bound(view, it)) else { continue };
+                let mut attributes = view.call_attributes(body, call, Slot::Parameter(parameter));
+                if !attributes.any(|set| set.has(Attr::ByVal)) {
+                    sites.push(Site { call, binding: Binding { function, parameter, value }, intensity });
                 }
             }
         }
@@ -188,23 +193,21 @@ impl Analysis for FindCallbackUses {
     type Output = Vec<(Option<(GlobalId, u32)>, f32)>;
     const DEPENDS_ON_ID_ORDER: bool = false;
 
-    fn run(&self, view: &View<'_>, _: GlobalId, Code { body, cfg, .. }: &Code) -> Self::Output {
-        let frequencies = Frequencies::new(view, body, cfg);
+    fn run(&self, view: &View<'_>, _: GlobalId, code: &Code) -> Self::Output {
+        let body = &*code.body;
         let parameter = Value::Argument(self.parameter);
         let mut uses = Vec::new();
         let mut receivers = Vec::new();
-        for &block in &cfg.order {
-            for &call in body[block].insts.iter().filter(|&&id| body[id].op.call().is_some()) {
-                if body.operands(call)[0] == parameter {
-                    uses.push((None, frequencies.intensity(block)));
-                } else if let Some(callee) = view.callee(body, call).filter(|&it| view.has_exact_body(it))
-                    && let Some(index) = body.arguments(call).iter().position(|&it| it == parameter)
-                    && receivers.len() < MAX_CLONES
-                    && !receivers.contains(&callee)
-                {
-                    receivers.push(callee);
-                    uses.push((Some((callee, index as u32)), frequencies.intensity(block)));
-                }
+        for (call, intensity) in Frequencies::of_warm_calls(view, code) {
+            if body.operands(call)[0] == parameter {
+                uses.push((None, intensity));
+            } else if let Some(callee) = view.callee(body, call).filter(|&it| view.has_exact_body(it))
+                && let Some(index) = body.arguments(call).iter().position(|&it| it == parameter)
+                && receivers.len() < MAX_CLONES
+                && !receivers.contains(&callee)
+            {
+                receivers.push(callee);
+                uses.push((Some((callee, index as u32)), intensity));
             }
         }
         uses
