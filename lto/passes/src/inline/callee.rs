@@ -28,6 +28,8 @@ pub struct InlineInfo {
     pub callee: Possible<CalleeSummary>,
     /// The number of its calls, if there are few and they are its only uses.
     pub few_calls: Option<u32>,
+    /// It has so many calls that copies at the busy ones would add up.
+    pub is_popular: bool,
     pub is_recursive: bool,
     /// `--why-inline` asks about its calls.
     pub is_asked_about: bool,
@@ -37,13 +39,18 @@ pub struct InlineInfo {
 pub struct Examine;
 
 encodable!(struct CalleeSummary { size, stack_bytes, has_loop, passes_vectors, calls_itself, early_exit });
-encodable!(struct InlineInfo { callee, few_calls, is_recursive, is_asked_about });
+encodable!(struct InlineInfo { callee, few_calls, is_popular, is_recursive, is_asked_about });
 encodable!(struct Examine);
 
 impl InlineInfo {
     pub fn of(view: &View<'_>, id: GlobalId) -> Self {
-        let declaration =
-            Self { callee: Err(Obstacle::NoCode), few_calls: None, is_recursive: false, is_asked_about: false };
+        let declaration = Self {
+            callee: Err(Obstacle::NoCode),
+            few_calls: None,
+            is_popular: false,
+            is_recursive: false,
+            is_asked_about: false,
+        };
         view.annotation(id).copied().unwrap_or(declaration)
     }
 }

@@ -39,6 +39,7 @@ const MAX_ROUNDS: usize = 3;
 
 /// Beyond this the count has no bearing on a decision, so an edit that changes it reaches no other caller.
 const FEW_CALLS: u32 = 4;
+const MANY_CALLS: u32 = 12;
 
 pub fn inline_calls(program: &mut Program<'_>, session: &mut Session<'_>) {
     let config = session.config;
@@ -97,6 +98,7 @@ fn annotate(program: &mut Program<'_>, config: &Config, uses: &Uses, graph: &Cal
             callee: callee.unwrap_or(Err(Obstacle::NoCode)),
             few_calls: Some(uses.calls(id))
                 .filter(|&calls| calls <= FEW_CALLS && uses.has_only_known_calls(program, id)),
+            is_popular: uses.calls(id) >= MANY_CALLS,
             is_recursive: graph.is_recursive(id),
             is_asked_about: decision::is_asked_about(program, config, id),
         };

@@ -26,6 +26,8 @@ const MAX_MOVED_ACROSS_HEAT: u32 = 12;
 const ALLOWANCES: [(f32, u32); 5] = [(256.0, 200), (8.0, 80), (2.0, 12), (0.5, 4), (0.0, 1)];
 /// The least allowance of a call that a loop makes often. It is about what LLVM allows any call.
 const LOOP_ALLOWANCE: u32 = 45;
+/// The most that a callee with many calls is allowed, except at the busiest.
+const POPULAR_ALLOWANCE: u32 = 24;
 /// The allowance of a call that the profile counts as hot.
 const HOT_ALLOWANCE: u32 = 300;
 /// What a function takes besides its instructions: its prologue, its epilogue and its unwind entry.
@@ -270,6 +272,8 @@ impl Policy {
         // No guess says how long a loop runs, and one that is entered once may be the whole program.
         let guess =
             if caller.frequencies.depth(site.block) > 0 && runs >= 2.0 { guess.max(LOOP_ALLOWANCE) } else { guess };
+        let is_restrained = InlineInfo::of(view, site.callee).is_popular && runs < ALLOWANCES[0].0;
+        let guess = if is_restrained { guess.min(POPULAR_ALLOWANCE) } else { guess };
         let was_seen = view.summary(caller.id).is_some_and(|original| original.refers_to(site.callee));
         let was_declined = was_seen && !theirs.modified && (theirs.was_odr || theirs.file == ours.file);
         let count = view.entry_count(caller.id).map(|calls| calls as f32 * caller.frequencies.count(site.block));
