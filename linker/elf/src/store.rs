@@ -51,7 +51,7 @@ impl Resolved<'_> {
         }
         Ok(Snapshot {
             machine: self.loader.machine(),
-            options: stored_options(self.options, self.loader.storage)?,
+            options: stored_options(self.options, self.loader.storage, |name| self.loader.find_script(name))?,
             files,
         })
     }

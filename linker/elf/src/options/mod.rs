@@ -133,6 +133,7 @@ pub struct Options {
     pub(crate) section_starts: Vec<(Vec<u8>, u64)>,
     pub(crate) section_sort: Option<Sort>,
     pub(crate) symbol_order: Option<PathBuf>,
+    pub(crate) default_symver: bool,
     pub(crate) call_graph: Option<PathBuf>,
     pub(crate) ignores_call_graph: bool,
     pub(crate) unordered_symbols: Severity,
@@ -191,6 +192,11 @@ impl Options {
             check_sections: true,
             ..Self::default()
         }
+    }
+
+    /// What the output calls itself in its version definitions.
+    pub(crate) fn own_name(&self) -> &[u8] {
+        self.soname.as_deref().unwrap_or(self.output.file_name().unwrap_or_default().as_encoded_bytes())
     }
 
     pub(crate) fn output_kind(&self) -> OutputKind {

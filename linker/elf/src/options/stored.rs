@@ -8,6 +8,7 @@ use ingot_diagnostics::{Diagnostic, Error, Result};
 use ingot_files::{Storage, text};
 use std::ffi::OsStr;
 use std::os::unix::ffi::OsStrExt;
+use std::path::{Path, PathBuf};
 
 /// These shape the output, and touch no file.
 const KEPT: &str = "m entry init fini undefined require-defined wrap undefined-glob defsym allow-multiple-definition \
@@ -19,7 +20,7 @@ const KEPT: &str = "m entry init fini undefined require-defined wrap undefined-g
     no-gnu-unique compress-debug-sections package-metadata build-id eh-frame-hdr no-eh-frame-hdr relax no-relax \
     fix-cortex-a53-843419 no-fix-cortex-a53-843419 z image-base Ttext-segment section-start Ttext Tdata Tbss nmagic omagic \
     no-nmagic rosegment no-rosegment sort-section check-sections no-check-sections call-graph-profile-sort \
-    no-call-graph-profile-sort";
+    no-call-graph-profile-sort default-symver";
 /// These name a file of text, which is stored in place of the name.
 const WITH_TEXT: &str = "dynamic-list export-dynamic-symbol-list version-script retain-symbols-file symbol-ordering-file call-graph-ordering-file";
 /// These have had their effect on the stored inputs, or have none on the output.
@@ -76,7 +77,11 @@ fn cannot_be_used(what: &str) -> Diagnostic {
     Diagnostic::new(format!("--store-bitcode and {what} cannot be used together"))
 }
 
-pub fn stored_options(options: &Options, storage: &Storage) -> Result<Vec<(String, Option<Vec<u8>>)>> {
+pub fn stored_options(
+    options: &Options,
+    storage: &Storage,
+    find_script: impl Fn(&Path) -> PathBuf,
+) -> Result<Vec<(String, Option<Vec<u8>>)>> {
     let mut stored = Vec::new();
     for (name, value) in given(options) {
         if let Some(name) = find_in(KEPT, name) {
@@ -84,8 +89,10 @@ pub fn stored_options(options: &Options, storage: &Storage) -> Result<Vec<(Strin
         } else if let Some(name) = find_in(WITH_TEXT, name)
             && let Some(path) = value.map(OsStr::from_bytes)
         {
+            // The ordering files and the list of retained symbols are not searched for.
+            let path = if name.ends_with("-file") { path.into() } else { find_script(path.as_ref()) };
             let cannot_open = |error| Diagnostic::new(format!("cannot open {}: {error}", path.display()));
-            let bytes = storage.open(path.as_ref()).map_err(cannot_open)?;
+            let bytes = storage.open(&path).map_err(cannot_open)?;
             stored.push((name.to_owned(), Some(text::decode(bytes))));
         }
     }

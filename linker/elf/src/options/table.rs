@@ -101,6 +101,7 @@ const SYMBOLS: &[Spec] = &[
     spec("export-dynamic-symbol GLOB", "Export matching symbols, and keep them preemptible", Text(|p, v| p.options.exported_patterns.push(v))),
     spec("dynamic-list FILE", "Export these symbols; in a shared library, bind all others locally", Text(|p, v| p.options.dynamic_lists.push(path(v)))),
     spec("export-dynamic-symbol-list FILE", "The same as --export-dynamic-symbol for each pattern of a dynamic list", Text(|p, v| p.options.export_lists.push(path(v)))),
+    spec("default-symver", "Give exports without a version one that is named after the soname", Flag(|p| p.options.default_symver = true)),
     spec("version-script FILE", "Assign versions to symbols, or make them local", Text(|p, v| p.options.version_scripts.push(path(v)))),
     spec("undefined-version", "Let a version script name symbols that are not defined", Flag(|p| p.options.allow_undefined_version = true)),
     spec("no-undefined-version", "", Flag(|p| p.options.allow_undefined_version = false)),
@@ -253,9 +254,9 @@ const WITHOUT_EFFECT: &[Spec] = &[
 
 #[rustfmt::skip]
 const UNSUPPORTED: &[Spec] = &[
-    spec("EB|gdb-index|debug-names|execute-only|copy-dt-needed-entries|default-symver|fortran-common|unique", "", Unsupported { takes_value: false }),
+    spec("EB|gdb-index|debug-names|execute-only|copy-dt-needed-entries|fortran-common|unique", "", Unsupported { takes_value: false }),
     spec("force-group-allocation|dynamic-list-data|dynamic-list-cpp-new|dynamic-list-cpp-typeinfo", "", Unsupported { takes_value: false }),
-    spec("shuffle-sections|compress-sections|remap-inputs|remap-inputs-file", "", Unsupported { takes_value: true }),
+    spec("load-pass-plugin|shuffle-sections|compress-sections|remap-inputs|remap-inputs-file", "", Unsupported { takes_value: true }),
 ];
 
 const OPTIMIZER_TITLE: &str = "LTO";

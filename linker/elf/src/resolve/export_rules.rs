@@ -17,6 +17,8 @@ pub struct ExportRules<'data> {
     /// The versions that the output defines. The first has index 2.
     pub versions: Vec<&'data [u8]>,
     indices: FxHashMap<&'data [u8], u16>,
+    /// The version of the exports that get no other, under `--default-symver`.
+    pub(super) default_version: Option<u16>,
     pub(super) version_of: Matcher<'data, u16>,
     pub(super) listed: Matcher<'data, ()>,
     pub(super) exact_globals: Vec<&'data [u8]>,
@@ -29,13 +31,17 @@ impl<'data> ExportRules<'data> {
         let mut read_all = |paths: &'data [PathBuf]| -> Result<Vec<Version<'data>>> {
             let mut versions = Vec::new();
             for path in paths {
-                versions.extend(script::parse_versions(path, loader.open_text(path)?, options.is_replay)?);
+                let text = loader.open_text(&loader.find_script(path))?;
+                versions.extend(script::parse_versions(path, text, options.is_replay)?);
             }
             Ok(versions)
         };
         let mut rules = Self::default();
         let versions = [read_all(&options.version_scripts)?, scripted].concat();
         rules.versions = versions.iter().filter_map(|version| version.name).collect();
+        if options.default_symver && !rules.versions.contains(&options.own_name()) {
+            rules.versions.push(options.own_name());
+        }
         if rules.versions.len() > MAX_VERSIONS {
             let error = Diagnostic::new(format!("the version scripts define more than {MAX_VERSIONS} versions"));
             return Err(error.remedy("ELF cannot number more; merge some").into());
@@ -43,6 +49,7 @@ impl<'data> ExportRules<'data> {
         for (index, &name) in (2..).zip(&rules.versions) {
             rules.indices.entry(name).or_insert(index);
         }
+        rules.default_version = rules.version_index(options.own_name()).filter(|_| options.default_symver);
         // Where wildcards of several versions match, the last version wins.
         for version in versions.into_iter().rev() {
             let index = version.name.and_then(|name| rules.version_index(name)).unwrap_or(elf::VER_NDX_GLOBAL);

@@ -41,7 +41,10 @@ impl Resolved<'_> {
             Some(non_default) => self.rules.version_index(non_default).map(|index| index | elf::VERSYM_HIDDEN),
             None => self.rules.version_of.find(name),
         };
-        let version = version.unwrap_or(elf::VER_NDX_GLOBAL);
+        let version = match version {
+            None | Some(elf::VER_NDX_GLOBAL) => self.rules.default_version.unwrap_or(elf::VER_NDX_GLOBAL),
+            Some(version) => version,
+        };
         let listed = self.rules.listed.find(name).is_some();
         let requested = listed || global.in_library;
         let exported = version != elf::VER_NDX_LOCAL && (options.shared || options.export_dynamic || requested);

@@ -6,7 +6,6 @@ use crate::prune::Libraries;
 use ingot_linker_common::ids::{FileId, SymbolId};
 use object::{LittleEndian as LE, U16, U32, elf, pod};
 use std::collections::BTreeMap;
-use std::os::unix::ffi::OsStrExt;
 
 /// Needing it makes a C library that cannot unpack `.relr.dyn` refuse the program, where it would crash.
 const RELR_VERSION: &[u8] = b"GLIBC_ABI_DT_RELR";
@@ -65,12 +64,11 @@ impl Versions {
     }
 
     fn define(&mut self, program: &Program<'_>, strings: &mut Strings) {
-        let options = program.options;
         let defined = &program.resolved.rules.versions;
         if defined.is_empty() {
             return;
         }
-        let own_name = options.soname.as_deref().unwrap_or(options.output.file_name().unwrap_or_default().as_bytes());
+        let own_name = program.options.own_name();
         let size = size_of::<elf::Verdef<LE>>() as u32;
         let name_size = size_of::<elf::Verdaux<LE>>() as u32;
         self.definition_count = defined.len() as u32 + 1;

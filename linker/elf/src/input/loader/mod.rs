@@ -71,7 +71,7 @@ impl<'data> Loader<'data> {
         for input in &self.options.inputs {
             let result = match &input.source {
                 Source::Script(name) => {
-                    let path = self.search.script(name, &[]);
+                    let path = self.find_script(name);
                     self.open_text(&path).and_then(|text| self.add_script(&path, text, input.mode))
                 }
                 Source::Definition(text) => self.add_definition(text),
@@ -104,6 +104,10 @@ impl<'data> Loader<'data> {
         self.paths.push(path.to_owned());
         let cannot_open = |error| Diagnostic::new(format!("cannot open {}: {error}", path.display())).into();
         self.storage.open(path).map_err(cannot_open)
+    }
+
+    pub fn find_script(&self, name: &Path) -> PathBuf {
+        self.search.script(name, &[])
     }
 
     pub fn open_text(&mut self, path: &Path) -> Result<&'data [u8]> {
