@@ -1,6 +1,8 @@
 //! The verifier accepts and rejects the same attributes and uses of intrinsics as LLVM's.
 
-use ingot_bitcode::ir::{Attr, AttrForm, Attribute, Context, Function, Global, GlobalKind, Module, Slot, Type, TypeId};
+use ingot_bitcode::ir::{
+    Attr, AttrForm, Attribute, Context, Dialect, Function, Global, GlobalKind, Module, Slot, Type, TypeId,
+};
 use ingot_bitcode::text::{self, Defaults, print_module};
 use ingot_bitcode::verify::{verify_attributes_and_intrinsics, verify_module};
 use ingot_bitcode::{read, write};
@@ -52,7 +54,9 @@ fn example(kind: Attr) -> Attribute {
 fn declare_each(context: &Context, module: &mut Module, ty: TypeId, slot: Slot, is_wanted: impl Fn(Attr) -> bool) {
     // The others are from older versions, and LLVM replaces them.
     let current = Attr::ALL.iter().take_while(|&&kind| kind != Attr::NoCapture);
-    for &kind in current.filter(|&&kind| is_wanted(kind)) {
+    // The oracle is LLVM 22, which has `elementtype` only on parameters.
+    let is_known = |kind: Attr| kind.since() == Dialect::OLDEST && (kind, slot) != (Attr::ElementType, Slot::Result);
+    for &kind in current.filter(|&&kind| is_known(kind) && is_wanted(kind)) {
         let name = format!("{}.{}", kind.keyword(), module.globals.len());
         let signature = match slot {
             Slot::Result => context.function_type(ty, &[]),

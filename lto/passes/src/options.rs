@@ -71,7 +71,9 @@ impl Config {
             ("lto-partitions", Some(_)) => {}
             // Thin and full bitcode get the same treatment.
             ("lto", Some("thin" | "full" | "default")) => {}
-            _ => return Err("--help lists the options of link-time optimization"),
+            // Mismatches in a profile draw no warning in any case.
+            ("no-lto-pgo-warn-mismatch", None) => {}
+            (name, _) => return Err(why_not(name).unwrap_or("--help lists the options of link-time optimization")),
         }
         Ok(())
     }
@@ -87,10 +89,27 @@ impl Config {
             // Only `--lto-verify-each` runs LLVM's verifier.
             ("disable-verify", "") => {}
             (level, "") if level.starts_with('O') => self.level = parse_level(&level[1..])?,
-            _ => return Err("Ingot does not implement this plugin option"),
+            (name, _) => return Err(why_not(name).unwrap_or("Ingot does not implement this plugin option")),
         }
         Ok(())
     }
+}
+
+/// The remedy for an option of lld's that rests on LLVM's own LTO.
+fn why_not(name: &str) -> Option<&'static str> {
+    Some(match name.strip_prefix("lto-").unwrap_or(name) {
+        "newpm-passes" | "aa-pipeline" | "debug-pass-manager" => {
+            "Ingot does not run LLVM's LTO pipeline; --lto-passes chooses among its own passes"
+        }
+        "thinlto-index-only" | "thinlto-emit-imports-files" | "thinlto-emit-index-files" => {
+            "Ingot has no ThinLTO index; --thinlto-distributor compiles on other machines"
+        }
+        "emit-asm" | "emit-llvm" | "obj-path" => "--save-temps keeps each partition's bitcode and object",
+        "validate-all-vtables-have-type-infos" | "known-safe-vtables" => {
+            "drop it, and drop --lto-whole-program-visibility too if native code may lack type info"
+        }
+        _ => return None,
+    })
 }
 
 /// The error is the remedy.

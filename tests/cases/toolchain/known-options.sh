@@ -10,6 +10,12 @@ comm -23 of-lld of-library | grep -vxE 'load|no-integrated-as' | sed 's/^/--mllv
 fails "$INGOT" @options main.o -o app
 lacks 'unknown LLVM option' cat errors
 
+# Those that rest on LLVM's own LTO say what to do.
+fails "$INGOT" main.o --lto-emit-asm -plugin-opt=thinlto-index-only --lto-newpm-passes=gvn -o app
+for remedy in --save-temps --thinlto-distributor --lto-passes; do has "help: .*$remedy" cat errors; done
+fails "$INGOT" main.o --load-pass-plugin=plugin.so -o app
+lacks unknown cat errors
+
 # A release of which only the library is installed.
 mkdir -p alone/lib
 ln -s "$(ldd "$(command -v llc-22)" | grep -o '/.*libLLVM[^ ]*')" alone/lib/libLLVM.so.99.1

@@ -85,9 +85,12 @@ impl Step {
         }
     }
 
-    fn stage(self, level: Level) -> Stage {
-        let pipeline =
-            |passes: &[&str]| if passes.is_empty() { String::new() } else { format!("function({})", passes.join(",")) };
+    fn stage(self, level: Level, has_profile: bool) -> Stage {
+        // A function pass knows which counts are hot only if this has run before it.
+        let summary = if has_profile { "require<profile-summary>," } else { "" };
+        let pipeline = |passes: &[&str]| {
+            if passes.is_empty() { String::new() } else { format!("{summary}function({})", passes.join(",")) }
+        };
         Stage {
             pipeline: pipeline(self.passes(level)),
             only: Some(self.marker()),
@@ -180,7 +183,7 @@ impl Plan {
         }
         for step in Step::ALL {
             if self.steps[step as usize] {
-                stages.push(step.stage(self.level));
+                stages.push(step.stage(self.level, self.has_profile));
             }
         }
         if self.steps[Step::Finish as usize] {

@@ -255,41 +255,51 @@ impl Policy {
         if view.is_for_gpu() && caller.size < MAX_GPU_CALLER_SIZE && self.level != Level::Os {
             return GPU_ALLOWANCE;
         }
-        if heat <= Heat::Once || attributes.has(Attr::MinSize) || caller.size >= 2 * MAX_CALLER_SIZE {
+        let count = view.entry_count(caller.id).map(|calls| calls as f32 * caller.frequencies.count(site.block));
+        let counted = count.zip(self.thresholds);
+        // A path that is seldom taken may lead to a long loop, which only the counts show.
+        let is_hot = counted.is_some_and(|(count, thresholds)| count >= thresholds.hot as f32);
+        if heat <= Heat::Once && !is_hot || attributes.has(Attr::MinSize) || caller.size >= 2 * MAX_CALLER_SIZE {
             return 0;
         }
         if self.level == Level::Os || attributes.has(Attr::OptimizeForSize) {
             return 1;
         }
-        let ours = view.facts(caller.id);
-        let theirs = view.facts(site.callee);
-        let runs = if heat == Heat::Hot {
-            f32::INFINITY
-        } else {
-            caller.frequencies.intensity(site.block) * self.activity.max(0.5)
-        };
-        let guess = ALLOWANCES.into_iter().find(|&(least, _)| runs >= least).map_or(0, |(_, allowance)| allowance);
-        // No guess says how long a loop runs, and one that is entered once may be the whole program.
-        let guess =
-            if caller.frequencies.depth(site.block) > 0 && runs >= 2.0 { guess.max(LOOP_ALLOWANCE) } else { guess };
-        let is_restrained = InlineInfo::of(view, site.callee).is_popular && runs < ALLOWANCES[0].0;
-        let guess = if is_restrained { guess.min(POPULAR_ALLOWANCE) } else { guess };
-        let was_seen = view.summary(caller.id).is_some_and(|original| original.refers_to(site.callee));
-        let was_declined = was_seen && !theirs.modified && (theirs.was_odr || theirs.file == ours.file);
-        let count = view.entry_count(caller.id).map(|calls| calls as f32 * caller.frequencies.count(site.block));
-        let base = match count.zip(self.thresholds) {
-            Some((count, thresholds)) if count >= thresholds.hot as f32 => HOT_ALLOWANCE,
-            Some((count, thresholds)) if count <= thresholds.cold as f32 => 0,
-            Some(_) => guess.min(DECLINED_ALLOWANCE),
-            None if was_declined => guess.min(DECLINED_ALLOWANCE),
-            None => guess,
-        };
         // A loop of its own makes the cost of the call matter less.
-        let base = if site.summary.has_loop { base / 2 } else { base };
+        let divisor = if site.summary.has_loop { 2 } else { 1 };
+        let base = match counted {
+            Some(_) if is_hot => HOT_ALLOWANCE,
+            Some((count, thresholds)) if count <= thresholds.cold as f32 => 0,
+            Some(_) => self.guess(view, caller, site, heat).min(DECLINED_ALLOWANCE) / divisor,
+            None => self.guess(view, caller, site, heat) / divisor,
+        };
         match self.level {
             Level::O1 => base / 4,
             Level::O3 => base * 2,
             _ => base,
         }
+    }
+
+    /// The allowance that loops and the call graph suggest.
+    fn guess(&self, view: &View<'_>, caller: &Caller<'_>, site: Site, heat: Heat) -> u32 {
+        let runs = if heat == Heat::Hot {
+            f32::INFINITY
+        } else {
+            caller.frequencies.intensity(site.block) * self.activity.max(0.5)
+        };
+        let mut guess = ALLOWANCES.into_iter().find(|&(least, _)| runs >= least).map_or(0, |(_, allowance)| allowance);
+        // No guess says how long a loop runs, and one that is entered once may be the whole program.
+        if caller.frequencies.depth(site.block) > 0 && runs >= 2.0 {
+            guess = guess.max(LOOP_ALLOWANCE);
+        }
+        if InlineInfo::of(view, site.callee).is_popular && runs < ALLOWANCES[0].0 {
+            guess = guess.min(POPULAR_ALLOWANCE);
+        }
+        let theirs = view.facts(site.callee);
+        let was_seen = view.summary(caller.id).is_some_and(|original| original.refers_to(site.callee));
+        if was_seen && !theirs.modified && (theirs.was_odr || theirs.file == view.facts(caller.id).file) {
+            guess = guess.min(DECLINED_ALLOWANCE);
+        }
+        guess
     }
 }
