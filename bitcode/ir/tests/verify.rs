@@ -42,6 +42,7 @@ fn example(kind: Attr) -> Attribute {
         (AttrForm::Flag, _) => Attribute::Flag(kind),
         (AttrForm::Int, Attr::AllocSize) => Attribute::Int(kind, u32::MAX.into()),
         (AttrForm::Int, Attr::VscaleRange) => Attribute::Int(kind, 1 << 32 | 1),
+        (AttrForm::Int, Attr::DeadOnReturn) => Attribute::Int(kind, u64::MAX),
         (AttrForm::Int, _) => Attribute::Int(kind, 1),
         (AttrForm::Type, _) => Attribute::Type(kind, TypeId::I32),
         (AttrForm::Range, _) => Attribute::Range(kind, [32, 0, 8].into()),
