@@ -16,9 +16,15 @@ pub struct Job {
     pub weight: u64,
     /// A generous guess at the bytes of memory that it will need.
     pub memory: u64,
+    /// Its code is the object already, so it is never run.
+    pub is_finished: bool,
 }
 
 impl Job {
+    pub fn finished(object: Vec<u8>) -> Self {
+        Self { code: object, is_finished: true, ..Self::default() }
+    }
+
     /// Equal for two jobs that give the same object. The estimates only order the work, so they are no part of it.
     pub fn key(&self) -> Key {
         Key::of((Key::of_bytes(&self.code), &self.recipe))

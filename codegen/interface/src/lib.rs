@@ -6,18 +6,19 @@
 //! rest, heaviest first, here or in another process.
 //!
 //! How the work divides between the steps is the generator's choice. libLLVM's writes bitcode in the first and does
-//! all else in the second. One that works straight from the IR can put finished code into the job, and can hand the
-//! functions that it declines to another generator's `prepare`.
+//! all else in the second. Ingot's own back end works straight from the IR, so its job is the finished object.
 
 mod job;
 mod key;
 mod partition;
+mod screen;
 mod settings;
 pub mod split_dwarf;
 
 pub use job::{Compiled, Job, Prepared};
 pub use key::Key;
 pub use partition::{FunctionFacts, Heat, Partition};
+pub use screen::{Choice, Declaration, Declarations, Obstacle, Screen, Subject};
 pub use settings::{Level, Relocation, Settings};
 
 use ingot_diagnostics::Result;
@@ -31,6 +32,11 @@ pub trait CodeGenerator: Sync {
     /// What cache keys know the generator by. It is asked again before each use, since files can change during a link.
     /// An error turns the cache off, and says why.
     fn identity(&self) -> std::result::Result<Identity, &'static str>;
+
+    /// Present if it has Ingot's own back end, for the partitions that are [meant for it](Partition::is_native).
+    fn screen(&self) -> Option<&dyn Screen> {
+        None
+    }
 
     /// Takes from the IR all that [`Self::compile`] will need. The job must not depend on interned or global ids, which
     /// differ from run to run.

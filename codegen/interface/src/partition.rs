@@ -22,6 +22,8 @@ pub struct Partition<'a> {
     /// The driver could write real line numbers into its object, so the job may have
     /// [placeholders](crate::Prepared::placeholders).
     pub allows_placeholders: bool,
+    /// The generator's [screen](crate::CodeGenerator::screen) has passed all of it, and it is not wanted elsewhere.
+    pub is_native: bool,
 }
 
 /// What a generator cannot tell from a function's IR, or only by going through all of it.
@@ -36,6 +38,8 @@ pub struct FunctionFacts {
     pub heat: Heat,
     /// It is likely to be called from a loop.
     pub is_busy: bool,
+    /// Nothing calls it through a pointer or from outside the IR.
+    pub has_only_known_calls: bool,
     /// The optimizer had to leave its body alone, as for `optnone`.
     pub is_opaque: bool,
     /// It calls `llvm.coro.*`, which must be lowered at every level.
@@ -64,5 +68,5 @@ ingot_bitcode::encodable!(enum Heat { Failing, Cold, Once, Normal, Hot });
 
 #[rustfmt::skip]
 ingot_bitcode::encodable!(struct FunctionFacts {
-    position, length, is_modified, heat, is_busy, is_opaque, is_coroutine, has_deferred_constants,
+    position, length, is_modified, heat, is_busy, has_only_known_calls, is_opaque, is_coroutine, has_deferred_constants,
 });

@@ -133,6 +133,11 @@ impl<'a> LlvmGenerator<'a> {
         Key::of((&self.state.command_line, &self.state.files))
     }
 
+    /// Whether another back end can stand in: no option asks for something that only LLVM does.
+    pub fn is_replaceable(&self) -> bool {
+        self.options.are_plain()
+    }
+
     /// The library, loaded on first use.
     pub fn library(&self) -> Result<&Llvm> {
         self.library_with_workers(1)

@@ -115,6 +115,11 @@ impl Options {
             || self.arguments.iter().any(has_effect)
     }
 
+    pub(crate) fn are_plain(&self) -> bool {
+        let Profiles { sample, context_sensitive, instruments } = &self.profiles;
+        !self.need_real_lines(true) && self.opt_level.is_none() && sample.is_none() && context_sensitive.is_none() && !instruments
+    }
+
     fn mention(&self, words: &[&str]) -> bool {
         self.arguments.iter().any(|argument| words.iter().any(|word| argument.contains(word)))
     }

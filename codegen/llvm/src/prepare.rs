@@ -51,7 +51,7 @@ pub fn stages_of(job: &Job) -> Option<Vec<Stage>> {
 fn job(bitcode: Vec<u8>, stages: &[Stage], weight: u64) -> Job {
     let recipe = postcard::to_allocvec(stages).expect("strings can always be encoded");
     let memory = (4 << 20) + 2048 * weight + 32 * bitcode.len() as u64;
-    Job { code: bitcode, recipe, weight, memory }
+    Job { code: bitcode, recipe, weight, memory, is_finished: false }
 }
 
 /// Marks each function with the stages that it needs, and returns them all.

@@ -1,6 +1,7 @@
 //! The driver as a linker sees it: options, threads and the cache, which serve every program within one link.
 
 use crate::cache::Cache;
+use crate::combined::Combined;
 use crate::dwo;
 use crate::key::{self, Key};
 use crate::link::Link;
@@ -78,11 +79,11 @@ impl<'a> Backend<'a> {
     /// For another program within the link: device code, or the code that registers it. It shares this one's cache,
     /// libLLVM and level. Its `--save-temps` files have `name` in theirs.
     pub fn for_part(&self, name: &str) -> Self {
-        let Config { level, verify_each, print_changes, save_temps, .. } = self.config;
+        let Config { level, backend, verify_each, print_changes, save_temps, .. } = self.config;
         let mut output = self.output.clone();
         output.as_mut_os_string().push(format!(".{name}"));
         Self {
-            config: Config { level, verify_each, print_changes, save_temps, ..Config::default() },
+            config: Config { level, backend, verify_each, print_changes, save_temps, ..Config::default() },
             settings: self.settings.clone(),
             llvm_options: ingot_llvm::Options {
                 remarks: Default::default(),
@@ -150,7 +151,7 @@ impl<'a> Backend<'a> {
         }
     }
 
-    /// Optimizes the program, and has libLLVM generate its code.
+    /// Optimizes the program, and generates its code.
     pub fn compile(&self, request: &Request<'_>, output: OutputKind) -> Result<Vec<Object>> {
         let mut options = self.llvm_options.clone();
         let is_elf = request.inputs.iter().all(|input| !input.table.triple.contains("apple"));
@@ -160,7 +161,9 @@ impl<'a> Backend<'a> {
         }
         let dwo_prefix = options.dwo_prefix.clone();
         let llvm = LlvmGenerator::new(self.generator_settings(output), options, &request.inputs, self.reporter);
-        let mut objects = self.link(request, &llvm, &llvm)?;
+        let combined = Combined::new(&llvm, self.generator_settings(output), self.reporter);
+        let mut objects = self.link(request, &combined, &llvm)?;
+        combined.check()?;
         if let Some(prefix) = dwo_prefix {
             dwo::write_files(&prefix, &mut objects)?;
         }

@@ -49,6 +49,11 @@ pub fn generate(
         Piece::Reused(reused) => Ok(reuse(link, reused)),
     });
     let mut slots = Error::gather(reporter.phase("look for partitions", || slots.collect::<Vec<_>>()))?;
+    slots.par_iter_mut().for_each(|slot| {
+        if let Some(task) = slot.task.take_if(|task| task.job.is_finished) {
+            finish(link, slot, Ok(task.job.code.into()));
+        }
+    });
     if link.distribution.distributor.is_some() {
         reporter.phase("distribute", || compile_remotely(link, &mut slots));
     }
@@ -90,7 +95,9 @@ fn look_up(link: &Link<'_>, number: usize, partition: PreparedPartition, reasons
     let cache = link.usable_cache();
     let keys = cache.map(|(_, identity)| ObjectKeys::of(&prepared, identity));
     let Prepared { job, placeholders } = prepared;
-    save(link, number, link.generator.code_extension(), &job.code)?;
+    if !job.is_finished {
+        save(link, number, link.generator.code_extension(), &job.code)?;
+    }
     let names: Vec<&str> = inputs.iter().map(|&input| link.request.inputs[input].name).collect();
     let task = Some(Task { name: names.join(", "), job });
     let mut slot = Slot { keys, placeholders, inputs, is_self_contained, task, compiled: None };

@@ -5,6 +5,7 @@
 
 mod backend;
 mod cache;
+mod combined;
 mod command;
 mod dwo;
 mod generate;

@@ -1,12 +1,13 @@
 //! What the user can ask of link-time optimization.
 
 use crate::pipeline::Pipeline;
-use ingot_codegen::Level;
+use ingot_codegen::{Choice, Level};
 use ingot_diagnostics::NameFilter;
 
 #[derive(Clone, Debug, Default)]
 pub struct Config {
     pub level: Level,
+    pub backend: Choice,
     /// Runs the verifiers after every pass.
     pub verify_each: bool,
     /// Stops transforming after this many changes.

@@ -4,7 +4,7 @@ use crate::analysis::function_size;
 use crate::engine::Program;
 use ingot_bitcode::ir::GlobalId;
 use ingot_bitcode::symtab::State;
-use ingot_diagnostics::remarks::{Definition, Outcome};
+use ingot_diagnostics::remarks::{Backend, Definition, Outcome};
 use ingot_lto_interface::Input;
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -64,6 +64,13 @@ impl Remarks {
     pub fn merged(&mut self, twin: GlobalId, survivor: GlobalId) {
         if let (Some(&twin), Some(&survivor)) = (self.positions.get(&twin), self.positions.get(&survivor)) {
             self.definitions[twin].outcome = Outcome::Merged(survivor);
+        }
+    }
+
+    /// `reason` says why the function goes to libLLVM, if it does.
+    pub fn compiled(&mut self, function: GlobalId, reason: Option<&'static str>) {
+        if let Some(&position) = self.positions.get(&function) {
+            self.definitions[position].backend = Some(reason.map_or(Backend::Ingot, Backend::Llvm));
         }
     }
 

@@ -88,13 +88,12 @@ impl Run<'_> {
         for pass in prologue.passes().chain(pipeline.passes()) {
             session.run_pass(pass, &mut program)?;
         }
-        let remarks = session.remarks.close(&program);
-        let mut pieces = reporter.phase("partition", || partition::partition(&mut program, config, generator, store));
+        let mut pieces = reporter.phase("partition", || partition::partition(&mut program, &mut session, generator, store));
         for (number, input) in request.inputs.iter().enumerate().filter(|&(number, _)| self.opaque[number]) {
             pieces.push(Piece::New(PreparedPartition::unmodelled(number, input.bytes, generator)?));
         }
         let stored = if config.store { partition::for_storage(&program) } else { Vec::new() };
-        reporter.set_remarks(remarks);
+        reporter.set_remarks(session.remarks.close(&program));
         reporter.count("partitions", pieces.len());
         Ok(Output {
             pieces,

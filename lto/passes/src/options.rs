@@ -2,13 +2,14 @@
 
 use crate::config::Config;
 use crate::pipeline::Pipeline;
-use ingot_codegen::Level;
+use ingot_codegen::{Choice, Level};
 use ingot_diagnostics::{Diagnostic, Error, Result};
 
 impl Config {
     /// The usage and meaning of each option.
     pub const HELP: &[(&str, &str)] = &[
         ("--lto-O0 ... --lto-O3, --lto-Os", "O1 favours link time, O3 run time and Os size (default O2)"),
+        ("--lto-backend=auto|ingot|llvm", "Compile as the level says, with Ingot's back end wherever it can, or with libLLVM"),
         ("--lto-whole-program-visibility", "Promise that no class is derived from outside the link"),
         ("--no-lto-fallback", "Fail on bitcode that cannot join whole-program optimization"),
         ("--lto-print-changes", "Print what is inlined, removed, merged and made constant"),
@@ -52,6 +53,10 @@ impl Config {
             None => (argument, None),
         };
         match option {
+            ("lto-backend", Some("auto")) => self.backend = Choice::Auto,
+            ("lto-backend", Some("ingot")) => self.backend = Choice::Ingot,
+            ("lto-backend", Some("llvm")) => self.backend = Choice::Llvm,
+            ("lto-backend", _) => return Err("the back ends are auto, ingot and llvm"),
             ("lto-verify-each", None) => self.verify_each = true,
             ("lto-fuel", Some(count)) => self.fuel = Some(count.parse().map_err(|_| "give a number of changes")?),
             ("no-lto-fallback", None) => self.no_fallback = true,

@@ -54,6 +54,11 @@ impl<'a> Session<'a> {
         if self.config.verify_each { self.verify(program) } else { Ok(()) }
     }
 
+    /// Names what uses fuel after the passes.
+    pub(crate) fn start_step(&mut self, name: &'static str) {
+        self.pass = name;
+    }
+
     /// Asks for fuel for one change to a global. Passes ask on one thread, in a fixed order, so that a bisection
     /// repeats exactly.
     pub fn may_change(&mut self, program: &Program<'_>, id: GlobalId) -> bool {

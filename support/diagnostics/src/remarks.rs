@@ -15,6 +15,15 @@ pub struct Definition {
     pub inlined_into: Vec<usize>,
     /// The size of all those copies.
     pub inlined_size: u64,
+    /// Who compiled it, if it is a function that was kept.
+    pub backend: Option<Backend>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Backend {
+    Ingot,
+    /// With the reason.
+    Llvm(&'static str),
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]

@@ -14,23 +14,28 @@ const UNREACHABLE: u32 = u32::MAX;
 
 impl Cfg {
     pub fn new(body: &Body) -> Self {
-        let mut edges = Vec::with_capacity(body.blocks.len() * 2);
-        for block in body.block_ids() {
-            edges.extend(body.successors(block).map(|successor| (successor.0, block)));
+        Self::of_graph(body.blocks.len(), |block| body.successors(block))
+    }
+
+    /// For any graph of `count` blocks that is entered at the first.
+    pub fn of_graph<I: DoubleEndedIterator<Item = BlockId>>(count: usize, successors: impl Fn(BlockId) -> I) -> Self {
+        let mut edges = Vec::with_capacity(count * 2);
+        for block in (0..count).map(BlockId::new) {
+            edges.extend(successors(block).map(|successor| (successor.0, block)));
         }
-        let mut ranks = vec![UNREACHABLE; body.blocks.len()];
-        let mut order = Vec::with_capacity(body.blocks.len());
+        let mut ranks = vec![UNREACHABLE; count];
+        let mut order = Vec::with_capacity(count);
         let mut stack = Vec::new();
         // A body that is still being built may have no block.
         if let Some(rank) = ranks.first_mut() {
             *rank = 0;
-            stack.push((BlockId::ENTRY, body.successors(BlockId::ENTRY)));
+            stack.push((BlockId::ENTRY, successors(BlockId::ENTRY)));
         }
-        while let Some((block, successors)) = stack.last_mut() {
-            match successors.rfind(|successor| ranks[successor.index()] == UNREACHABLE) {
+        while let Some((block, pending)) = stack.last_mut() {
+            match pending.rfind(|successor| ranks[successor.index()] == UNREACHABLE) {
                 Some(next) => {
                     ranks[next.index()] = 0;
-                    stack.push((next, body.successors(next)));
+                    stack.push((next, successors(next)));
                 }
                 None => {
                     order.push(*block);
@@ -42,7 +47,7 @@ impl Cfg {
         for (rank, block) in order.iter().enumerate() {
             ranks[block.index()] = rank as u32;
         }
-        Self { order, ranks, predecessors: Adjacency::new(body.blocks.len(), &edges) }
+        Self { order, ranks, predecessors: Adjacency::new(count, &edges) }
     }
 
     /// One entry per edge, unreachable predecessors included.

@@ -25,12 +25,14 @@
 
 mod adjacency;
 mod cfg;
+mod counts;
 mod dominators;
 mod liveness;
 mod loops;
 
 pub use adjacency::Adjacency;
 pub use cfg::Cfg;
+pub use counts::BlockCounts;
 pub use dominators::Dominators;
 pub use liveness::Liveness;
 pub use loops::{Loop, LoopId, LoopTree};

@@ -3,13 +3,9 @@
 //! Coldness first flows backwards, from cold calls and failures to the blocks that cannot avoid them. It then flows
 //! forwards: an edge is cold if it leads to something colder than its branch could have chosen, or if the weights say
 //! so, and a block is as cold as its warmest way in. Each edge gets a probability from the weights or its coldness.
-//!
-//! Counts follow Wu and Larus. Loops are solved from the inside out: if one run of the header sends the share `p` back
-//! to it, the loop goes round `1 / (1 - p)` times. With that known of every loop, one sweep in reverse postorder over
-//! the forward edges gives each block's count.
 
 use crate::engine::{Code, View};
-use ingot_bitcode::analysis::LoopTree;
+use ingot_bitcode::analysis::{BlockCounts, LoopTree};
 use ingot_bitcode::ir::{Attr, BlockId, Body, Cfg, InstId, Name, Op};
 use ingot_codegen::Heat;
 use smallvec::SmallVec;
@@ -33,67 +29,56 @@ ingot_bitcode::encodable!(
 );
 
 pub struct Frequencies {
+    paths: Paths,
+    counts: BlockCounts,
+}
+
+/// What is known of each block before its count.
+struct Paths {
     depths: Vec<u8>,
     coldness: Vec<Coldness>,
-    counts: Vec<f32>,
-    /// For a loop's header, how often the loop goes round.
-    trips: Vec<f32>,
 }
 
 /// An edge with less than this share of its branch's weight is unlikely; `__builtin_expect` gives 1/2001.
 const UNLIKELY_SHARE: f32 = 1.0 / 500.0;
 /// How often a loop is assumed to go round when no weights say.
 const ASSUMED_TRIPS: f32 = 8.0;
-/// Deeper loops count as part of the one around them, which keeps the analysis linear.
-const MAX_DEPTH: u32 = 8;
-/// Keeps the trip count of an endless loop finite.
-const MIN_EXIT_SHARE: f32 = 1e-7;
 /// Keeps weights that are all zero from dividing by zero.
 const MIN_WEIGHT: f32 = 1e-3;
 
 impl Frequencies {
     pub fn new(view: &View<'_>, body: &Body, cfg: &Cfg) -> Self {
-        let loops = find_loops(cfg);
-        let mut depths = vec![0; body.blocks.len()];
-        for block in loops.iter().flatten() {
-            depths[block.index()] += 1;
-        }
+        let loops = LoopTree::new(cfg);
+        let depth = |block| loops.depth_of(BlockId::new(block)).min(BlockCounts::MAX_DEPTH) as u8;
         let ahead = coldness_ahead(view, body, cfg);
-        let mut all = Self {
-            depths,
+        let mut paths = Paths {
+            depths: (0..body.blocks.len()).map(depth).collect(),
             coldness: vec![Coldness::Failing; body.blocks.len()],
-            counts: vec![0.0; body.blocks.len()],
-            trips: vec![1.0; body.blocks.len()],
         };
-        all.coldness[0] = Coldness::Normal;
+        paths.coldness[0] = Coldness::Normal;
         let mut shares = vec![Shares::new(); body.blocks.len()];
         for &block in &cfg.order {
-            shares[block.index()] = all.spread_coldness(view, body, &ahead, block);
+            shares[block.index()] = paths.spread_coldness(view, body, &ahead, block);
         }
-        for blocks in loops.iter().rev() {
-            let back = all.spread_counts(cfg, blocks, &shares);
-            all.trips[blocks[0].index()] = 1.0 / (1.0 - back).max(MIN_EXIT_SHARE);
-        }
-        all.spread_counts(cfg, &cfg.order, &shares);
-        all
+        Self { paths, counts: BlockCounts::new(cfg, &loops, |block| &shares[block.index()]) }
     }
 
     pub fn depth(&self, block: BlockId) -> u8 {
-        self.depths[block.index()]
+        self.paths.depth(block)
     }
 
     pub fn coldness(&self, block: BlockId) -> Coldness {
-        self.coldness[block.index()]
+        self.paths.coldness(block)
     }
 
     /// How often the block runs per call of the function.
     pub fn count(&self, block: BlockId) -> f32 {
-        self.counts[block.index()]
+        self.counts.count(block)
     }
 
     /// As [`Self::count`], without the runs that come from the end of the block's own loop.
     pub fn entries(&self, block: BlockId) -> f32 {
-        self.count(block) / self.trips[block.index()]
+        self.counts.entries(block)
     }
 
     /// As [`Self::count`], except that any normal block of a loop counts as busy: the cases of an interpreter's
@@ -112,6 +97,16 @@ impl Frequencies {
             calls.extend(in_block.map(|&id| (id, frequencies.intensity(block))));
         }
         calls
+    }
+}
+
+impl Paths {
+    fn depth(&self, block: BlockId) -> u8 {
+        self.depths[block.index()]
+    }
+
+    fn coldness(&self, block: BlockId) -> Coldness {
+        self.coldness[block.index()]
     }
 
     /// Passes a block's coldness on to its successors, and returns how its runs divide among them.
@@ -148,26 +143,6 @@ impl Frequencies {
             *share /= total;
         }
         shares
-    }
-
-    /// Sends one run into the first of `blocks`, which are in reverse postorder, and returns how much comes back.
-    fn spread_counts(&mut self, cfg: &Cfg, blocks: &[BlockId], shares: &[Shares]) -> f32 {
-        for block in blocks {
-            self.counts[block.index()] = 0.0;
-        }
-        self.counts[blocks[0].index()] = 1.0;
-        let mut back = 0.0;
-        for &block in blocks {
-            self.counts[block.index()] *= self.trips[block.index()];
-            for &(target, share) in &shares[block.index()] {
-                if target == blocks[0] {
-                    back += self.count(block) * share;
-                } else if cfg.rank(target) > cfg.rank(block) {
-                    self.counts[target.index()] += self.count(block) * share;
-                }
-            }
-        }
-        back
     }
 }
 
@@ -214,16 +189,4 @@ fn call_coldness(view: &View<'_>, body: &Body, id: InstId) -> Coldness {
     } else {
         Coldness::Normal
     }
-}
-
-/// The blocks of each loop of up to [`MAX_DEPTH`] in reverse postorder, outer loops first.
-fn find_loops(cfg: &Cfg) -> Vec<Vec<BlockId>> {
-    let tree = LoopTree::new(cfg);
-    let mut loops = Vec::new();
-    for id in tree.ids().filter(|&id| tree[id].depth <= MAX_DEPTH) {
-        let mut blocks = tree.blocks(id).to_vec();
-        blocks.sort_unstable_by_key(|&block| cfg.rank(block));
-        loops.push(blocks);
-    }
-    loops
 }

@@ -90,6 +90,8 @@ pub struct Untracked {
     pub origin: Origin,
     /// A guess at how often a function runs for each call that enters the program or goes through a pointer.
     pub activity: f32,
+    /// Nothing calls it through a pointer or from outside the IR. It is known once the passes have run.
+    pub has_only_known_calls: bool,
     /// A pass has learnt something about it that its users have not been simplified with.
     pub is_dirty: bool,
     /// The name for messages, if it has been given another.

@@ -40,6 +40,7 @@ impl Manifest {
         if !debug.constant_statics.is_empty() {
             self.extra.push(holder_of_values(inputs.context(), &debug.constant_statics));
         }
+        let is_native = self.is_native;
         let (header, mut globals) = self.into_module(inputs, debug.units);
         attach_expressions(&mut globals, &debug.imported_statics);
         Partition {
@@ -51,6 +52,7 @@ impl Manifest {
             functions,
             weight,
             allows_placeholders,
+            is_native,
         }
     }
 

@@ -41,6 +41,8 @@ pub struct Manifest {
     pub extra: Vec<Global>,
     /// As [`Part::shares_types`].
     pub shares_types: bool,
+    /// As [`Part::is_native`].
+    pub is_native: bool,
     /// The compile units of each module in [`Part::adopts`], which may be proxies.
     adopted_units: Vec<Vec<MdId>>,
 }
@@ -58,9 +60,9 @@ pub struct Member {
 
 impl Manifest {
     pub fn key(&self, context: &Context, cache: &QueryCache) -> Fingerprint {
-        let Self { header, definitions, imports, extra, shares_types, adopted_units } = self;
+        let Self { header, definitions, imports, extra, shares_types, is_native, adopted_units } = self;
         let mut key = Encoder::new(context, Some(&cache.fingerprints));
-        key.put(header).put(shares_types).put(adopted_units).put(&(definitions.len(), imports.len()));
+        key.put(header).put(shares_types).put(is_native).put(adopted_units).put(&(definitions.len(), imports.len()));
         for Member { id, global, function, is_pinned, has_new_signature, units } in definitions {
             let body = global.function().and_then(|function| function.body.as_ref());
             key.put(id).global(global).debug_attachments(global).put(&body.map(|it| it.fingerprint(context, cache)));
@@ -122,6 +124,7 @@ impl Manifests<'_> {
             imports: part.imports.iter().map(|&id| (id, self.import(part, id))).collect(),
             extra,
             shares_types: part.shares_types,
+            is_native: part.is_native,
             adopted_units: part.adopts.iter().map(|&module| self.listed_units(module)).collect(),
         }
     }
@@ -153,6 +156,7 @@ impl Manifests<'_> {
             is_modified: program.facts(id).modified,
             heat: program.facts(id).heat,
             is_busy: is_busy(program, id),
+            has_only_known_calls: program.untracked(id).has_only_known_calls,
             is_opaque: !program.is_transparent(id),
             is_coroutine: false,
             has_deferred_constants: false,

@@ -2,6 +2,7 @@
 //! generator to prepare.
 
 mod aliases;
+mod backends;
 mod debug;
 mod extract;
 mod groups;
@@ -18,9 +19,10 @@ pub use reuse::Store;
 use crate::analysis::{CallGraph, Uses, assign_heat};
 use crate::config::Config;
 use crate::engine::{Program, stale};
+use crate::session::Session;
 use debug::{Claim, DebugPlan};
 use ingot_bitcode::ir::{Attr, UnnamedAddr};
-use ingot_codegen::{CodeGenerator, Level, Prepared};
+use ingot_codegen::{CodeGenerator, Level, Obstacle, Prepared};
 use ingot_diagnostics::Result;
 use manifest::{Manifests, Materializer, Purpose};
 use names::Names;
@@ -80,13 +82,15 @@ impl PreparedPartition {
 
 pub fn partition(
     program: &mut Program<'_>,
-    config: &Config,
+    session: &mut Session<'_>,
     generator: &dyn CodeGenerator,
     store: Option<&dyn Store>,
 ) -> Vec<Piece> {
+    let config = session.config;
     let uses = Uses::new(program);
     assign_heat(program, &uses, &CallGraph::new(program));
     for id in program.functions() {
+        program.untracked_mut(id).has_only_known_calls = uses.has_only_known_calls(program, id);
         let is_for_debugging = config.level == Level::O0
             || program.function_attributes(id).has_any(&[Attr::OptimizeNone, Attr::OptimizeForDebugging]);
         if is_for_debugging {
@@ -97,12 +101,15 @@ pub fn partition(
             program.interface_mut(id).unnamed_addr = UnnamedAddr::Global;
         }
     }
-    prepare_all(program, config, generator, store)
+    let mut obstacles = backends::choose(program, session, generator.screen());
+    let plan = Plan::new(program, TARGET_WEIGHT, &mut obstacles);
+    backends::report(program, session, &obstacles);
+    prepare_all(program, config, plan, generator, store)
 }
 
 /// The program as bitcode modules, for a later link. Follows [`partition`].
 pub fn for_storage(program: &Program<'_>) -> Vec<Vec<u8>> {
-    let mut plan = Plan::new(program, STORED_WEIGHT);
+    let mut plan = Plan::new(program, STORED_WEIGHT, &mut vec![Some(Obstacle::Option); program.len()]);
     plan.parts.extend(debug::adopting_parts(program, &plan.parts));
     let manifests = Manifests { program, purpose: Purpose::Store, plan: &plan, names: Names::new(program, &plan) };
     let debug = DebugPlan::new(&manifests, &vec![None; plan.parts.len()]);
@@ -114,10 +121,10 @@ pub fn for_storage(program: &Program<'_>) -> Vec<Vec<u8>> {
 fn prepare_all(
     program: &Program<'_>,
     config: &Config,
+    mut plan: Plan,
     generator: &dyn CodeGenerator,
     store: Option<&dyn Store>,
 ) -> Vec<Piece> {
-    let mut plan = Plan::new(program, TARGET_WEIGHT);
     debug::choose_sharing_parts(program, config, &mut plan.parts);
     let with_contents = plan.parts.len();
     plan.parts.extend(debug::adopting_parts(program, &plan.parts));

@@ -11,7 +11,9 @@ use super::aliases;
 use super::groups::{Group, groups, weight};
 use crate::engine::Program;
 use ingot_bitcode::ir::{Attr, GlobalId};
+use ingot_codegen::Obstacle;
 use rayon::prelude::*;
+use rustc_hash::FxHashSet;
 use std::collections::BTreeMap;
 use twox_hash::XxHash3_64;
 
@@ -35,6 +37,8 @@ pub struct Part {
     /// The modules that it is the first to hold anything of. It carries their named metadata.
     pub introduces: Vec<usize>,
     pub has_module_asm: bool,
+    /// It is meant for Ingot's own back end.
+    pub is_native: bool,
     /// It lists all constructors and destructors, so that they run in input order.
     pub has_structors: bool,
     /// Its debug info may refer to types in other partitions, and theirs to its types.
@@ -45,7 +49,8 @@ pub struct Part {
 }
 
 impl Plan {
-    pub fn new(program: &Program<'_>, target_weight: u64) -> Self {
+    /// A definition that must go with one for libLLVM is given an obstacle too.
+    pub fn new(program: &Program<'_>, target_weight: u64, obstacles: &mut [Option<Obstacle>]) -> Self {
         let mut definitions: Vec<GlobalId> =
             program.live().filter(|&id| program.interface(id).is_definition()).collect();
         definitions.sort_by_key(|&id| program.origin(id));
@@ -55,10 +60,13 @@ impl Plan {
         if program.is_for_gpu() {
             parts = vec![single_part(program, definitions)];
         } else {
-            parts = cut(program, groups(program, &definitions, &references), target_weight);
-            if let Some(part) = structors_part(program) {
-                parts.push(part);
-            }
+            let groups = groups(program, &definitions, &references);
+            let (native, others) = groups.into_iter().partition(|group| settle_backend(group, obstacles));
+            parts = cut(program, native, target_weight, true);
+            parts.extend(cut(program, others, target_weight, false));
+            parts.extend(assembly_parts(program, &parts));
+            parts.sort_by_key(|part| part.source);
+            parts.extend(structors_part(program, &parts));
         }
         assign_named_metadata(program, &mut parts);
         add_imports(program, &mut parts, &references);
@@ -81,19 +89,49 @@ impl Part {
     }
 }
 
+/// Says whether the group is for Ingot's own back end.
+fn settle_backend(group: &Group, obstacles: &mut [Option<Obstacle>]) -> bool {
+    let is_native = group.members.iter().all(|id| obstacles[id.index()].is_none());
+    for id in group.members.iter().filter(|_| !is_native) {
+        obstacles[id.index()].get_or_insert(Obstacle::Tied);
+    }
+    is_native
+}
+
+/// Whether a partition without functions that takes a module's flags can be for Ingot's own back end.
+pub fn has_native_part(parts: &[Part], source: usize, program: &Program<'_>) -> bool {
+    parts.iter().any(|part| part.is_native && are_alike(program, part.source, source))
+}
+
+/// The partitions for the modules that have assembly, but nothing pinned to it.
+fn assembly_parts(program: &Program<'_>, parts: &[Part]) -> Vec<Part> {
+    let placed: FxHashSet<usize> = parts.iter().filter(|part| part.has_module_asm).map(|part| part.source).collect();
+    let sources = (0..program.sources.len()).filter(|it| !program.sources[*it].header.asm.is_empty() && !placed.contains(it));
+    sources.map(|source| Part { source, has_module_asm: true, ..Part::default() }).collect()
+}
+
+/// Whether two modules' definitions can share a partition.
+fn are_alike(program: &Program<'_>, a: usize, b: usize) -> bool {
+    let flags = || program.context.name("llvm.module.flags");
+    let first = &program.sources[a];
+    let second = &program.sources[b];
+    a == b || first.header.named(flags()) == second.header.named(flags()) && first.version_bindings == second.version_bindings
+}
+
 fn single_part(program: &Program<'_>, definitions: Vec<GlobalId>) -> Part {
     let weight = definitions.iter().map(|&id| weight(program, id)).sum();
     Part { definitions, has_module_asm: true, has_structors: true, weight, ..Part::default() }
 }
 
 /// A partition that holds only the lists of constructors and destructors. `None` if there are none.
-fn structors_part(program: &Program<'_>) -> Option<Part> {
+fn structors_part(program: &Program<'_>, others: &[Part]) -> Option<Part> {
     let mut imports = Vec::new();
     for &(_, function) in program.constructors.iter().chain(&program.destructors) {
         program.context.for_each_global_in(function, |id| imports.push(id));
     }
     let source = program.origin(*imports.first()?).0 as usize;
-    Some(Part { source, has_structors: true, imports, ..Part::default() })
+    let is_native = has_native_part(others, source, program);
+    Some(Part { source, has_structors: true, is_native, imports, ..Part::default() })
 }
 
 /// Sets [`Part::introduces`].
@@ -147,20 +185,9 @@ fn name_hash(program: &Program<'_>, id: GlobalId) -> u64 {
     XxHash3_64::oneshot(program.name(id))
 }
 
-fn cut(program: &Program<'_>, groups: Vec<Group>, target_weight: u64) -> Vec<Part> {
-    let context = program.context;
-    let flags = context.name("llvm.module.flags");
-    let are_alike = |a: usize, b: usize| {
-        let first = &program.sources[a];
-        let second = &program.sources[b];
-        a == b
-            || first.header.named(flags) == second.header.named(flags)
-                && first.version_bindings == second.version_bindings
-    };
+fn cut(program: &Program<'_>, groups: Vec<Group>, target_weight: u64, is_native: bool) -> Vec<Part> {
     // Module-level assembly gets a partition to itself and what is pinned to it, so its state reaches nothing else.
-    let with_asm = program.sources.iter().enumerate().filter(|(_, source)| !source.header.asm.is_empty());
-    let mut pinned: BTreeMap<usize, Part> =
-        with_asm.map(|(source, _)| (source, Part { source, has_module_asm: true, ..Part::default() })).collect();
+    let mut pinned: BTreeMap<usize, Part> = BTreeMap::new();
     let mut parts: Vec<Part> = Vec::new();
     let mut is_open = false;
     let triple = program.sources.first().map_or("", |source| &source.header.triple);
@@ -172,7 +199,8 @@ fn cut(program: &Program<'_>, groups: Vec<Group>, target_weight: u64) -> Vec<Par
         let first = *pin.or(function).unwrap_or(&group.members[0]);
         let source = program.origin(first).0 as usize;
         let part = if pin.is_some() {
-            pinned.entry(source).or_insert(Part { source, ..Part::default() })
+            let has_module_asm = !program.sources[source].header.asm.is_empty();
+            pinned.entry(source).or_insert(Part { source, has_module_asm, ..Part::default() })
         } else {
             if function.is_some() {
                 is_outlined = has_outliner && program.function_attributes(first).has(Attr::MinSize);
@@ -180,12 +208,12 @@ fn cut(program: &Program<'_>, groups: Vec<Group>, target_weight: u64) -> Vec<Par
             let target_weight = if is_outlined { target_weight.max(OUTLINED_WEIGHT) } else { target_weight };
             let continues = is_open
                 && parts.last().is_some_and(|last| {
-                    are_alike(last.source, source) && last.weight + group.weight <= 2 * target_weight
+                    are_alike(program, last.source, source) && last.weight + group.weight <= 2 * target_weight
                 });
             // A group ends its partition with the probability `weight / target_weight`.
             is_open = name_hash(program, first) % target_weight >= group.weight;
             if !continues {
-                parts.push(Part { source, ..Part::default() });
+                parts.push(Part { source, is_native, ..Part::default() });
             }
             let last = parts.len() - 1;
             &mut parts[last]
@@ -194,6 +222,5 @@ fn cut(program: &Program<'_>, groups: Vec<Group>, target_weight: u64) -> Vec<Par
         part.weight += group.weight;
     }
     parts.extend(pinned.into_values());
-    parts.sort_by_key(|part| part.source);
     parts
 }

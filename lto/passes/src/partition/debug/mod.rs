@@ -17,7 +17,7 @@ pub use claims::Claim;
 pub use sharing::{Export, TypeLinks, choose_sharing_parts};
 
 use super::manifest::Manifests;
-use super::plan::Part;
+use super::plan::{Part, has_native_part};
 use crate::engine::{Program, Source};
 use claims::Claims;
 use ingot_bitcode::ir::{Context, GlobalId, MdId, Node, NodeKind, field};
@@ -63,7 +63,11 @@ pub fn adopting_parts(program: &Program<'_>, others: &[Part]) -> Vec<Part> {
         }
         match parts.last_mut() {
             Some(last) if source.identity % MODULES_PER_PART != 0 => last.adopts.push(module),
-            _ => parts.push(Part { source: model.unwrap_or(module), adopts: vec![module], ..Part::default() }),
+            _ => {
+                let source = model.unwrap_or(module);
+                let is_native = has_native_part(others, source, program);
+                parts.push(Part { source, is_native, adopts: vec![module], ..Part::default() });
+            }
         }
     }
     parts

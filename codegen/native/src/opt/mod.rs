@@ -1,0 +1,87 @@
+//! The passes over LIR. They stand in for LLVM's clean-up after inlining, and for what it does to prepare for
+//! instruction selection. Each is a few linear sweeps.
+
+mod conditions;
+mod copies;
+mod dce;
+mod lookup;
+mod motion;
+mod protector;
+mod returns;
+mod shrink_wrap;
+mod simplify;
+mod simplifycfg;
+mod sroa;
+mod ssa;
+mod switch;
+mod threading;
+
+pub use copies::MAX_INLINE_COPY;
+pub use protector::Protection;
+
+use crate::lir::{BlockId, Flow, Function};
+use crate::unit::Unit;
+
+/// Each round threads through the blocks that the one before has exposed.
+const THREADING_ROUNDS: usize = 3;
+
+/// What the function's attributes and the link's level ask for.
+#[derive(Clone, Copy)]
+pub struct Plan {
+    /// Without this, code stays as its source has it, for a debugger.
+    pub optimizes: bool,
+    pub allows_tail_calls: bool,
+    pub allows_jump_tables: bool,
+    pub protection: Protection,
+}
+
+/// What instruction selection needs besides the function.
+pub struct Prepared {
+    pub flow: Flow,
+    /// The block that could set up the frame, if the function may return without one.
+    pub frame_start: Option<BlockId>,
+}
+
+pub fn run(function: &mut Function, unit: &mut Unit<'_>, plan: Plan) -> Prepared {
+    // Even unoptimized code must lose the calls that `__builtin_constant_p` has ruled out.
+    simplifycfg::clean(function, plan.optimizes);
+    let optimizes = plan.optimizes && !function.calls_twice_returning();
+    if optimizes && sroa::promote_slots(function) {
+        simplifycfg::clean(function, true);
+    }
+    copies::expand(function);
+    if plan.optimizes {
+        simplify::run(function);
+        for _ in 0..THREADING_ROUNDS {
+            if !threading::thread_jumps(function) {
+                break;
+            }
+            simplifycfg::clean(function, true);
+            simplify::run(function);
+        }
+        dce::remove_dead(function);
+        simplifycfg::clean(function, true);
+        if plan.allows_jump_tables {
+            lookup::replace_switches(function, unit);
+        }
+        conditions::split(function);
+    }
+    switch::lower(function, plan.allows_jump_tables);
+    let is_protected = protector::is_needed(function, plan.protection);
+    returns::form_tail_calls(function, optimizes && !is_protected, plan.allows_tail_calls);
+    if is_protected {
+        protector::insert(function, unit);
+    }
+    simplifycfg::remove_unreachable(function);
+    dce::remove_dead(function);
+    if !optimizes {
+        return Prepared { flow: Flow::new(function), frame_start: None };
+    }
+    motion::insert_preheaders(function);
+    let flow = Flow::new(function);
+    motion::schedule(function, &flow);
+    match shrink_wrap::split_at_frame(function, &flow) {
+        Some(start) => Prepared { flow: Flow::new(function), frame_start: Some(start) },
+        None => Prepared { flow, frame_start: None },
+    }
+}
