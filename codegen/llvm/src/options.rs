@@ -117,7 +117,11 @@ impl Options {
 
     pub(crate) fn are_plain(&self) -> bool {
         let Profiles { sample, context_sensitive, instruments } = &self.profiles;
-        !self.need_real_lines(true) && self.opt_level.is_none() && sample.is_none() && context_sensitive.is_none() && !instruments
+        !self.need_real_lines(true)
+            && self.opt_level.is_none()
+            && sample.is_none()
+            && context_sensitive.is_none()
+            && !instruments
     }
 
     fn mention(&self, words: &[&str]) -> bool {

@@ -87,11 +87,13 @@ fn add_section(unit: &mut Unit<'_>, id: GlobalId, global: &Global, facts: &Funct
         explicit => explicit.to_vec(),
     };
     let retain = if unit.retained.contains(&id) { elf::SHF_GNU_RETAIN } else { 0 };
-    let section = unit.object.add_section(name, elf::SHT_PROGBITS, elf::SHF_ALLOC | elf::SHF_EXECINSTR | retain, *group);
+    let section =
+        unit.object.add_section(name, elf::SHT_PROGBITS, elf::SHF_ALLOC | elf::SHF_EXECINSTR | retain, *group);
     let (least, fast) = unit.target.function_align;
     let preferred = global.function().and_then(|function| function.preferred_align.bytes()).unwrap_or(fast);
     let is_padded = !is_small && (facts.is_busy || facts.heat == Heat::Hot || preferred != fast);
-    unit.object[section].align = global.align.bytes().unwrap_or(1).max(if is_padded { preferred } else { 1 }).max(least);
+    unit.object[section].align =
+        global.align.bytes().unwrap_or(1).max(if is_padded { preferred } else { 1 }).max(least);
     section
 }
 

@@ -34,7 +34,6 @@ pub struct Generated {
     pub selection: Selection,
     pub allocation: Allocation,
     pub objects: FrameObjects,
-    pub plan: FramePlan,
 }
 
 /// The flag says whether the function may be called through a pointer. The error is what the allocator's checker found.
@@ -65,18 +64,20 @@ pub fn generate<B: Backend>(
 
     let mut objects = FrameObjects::new(function, &flow, &allocation, optimizes);
     // Probing takes a register that is free only at the entry.
-    let probes = traits.probe_size.is_some_and(|page| objects.size_bound() + u64::from(function.outgoing_size) > page.into());
+    let probes =
+        traits.probe_size.is_some_and(|page| objects.size_bound() + u64::from(function.outgoing_size) > page.into());
     let is_avoided = |&start: &BlockId| {
         let mut outside = selection.order.iter().filter(|&&block| !flow.dominators.dominates(start, block));
         !probes && outside.all(|&block| !allocation.needs_frame(problem, block))
     };
     let start = frame_start.filter(is_avoided).unwrap_or(BlockId::ENTRY);
-    let plan = FramePlan { has_frame_pointer, saved: allocation.used & registers.preserved, has_calls, start, is_landing };
+    let plan =
+        FramePlan { has_frame_pointer, saved: allocation.used & registers.preserved, has_calls, start, is_landing };
     let mut encoder = B::encoder(unit, function, Setting { plan, objects: &mut objects, traits });
     machine::emit(&mut encoder, function, &flow, (&selection, &ops), &allocation, plan);
     let mut code = B::finish(encoder);
     machine::merge_tails(&mut code, function.is_small, optimizes && !function.keeps_calls_apart);
-    Ok(Generated { code, flow, selection, allocation, objects, plan })
+    Ok(Generated { code, flow, selection, allocation, objects })
 }
 
 fn wants_frame_pointer(function: &Function, traits: &Traits, has_calls: bool) -> bool {

@@ -51,7 +51,8 @@ const KNOWN_ATTACHMENTS: [&str; 8] =
 /// These read the exception table that the back end writes, and do nothing in a function without one.
 const PERSONALITIES: [&[u8]; 3] = [b"__gxx_personality_v0", b"__gcc_personality_v0", b"rust_eh_personality"];
 /// A call or a callee with one of these needs a message, or other code than a plain call.
-const SPECIAL_CALLS: [&[u8]; 5] = [b"dontcall-", b"no_caller_saved", b"no_callee_saved", b"trap-func-name", b"aarch64_"];
+const SPECIAL_CALLS: [&[u8]; 5] =
+    [b"dontcall-", b"no_caller_saved", b"no_callee_saved", b"trap-func-name", b"aarch64_"];
 
 pub struct NativeScreen {
     pub settings: Settings,
@@ -180,7 +181,11 @@ impl Checker<'_> {
         if !constant.kind.operands().is_empty() {
             self.context.walk_constant(id, |part| {
                 use Expression::*;
-                if let ConstKind::Expression(ExtractElement | InsertElement | Shuffle | DsoLocalEquivalent | PtrAuth, _) = part.kind {
+                if let ConstKind::Expression(
+                    ExtractElement | InsertElement | Shuffle | DsoLocalEquivalent | PtrAuth,
+                    _,
+                ) = part.kind
+                {
                     verdict = Err(Obstacle::Constant);
                 }
             });
@@ -193,8 +198,12 @@ impl Checker<'_> {
         let operand_type = |index: usize| self.body.type_of(self.context, self.body.operands(id)[index]);
         match self.body[id].op {
             Op::Call(call) | Op::Invoke(call) => self.call(id, call),
-            Op::Load(access) if access.ordering != Ordering::NotAtomic => check_atomic(access, scalar(self.body[id].ty)?),
-            Op::Store(access) if access.ordering != Ordering::NotAtomic => check_atomic(access, scalar(operand_type(1))?),
+            Op::Load(access) if access.ordering != Ordering::NotAtomic => {
+                check_atomic(access, scalar(self.body[id].ty)?)
+            }
+            Op::Store(access) if access.ordering != Ordering::NotAtomic => {
+                check_atomic(access, scalar(operand_type(1))?)
+            }
             Op::AtomicRmw(op, _) if !is_known_atomic(op) => Err(Obstacle::Instruction),
             Op::AtomicRmw(_, access) | Op::CmpXchg { access, .. } => check_atomic(access, scalar(operand_type(1))?),
             Op::Gep { .. } => require(self.body[id].ty == TypeId::PTR, Obstacle::Type),

@@ -64,7 +64,9 @@ pub enum FramePointer {
     Free,
     Reserved,
     /// For functions that make calls, and whether the others may use its register.
-    WithCalls { is_reserved: bool },
+    WithCalls {
+        is_reserved: bool,
+    },
     Always,
 }
 
@@ -86,12 +88,13 @@ impl Traits {
         if set.has_any(&UNSUPPORTED) {
             return Err(Obstacle::Attribute);
         }
-        let protection = match [Attr::StackProtectReq, Attr::StackProtectStrong, Attr::StackProtect].map(|it| set.has(it)) {
-            [true, ..] => Protection::Always,
-            [_, true, _] => Protection::Strong,
-            [.., true] => Protection::Buffers,
-            _ => Protection::None,
-        };
+        let protection =
+            match [Attr::StackProtectReq, Attr::StackProtectStrong, Attr::StackProtect].map(|it| set.has(it)) {
+                [true, ..] => Protection::Always,
+                [_, true, _] => Protection::Strong,
+                [.., true] => Protection::Buffers,
+                _ => Protection::None,
+            };
         let optimizes = settings.level != Level::O0 && !set.has_any(&[Attr::OptimizeNone, Attr::OptimizeForDebugging]);
         let mut traits = Self {
             features: Features::default(),

@@ -126,7 +126,8 @@ impl<'a> Unit<'a> {
             4 => Some(TlsModel::LocalExec),
             _ => Some(needed_model),
         };
-        let is_called_through_got = !is_near && context.attributes(global.attributes, Slot::Function).has(Attr::NonLazyBind);
+        let is_called_through_got =
+            !is_near && context.attributes(global.attributes, Slot::Function).has(Attr::NonLazyBind);
         let intrinsic = name.strip_prefix(b"llvm.").and_then(Intrinsic::named);
         self.members.insert(id, Member { global, named, symbol, is_near, is_called_through_got, tls_model, intrinsic });
     }
@@ -206,7 +207,12 @@ impl<'a> Unit<'a> {
         let (section, start) = self.define_table(table, &vec![0; 4 * targets.len()], 4);
         let kind = self.target.relocations.relative_32;
         for (&(symbol, addend), at) in targets.iter().zip((0..).step_by(4)) {
-            self.object[section].relocations.push(Relocation { offset: start + at as u64, kind, symbol, addend: addend + at });
+            self.object[section].relocations.push(Relocation {
+                offset: start + at as u64,
+                kind,
+                symbol,
+                addend: addend + at,
+            });
         }
     }
 

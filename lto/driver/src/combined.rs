@@ -46,7 +46,8 @@ impl CodeGenerator for Combined<'_> {
             Ok(object) => return Job::finished(object).into(),
             Err(Failure::Declined(obstacle)) => {
                 self.reporter.count("partitions passed on to libLLVM", 1);
-                self.reporter.remark(format!("back end: a partition was passed on to libLLVM for {}", obstacle.reason()));
+                self.reporter
+                    .remark(format!("back end: a partition was passed on to libLLVM for {}", obstacle.reason()));
             }
             Err(Failure::Fault { function, problem }) => {
                 let name = ingot_diagnostics::demangle(&function);

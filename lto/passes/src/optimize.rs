@@ -88,7 +88,8 @@ impl Run<'_> {
         for pass in prologue.passes().chain(pipeline.passes()) {
             session.run_pass(pass, &mut program)?;
         }
-        let mut pieces = reporter.phase("partition", || partition::partition(&mut program, &mut session, generator, store));
+        let mut pieces =
+            reporter.phase("partition", || partition::partition(&mut program, &mut session, generator, store));
         for (number, input) in request.inputs.iter().enumerate().filter(|&(number, _)| self.opaque[number]) {
             pieces.push(Piece::New(PreparedPartition::unmodelled(number, input.bytes, generator)?));
         }

@@ -9,7 +9,10 @@ impl Config {
     /// The usage and meaning of each option.
     pub const HELP: &[(&str, &str)] = &[
         ("--lto-O0 ... --lto-O3, --lto-Os", "O1 favours link time, O3 run time and Os size (default O2)"),
-        ("--lto-backend=auto|ingot|llvm", "Compile as the level says, with Ingot's back end wherever it can, or with libLLVM"),
+        (
+            "--lto-backend=auto|ingot|llvm",
+            "Compile as the level says, with Ingot's back end wherever it can, or with libLLVM",
+        ),
         ("--lto-whole-program-visibility", "Promise that no class is derived from outside the link"),
         ("--no-lto-fallback", "Fail on bitcode that cannot join whole-program optimization"),
         ("--lto-print-changes", "Print what is inlined, removed, merged and made constant"),

@@ -36,7 +36,12 @@ pub struct Reader<'a> {
     pub owner: GlobalId,
 }
 
-pub fn check_initializer(context: &Context, layout: &DataLayout, owner: GlobalId, value: ConstId) -> Result<(), Obstacle> {
+pub fn check_initializer(
+    context: &Context,
+    layout: &DataLayout,
+    owner: GlobalId,
+    value: ConstId,
+) -> Result<(), Obstacle> {
     Reader { context, layout, owner }.walk(value, 0, &mut |_, _| {}).ok_or(Obstacle::Constant)
 }
 
@@ -97,7 +102,9 @@ impl Reader<'_> {
         let constant = self.context.constant(id);
         let (expression, operands) = match &constant.kind {
             ConstKind::Zero | ConstKind::Undef | ConstKind::Poison => return Some(Sum::default()),
-            ConstKind::Int(_) => return Some(Sum { number: self.context.as_signed(id)?.try_into().ok()?, ..Sum::default() }),
+            ConstKind::Int(_) => {
+                return Some(Sum { number: self.context.as_signed(id)?.try_into().ok()?, ..Sum::default() });
+            }
             &ConstKind::Global(global) => return Some(Sum { plus: Some(Referent::Global(global)), ..Sum::default() }),
             ConstKind::Expression(expression, operands) if depth < MAX_DEPTH => (expression, operands),
             _ => return None,
@@ -121,7 +128,9 @@ impl Reader<'_> {
                 let Sum { plus, minus, number } = operand(1)?;
                 add(operand(0)?, Sum { plus: minus, minus: plus, number: number.wrapping_neg() })
             }
-            Expression::Gep { source, .. } => add(operand(0)?, Sum { number: self.offset(source, &operands[1..])?, ..Sum::default() }),
+            Expression::Gep { source, .. } => {
+                add(operand(0)?, Sum { number: self.offset(source, &operands[1..])?, ..Sum::default() })
+            }
             Expression::BlockAddress(label) => {
                 Some(Sum { plus: Some(Referent::Label(self.context.as_global(operands[0])?, label)), ..Sum::default() })
             }
@@ -147,6 +156,10 @@ impl Reader<'_> {
 
 fn add(a: Sum, b: Sum) -> Option<Sum> {
     let either = |a: Option<Referent>, b: Option<Referent>| (a.is_none() || b.is_none()).then_some(a.or(b));
-    let sum = Sum { plus: either(a.plus, b.plus)?, minus: either(a.minus, b.minus)?, number: a.number.wrapping_add(b.number) };
+    let sum = Sum {
+        plus: either(a.plus, b.plus)?,
+        minus: either(a.minus, b.minus)?,
+        number: a.number.wrapping_add(b.number),
+    };
     Some(if sum.plus == sum.minus { Sum { number: sum.number, ..Sum::default() } } else { sum })
 }

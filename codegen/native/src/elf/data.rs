@@ -24,8 +24,12 @@ pub fn add_data(unit: &mut Unit<'_>, partition: &Partition<'_>) -> Result<(), Ob
     for (id, global) in partition.globals.iter().filter(|(_, global)| is_emitted(global)) {
         match (&global.kind, global.initializer(), unit.context.text(global.name)) {
             (GlobalKind::Function(_), ..) | (.., b"llvm.used" | b"llvm.compiler.used") => {}
-            (_, Some(list), b"llvm.global_ctors") => add_structors(unit, *id, list, ".init_array", elf::SHT_INIT_ARRAY)?,
-            (_, Some(list), b"llvm.global_dtors") => add_structors(unit, *id, list, ".fini_array", elf::SHT_FINI_ARRAY)?,
+            (_, Some(list), b"llvm.global_ctors") => {
+                add_structors(unit, *id, list, ".init_array", elf::SHT_INIT_ARRAY)?
+            }
+            (_, Some(list), b"llvm.global_dtors") => {
+                add_structors(unit, *id, list, ".fini_array", elf::SHT_FINI_ARRAY)?
+            }
             (_, Some(value), _) => add_variable(unit, *id, global, value)?,
             (&GlobalKind::Alias(target), ..) => add_alias(unit, *id, global, target)?,
             _ => return Err(Obstacle::Symbol),
@@ -39,7 +43,8 @@ fn reader<'a>(unit: &Unit<'a>, owner: GlobalId) -> Reader<'a> {
 }
 
 fn add_alias(unit: &mut Unit<'_>, id: GlobalId, global: &Global, target: ConstId) -> Result<(), Obstacle> {
-    let Some(Sum { plus: Some(Referent::Global(base)), minus: None, number }) = reader(unit, id).evaluate(target, 0) else {
+    let Some(Sum { plus: Some(Referent::Global(base)), minus: None, number }) = reader(unit, id).evaluate(target, 0)
+    else {
         return Err(Obstacle::Constant);
     };
     let base = Some(unit.member(base)?).filter(|base| is_emitted(base.global)).ok_or(Obstacle::Symbol)?;
@@ -147,7 +152,10 @@ fn choose_section(
             Some(&(_, kind, more)) => (kind, more),
             None if explicit.starts_with(b".note") => (elf::SHT_NOTE, 0),
             // LLVM has rules of its own for these.
-            None if [&b".llvm"[..], b"llvm.", b"__llvm_cov", b".gnu.linkonce"].iter().any(|it| explicit.starts_with(it)) => {
+            None if [&b".llvm"[..], b"llvm.", b"__llvm_cov", b".gnu.linkonce"]
+                .iter()
+                .any(|it| explicit.starts_with(it)) =>
+            {
                 return Err(Obstacle::Symbol);
             }
             None => (kind, 0),
@@ -176,14 +184,21 @@ fn character_size(unit: &Unit<'_>, value: ConstId) -> Option<u64> {
     let is_string = match &constant.kind {
         ConstKind::Zero => length == 1,
         ConstKind::Data(bytes) => {
-            bytes.chunks(size).position(|character| character.iter().all(|&byte| byte == 0)) == Some(length as usize - 1)
+            bytes.chunks(size).position(|character| character.iter().all(|&byte| byte == 0))
+                == Some(length as usize - 1)
         }
         _ => false,
     };
     is_string.then_some(size as u64)
 }
 
-fn write_value(unit: &mut Unit<'_>, id: GlobalId, value: ConstId, section: SectionId, start: u64) -> Result<(), Obstacle> {
+fn write_value(
+    unit: &mut Unit<'_>,
+    id: GlobalId,
+    value: ConstId,
+    section: SectionId,
+    start: u64,
+) -> Result<(), Obstacle> {
     let mut addresses = Vec::new();
     let reader = reader(unit, id);
     let contents = &mut unit.object[section].bytes;

@@ -32,7 +32,8 @@ pub fn pointer_to(unit: &mut Unit<'_>, target: SymbolId) -> SymbolId {
     let pointer = if is_shared { object.add_symbol(shared) } else { object.add_temporary() };
     object.groups.extend(is_shared.then_some(Group { signature: pointer, is_comdat: true }));
     let group = is_shared.then(|| object.groups.len() - 1);
-    let section = object.add_section([b".data.", &name[..]].concat(), elf::SHT_PROGBITS, elf::SHF_ALLOC | elf::SHF_WRITE, group);
+    let section =
+        object.add_section([b".data.", &name[..]].concat(), elf::SHT_PROGBITS, elf::SHF_ALLOC | elf::SHF_WRITE, group);
     object[section].align = 8;
     object[section].refer(8, unit.target.relocations.absolute_64, target, 0);
     object.define(pointer, section, 0, 8, elf::STT_OBJECT);
@@ -79,7 +80,11 @@ pub fn add_frame(
     close_entry(&mut section.bytes, start, is_for_debugger);
 }
 
-fn add_common_entry(unit: &mut Unit<'_>, id: SectionId, (personality, is_for_debugger): (Option<SymbolId>, bool)) -> u64 {
+fn add_common_entry(
+    unit: &mut Unit<'_>,
+    id: SectionId,
+    (personality, is_for_debugger): (Option<SymbolId>, bool),
+) -> u64 {
     let target = unit.target;
     let personality = personality.map(|personality| pointer_to(unit, personality));
     let section = &mut unit.object[id];

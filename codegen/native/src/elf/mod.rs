@@ -182,9 +182,21 @@ impl Object {
 
     pub fn add_section(&mut self, name: Vec<u8>, kind: u32, flags: u32, group: Option<usize>) -> SectionId {
         let id = SectionId(self.sections.len() as u32);
-        let symbol = self.add_symbol(Symbol { place: Place::Section(id, 0), kind: elf::STT_SECTION, ..Symbol::local(b"") });
+        let symbol =
+            self.add_symbol(Symbol { place: Place::Section(id, 0), kind: elf::STT_SECTION, ..Symbol::local(b"") });
         let (bytes, relocations) = Default::default();
-        self.sections.push(Section { name, kind, flags, entry_size: 0, group, align: 1, bytes, zeros: 0, relocations, symbol });
+        self.sections.push(Section {
+            name,
+            kind,
+            flags,
+            entry_size: 0,
+            group,
+            align: 1,
+            bytes,
+            zeros: 0,
+            relocations,
+            symbol,
+        });
         id
     }
 

@@ -107,20 +107,26 @@ impl Object {
             while let Place::Alias(target, offset) = self.symbols[index].place {
                 self.symbols[index].place = match self[target].place {
                     Place::Section(section, start) => Place::Section(section, start.wrapping_add(offset)),
-                    Place::Alias(next, more) if next.0 as usize != index => Place::Alias(next, more.wrapping_add(offset)),
+                    Place::Alias(next, more) if next.0 as usize != index => {
+                        Place::Alias(next, more.wrapping_add(offset))
+                    }
                     _ => Place::Undefined,
                 };
             }
         }
         let starts: Vec<SymbolId> = self.sections.iter().map(|section| section.symbol).collect();
         for relocation in self.sections.iter_mut().flat_map(|section| &mut section.relocations) {
-            if let Symbol { is_temporary: true, place: Place::Section(section, offset), .. } = self.symbols[relocation.symbol.0 as usize] {
+            if let Symbol { is_temporary: true, place: Place::Section(section, offset), .. } =
+                self.symbols[relocation.symbol.0 as usize]
+            {
                 relocation.symbol = starts[section.0 as usize];
                 relocation.addend += offset as i64;
             }
         }
         for index in 0..self.symbols.len() {
-            if let Symbol { is_temporary: true, is_significant: true, place: Place::Section(section, _), .. } = self.symbols[index] {
+            if let Symbol { is_temporary: true, is_significant: true, place: Place::Section(section, _), .. } =
+                self.symbols[index]
+            {
                 self[starts[section.0 as usize]].is_significant = true;
             }
         }
@@ -147,7 +153,8 @@ impl Object {
             is_listed[group.signature.0 as usize] = true;
         }
         let listed = (0..self.symbols.len() as u32).filter(|&index| is_listed[index as usize]).map(SymbolId);
-        let (mut order, globals): (Vec<SymbolId>, Vec<SymbolId>) = listed.partition(|&id| self[id].binding == elf::STB_LOCAL);
+        let (mut order, globals): (Vec<SymbolId>, Vec<SymbolId>) =
+            listed.partition(|&id| self[id].binding == elf::STB_LOCAL);
         // The first two entries are the null symbol and the file's name.
         let first_global = 2 + order.len() as u32;
         order.extend(globals);
@@ -159,7 +166,8 @@ impl Object {
     }
 
     fn write_groups(&self, file: &mut File, numbers: &Numbers) {
-        let mut words: Vec<Vec<u32>> = self.groups.iter().map(|it| vec![if it.is_comdat { elf::GRP_COMDAT } else { 0 }]).collect();
+        let mut words: Vec<Vec<u32>> =
+            self.groups.iter().map(|it| vec![if it.is_comdat { elf::GRP_COMDAT } else { 0 }]).collect();
         for (section, &number) in self.sections.iter().zip(&numbers.sections) {
             if let Some(group) = section.group {
                 words[group].extend(number..=number + u32::from(!section.relocations.is_empty()));
@@ -167,7 +175,8 @@ impl Object {
         }
         for (group, words) in self.groups.iter().zip(words) {
             let info = numbers.symbols[group.signature.0 as usize];
-            let entry = Entry { kind: elf::SHT_GROUP, flags: 0, link: numbers.symbol_table, info, align: 4, entry_size: 4 };
+            let entry =
+                Entry { kind: elf::SHT_GROUP, flags: 0, link: numbers.symbol_table, info, align: 4, entry_size: 4 };
             file.table(b".group", entry, &words.into_iter().flat_map(u32::to_le_bytes).collect::<Vec<u8>>());
         }
     }
@@ -211,7 +220,14 @@ impl Object {
         let has_long_indices = numbers.symbol_table >= elf::SHN_LORESERVE.into();
         let link = numbers.symbol_table;
         let strings = link + 2 + u32::from(has_long_indices);
-        let entry = Entry { kind: elf::SHT_SYMTAB, flags: 0, link: strings, info: numbers.first_global, align: 8, entry_size: 24 };
+        let entry = Entry {
+            kind: elf::SHT_SYMTAB,
+            flags: 0,
+            link: strings,
+            info: numbers.first_global,
+            align: 8,
+            entry_size: 24,
+        };
         file.table(b".symtab", entry, pod::bytes_of_slice(&symbols));
         let entry = Entry { kind: SHT_LLVM_ADDRSIG, flags: elf::SHF_EXCLUDE, link, align: 1, ..Entry::default() };
         file.table(b".llvm_addrsig", entry, &significant);

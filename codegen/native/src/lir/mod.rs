@@ -222,7 +222,7 @@ pub enum Risk {
 }
 
 /// Says what a source variable holds from here on. The value is the node's first argument, if it has one.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub struct DebugRecord {
     pub variable: MdId,
     pub expression: MdId,

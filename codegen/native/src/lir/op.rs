@@ -98,9 +98,13 @@ pub enum Op {
     AShr,
     Rotl,
     Rotr,
-    Div { is_signed: bool },
+    Div {
+        is_signed: bool,
+    },
     /// Its second result is the upper half of the product.
-    MulWide { is_signed: bool },
+    MulWide {
+        is_signed: bool,
+    },
     /// Its second result is 1 if it overflowed.
     Checked(Overflow),
     /// Undefined for zero.
@@ -136,8 +140,12 @@ pub enum Op {
     /// To the other floating-point type.
     FConvert,
     /// From `I32` or `I64`.
-    IntToFloat { is_signed: bool },
-    FloatToInt { is_signed: bool },
+    IntToFloat {
+        is_signed: bool,
+    },
+    FloatToInt {
+        is_signed: bool,
+    },
 
     /// Works on each lane of this type.
     Lanes(VectorOp, Ty),

@@ -88,7 +88,12 @@ pub fn assemble(code: &Code, branches: &Branches, section: &mut Section) -> Asse
         }
         for jump in jumps {
             let offset = section.bytes.len() as u32;
-            assembled.note(Row { offset, state: block.end_state, point: block.end_point, location: block.end_location });
+            assembled.note(Row {
+                offset,
+                state: block.end_state,
+                point: block.end_point,
+                location: block.end_location,
+            });
             let distance = i64::from(assembled.offsets[jump.target.index()]) - i64::from(offset);
             (branches.encode)(&mut section.bytes, jump.condition, jump.is_long, distance);
         }
@@ -103,6 +108,10 @@ pub fn assemble(code: &Code, branches: &Branches, section: &mut Section) -> Asse
 }
 
 impl Assembled {
+    pub fn rows_with_ends(&self) -> impl Iterator<Item = (Row, u32)> {
+        self.rows.iter().copied().zip(self.rows.iter().skip(1).map(|next| next.offset).chain([self.size]))
+    }
+
     fn note(&mut self, row: Row) {
         let key = |row: &Row| (row.state, row.point, row.location);
         if self.rows.last().is_none_or(|last| key(last) != key(&row)) {
@@ -135,7 +144,9 @@ fn choose_jumps(code: &Code, branches: &Branches) -> Vec<Placed> {
         let last = match block.end {
             End::Stop => None,
             End::Jump(target) => Some(target),
-            End::Branch(condition, yes, no) if Some(yes) == next || Some(no) != next && frequency(no) > frequency(yes) => {
+            End::Branch(condition, yes, no)
+                if Some(yes) == next || Some(no) != next && frequency(no) > frequency(yes) =>
+            {
                 jump(Some((branches.invert)(condition)), no);
                 Some(yes)
             }

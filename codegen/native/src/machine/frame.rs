@@ -67,7 +67,13 @@ impl FrameObjects {
         }
         let first_spill = objects.len();
         for spill in &allocation.spills {
-            objects.push(Object { size: spill.size, align: spill.size, risk: Risk::None, uses: spill.uses, live: None });
+            objects.push(Object {
+                size: spill.size,
+                align: spill.size,
+                risk: Risk::None,
+                uses: spill.uses,
+                live: None,
+            });
         }
         Self { depths: vec![0; objects.len()], objects, slots, first_spill }
     }

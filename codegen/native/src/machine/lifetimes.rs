@@ -23,7 +23,8 @@ pub fn find(function: &Function, flow: &Flow) -> Vec<Option<Segments>> {
     let mut starts: Vec<Option<u32>> = vec![None; count];
     let mut previous = vec![0u64; words];
     let mut position = 0;
-    let mut set = |starts: &mut [Option<u32>], slot: usize, is_live: bool, position: u32| match (starts[slot], is_live) {
+    let mut set = |starts: &mut [Option<u32>], slot: usize, is_live: bool, position: u32| match (starts[slot], is_live)
+    {
         (None, true) => starts[slot] = Some(position),
         (Some(start), false) => {
             segments[slot].push(Segment { start, end: position });

@@ -172,7 +172,8 @@ impl<'a, T: Select> Selector<'a, T> {
                 _ => {}
             }
         }
-        let follows_call = |&from: &BlockId| function[from].exit == Exit::Invoke && function[from].edges[0].target == id;
+        let follows_call =
+            |&from: &BlockId| function[from].exit == Exit::Invoke && function[from].edges[0].target == id;
         if !self.flow.cfg.predecessors(id).first().is_some_and(follows_call) {
             self.location = None;
             self.add_received(&block.nodes);
@@ -320,7 +321,11 @@ impl<'a, T: Select> Selector<'a, T> {
         let function = self.function;
         let block = &function[self.block];
         let is_invoke = self.ends_block() && block.exit == Exit::Invoke;
-        self.add_received(if is_invoke { &function[block.edges[0].target].nodes } else { &block.nodes[self.position + 1..] });
+        self.add_received(if is_invoke {
+            &function[block.edges[0].target].nodes
+        } else {
+            &block.nodes[self.position + 1..]
+        });
     }
 
     /// Whether the current node is its block's last.

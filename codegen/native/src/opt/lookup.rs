@@ -59,7 +59,8 @@ fn replace(function: &mut Function, unit: &mut Unit<'_>, id: BlockId) -> Option<
 }
 
 fn is_tabular(function: &Function, column: &[Value]) -> bool {
-    let all = |test: fn(Op) -> bool| column.iter().all(|&value| function[value].op == Op::Undef || test(function[value].op));
+    let all =
+        |test: fn(Op) -> bool| column.iter().all(|&value| function[value].op == Op::Undef || test(function[value].op));
     column.iter().all(|&value| value == column[0])
         || function[column[0]].ty != Ty::V128 && all(|op| matches!(op, Op::Const(_)))
         || all(|op| matches!(op, Op::Symbol(..)))

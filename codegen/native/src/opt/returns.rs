@@ -73,9 +73,14 @@ fn returned_call(function: &Function, id: BlockId) -> Option<(usize, u32)> {
         return None;
     }
     let mut missing = 0;
-    let passed = |value: Value| block.nodes.iter().rev().take_while(move |&&it| it != value).filter(move |&&it| {
-        matches!(function[it].op, Op::Pass(_)) && function[it].args[0] == value
-    });
+    let passed = |value: Value| {
+        block
+            .nodes
+            .iter()
+            .rev()
+            .take_while(move |&&it| it != value)
+            .filter(move |&&it| matches!(function[it].op, Op::Pass(_)) && function[it].args[0] == value)
+    };
     for (position, &value) in block.nodes.iter().enumerate().rev() {
         let node = &function[value];
         match node.op {

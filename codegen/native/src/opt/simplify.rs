@@ -117,7 +117,8 @@ fn track_memory(builder: &mut Builder<'_>, value: Value, contents: &mut Contents
 fn may_overlap(function: &Function, a: &Available, b: &Available) -> bool {
     if a.base == b.base {
         let size = |it: &Available| u64::from(function[it.value].ty.bytes());
-        return (b.offset.wrapping_sub(a.offset) as u64) < size(a) || (a.offset.wrapping_sub(b.offset) as u64) < size(b);
+        return (b.offset.wrapping_sub(a.offset) as u64) < size(a)
+            || (a.offset.wrapping_sub(b.offset) as u64) < size(b);
     }
     // Two symbols may name one object.
     let are_distinct = matches!(

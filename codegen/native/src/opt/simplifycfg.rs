@@ -133,7 +133,8 @@ fn remove_trivial_params(function: &mut Function, cfg: &Cfg, incoming: &Incoming
         let mut changed = false;
         for &block in &with_params {
             for index in 0..function[block].params.len() {
-                changed |= replace_if_trivial(function, incoming.of(block.index()), function[block].params[index], index);
+                changed |=
+                    replace_if_trivial(function, incoming.of(block.index()), function[block].params[index], index);
             }
         }
         if !changed {

@@ -152,7 +152,8 @@ fn slice_at(slices: &[Slice], offset: u32) -> Option<Slice> {
 /// Covers a range with the widest types that fit.
 fn pieces(mut range: Range<u32>) -> impl Iterator<Item = (u32, Ty)> {
     std::iter::from_fn(move || {
-        let ty = [Ty::V128, Ty::I64, Ty::I32, Ty::I16, Ty::I8].into_iter().find(|ty| ty.bytes() <= range.len() as u32)?;
+        let ty =
+            [Ty::V128, Ty::I64, Ty::I32, Ty::I16, Ty::I8].into_iter().find(|ty| ty.bytes() <= range.len() as u32)?;
         range.start += ty.bytes();
         Some((range.start - ty.bytes(), ty))
     })

@@ -75,7 +75,11 @@ pub fn lower(function: &mut Function, allows_tables: bool) {
         }
         let value = builder.immediate(Op::Add, operand, bias.wrapping_neg());
         let most = low_bits(builder[value].bits.into()) as u64;
-        Lowering { builder, value, default, has_stated_weights, allows_tables }.lower(&join_neighbours(ranges), 0, most);
+        Lowering { builder, value, default, has_stated_weights, allows_tables }.lower(
+            &join_neighbours(ranges),
+            0,
+            most,
+        );
     }
 }
 

@@ -145,7 +145,16 @@ impl<'a> Allocator<'a> {
         }
         let call_cost = self.occupancy.call_cost(&segments);
         let weight = benefit / (length(&segments) as f32 + LENGTH_BIAS);
-        self.intervals.push(Interval { holder, segments, kind, benefit, weight, call_cost, is_saved: false, reg: None });
+        self.intervals.push(Interval {
+            holder,
+            segments,
+            kind,
+            benefit,
+            weight,
+            call_cost,
+            is_saved: false,
+            reg: None,
+        });
         self.enqueue(id);
     }
 

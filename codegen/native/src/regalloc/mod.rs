@@ -25,7 +25,7 @@ mod segments;
 mod split;
 
 pub use checker::check;
-pub use segments::{Segment, Segments, merge, overlap};
+pub use segments::{Segment, Segments, covers, first_after, merge, overlap};
 
 use crate::lir::{BlockId, Flow, Function, Value};
 use crate::machine::{Kind, Location, Reg, RegSet, Registers, Selection};
@@ -48,7 +48,12 @@ pub struct Problem<'a> {
 pub enum Step {
     /// The steps for this instruction begin.
     Before(u32),
-    Move { to: Location, from: Location, kind: Kind, spare: Option<Reg> },
+    Move {
+        to: Location,
+        from: Location,
+        kind: Kind,
+        spare: Option<Reg>,
+    },
     Swap(Reg, Reg),
     Inst(u32),
 }

@@ -28,7 +28,9 @@ impl ParallelMove {
 
     /// Whether a constant goes to memory, which may take a register.
     pub fn wants_spare(&self) -> bool {
-        self.moves.iter().any(|it| matches!((it.to, it.from), (Location::Spill(_), Location::Constant(_) | Location::Spill(_))))
+        self.moves
+            .iter()
+            .any(|it| matches!((it.to, it.from), (Location::Spill(_), Location::Constant(_) | Location::Spill(_))))
     }
 
     pub fn mentions(&self, reg: Reg) -> bool {
@@ -69,7 +71,15 @@ impl ParallelMove {
                 next = self.readers[&self.moves[index].from].1;
             }
             let Some(last) = cycle.pop() else { continue };
-            let as_int = |location| if let Location::Reg(reg) = location && !reg.is_float() { Some(reg) } else { None };
+            let as_int = |location| {
+                if let Location::Reg(reg) = location
+                    && !reg.is_float()
+                {
+                    Some(reg)
+                } else {
+                    None
+                }
+            };
             let swaps = cycle.iter().map(|it| Some(Step::Swap(as_int(it.to)?, as_int(it.from)?)));
             if let Some(swaps) = swaps.collect::<Option<Vec<Step>>>() {
                 steps.extend(swaps);

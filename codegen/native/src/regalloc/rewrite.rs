@@ -49,7 +49,9 @@ pub fn rewrite(allocator: &Allocator<'_>) -> Allocation {
         out.used |= reg.bit();
         let is_preserved = problem.registers.preserved & reg.bit() != 0 && interval.kind != Kind::Vector;
         for &segment in interval.segments.iter().filter(|_| interval.is_saved && !is_preserved) {
-            saved.extend(allocator.occupancy.calls[allocator.occupancy.calls_in(segment)].iter().map(|&call| (call, id)));
+            saved.extend(
+                allocator.occupancy.calls[allocator.occupancy.calls_in(segment)].iter().map(|&call| (call, id)),
+            );
         }
         if let Holder::Loop(_, cached, _) = interval.holder {
             loop_caches.push((cached.0, id));
@@ -76,8 +78,10 @@ impl Rewriter<'_> {
         let allocator = self.allocator;
         for value in (0..allocator.webs.len() as u32).map(Value) {
             let web = allocator.intervals.get(allocator.webs[value.index()] as usize);
-            let is_stored = web.is_none() && allocator.liveness.definitions[value.index()].is_some() && self.is_stored(value);
-            let slot = is_stored.then(|| self.slots.get(&self.slot_key(value))).flatten().map(|&it| Location::Spill(it));
+            let is_stored =
+                web.is_none() && allocator.liveness.definitions[value.index()].is_some() && self.is_stored(value);
+            let slot =
+                is_stored.then(|| self.slots.get(&self.slot_key(value))).flatten().map(|&it| Location::Spill(it));
             self.out.homes.push(web.and_then(|web| web.reg).map(Location::Reg).or(slot));
             self.out.is_saved.push(web.is_some_and(|web| web.is_saved));
         }
@@ -166,7 +170,11 @@ impl Rewriter<'_> {
             Holder::Loop(value, ..) | Holder::Run(value, _) => *value,
             Holder::Gone => unreachable!("an interval that is gone serves nothing"),
         };
-        (Location::Reg(interval.reg.expect("every interval that is left has a register")), self.memory(value), interval.kind)
+        (
+            Location::Reg(interval.reg.expect("every interval that is left has a register")),
+            self.memory(value),
+            interval.kind,
+        )
     }
 
     fn fill(&mut self, id: u32) {
@@ -297,12 +305,16 @@ impl Rewriter<'_> {
         }
         let is_spare = |reg: &Reg| {
             let is_free = allocator.occupancy.first_owner(*reg, Segment { start, end: start + 1 }).is_none();
-            is_free && (problem.registers.preserved | problem.reserved) & reg.bit() == 0 && !self.parallel.mentions(*reg)
+            is_free
+                && (problem.registers.preserved | problem.reserved) & reg.bit() == 0
+                && !self.parallel.mentions(*reg)
         };
         let spare = self.parallel.wants_spare().then(|| problem.registers.ints.iter().copied().find(is_spare));
         self.flush(spare.flatten());
         let loops = &problem.flow.loops;
-        if let Some(id) = loops.loop_of(edge.target).filter(|&id| loops[id].header == edge.target && !loops.contains(id, from)) {
+        if let Some(id) =
+            loops.loop_of(edge.target).filter(|&id| loops[id].header == edge.target && !loops.contains(id, from))
+        {
             for position in 0..self.loop_caches.of(id.index()).len() {
                 self.fill(self.loop_caches.of(id.index())[position]);
             }

@@ -31,7 +31,8 @@ impl Allocator<'_> {
                 let inst = |index: usize| self.liveness.insts[operands[index] as usize];
                 // Long runs are halved, which bounds the number of steps.
                 let middle = operands.len() / 4..operands.len() * 3 / 4 + 1;
-                let gaps = (1..operands.len()).map(|at| (inst(at) > inst(at - 1), middle.contains(&at), inst(at) - inst(at - 1), at));
+                let gaps = (1..operands.len())
+                    .map(|at| (inst(at) > inst(at - 1), middle.contains(&at), inst(at) - inst(at - 1), at));
                 match gaps.max() {
                     Some((true, .., at)) => {
                         self.add_run(value, &operands[..at]);
@@ -78,7 +79,8 @@ impl Allocator<'_> {
         if self.problem.flow.loops.is_empty() || is_undefined {
             return self.add_runs(value, operands);
         }
-        let mut grouped: Vec<(Option<LoopId>, u32)> = operands.iter().map(|&it| (self.cached_loop(value, it), it)).collect();
+        let mut grouped: Vec<(Option<LoopId>, u32)> =
+            operands.iter().map(|&it| (self.cached_loop(value, it), it)).collect();
         grouped.sort_unstable();
         for group in grouped.chunk_by(|a, b| a.0 == b.0) {
             let operands: OperandList = group.iter().map(|&(_, operand)| operand).collect();
@@ -92,7 +94,8 @@ impl Allocator<'_> {
     fn cached_loop(&self, value: Value, operand: u32) -> Option<LoopId> {
         let loops = &self.problem.flow.loops;
         let block = self.problem.selection.insts[self.liveness.insts[operand as usize] as usize].block;
-        let id = loops.loop_of(block).filter(|&id| loops[id].is_reducible && loops.blocks(id).len() <= MAX_CACHED_LOOP)?;
+        let id =
+            loops.loop_of(block).filter(|&id| loops[id].is_reducible && loops.blocks(id).len() <= MAX_CACHED_LOOP)?;
         self.liveness.definitions[value.index()].is_none_or(|(home, _)| !loops.contains(id, home)).then_some(id)
     }
 
@@ -164,7 +167,8 @@ impl Allocator<'_> {
             operands = rest;
         }
         let (Some(&first), Some(&last)) = (operands.first(), operands.last()) else { return };
-        let needs_register = |&operand: &u32| matches!(role(operand), Role::Use | Role::Late | Role::Def | Role::EarlyDef);
+        let needs_register =
+            |&operand: &u32| matches!(role(operand), Role::Use | Role::Late | Role::Def | Role::EarlyDef);
         let is_single = inst(first) == inst(last);
         let is_optional = !operands.iter().any(needs_register);
         if is_optional && (is_single || !role(first).is_def() && operands.len() == 2) {
@@ -172,7 +176,11 @@ impl Allocator<'_> {
         }
         let end = operands.iter().map(|&operand| points(inst(operand), role(operand)).end).max().unwrap_or(0);
         let segment = Segment { start: points(inst(first), role(first)).start, end };
-        let benefit = if is_single { f32::INFINITY } else { self.cache_benefit(value, &operands[1..]) + self.benefit_of(last) * 0.1 };
+        let benefit = if is_single {
+            f32::INFINITY
+        } else {
+            self.cache_benefit(value, &operands[1..]) + self.benefit_of(last) * 0.1
+        };
         let kind = selection.kinds[value.index()];
         self.add_interval(Holder::Run(value, operands.into()), Segments::from_slice(&[segment]), kind, benefit);
     }

@@ -34,7 +34,12 @@ impl Translator<'_, '_> {
         self.b.add(Op::Fence(order_of(ordering, scope)), Ty::Void, &[]);
     }
 
-    pub(super) fn compare_exchange(&mut self, access: Access, failure: Ordering, operands: &[ir::Value]) -> Result<Values> {
+    pub(super) fn compare_exchange(
+        &mut self,
+        access: Access,
+        failure: Ordering,
+        operands: &[ir::Value],
+    ) -> Result<Values> {
         check(access, self.scalar_of(operands[1])?)?;
         let order = match (order_of(access.ordering, access.scope), order_of(failure, access.scope)) {
             (_, Order::Sequential) => Order::Sequential,

@@ -170,7 +170,14 @@ impl Translator<'_, '_> {
     }
 
     /// The wrapped result, and whether it differs from the true one.
-    fn checked(&mut self, op: BinaryOp, is_signed: bool, bits: u32, a: &[Value], b: &[Value]) -> Result<(Values, Value)> {
+    fn checked(
+        &mut self,
+        op: BinaryOp,
+        is_signed: bool,
+        bits: u32,
+        a: &[Value],
+        b: &[Value],
+    ) -> Result<(Values, Value)> {
         let kind = match (op, is_signed) {
             (Add | Sub, false) => {
                 let result = self.arithmetic(op, bits, a, b);

@@ -95,7 +95,8 @@ impl Translator<'_, '_> {
             ir::Tail::None => Tail::Perhaps,
         };
         let action = invoke.as_ref().map_or(0, |invoke| invoke.0);
-        let site = CallSite { callee, tail, may_unwind: !has(Attr::NoUnwind), returns_twice: has(Attr::ReturnsTwice), action };
+        let site =
+            CallSite { callee, tail, may_unwind: !has(Attr::NoUnwind), returns_twice: has(Attr::ReturnsTwice), action };
         self.b.calls.push(site);
         self.b.add(Op::Call(self.b.calls.len() as u32 - 1), Ty::Void, pointer.as_slice());
         self.current().is_cold |= has(Attr::Cold);

@@ -6,7 +6,14 @@ use ingot_bitcode::ir::{BinaryOp, CastOp, Flags};
 use ingot_codegen::Obstacle;
 
 impl Translator<'_, '_> {
-    pub(super) fn cast(&mut self, op: CastOp, flags: Flags, from: Scalar, to: Scalar, value: &[Value]) -> Result<Values> {
+    pub(super) fn cast(
+        &mut self,
+        op: CastOp,
+        flags: Flags,
+        from: Scalar,
+        to: Scalar,
+        value: &[Value],
+    ) -> Result<Values> {
         use Scalar::{Float, Int, Mask, Vector};
         Ok(match (op, from, to) {
             (CastOp::AddrSpaceCast, ..) => return Err(Obstacle::Type),

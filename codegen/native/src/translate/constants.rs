@@ -43,7 +43,11 @@ impl Translator<'_, '_> {
                         parts.extend(self.number(element, number.into()));
                     }
                 }
-                Ok(if self.context.ty(ty).is_aggregate() { parts } else { one(self.build_vector(self.scalar(ty)?, &parts)) })
+                Ok(if self.context.ty(ty).is_aggregate() {
+                    parts
+                } else {
+                    one(self.build_vector(self.scalar(ty)?, &parts))
+                })
             }
             ConstKind::WideInt(_) | ConstKind::InlineAsm(_) => Err(Obstacle::Constant),
         }

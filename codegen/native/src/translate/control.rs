@@ -97,7 +97,8 @@ impl Translator<'_, '_> {
         if self.context.metadata_text(operands.next()?)? != b"branch_weights" {
             return None;
         }
-        let weights: Vec<f32> = operands.filter_map(|it| self.context.metadata_int(it)).map(|it| it as f32 + 0.01).collect();
+        let weights: Vec<f32> =
+            operands.filter_map(|it| self.context.metadata_int(it)).map(|it| it as f32 + 0.01).collect();
         (weights.len() == count).then_some(weights)
     }
 
@@ -117,7 +118,14 @@ impl Translator<'_, '_> {
         }
     }
 
-    fn switch(&mut self, block: BlockId, id: InstId, value: ir::Value, default: ir::Value, cases: &[ir::Value]) -> Result<()> {
+    fn switch(
+        &mut self,
+        block: BlockId,
+        id: InstId,
+        value: ir::Value,
+        default: ir::Value,
+        cases: &[ir::Value],
+    ) -> Result<()> {
         let stated = self.stated_weights(id, cases.len() / 2 + 1);
         let weight = |index: usize| stated.as_ref().map_or(1.0, |weights| weights[index]);
         let parts = self.operand(value)?;
@@ -192,7 +200,8 @@ impl Translator<'_, '_> {
         self.b.block = unwound;
         self.current().is_cold = true;
         let registers = self.unit.target.convention.int_results;
-        let received = [(0, Ty::I64), (1, Ty::I32)].map(|(index, ty)| self.b.add(Op::Receive(registers[index]), ty, &[]));
+        let received =
+            [(0, Ty::I64), (1, Ty::I32)].map(|(index, ty)| self.b.add(Op::Receive(registers[index]), ty, &[]));
         let mut edge = self.edge(block, unwind)?;
         edge.args.extend(received);
         let params = self.b[edge.target].params.iter().map(|&param| self.b.ty(param));

@@ -19,7 +19,8 @@ impl Translator<'_, '_> {
             Kind::Label => return,
         };
         let operand = values.first().copied().filter(|_| !is_list);
-        let is_number = |id| matches!(self.context.constant(id).kind, ConstKind::Int(_) | ConstKind::Float(_) | ConstKind::Zero);
+        let is_number =
+            |id| matches!(self.context.constant(id).kind, ConstKind::Int(_) | ConstKind::Float(_) | ConstKind::Zero);
         let constant = operand.and_then(ir::Value::as_constant).filter(|&id| is_number(id) && !is_address);
         let value = operand.map_or(Value::NONE, |operand| self.existing(operand));
         self.add_record(DebugRecord { variable, expression, constant, is_address }, value);

@@ -126,7 +126,9 @@ impl Translator<'_, '_> {
             return self.b.remainder(is_signed, a, b);
         }
         match self.b.as_constant(b) {
-            Some(divisor) if divisor != 0 && flags.contains(Flags::EXACT) => self.b.divide_exactly(is_signed, a, divisor),
+            Some(divisor) if divisor != 0 && flags.contains(Flags::EXACT) => {
+                self.b.divide_exactly(is_signed, a, divisor)
+            }
             _ => self.b.binary(Op::Div { is_signed }, a, b),
         }
     }

@@ -10,8 +10,12 @@ pub enum Intrinsic {
     /// It gives its first argument.
     Identity,
     IsConstant,
-    Lifetime { starts: bool },
-    Copy { may_overlap: bool },
+    Lifetime {
+        starts: bool,
+    },
+    Copy {
+        may_overlap: bool,
+    },
     Fill,
     Prefetch,
     Trap,
@@ -29,7 +33,9 @@ pub enum Intrinsic {
     LoadRelative,
     Int(IntOp),
     Float(FloatOp),
-    Saturate { is_signed: bool },
+    Saturate {
+        is_signed: bool,
+    },
     /// Joins a vector's lanes.
     Reduce(BinaryOp),
     ReduceBy(Cond),
@@ -47,7 +53,9 @@ pub enum IntOp {
     Popcount,
     Bswap,
     BitReverse,
-    Funnel { is_left: bool },
+    Funnel {
+        is_left: bool,
+    },
     /// With whether it is signed.
     Checked(BinaryOp, bool),
     Saturating(BinaryOp, bool),
@@ -87,7 +95,9 @@ impl Intrinsic {
         use Intrinsic::{Float, Int};
         let name = without_types(str::from_utf8(name).ok()?);
         Some(match name {
-            "assume" | "donothing" | "experimental.noalias.scope.decl" | "invariant.end" | "invariant.start" => Self::Hint,
+            "assume" | "donothing" | "experimental.noalias.scope.decl" | "invariant.end" | "invariant.start" => {
+                Self::Hint
+            }
             "sideeffect" | "va_end" | "var.annotation" => Self::Hint,
             "annotation" | "expect" | "expect.with.probability" | "launder.invariant.group" => Self::Identity,
             "ptr.annotation" | "ssa.copy" | "strip.invariant.group" | "threadlocal.address" => Self::Identity,

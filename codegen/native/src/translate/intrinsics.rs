@@ -159,7 +159,11 @@ impl Translator<'_, '_> {
         for (&argument, parts) in arguments.iter().zip(args) {
             let ty = self.scalar_of(argument)?;
             let is_vector = ty.lanes().is_some();
-            columns.push(if is_vector { self.lanes(ty, parts[0]) } else { Values::from_elem(parts[0], count as usize) });
+            columns.push(if is_vector {
+                self.lanes(ty, parts[0])
+            } else {
+                Values::from_elem(parts[0], count as usize)
+            });
         }
         let mut lanes = Values::new();
         for index in 0..count as usize {

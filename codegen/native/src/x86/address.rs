@@ -133,7 +133,9 @@ impl Rules {
     /// A register or memory. The role is [`Role::Any`] or [`Role::LateAny`].
     pub fn source(s: &mut S<'_>, value: Value, size: Ty, role: Role) -> Source {
         match Self::load_of(s, value, size) {
-            Some(address) => Source::Memory(Self::address(s, address, if role == Role::Any { Role::Use } else { Role::Late })),
+            Some(address) => {
+                Source::Memory(Self::address(s, address, if role == Role::Any { Role::Use } else { Role::Late }))
+            }
             None => {
                 s.read(value, role);
                 Source::Operand

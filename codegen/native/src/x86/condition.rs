@@ -121,7 +121,13 @@ impl Rules {
                 let mask = Source::Immediate((mask >> (8 * byte)) as i32);
                 return (Test::And(Ty::I8, Source::Memory(address), mask), code);
             }
-            let size = if mask < 256 { Ty::I8 } else if mask >> 32 == 0 { Ty::I32 } else { Ty::I64 };
+            let size = if mask < 256 {
+                Ty::I8
+            } else if mask >> 32 == 0 {
+                Ty::I32
+            } else {
+                Ty::I64
+            };
             if size < Ty::I64 || i32::try_from(mask as i64).is_ok() {
                 return (Test::And(size, Self::operand(s, left, size, folds), Source::Immediate(mask as i32)), code);
             }

@@ -168,7 +168,12 @@ impl Encoder<'_, '_> {
 
     fn two_address(&mut self, form: &Form, ty: Ty, size: Ty, (result, tied, right): (Reg, Location, Arg)) {
         // The source has the result's register only if the operation commutes, or it is the tied operand too.
-        let right = if right == Arg::Reg(result) { self.place(tied) } else { self.load(result, tied, ty); right };
+        let right = if right == Arg::Reg(result) {
+            self.place(tied)
+        } else {
+            self.load(result, tied, ty);
+            right
+        };
         binary(&mut self.code, form, size, result, right);
     }
 
@@ -373,7 +378,14 @@ impl Encoder<'_, '_> {
                 if lane < Ty::I32 {
                     encode::encode(code, forms::PSHUFLW, ONE, result, result.into(), 0);
                 }
-                encode::encode(code, forms::PSHUFD, ONE, result, source.into(), if lane.bytes() == 8 { 0x44 } else { 0 });
+                encode::encode(
+                    code,
+                    forms::PSHUFD,
+                    ONE,
+                    result,
+                    source.into(),
+                    if lane.bytes() == 8 { 0x44 } else { 0 },
+                );
             }
             _ => {
                 let code = &mut self.code;

@@ -81,7 +81,9 @@ impl Encoder<'_, '_> {
 
     fn place_test(&mut self, test: Test, operands: &mut Cursor<'_>) -> Placed {
         match test {
-            Test::Compare(size, left, right) => Placed::Compare(size, self.arg(left, operands), self.input(right, operands)),
+            Test::Compare(size, left, right) => {
+                Placed::Compare(size, self.arg(left, operands), self.input(right, operands))
+            }
             Test::And(size, left, right) => Placed::And(size, self.arg(left, operands), self.input(right, operands)),
             Test::Zero(size) => Placed::Compare(size, self.place(operands.place()), Input::Immediate(0)),
             Test::Bit(size, position) => Placed::Bit(size, operands.reg().into(), self.input(position, operands)),
@@ -107,9 +109,15 @@ impl Encoder<'_, '_> {
         let code = &mut self.code;
         match test {
             Placed::Compare(size, Arg::Reg(reg), Input::Immediate(0)) => binary(code, forms::TEST, size, reg, reg),
-            Placed::Compare(size, left, Input::Immediate(right)) => encode::with_immediate(code, forms::CMP, size, left, right),
-            Placed::Compare(size, Arg::Reg(left), Input::Arg(right)) => binary(code, &forms::CMP.load, size, left, right),
-            Placed::Compare(size, left, Input::Arg(Arg::Reg(right))) => binary(code, &forms::CMP.store, size, right, left),
+            Placed::Compare(size, left, Input::Immediate(right)) => {
+                encode::with_immediate(code, forms::CMP, size, left, right)
+            }
+            Placed::Compare(size, Arg::Reg(left), Input::Arg(right)) => {
+                binary(code, &forms::CMP.load, size, left, right)
+            }
+            Placed::Compare(size, left, Input::Arg(Arg::Reg(right))) => {
+                binary(code, &forms::CMP.store, size, right, left)
+            }
             Placed::And(size, left, Input::Immediate(mask)) => encode::test_immediate(code, size, left, mask),
             Placed::And(size, left, Input::Arg(Arg::Reg(right))) => binary(code, forms::TEST, size, right, left),
             Placed::Bit(size, value, Input::Immediate(position)) => unary(code, forms::BT_IMM, size, value, position),

@@ -86,8 +86,8 @@ pub fn encode(code: &mut Code, form: &Form, size: Ty, reg: Reg, rm: Arg, immedia
     };
     let is_byte_rm = form.rm == Rm::Sized(Ty::I8) || form.rm == Rm::Int && size == Ty::I8;
     // Without a prefix, these numbers would name the second bytes of the first four registers.
-    let needs_prefix =
-        size == Ty::I8 && form.field == Field::Int && field >= 4 || is_byte_rm && matches!(rm, Arg::Reg(_)) && base >= 4;
+    let needs_prefix = size == Ty::I8 && form.field == Field::Int && field >= 4
+        || is_byte_rm && matches!(rm, Arg::Reg(_)) && base >= 4;
     let rex = u8::from(size == Ty::I64) << 3 | field >> 3 << 2 | index >> 3 << 1 | base >> 3;
     let bytes = &mut code.bytes;
     if matches!(rm, Arg::Mem(mem) if mem.is_thread_local) {
@@ -257,7 +257,8 @@ pub fn short_jump(code: &mut Code, condition: u8, distance: i8) {
     code.instruction(&[0x70 + condition, distance as u8]);
 }
 
-pub const BRANCHES: Branches = Branches { invert: |condition| condition ^ 1, size, reaches, encode: jump, pad, trap: INT3 };
+pub const BRANCHES: Branches =
+    Branches { invert: |condition| condition ^ 1, size, reaches, encode: jump, pad, trap: INT3 };
 
 fn size(condition: Option<u32>, is_long: bool) -> u32 {
     let (short, long) = match condition.map(|condition| condition as u8) {

@@ -39,8 +39,25 @@ fn clears_upper_bits(function: &Function, value: Value) -> bool {
     match node.op {
         Load(_) | ZExt => true,
         And if node.ty < Ty::I32 => function.as_constant(node.args[1]).is_some_and(|mask| mask >= 0),
-        Add | Sub | Mul | And | Or | Xor | Shl | LShr | AShr | Rotl | Rotr | Div { .. } | Popcount | Bswap | SExt
-        | Select | FloatToInt { .. } | SignBits(_) | Checked(_) => node.ty == Ty::I32,
+        Add
+        | Sub
+        | Mul
+        | And
+        | Or
+        | Xor
+        | Shl
+        | LShr
+        | AShr
+        | Rotl
+        | Rotr
+        | Div { .. }
+        | Popcount
+        | Bswap
+        | SExt
+        | Select
+        | FloatToInt { .. }
+        | SignBits(_)
+        | Checked(_) => node.ty == Ty::I32,
         _ => false,
     }
 }
@@ -110,7 +127,9 @@ impl Select for Rules {
             Op::Ctz => Self::read(s, value, forms::TZCNT, size, a),
             Op::Popcount => Self::read(s, value, forms::POPCNT, size, a),
             Op::Bswap => Self::tied(s, value, a, X::Bswap(size)),
-            Op::ZExt if matches!(s.function[a].op, Op::Cmp(_) | Op::FCmp(_)) && s.owns(a) => Self::set(s, value, a, true),
+            Op::ZExt if matches!(s.function[a].op, Op::Cmp(_) | Op::FCmp(_)) && s.owns(a) => {
+                Self::set(s, value, a, true)
+            }
             Op::ZExt => Self::zero_extend(s, value, a, s.function[a].ty),
             Op::SExt => {
                 let form = [forms::MOVSX_8, forms::MOVSX_16, forms::MOVSX_32][s.function[a].ty as usize];
@@ -323,7 +342,9 @@ impl Rules {
             Some(0xFF) => Self::zero_extend(s, value, a, Ty::I8),
             Some(0xFFFF) => Self::zero_extend(s, value, a, Ty::I16),
             Some(0xFFFF_FFFF) => Self::zero_extend(s, value, a, Ty::I32),
-            Some(mask @ ..0xFFFF_FFFF) => Self::tied(s, value, a, X::Alu(forms::AND, Ty::I32, Source::Immediate(mask as i32))),
+            Some(mask @ ..0xFFFF_FFFF) => {
+                Self::tied(s, value, a, X::Alu(forms::AND, Ty::I32, Source::Immediate(mask as i32)))
+            }
             _ => Self::alu(s, value, forms::AND, size_of(ty)),
         }
     }
@@ -339,7 +360,11 @@ impl Rules {
         let size = size_of(s.function[value].ty);
         match Self::immediate(s, b) {
             Some(factor @ (3 | 5 | 9)) => {
-                Self::lea(s, value, Mode { base: Some(a), index: Some((a, (factor - 1).ilog2() as u8)), displacement: 0 });
+                Self::lea(
+                    s,
+                    value,
+                    Mode { base: Some(a), index: Some((a, (factor - 1).ilog2() as u8)), displacement: 0 },
+                );
             }
             Some(factor) => {
                 let form = if i8::try_from(factor).is_ok() { forms::IMUL_BYTE } else { forms::IMUL_IMM };
@@ -425,7 +450,9 @@ impl Rules {
 
     fn store(s: &mut S<'_>, address: Value, mut value: Value, order: Order) {
         let node = s.function[value];
-        if let Some(alu) = alu_of(node.op).filter(|_| order == Order::Plain && s.has_one_use(value) && !matches!(node.op, Op::Rmw(..) | Op::Checked(_))) {
+        if let Some(alu) = alu_of(node.op).filter(|_| {
+            order == Order::Plain && s.has_one_use(value) && !matches!(node.op, Op::Rmw(..) | Op::Checked(_))
+        }) {
             let [a, b, _] = node.args;
             let sides = [(a, b), (b, a)];
             let mut sides = sides[..1 + usize::from(node.op.is_commutative())].iter();
@@ -438,7 +465,11 @@ impl Rules {
         let mut ty = node.ty;
         if node.op == Op::Bitcast && ty != Ty::V128 && s.has_one_use(value) {
             value = node.args[0];
-            ty = if s.function[value].ty.is_int() { ty.as_int() } else { [Ty::F32, Ty::F64][usize::from(ty.bytes() == 8)] };
+            ty = if s.function[value].ty.is_int() {
+                ty.as_int()
+            } else {
+                [Ty::F32, Ty::F64][usize::from(ty.bytes() == 8)]
+            };
         }
         let address = Self::address(s, address, Role::Use);
         let bits = s.function.as_constant(value).and_then(|bits| i32::try_from(bits).ok());

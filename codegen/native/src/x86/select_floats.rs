@@ -57,7 +57,12 @@ impl Rules {
                     Rounding::Current => 12,
                     Rounding::CurrentExact => 4,
                 };
-                Self::with_register(s, value, a, X::ReadWith(by_type(ty, forms::ROUNDSS, forms::ROUNDSD), Ty::I32, Source::Operand, control));
+                Self::with_register(
+                    s,
+                    value,
+                    a,
+                    X::ReadWith(by_type(ty, forms::ROUNDSS, forms::ROUNDSD), Ty::I32, Source::Operand, control),
+                );
             }
             Op::Fma => {
                 s.def(value);
@@ -80,10 +85,18 @@ impl Rules {
             Op::Splat => Self::with_register(s, value, a, X::Splat(from)),
             Op::SignBits(Ty::I16) => Self::with_register(s, value, a, X::WordSigns),
             Op::SignBits(lane) => {
-                let form = if lane == Ty::I8 { forms::PMOVMSKB } else if lane == Ty::I32 { forms::MOVMSKPS } else { forms::MOVMSKPD };
+                let form = if lane == Ty::I8 {
+                    forms::PMOVMSKB
+                } else if lane == Ty::I32 {
+                    forms::MOVMSKPS
+                } else {
+                    forms::MOVMSKPD
+                };
                 Self::with_register(s, value, a, X::Read(form, Ty::I32, Source::Operand));
             }
-            Op::HighHalf => Self::with_register(s, value, a, X::ReadWith(forms::PSHUFD, Ty::I32, Source::Operand, 0xEE)),
+            Op::HighHalf => {
+                Self::with_register(s, value, a, X::ReadWith(forms::PSHUFD, Ty::I32, Source::Operand, 0xEE))
+            }
             Op::Permute(order) => {
                 Self::with_register(s, value, a, X::ReadWith(forms::PSHUFD, Ty::I32, Source::Operand, order.into()));
             }
@@ -154,15 +167,24 @@ impl Rules {
     }
 
     /// Says whether there is an instruction for the comparison.
-    fn choose_by_mask(s: &mut S<'_>, value: Value, cond: FloatCond, [left, right]: [Value; 2], [yes, no]: [Value; 2]) -> bool {
+    fn choose_by_mask(
+        s: &mut S<'_>,
+        value: Value,
+        cond: FloatCond,
+        [left, right]: [Value; 2],
+        [yes, no]: [Value; 2],
+    ) -> bool {
         let ty = s.function[value].ty;
         let predicate = match cond {
-            _ if cond.holds_for_nan() => return Self::choose_by_mask(s, value, cond.inverse(), [left, right], [no, yes]),
+            _ if cond.holds_for_nan() => {
+                return Self::choose_by_mask(s, value, cond.inverse(), [left, right], [no, yes]);
+            }
             FloatCond::GREATER | FloatCond::AT_LEAST => {
                 return Self::choose_by_mask(s, value, cond.swapped(), [right, left], [yes, no]);
             }
             FloatCond::LESS if [yes, no] == [left, right] || [yes, no] == [right, left] => {
-                let (single, double) = if yes == left { (forms::MINSS, forms::MINSD) } else { (forms::MAXSS, forms::MAXSD) };
+                let (single, double) =
+                    if yes == left { (forms::MINSS, forms::MINSD) } else { (forms::MAXSS, forms::MAXSD) };
                 Self::binary(s, value, by_type(ty, single, double), [yes, no], false);
                 return true;
             }

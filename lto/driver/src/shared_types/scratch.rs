@@ -1,7 +1,7 @@
 //! Finds an object's scratch units, and the entries that they name.
 
 use super::elf::{Cuts, Editor};
-use gimli::{AttributeValue, DW_AT_language, DebugAbbrev, DebugInfo, LittleEndian};
+use gimli::{Abbreviations, AttributeValue, DW_AT_language, DebugAbbrev, DebugInfo, LittleEndian};
 use ingot_passes::TypeLinks;
 
 /// All offsets are those from before the cuts.
@@ -23,13 +23,16 @@ impl Scratch {
         let lines = object.find(".debug_line")?;
         let mut scratch = Self::default();
         let mut units = DebugInfo::new(object.contents(info)?, LittleEndian).units();
-        // All units of one object share their abbreviations.
-        let abbreviations = DebugAbbrev::new(object.contents(object.find(".debug_abbrev")?)?, LittleEndian);
-        let abbreviations = units.clone().next().ok()??.abbreviations(&abbreviations).ok()?;
+        let tables = DebugAbbrev::new(object.contents(object.find(".debug_abbrev")?)?, LittleEndian);
+        let mut table = (None, Abbreviations::default());
         while let Some(unit) = units.next().ok()? {
             let start = unit.offset().0 as u64;
             let extent = start..start + unit.length_including_self() as u64;
-            let mut entries = unit.entries(&abbreviations);
+            // LLVM gives all units of an object one table.
+            if table.0 != Some(unit.debug_abbrev_offset()) {
+                table = (Some(unit.debug_abbrev_offset()), unit.abbreviations(&tables).ok()?);
+            }
+            let mut entries = unit.entries(&table.1);
             let root = entries.next_dfs().ok()??;
             match root.attr_value(DW_AT_language) {
                 Some(AttributeValue::Language(language)) if language.0 == TypeLinks::STUBS_LANGUAGE => {

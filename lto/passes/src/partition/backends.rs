@@ -49,8 +49,14 @@ impl Assess<'_> {
             Declaration { name: declared.name, attributes: declared.attributes }
         };
         let global = &view.interface(id).clone().map_body(drop);
-        let subject =
-            Subject { context: view.context, layout: view.layout, triple: self.triple, id, global, declarations: &declarations };
+        let subject = Subject {
+            context: view.context,
+            layout: view.layout,
+            triple: self.triple,
+            id,
+            global,
+            declarations: &declarations,
+        };
         self.screen.definition(subject, body).err()
     }
 }
@@ -94,7 +100,8 @@ pub fn choose(program: &Program<'_>, session: &mut Session<'_>, screen: Option<&
             return None;
         }
         let assess = Assess { screen, triple: &program.source(id).header.triple };
-        let beforehand = sources[program.origin(id).0 as usize].or(program.facts(id).pinned.then_some(Obstacle::Assembly));
+        let beforehand =
+            sources[program.origin(id).0 as usize].or(program.facts(id).pinned.then_some(Obstacle::Assembly));
         if beforehand.is_some() || !program.interface(id).has_body() {
             return beforehand.or_else(|| assess.screen(&program.view(), id, None));
         }

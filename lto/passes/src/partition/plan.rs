@@ -106,7 +106,8 @@ pub fn has_native_part(parts: &[Part], source: usize, program: &Program<'_>) -> 
 /// The partitions for the modules that have assembly, but nothing pinned to it.
 fn assembly_parts(program: &Program<'_>, parts: &[Part]) -> Vec<Part> {
     let placed: FxHashSet<usize> = parts.iter().filter(|part| part.has_module_asm).map(|part| part.source).collect();
-    let sources = (0..program.sources.len()).filter(|it| !program.sources[*it].header.asm.is_empty() && !placed.contains(it));
+    let sources =
+        (0..program.sources.len()).filter(|it| !program.sources[*it].header.asm.is_empty() && !placed.contains(it));
     sources.map(|source| Part { source, has_module_asm: true, ..Part::default() }).collect()
 }
 
@@ -115,7 +116,9 @@ fn are_alike(program: &Program<'_>, a: usize, b: usize) -> bool {
     let flags = || program.context.name("llvm.module.flags");
     let first = &program.sources[a];
     let second = &program.sources[b];
-    a == b || first.header.named(flags()) == second.header.named(flags()) && first.version_bindings == second.version_bindings
+    a == b
+        || first.header.named(flags()) == second.header.named(flags())
+            && first.version_bindings == second.version_bindings
 }
 
 fn single_part(program: &Program<'_>, definitions: Vec<GlobalId>) -> Part {
