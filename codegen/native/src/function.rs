@@ -27,8 +27,8 @@ pub fn compile(
     let mut function = Function::default();
     let exceptions = translate_with_heat(unit, id, global, &traits, facts, &mut function)?;
     let prepared = opt::run(&mut function, unit, traits.plan);
-    let is_landing = !global.linkage.is_local() || !facts.has_only_known_calls;
-    let generated = (unit.target.generate)(unit, &mut function, prepared, &traits, is_landing);
+    let has_unknown_callers = !global.linkage.is_local() || !facts.has_only_known_calls;
+    let generated = (unit.target.generate)(unit, &mut function, prepared, &traits, has_unknown_callers);
     let generated = generated.map_err(|problem| Failure::Fault { function: unit.owner.0.clone(), problem })?;
 
     let section = add_section(unit, id, global, facts, function.is_small);

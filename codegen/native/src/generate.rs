@@ -4,7 +4,7 @@ use crate::lir::{BlockId, Flow, Function};
 use crate::machine::{self, Code, Emit, FrameObjects, FramePlan, Select, Selection};
 use crate::opt::Prepared;
 use crate::regalloc::{self, Allocation, Problem};
-use crate::traits::{FramePointer, Traits};
+use crate::traits::{FramePointer, Signing, Traits};
 use crate::unit::Unit;
 
 /// A target's selection rules and encoder.
@@ -44,7 +44,7 @@ pub fn generate<B: Backend>(
     function: &mut Function,
     Prepared { flow, frame_start }: Prepared,
     traits: &Traits,
-    is_landing: bool,
+    has_unknown_callers: bool,
 ) -> Result<Generated, String> {
     let registers = unit.target.registers;
     let optimizes = traits.plan.optimizes;
@@ -68,11 +68,16 @@ pub fn generate<B: Backend>(
         traits.probe_size.is_some_and(|page| objects.size_bound() + u64::from(function.outgoing_size) > page.into());
     let is_avoided = |&start: &BlockId| {
         let mut outside = selection.order.iter().filter(|&&block| !flow.dominators.dominates(start, block));
-        !probes && outside.all(|&block| !allocation.needs_frame(problem, block))
+        !probes && traits.signing != Signing::Always && outside.all(|&block| !allocation.needs_frame(problem, block))
     };
     let start = frame_start.filter(is_avoided).unwrap_or(BlockId::ENTRY);
-    let plan =
-        FramePlan { has_frame_pointer, saved: allocation.used & registers.preserved, has_calls, start, is_landing };
+    let plan = FramePlan {
+        has_frame_pointer,
+        saved: allocation.used & registers.preserved,
+        has_calls,
+        start,
+        has_unknown_callers,
+    };
     let mut encoder = B::encoder(unit, function, Setting { plan, objects: &mut objects, traits });
     machine::emit(&mut encoder, function, &flow, (&selection, &ops), &allocation, plan);
     let mut code = B::finish(encoder);

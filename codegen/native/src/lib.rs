@@ -1,15 +1,18 @@
-//! Ingot's own back end: from a partition's IR straight to an ELF object, for x86-64.
+//! Ingot's own back end: from a partition's IR straight to an ELF object, for x86-64 and AArch64.
 //!
 //!     IR ─ translate ─ LIR ─ opt ─ select ─ regalloc ─ emit ─ merge tails ─ assemble ─ ELF, unwind tables, DWARF
 //!
 //! It takes a subset of the IR. [`NativeScreen`] says beforehand whether a definition is in it, so that the optimizer
 //! can put the rest into partitions for libLLVM.
 
+mod aarch64;
 mod dwarf;
 mod elf;
 mod function;
 mod generate;
 mod lir;
+#[cfg(test)]
+mod llvm_mc;
 mod machine;
 mod opt;
 mod regalloc;

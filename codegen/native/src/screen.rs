@@ -74,8 +74,11 @@ pub fn check_header(context: &Context, header: &Header) -> Result<&'static Targe
         let key = operands.next().and_then(|key| context.metadata_text(key)).unwrap_or_default();
         let value = operands.next().and_then(|value| context.metadata_int(value));
         let is_known = match key {
+            b"sign-return-address-all" => true,
+            b"branch-protection-pauth-lr" | b"sign-return-address-with-bkey" => value == Some(0),
+            _ if key.starts_with(b"ptrauth-") => value == Some(0),
             b"Code Model" => value == Some(SMALL_CODE_MODEL),
-            _ => KNOWN_FLAGS.iter().chain(&target.property.1).any(|known| known.as_bytes() == key),
+            _ => KNOWN_FLAGS.iter().chain(target.property.1).any(|known| known.as_bytes() == key),
         };
         require(is_known, Obstacle::Module)?;
     }

@@ -4,7 +4,7 @@ use crate::generate::Generate;
 use crate::lir::{Builder, Ty, Value, VectorOp};
 use crate::machine::{Branches, Reg, Registers, UnwindState};
 use crate::translate::Convention;
-use crate::x86;
+use crate::{aarch64, x86};
 
 pub struct Target {
     /// As ELF numbers it.
@@ -19,8 +19,8 @@ pub struct Target {
     pub dwarf_number: fn(Reg) -> u8,
     /// The least, and that for speed.
     pub function_align: (u64, u64),
-    /// The GNU property of control-flow protection, and the module flag for each of its first two bits.
-    pub property: (u32, [&'static str; 2]),
+    /// The GNU property of control-flow protection, and the module flag for each of its bits. The first guards branches.
+    pub property: (u32, &'static [&'static str]),
     /// The bytes of a `va_list`.
     pub list_size: u32,
     /// Fills a `va_list`, given the first variable argument on the stack, the saved registers, and how many integer and
@@ -58,6 +58,7 @@ impl Target {
         let mut parts = triple.split('-');
         let target = match parts.next()? {
             "x86_64" => &x86::TARGET,
+            "aarch64" => &aarch64::TARGET,
             _ => return None,
         };
         // Other systems keep the stack protector's guard and thread-local variables elsewhere.

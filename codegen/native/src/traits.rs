@@ -70,12 +70,23 @@ pub enum FramePointer {
     Always,
 }
 
+/// Which functions sign their return address.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Signing {
+    Never,
+    WithCalls,
+    Always,
+}
+
 #[derive(Clone, Copy)]
 pub struct Traits {
     pub features: Features,
     pub plan: Plan,
     pub frame_pointer: FramePointer,
     pub has_red_zone: bool,
+    /// The targets of jumps through registers must be marked, whatever the module says.
+    pub has_landings: bool,
+    pub signing: Signing,
     /// The distance between accesses as the stack grows, if it must not skip a guard page.
     pub probe_size: Option<u32>,
     pub has_unwind_table: bool,
@@ -101,6 +112,8 @@ impl Traits {
             plan: Plan { optimizes, allows_tail_calls: true, allows_jump_tables: true, protection },
             frame_pointer: FramePointer::Free,
             has_red_zone: !set.has(Attr::NoRedZone),
+            has_landings: false,
+            signing: Signing::Never,
             probe_size: None,
             has_unwind_table: set.has(Attr::UwTable) || !set.has(Attr::NoUnwind),
             is_small: settings.level == Level::Os || set.has_any(&[Attr::OptimizeForSize, Attr::MinSize]),
@@ -121,6 +134,12 @@ impl Traits {
                     traits.frame_pointer = FramePointer::WithCalls { is_reserved: value == b"non-leaf" };
                 }
                 (b"frame-pointer", b"all") => traits.frame_pointer = FramePointer::Always,
+                (b"branch-target-enforcement", b"" | b"true") => traits.has_landings = true,
+                (b"sign-return-address", b"non-leaf") => traits.signing = Signing::WithCalls,
+                (b"sign-return-address", b"all") => traits.signing = Signing::Always,
+                (b"sign-return-address", b"none") | (b"sign-return-address-key", b"a_key") => {}
+                // The CPU keeps this stack by itself.
+                (b"guarded-control-stack", _) => {}
                 (b"probe-stack", b"inline-asm") => probes = true,
                 (b"stack-probe-size", value) => probe_size = parse_probe_size(value).ok_or(Obstacle::Attribute)?,
                 (b"disable-tail-calls", value) => traits.plan.allows_tail_calls = value != b"true",

@@ -239,10 +239,11 @@ pub fn add_notes(unit: &mut Unit<'_>, header: &Header) {
     }
     unit.object.add_section(b".note.GNU-stack".to_vec(), SHT_PROGBITS, 0, None);
     let (property, flags) = unit.target.property;
-    let [branches, returns] = flags.map(|flag| u32::from(header.number_flag(context, flag).is_some_and(|it| it != 0)));
-    if branches | returns != 0 {
+    let is_set = |flag: &&str| header.number_flag(context, flag).is_some_and(|value| value != 0);
+    let bits = flags.iter().rev().fold(0, |bits, flag| bits << 1 | u32::from(is_set(flag)));
+    if bits != 0 {
         let name = u32::from_le_bytes(*b"GNU\0");
-        let words = [4, 16, elf::NT_GNU_PROPERTY_TYPE_0, name, property, 4, branches | returns << 1, 0];
+        let words = [4, 16, elf::NT_GNU_PROPERTY_TYPE_0, name, property, 4, bits, 0];
         let section = unit.object.add_section(b".note.gnu.property".to_vec(), elf::SHT_NOTE, SHF_ALLOC, None);
         unit.object[section].append(words.map(u32::to_le_bytes).as_flattened(), 8);
     }

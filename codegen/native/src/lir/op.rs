@@ -157,8 +157,8 @@ pub enum Op {
     HighHalf,
     /// `[vector, vector]`, whose lowest lanes of this type become the first two.
     Interleave(Ty),
-    /// `[vector]`, with two bits for each 32-bit lane to say where it comes from.
-    Permute(u8),
+    /// `[vector]`, whose 32-bit lane with this number becomes the first.
+    Lower(u8),
 
     /// `[address]`
     Load(Order),

@@ -136,6 +136,14 @@ impl Code {
         BlockId::new(self.blocks.len() - 1)
     }
 
+    /// Notes the targets of the table that a block ends with, and returns its symbol.
+    pub fn add_table(&mut self, table: SymbolId, function: &Function, site: &Site<'_>) -> SymbolId {
+        if let Exit::Table(positions) = &function[site.block].exit {
+            self.tables.push((table, positions.iter().map(|&position| site.targets[position as usize]).collect()));
+        }
+        table
+    }
+
     /// Asks for a relocation at the next byte.
     pub fn fix_up(&mut self, kind: u32, symbol: SymbolId, addend: i32) {
         let offset = (self.bytes.len() as u32 - self.next.start) as u8;

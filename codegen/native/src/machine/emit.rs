@@ -20,6 +20,39 @@ pub struct Site<'a> {
     pub ends_block: bool,
 }
 
+impl Site<'_> {
+    pub fn cursor(&self) -> Cursor<'_> {
+        Cursor(self.operands.iter())
+    }
+}
+
+/// Hands out an instruction's operands in order.
+pub struct Cursor<'a>(std::slice::Iter<'a, Location>);
+
+impl Cursor<'_> {
+    pub fn place(&mut self) -> Location {
+        *self.0.next().expect("an operation has the operands that it lists")
+    }
+
+    pub fn reg(&mut self) -> Reg {
+        match self.place() {
+            Location::Reg(reg) => reg,
+            other => unreachable!("{other:?} is where a register is needed"),
+        }
+    }
+}
+
+/// A place that a jump or a call through a register may reach.
+#[derive(Clone, Copy)]
+pub enum Landing {
+    Entry {
+        has_unknown_callers: bool,
+    },
+    /// Also a landing pad, or where a call returns twice.
+    Label,
+    Case,
+}
+
 /// A target's encoder for one function.
 pub trait Emit {
     type Op: Copy;
@@ -29,8 +62,8 @@ pub trait Emit {
     /// `after` is the block whose branch is the only way here, if there is one.
     fn start_block(&mut self, has_frame: bool, after: Option<BlockId>);
 
-    /// Marks a place that a jump through a register may reach.
-    fn landing(&mut self);
+    /// Marks it, if the code must.
+    fn landing(&mut self, landing: Landing);
 
     fn prologue(&mut self);
 
@@ -75,8 +108,12 @@ pub fn emit<E: Emit>(
         let has_frame = flow.dominators.dominates(plan.start, id);
         let mut targets: SmallVec<[BlockId; 2]> = block.edges.iter().map(|edge| edge.target).collect();
         for (index, target) in targets.iter_mut().enumerate().filter(|_| block.exit != Exit::Jump) {
-            let is_landing = matches!((&block.exit, index), (Exit::Indirect(_), _) | (Exit::Invoke, 1));
-            if let Some(detour) = walk.detour(id, index, has_frame, is_landing) {
+            let landing = match (&block.exit, index) {
+                (Exit::Indirect(_), _) | (Exit::Invoke, 1) => Some(Landing::Label),
+                (Exit::Table(_), _) => Some(Landing::Case),
+                _ => None,
+            };
+            if let Some(detour) = walk.detour(id, index, has_frame, landing) {
                 let frequency = flow.edge_frequency(id, index);
                 walk.encoder.code().blocks[detour.index()].frequency = frequency;
                 let is_likely = frequency >= flow.frequency(id) * INLINE_SHARE;
@@ -96,8 +133,8 @@ pub fn emit<E: Emit>(
         code.blocks[id.index()].frequency = flow.frequency(id);
         code.blocks[id.index()].is_aligned = !function.is_small && is_worth_aligning(selection, flow, id);
         walk.encoder.start_block(has_frame && id != plan.start, after.filter(|&from| !has_moves(from)));
-        if id == BlockId::ENTRY && plan.is_landing {
-            walk.encoder.landing();
+        if id == BlockId::ENTRY {
+            walk.encoder.landing(Landing::Entry { has_unknown_callers: plan.has_unknown_callers });
         }
         if id == plan.start {
             walk.encoder.prologue();
@@ -121,9 +158,9 @@ fn is_worth_aligning(selection: &Selection, flow: &Flow, block: BlockId) -> bool
 
 impl<E: Emit> Walk<'_, E> {
     /// `None` if the edge needs no code.
-    fn detour(&mut self, from: BlockId, index: usize, has_frame: bool, is_landing: bool) -> Option<BlockId> {
+    fn detour(&mut self, from: BlockId, index: usize, has_frame: bool, landing: Option<Landing>) -> Option<BlockId> {
         let steps = self.allocation.edge_steps(from, index);
-        if steps.is_empty() && !is_landing {
+        if steps.is_empty() && landing.is_none() {
             return None;
         }
         let code = self.encoder.code();
@@ -132,8 +169,8 @@ impl<E: Emit> Walk<'_, E> {
         code.next.location = self.function[from].location;
         code.next.point = None;
         self.encoder.start_block(has_frame, None);
-        if is_landing {
-            self.encoder.landing();
+        if let Some(landing) = landing {
+            self.encoder.landing(landing);
         }
         self.steps(from, steps, &[]);
         let code = self.encoder.code();

@@ -21,7 +21,7 @@ pub struct FramePlan {
     /// The block that starts with the prologue.
     pub start: BlockId,
     /// It may be called through a pointer.
-    pub is_landing: bool,
+    pub has_unknown_callers: bool,
 }
 
 struct Object {

@@ -12,7 +12,7 @@ mod tails;
 
 pub use assemble::{Assembled, Branches, assemble};
 pub use code::{Atom, Code, End, Fixup, UnwindState, Unwinding};
-pub use emit::{Emit, Site, emit};
+pub use emit::{Cursor, Emit, Landing, Site, emit};
 pub use frame::{FrameObjects, FramePlan};
 pub use order::order_blocks;
 pub use select::{Select, Selector, select};
@@ -32,15 +32,24 @@ pub type RegSet = u64;
 impl Reg {
     pub const COUNT: usize = 64;
 
-    /// The first floating-point registers.
-    pub const fn floats<const N: usize>() -> [Self; N] {
-        let mut all = [Self(32); N];
-        let mut number = 0;
-        while number < N {
-            all[number].0 += number as u8;
-            number += 1;
+    pub const fn range<const N: usize>(first: u8) -> [Self; N] {
+        let mut all = [Self(first); N];
+        let mut index = 0;
+        while index < N {
+            all[index].0 += index as u8;
+            index += 1;
         }
         all
+    }
+
+    /// The type in which it loads and stores a spilled value. An integer may pass through a floating-point register.
+    pub fn holding(self, ty: Ty) -> Ty {
+        match ty {
+            _ if !ty.is_int() => ty,
+            Ty::I64 if self.is_float() => Ty::F64,
+            _ if self.is_float() => Ty::F32,
+            _ => ty.max(Ty::I32),
+        }
     }
 
     pub fn is_float(self) -> bool {
@@ -104,6 +113,11 @@ impl Kind {
             Ty::V128 => Self::Vector,
             _ => Self::Narrow,
         }
+    }
+
+    /// The widest of its types.
+    pub fn ty(self) -> Ty {
+        [Ty::I32, Ty::I64, Ty::F64, Ty::V128][self as usize]
     }
 
     pub fn is_float(self) -> bool {

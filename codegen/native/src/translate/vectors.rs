@@ -33,7 +33,7 @@ impl Translator<'_, '_> {
             return self.b.constant(lane, (bits >> start) as i64);
         }
         if lane.bits() == 32 && index % 2 == 1 {
-            let moved = self.b.unary(Op::Permute(index as u8), vector);
+            let moved = self.b.unary(Op::Lower(index as u8), vector);
             return self.b.reinterpret(moved, lane);
         }
         let half = if start >= 64 { self.b.unary(Op::HighHalf, vector) } else { vector };

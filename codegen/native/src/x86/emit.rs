@@ -9,8 +9,8 @@ use super::select::Rules;
 use super::{RAX, RBP, RDI, RDX, RSP, TARGET, TEMPORARY, cc};
 use crate::elf::SymbolId;
 use crate::generate::{Backend, Setting};
-use crate::lir::{BlockId, Callee, Exit, Function, TlsModel, Ty};
-use crate::machine::{Code, Emit, Kind, Location, Reg, Site, Unwinding};
+use crate::lir::{BlockId, Callee, Function, TlsModel, Ty};
+use crate::machine::{Code, Cursor, Emit, Kind, Landing, Location, Reg, Site, Unwinding};
 use crate::unit::Unit;
 use object::elf;
 
@@ -48,22 +48,6 @@ pub struct Encoder<'a, 'u> {
     pub flags_at_end: Vec<Flags>,
 }
 
-/// Hands out an instruction's operands in order.
-pub struct Cursor<'a>(std::slice::Iter<'a, Location>);
-
-impl Cursor<'_> {
-    pub fn place(&mut self) -> Location {
-        *self.0.next().expect("an operation has the operands that it lists")
-    }
-
-    pub fn reg(&mut self) -> Reg {
-        match self.place() {
-            Location::Reg(reg) => reg,
-            other => unreachable!("{other:?} is where a register is needed"),
-        }
-    }
-}
-
 /// A source with its places filled in.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Input {
@@ -83,8 +67,10 @@ impl Emit for Encoder<'_, '_> {
         self.code.set_state(if has_frame { self.frame.state } else { TARGET.at_entry });
     }
 
-    fn landing(&mut self) {
-        if self.unit.guards_branches {
+    /// A jump through a table is marked as one that need not be checked.
+    fn landing(&mut self, landing: Landing) {
+        if self.unit.guards_branches && matches!(landing, Landing::Label | Landing::Entry { has_unknown_callers: true })
+        {
             self.code.instruction(encode::ENDBR64);
         }
     }
@@ -104,7 +90,7 @@ impl Emit for Encoder<'_, '_> {
     }
 
     fn instruction(&mut self, op: Op, site: &Site<'_>) -> Option<u32> {
-        let operands = &mut Cursor(site.operands.iter());
+        let operands = &mut site.cursor();
         match op {
             Op::Branch(test, code) => {
                 self.test(test, code, operands);
@@ -449,14 +435,12 @@ impl Encoder<'_, '_> {
         }
         if call.returns_twice {
             self.code.next.is_glued = true;
-            self.landing();
+            self.landing(Landing::Label);
         }
     }
 
     fn jump_by_table(&mut self, operands: &mut Cursor<'_>, site: &Site<'_>) {
-        let Exit::Table(positions) = &self.function[site.block].exit else { return };
-        let table = self.unit.object.add_temporary();
-        self.code.tables.push((table, positions.iter().map(|&position| site.targets[position as usize]).collect()));
+        let table = self.code.add_table(self.unit.object.add_temporary(), self.function, site);
         let [base, target, index] = [(); 3].map(|()| operands.reg());
         let code = &mut self.code;
         binary(code, forms::LEA, Ty::I64, base, Mem::relative(table, elf::R_X86_64_PC32, 0));

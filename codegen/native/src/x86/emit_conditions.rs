@@ -1,11 +1,11 @@
 //! Encodes tests and what depends on them. A test is left out if the flags are known to say the same already.
 
-use super::emit::{Cursor, Encoder, Input};
+use super::emit::{Encoder, Input};
 use super::encode::{self, Arg, binary, unary};
 use super::op::{Op, Test};
 use super::{cc, forms};
 use crate::lir::Ty;
-use crate::machine::{Location, Reg};
+use crate::machine::{Cursor, Location, Reg};
 
 /// What set the flags last.
 #[derive(Clone, Copy, PartialEq)]

@@ -43,7 +43,7 @@ impl Encoder<'_, '_> {
                 (false, false) => binary(&mut self.code, forms::MOV_LOAD, size, to, from),
             },
             Location::Spill(spill) => {
-                let (form, size) = load_form(spilled_type(to, ty));
+                let (form, size) = load_form(to.holding(ty));
                 binary(&mut self.code, form, size, to, self.frame.spill(spill));
             }
             Location::Constant(value) => self.make(to, value, keeps_flags),
@@ -62,7 +62,7 @@ impl Encoder<'_, '_> {
     }
 
     pub fn move_value(&mut self, to: Location, from: Location, kind: Kind, spare: Option<Reg>) {
-        let ty = [Ty::I32, Ty::I64, Ty::F64, Ty::V128][kind as usize];
+        let ty = kind.ty();
         let spill = match to {
             Location::Reg(to) => return self.load(to, from, ty),
             Location::Spill(spill) => self.frame.spill(spill),
@@ -84,7 +84,7 @@ impl Encoder<'_, '_> {
             }
         };
         self.load(through, from, ty);
-        self.store(spill, through, spilled_type(through, ty));
+        self.store(spill, through, through.holding(ty));
     }
 
     fn make(&mut self, to: Reg, value: Value, keeps_flags: bool) {
@@ -119,15 +119,5 @@ impl Encoder<'_, '_> {
             },
             op => unreachable!("{op:?} is no constant"),
         }
-    }
-}
-
-/// An integer that passes through a vector register keeps its size.
-fn spilled_type(reg: Reg, ty: Ty) -> Ty {
-    match ty {
-        Ty::I64 if reg.is_float() => Ty::F64,
-        _ if ty.is_int() && reg.is_float() => Ty::F32,
-        _ if ty.is_int() => ty.max(Ty::I32),
-        _ => ty,
     }
 }

@@ -36,7 +36,7 @@ const R12: Reg = Reg(12);
 const R13: Reg = Reg(13);
 const R14: Reg = Reg(14);
 const R15: Reg = Reg(15);
-const XMM: [Reg; 16] = Reg::floats();
+const XMM: [Reg; 16] = Reg::range(32);
 /// For use within one instruction or move.
 const TEMPORARY: Reg = XMM[14];
 
@@ -98,7 +98,7 @@ pub const TARGET: Target = Target {
     return_address: (16, Some(8)),
     dwarf_number,
     function_align: (1, 16),
-    property: (elf::GNU_PROPERTY_X86_FEATURE_1_AND, ["cf-protection-branch", "cf-protection-return"]),
+    property: (elf::GNU_PROPERTY_X86_FEATURE_1_AND, &["cf-protection-branch", "cf-protection-return"]),
     list_size: 24,
     start_list,
     has_vector_op: |op, lane| select_floats::vector_form(op, lane).is_some(),

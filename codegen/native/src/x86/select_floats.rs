@@ -97,8 +97,8 @@ impl Rules {
             Op::HighHalf => {
                 Self::with_register(s, value, a, X::ReadWith(forms::PSHUFD, Ty::I32, Source::Operand, 0xEE))
             }
-            Op::Permute(order) => {
-                Self::with_register(s, value, a, X::ReadWith(forms::PSHUFD, Ty::I32, Source::Operand, order.into()));
+            Op::Lower(lane) => {
+                Self::with_register(s, value, a, X::ReadWith(forms::PSHUFD, Ty::I32, Source::Operand, lane.into()));
             }
             Op::Interleave(lane) => {
                 Self::binary(s, value, if lane == Ty::I32 { forms::UNPCKLPS } else { forms::UNPCKLPD }, [a, b], false);
