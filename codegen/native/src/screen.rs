@@ -6,7 +6,7 @@
 use crate::elf::check_initializer;
 use crate::target::Target;
 use crate::traits::Traits;
-use crate::translate::{Attributes, IntOp, Intrinsic, Scalar, check_atomic, is_known_atomic, leaves};
+use crate::translate::{Attributes, IntOp, Intrinsic, Scalar, check_atomic, is_barrier, is_known_atomic, leaves};
 use ingot_bitcode::ir::{
     Attr, Attribute, AttrsId, BinaryOp, Body, Call, ConstKind, Context, DataLayout, Expression, Global, GlobalId,
     GlobalKind, Header, InstId, Name, Op, Ordering, Slot, Tail, TypeId, Value,
@@ -164,11 +164,14 @@ impl Checker<'_> {
         for id in body.inst_ids().filter(|&id| !body[id].op.is_debug()) {
             self.ty(body[id].ty)?;
             self.instruction(id)?;
-            // A filter is an array, but never a value.
-            if !body[id].op.is_pad() {
-                for &operand in body.operands(id) {
-                    self.operand(operand)?;
-                }
+            let values = match body[id].op {
+                // A filter and a shuffle's mask are constants, but never values.
+                Op::LandingPad { .. } => &[],
+                Op::Shuffle => &body.operands(id)[..2],
+                _ => body.operands(id),
+            };
+            for &operand in values {
+                self.operand(operand)?;
             }
             indirect_branches += usize::from(body[id].op == Op::IndirectBr);
         }
@@ -223,7 +226,9 @@ impl Checker<'_> {
         let context = self.context;
         let callee = self.body.operands(id)[0].as_constant().map(|callee| &context.constant(callee).kind);
         let declared = match callee {
-            Some(ConstKind::InlineAsm(_)) => return Err(Obstacle::Assembly),
+            Some(ConstKind::InlineAsm(asm)) => {
+                return require(is_barrier(context, asm) && !self.body[id].op.is_terminator(), Obstacle::Assembly);
+            }
             Some(&ConstKind::Global(callee)) => Some(self.declaration(callee)),
             _ => None,
         };
@@ -263,6 +268,14 @@ impl Checker<'_> {
             Intrinsic::FrameAddress | Intrinsic::ReturnAddress => is_zero(0),
             Intrinsic::Int(IntOp::Checked(op, _)) => {
                 matches!(first(), Some(Scalar::Int(bits)) if bits <= 64 || op != BinaryOp::Mul)
+            }
+            Intrinsic::PointerMask => self.body[id].ty == TypeId::PTR,
+            Intrinsic::Float(_) => {
+                // The C library takes an `int` for an exponent, and returns at most a `long`.
+                let bits = |ty| self.context.int_bits(self.context.scalar_type(ty));
+                let mut types = arguments.iter().map(|&argument| self.body.type_of(self.context, argument));
+                types.all(|ty| bits(ty).is_none_or(|bits| bits == 32))
+                    && bits(self.body[id].ty).is_none_or(|bits| bits <= 64)
             }
             _ => true,
         };

@@ -29,11 +29,10 @@ impl Builder<'_> {
                 _ => (self.is_floating(a) || u32::from(self[a].bits) < ty.bits()).then_some(a),
             },
             Op::Clz | Op::Ctz | Op::Popcount | Op::Bswap => self.fold_bit_operation(node.op, ty, a),
-            Op::FNeg | Op::FAbs => {
-                let sign = 1 << (ty.bits() - 1);
-                let bits = self.as_constant(a)?;
-                Some(self.constant(ty, if node.op == Op::FNeg { bits ^ sign } else { bits & !sign }))
+            Op::FAdd | Op::FSub | Op::FMul | Op::FDiv | Op::FNeg | Op::FAbs | Op::FCmp(_) | Op::FConvert => {
+                self.fold_float(node)
             }
+            Op::IntToFloat { .. } | Op::FloatToInt { .. } => self.fold_float(node),
             Op::Splat => {
                 let lane = self.ty(a);
                 let bits = u128::from(lane.unsigned(self.as_constant(a)?));
@@ -142,6 +141,7 @@ impl Builder<'_> {
             Op::Const(number) => number,
             Op::Shl if let Some(amount) = self.as_constant(node.args[1]) => low & -1 << amount,
             Op::And if let Some(mask) = self.as_constant(node.args[1]) => low & mask,
+            Op::Mul if let Some(factor) = self.as_constant(node.args[1]) => low & -1 << factor.trailing_zeros().min(63),
             _ => low,
         }
     }
@@ -155,6 +155,9 @@ impl Builder<'_> {
             Op::Sub | Op::Xor if a == b => Some(self.constant(ty, 0)),
             Op::Add if is_negation(&right) => Some(self.binary(Op::Sub, a, right.args[1])),
             Op::Add if right.op == Op::Sub && right.args[1] == a => Some(right.args[0]),
+            Op::Sub if left.op == Op::Add && right.op == Op::Add && left.args[0] == right.args[0] => {
+                Some(self.binary(Op::Sub, left.args[1], right.args[1]))
+            }
             Op::Sub if left.op == Op::Add && left.args[0] == b => Some(left.args[1]),
             Op::Sub if left.op == Op::Add && left.args[1] == b => Some(left.args[0]),
             _ => None,
@@ -341,10 +344,54 @@ impl Builder<'_> {
         Some(self.immediate(Op::Add, step, low))
     }
 
-    /// An operation with its second result.
-    pub fn checked(&mut self, kind: Overflow, left: Value, right: Value) -> (Value, Value) {
-        let result = self.binary(Op::Checked(kind), left, right);
-        (result, self.add(Op::Second, Ty::I8, &[result]))
+    /// An operation with two results.
+    pub fn both_results(&mut self, op: Op, left: Value, right: Value) -> [Value; 2] {
+        if let Some(known) = self.fold_both(op, left, right) {
+            return known;
+        }
+        let first = self.binary(op, left, right);
+        [first, self.add(Op::Second, if let Op::Checked(_) = op { Ty::I8 } else { self.ty(left) }, &[first])]
+    }
+
+    /// Both results of a wide or checked operation, if they need no such operation.
+    pub fn fold_both(&mut self, op: Op, mut left: Value, mut right: Value) -> Option<[Value; 2]> {
+        let ty = self.ty(left);
+        if op.is_commutative() && self.number(right).is_none() {
+            std::mem::swap(&mut left, &mut right);
+        }
+        let is_signed = !matches!(op, Op::MulWide { is_signed: false } | Op::Checked(Overflow::UnsignedMul));
+        let wide = |number: i64| if is_signed { i128::from(number) } else { ty.unsigned(number).into() };
+        let plain = match op {
+            Op::Checked(Overflow::SignedAdd) => Op::Add,
+            Op::Checked(Overflow::SignedSub) => Op::Sub,
+            _ => Op::Mul,
+        };
+        let factor = wide(self.number(right)?);
+        let second = match (self.number(left).map(wide), op) {
+            (Some(known), _) => {
+                let exact = match plain {
+                    Op::Add => known + factor,
+                    Op::Sub => known - factor,
+                    _ => known.wrapping_mul(factor),
+                };
+                if let Op::Checked(_) = op {
+                    (wide(ty.signed(exact as i64)) != exact).into()
+                } else {
+                    (exact >> 64) as i64
+                }
+            }
+            _ if factor == 0 => 0,
+            (_, Op::Checked(_)) if plain == Op::Mul && factor == 1 => 0,
+            (_, Op::Checked(Overflow::UnsignedMul)) => {
+                let most = ty.unsigned(-1) / factor as u64;
+                return Some([self.binary(Op::Mul, left, right), self.compare_with(Cond::UGt, left, most as i64)]);
+            }
+            _ => return None,
+        };
+        Some([
+            self.binary(plain, left, right),
+            self.constant(if let Op::Checked(_) = op { Ty::I8 } else { ty }, second),
+        ])
     }
 
     /// Whether an integer is negative.

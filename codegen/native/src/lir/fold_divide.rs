@@ -8,7 +8,7 @@ impl Builder<'_> {
         let ty = self.ty(dividend);
         let known = self.as_constant(divisor).map(|divisor| ty.unsigned(divisor));
         if let Some(known) = known.filter(|known| !is_signed && known.is_power_of_two()) {
-            return self.immediate(Op::And, dividend, known as i64 - 1);
+            return self.immediate(Op::And, dividend, (known - 1) as i64);
         }
         let quotient = self.binary(Op::Div { is_signed }, dividend, divisor);
         let product = self.binary(Op::Mul, quotient, divisor);
@@ -109,8 +109,8 @@ impl Builder<'_> {
             let high = self.immediate(shift_op, product, (32 + shift).into());
             return self.resize(high, Ty::I32, false);
         }
-        let product = self.immediate(Op::MulWide { is_signed }, value, factor);
-        let high = self.unary(Op::Second, product);
+        let factor = self.constant(Ty::I64, factor);
+        let [_, high] = self.both_results(Op::MulWide { is_signed }, value, factor);
         self.immediate(shift_op, high, shift.into())
     }
 }

@@ -12,6 +12,7 @@ mod flow;
 mod fold;
 mod fold_compare;
 mod fold_divide;
+mod fold_float;
 mod op;
 
 pub use builder::{Builder, low_bits};

@@ -6,7 +6,9 @@ use smallvec::SmallVec;
 /// Longer ones call the C library.
 pub const MAX_INLINE_COPY: u64 = 128;
 
-pub fn expand(function: &mut Function) {
+/// Says whether a copy read the frame, where a store may now be forwarded.
+pub fn expand(function: &mut Function) -> bool {
+    let mut reads_frame = false;
     for block in function.block_ids() {
         let is_wanted = |function: &Function, value: Value| match function[value] {
             node if node.op == Op::Store(Order::Plain) => function[node.args[1]].op == Op::Undef,
@@ -24,6 +26,7 @@ pub fn expand(function: &mut Function) {
             match node.op {
                 _ if !is_wanted(&builder, value) => builder[block].nodes.push(value),
                 Op::Copy(size, may_overlap) => {
+                    reads_frame |= matches!(builder[from].op, Op::Frame(..));
                     let pieces = pieces(size);
                     for batch in pieces.chunks(if may_overlap { pieces.len().max(1) } else { 2 }) {
                         let values: Values = batch.iter().map(|&(offset, ty)| builder.load(ty, from, offset)).collect();
@@ -42,6 +45,7 @@ pub fn expand(function: &mut Function) {
             }
         }
     }
+    reads_frame
 }
 
 /// The fewest accesses that cover a size. The last may overlap the one before.

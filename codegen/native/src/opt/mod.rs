@@ -22,8 +22,8 @@ pub use protector::Protection;
 use crate::lir::{BlockId, Flow, Function};
 use crate::unit::Unit;
 
-/// Each round threads through the blocks that the one before has exposed.
-const THREADING_ROUNDS: usize = 3;
+/// Each round works on what the one before has exposed.
+const MAX_ROUNDS: usize = 4;
 
 /// What the function's attributes and the link's level ask for.
 #[derive(Clone, Copy)]
@@ -46,17 +46,12 @@ pub fn run(function: &mut Function, unit: &mut Unit<'_>, plan: Plan) -> Prepared
     // Even unoptimized code must lose the calls that `__builtin_constant_p` has ruled out.
     simplifycfg::clean(function, plan.optimizes);
     let optimizes = plan.optimizes && !function.calls_twice_returning();
-    if optimizes && sroa::promote_slots(function) {
-        simplifycfg::clean(function, true);
-    }
-    copies::expand(function);
     if plan.optimizes {
-        simplify::run(function);
-        for _ in 0..THREADING_ROUNDS {
-            if !threading::thread_jumps(function) {
-                break;
-            }
-            simplifycfg::clean(function, true);
+        simplify_thoroughly(function, optimizes);
+    }
+    let has_copies = copies::expand(function);
+    if plan.optimizes {
+        if has_copies {
             simplify::run(function);
         }
         dce::remove_dead(function);
@@ -83,5 +78,26 @@ pub fn run(function: &mut Function, unit: &mut Unit<'_>, plan: Plan) -> Prepared
     match shrink_wrap::split_at_frame(function, &flow) {
         Some(start) => Prepared { flow: Flow::new(function), frame_start: Some(start) },
         None => Prepared { flow, frame_start: None },
+    }
+}
+
+fn simplify_thoroughly(function: &mut Function, promotes: bool) {
+    for round in 0..MAX_ROUNDS {
+        if round > 0 && promotes && !function.slots.is_empty() {
+            // A dead sum would keep a slot's address in use.
+            dce::remove_dead(function);
+        }
+        if promotes && sroa::promote_slots(function) {
+            simplifycfg::clean(function, true);
+        }
+        let has_decided = simplify::run(function);
+        if has_decided {
+            simplifycfg::clean(function, true);
+        }
+        if threading::thread_jumps(function) {
+            simplifycfg::clean(function, true);
+        } else if !has_decided {
+            break;
+        }
     }
 }

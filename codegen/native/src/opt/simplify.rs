@@ -24,12 +24,16 @@ type Contents = SmallVec<[Available; 4]>;
 /// A comparison, or any other flag with nothing on the right.
 type Question = (Cond, Value, Value);
 
-pub fn run(function: &mut Function) {
+/// Says whether a branch was decided.
+pub fn run(function: &mut Function) -> bool {
+    let mut has_decided = false;
     let cfg = function.cfg();
     let dominators = Dominators::new(&cfg);
     let mut builder = Builder::with_dominators(function, &dominators);
     // The answer to each question, and the block from which on it holds.
     let mut answers: FxHashMap<Question, (bool, BlockId)> = FxHashMap::default();
+    // The second result of each node that has given way to plain ones.
+    let mut folded: FxHashMap<Value, Value> = FxHashMap::default();
     let mut pending = vec![(BlockId::ENTRY, Contents::new())];
     while let Some((block, mut contents)) = pending.pop() {
         if let &[from] = cfg.predecessors(block)
@@ -42,7 +46,20 @@ pub fn run(function: &mut Function) {
         let nodes = std::mem::take(&mut builder[block].nodes);
         builder[block].nodes.reserve(nodes.len());
         for value in nodes {
+            if let Some(&second) = folded.get(&builder[value].args[0]).filter(|_| builder[value].op == Op::Second) {
+                builder.replace(value, second);
+                continue;
+            }
             builder.resolve_args(value);
+            let node = builder[value];
+            builder.location = node.location;
+            if matches!(node.op, Op::Checked(_) | Op::MulWide { .. })
+                && let Some([first, second]) = builder.fold_both(node.op, node.args[0], node.args[1])
+            {
+                builder.replace(value, first);
+                folded.insert(value, second);
+                continue;
+            }
             if track_memory(&mut builder, value, &mut contents) {
                 builder.add_again(value);
             }
@@ -56,12 +73,13 @@ pub fn run(function: &mut Function) {
                 builder[block].operand = builder.constant(Ty::I8, (answer != is_inverted).into());
             }
         }
-        fold_exit(&mut builder, block);
+        has_decided |= fold_exit(&mut builder, block);
         for &child in dominators.children(block).iter().rev() {
             let has_one_predecessor = cfg.predecessors(child).len() == 1;
             pending.push((child, if has_one_predecessor { contents.clone() } else { Contents::new() }));
         }
     }
+    has_decided
 }
 
 /// A comparison and its inverse ask the same.

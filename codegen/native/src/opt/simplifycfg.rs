@@ -50,11 +50,11 @@ pub fn is_dead_end(function: &Function, block: BlockId) -> bool {
     function[block].exit == Exit::Unreachable && function.real_nodes(block).next().is_none()
 }
 
-/// Turns a branch or a switch that has only one way to go into a jump.
-pub fn fold_exit(function: &mut Function, id: BlockId) {
+/// Turns a branch or a switch that has only one way to go into a jump. Says whether it did.
+pub fn fold_exit(function: &mut Function, id: BlockId) -> bool {
     let block = &function[id];
     if !matches!(block.exit, Exit::Branch | Exit::Switch(_)) {
-        return;
+        return false;
     }
     let operand = function[block.operand];
     let taken = match (&block.exit, operand.op) {
@@ -66,12 +66,13 @@ pub fn fold_exit(function: &mut Function, id: BlockId) {
         (Exit::Branch, Op::Xor) if function.as_constant(operand.args[1]) == Some(1) => {
             function[id].operand = function.resolve(operand.args[0]);
             function[id].edges.swap(0, 1);
-            return;
+            return false;
         }
-        _ => return,
+        _ => return false,
     };
     let edge = function[id].edges.swap_remove(taken);
     function[id].jump(edge);
+    true
 }
 
 pub fn leads_alike(a: &Edge, b: &Edge) -> bool {

@@ -9,7 +9,7 @@ use smallvec::SmallVec;
 use std::ops::Range;
 
 /// Beyond this many, the slices that are only copied would take more registers than they save accesses.
-const MAX_COPIED_SLICES: usize = 6;
+const MAX_COPIED_SLICES: usize = 8;
 
 #[derive(Clone, Copy)]
 struct Slice {

@@ -1,9 +1,10 @@
 //! The integer intrinsics: counting and moving bits, and arithmetic that checks or saturates.
 
 use super::intrinsic_table::IntOp;
-use super::{Result, Translator, one};
+use super::{Intrinsic, Result, Translator, one};
 use crate::lir::{Cond, Op, Overflow, Ty, Value, Values};
 use ingot_bitcode::ir::BinaryOp::{self, AShr, Add, And, LShr, Mul, Or, Shl, Sub, URem, Xor};
+use ingot_bitcode::ir::{self, Predicate};
 use ingot_codegen::Obstacle;
 
 impl Translator<'_, '_> {
@@ -95,6 +96,26 @@ impl Translator<'_, '_> {
         let is_zero = self.b.compare_with(Cond::Eq, value, 0);
         let all = self.b.constant(ty, bits.into());
         self.b.select(is_zero, all, count)
+    }
+
+    /// Whether at most one bit is set, or exactly one, needs no count.
+    pub(super) fn test_population(&mut self, predicate: Predicate, operands: &[ir::Value]) -> Result<Option<Value>> {
+        let count = operands[0].as_inst().filter(|&id| self.intrinsic_of(id) == Some(Intrinsic::Int(IntOp::Popcount)));
+        let bound = operands[1].as_constant().and_then(|id| self.context.as_int(id));
+        let (Some(count), Some((bound, 8 | 16 | 32 | 64))) = (count, bound) else { return Ok(None) };
+        let value = self.single(self.body.arguments(count)[0])?;
+        let below = self.b.immediate(Op::Add, value, -1);
+        Ok(Some(match (predicate, bound) {
+            (Predicate::ULt, 2) | (Predicate::UGt, 1) => {
+                let rest = self.b.binary(Op::And, value, below);
+                self.b.compare_with(if predicate == Predicate::ULt { Cond::Eq } else { Cond::Ne }, rest, 0)
+            }
+            (Predicate::Eq | Predicate::Ne, 1) => {
+                let up_to_lowest = self.b.binary(Op::Xor, value, below);
+                self.b.compare(if predicate == Predicate::Eq { Cond::UGt } else { Cond::ULe }, up_to_lowest, below)
+            }
+            _ => return Ok(None),
+        }))
     }
 
     fn population(&mut self, value: Value) -> Value {
@@ -191,7 +212,7 @@ impl Translator<'_, '_> {
             (_, false) => Overflow::UnsignedMul,
         };
         if matches!(bits, 32 | 64) {
-            let (result, overflows) = self.b.checked(kind, a[0], b[0]);
+            let [result, overflows] = self.b.both_results(Op::Checked(kind), a[0], b[0]);
             return Ok((one(result), overflows));
         }
         if op != Mul {

@@ -2,7 +2,7 @@
 
 use super::abi::{Attributes, Place};
 use super::{Intrinsic, Result, Translator, one};
-use crate::lir::{Area, Builder, CallSite, Callee, Cond, Edge, Exit, Op, Tail, Ty, Value, Values};
+use crate::lir::{Area, Builder, CallSite, Callee, Cond, Edge, Exit, Op, Order, Tail, Ty, Value, Values};
 use crate::unit::Unit;
 use ingot_bitcode::ir::{self, Attr, AttrsId, GlobalId, InstId, Slot, TypeId};
 use ingot_codegen::Obstacle;
@@ -26,6 +26,14 @@ pub fn call_runtime(b: &mut Builder<'_>, unit: &mut Unit<'_>, name: &str, args: 
     registers.zip(results).map(|(reg, &ty)| b.add(Op::Receive(reg), ty, &[])).collect()
 }
 
+/// Whether assembly has no instructions and no operands, and so only keeps memory accesses from moving across it.
+pub fn is_barrier(context: &ir::Context, asm: &ir::InlineAsm) -> bool {
+    const HARMLESS: [&[u8]; 6] = [b"", b"~{memory}", b"~{cc}", b"~{dirflag}", b"~{fpsr}", b"~{flags}"];
+    asm.text.trim_ascii().is_empty()
+        && context.signature(asm.signature) == Some((TypeId::VOID, &[], false))
+        && asm.constraints.split(|&byte| byte == b',').all(|constraint| HARMLESS.contains(&constraint))
+}
+
 impl Translator<'_, '_> {
     fn callee(&self, id: InstId) -> Option<GlobalId> {
         self.body[id].op.call()?;
@@ -39,6 +47,11 @@ impl Translator<'_, '_> {
     pub(super) fn call(&mut self, id: InstId) -> Result<Values> {
         let attributes = self.body[id].op.call().map_or(AttrsId::NONE, |call| call.attributes);
         self.b.keeps_calls_apart |= self.context.attributes(attributes, Slot::Function).has(Attr::NoMerge);
+        let callee = self.body.operands(id)[0].as_constant().map(|callee| &self.context.constant(callee).kind);
+        if matches!(callee, Some(ir::ConstKind::InlineAsm(asm)) if is_barrier(self.context, asm)) {
+            self.b.add(Op::Fence(Order::Relaxed), Ty::Void, &[]);
+            return Ok(Values::new());
+        }
         match self.intrinsic_of(id) {
             Some(intrinsic) => self.intrinsic(intrinsic, id),
             None => self.call_function(id, None),

@@ -104,7 +104,7 @@ impl Translator<'_, '_> {
         } else {
             // The signed conversion of a number that is too large gives only the top bit.
             let small = self.b.add(signed, holder, &[value]);
-            let top = self.float(ty, 2f64.powi(63));
+            let top = self.b.float(ty, 2f64.powi(63));
             let excess = self.b.binary(Op::FSub, value, top);
             let excess = self.b.add(signed, holder, &[excess]);
             let is_large = self.b.immediate(Op::AShr, small, 63);
@@ -126,7 +126,7 @@ impl Translator<'_, '_> {
             (FloatCond::GREATER.inverse(), if is_signed { -limit } else { 0.0 }, if is_signed { !most } else { 0 }),
         ];
         for (cond, bound, end) in bounds {
-            let bound = self.float(ty, bound);
+            let bound = self.b.float(ty, bound);
             let is_beyond = self.float_compare(cond, value, bound);
             let end = self.int(bits, end);
             result = self.select(is_beyond, &end, &result);

@@ -6,11 +6,6 @@ use crate::lir::{Cond, FloatCond, Op, Rounding, Ty, Value, Values, VectorOp, low
 use ingot_bitcode::ir::BinaryOp;
 
 impl Translator<'_, '_> {
-    /// A number that the type holds exactly.
-    pub(super) fn float(&mut self, ty: Ty, number: f64) -> Value {
-        self.b.constant(ty, if ty == Ty::F32 { (number as f32).to_bits().into() } else { number.to_bits() as i64 })
-    }
-
     pub(super) fn float_binary(&mut self, op: BinaryOp, left: Value, right: Value) -> Value {
         let op = match op {
             BinaryOp::FAdd => Op::FAdd,

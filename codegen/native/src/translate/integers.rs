@@ -90,8 +90,6 @@ impl Translator<'_, '_> {
         use BinaryOp::*;
         let simple = match op {
             Add => Op::Add,
-            // A sum can become part of an address.
-            Or if flags.contains(Flags::DISJOINT) && bits == 64 && self.is_small_constant(b) => Op::Add,
             Sub => Op::Sub,
             Mul => Op::Mul,
             And => Op::And,
@@ -114,10 +112,6 @@ impl Translator<'_, '_> {
             }
         };
         self.b.binary(simple, a, b)
-    }
-
-    fn is_small_constant(&self, value: Value) -> bool {
-        self.b.as_constant(value).is_some_and(|number| (0..64).contains(&number))
     }
 
     fn divide(&mut self, op: BinaryOp, flags: Flags, a: Value, b: Value) -> Value {
@@ -169,8 +163,7 @@ impl Translator<'_, '_> {
     fn wide_multiply(&mut self, a: &[Value], b: &[Value]) -> Values {
         let is_extended = |parts: &[Value]| self.b.with_constant(Op::AShr, parts[1]) == Some((parts[0], 63));
         let is_signed = is_extended(a) && is_extended(b);
-        let low = self.b.binary(Op::MulWide { is_signed }, a[0], b[0]);
-        let mut high = self.b.unary(Op::Second, low);
+        let [low, mut high] = self.b.both_results(Op::MulWide { is_signed }, a[0], b[0]);
         if !is_signed {
             for (left, right) in [(a[0], b[1]), (a[1], b[0])] {
                 let cross = self.b.binary(Op::Mul, left, right);

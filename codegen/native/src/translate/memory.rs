@@ -19,6 +19,8 @@ impl Translator<'_, '_> {
         let mut ty = source;
         for (position, &index) in operands[1..].iter().enumerate() {
             let Scalar::Int(bits) = self.scalar_of(index)? else { return Err(Obstacle::Type) };
+            let is_disjoint =
+                index.as_inst().is_some_and(|id| self.body[id].op == ir::Op::Binary(BinaryOp::Or, ir::Flags::DISJOINT));
             let parts = self.operand(index)?;
             let index = self.resize(&parts, bits, 64, true)[0];
             let known = self.b.as_constant(index);
@@ -36,7 +38,10 @@ impl Translator<'_, '_> {
                 offset = offset.wrapping_add(known.wrapping_mul(size));
                 continue;
             }
-            let split = self.b.with_constant(Op::Add, index).filter(|(_, more)| more.unsigned_abs() < 1 << 16);
+            let split = self
+                .b
+                .with_constant(if is_disjoint && bits == 64 { Op::Or } else { Op::Add }, index)
+                .filter(|(_, more)| more.unsigned_abs() < 1 << 16);
             let (index, more) = split.unwrap_or((index, 0));
             offset = offset.wrapping_add(more.wrapping_mul(size));
             let scaled = self.scale(index, size);

@@ -22,7 +22,7 @@ mod vectors;
 
 pub use abi::{Attributes, Convention};
 pub use atomics::{check as check_atomic, is_known as is_known_atomic};
-pub use calls::call_runtime;
+pub use calls::{call_runtime, is_barrier};
 pub use intrinsic_table::{IntOp, Intrinsic};
 pub use types::{Scalar, leaves};
 
@@ -130,6 +130,7 @@ impl Translator<'_, '_> {
                 let value = self.operand(operands[0])?;
                 self.cast(op, flags, self.scalar_of(operands[0])?, self.scalar(inst.ty)?, &value)?
             }
+            Compare(predicate, _) if let Some(flag) = self.test_population(predicate, operands)? => one(flag),
             Compare(predicate, _) => {
                 let left = self.operand(operands[0])?;
                 let right = self.operand(operands[1])?;

@@ -38,7 +38,10 @@ impl<'a> Frame<'a> {
         let lowest = objects.place(depth, plan.has_frame_pointer);
         let is_leaf = !plan.has_calls && !function.has_dynamic_alloca;
         let size = match is_leaf {
-            true if traits.has_red_zone => lowest.next_multiple_of(8).saturating_sub(RED_ZONE).max(depth),
+            // Probes must reach all of a frame that could skip a guard page.
+            true if traits.has_red_zone && traits.probe_size.is_none_or(|page| lowest < page) => {
+                lowest.next_multiple_of(8).saturating_sub(RED_ZONE).max(depth)
+            }
             true => lowest.next_multiple_of(8),
             false => lowest.next_multiple_of(16) + function.outgoing_size.next_multiple_of(16),
         };
