@@ -12,7 +12,8 @@ def shown(name: str, read: object) -> str:
         value = read()
         if value.type.code in (gdb.TYPE_CODE_REF, gdb.TYPE_CODE_RVALUE_REF) and not value.is_optimized_out:
             value = value.referenced_value()
-        text = f"({value.type}) {value}"
+        # gdb can crash on printing a part of a Rust enum.
+        text = f"({value.type}) {'<optimized out>' if value.is_optimized_out else value}"
     except gdb.error as error:
         text = f"error: {error}"
     return f"{name} = " + re.sub(r"0x[0-9a-f]{4,}", "ADDRESS", text)

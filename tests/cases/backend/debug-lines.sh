@@ -61,8 +61,7 @@ __attribute__((noinline)) int measure(struct point *point) {
 --- steps
 break main
 continue
-set $left = 45
-while $left--
+while !$_caller_is("innermost", 0)
 step
 end
 END

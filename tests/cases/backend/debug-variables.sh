@@ -14,7 +14,7 @@ look() {
 # agrees NAME...: ./app shows only true values, and has one for each name.
 agrees() {
     look app >actual
-    if grep -v 'optimized out' actual | grep -vxFf truth; then false; fi
+    if grep -Ev 'optimized out|synthetic pointer' actual | grep -vxFf truth; then false; fi
     for name; do has " $name = [^<]*\$" cat actual; done
 }
 

@@ -15,6 +15,6 @@ debug() {
     timeout 100 "${QEMU[@]}" -g socket "$program" >/dev/null 2>&1 &
     local emulator=$!
     while [ ! -S socket ] && kill -0 $emulator; do sleep 0.05; done
-    "${gdb[@]}" -ex 'set sysroot /usr/aarch64-linux-gnu' -ex 'target remote socket' "$@" -ex kill "$program" 2>&1
+    "${gdb[@]}" -ex 'set sysroot /usr/aarch64-linux-gnu' -ex 'target remote socket' "$@" "$program" 2>&1
     wait $emulator || true
 }

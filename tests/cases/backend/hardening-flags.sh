@@ -39,6 +39,7 @@ int main() {
     int sum = twice();
     for (int n = cell; n < 7; n++) sum += table(n) + computed(n) + catcher(n) + early_exit(n);
     printf("%d\n", sum);
+    return 0;
 }
 --- chain.c
 #include <stdio.h>

@@ -71,6 +71,9 @@ check() {
     cc -O1 -c "$TESTS/cases/backend/sources/stepper.c"
     cc --ld-path="$INGOT" frames.c stepper.o -o native
     expected=$(run ./native)
+    ours cc -O2 -fno-unwind-tables -fno-asynchronous-unwind-tables frames.c stepper.o -o bare
+    fails run ./bare
+    has 'unwinding loses' cat errors
     for flags in '-O2 -fomit-frame-pointer' '-Os -fomit-frame-pointer -fstack-clash-protection -static' \
         "-O2 -fno-omit-frame-pointer -fstack-clash-protection -fstack-protector-strong $hardened" '-O0 -fno-pic -no-pie'; do
         # shellcheck disable=SC2086

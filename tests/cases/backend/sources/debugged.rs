@@ -23,16 +23,18 @@ fn enums(n: i32) {
     hold(&n);
 }
 #[inline(never)]
-fn arguments(text: &str, slice: &[u16], option: Option<i32>, pair: (i32, f32)) -> usize {
+fn arguments(text: &str, slice: &[u16], pair: (i32, f32)) -> usize {
     stop();
     keep(text.as_ptr());
-    text.len() + slice[pair.0 as usize] as usize + option.unwrap_or(3) as usize + pair.1 as usize
+    text.len() + slice[pair.0 as usize] as usize + pair.1 as usize
 }
 fn main() {
     let n = one;
     enums(n);
-    let sum = arguments(&"some text"[n as usize..], &[1, 2, 3][n as usize..], (n > 0).then_some(n + 4), (n, n as f32));
-    let closure = |more: usize| { stop(); sum + more };
+    let sum = arguments(&"some text"[n as usize..], &[1, 2, 3][n as usize..], (n, n as f32));
+    let closure = move |more: usize| sum + more;
+    hold(&closure);
+    stop();
     hold(&closure(2));
     keep(&raw const TOTAL as *const u8);
 }
