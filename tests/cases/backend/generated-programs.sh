@@ -1,0 +1,3 @@
+# shellcheck shell=bash
+# Random IR prints the same from Ingot's back end as from llc: position-independent, not so, and not optimized.
+"$TESTS/backend/programs" "$INGOT" --folder . 0-199 900-949
