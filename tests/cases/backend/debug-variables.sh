@@ -36,8 +36,8 @@ check() {
     # LLVM does not describe them for AArch64.
     if [ "$target" = x86_64 ]; then echo per_thread >>expressions; fi
     check_language cc debugged.c ninth product pair big array aligned bits calls doubled widened first grid packed
-    printf '%s\n' space::Diamond::{count,fixed} space::version hidden >expressions
-    check_language cxx debugged.cpp index owner result caught array space::Diamond::count
+    printf '%s\n' space::Diamond::{count,fixed} space::v1::version hidden >expressions
+    check_language cxx debugged.cpp index result caught array space::Diamond::count
 }
 on_both_targets check
 

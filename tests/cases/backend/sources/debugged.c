@@ -60,7 +60,7 @@ F long derived(int base, long other) {
     stop();
     return base * other;
 }
-F int dead_argument(int unused, int used) { keep(&one + unused); stop(); return used; }
+F int dead_argument(int unused, int used) { keep(&one + unused); stop(); return used * one; }
 F int listed(int count, ...) {
     va_list list;
     va_start(list, count);
