@@ -29,6 +29,10 @@ impl Header {
     pub fn named(&self, name: Name) -> &[MdId] {
         self.named_metadata.iter().find(|(known, _)| *known == name).map_or(&[], |(_, nodes)| nodes)
     }
+
+    pub fn is_for_gpu(&self) -> bool {
+        self.triple.starts_with("nvptx") || self.triple.starts_with("amdgcn")
+    }
 }
 
 impl Module {

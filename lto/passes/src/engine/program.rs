@@ -60,7 +60,7 @@ impl<'c> Program<'c> {
         Self {
             context,
             layout: DataLayout::parse(first.map_or("", |header| &header.data_layout)),
-            is_for_gpu: first.is_some_and(|header| header.triple.starts_with("nvptx")),
+            is_for_gpu: first.is_some_and(|header| header.is_for_gpu()),
             sources,
             constructors: Vec::new(),
             destructors: Vec::new(),

@@ -6,7 +6,7 @@ use crate::intrinsics::Intrinsic;
 use ingot_bitcode::ir::{Attr, AttributeSet, Body, ConstId, GlobalId, InstId, Slot, Value};
 
 impl<'c> Program<'c> {
-    /// A GPU's program is one module of PTX, in which every call is costly.
+    /// A GPU's program is one module, in which every call is costly.
     pub fn is_for_gpu(&self) -> bool {
         self.view().is_for_gpu()
     }

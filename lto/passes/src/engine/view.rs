@@ -128,7 +128,7 @@ impl<'a> View<'a> {
         Some(&self.shared.cache?.fingerprints)
     }
 
-    /// A GPU's program is one module of PTX, in which every call is costly.
+    /// A GPU's program is one module, in which every call is costly.
     pub fn is_for_gpu(&self) -> bool {
         self.shared.is_for_gpu
     }

@@ -55,7 +55,13 @@ fn rule(key: &[u8]) -> Rule {
         b"alloc-family" | b"alloc-variant-zeroed" | b"warn-stack-size" | b"disable-tail-calls" => Rule::Ignore,
         b"use-soft-float" => Rule::Switch,
         // These describe how a kernel is launched.
-        _ if key == b"uniform-work-group-size" || key.starts_with(b"nvvm.") => Rule::Ignore,
+        b"uniform-work-group-size" | b"kernel" | b"omp_target_num_teams" | b"omp_target_thread_limit" => Rule::Ignore,
+        _ if key.starts_with(b"nvvm.") => Rule::Ignore,
+        // OpenMP's promises about a function. The caller's hold for all that it calls, and the callee's may be forgotten.
+        b"llvm.assume" => Rule::Ignore,
+        // The modes of the floating-point unit. AMD's other attributes hold for a function with all that it calls.
+        b"amdgpu-ieee" | b"amdgpu-dx10-clamp" => Rule::Refuse,
+        _ if key.starts_with(b"amdgpu-") => Rule::Ignore,
         b"probe-stack" | b"stack-probe-size" | b"no-jump-tables" | b"stackrealign" => Rule::Inherit,
         b"no-trapping-math" | b"less-precise-fpmad" => Rule::Intersect,
         b"min-legal-vector-width" => Rule::Widen,
@@ -96,7 +102,13 @@ pub fn are_compatible(
     let (Some(outer), Some(inner)) = (view.interface(id).function(), callee.function()) else { return false };
     let ours = context.attributes(caller.attributes, Slot::Function);
     let theirs = context.attributes(callee.attributes, Slot::Function);
+    // ROCm's libraries are compiled to work in whatever mode their caller has.
+    let is_dynamic = |mode: Option<Name>| mode.is_some_and(|mode| context.text(mode) == b"dynamic,dynamic");
+    let takes_any_mode = view.is_for_gpu() && is_dynamic(theirs.text(context.name("denormal-fp-math")));
     let agrees = |(key, ours, theirs): (Name, Option<Name>, Option<Name>)| match rule(context.text(key)) {
+        Rule::Refuse if takes_any_mode && context.text(key).starts_with(b"denormal-fp-math") => {
+            theirs.is_none() || is_dynamic(theirs)
+        }
         Rule::Refuse => false,
         Rule::Switch => [ours, theirs].into_iter().flatten().all(|value| context.text(value) == b"false"),
         Rule::Require => theirs.is_none(),

@@ -233,6 +233,8 @@ impl Policy {
         let is_as_warm = heat >= view.facts(caller.id).heat && view.facts(site.callee).heat >= heat.min(Heat::Once);
         let (largest_callee, largest_caller) = if view.function_attributes(caller.id).has(Attr::OptimizeForSize) {
             (MAX_CALLER_SIZE, 2 * MAX_CALLER_SIZE)
+        } else if view.is_for_gpu() {
+            (MAX_GPU_CALLER_SIZE, MAX_GPU_CALLER_SIZE)
         } else {
             (if is_as_warm { MAX_MOVED } else { MAX_MOVED_ACROSS_HEAT }, MAX_CALLER_SIZE)
         };

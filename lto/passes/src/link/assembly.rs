@@ -117,7 +117,7 @@ impl Linker<'_, '_> {
 
     /// Pins each function whose inline assembly defines a name, and the users of that name in its file.
     pub(super) fn tie_inline_assembly(&self, program: &mut Program<'_>) {
-        // A label in PTX belongs to the braces round it.
+        // A label in PTX belongs to the braces round it, and a GPU's program is one partition anyway.
         if program.is_for_gpu() {
             return;
         }
