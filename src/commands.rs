@@ -73,7 +73,7 @@ fn run_front_end(arguments: Vec<OsString>, support: &Support) -> Result<()> {
         _ => None,
     };
     let command = match language {
-        Some(language) => match cc::build_cuda_program(language, arguments, support) {
+        Some(language) => match cc::build_gpu_program(language, arguments, support) {
             Some(status) => std::process::exit(status?),
             None => cc::command(language, arguments, support),
         },

@@ -56,7 +56,7 @@ pub fn try_link(arguments: Vec<OsString>) -> Result<()> {
 }
 
 fn link(options: &Options, configure: impl FnOnce(&mut Config) -> Result<()>, reporter: &Reporter) -> Result<()> {
-    let (toolkit, arguments) = Toolkit::extract(&options.lto_arguments);
+    let (toolkit, arguments) = Toolkit::extract(&options.lto_arguments)?;
     let mut backend = Backend::new(&arguments, &options.output, reporter)?;
     configure(backend.config_mut())?;
     backend.config_mut().store = options.store_bitcode.is_some();

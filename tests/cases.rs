@@ -21,7 +21,8 @@ fn main() -> ExitCode {
     }
     for script in files_under(&cases, "sh") {
         let name = test_name(&script, &cases);
-        let lacks_gpu = name.ends_with("on-a-real-gpu") && !Path::new("/dev/nvidiactl").exists();
+        let drivers = [("on-a-real-gpu", "/dev/nvidiactl"), ("on-a-real-gpu-from-amd", "/dev/kfd")];
+        let lacks_gpu = drivers.iter().any(|(case, device)| name.ends_with(case) && !Path::new(device).exists());
         trials.push(Trial::test(name.clone(), move || run_case(&name, &script)).with_ignored_flag(lacks_gpu));
     }
     libtest_mimic::run(&Arguments::from_args(), trials).exit_code()

@@ -3,7 +3,7 @@
 use crate::process::{ask, joined, variable};
 use crate::route::Route;
 use crate::support::{Support, TOOLS, names};
-use crate::{clang, cuda};
+use crate::{clang, offload};
 use ingot_diagnostics::{Diagnostic, Result};
 use std::ffi::OsString;
 use std::path::Path;
@@ -42,7 +42,7 @@ pub fn command(language: Language, arguments: &[OsString], support: &Support) ->
     // Ours comes first, so that the user's -flto=full or -fno-lto wins. With -S it would turn assembly into IR.
     let lto = if has("-S") || is_native_probe(&words) { None } else { Some("-flto=thin".into()) };
     command.args(quietly(lto));
-    command.args(quietly(cuda::flags(&words)));
+    command.args(quietly(offload::flags(arguments)));
     // The last --ld-path wins. Ours goes no later than it must, since a final `-o` would take it for a name.
     let may_name_linker =
         |word: &OsString| [&b"--ld-path="[..], b"@"].iter().any(|start| word.as_encoded_bytes().starts_with(start));
@@ -54,7 +54,7 @@ pub fn command(language: Language, arguments: &[OsString], support: &Support) ->
     command.args(&arguments[..end]);
     if !STOP_BEFORE_LINKING.into_iter().any(has) {
         choose_linker(&mut command, &clang, &words, support)?;
-        command.args(cuda::linker_flags(&words));
+        command.args(offload::linker_flags(&words));
     }
     command.args(&arguments[end..]);
     if asks_for_tool(&words) {
@@ -79,12 +79,12 @@ fn asks_for_tool(words: &[String]) -> bool {
     attached.chain(separate).any(|name| TOOLS.contains(&name))
 }
 
-/// Runs the commands that make a program from CUDA sources, and returns the exit status. `None` for any other task.
-pub fn build_cuda_program(language: Language, arguments: &[OsString], support: &Support) -> Option<Result<i32>> {
+/// Runs the commands that make a program with device code, and returns the exit status. `None` for any other task.
+pub fn build_gpu_program(language: Language, arguments: &[OsString], support: &Support) -> Option<Result<i32>> {
     if readable_words(arguments).iter().any(|word| STOP_BEFORE_LINKING.contains(&&**word) || word == "-###") {
         return None;
     }
-    cuda::compile_then_link(arguments, |arguments| command(language, arguments, support))
+    offload::compile_then_link(arguments, |arguments| command(language, arguments, support))
 }
 
 /// The linker that the stand-in between clang and a GNU linker is to run.

@@ -5,7 +5,7 @@
 pub mod cargo;
 pub mod cc;
 mod clang;
-mod cuda;
+mod offload;
 mod process;
 mod route;
 pub mod rustc;

@@ -11,7 +11,7 @@ import struct
 from pathlib import Path
 
 WRITE = "_ZN4llvm6object13OffloadBinary5writeENS_8ArrayRefINS1_15OffloadingImageEEE"
-LANGUAGES = {"openmp": 1, "cuda": 2}
+LANGUAGES = {"openmp": 1, "cuda": 2, "hip": 4}
 OBJECT = 1
 BITCODE = 2
 

@@ -71,8 +71,12 @@ impl<'a> LlvmGenerator<'a> {
         let has_descriptors = are_all_for(&["aarch64", "arm64"]);
         let mut state = State {
             command_line: options.command_line(&settings, needs.is_all_modelled, are_all_for(&["x86_64"])),
-            // PTX has no use for the host's target options.
-            wishes: if are_all_for(&["nvptx"]) { Wishes::default() } else { Wishes::of(&options, has_descriptors) },
+            // A GPU has no use for the host's target options.
+            wishes: if are_all_for(&["nvptx", "amdgcn"]) {
+                Wishes::default()
+            } else {
+                Wishes::of(&options, has_descriptors)
+            },
             settings,
             minimum_version: needs.minimum_major,
             opt_level: options.opt_level,
@@ -104,6 +108,7 @@ impl<'a> LlvmGenerator<'a> {
             &options.profiles,
             &state.files,
             &options.arguments,
+            options.openmp,
         ));
         Self {
             options,
@@ -253,6 +258,10 @@ impl CodeGenerator for LlvmGenerator<'_> {
 
     fn prepare(&self, mut partition: Partition<'_>) -> Prepared {
         partition.allows_placeholders &= self.allows_placeholders;
+        if partition.header.is_for_gpu() {
+            let openmp = self.options.openmp.and_then(|openmp| openmp.for_library(self.major_version()));
+            return prepare::gpu_program(partition, &self.state.settings, openmp);
+        }
         let first = self.options.profiles.stages(self.state.counts.is_some());
         prepare::partition(partition, self.state.settings.level, &first)
     }

@@ -61,8 +61,12 @@ impl Host {
         let mut tools = tools.map(|tools| Run::new(tools, &self.options, &machine, invocation.name));
         for stage in stages {
             stages::run(&mut module, &mut Runner { machine: &machine, tools: tools.as_mut() }, stage)?;
-            if stage.then == Some(Action::MarkContextSensitive) {
-                context_profile::mark_counters(&module);
+            match stage.then {
+                Some(Action::MarkContextSensitive) => context_profile::mark_counters(&module),
+                Some(Action::ReturnBitcode) => {
+                    return Ok(Compiled { warnings: module.messages().take_warnings(), ..module.write().into() });
+                }
+                None => {}
             }
         }
         if macho::is_format_of(&module) {

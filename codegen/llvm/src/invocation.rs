@@ -42,6 +42,8 @@ pub struct Stage {
 pub enum Action {
     /// Makes the counters of a profile context-sensitive ones.
     MarkContextSensitive,
+    /// Ends the job, whose result is the module as bitcode.
+    ReturnBitcode,
 }
 
 impl Stage {

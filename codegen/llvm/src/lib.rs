@@ -4,6 +4,7 @@
 //! bitcode. Beneath it, [`Llvm`] is the library itself, which tools also use on single modules. It is loaded at run
 //! time, in worker processes, and driven through its C API, so building Ingot needs no LLVM.
 
+mod amdgpu;
 mod api;
 mod command_line;
 mod context_profile;
@@ -25,6 +26,7 @@ mod macho;
 mod messages;
 mod module;
 mod neighbours;
+mod openmp;
 mod option_files;
 mod options;
 mod pipeline;
@@ -44,4 +46,5 @@ pub use invocation::{CodeModel, Invocation, OptLevel, Stage};
 pub use library::Version;
 pub use library_hash::HashStore;
 pub use llvm::Llvm;
+pub use openmp::{OpenMp, OpenMpRound};
 pub use options::Options;

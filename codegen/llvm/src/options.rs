@@ -2,6 +2,7 @@
 
 use crate::command_line::{self, NO_SCHEDULER, TRUST_DEBUG_INFO};
 use crate::invocation::OptLevel;
+use crate::openmp::OpenMp;
 use crate::pipeline::profile::Profiles;
 use crate::target_options::{self, Kind};
 use ingot_codegen::{Level, Settings};
@@ -22,6 +23,8 @@ pub struct Options {
     pub profiles: Profiles,
     /// Splits debug info into files whose paths start with this.
     pub dwo_prefix: Option<String>,
+    /// The program is OpenMP code for a GPU, with its runtime.
+    pub openmp: Option<OpenMp>,
 }
 
 impl Options {

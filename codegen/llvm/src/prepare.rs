@@ -1,29 +1,57 @@
 //! Turns a partition into a job for libLLVM: bitcode, and the stages to run on it.
 
+use crate::amdgpu;
 use crate::frame_pointers;
 use crate::intrinsics::Intrinsics;
 use crate::invocation::Stage;
 use crate::large_data;
 use crate::limits::Limits;
-use crate::pipeline::{cpu, gpu, lowering};
+use crate::openmp::{self, Plan};
+use crate::pipeline::gpu::{self, Vendor};
+use crate::pipeline::{cpu, lowering};
 use crate::ptx;
 use ingot_bitcode::ir::MdId;
 use ingot_bitcode::write::{Placeholders, View, write_view, write_view_with_placeholders};
-use ingot_codegen::{Job, Level, Partition, Prepared};
+use ingot_codegen::{Job, Level, Partition, Prepared, Settings};
 
 /// `first` are the stages to run before any other.
 pub fn partition(mut partition: Partition<'_>, level: Level, first: &[Stage]) -> Prepared {
     let intrinsics = Intrinsics::of(&partition);
     let mut stages = lowering::early_stages(&intrinsics);
-    if partition.header.triple.starts_with("nvptx") {
-        ptx::order_variables(partition.context, &mut partition.globals);
-        stages.extend(gpu::stages(level));
-    } else {
-        stages.splice(..0, first.iter().cloned());
-        large_data::mark_small_variables(&mut partition);
-        stages.extend(adapt_functions(&mut partition, &intrinsics, level));
-    }
+    stages.splice(..0, first.iter().cloned());
+    large_data::mark_small_variables(&mut partition);
+    stages.extend(adapt_functions(&mut partition, &intrinsics, level));
     stages.extend(lowering::late_stages(&partition, &intrinsics));
+    write(&partition, &stages)
+}
+
+/// A GPU's whole program, which is one partition.
+pub fn gpu_program(mut partition: Partition<'_>, settings: &Settings, openmp: Option<Plan>) -> Prepared {
+    let vendor = if partition.header.triple.starts_with("nvptx") { Vendor::Nvidia } else { Vendor::Amd };
+    match vendor {
+        Vendor::Nvidia => ptx::order_variables(partition.context, &mut partition.globals),
+        Vendor::Amd => {
+            amdgpu::restore_kernels(&mut partition);
+            amdgpu::set_processor(&mut partition, settings);
+        }
+    }
+    match openmp {
+        Some(Plan::Merge) => return write(&partition, &[gpu::return_bitcode("")]),
+        Some(Plan::OptimizeKernels) => {
+            openmp::expose_runtime(&mut partition);
+            return write(&partition, &[gpu::return_bitcode(gpu::OPENMP_KERNELS)]);
+        }
+        Some(Plan::OptimizeState) => openmp::hide_kernel_entry(&mut partition),
+        None => {}
+    }
+    let intrinsics = Intrinsics::of(&partition);
+    let mut stages = lowering::early_stages(&intrinsics);
+    stages.extend(gpu::stages(vendor, settings.level, openmp.is_some()));
+    stages.extend(lowering::late_stages(&partition, &intrinsics));
+    write(&partition, &stages)
+}
+
+fn write(partition: &Partition<'_>, stages: &[Stage]) -> Prepared {
     let substitute = |id: MdId| partition.metadata_substitutes.get(&id).copied().unwrap_or(id);
     let globals = partition.globals.iter().map(|(id, global)| (*id, global)).collect();
     let view = View { header: &partition.header, globals, substitute: &substitute };
@@ -32,7 +60,7 @@ pub fn partition(mut partition: Partition<'_>, level: Level, first: &[Stage]) ->
     } else {
         (write_view(partition.context, &view), Placeholders::default())
     };
-    Prepared { job: job(bitcode, &stages, partition.weight), placeholders }
+    Prepared { job: job(bitcode, stages, partition.weight), placeholders }
 }
 
 /// A module that Ingot cannot model gets what its compiler would have run without LTO.

@@ -43,7 +43,9 @@ impl Resolved<'_> {
                     Some(bitcode) => {
                         bitcode.definitions().iter().any(|it| it.section.as_deref() == Some(b".llvm.offloading"))
                     }
-                    None => memchr::memmem::find(bytes, b".llvm.offloading").is_some(),
+                    None => [".llvm.offloading", "__CLANG_OFFLOAD_BUNDLE__"]
+                        .iter()
+                        .any(|name| memchr::memmem::find(bytes, name.as_bytes()).is_some()),
                 };
                 has_device_code.then(|| File { role: Role::DeviceMember, name: bare_name(file), bytes: bytes.to_vec() })
             });

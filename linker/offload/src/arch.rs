@@ -1,55 +1,55 @@
-//! NVIDIA's architectures, and which code runs on which.
+//! A GPU architecture of either vendor.
 
+use crate::amdgpu::TargetId;
+use crate::sm::Sm;
 use std::fmt;
 use std::str::FromStr;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct Arch {
-    pub number: u32,
-    pub compatibility: Compatibility,
+/// Of two architectures that suit the same target, the greater is the closer to it.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Arch {
+    Nvidia(Sm),
+    Amd(TargetId),
 }
 
-/// Which other architectures can run the code.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub enum Compatibility {
-    AllLater,
-    /// The suffix `f`.
-    Family,
-    /// The suffix `a`.
-    None,
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Vendor {
+    Nvidia,
+    Amd,
 }
 
 impl Arch {
     /// Whether code compiled for `self` may be linked into code for `target`.
-    pub fn suits(self, target: Self) -> bool {
-        match self.compatibility {
-            Compatibility::AllLater => self.number <= target.number,
-            Compatibility::Family => {
-                target.compatibility >= Compatibility::Family
-                    && self.number / 10 == target.number / 10
-                    && self.number <= target.number
-            }
-            Compatibility::None => self == target,
+    pub(crate) fn suits(&self, target: &Self) -> bool {
+        match (self, target) {
+            (Self::Nvidia(own), Self::Nvidia(target)) => own.suits(*target),
+            (Self::Amd(own), Self::Amd(target)) => own.suits(target),
+            _ => false,
         }
     }
 
-    /// The first version of PTX that knows the architecture, as in `+ptx78`.
-    pub fn oldest_ptx(self) -> u32 {
-        let plain = match self.number {
-            ..=80 => 70,
-            86 => 71,
-            87 => 74,
-            89 | 90 => 78,
-            100 | 101 => 86,
-            120 => 87,
-            103 | 121 => 88,
-            _ => 90,
-        };
-        plain.max(match self.compatibility {
-            Compatibility::AllLater => 0,
-            Compatibility::Family => 88,
-            Compatibility::None => 80,
-        })
+    pub(crate) fn vendor(&self) -> Vendor {
+        match self {
+            Self::Nvidia(_) => Vendor::Nvidia,
+            Self::Amd(_) => Vendor::Amd,
+        }
+    }
+}
+
+impl Vendor {
+    pub fn of_triple(triple: &str) -> Option<Self> {
+        match triple.split('-').next()? {
+            "nvptx64" => Some(Self::Nvidia),
+            "amdgcn" => Some(Self::Amd),
+            _ => None,
+        }
+    }
+
+    pub fn triple(self) -> &'static str {
+        match self {
+            Self::Nvidia => "nvptx64-nvidia-cuda",
+            Self::Amd => "amdgcn-amd-amdhsa",
+        }
     }
 }
 
@@ -57,20 +57,28 @@ impl FromStr for Arch {
     type Err = String;
 
     fn from_str(text: &str) -> Result<Self, String> {
-        let parsed = text.strip_prefix("sm_").and_then(|rest| {
-            let suffixes = [("a", Compatibility::None), ("f", Compatibility::Family), ("", Compatibility::AllLater)];
-            suffixes.into_iter().find_map(|(suffix, compatibility)| {
-                Some(Self { number: rest.strip_suffix(suffix)?.parse().ok()?, compatibility })
-            })
-        });
-        parsed
-            .filter(|arch| (20..1000).contains(&arch.number))
-            .ok_or_else(|| format!("'{text}' is no architecture such as sm_80"))
+        if text.starts_with("gfx") {
+            text.parse().map(Self::Amd)
+        } else {
+            text.parse().map(Self::Nvidia).map_err(|_| format!("'{text}' is no architecture such as sm_80 or gfx90a"))
+        }
     }
 }
 
 impl fmt::Display for Arch {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "sm_{}{}", self.number, ["", "f", "a"][self.compatibility as usize])
+        match self {
+            Self::Nvidia(sm) => sm.fmt(f),
+            Self::Amd(id) => id.fmt(f),
+        }
+    }
+}
+
+impl fmt::Display for Vendor {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(match self {
+            Self::Nvidia => "NVIDIA",
+            Self::Amd => "AMD",
+        })
     }
 }

@@ -1,25 +1,29 @@
-//! Links the device bitcode of one architecture into PTX. Archive members join as they do on the host: only when they
-//! define a name that is needed, wherever they stand.
+//! Links the device bitcode of one architecture: into PTX for an NVIDIA GPU, and into a code object for an AMD one.
 
+use crate::amdgpu::{self, Abi};
 use crate::arch::Arch;
-use crate::fatbin::{Entry, Kind};
-use crate::module::{self, Module, unreadable};
+use crate::code_object::{self, Failure};
+use crate::image::Language;
+use crate::libraries::{self, LIBDEVICE_PREFIX, OPENMP_PREFIXES};
+use crate::module::{Description, Module};
 use crate::ptx;
-use crate::toolkit::{Ptxas, Toolkit};
-use ingot_bitcode::symtab::{Resolution, State, SymbolTable};
+use crate::resolve::{self, Resolved};
+use crate::toolkit::Toolkit;
+use ingot_bitcode::symtab::{State, SymbolTable};
 use ingot_codegen::Level;
 use ingot_diagnostics::{Diagnostic, Error, Result, demangle};
 use ingot_driver::Backend;
-use ingot_lto_interface::{Input, OutputKind, Request};
-use rustc_hash::{FxHashMap, FxHashSet};
+use ingot_llvm::{OpenMp, OpenMpRound};
+use rustc_hash::FxHashSet;
+use std::collections::BTreeSet;
 use std::path::PathBuf;
 
-/// The driver provides these.
+/// NVIDIA's driver provides these.
 const SYSTEM_CALLS: [&[u8]; 5] = [b"vprintf", b"malloc", b"free", b"__assertfail", b"__profile"];
-const LIBDEVICE_PREFIX: &[u8] = b"__nv_";
 
 pub struct DeviceLink<'a> {
-    pub arch: Arch,
+    language: Language,
+    arch: Arch,
     pub modules: Vec<Module<'a>>,
     /// Lazy modules that have no code for this architecture, each with the ones that it has, to explain an error.
     pub unsuitable: Vec<(Module<'a>, String)>,
@@ -31,191 +35,207 @@ pub struct DeviceLink<'a> {
 pub struct Tools<'a> {
     pub backend: &'a Backend<'a>,
     pub toolkit: &'a Toolkit,
-    pub ptxas: Option<Ptxas>,
     pub library_paths: &'a [PathBuf],
 }
 
-impl Tools<'_> {
-    /// PTX, after its cubin if there is a ptxas.
-    pub fn package(&self, ptx: Vec<u8>, arch: Arch, level: Level, sources: &str) -> Result<Vec<Entry>> {
-        let ptx = Entry::of_ptx(ptx, arch);
-        let mut entries = Vec::new();
-        if let Some(ptxas) = &self.ptxas {
-            let bytes = ptxas.assemble(self.backend, &ptx.bytes, arch, level, sources)?;
-            entries.push(Entry { kind: Kind::Cubin, bytes, ..ptx });
-        }
-        entries.push(ptx);
-        Ok(entries)
-    }
+pub struct Linked {
+    pub arch: Arch,
+    /// PTX or a code object.
+    pub code: Vec<u8>,
+    /// For ptxas: the link's, unless no kernel was compiled with optimization.
+    pub level: Level,
+    /// The names of the files that it came from.
+    pub sources: String,
 }
 
-/// The module and the position in its table of each name's definition.
-type Definitions<'a> = FxHashMap<&'a [u8], (usize, usize)>;
+fn starts_with_any(name: &[u8], prefixes: &[&[u8]]) -> bool {
+    prefixes.iter().any(|prefix| name.starts_with(prefix))
+}
 
-impl DeviceLink<'_> {
-    pub fn run(mut self, tools: &Tools<'_>) -> Result<Vec<Entry>> {
-        let upgrade = |module: &Module<'_>| tools.backend.upgrade(module.name, &module.bytes);
-        for module in &mut self.modules {
-            module::alias_static_variables(module, upgrade)?;
-        }
-        self.add_libdevice(tools)?;
-        let tables = self.tables()?;
-        let (loaded, definitions) = self.resolve(&tables)?;
-        let roots: FxHashSet<&[u8]> = self.roots.iter().map(|&(name, _)| name).collect();
-        let mut groups = FxHashSet::default();
-        let resolved = loaded.iter().map(|&number| {
-            let resolutions = tables[number].symbols.iter().enumerate().map(|(index, symbol)| Resolution {
-                prevailing: definitions.get(&*symbol.name) == Some(&(number, index)),
-                final_definition: definitions.contains_key(&*symbol.name),
-                visible_to_native: roots.contains(&*symbol.name),
-                ..Resolution::default()
-            });
-            (resolutions.collect(), tables[number].comdats.iter().map(|&name| groups.insert(name)).collect())
-        });
-        let resolved: Vec<(Vec<Resolution>, Vec<bool>)> = resolved.collect();
-        let inputs = loaded.iter().zip(&resolved).map(|(&number, (resolutions, comdats_kept))| {
-            let Module { name, bytes, .. } = &self.modules[number];
-            Input { name, bytes, table: &tables[number], resolutions, comdats_kept }
-        });
-        let request = Request { inputs: inputs.collect(), strip_debug: false, bounded_sections: &[] };
-        let version =
-            loaded.iter().map(|&number| self.modules[number].ptx_version).fold(self.arch.oldest_ptx(), u32::max);
-        let backend = tools.backend.for_gpu(&self.arch.to_string(), &format!("+ptx{version}"));
-        let mut objects = backend.compile(&request, OutputKind::Executable)?;
-        let mut ptx =
-            objects.pop().ok_or_else(|| Diagnostic::new(format!("there is no device code for {}", self.arch)))?.bytes;
-        ptx::drop_idle_debug_mark(&mut ptx);
-        let missing = external_names(&ptx).into_iter().chain(self.roots.iter().map(|&(name, _)| name));
-        let mut seen = FxHashSet::default();
-        let missing = missing
-            .filter(|name| !definitions.contains_key(name) && !SYSTEM_CALLS.contains(name) && seen.insert(*name));
-        Error::unless_empty(missing.map(|name| self.undefined(name, &loaded, &tables)).collect())?;
-        let sources: Vec<&str> = request.inputs.iter().map(|input| input.name).collect();
-        tools.package(ptx, self.arch, self.level(tools, &loaded, &roots)?, &sources.join(", "))
+impl<'a> DeviceLink<'a> {
+    pub fn new(language: Language, arch: Arch) -> Self {
+        Self { language, arch, modules: Vec::new(), unsuitable: Vec::new(), roots: Vec::new() }
     }
 
-    /// The level for ptxas: the link's, unless no kernel was compiled with optimization.
-    fn level(&self, tools: &Tools<'_>, loaded: &[usize], roots: &FxHashSet<&[u8]>) -> Result<Level> {
-        let level = tools.backend.config().level;
-        if tools.ptxas.is_none() {
-            return Ok(level);
-        }
-        for &number in loaded {
-            let Module { name, bytes, .. } = &self.modules[number];
-            let bitcode = tools.backend.upgrade(name, bytes)?;
-            if module::optimizes_any(&bitcode, roots).map_err(|error| unreadable(name, &error))? {
-                return Ok(level);
+    pub fn run(mut self, tools: &Tools<'_>) -> Result<Linked> {
+        let features = self.load_with_libraries(tools)?;
+        let tables = resolve::tables(&self.modules)?;
+        let resolved = Resolved::new(&self.modules, &tables, &self.arch)?;
+        let roots = self.all_roots();
+        let sources = self.modules.iter().map(|module| &*module.name).collect::<Vec<_>>().join(", ");
+        let compiled = match self.language {
+            Language::OpenMp => self.compile_openmp(tools, &features, &resolved, &roots, &sources),
+            _ => resolved.compile(&self.backend(tools.backend, &features), &roots),
+        };
+        let mut code = match (compiled, &self.arch) {
+            (Err(_), Arch::Amd(id))
+                if amdgpu::is_unknown(&self.backend(&tools.backend.for_part("probe"), &features), id) =>
+            {
+                return Err(amdgpu::unknown(id).into());
             }
+            (compiled, _) => compiled?,
+        };
+
+        let mut missing = BTreeSet::new();
+        // OpenMP's entries also describe things that have no symbol.
+        if self.language != Language::OpenMp {
+            missing
+                .extend(self.roots.iter().filter(|(name, _)| !resolved.defines(name)).map(|(name, _)| name.to_vec()));
         }
-        Ok(Level::O0)
-    }
-
-    fn tables(&self) -> Result<Vec<SymbolTable<'_>>> {
-        Error::gather(
-            self.modules
-                .iter()
-                .map(|it| Ok(SymbolTable::read(&it.bytes).map_err(|error| unreadable(it.name, &error))?)),
-        )
-    }
-
-    /// clang copies in what it needs of libdevice, unless told `-nogpulib`.
-    fn add_libdevice(&mut self, tools: &Tools<'_>) -> Result<()> {
-        let is_wanted = self
-            .tables()?
-            .iter()
-            .flat_map(|table| &table.symbols)
-            .any(|symbol| symbol.state == State::Undefined && symbol.name.starts_with(LIBDEVICE_PREFIX));
-        if !is_wanted {
-            return Ok(());
-        }
-        let Some(path) = tools.toolkit.libdevice(tools.library_paths) else { return Ok(()) };
-        let bytes = std::fs::read(&path)
-            .map_err(|error| Diagnostic::new(format!("cannot read {}: {error}", path.display())))?;
-        let bytes = tools.backend.upgrade("libdevice", &bytes)?.into();
-        self.modules.push(Module { name: "libdevice", bytes, is_lazy: true, ptx_version: 0 });
-        Ok(())
-    }
-
-    /// The modules that join, in order, and the definitions that they give.
-    fn resolve<'t>(&self, tables: &'t [SymbolTable<'_>]) -> Result<(Vec<usize>, Definitions<'t>)> {
-        let defined =
-            |number: usize| tables[number].symbols.iter().enumerate().filter(|(_, it)| it.state != State::Undefined);
-        let (mut loaded, lazy): (Vec<usize>, Vec<usize>) = (0..tables.len()).partition(|&at| !self.modules[at].is_lazy);
-        let lazy_symbols =
-            lazy.iter().rev().flat_map(|&number| defined(number).map(move |(_, symbol)| (&*symbol.name, number)));
-        let lazy_symbols: FxHashMap<&[u8], usize> = lazy_symbols.collect();
-        let mut definitions = Definitions::default();
-        let mut errors = Vec::new();
-        let mut define = |definitions: &mut Definitions<'t>, number: usize| {
-            for (index, symbol) in defined(number) {
-                let holder = definitions.entry(&*symbol.name).or_insert((number, index));
-                match (tables[holder.0].symbols[holder.1].weak, symbol.weak) {
-                    (true, false) => *holder = (number, index),
-                    (false, false) if holder.0 != number => {
-                        errors.push(self.duplicate(&symbol.name, [holder.0, number]))
-                    }
-                    _ => {}
+        match &self.arch {
+            Arch::Nvidia(_) => {
+                ptx::drop_idle_debug_mark(&mut code);
+                let external = ptx::external_names(&code).into_iter();
+                missing.extend(
+                    external.filter(|name| !resolved.defines(name) && !SYSTEM_CALLS.contains(name)).map(Vec::from),
+                );
+            }
+            Arch::Amd(id) => match code_object::link(&code, id) {
+                Ok(code_object) => code = code_object,
+                Err(Failure::Undefined(names)) => missing.extend(names),
+                Err(Failure::UnknownTarget) => return Err(amdgpu::unknown(id).into()),
+                Err(Failure::Other(why)) => {
+                    let problem = Diagnostic::new(format!("cannot link the device code for {id}: {why}"));
+                    return Err(problem.place(format!("in {sources}")).into());
                 }
+            },
+        }
+        Error::unless_empty(missing.iter().map(|name| self.undefined(name, &resolved)).collect())?;
+        let is_optimized =
+            self.descriptions().flat_map(|(_, it)| &it.optimized_kernels).any(|name| roots.contains(&name[..]));
+        let level = if is_optimized { tools.backend.config().level } else { Level::O0 };
+        Ok(Linked { arch: self.arch.clone(), code, level, sources })
+    }
+
+    /// Leaves only the modules that join, and returns the features to compile them with.
+    fn load_with_libraries(&mut self, tools: &Tools<'_>) -> Result<String> {
+        let mut missing = self.load(tools)?;
+        if self.language == Language::OpenMp && missing.iter().any(|name| starts_with_any(name, &OPENMP_PREFIXES)) {
+            self.modules.extend(libraries::openmp_runtime(tools, &self.arch, self.release())?);
+            missing = self.load(tools)?;
+        }
+        let wants = |prefixes: &[&[u8]]| missing.iter().any(|name| starts_with_any(name, prefixes));
+        let (features, libraries) = match &self.arch {
+            Arch::Nvidia(sm) => {
+                let loaded = self.modules.iter().filter(|module| !module.is_lazy);
+                let version = loaded.map(|module| module.ptx_version).fold(sm.oldest_ptx(), u32::max);
+                let libraries = if wants(&[LIBDEVICE_PREFIX]) { libraries::libdevice(tools)? } else { Vec::new() };
+                (format!("+ptx{version}"), libraries)
+            }
+            Arch::Amd(id) => {
+                let abi = Abi::of(id, &self.modules)?;
+                let libraries =
+                    if wants(&amdgpu::LIBRARY_PREFIXES) { libraries::rocm(tools, id, &abi)? } else { Vec::new() };
+                (abi.features(id), libraries)
             }
         };
-        for &number in loaded.iter() {
-            define(&mut definitions, number);
+        if !libraries.is_empty() {
+            self.modules.extend(libraries);
+            self.load(tools)?;
         }
-        let mut next = 0;
-        while let Some(&user) = loaded.get(next) {
-            next += 1;
-            for symbol in tables[user].symbols.iter().filter(|it| it.state == State::Undefined && !it.weak) {
-                if let Some(&member) = lazy_symbols.get(&*symbol.name)
-                    && !definitions.contains_key(&*symbol.name)
-                {
-                    loaded.push(member);
-                    define(&mut definitions, member);
-                }
+        self.modules.retain(|module| !module.is_lazy);
+        Ok(features)
+    }
+
+    /// Moves the modules that join to the front, in order, and opens them. Returns the names that are still missing.
+    fn load(&mut self, tools: &Tools<'_>) -> Result<Vec<Vec<u8>>> {
+        let tables = resolve::tables(&self.modules)?;
+        let resolved = Resolved::new(&self.modules, &tables, &self.arch)?;
+        let missing = resolved.missing().map(Vec::from).collect();
+        let loaded = resolved.loaded;
+        let mut others: Vec<Option<Module<'a>>> = self.modules.drain(..).map(Some).collect();
+        self.modules.extend(loaded.into_iter().filter_map(|number| others[number].take()));
+        let opened = self.modules.iter().take_while(|module| module.description.is_some()).count();
+        Module::open_all(&mut self.modules[opened..], tools.backend, self.arch.vendor())?;
+        self.modules.extend(others.into_iter().flatten());
+        Ok(missing)
+    }
+
+    fn descriptions(&self) -> impl Iterator<Item = (&Module<'a>, &Description)> {
+        self.modules.iter().filter_map(|module| Some((module, module.description.as_ref()?)))
+    }
+
+    /// That of the oldest LLVM that compiled any of the program's own code.
+    fn release(&self) -> u32 {
+        self.modules.iter().filter(|module| module.is_in_host).map(|module| module.release).min().unwrap_or(0)
+    }
+
+    /// CUDA's entries name all that the host will look up. HIP's old driver leaves no entries, and OpenMP's runtime
+    /// looks up more than they name, so there the host's files keep their kernels and visible variables.
+    fn all_roots(&self) -> FxHashSet<&[u8]> {
+        let mut roots: FxHashSet<&[u8]> = self.roots.iter().map(|&(name, _)| name).collect();
+        for (module, description) in self.descriptions().filter(|_| self.language != Language::Cuda) {
+            if module.is_in_host {
+                roots.extend(description.kernels.iter().map(Vec::as_slice));
+            }
+            if module.is_in_host || module.is_runtime {
+                roots.extend(description.visible_variables.iter().map(Vec::as_slice));
             }
         }
-        Error::unless_empty(errors)?;
-        Ok((loaded, definitions))
+        roots
     }
 
-    fn duplicate(&self, name: &[u8], modules: [usize; 2]) -> Diagnostic {
-        let problem = Diagnostic::new(format!("duplicate device symbol for {}: {}", self.arch, demangle(name)));
-        let places = modules.map(|number| format!("defined in {}", self.modules[number].name));
-        places
-            .into_iter()
-            .fold(problem, Diagnostic::place)
-            .remedy("keep one definition, or make the others static or inline")
+    fn backend<'b>(&self, parent: &Backend<'b>, features: &str) -> Backend<'b> {
+        let mut backend = parent.for_gpu(&self.arch.to_string(), features);
+        if let Arch::Amd(id) = &self.arch {
+            backend.config_mut().cpu.clone_from(&id.processor);
+        }
+        backend
     }
 
-    fn undefined(&self, name: &[u8], loaded: &[usize], tables: &[SymbolTable<'_>]) -> Diagnostic {
-        let mentions = |table: &SymbolTable<'_>, defined| {
-            table.symbols.iter().any(|symbol| *symbol.name == *name && (symbol.state != State::Undefined) == defined)
-        };
-        let users =
-            loaded.iter().filter(|&&number| mentions(&tables[number], false)).map(|&number| self.modules[number].name);
-        let users = users.chain(self.roots.iter().filter(|&&(root, _)| root == name).map(|&(_, file)| file));
-        let problem = Diagnostic::new(format!("undefined device symbol for {}: {}", self.arch, demangle(name)));
-        let problem = users.fold(problem, |problem, user| problem.place(format!("referenced by {user}")));
-        let defines = |module: &Module<'_>| SymbolTable::read(&module.bytes).is_ok_and(|table| mentions(&table, true));
-        match self.unsuitable.iter().find(|(module, _)| defines(module)) {
-            Some((module, archs)) => problem
+    /// In the two rounds that [`OpenMp`] explains.
+    fn compile_openmp(
+        &self,
+        tools: &Tools<'_>,
+        features: &str,
+        resolved: &Resolved<'_>,
+        roots: &FxHashSet<&[u8]>,
+        sources: &str,
+    ) -> Result<Vec<u8>> {
+        let mut second = self.backend(&tools.backend.for_part("openmp"), features);
+        // The runtime's checks for debugging refer to a C library that may not be there, until they are folded away.
+        if second.config().level == Level::O0 {
+            second.config_mut().level = Level::O1;
+        }
+        let release = self.release();
+        let mut first = self.backend(&tools.backend.for_part("openmp-merge"), features);
+        first.config_mut().level = Level::O0;
+        first.llvm_options_mut().openmp = Some(OpenMp { release, round: OpenMpRound::First });
+        let kept = roots.iter().copied().chain(OpenMp::HELPERS).collect();
+        let merged =
+            [Module { is_lazy: false, ..Module::library(sources.into(), resolved.compile(&first, &kept)?.into()) }];
+
+        second.llvm_options_mut().openmp = Some(OpenMp { release, round: OpenMpRound::Second });
+        let tables = resolve::tables(&merged)?;
+        Resolved::new(&merged, &tables, &self.arch)?.compile(&second, roots)
+    }
+
+    fn undefined(&self, name: &[u8], resolved: &Resolved<'_>) -> Diagnostic {
+        let arch = &self.arch;
+        let declaring = self.roots.iter().filter(|&&(root, _)| root == name).map(|&(_, file)| file);
+        let mut problem = Diagnostic::new(format!("undefined device symbol for {arch}: {}", demangle(name)));
+        for user in resolved.users(name).chain(declaring) {
+            problem = problem.place(format!("referenced by {user}"));
+        }
+        let is_definition =
+            |symbol: &ingot_bitcode::symtab::Symbol<'_>| *symbol.name == *name && symbol.state != State::Undefined;
+        let defines =
+            |module: &Module<'_>| SymbolTable::read(&module.bytes).is_ok_and(|it| it.symbols.iter().any(is_definition));
+        if let Some((module, archs)) = self.unsuitable.iter().find(|(module, _)| defines(module)) {
+            return problem
                 .place(format!("defined in {}, but only for {archs}", module.name))
-                .remedy(format!("compile that with --offload-arch={}", self.arch)),
-            None if name.starts_with(LIBDEVICE_PREFIX) => {
-                problem.remedy("it is in libdevice: name the toolkit with --cuda-path")
-            }
-            None => problem.remedy("link the object that defines it, compiled with -fgpu-rdc -foffload-lto"),
+                .remedy(format!("compile that with --offload-arch={arch}"));
         }
+        problem.remedy(if name.starts_with(LIBDEVICE_PREFIX) {
+            "it is in libdevice: name the toolkit with --cuda-path"
+        } else if starts_with_any(name, &amdgpu::LIBRARY_PREFIXES) {
+            "it is in ROCm's device libraries: name a ROCm that knows this GPU with --rocm-path"
+        } else if self.language != Language::OpenMp {
+            "link the object that defines it, compiled with -fgpu-rdc -foffload-lto"
+        } else if starts_with_any(name, &OPENMP_PREFIXES) {
+            "it is in the OpenMP device runtime of the compiler's release: name its folder with --device-lib-path"
+        } else {
+            "define it in a `declare target` region, and compile that with -foffload-lto"
+        })
     }
-}
-
-/// What the PTX leaves for another module to define. Code that was dead asks for nothing.
-fn external_names(ptx: &[u8]) -> Vec<&[u8]> {
-    let declarations =
-        ptx.split(|&byte| byte == b'\n').filter_map(|line| str::from_utf8(line).ok()?.strip_prefix(".extern "));
-    // Shared memory without a definition gets its size at launch.
-    let names = declarations.filter(|line| !line.starts_with(".shared")).filter_map(|line| {
-        let after_result = line.split_once(") ").map_or(line, |(_, rest)| rest);
-        after_result.split(['(', '[', ';']).next()?.split_whitespace().next_back()
-    });
-    names.map(str::as_bytes).collect()
 }

@@ -1,9 +1,9 @@
 //! NVIDIA's container for the PTX and cubins of several architectures.
 
-use crate::arch::{Arch, Compatibility};
 use crate::bytes::{number, part, skip_zeros};
 use crate::image::sections_named;
 use crate::ptx::{DebugInfo, directive};
+use crate::sm::{Compatibility, Sm};
 use std::io::Read;
 
 pub const MAGIC: [u8; 4] = 0xBA55_ED50_u32.to_le_bytes();
@@ -29,27 +29,48 @@ pub enum Kind {
     Other(u16),
 }
 
+/// nvcc's `--compress-mode=speed` is LZ4, and its other modes are zstd, which drivers read since CUDA 12.4.
+#[derive(Clone, Copy, Default, clap::ValueEnum)]
+pub enum Compression {
+    #[default]
+    None,
+    Lz4,
+    Zstd,
+}
+
 pub struct Entry {
     pub kind: Kind,
-    pub arch: Arch,
+    pub arch: Sm,
     pub bytes: Vec<u8>,
     /// It is for a debugger, and so not optimized.
     pub is_debug: bool,
 }
 
 impl Entry {
-    pub fn of_ptx(bytes: Vec<u8>, arch: Arch) -> Self {
+    pub fn of_ptx(bytes: Vec<u8>, arch: Sm) -> Self {
         Self { kind: Kind::Ptx, arch, is_debug: DebugInfo::of(&bytes) == DebugInfo::Full, bytes }
     }
 }
 
-pub fn write(entries: &[Entry]) -> Vec<u8> {
-    let body: Vec<u8> = entries.iter().flat_map(write_entry).collect();
+pub fn write(entries: &[Entry], compression: Compression) -> Vec<u8> {
+    let body: Vec<u8> = entries.iter().flat_map(|entry| write_entry(entry, compression)).collect();
     [&MAGIC[..], &1u16.to_le_bytes(), &(HEADER_SIZE as u16).to_le_bytes(), &(body.len() as u64).to_le_bytes(), &body]
         .concat()
 }
 
-fn write_entry(entry: &Entry) -> Vec<u8> {
+/// The flag and the bytes, unless they would be no fewer.
+fn pack(payload: &[u8], compression: Compression) -> Option<(u64, Vec<u8>)> {
+    let (flag, packed) = match compression {
+        Compression::None => return None,
+        Compression::Lz4 => (LZ4, lz4_flex::compress(payload)),
+        Compression::Zstd => {
+            (ZSTD, ruzstd::encoding::compress_to_vec(payload, ruzstd::encoding::CompressionLevel::Fastest))
+        }
+    };
+    (packed.len() < payload.len()).then_some((flag, packed))
+}
+
+fn write_entry(entry: &Entry, compression: Compression) -> Vec<u8> {
     let mut flags = ALWAYS | [0, FAMILY_SPECIFIC, ARCH_SPECIFIC][entry.arch.compatibility as usize];
     if entry.is_debug {
         flags |= DEBUG;
@@ -79,7 +100,16 @@ fn write_entry(entry: &Entry) -> Vec<u8> {
     };
     let padded = |length: usize| length.next_multiple_of(8);
     let header_size = ENTRY_HEADER_SIZE + extra.map_or(0, |(_, extra)| 8 + padded(extra.len() + 1));
-    let payload_size = padded(entry.bytes.len() + usize::from(entry.kind == Kind::Ptx));
+    let mut payload = entry.bytes.clone();
+    if entry.kind == Kind::Ptx {
+        payload.push(0);
+    }
+    let mut unpacked_size = None;
+    if let Some((flag, packed)) = pack(&payload, compression) {
+        flags |= flag;
+        unpacked_size = Some(std::mem::replace(&mut payload, packed).len());
+    }
+    let payload_size = padded(payload.len());
     let mut out = vec![0; header_size + payload_size];
     let mut put =
         |offset: usize, width: usize, value: u64| out[offset..][..width].copy_from_slice(&value.to_le_bytes()[..width]);
@@ -91,13 +121,17 @@ fn write_entry(entry: &Entry) -> Vec<u8> {
     put(26, 2, version[1]);
     put(28, 4, entry.arch.number.into());
     put(40, 8, flags);
+    if let Some(unpacked_size) = unpacked_size {
+        put(16, 4, payload.len() as u64);
+        put(56, 8, unpacked_size as u64);
+    }
     if let Some((start, extra)) = extra {
         put(20, 4, ENTRY_HEADER_SIZE as u64);
         put(ENTRY_HEADER_SIZE, 4, ENTRY_HEADER_SIZE as u64 + 8);
         put(ENTRY_HEADER_SIZE + 4, 4, extra.len() as u64);
         out[ENTRY_HEADER_SIZE + 8 + start..][..extra.len()].copy_from_slice(extra);
     }
-    out[header_size..][..entry.bytes.len()].copy_from_slice(&entry.bytes);
+    out[header_size..][..payload.len()].copy_from_slice(&payload);
     out
 }
 
@@ -132,7 +166,7 @@ fn read_entry(header: &[u8], payload: &[u8]) -> Option<Entry> {
         _ if flags & FAMILY_SPECIFIC != 0 => Compatibility::Family,
         _ => Compatibility::AllLater,
     };
-    let arch = Arch { number: number(header, 28, 4)? as u32, compatibility };
+    let arch = Sm { number: number(header, 28, 4)? as u32, compatibility };
     Some(Entry { kind, arch, bytes, is_debug: flags & DEBUG != 0 })
 }
 

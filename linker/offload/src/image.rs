@@ -1,17 +1,22 @@
 //! The device images in a host object's `.llvm.offloading` section: one for each architecture, back to back.
+//! clang's old driver gives each image a section of its own instead.
 
+use crate::amdgpu::offload_bundle;
+use crate::arch::Vendor;
 use crate::bytes::{c_string, number, part, skip_zeros};
 use ingot_bitcode::ir::{ConstKind, Context, GlobalId};
 use ingot_bitcode::read::{File, ModuleReader, Options};
 use ingot_bitcode::symtab::is_bitcode;
 use ingot_diagnostics::{Diagnostic, Result};
+use ingot_driver::Backend;
 use object::read::elf::{FileHeader, SectionHeader};
 use object::{LittleEndian, elf};
 
-const SECTION: &[u8] = b".llvm.offloading";
+pub const SECTION: &[u8] = b".llvm.offloading";
 const MAGIC: &[u8] = b"\x10\xFF\x10\xAD";
 /// LLVM 23's. It can hold several images, and gives the length of each text.
 const NEWEST_FORMAT: u64 = 2;
+const HEADER_SIZE: u64 = 32;
 const ENTRY_SIZE: u64 = 40;
 /// The flag of an entry that has only texts.
 const NO_IMAGE: u64 = 1;
@@ -34,6 +39,49 @@ pub struct Image {
     pub bytes: Vec<u8>,
 }
 
+impl Image {
+    /// `None` if it is not for a GPU.
+    pub fn vendor(&self) -> Option<Vendor> {
+        Vendor::of_triple(&self.triple)
+    }
+
+    pub fn is_for(&self, language: Language, vendor: Vendor) -> bool {
+        self.language == language && self.vendor() == Some(vendor)
+    }
+
+    /// A linked OpenMP image in a container of the first format, and where in that it starts.
+    pub fn in_container(&self) -> (Vec<u8>, usize) {
+        const OBJECT: u64 = 1;
+        const OPENMP: u64 = 1;
+        let texts = ["triple", &self.triple, "arch", &self.arch];
+        let offsets_start = HEADER_SIZE + ENTRY_SIZE;
+        let mut offsets = Vec::new();
+        let mut strings = Vec::new();
+        let strings_start = offsets_start + 8 * texts.len() as u64;
+        for text in texts {
+            offsets.push(strings_start + strings.len() as u64);
+            strings.extend(text.bytes().chain([0]));
+        }
+        let start = (strings_start + strings.len() as u64).next_multiple_of(8);
+        let size = (start + self.bytes.len() as u64).next_multiple_of(8);
+        let header = [size, HEADER_SIZE, ENTRY_SIZE];
+        let entry = [OBJECT | OPENMP << 16, offsets_start, texts.len() as u64 / 2, start, self.bytes.len() as u64];
+        let mut container = [MAGIC, &1u32.to_le_bytes()].concat();
+        container.extend(header.into_iter().chain(entry).chain(offsets).flat_map(u64::to_le_bytes));
+        container.extend(strings);
+        container.resize(start as usize, 0);
+        container.extend(&self.bytes);
+        container.resize(size as usize, 0);
+        (container, start as usize)
+    }
+}
+
+/// As [`find`], also in bitcode that is too old for Ingot to read.
+pub fn find_in_any(backend: &Backend<'_>, name: &str, host: &[u8]) -> Result<Vec<Image>> {
+    let is_old = File::read(host).is_ok_and(|file| file.modules[0].dialect().is_none());
+    if is_old && has_section(host, SECTION) { find(name, &backend.upgrade(name, host)?) } else { find(name, host) }
+}
+
 /// `host` is an ELF object or bitcode.
 pub fn find(name: &str, host: &[u8]) -> Result<Vec<Image>> {
     let damaged =
@@ -43,7 +91,7 @@ pub fn find(name: &str, host: &[u8]) -> Result<Vec<Image>> {
     } else {
         sections_named(host, SECTION).ok_or_else(|| damaged("it is damaged"))?.into_iter().map(Vec::from).collect()
     };
-    let mut images = Vec::new();
+    let mut images = of_old_driver(host).unwrap_or_default();
     for section in &sections {
         let mut rest = skip_zeros(section);
         while !rest.is_empty() {
@@ -60,13 +108,61 @@ pub fn find(name: &str, host: &[u8]) -> Result<Vec<Image>> {
 
 /// `None` unless the file is well-formed 64-bit little-endian ELF.
 pub fn sections_named<'a>(file: &'a [u8], name: &[u8]) -> Option<Vec<&'a [u8]>> {
-    let table = elf::FileHeader64::<LittleEndian>::parse(file).ok()?.sections(LittleEndian, file).ok()?;
-    let named = table.iter().filter(|section| table.section_name(LittleEndian, section).is_ok_and(|it| it == name));
-    named.map(|section| section.data(LittleEndian, file).ok()).collect()
+    Some(sections(file, |own| own == name)?.into_iter().map(|(_, bytes)| bytes).collect())
 }
 
-/// Whether the host's entries have the short layout of clang 19 and before.
-pub fn has_old_entries(host: &[u8], section: &[u8]) -> bool {
+/// The name and the contents of each chosen section.
+fn sections(file: &[u8], is_chosen: impl Fn(&[u8]) -> bool) -> Option<Vec<(&[u8], &[u8])>> {
+    let table = elf::FileHeader64::<LittleEndian>::parse(file).ok()?.sections(LittleEndian, file).ok()?;
+    let named = table.iter().filter_map(|section| Some((table.section_name(LittleEndian, section).ok()?, section)));
+    let chosen = named.filter(|(name, _)| is_chosen(name));
+    chosen.map(|(name, section)| Some((name, section.data(LittleEndian, file).ok()?))).collect()
+}
+
+fn of_old_driver(host: &[u8]) -> Option<Vec<Image>> {
+    let mut images = Vec::new();
+    for (name, contents) in sections(host, |name| name.starts_with(offload_bundle::MAGIC))? {
+        let id = String::from_utf8_lossy(&name[offload_bundle::MAGIC.len()..]);
+        let (kind, triple, arch) = offload_bundle::split_id(&id);
+        let language = match kind {
+            "host" => continue,
+            "hip" | "hipv4" => Language::Hip,
+            _ => Language::Other,
+        };
+        let image = |bytes: &[u8]| Image {
+            language,
+            triple: triple.to_owned(),
+            arch: arch.to_owned(),
+            features: String::new(),
+            bytes: bytes.to_vec(),
+        };
+        images.extend(split_bitcode(contents).into_iter().map(image));
+    }
+    Some(images)
+}
+
+/// `ld -r` joins the sections of one name. A file of bitcode is its magic number and then blocks, each of which has
+/// its length in words as its second word. What does not look so stays whole, for the reader to report.
+fn split_bitcode(mut bytes: &[u8]) -> Vec<&[u8]> {
+    let mut files = Vec::new();
+    let mut end = 4;
+    while is_bitcode(bytes)
+        && let Some(words) = number(bytes, end + 4, 4)
+        && let Some((file, rest)) = bytes.split_at_checked((end + 8 + 4 * words) as usize)
+    {
+        end = file.len() as u64;
+        if is_bitcode(rest) {
+            files.push(file);
+            bytes = rest;
+            end = 4;
+        }
+    }
+    files.push(bytes);
+    files
+}
+
+/// `host` is an ELF object or bitcode.
+pub fn has_section(host: &[u8], section: &[u8]) -> bool {
     let Ok(file) = File::read(host) else {
         return sections_named(host, section).is_some_and(|found| !found.is_empty());
     };
@@ -93,7 +189,7 @@ fn embedded_in_bitcode(host: &[u8]) -> ingot_bitcode::Result<Vec<Vec<u8>>> {
 
 /// The images of one container, and what follows it.
 fn parse(bytes: &[u8]) -> Option<(Vec<Image>, &[u8])> {
-    let size = number(bytes, 8, 8).filter(|&size| bytes.starts_with(MAGIC) && size >= 32)?;
+    let size = number(bytes, 8, 8).filter(|&size| bytes.starts_with(MAGIC) && size >= HEADER_SIZE)?;
     let (own, rest) = bytes.split_at_checked(size.try_into().ok()?)?;
     let (count, text_size) = match number(own, 4, 4)? {
         1 => (1, 16),

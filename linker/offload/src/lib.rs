@@ -1,20 +1,28 @@
 //! Links the device code that clang embeds in host objects, and makes the host object that registers it at start-up.
 //!
 //! The host's resolution comes first and decides which kernels and variables the program has. Device code is then
-//! linked from those as roots, once for each architecture.
+//! linked from those as roots, once for each language and architecture.
 
+mod amdgpu;
 mod arch;
 mod bundle;
 mod bytes;
+mod code_object;
 mod cuda;
 mod device_link;
 mod fatbin;
+mod hip;
 mod host;
 mod image;
+mod libraries;
 mod module;
 mod openmp;
 mod ptx;
 mod registration;
+mod resolve;
+mod sm;
+mod snippet;
+mod sources;
 mod toolkit;
 
 pub use arch::Arch;
@@ -22,6 +30,7 @@ pub use bundle::{commands, run};
 pub use host::DeviceLinker;
 pub use toolkit::Toolkit;
 
+use device_link::Tools;
 use host::OffloadFile;
 use image::Language;
 use ingot_diagnostics::{Diagnostic, Error, Result};
@@ -31,24 +40,38 @@ use rayon::prelude::*;
 impl DeviceLinker<'_> {
     /// Returns the native objects to add to the host's link.
     pub fn link(&self, inputs: &DeviceInputs<'_>) -> Result<Vec<Vec<u8>>> {
-        let files =
-            inputs.files.par_iter().map(|host| Ok(OffloadFile { host, images: image::find(host.name, host.bytes)? }));
+        let files = inputs
+            .files
+            .par_iter()
+            .map(|host| Ok(OffloadFile { host, images: image::find_in_any(self.backend, host.name, host.bytes)? }));
         let mut files = Error::gather(files.collect::<Vec<_>>())?;
         Error::unless_empty(files.iter().filter_map(OffloadFile::unsupported).collect())?;
         files.retain(|file| !file.images.is_empty());
-        let is_used = |language| files.iter().any(|file| !file.host.entries.is_empty() && file.has(language));
-        let mut sources = Vec::new();
-        if is_used(Language::Cuda) {
-            sources.push(("cuda", cuda::link(self, inputs, &files)?));
-        }
-        if is_used(Language::OpenMp) {
-            if !self.archs.is_empty() {
-                return Err(Diagnostic::new("OpenMP's device code cannot be linked for other architectures").into());
+        self.check_archs(&files)?;
+        let tools = &Tools { backend: self.backend, toolkit: self.toolkit, library_paths: inputs.library_paths };
+        let languages = [Language::Cuda, Language::Hip, Language::OpenMp];
+        let used = languages.into_par_iter().filter(|&language| files.iter().any(|file| file.registers(language)));
+        let objects = used.map(|language| {
+            let (name, source) = match language {
+                Language::Cuda => ("cuda", cuda::link(tools, &files, self.archs)?),
+                Language::Hip => ("hip", hip::link(tools, &files, self.archs)?),
+                _ => ("openmp", openmp::link(self, tools, inputs, &files)?),
+            };
+            let name = format!("{name}-registration");
+            snippet::compile(&self.backend.for_part(&name), &name, inputs.triple, &source)
+        });
+        Ok(Error::gather(objects.collect::<Vec<_>>())?.concat())
+    }
+
+    fn check_archs(&self, files: &[OffloadFile<'_>]) -> Result<()> {
+        let images = || files.iter().filter(|file| file.host.is_loaded).flat_map(|file| &file.images);
+        match self.archs.iter().find(|arch| !images().any(|image| image.vendor() == Some(arch.vendor()))) {
+            Some(arch) => {
+                let vendor = arch.vendor();
+                Err(Diagnostic::new(format!("cannot link for {arch}: the program has no code for {vendor}'s GPUs"))
+                    .into())
             }
-            sources.push(("openmp", openmp::link(self, inputs, &files)?));
+            None => Ok(()),
         }
-        let objects =
-            sources.iter().map(|(name, source)| registration::compile(self.backend, name, inputs.triple, source));
-        Ok(Error::gather(objects)?.concat())
     }
 }

@@ -59,3 +59,15 @@ pub fn drop_idle_debug_mark(ptx: &mut Vec<u8>) {
         ptx.splice(start..start + MARK.len(), [b'\n']);
     }
 }
+
+/// What the PTX leaves for another module to define. Code that was dead asks for nothing.
+pub fn external_names(ptx: &[u8]) -> Vec<&[u8]> {
+    let declarations =
+        ptx.split(|&byte| byte == b'\n').filter_map(|line| str::from_utf8(line).ok()?.strip_prefix(".extern "));
+    // Shared memory without a definition gets its size at launch.
+    let names = declarations.filter(|line| !line.starts_with(".shared")).filter_map(|line| {
+        let after_result = line.split_once(") ").map_or(line, |(_, rest)| rest);
+        after_result.split(['(', '[', ';']).next()?.split_whitespace().next_back()
+    });
+    names.map(str::as_bytes).collect()
+}

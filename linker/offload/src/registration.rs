@@ -4,34 +4,66 @@
 //! registers a template's kernel once however many files have it, keeps them all alive under `--gc-sections`, and lets
 //! the two layouts of different clangs mix.
 
-use ingot_bitcode::ir::Context;
-use ingot_bitcode::symtab::{Resolution, SymbolTable};
-use ingot_bitcode::{text, write};
-use ingot_diagnostics::{Diagnostic, Result};
-use ingot_driver::Backend;
-use ingot_linker_common::devices::ENTRY_PREFIX;
-use ingot_lto_interface::{Input, OutputKind, Request};
+use crate::amdgpu::offload_bundle;
+use crate::image::Image;
+use ingot_linker_common::devices::{ENTRY_PREFIX, HIP_BUNDLE_PREFIX};
 use std::collections::BTreeSet;
-use std::fmt::{Display, Write};
+use std::fmt::Write;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum EntryLayout {
+    /// Up to clang 19.
+    Short,
+    Long,
+}
 
 pub fn cuda<'a>(fatbin: &[u8], names: impl Iterator<Item = &'a [u8]>) -> String {
     let data = format!("@fatbin = private constant {}, section \".nv_fatbin\", align 8", array(fatbin));
     format!("{data}\n{}{}", entry_list(names).0, include_str!("registration/cuda.ll"))
 }
 
-pub fn openmp<'a>(images: &[Vec<u8>], names: impl Iterator<Item = &'a [u8]>) -> String {
+/// `references` are the names by which objects of clang's old driver know the bundle and its handle.
+pub fn hip<'a>(
+    bundle: &[u8],
+    names: impl Iterator<Item = &'a [u8]>,
+    references: impl Iterator<Item = &'a [u8]>,
+) -> String {
+    let alignment = offload_bundle::ALIGNMENT;
+    let mut text =
+        format!("@bundle = internal constant {}, section \".hip_fatbin\", align {alignment}\n", array(bundle));
+    text.push_str("@handle = internal global ptr null\n");
+    for name in references.collect::<BTreeSet<_>>() {
+        let target = if name.starts_with(HIP_BUNDLE_PREFIX) { "bundle" } else { "handle" };
+        let _ = writeln!(text, "@\"{}\" = hidden alias i8, ptr @{target}", escape(name));
+    }
+    let (entries, count) = entry_list(names);
+    if count > 0 {
+        text.push_str(&entries);
+        text.push_str(include_str!("registration/hip.ll"));
+    }
+    text
+}
+
+pub fn openmp<'a>(images: &[Image], names: impl Iterator<Item = &'a [u8]>, layout: EntryLayout) -> String {
     let (mut text, count) = entry_list(names);
     let bounds = format!("ptr @table, ptr getelementptr (%entry, ptr @table, i64 {count})");
     let mut records = Vec::new();
     for (number, image) in images.iter().enumerate() {
-        let _ = writeln!(text, "@image{number} = private constant {}, align 8", array(image));
-        let end = format!("getelementptr (i8, ptr @image{number}, i64 {})", image.len());
-        records.push(format!("[4 x ptr] [ptr @image{number}, ptr {end}, {bounds}]"));
+        // The runtime needs no container. It is there for tools, such as `llvm-objdump --offloading`.
+        let (container, start) = image.in_container();
+        let _ = writeln!(
+            text,
+            "@image{number} = private constant {}, section \".llvm.offloading\", align 8",
+            array(&container)
+        );
+        let at = |offset: usize| format!("ptr getelementptr (i8, ptr @image{number}, i64 {offset})");
+        records.push(format!("[4 x ptr] [{}, {}, {bounds}]", at(start), at(start + image.bytes.len())));
     }
+    let words = if layout == EntryLayout::Short { 4 } else { 7 };
     let images = images.len();
     let records = records.join(", ");
     format!(
-        "%entry = type [7 x i64]\n{text}\
+        "%entry = type [{words} x i64]\n{text}\
          @table = internal global [{count} x %entry] zeroinitializer, align 8\n\
          @images = internal global [{images} x [4 x ptr]] [{records}]\n\
          @descriptor = internal global {{ i32, ptr, ptr, ptr }} {{ i32 {images}, ptr @images, {bounds} }}\n{}",
@@ -66,27 +98,4 @@ fn escape(bytes: &[u8]) -> String {
         }
     }
     text
-}
-
-/// Returns native objects.
-pub fn compile(backend: &Backend<'_>, language: &str, triple: &str, source: &str) -> Result<Vec<Vec<u8>>> {
-    let name = format!("{language}-registration");
-    let broken = |error: &dyn Display| {
-        Diagnostic::new(format!("internal error in {name}: {error}")).remedy("please report this")
-    };
-    let context = Context::default();
-    let source = format!("source_filename = \"{name}\"\ntarget triple = \"{triple}\"\n{source}");
-    let module =
-        text::parse(&context, source.as_bytes(), &text::Defaults::default()).map_err(|error| broken(&error))?;
-    let bytes = &write::write_module(&context, &module);
-    let table = &SymbolTable::read(bytes).map_err(|error| broken(&error))?;
-    let resolutions = &vec![Resolution::default(); table.symbols.len()];
-    let inputs = vec![Input { name: &name, bytes, table, resolutions, comdats_kept: &[] }];
-    let request = Request { inputs, strip_debug: true, bounded_sections: &[] };
-    Ok(backend
-        .for_part(&name)
-        .compile(&request, OutputKind::SharedLibrary)?
-        .into_iter()
-        .map(|object| object.bytes)
-        .collect())
 }

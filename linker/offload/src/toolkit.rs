@@ -1,7 +1,9 @@
-//! The parts of NVIDIA's toolkit that a link uses if they are there: ptxas and libdevice.
+//! The parts of the vendors' toolkits that a link uses if they are there: ptxas, libdevice and ROCm's bitcode.
 
-use crate::arch::Arch;
+use crate::fatbin::Compression;
 use crate::ptx::{DebugInfo, directive};
+use crate::sm::Sm;
+use clap::ValueEnum;
 use ingot_codegen::Level;
 use ingot_diagnostics::{Diagnostic, Result};
 use ingot_driver::Backend;
@@ -20,6 +22,15 @@ pub struct Toolkit {
     /// Embed PTX only, even if ptxas is found
     #[arg(long)]
     no_cubin: bool,
+    /// Compress the entries of a fatbin
+    #[arg(long, value_name = "FORMAT", default_value = "none")]
+    compress_fatbin: Compression,
+    /// ROCm, for its device libraries
+    #[arg(long, value_name = "DIR")]
+    rocm_path: Option<PathBuf>,
+    /// Look here first for ROCm's device libraries and OpenMP's device runtime
+    #[arg(long, value_name = "DIR")]
+    device_lib_path: Vec<PathBuf>,
 }
 
 pub struct Ptxas {
@@ -30,7 +41,7 @@ pub struct Ptxas {
 
 impl Toolkit {
     /// Returns the toolkit, and the linker arguments that are not about it.
-    pub fn extract(arguments: &[String]) -> (Self, Vec<String>) {
+    pub fn extract(arguments: &[String]) -> Result<(Self, Vec<String>)> {
         let mut toolkit = Self::default();
         let mut others = Vec::new();
         for argument in arguments {
@@ -38,10 +49,41 @@ impl Toolkit {
                 ("cuda-path", folder) => toolkit.cuda_path = Some(folder.into()),
                 ("ptxas", program) => toolkit.ptxas = Some(program.into()),
                 ("no-cubin", "") => toolkit.no_cubin = true,
+                ("compress-fatbin", format) => {
+                    let bad = |_| {
+                        Diagnostic::new(format!("bad option --{argument}")).remedy("the formats are none, lz4 and zstd")
+                    };
+                    toolkit.compress_fatbin = Compression::from_str(format, false).map_err(bad)?;
+                }
+                ("rocm-path", folder) => toolkit.rocm_path = Some(folder.into()),
+                ("device-lib-path", folder) => toolkit.device_lib_path.push(folder.into()),
                 _ => others.push(argument.clone()),
             }
         }
-        (toolkit, others)
+        Ok((toolkit, others))
+    }
+
+    pub(crate) fn compression(&self) -> Compression {
+        self.compress_fatbin
+    }
+
+    pub(crate) fn device_lib_paths(&self) -> &[PathBuf] {
+        &self.device_lib_path
+    }
+
+    /// The folder of ROCm's device libraries. Debian keeps it within one of the link's `library_paths`, and AMD beside.
+    pub(crate) fn rocm_bitcode(&self, library_paths: &[PathBuf]) -> Option<PathBuf> {
+        let multiarch = format!("lib/{}-linux-gnu", env::consts::ARCH);
+        let within = |root: &PathBuf| [root.clone(), root.join("lib"), root.join(&multiarch)];
+        let mut parents: Vec<PathBuf> = self.rocm_path.iter().flat_map(within).collect();
+        if self.rocm_path.is_none() {
+            parents
+                .extend(env::var_os("ROCM_PATH").filter(|it| !it.is_empty()).iter().flat_map(|it| within(&it.into())));
+            parents.extend(library_paths.iter().flat_map(|path| [path.clone(), path.join("..")]));
+            parents.extend(["/opt/rocm", "/usr"].iter().flat_map(|root| within(&root.into())));
+        }
+        let usual = parents.into_iter().map(|parent| parent.join("amdgcn/bitcode"));
+        self.device_lib_path.iter().cloned().chain(usual).find(|folder| folder.join("ocml.bc").is_file())
     }
 
     pub(crate) fn ptxas(&self) -> Result<Option<Ptxas>> {
@@ -103,7 +145,7 @@ impl Ptxas {
         &self,
         backend: &Backend<'_>,
         ptx: &[u8],
-        arch: Arch,
+        arch: Sm,
         level: Level,
         sources: &str,
     ) -> Result<Vec<u8>> {
@@ -130,7 +172,7 @@ impl Ptxas {
         })
     }
 
-    fn explain(&self, messages: &str, ptx: &[u8], arch: Arch) -> Diagnostic {
+    fn explain(&self, messages: &str, ptx: &[u8], arch: Sm) -> Diagnostic {
         let ptxas = self.path.display();
         let version = directive(ptx, ".version").unwrap_or("?");
         let problem = if messages.contains("Unsupported .version") {

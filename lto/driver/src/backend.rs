@@ -16,6 +16,7 @@ use ingot_diagnostics::{Reporter, Result};
 use ingot_llvm::LlvmGenerator;
 use ingot_lto_interface::{Input, Object, OutputKind, Request};
 use ingot_passes::Config;
+use rayon::prelude::*;
 use std::hash::Hash;
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, MutexGuard, OnceLock, PoisonError};
@@ -101,7 +102,7 @@ impl<'a> Backend<'a> {
         }
     }
 
-    /// Its one object is the PTX of the whole program.
+    /// Its one object is the whole program, which for an NVIDIA GPU is PTX.
     pub fn for_gpu(&self, arch: &str, features: &str) -> Self {
         let mut backend = self.for_part(arch);
         backend.config.cpu = arch.into();
@@ -195,12 +196,20 @@ impl<'a> Backend<'a> {
 
     /// The bitcode in Ingot's dialect, if it is older.
     pub fn upgrade(&self, name: &str, bytes: &[u8]) -> Result<Vec<u8>> {
+        Ok(self.upgrade_each(&[(name, bytes)])?.concat())
+    }
+
+    /// As [`Self::upgrade`] for each name and bitcode, with libLLVM loaded once.
+    pub fn upgrade_each(&self, files: &[(&str, &[u8])]) -> Result<Vec<Vec<u8>>> {
         // libdevice is too old to have a table that Ingot can read. Damage is for libLLVM to report.
-        let table = &SymbolTable::read(bytes).unwrap_or_default();
-        let input = Input { name, bytes, table, resolutions: &[], comdats_kept: &[] };
-        let llvm = &self.llvm(&[input], OutputKind::Relocatable);
-        let upgraded = self.with_cache(|cache| Upgrader { llvm, cache, reporter: self.reporter }.upgrade(&input))?;
-        Ok(upgraded.into_owned())
+        let tables: Vec<_> = files.iter().map(|(_, bytes)| SymbolTable::read(bytes).unwrap_or_default()).collect();
+        let input = |(&(name, bytes), table)| Input { name, bytes, table, resolutions: &[], comdats_kept: &[] };
+        let inputs: Vec<Input<'_>> = files.iter().zip(&tables).map(input).collect();
+        let llvm = &self.llvm(&inputs, OutputKind::Relocatable);
+        self.with_cache(|cache| {
+            let upgrader = Upgrader { llvm, cache, reporter: self.reporter };
+            inputs.par_iter().map(|input| Ok(upgrader.upgrade(input)?.into_owned())).collect()
+        })
     }
 
     /// Caches the result of other work, which must depend on `inputs` alone. `counter` counts its hits for `--time`.

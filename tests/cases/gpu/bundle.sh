@@ -3,7 +3,7 @@
 # shellcheck source=tests/cases/gpu/common.bash
 source "$TESTS/cases/gpu/common.bash"
 write_axpy
-device_compile multiply.cu
+device_compile multiply.cu axpy.cu
 device_compile --offload-device-only -emit-llvm axpy.cu -o axpy.bc
 files <<'END'
 --- clear.ll
@@ -33,6 +33,27 @@ for mode in speed size; do
     cmp $mode/*.ptx plain/1.sm_80.ptx
     cmp $mode/*.cubin parts/1.sm_80.cubin
 done
+# NVIDIA's readers take what Ingot has compressed, and its flags are those of their own writer.
+flags() { od -An -tx8 -j56 -N8 "$1"; }
+for format in lz4:speed zstd:size; do
+    "$INGOT" bundle create plain/1.sm_80.ptx --no-cubin --compress-fatbin="${format%:*}" -o packed.fatbin
+    fatbinary --compress-all --compress-mode="${format#*:}" --image3=kind=ptx,sm=80,file=plain/1.sm_80.ptx
+    prints "$(flags theirs.fatbin)" flags packed.fatbin
+    test "$(stat -c%s packed.fatbin)" -lt "$(stat -c%s ours.fatbin)"
+    has 'entry clear' ptx packed.fatbin
+    "$CUDA/bin/nvlink" -arch sm_90 packed.fatbin -o linked.cubin
+    has 'clear' llvm-nm-22 linked.cubin
+
+    link_real axpy.o multiply.o -Wl,--cuda-path="$CUDA",--compress-fatbin="${format%:*}" -o app
+    llvm-objcopy-22 --dump-section .nv_fatbin=embedded.fatbin app
+    "$INGOT" bundle extract app -o unpacked
+    test "$(stat -c%s embedded.fatbin)" -lt "$(stat -c%s unpacked/1.sm_80.cubin)"
+    has 'Function _Z4axpyfPfS_' "$CUDA/bin/cuobjdump" --dump-resource-usage app
+    has '^(error [0-9]+|2 4 6 8)$' ./app
+done
+fails link_real axpy.o multiply.o -Wl,--compress-fatbin=gzip
+has 'the formats are none, lz4 and zstd' cat errors
+
 for entry in 1.sm_80 3.sm_90a 5.sm_100; do
     fatbinary --compress=false --image3=kind=elf,sm=${entry#*_},file=parts/$entry.cubin
     python3 -c 'assert open("theirs.fatbin", "rb").read()[16:] in open("all.fatbin", "rb").read()'

@@ -1,6 +1,7 @@
 # shellcheck shell=bash
 # NVIDIA's toolkit, a stand-in for its runtime, and the classic example.
 CUDA=$("$TESTS/../.ci/install-cuda")
+export PTXAS_12=$CUDA/../cuda_nvcc/bin/ptxas
 unset CUDA_PATH CUDA_HOME
 
 # device_compile ARGUMENT...: compiles for sm_80 without the toolkit, unless the arguments name other architectures.

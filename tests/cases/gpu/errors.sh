@@ -48,17 +48,4 @@ head -c 300 whole >part
 llvm-objcopy-22 --update-section .llvm.offloading=part axpy.o cut.o
 fails link_real cut.o multiply.o
 error 'cannot read the device code in cut.o'
-
-files <<'END'
---- kernel.hip
-struct dim3 { unsigned x, y, z; };
-extern "C" int hipLaunchKernel(const void *, dim3, dim3, void **, unsigned long, void *);
-__attribute__((global)) void kernel() {}
-int main() {}
-END
-for driver in --offload-new-driver --no-offload-new-driver; do
-    cxx -c -fgpu-rdc -nogpuinc -nogpulib --offload-arch=gfx90a -fhip-new-launch-api $driver kernel.hip
-    fails "$INGOT" kernel.o -e main
-    error 'kernel.o has HIP device code, which Ingot does not link yet'
-done
 test ! -e a.out

@@ -15,3 +15,25 @@ ptx app >app.ptx
 has 'target sm_80' cat app.ptx
 has 'target sm_90' cat app.ptx
 lacks multiply cat app.ptx
+
+# The passes that only AMD's GPUs have keep their names, and OpenMP's is not run on the code of another release.
+# shellcheck source=tests/cases/gpu/hip.bash
+source "$TESTS/cases/gpu/hip.bash"
+# shellcheck source=tests/cases/gpu/openmp.bash
+source "$TESTS/cases/gpu/openmp.bash"
+echo '__device__ int twice(int); __global__ void first(int *p) { *p = twice(*p); } int main() {}' >first.hip
+echo '__device__ int twice(int x) { return 2 * x; }' >second.hip
+hip_compile second.hip
+export -f hip_compile
+in_23 bash -c 'hip_compile first.hip'
+INGOT_LLVM=$LIBRARY_23 link_cxx first.o second.o -lamdhip64 -o app
+code=$(code_object "$(bundle_of app)")
+has _Z5firstPi.kd llvm-nm-22 "$code"
+lacks twice llvm-nm-22 "$code"
+
+write_regions
+openmp_compile --offload-arch=gfx90a regions.c twice.c
+INGOT_LLVM=$LIBRARY_23 link_openmp regions.o twice.o -Wl,--save-temps -o app
+has "^$REGIONS_PRINT [01]\$" ./app
+has 'define .*@__kmpc_parallel_51' "$(dirname "$LIBRARY_23")/../bin/clang-23" -S -emit-llvm -Xclang -disable-llvm-passes \
+    --target=amdgcn-amd-amdhsa -nogpulib -x ir app.openmp-merge.gfx90a.lto.0.o -o -

@@ -33,7 +33,7 @@ const NOT_STORED: &str = "library library-path sysroot Bstatic Bdynamic as-neede
     time-trace-granularity reproduce Map print-map cref print-memory-usage dependency-file v store-bitcode \
     start-group demangle no-warn-execstack warn-common apply-dynamic-relocs no-ld-generated-unwind-info color-diagnostics \
     plugin O flavor lto opt-remarks-filename opt-remarks-passes opt-remarks-format opt-remarks-with-hotness \
-    opt-remarks-hotness-threshold";
+    opt-remarks-hotness-threshold compress-fatbin rocm-path device-lib-path";
 
 fn spelling(name: &str) -> Vec<u8> {
     format!("{}{name}", if name.len() == 1 { "-" } else { "--" }).into_bytes()

@@ -73,6 +73,7 @@ pub fn role(section: &Section<'_>, options: &Options) -> ParseResult<Role> {
         (elf::SHT_SYMTAB | elf::SHT_SYMTAB_SHNDX | elf::SHT_STRTAB, _) => Role::Discarded,
         (_, b".note.GNU-stack" | b".deplibs" | b".llvm.offloading") if options.relocatable => Role::Content,
         (_, name) if options.relocatable && name.starts_with(b".gnu.warning") => Role::Content,
+        (_, name) if options.relocatable && name.starts_with(b"__CLANG_OFFLOAD_BUNDLE__") => Role::Content,
         _ if section.has(elf::SHF_EXCLUDE) => Role::Discarded,
         (elf::SHT_LOOS..=elf::SHT_HIOS, b".deplibs" | b".llvm_addrsig" | b".llvm.call-graph-profile") => {
             Role::Discarded

@@ -6,16 +6,19 @@ use crate::input::File;
 use crate::optimizer::ElfOptimizer;
 use ingot_bitcode::symtab::State;
 use ingot_diagnostics::{Error, Reporter, Result};
-use ingot_linker_common::devices::{DeviceInputs, ENTRY_PREFIX, HostFile};
+use ingot_linker_common::devices::{DeviceInputs, ENTRY_PREFIX, HIP_BUNDLE_PREFIX, HIP_HANDLE_PREFIX, HostFile};
 use ingot_linker_common::ids::FileId;
 
 /// The name of the objects that hold the linked device code.
 pub const REGISTRATION: &str = "the registration of device code";
-const HIP_PREFIX: &[u8] = b"__hip_fatbin";
 const NVLINK_PREFIX: &[u8] = b"__cudaRegisterLinkedBinary";
 /// clang's own device link leaves an object that walks the entries from here, and the bitcode too.
-const REGISTRATION_MARKS: [&[u8]; 3] =
-    [b"__start_llvm_offload_entries", b"__start_cuda_offloading_entries", b"__start_omp_offloading_entries"];
+const REGISTRATION_MARKS: [&[u8]; 4] = [
+    b"__start_llvm_offload_entries",
+    b"__start_hip_offloading_entries",
+    b"__start_cuda_offloading_entries",
+    b"__start_omp_offloading_entries",
+];
 const RUNTIMES: [&str; 3] = ["libgcc.a", "libclang_rt.builtins", "libc_nonshared.a"];
 
 impl Resolved<'_> {
@@ -37,7 +40,7 @@ impl Resolved<'_> {
                 Definition::Regular { .. } => is_needed |= global.name.starts_with(ENTRY_PREFIX),
                 Definition::None if global.referenced && REGISTRATION_MARKS.contains(&global.name) => return false,
                 Definition::None if global.wanted => {
-                    is_needed |= global.name.starts_with(HIP_PREFIX) || global.name.starts_with(NVLINK_PREFIX);
+                    is_needed |= global.name.starts_with(HIP_BUNDLE_PREFIX) || global.name.starts_with(NVLINK_PREFIX);
                 }
                 _ => {}
             }
@@ -67,10 +70,9 @@ impl Resolved<'_> {
         let binding = &self.bindings[id];
         let ids = if binding.loaded { &binding.symbols[..] } else { &[] };
         let symbols = || file.interface.symbols.iter().zip(ids);
-        let lacks = |prefix| {
-            symbols()
-                .any(|(it, &id)| it.name.bytes.starts_with(prefix) && self.names[id].definition == Definition::None)
-        };
+        let missing =
+            || symbols().filter(|&(_, &id)| self.names[id].definition == Definition::None).map(|(it, _)| it.name.bytes);
+        let is_for_hip = |name: &&[u8]| name.starts_with(HIP_BUNDLE_PREFIX) || name.starts_with(HIP_HANDLE_PREFIX);
         let defined = symbols().filter(|(entry, _)| entry.state != State::Undefined);
         Some(HostFile {
             name: file.name(),
@@ -78,8 +80,8 @@ impl Resolved<'_> {
             is_loaded: binding.loaded,
             is_member: file.origin.archive.is_some(),
             entries: defined.filter_map(|(entry, _)| entry.name.bytes.strip_prefix(ENTRY_PREFIX)).collect(),
-            needs_hip: lacks(HIP_PREFIX),
-            needs_nvlink: lacks(NVLINK_PREFIX),
+            hip_references: missing().filter(is_for_hip).collect(),
+            needs_nvlink: missing().any(|name| name.starts_with(NVLINK_PREFIX)),
         })
     }
 }

@@ -78,6 +78,3 @@ define internal void @cuda.unregister() {
   call void @__cudaUnregisterFatBinary(ptr %handle)
   ret void
 }
-
-!llvm.module.flags = !{!0}
-!0 = !{i32 8, !"PIC Level", i32 2}

@@ -31,6 +31,3 @@ define internal void @openmp.unregister() {
   call void @__tgt_unregister_lib(ptr @descriptor)
   ret void
 }
-
-!llvm.module.flags = !{!0}
-!0 = !{i32 8, !"PIC Level", i32 2}

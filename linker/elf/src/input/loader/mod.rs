@@ -164,6 +164,10 @@ impl<'data> Loader<'data> {
         if text.iter().all(|byte| !byte.is_ascii_control() || byte.is_ascii_whitespace()) {
             return self.add_script(path, self.storage.keep(text), mode);
         }
+        if bytes.starts_with(b"__CLANG_OFFLOAD_BUNDLE__") {
+            let problem = Diagnostic::new(format!("{} is an offload bundle, not an object", origin.name));
+            return Err(problem.remedy("compile it with --offload-new-driver, or without -flto").into());
+        }
         let headline = format!("{} is {}, not an ELF object, bitcode, archive or script", origin.name, describe(bytes));
         Err(Diagnostic::new(headline).remedy(format!("rebuild it for {} Linux", self.machine().name())).into())
     }

@@ -1,39 +1,13 @@
-//! OpenMP. The image for a device that is a CPU is a shared library, made by a link of its own.
+//! OpenMP on a device that is a CPU. Its image is a shared library, made by a link of its own.
 
 use crate::host::{DeviceLinker, OffloadFile};
-use crate::image::{Language, has_old_entries};
-use crate::registration;
-use ingot_diagnostics::{Diagnostic, Error, Result};
-use ingot_linker_common::Machine;
+use crate::image::Language;
+use ingot_diagnostics::{Diagnostic, Result};
 use ingot_linker_common::devices::DeviceInputs;
-use std::collections::BTreeSet;
 use std::ffi::OsString;
 use std::fs;
 
-/// Returns the IR that registers the images.
-pub fn link(linker: &DeviceLinker<'_>, inputs: &DeviceInputs<'_>, files: &[OffloadFile<'_>]) -> Result<String> {
-    let declaring = files.iter().filter(|file| file.has(Language::OpenMp) && !file.host.entries.is_empty());
-    let mut triples = BTreeSet::new();
-    for file in declaring.clone() {
-        let refuse = |what: String| Diagnostic::new(format!("{} has OpenMP code {what}", file.host.name));
-        if has_old_entries(file.host.bytes, b"omp_offloading_entries") {
-            return Err(refuse("from a clang older than 20".into()).remedy("compile it with a newer one").into());
-        }
-        for image in file.images.iter().filter(|image| image.language == Language::OpenMp) {
-            if Machine::of_triple(&image.triple) != Machine::of_triple(inputs.triple) {
-                let problem = refuse(format!("for {}, which Ingot does not link yet", image.triple));
-                return Err(problem
-                    .remedy("pass -fopenmp-targets to the link too, so that clang links that code")
-                    .into());
-            }
-            triples.insert(&image.triple[..]);
-        }
-    }
-    let images = Error::gather(triples.into_iter().map(|triple| link_image(linker, inputs, files, triple)))?;
-    Ok(registration::openmp(&images, declaring.flat_map(|file| file.host.entries.iter().copied())))
-}
-
-fn link_image(
+pub fn link(
     linker: &DeviceLinker<'_>,
     inputs: &DeviceInputs<'_>,
     files: &[OffloadFile<'_>],
