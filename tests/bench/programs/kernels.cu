@@ -1,4 +1,9 @@
 // Compiled ten times, with PART from 0 to 9. Each part has five kernels that call the next part's functions.
+#ifdef __HIP__
+#include <hip/hip_runtime.h>
+#define __shfl_down_sync(mask, value, step) __shfl_down(value, step)
+#endif
+
 #define JOIN_(a, b) a##b
 #define JOIN(a, b) JOIN_(a, b)
 #define OWN(name) JOIN(name, PART)
