@@ -6,7 +6,7 @@
 
 use crate::pattern::Pattern;
 use aho_corasick::AhoCorasick;
-use ingot_diagnostics::demangle;
+use ingot_diagnostics::source_name;
 use rustc_hash::FxHashMap;
 use std::sync::OnceLock;
 
@@ -64,7 +64,7 @@ impl<'a, T: Copy> Matcher<'a, T> {
         if self.demangled.exact.is_empty() && self.demangled.globs.is_empty() {
             return self.plain.first_glob(name);
         }
-        let readable = demangle(name);
+        let readable = source_name(name);
         if let Some(&rank) = self.demangled.exact.get(readable.as_bytes()) {
             return Some(rank);
         }

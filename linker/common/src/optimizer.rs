@@ -5,7 +5,7 @@ use ingot_lto_interface::{Object, OutputKind, Request};
 
 /// Turns the bitcode files of a link into native objects.
 pub trait Optimizer: Sync {
-    /// Called at most once per link, and only if it has bitcode.
+    /// Called only if the link has bitcode. It is called again, with more inputs, if its objects turn out to need them.
     fn compile(&self, request: &Request<'_>, output: OutputKind) -> Result<Vec<Object>>;
 }
 

@@ -21,11 +21,13 @@ use crate::layout::{self, Image};
 use crate::optimizer::ElfOptimizer;
 use crate::options::{Options, check_storable};
 use crate::program::{Program, check_executable_stack};
+use crate::prune::{Kept, Libraries};
 use crate::resolve::{self, Resolved};
 use crate::{explain, input, prune, report, reproduce, scan, sections, tables, write};
-use ingot_diagnostics::{Diagnostic, Reporter, Result};
-use ingot_files::{OutputFile, Storage};
+use ingot_diagnostics::{Diagnostic, Reporter, Result, show_mangled_names};
+use ingot_files::Storage;
 use ingot_linker_common::Machine;
+use ingot_linker_common::ids::SymbolId;
 
 /// Runs one link on the current rayon pool. If it fails, the output file is as it was before.
 pub fn link(options: &Options, optimizer: &dyn ElfOptimizer, reporter: &Reporter) -> Result<()> {
@@ -43,16 +45,21 @@ pub fn link_from(storage: Storage, options: &Options, optimizer: &dyn ElfOptimiz
 
 fn run_phases(storage: &Storage, options: &Options, optimizer: &dyn ElfOptimizer, reporter: &Reporter) -> Result<()> {
     options.explain.start(reporter);
-    let loader = input::Loader::new(options, storage, reporter);
-    let (files, loader) = reporter.phase("read inputs", || loader.load_command_line())?;
-    options.check_machine(loader.machine())?;
-    let resolved = reporter.phase("resolve symbols", || resolve::resolve(files, loader))?;
-    reproduce::write(&resolved)?;
-    if resolved.has_bitcode() {
-        // A mistake in the output's path should not wait for LTO to finish.
-        OutputFile::create(&options.output, 0)?;
+    show_mangled_names(options.no_demangle);
+    if options.no_warnings {
+        reporter.ignore_warnings();
     }
-    let resolved = resolved.link_devices(optimizer, reporter)?.compile_bitcode(optimizer, reporter)?;
+    // What LTO's objects need shows only afterwards. If that is more bitcode, it has to be loaded in time.
+    let mut late = Vec::new();
+    let resolved = loop {
+        let checkpoint = reporter.checkpoint();
+        let resolved = resolve_and_optimize(storage, options, &late, optimizer, reporter)?;
+        if resolved.late_bitcode.iter().all(|name| late.contains(name)) {
+            break resolved;
+        }
+        late.extend(&resolved.late_bitcode);
+        reporter.rewind(checkpoint);
+    };
     resolved.trace();
     explain::write_extractions(&resolved)?;
     let resolved = resolved.store(optimizer, reporter)?;
@@ -65,24 +72,78 @@ fn run_phases(storage: &Storage, options: &Options, optimizer: &dyn ElfOptimizer
     Ok(())
 }
 
+fn resolve_and_optimize<'a>(
+    storage: &'a Storage,
+    options: &'a Options,
+    late: &[&'a [u8]],
+    optimizer: &dyn ElfOptimizer,
+    reporter: &'a Reporter,
+) -> Result<Resolved<'a>> {
+    let loader = input::Loader::new(options, storage, reporter);
+    let (files, loader) = reporter.phase("read inputs", || loader.load_command_line())?;
+    options.check_machine(loader.machine())?;
+    let resolved = reporter.phase("resolve symbols", || resolve::resolve(files, loader, late))?;
+    resolved.warn_of_commons(reporter);
+    reproduce::write(&resolved)?;
+    if resolved.has_bitcode() {
+        // A mistake in the output's path should not wait for LTO to finish.
+        write::create(resolved.loader.output(), 0)?;
+    }
+    resolved.link_devices(optimizer, reporter)?.compile_bitcode(optimizer, reporter)
+}
+
 /// Links what resolution has loaded, which by now is native objects and shared libraries.
 fn link_objects<'a, A: Arch>(resolved: &'a Resolved<'a>, storage: &'a Storage, reporter: &Reporter) -> Result<()> {
-    let options = resolved.options;
     let mut program = reporter.phase("read sections", || Program::build(resolved, storage))?;
     check_executable_stack(&program)?;
     let (kept, libraries) = prune::prune(&mut program, storage, reporter)?;
-    let scan = reporter.phase("scan relocations", || scan::scan::<A>(&program, &kept, &libraries, reporter))?;
-    let sections = reporter.phase("group sections", || sections::gather(&program, &kept, reporter))?;
-    let tables = reporter.phase("build tables", || tables::build::<A>(&program, &kept, &libraries, scan, &sections))?;
-    let mut layout = reporter.phase("assign addresses", || layout::lay_out::<A>(&program, &kept, &tables, sections))?;
-    if let Some(format) = options.compression {
-        let image = Image::new::<A>(&program, &kept, &tables, &layout);
-        let compressed = reporter.phase("compress debug sections", || write::compress::<A>(&image, format))?;
-        layout.set_compressed(compressed);
+    loop {
+        let checkpoint = reporter.checkpoint();
+        let Attempt::TooFar(symbols) = lay_out_and_write::<A>(&program, &kept, &libraries, reporter)? else { break };
+        for symbol in symbols {
+            program.symbols[symbol].is_far = true;
+        }
+        reporter.rewind(checkpoint);
     }
-    let image = Image::new::<A>(&program, &kept, &tables, &layout);
+    resolved.options.release((program, kept));
+    Ok(())
+}
+
+enum Attempt {
+    Written,
+    /// Nothing was written, since loads of these from the GOT should not have been relaxed.
+    TooFar(Vec<SymbolId>),
+}
+
+fn lay_out_and_write<'a, A: Arch>(
+    program: &'a Program<'a>,
+    kept: &Kept,
+    libraries: &Libraries<'a>,
+    reporter: &Reporter,
+) -> Result<Attempt> {
+    let options = program.options;
+    let scan = reporter.phase("scan relocations", || scan::scan::<A>(program, kept, libraries, reporter))?;
+    let sections = reporter.phase("group sections", || sections::gather(program, kept, reporter))?;
+    let tables = reporter.phase("build tables", || tables::build::<A>(program, kept, libraries, scan, &sections))?;
+    let mut layout = reporter.phase("assign addresses", || layout::lay_out::<A>(program, kept, &tables, sections))?;
+    if options.gdb_index || options.merge_debug_names {
+        let image = Image::new::<A>(program, kept, &tables, &layout);
+        let indexes = reporter.phase("index debug sections", || write::debug_indexes::<A>(&image, reporter))?;
+        layout.replace_contents(indexes, false);
+    }
+    if options.compression.is_some() || !options.compressed_sections.is_empty() {
+        let image = Image::new::<A>(program, kept, &tables, &layout);
+        let compressed = reporter.phase("compress debug sections", || write::compress::<A>(&image))?;
+        layout.replace_contents(compressed, true);
+    }
+    let image = Image::new::<A>(program, kept, &tables, &layout);
+    let far = layout::far_symbols::<A>(&image);
+    if !far.is_empty() {
+        return Ok(Attempt::TooFar(far));
+    }
+    layout::check(&image, reporter)?;
     image.warn_of_missing_entry(reporter);
-    tables::report_missing_features::<A>(&program, reporter)?;
+    tables::report_missing_features::<A>(program, reporter)?;
     if options.fatal_warnings && reporter.warning_count() > 0 {
         return Err(Diagnostic::new("warnings are errors under --fatal-warnings").into());
     }
@@ -91,7 +152,6 @@ fn link_objects<'a, A: Arch>(resolved: &'a Resolved<'a>, storage: &'a Storage, r
     explain::explain_output(&image, reporter)?;
     reporter.phase("replace output", || output.commit())?;
     options.release(image);
-    options.release((layout, tables, kept));
-    options.release(program);
-    Ok(())
+    options.release((layout, tables));
+    Ok(Attempt::Written)
 }

@@ -1,4 +1,4 @@
-//! Numbers as options and linker scripts write them.
+//! Numbers as options and linker scripts write them, and as tables encode them.
 
 /// Decimal, hexadecimal after `0x`, or octal after `0`.
 pub fn parse_number(value: &[u8]) -> Result<u64, String> {
@@ -9,4 +9,12 @@ pub fn parse_number(value: &[u8]) -> Result<u64, String> {
         None => digits.parse(),
     };
     parsed.map_err(|_| format!("`{digits}` is not a number"))
+}
+
+pub fn put_uleb128(bytes: &mut Vec<u8>, mut value: u64) {
+    while value >= 0x80 {
+        bytes.push(value as u8 | 0x80);
+        value >>= 7;
+    }
+    bytes.push(value as u8);
 }

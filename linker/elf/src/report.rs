@@ -33,7 +33,7 @@ pub fn print_requested(image: &Image<'_>) -> Result<()> {
         emit(Path::new(STANDARD_OUTPUT), memory_usage(image).as_bytes())?;
     }
     if let Some(path) = &options.dependency_file {
-        emit(path, &dependencies(&options.output, &image.program.resolved.loader.paths))?;
+        emit(path, &dependencies(image.program.resolved.loader.output(), &image.program.resolved.loader.paths))?;
     }
     Ok(())
 }

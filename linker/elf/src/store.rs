@@ -49,11 +49,12 @@ impl Resolved<'_> {
             });
             files.extend(unloaded);
         }
-        Ok(Snapshot {
-            machine: self.loader.machine(),
-            options: stored_options(self.options, self.loader.storage, |name| self.loader.find_script(name))?,
-            files,
-        })
+        let mut options = stored_options(self.options, self.loader.storage, |name| self.loader.find_script(name))?;
+        // The libraries that use these are not stored.
+        for symbol in self.used_by_indirect_libraries() {
+            options.push(("export-dynamic-symbol".into(), Some(self.names[symbol].name.to_vec())));
+        }
+        Ok(Snapshot { machine: self.loader.machine(), options, files })
     }
 
     fn stored_file(&self, id: FileId, in_use: &FxHashSet<&[u8]>) -> Option<File> {

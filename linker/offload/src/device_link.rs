@@ -77,7 +77,7 @@ impl DeviceLink<'_> {
             let Module { name, bytes, .. } = &self.modules[number];
             Input { name, bytes, table: &tables[number], resolutions, comdats_kept }
         });
-        let request = Request { inputs: inputs.collect(), strip_debug: false, bounded_sections: &[] };
+        let request = Request { inputs: inputs.collect(), strip_debug: false, bounded_sections: &[], placements: &[] };
         let version =
             loaded.iter().map(|&number| self.modules[number].ptx_version).fold(self.arch.oldest_ptx(), u32::max);
         let backend = tools.backend.for_gpu(&self.arch.to_string(), &format!("+ptx{version}"));

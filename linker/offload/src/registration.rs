@@ -82,7 +82,7 @@ pub fn compile(backend: &Backend<'_>, language: &str, triple: &str, source: &str
     let table = &SymbolTable::read(bytes).map_err(|error| broken(&error))?;
     let resolutions = &vec![Resolution::default(); table.symbols.len()];
     let inputs = vec![Input { name: &name, bytes, table, resolutions, comdats_kept: &[] }];
-    let request = Request { inputs, strip_debug: true, bounded_sections: &[] };
+    let request = Request { inputs, strip_debug: true, bounded_sections: &[], placements: &[] };
     Ok(backend
         .for_part(&name)
         .compile(&request, OutputKind::SharedLibrary)?

@@ -94,8 +94,12 @@ fn compile(files: &Files<'_>, link: &Link, folder: &Path) -> Result<Vec<Text>> {
     let mut bounded_sections: Vec<&[u8]> = sections.iter().map(Vec::as_slice).collect();
     bounded_sections.sort_unstable();
     bounded_sections.dedup();
-    let request =
-        Request { inputs: inputs.collect(), strip_debug: settings.strip_debug, bounded_sections: &bounded_sections };
+    let request = Request {
+        inputs: inputs.collect(),
+        strip_debug: settings.strip_debug,
+        bounded_sections: &bounded_sections,
+        placements: &[],
+    };
     resolve::check_targets(&request.inputs)?;
     let output_kind = match link.output_kind {
         output::EXECUTABLE => OutputKind::Executable,

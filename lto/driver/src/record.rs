@@ -39,7 +39,7 @@ pub struct Record {
 
 impl Fingerprint {
     pub fn new(generator: Identity, request: &Request<'_>, config: &Config) -> Self {
-        let Request { inputs, strip_debug, bounded_sections } = request;
+        let Request { inputs, strip_debug, bounded_sections, placements } = request;
         let mut config = config.clone();
         config.save_temps = false;
         let resolutions: Vec<Key> = inputs.par_iter().map(resolutions).collect();
@@ -47,7 +47,7 @@ impl Fingerprint {
             generator,
             options: Key::of((format!("{config:?}"), generator.options, strip_debug)),
             inputs: inputs.par_iter().map(|input| Key::of_bytes(input.bytes)).collect(),
-            resolutions: Key::of((resolutions, bounded_sections)),
+            resolutions: Key::of((resolutions, bounded_sections, placements)),
         }
     }
 

@@ -11,6 +11,17 @@ pub struct Request<'a> {
     pub strip_debug: bool,
     /// Sections in which everything stays: those with `__start_` or `__stop_` users, and those that a script keeps.
     pub bounded_sections: &'a [&'a [u8]],
+    /// One for each input, or none if no linker script sets any code apart.
+    pub placements: &'a [Placement],
+}
+
+/// What a linker script needs optimization to preserve about one input.
+#[derive(Hash)]
+pub struct Placement {
+    /// Inputs of different classes must not be compiled into one object.
+    pub class: u32,
+    /// The functions outside zone 0, sorted by name. Nothing may be inlined or merged from one zone into another.
+    pub zones: Vec<(Vec<u8>, u32)>,
 }
 
 /// A bitcode file, with what symbol resolution decided about it.

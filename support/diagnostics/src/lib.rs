@@ -10,5 +10,5 @@ mod reporter;
 pub mod trace;
 
 pub use error::{Diagnostic, Error, Result};
-pub use names::{NameFilter, demangle};
+pub use names::{NameFilter, demangle, show_mangled_names, source_name};
 pub use reporter::{Reporter, Span};

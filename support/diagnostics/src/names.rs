@@ -1,7 +1,23 @@
 //! Symbol names as the programmer wrote them.
 
-/// Demangles a Rust or C++ name; any other name comes back as it is.
+use std::sync::atomic::AtomicBool;
+use std::sync::atomic::Ordering::Relaxed;
+
+/// Messages are made in every crate and on every thread, so the choice belongs to the process.
+static SHOWS_MANGLED: AtomicBool = AtomicBool::new(false);
+
+/// `--no-demangle`
+pub fn show_mangled_names(is_wanted: bool) {
+    SHOWS_MANGLED.store(is_wanted, Relaxed);
+}
+
+/// A name for a message: as in the source, unless the user has asked for mangled names.
 pub fn demangle(name: &[u8]) -> String {
+    if SHOWS_MANGLED.load(Relaxed) { String::from_utf8_lossy(name).into_owned() } else { source_name(name) }
+}
+
+/// Demangles a Rust or C++ name; any other name comes back as it is.
+pub fn source_name(name: &[u8]) -> String {
     let text = String::from_utf8_lossy(name);
     // Legacy Rust names are valid C++ names too, but only they end in a hash.
     if (text.starts_with("_R") || text.contains("17h"))
@@ -37,7 +53,7 @@ impl NameFilter {
         if self.is_empty() {
             return false;
         }
-        let readable = demangle(name);
+        let readable = source_name(name);
         fits(&String::from_utf8_lossy(name))
             || fits(&readable)
             || readable.match_indices('(').any(|(end, _)| end > 0 && fits(&readable[..end]))

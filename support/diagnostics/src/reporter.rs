@@ -13,6 +13,7 @@ use std::time::{Duration, Instant};
 pub struct Reporter {
     origin: Instant,
     is_tracing: AtomicBool,
+    ignores_warnings: AtomicBool,
     log: Mutex<Log>,
     remarks: OnceLock<Vec<Definition>>,
 }
@@ -61,6 +62,7 @@ impl Default for Reporter {
         Self {
             origin: Instant::now(),
             is_tracing: AtomicBool::new(false),
+            ignores_warnings: AtomicBool::new(false),
             log: Mutex::default(),
             remarks: OnceLock::new(),
         }
@@ -68,7 +70,15 @@ impl Default for Reporter {
 }
 
 impl Reporter {
+    /// Drops all later warnings, unseen and uncounted.
+    pub fn ignore_warnings(&self) {
+        self.ignores_warnings.store(true, std::sync::atomic::Ordering::Relaxed);
+    }
+
     pub fn warn(&self, warning: &Diagnostic) {
+        if self.ignores_warnings.load(std::sync::atomic::Ordering::Relaxed) {
+            return;
+        }
         let mut log = self.log();
         log.warnings.push(warning.clone());
         if log.rewound.contains(warning) {

@@ -13,6 +13,9 @@ use std::os::unix::fs::FileExt;
 use std::path::Path;
 use std::sync::{Mutex, PoisonError};
 
+/// Stands for standard output in messages. No device has this name.
+const STANDARD_OUTPUT: &str = "to standard output";
+
 pub struct OutputFile<'a> {
     path: &'a Path,
     target: Target,
@@ -33,6 +36,12 @@ impl<'a> OutputFile<'a> {
     /// A plain file that takes the place of whatever has its name: a link or a device is never written through.
     pub fn plain(path: &'a Path, size: u64, mode: u32) -> Result<Self> {
         Ok(Self { path, target: temporary_beside(path, size, mode).map_err(|error| cannot_write(path, &error))? })
+    }
+
+    /// Contents that go to standard output once they are complete.
+    pub fn standard_output(size: u64) -> Result<Self> {
+        let path = Path::new(STANDARD_OUTPUT);
+        Ok(Self { path, target: buffer(size).map_err(|error| cannot_write(path, &error))? })
     }
 
     /// The new file, for setting its dates and permissions. A device or pipe has none.
@@ -81,6 +90,9 @@ impl<'a> OutputFile<'a> {
             Target::Temporary(pending) => pending.rename(self.path),
             Target::Buffer(buffer) => {
                 let bytes = buffer.into_inner().unwrap_or_else(PoisonError::into_inner);
+                if self.path == Path::new(STANDARD_OUTPUT) {
+                    return print(&bytes);
+                }
                 OpenOptions::new()
                     .write(true)
                     .truncate(true)
@@ -125,9 +137,7 @@ pub fn cannot_write(path: &Path, error: &io::Error) -> Error {
 pub fn print(bytes: &[u8]) -> Result<()> {
     let mut output = io::stdout().lock();
     match output.write_all(bytes).and_then(|()| output.flush()) {
-        Err(error) if error.kind() != io::ErrorKind::BrokenPipe => {
-            Err(cannot_write("to standard output".as_ref(), &error))
-        }
+        Err(error) if error.kind() != io::ErrorKind::BrokenPipe => Err(cannot_write(STANDARD_OUTPUT.as_ref(), &error)),
         _ => Ok(()),
     }
 }

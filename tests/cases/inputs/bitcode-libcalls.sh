@@ -26,7 +26,6 @@ echo 'int helper(void) { return 0; }' >helper.c
 cc -c divide.c
 cc -flto -c helper.c
 llvm-ar-22 rc liblate.a divide.o helper.o
-fails link_c -static main.o liblate.a -o app
-grep -q "helper is first needed after LTO" errors
-grep -Fq "defined in liblate.a(helper.o)" errors
+link_c -static main.o liblate.a -o app
+has ' helper$' llvm-nm-22 app
 link_c -static main.o liblate.a -Wl,-u,helper -o app

@@ -14,7 +14,7 @@ rejects "region ROM, which MEMORY does not have" 'SECTIONS { .text : { *(.text) 
 rejects "PHDRS has no segment code" 'PHDRS { text PT_LOAD; } SECTIONS { .text : { *(.text) } :code }'
 rejects "odd, which is in a discarded section" 'SECTIONS { /DISCARD/ : { *(.odd) } }'
 rejects "does not place main.o:(.odd)" 'SECTIONS { .text : { *(.text) } }' --orphan-handling=error
-rejects "OVERLAY is not supported" 'SECTIONS { OVERLAY : { } }'
+rejects "the OVERLAY has no sections" 'SECTIONS { OVERLAY : { } }'
 rejects "includes itself" 'INCLUDE bad.ld'
 rejects "nested too deeply" "a = $(printf '(%.0s' {1..5000})"
 rejects "larger than the address space" 'SECTIONS { .text : { *(.text) . = -1; } }'

@@ -43,6 +43,10 @@ pub trait Arch {
     fn plt_tags(_style: PltStyle) -> Vec<u32> {
         Vec::new()
     }
+    /// Where in an entry its indirect jump is, which `-z mark-plt` tells the loader.
+    fn plt_jump_offset(_style: PltStyle) -> u64 {
+        0
+    }
     fn write_plt_header(code: &mut [u8], plt: &Plt);
     /// Writes the entry at `address`, which jumps through the word at `slot`.
     fn write_plt_entry(code: &mut [u8], plt: &Plt, index: u32, address: u64, slot: u64);

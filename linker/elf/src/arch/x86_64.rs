@@ -180,6 +180,10 @@ impl Arch for X86_64 {
         if tracks_branches(style) { 16 } else { 8 }
     }
 
+    fn plt_jump_offset(style: PltStyle) -> u64 {
+        if tracks_branches(style) { 10 } else { 0 }
+    }
+
     // With indirect branch tracking, the slot cannot point into the middle of an entry. There the entry passes its
     // index in %r11, which no call preserves, and the slot starts out pointing at the header.
     fn write_plt_header(code: &mut [u8], plt: &Plt) {

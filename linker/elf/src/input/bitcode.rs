@@ -18,6 +18,7 @@ pub struct BitcodeFile<'data> {
 pub struct DefinedGlobal {
     pub name: Vec<u8>,
     pub is_local: bool,
+    pub is_function: bool,
     /// The section that its source names for it.
     pub section: Option<Vec<u8>>,
 }
@@ -59,6 +60,7 @@ impl<'data> BitcodeFile<'data> {
                 module.globals.iter().filter(|global| global.is_definition).map(|global| DefinedGlobal {
                     name: module.symbol_name(global).into_owned(),
                     is_local: global.linkage.is_local(),
+                    is_function: global.is_function(),
                     section: module.section(global).map(Vec::from),
                 })
             });

@@ -15,7 +15,7 @@ mod stub;
 mod symbols;
 
 pub use assemble::wrap_in_section;
-pub use bitcode::BitcodeFile;
+pub use bitcode::{BitcodeFile, DefinedGlobal};
 pub use loader::{Loader, is_linkable};
 pub use object_file::{ObjectFile, Rela, SHT_LLVM_DEPENDENT_LIBRARIES, SymbolSection, decompress};
 pub use rlib::adopt_rlib_bitcode;

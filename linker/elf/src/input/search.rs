@@ -68,7 +68,7 @@ impl<'a> SearchPath<'a> {
     pub fn script(&self, name: &Path, earlier: &[Command<'_>]) -> PathBuf {
         let named = earlier.iter().filter_map(|command| match command {
             Command::SearchDirectory(folder) => Some(self.expand_sysroot(as_path(folder))),
-            Command::Input { .. } => None,
+            Command::Input { .. } | Command::Startup(_) => None,
         });
         let folders = std::iter::once(PathBuf::new()).chain(self.folders.iter().cloned()).chain(named);
         folders.map(|folder| folder.join(name)).find(|path| path.exists()).unwrap_or_else(|| name.to_owned())
@@ -78,6 +78,33 @@ impl<'a> SearchPath<'a> {
     pub fn dependent_library(&self, name: &[u8], static_only: bool) -> Option<PathBuf> {
         let as_given = || Some(as_path(name).to_owned()).filter(|path| path.is_file());
         self.library(name, static_only).ok().or_else(|| self.find(&[name.to_vec()])).or_else(as_given)
+    }
+
+    /// The file that the loader would map for a `DT_NEEDED` entry of the library at `user`.
+    pub fn needed_library(&self, name: &[u8], user: &Path, run_path: &[u8], options: &Options) -> Option<PathBuf> {
+        if name.contains(&b'/') {
+            return Some(as_path(name).to_owned()).filter(|path| path.is_file());
+        }
+        let origin = user.parent().filter(|it| !it.as_os_str().is_empty()).unwrap_or(Path::new("."));
+        let in_sysroot = |folder: &Path| match (self.sysroot, folder.strip_prefix("/")) {
+            (Some(root), Ok(relative)) => root.join(relative),
+            _ => folder.to_owned(),
+        };
+        let at_run_time = |folder: &[u8]| match folder.strip_prefix(b"$ORIGIN").or(folder.strip_prefix(b"${ORIGIN}")) {
+            Some(rest) => as_path(&[origin.as_os_str().as_bytes(), rest].concat()).to_owned(),
+            None => in_sysroot(as_path(folder)),
+        };
+        let is_colon = |byte: &u8| *byte == b':';
+        let mut folders = Vec::new();
+        for list in &options.link_run_paths {
+            folders.extend(list.split(is_colon).map(|folder| self.expand_sysroot(as_path(folder))));
+        }
+        for list in options.run_paths.iter().map(Vec::as_slice).chain([run_path]) {
+            folders.extend(list.split(is_colon).filter(|folder| !folder.is_empty()).map(at_run_time));
+        }
+        folders.extend(self.folders.iter().cloned());
+        let mut paths = folders.iter().map(|folder| folder.join(as_path(name)));
+        paths.find(|path| path.is_file() && !is_foreign(path, self.machine))
     }
 
     /// Passes over libraries for other processors, as a multilib search path has them, unless there is no other.

@@ -2,6 +2,7 @@
 
 use super::object_file::{Header, SectionHeader, Sym, header, string_at};
 use super::symbols::{FileSymbols, Name, SymbolEntry};
+use crate::options::InputMode;
 use ingot_bitcode::symtab::{State, Visibility};
 use ingot_linker_common::ParseResult;
 use object::read::elf::{FileHeader, ProgramHeader, SectionHeader as _, SectionTable};
@@ -12,6 +13,10 @@ pub struct SharedFile<'data> {
     pub as_needed: bool,
     /// The libraries that this one needs.
     pub needs: Vec<&'data [u8]>,
+    /// Where it tells the loader to look for them.
+    pub run_path: &'data [u8],
+    /// They join the link too.
+    pub copies_needed: bool,
     /// The names of the versions that it defines, by index.
     pub versions: Vec<Option<&'data [u8]>>,
     /// Those of [`FileSymbols::symbols`] in the same order, then the ones that only `name@version` can reach.
@@ -39,7 +44,7 @@ impl<'data> SharedFile<'data> {
     pub fn parse(
         bytes: &'data [u8],
         default_soname: &'data [u8],
-        as_needed: bool,
+        mode: InputMode,
     ) -> ParseResult<(Self, FileSymbols<'data>)> {
         let header = header(bytes)?;
         let table = header.sections(LE, bytes)?;
@@ -48,7 +53,9 @@ impl<'data> SharedFile<'data> {
         }
         let mut file = Self {
             soname: default_soname,
-            as_needed,
+            as_needed: mode.as_needed,
+            run_path: b"",
+            copies_needed: mode.copies_needed,
             needs: Vec::new(),
             versions: Vec::new(),
             symbols: Vec::new(),
@@ -88,6 +95,7 @@ impl<'data> SharedFile<'data> {
             match u32::try_from(entry.d_tag.get(LE)) {
                 Ok(elf::DT_NULL) => break,
                 Ok(elf::DT_SONAME) => self.soname = string()?,
+                Ok(elf::DT_RUNPATH | elf::DT_RPATH) => self.run_path = string()?,
                 Ok(elf::DT_NEEDED) => self.needs.push(string()?),
                 _ => {}
             }

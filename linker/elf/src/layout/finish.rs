@@ -24,9 +24,11 @@ impl<'a> Layout<'a> {
         if program.options.keeps_relocations() {
             add_relocation_sections(program, tables, &mut sections);
         }
+        let has_gdb_index = program.options.gdb_index && sections.iter().any(|section| section.name == b".debug_info");
         let may_overflow_indices = sections.len() + Synthetic::COUNT >= elf::SHN_LORESERVE.into();
         sections.extend(Synthetic::ALL.iter().filter(|it| it.ends_file()).filter_map(|&synthetic| match synthetic {
             Synthetic::SectionNames => OutputSection::of_synthetic(synthetic, &[0]),
+            Synthetic::GdbIndex if has_gdb_index => OutputSection::of_synthetic(synthetic, &[0]),
             Synthetic::SymbolSections if !may_overflow_indices => None,
             _ => OutputSection::of_synthetic(synthetic, &tables.parts::<A>(synthetic)),
         }));
@@ -42,7 +44,7 @@ impl<'a> Layout<'a> {
             segments,
             thunks: Thunks::default(),
             is_flat: false,
-            compressed: Vec::new(),
+            prepared: Vec::new(),
             regions: Vec::new(),
             unloaded_offset,
             linker_symbols: Vec::new(),
@@ -60,16 +62,18 @@ impl<'a> Layout<'a> {
         layout
     }
 
-    /// Replaces the contents of the sections at these indices by their compressed form.
-    pub fn set_compressed(&mut self, contents: Vec<(usize, Vec<u8>)>) {
+    /// Gives new contents to the sections at these indices, none of which is loaded.
+    pub fn replace_contents(&mut self, contents: Vec<(usize, Vec<u8>)>, are_compressed: bool) {
         for (index, bytes) in contents {
             let section = &mut self.sections[index];
             section.members = Vec::new();
             section.size = 0;
-            section.alignment = 1;
-            section.flags |= elf::SHF_COMPRESSED;
-            section.append(Chunk::Compressed(self.compressed.len() as u32), bytes.len() as u64, 8);
-            self.compressed.push(bytes);
+            if are_compressed {
+                section.alignment = 8;
+                section.flags |= elf::SHF_COMPRESSED;
+            }
+            section.append(Chunk::Prepared(self.prepared.len() as u32), bytes.len() as u64, 1);
+            self.prepared.push(bytes);
         }
         self.place_unloaded();
     }

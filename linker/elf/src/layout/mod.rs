@@ -1,19 +1,23 @@
 //! Where the output sections lie in the file and in memory, and the segments that load them.
 
+mod checks;
 mod converge;
 mod finish;
 mod image;
 mod inputs;
 mod locate;
 mod place;
+mod reach;
 mod relocation_sections;
 mod scripted;
 mod segments;
 mod thunk_search;
 mod thunks;
 
+pub use checks::check;
 pub use converge::lay_out;
 pub use image::Image;
+pub use reach::far_symbols;
 pub use segments::{FILE_HEADER_SIZE, PROGRAM_HEADER_SIZE, SECTION_HEADER_SIZE, Segment};
 pub use thunks::{Slot, THUNK_SIZE, Thunk};
 
@@ -36,8 +40,8 @@ pub struct Layout<'a> {
     pub thunks: Thunks,
     /// The file holds only the bytes to be loaded, without any headers.
     pub is_flat: bool,
-    /// The contents of the compressed sections.
-    pub compressed: Vec<Vec<u8>>,
+    /// The contents of the sections that were made or replaced after layout.
+    pub prepared: Vec<Vec<u8>>,
     pub regions: Vec<RegionUse<'a>>,
     /// The file offset from which the sections that are not loaded lie.
     unloaded_offset: u64,

@@ -47,6 +47,10 @@ pub fn place<'a, A: Arch>(
         match synthetic {
             _ if options.relocatable => section.rank = Rank::Unloaded,
             Synthetic::GotPlt if options.bind_now => section.rank = Rank::Relro,
+            Synthetic::Dynamic if options.read_only_dynamic => {
+                section.flags &= !elf::SHF_WRITE;
+                section.rank = Rank::ReadOnly;
+            }
             Synthetic::Stubs => section.entry_size = A::stub_size(tables.notes.plt_style),
             Synthetic::Copies => section.alignment = tables.slots.copies.writable.alignment,
             Synthetic::RelroCopies => section.alignment = tables.slots.copies.read_only.alignment,

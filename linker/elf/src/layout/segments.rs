@@ -40,6 +40,7 @@ pub(super) fn permissions(section: &OutputSection<'_>, options: &Options) -> u32
         _ if options.writable_code => PF_R | PF_W | PF_X,
         (true, true) => PF_R | PF_W | PF_X,
         (true, false) => PF_R | PF_W,
+        (false, true) if options.execute_only => PF_X,
         (false, false) if options.read_only_segment => PF_R,
         (false, _) => PF_R | PF_X,
     }
@@ -65,7 +66,11 @@ pub(super) fn plan(
     segments.extend(spanning(elf::PT_INTERP, PF_R, &|section| section.rank == Rank::Interpreter));
     segments.extend(loads);
     segments.extend(spanning(elf::PT_TLS, PF_R, &|section| matches!(section.rank, Rank::TlsData | Rank::TlsZeros)));
-    segments.extend(holding(elf::PT_DYNAMIC, PF_R | PF_W, Synthetic::Dynamic));
+    segments.extend(holding(
+        elf::PT_DYNAMIC,
+        if options.read_only_dynamic { PF_R } else { PF_R | PF_W },
+        Synthetic::Dynamic,
+    ));
     segments.extend(relro.map(|range| segment(elf::PT_GNU_RELRO, PF_R, range)));
     segments.extend(holding(elf::PT_GNU_EH_FRAME, PF_R, Synthetic::EhFrameHdr));
     let stack_flags = PF_R | PF_W | if options.executable_stack { PF_X } else { 0 };

@@ -1,10 +1,10 @@
 //! The effects of the options that need more than a line of the table.
 
-use super::kinds::{Folding, Severity};
+use super::kinds::{Compression, Folding, Severity};
 use super::state::Parser;
 use super::values::{self, Outcome, choice};
 use crate::number::parse_number;
-use ingot_linker_common::Machine;
+use ingot_linker_common::{Machine, Pattern};
 use object::elf;
 
 pub fn unresolved_symbols(parser: &mut Parser, value: &[u8]) -> Outcome {
@@ -45,11 +45,87 @@ pub fn is_binary(format: &[u8]) -> Outcome<bool> {
     choice(format, &elf_formats.chain([("binary", true)]).collect::<Vec<_>>())
 }
 
-pub fn compression(parser: &mut Parser, value: &[u8]) -> Outcome {
-    let zlib = Some(elf::ELFCOMPRESS_ZLIB);
-    let zstd = Some(elf::ELFCOMPRESS_ZSTD);
-    parser.options.compression = choice(value, &[("none", None), ("zlib", zlib), ("zlib-gabi", zlib), ("zstd", zstd)])?;
+/// `FORMAT` or `FORMAT:LEVEL`
+pub fn compression(value: &[u8]) -> Outcome<Option<Compression>> {
+    let zlib = Some((elf::ELFCOMPRESS_ZLIB, 9));
+    let zstd = Some((elf::ELFCOMPRESS_ZSTD, 22));
+    let (name, level) = match memchr::memchr(b':', value) {
+        Some(colon) => (&value[..colon], parse_number(&value[colon + 1..])?),
+        None => (value, 1),
+    };
+    match choice(name, &[("none", None), ("zlib", zlib), ("zlib-gabi", zlib), ("zstd", zstd)])? {
+        Some((_, highest)) if level > highest => Err(format!("expected a level from 0 to {highest}")),
+        chosen => Ok(chosen.map(|(format, _)| Compression { format, level: level as u8 })),
+    }
+}
+
+fn checked_glob(text: &[u8]) -> Outcome<Vec<u8>> {
+    Pattern::new(text, false, false).map(|_| text.to_vec())
+}
+
+/// `GLOB=VALUE`
+fn glob_and_value(text: &[u8]) -> Outcome<(Vec<u8>, &[u8])> {
+    let equals = memchr::memrchr(b'=', text).ok_or("expected a pattern, `=` and a value")?;
+    Ok((checked_glob(&text[..equals])?, &text[equals + 1..]))
+}
+
+pub fn compress_sections(parser: &mut Parser, value: &[u8]) -> Outcome {
+    let (glob, format) = glob_and_value(value)?;
+    parser.options.compressed_sections.push((glob, compression(format)?));
     Ok(())
+}
+
+pub fn shuffle_sections(parser: &mut Parser, value: &[u8]) -> Outcome {
+    let (glob, seed) = glob_and_value(value)?;
+    let seed = match values::text(seed)?.parse().map_err(|_| "its seed is not a number")? {
+        0 => getrandom::u32().map_err(|error| format!("no random bytes: {error}"))?.into(),
+        seed => seed,
+    };
+    parser.options.shuffled_sections.push((glob, seed));
+    Ok(())
+}
+
+pub fn remap_inputs(parser: &mut Parser, value: &[u8]) -> Outcome {
+    let (glob, file) = glob_and_value(value)?;
+    parser.options.remapped_inputs.push((glob, values::path(file)));
+    Ok(())
+}
+
+pub fn remap_inputs_file(parser: &mut Parser, path: &[u8]) -> Outcome {
+    let bytes = std::fs::read(values::path(path)).map_err(|error| format!("cannot read it: {error}"))?;
+    let text = ingot_files::text::decode(&bytes);
+    for line in ingot_files::text::lines(&text) {
+        let rule = line.split(|&byte| byte == b'#').next().unwrap_or_default().trim_ascii();
+        if !rule.is_empty() {
+            remap_inputs(parser, rule)?;
+        }
+    }
+    Ok(())
+}
+
+pub fn unique(parser: &mut Parser, glob: Option<&[u8]>) -> Outcome {
+    match glob {
+        Some(glob) => parser.options.unique_sections.push(checked_glob(glob)?),
+        None => parser.options.unique_orphans = true,
+    }
+    Ok(())
+}
+
+pub fn spare_dynamic_tags(parser: &mut Parser, value: &[u8]) -> Outcome {
+    let count = u16::try_from(parse_number(value)?).map_err(|_| "expected a number up to 65535")?;
+    parser.options.spare_dynamic_tags = count.into();
+    Ok(())
+}
+
+pub fn output(parser: &mut Parser, path: Vec<u8>) {
+    parser.options.output = values::path(path);
+    parser.options.names_output = true;
+}
+
+pub fn group(parser: &mut Parser) {
+    parser.options.dynamic_flags_1 |= elf::DF_1_GROUP;
+    parser.options.allow_undefined = Some(false);
+    parser.options.allow_library_undefined = Some(false);
 }
 
 pub fn orphans(parser: &mut Parser, value: &[u8]) -> Outcome {

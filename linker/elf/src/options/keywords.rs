@@ -56,6 +56,15 @@ const SWITCHES: &[Switch] = &[
     ("ibt", |o| o.forced_features |= elf::GNU_PROPERTY_X86_FEATURE_1_IBT),
     ("force-ibt", |o| o.forced_features |= elf::GNU_PROPERTY_X86_FEATURE_1_IBT),
     ("shstk", |o| o.forced_features |= elf::GNU_PROPERTY_X86_FEATURE_1_SHSTK),
+    ("ibtplt", |o| o.ibt_plt = true),
+    ("mark-plt", |o| o.marked_plt = true),
+    ("nomark-plt", |o| o.marked_plt = false),
+    ("x86-64-baseline", |o| o.needed_isa |= elf::GNU_PROPERTY_X86_ISA_1_BASELINE),
+    ("x86-64-v2", |o| o.needed_isa |= elf::GNU_PROPERTY_X86_ISA_1_V2),
+    ("x86-64-v3", |o| o.needed_isa |= elf::GNU_PROPERTY_X86_ISA_1_V3),
+    ("x86-64-v4", |o| o.needed_isa |= elf::GNU_PROPERTY_X86_ISA_1_V4),
+    ("rodynamic", |o| o.read_only_dynamic = true),
+    ("globalaudit", |o| o.dynamic_flags_1 |= elf::DF_1_GLOBAUDIT),
     ("force-bti", |o| {
         o.forced_features |= BTI;
         o.feature_reports.insert(0, (BTI, "BTI", Severity::Warning));
@@ -80,6 +89,12 @@ const SWITCHES: &[Switch] = &[
     ("rela", |_| {}),
     ("noextern-protected-data", |_| {}),
     ("nolrodata-after-bss", |_| {}),
+    ("sectionheader", |_| {}),
+    ("nocommon", |_| {}),
+    ("nounique", |_| {}),
+    ("nounique-symbol", |_| {}),
+    ("noindirect-extern-access", |_| {}),
+    ("nomemory-seal", |_| {}),
 ];
 
 const SETTINGS: &[Setting] = &[
@@ -123,7 +138,8 @@ pub fn apply(options: &mut Options, keyword: &[u8]) -> Outcome {
     let keyword = values::text(keyword)?;
     let (key, value) = keyword.split_once('=').unwrap_or((keyword, ""));
     let machine = match key {
-        "ibt" | "force-ibt" | "shstk" | "cet-report" => Some(Machine::X86_64),
+        "ibt" | "force-ibt" | "shstk" | "cet-report" | "ibtplt" | "mark-plt" => Some(Machine::X86_64),
+        _ if key.starts_with("x86-64-") => Some(Machine::X86_64),
         "force-bti" | "pac-plt" | "bti-report" | "gcs" | "gcs-report" => Some(Machine::AArch64),
         _ => None,
     };

@@ -33,6 +33,8 @@ pub struct InputMode {
     pub lazy: bool,
     /// After `-b binary`, files are plain data.
     pub raw: bool,
+    /// After `--copy-dt-needed-entries`, the libraries that a shared library needs join the link too.
+    pub copies_needed: bool,
 }
 
 /// Which of a shared library's own definitions its references bind to at link time.
@@ -100,6 +102,13 @@ pub enum BuildId {
     /// A hash of the output, of this many bytes.
     Hash(usize),
     Fixed(Vec<u8>),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Compression {
+    /// An `ELFCOMPRESS_` constant.
+    pub format: u32,
+    pub level: u8,
 }
 
 /// The options that ask for explanations.

@@ -9,7 +9,7 @@ mod stored;
 mod table;
 mod values;
 
-pub use kinds::{BuildId, Discard, Folding, InputMode, Severity, Source, Strip, Symbolic};
+pub use kinds::{BuildId, Compression, Discard, Folding, InputMode, Severity, Source, Strip, Symbolic};
 pub use parse::find_option;
 pub use stored::{check_storable, replay_arguments, stored_options};
 
@@ -44,7 +44,14 @@ pub struct Options {
     /// The process ends after the link, so freeing memory would only waste time.
     pub exit_follows: bool,
 
+    /// `-o` was given, and so overrides a script's `OUTPUT`.
+    pub(crate) names_output: bool,
     pub(crate) machine: Option<Machine>,
+    pub(crate) default_script: Option<PathBuf>,
+    /// Globs, each with the file to read in place of an input that matches.
+    pub(crate) remapped_inputs: Vec<(Vec<u8>, PathBuf)>,
+    /// The folders of `-rpath-link`.
+    pub(crate) link_run_paths: Vec<Vec<u8>>,
     pub(crate) inputs: Vec<InputSpec>,
     pub(crate) library_paths: Vec<PathBuf>,
     pub(crate) sysroot: Option<PathBuf>,
@@ -65,10 +72,14 @@ pub struct Options {
     /// The same for the names that shared libraries need.
     pub(crate) allow_library_undefined: Option<bool>,
     pub(crate) warn_unresolved: bool,
+    pub(crate) warn_common: bool,
 
     pub(crate) export_dynamic: bool,
     pub(crate) exported_patterns: Vec<Vec<u8>>,
     pub(crate) dynamic_lists: Vec<PathBuf>,
+    /// What `--dynamic-list-data` and its kin add to the dynamic list: all variables, and globs of C++ names.
+    pub(crate) lists_data: bool,
+    pub(crate) listed_cpp_names: Vec<&'static str>,
     pub(crate) export_lists: Vec<PathBuf>,
     pub(crate) version_scripts: Vec<PathBuf>,
     pub(crate) allow_undefined_version: bool,
@@ -77,6 +88,10 @@ pub struct Options {
 
     pub relocatable: bool,
     pub(crate) define_commons: bool,
+    pub(crate) dissolve_groups: bool,
+    /// `--unique` alone, and the globs given with it.
+    pub(crate) unique_orphans: bool,
+    pub(crate) unique_sections: Vec<Vec<u8>>,
     pub(crate) emit_relocations: bool,
     pub(crate) binary_output: bool,
     pub(crate) shared: bool,
@@ -84,18 +99,21 @@ pub struct Options {
     pub(crate) interpreter: Option<Vec<u8>>,
     pub(crate) no_interpreter: bool,
     pub(crate) soname: Option<Vec<u8>>,
-    /// `DT_FILTER` and `DT_AUXILIARY` entries.
+    /// `DT_FILTER`, `DT_AUXILIARY`, `DT_AUDIT` and `DT_DEPAUDIT` entries.
     pub(crate) filters: Vec<(u32, Vec<u8>)>,
     pub(crate) run_paths: Vec<Vec<u8>>,
     pub(crate) new_dynamic_tags: bool,
     pub(crate) dynamic_flags: u32,
     pub(crate) dynamic_flags_1: u32,
+    pub(crate) spare_dynamic_tags: usize,
+    pub(crate) read_only_dynamic: bool,
     pub(crate) gnu_hash: bool,
     pub(crate) sysv_hash: bool,
     pub(crate) bind_now: bool,
     pub(crate) relro: bool,
     pub(crate) pack_relative_relocations: bool,
     pub(crate) text_relocations: bool,
+    pub(crate) warn_text_relocations: bool,
     pub(crate) copy_relocations: bool,
     pub(crate) relax: bool,
 
@@ -112,13 +130,23 @@ pub struct Options {
     pub(crate) gnu_unique: bool,
     pub(crate) dynamic_undefined_weak: bool,
     pub(crate) start_stop_visibility: u8,
-    /// The `ELFCOMPRESS_` constant for debug sections.
-    pub(crate) compression: Option<u32>,
+    /// For debug sections.
+    pub(crate) compression: Option<Compression>,
+    /// For the sections that match each glob. The last match counts.
+    pub(crate) compressed_sections: Vec<(Vec<u8>, Option<Compression>)>,
+    pub(crate) gdb_index: bool,
+    pub(crate) merge_debug_names: bool,
     pub(crate) package_metadata: Option<Vec<u8>>,
     pub(crate) discard: Discard,
     pub(crate) build_id: BuildId,
     pub(crate) eh_frame_header: bool,
     pub(crate) executable_stack: bool,
+    /// Each is `None` unless an option asks for the warning or declines it.
+    pub(crate) warn_executable_stack: Option<bool>,
+    pub(crate) warn_rwx_segments: Option<bool>,
+    pub(crate) refuse_executable_stack: bool,
+    pub(crate) refuse_rwx_segments: bool,
+    pub(crate) execute_only: bool,
     pub(crate) stack_size: u64,
     pub(crate) stack_segment: bool,
     pub(crate) separate_code: bool,
@@ -133,6 +161,8 @@ pub struct Options {
     pub(crate) section_starts: Vec<(Vec<u8>, u64)>,
     pub(crate) section_sort: Option<Sort>,
     pub(crate) symbol_order: Option<PathBuf>,
+    /// Globs of input sections, each with the seed of their order.
+    pub(crate) shuffled_sections: Vec<(Vec<u8>, i64)>,
     pub(crate) default_symver: bool,
     pub(crate) call_graph: Option<PathBuf>,
     pub(crate) ignores_call_graph: bool,
@@ -150,12 +180,18 @@ pub struct Options {
     /// The keywords of `-z` that mean something for one processor only.
     pub(crate) machine_keywords: Vec<(String, Machine)>,
     pub(crate) signed_plt: bool,
+    pub(crate) ibt_plt: bool,
+    pub(crate) marked_plt: bool,
+    /// Bits of `GNU_PROPERTY_X86_ISA_1_NEEDED`.
+    pub(crate) needed_isa: u32,
     pub(crate) fix_erratum_843419: bool,
 
     /// The command line, with response files expanded.
     pub(crate) words: Vec<Vec<u8>>,
     pub(crate) explain: ExplainOptions,
     pub(crate) fatal_warnings: bool,
+    pub(crate) no_warnings: bool,
+    pub(crate) no_demangle: bool,
     pub(crate) trace: bool,
     pub(crate) traced_symbols: Vec<Vec<u8>>,
     pub(crate) cross_references: bool,
@@ -199,6 +235,11 @@ impl Options {
         self.soname.as_deref().unwrap_or(self.output.file_name().unwrap_or_default().as_encoded_bytes())
     }
 
+    /// With one, a shared library binds to its own definitions of all that is not listed.
+    pub(crate) fn has_dynamic_list(&self) -> bool {
+        !self.dynamic_lists.is_empty() || self.lists_data || !self.listed_cpp_names.is_empty()
+    }
+
     pub(crate) fn output_kind(&self) -> OutputKind {
         match (self.shared, self.pie) {
             _ if self.relocatable => OutputKind::Relocatable,
@@ -220,6 +261,10 @@ impl Options {
             (self.relocatable && self.binary_output, "-r and --oformat=binary"),
             (self.relocatable && self.folding.is_some_and(|it| it != Folding::None), "-r and --icf"),
             (self.emit_relocations && self.strip == Strip::All, "--emit-relocs and --strip-all"),
+            (self.execute_only && !self.read_only_segment, "--execute-only and --no-rosegment"),
+            (self.execute_only && self.writable_code, "--execute-only and -N"),
+            (self.relocatable && self.gdb_index, "-r and --gdb-index"),
+            (self.relocatable && self.merge_debug_names, "-r and --debug-names"),
         ];
         let conflicts = conflicts.iter().filter(|(applies, _)| *applies);
         Error::unless_empty(
@@ -237,6 +282,11 @@ impl Options {
         }
         if matches!(self.store_bitcode, Some(Some(_))) && self.build_id == BuildId::None {
             self.build_id = values::build_id(None).unwrap_or_default();
+        }
+        if let Some(script) = self.default_script.take()
+            && !self.inputs.iter().any(|input| matches!(input.source, Source::Script(_)))
+        {
+            self.inputs.push(InputSpec { source: Source::Script(script), mode: InputMode::default() });
         }
         self.relro &= self.paged;
         self.text_relocations |= self.writable_code;

@@ -20,7 +20,9 @@ const KEPT: &str = "m entry init fini undefined require-defined wrap undefined-g
     no-gnu-unique compress-debug-sections package-metadata build-id eh-frame-hdr no-eh-frame-hdr relax no-relax \
     fix-cortex-a53-843419 no-fix-cortex-a53-843419 z image-base Ttext-segment section-start Ttext Tdata Tbss nmagic omagic \
     no-nmagic rosegment no-rosegment sort-section check-sections no-check-sections call-graph-profile-sort \
-    no-call-graph-profile-sort default-symver";
+    no-call-graph-profile-sort default-symver dynamic-list-data dynamic-list-cpp-new dynamic-list-cpp-typeinfo Bgroup \
+    audit depaudit spare-dynamic-tags compress-sections gdb-index no-gdb-index debug-names no-debug-names execute-only \
+    no-execute-only unique shuffle-sections";
 /// These name a file of text, which is stored in place of the name.
 const WITH_TEXT: &str = "dynamic-list export-dynamic-symbol-list version-script retain-symbols-file symbol-ordering-file call-graph-ordering-file";
 /// These have had their effect on the stored inputs, or have none on the output.
@@ -33,7 +35,10 @@ const NOT_STORED: &str = "library library-path sysroot Bstatic Bdynamic as-neede
     time-trace-granularity reproduce Map print-map cref print-memory-usage dependency-file v store-bitcode \
     start-group demangle no-warn-execstack warn-common apply-dynamic-relocs no-ld-generated-unwind-info color-diagnostics \
     plugin O flavor lto opt-remarks-filename opt-remarks-passes opt-remarks-format opt-remarks-with-hotness \
-    opt-remarks-hotness-threshold";
+    opt-remarks-hotness-threshold copy-dt-needed-entries no-copy-dt-needed-entries rpath-link remap-inputs \
+    remap-inputs-file no-warn-common force-group-allocation no-warnings no-demangle warn-execstack error-execstack \
+    no-error-execstack warn-rwx-segments no-warn-rwx-segments error-rwx-segments no-error-rwx-segments warn-textrel \
+    warn-once no-color-diagnostics warn-constructors print-map-locals no-accept-unknown-input-arch";
 
 fn spelling(name: &str) -> Vec<u8> {
     format!("{}{name}", if name.len() == 1 { "-" } else { "--" }).into_bytes()

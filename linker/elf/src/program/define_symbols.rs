@@ -93,6 +93,7 @@ impl<'a> Program<'a> {
             self.weaken_ungrouped_definitions();
         } else {
             self.define_linker_symbols();
+            self.hide_bases_of_old_versions();
         }
         self.apply_assignments()?;
         self.check_versions()
@@ -135,7 +136,7 @@ impl<'a> Program<'a> {
 
     fn allocate_commons(&mut self, commons: BTreeMap<SymbolId, Common>) -> Result<()> {
         for (id, Common { object, size, alignment }) in commons {
-            if self.options.relocatable && !self.options.define_commons {
+            if self.options.relocatable && !self.options.define_commons && !self.resolved.script().defines_commons {
                 let symbol = &mut self.symbols[id];
                 symbol.place = Place::Common;
                 symbol.value = alignment;
@@ -184,6 +185,30 @@ impl<'a> Program<'a> {
                 if is_strong_member && resolved.names[id].was_bitcode {
                     self.symbols[id].binding = elf::STB_WEAK;
                 }
+            }
+        }
+    }
+
+    /// For `.symver f, f@V`, an assembler defines both `f` and `f@V`. The author means only the second, unless a version
+    /// script gives `f` some other version.
+    fn hide_bases_of_old_versions(&mut self) {
+        if self.resolved.rules.versions.is_empty() {
+            return;
+        }
+        for id in self.symbols.ids().take(self.globals().end) {
+            let old = self.symbols[id];
+            if old.version & elf::VERSYM_HIDDEN == 0 || !old.is_defined() {
+                continue;
+            }
+            let (name, _) = split_version(old.name);
+            let Some(base) = self.find(name).map(|base| &mut self.symbols[base]) else { continue };
+            let is_same = match self.resolved.scripted_version(name) {
+                Some(version) => version == old.version & elf::VERSYM_VERSION,
+                None => (base.place, base.value) == (old.place, old.value),
+            };
+            if is_same && base.is_defined() && base.name == name {
+                *base = Symbol { name, ..old };
+                base.set_scope(Default::default());
             }
         }
     }

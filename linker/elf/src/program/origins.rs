@@ -22,6 +22,14 @@ impl<'a> Program<'a> {
         Some(traced.unwrap_or(object.file))
     }
 
+    /// The input that stands for a section in a script's file patterns. LTO compiles together only files that those
+    /// treat alike, so any of an object's sources will do for what has no single origin.
+    pub(super) fn origin_for_rules(&self, section: SectionId) -> Option<FileId> {
+        let file = self.origin(section)?;
+        let sources = self.resolved.bindings[file].compiled.as_ref().map(|it| &it.sources);
+        Some(sources.and_then(|sources| sources.first().copied()).unwrap_or(file))
+    }
+
     /// `main.o:(.text.main)`
     pub fn describe_section(&self, section: SectionId) -> String {
         let file = self.origin(section).map_or("<internal>", |file| self.resolved.files[file].name());

@@ -40,6 +40,11 @@ pub(super) fn read<'a>(
         target.relocations = header.data_as_array(LE, elf.bytes)?;
     }
     apply_groups(object, sections, &resolved.bindings[object.file].comdats_kept);
+    if resolved.options.dissolve_groups || resolved.script().dissolves_groups {
+        for section in sections.iter_mut() {
+            section.flags &= !elf::SHF_GROUP;
+        }
+    }
     apply_link_order(object, sections)?;
     object.dependents.sort_unstable();
 
@@ -87,6 +92,7 @@ pub fn role(section: &Section<'_>, options: &Options) -> ParseResult<Role> {
         {
             Role::Discarded
         }
+        (_, b".debug_gnu_pubnames" | b".debug_gnu_pubtypes") if options.gdb_index => Role::Discarded,
         (_, name) if name.starts_with(b".zdebug") => {
             return unsupported("it has obsolete .zdebug sections; use -gz=zlib");
         }

@@ -5,6 +5,7 @@ use super::frames::Frames;
 use super::section::{Role, Section};
 use super::symbol::Place;
 use crate::script::OutputDescription;
+use ingot_linker_common::Pattern;
 use ingot_linker_common::ids::{Id, SectionId};
 use object::elf;
 use rayon::prelude::*;
@@ -55,6 +56,18 @@ impl<'a> Program<'a> {
         let text_families = if self.options.keep_text_prefixes { TEXT_FAMILIES } else { &[] };
         let data_families = if self.options.keep_data_prefixes { DATA_FAMILIES } else { &[] };
         section.first_of(text_families).or_else(|| section.first_of(data_families)).unwrap_or_else(|| section.family())
+    }
+
+    /// Whether `--unique` gives it an output section of its own, if no rule takes it.
+    pub fn is_unique(&self, section: &Section<'a>) -> bool {
+        let options = self.options;
+        let is_match = |glob: &Vec<u8>| Pattern::new(glob, false, false).is_ok_and(|it| it.matches(section.name));
+        let is_orphan = || {
+            let name = self.output_name(section);
+            let is_known = FAMILIES.iter().chain(&[".init", ".fini"]).any(|family| family.as_bytes() == name);
+            section.has(elf::SHF_ALLOC) && !is_known
+        };
+        options.unique_orphans && is_orphan() || options.unique_sections.iter().any(is_match)
     }
 
     /// The description of the output section that takes a section by this rule, or failing that by this name.
@@ -127,17 +140,14 @@ impl<'a> Program<'a> {
         if section.role != Role::Content || self.options.relocatable && self.is_tied(id) {
             return None;
         }
-        let file = if names_files { self.origin(id) } else { None };
+        let file = if names_files { self.origin_for_rules(id) } else { None };
         let origin = file.map(|file| &resolved.files[file].origin);
-        let find = |name| resolved.script().rule_for(origin, name, section.flags, &self.disabled_outputs);
-        let own = find(section.name);
-        if self.object_of(section).is_none_or(|object| resolved.bindings[object.file].compiled.is_none()) {
-            return own;
+        let script = resolved.script();
+        if self.object_of(section).is_some_and(|object| resolved.bindings[object.file].compiled.is_some()) {
+            script.rule_for_compiled(origin, section.name, section.family(), section.flags, &self.disabled_outputs)
+        } else {
+            script.rule_for(origin, section.name, section.flags, &self.disabled_outputs)
         }
-        // LTO gives each definition a section of its own, which a script written for plain `.text` does not expect.
-        let is_meant =
-            |&rule: &u32| own.is_none_or(|own| rule < own && resolved.script().rules[rule as usize].names_files());
-        find(section.family()).filter(is_meant).or(own)
     }
 
     /// Whether it must stay a section of its own in an object, as part of a group or a description of another.

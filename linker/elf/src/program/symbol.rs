@@ -22,6 +22,8 @@ pub struct Symbol<'a> {
     pub exported: bool,
     /// Its address is found only at run time.
     pub preemptible: bool,
+    /// A layout has shown that some code reaches it only through the GOT.
+    pub is_far: bool,
     /// For a global definition, its entry in `.gnu.version`; `VER_NDX_LOCAL` makes it local.
     pub version: u16,
 }

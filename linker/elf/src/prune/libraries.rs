@@ -1,13 +1,14 @@
 //! Decides which shared libraries the output depends on, and checks that their own needs are met.
 
 use super::gc::Liveness;
-use crate::input::SharedFile;
+use crate::input::{File, SharedFile};
 use crate::program::{Place, Program};
 use crate::resolve::{Definition, Resolved};
 use ingot_bitcode::symtab::{State, Visibility};
 use ingot_diagnostics::{Diagnostic, demangle};
 use ingot_linker_common::ids::{FileId, Id, SymbolId};
 use object::elf;
+use rustc_hash::FxHashSet;
 
 /// The libraries for `DT_NEEDED`, in command-line order.
 pub type Libraries<'a> = Vec<(FileId, &'a SharedFile<'a>)>;
@@ -109,30 +110,54 @@ fn provider(program: &Program<'_>, id: SymbolId) -> Option<FileId> {
     resolved.loaded.iter().copied().find(|&file| resolved.files[file].shared().is_some_and(defines))
 }
 
-/// The names that the libraries need but will not find at run time. A library that depends on one outside the link
+/// The names that the libraries need but will not find at run time. A library that depends on one that was not opened
 /// gets the benefit of the doubt.
 pub fn unmet_needs(program: &Program<'_>, libraries: &Libraries<'_>) -> Vec<Diagnostic> {
     let resolved = program.resolved;
     if program.options.allow_library_undefined.unwrap_or(program.options.shared) {
         return Vec::new();
     }
+    let indirect = || resolved.indirect_libraries.iter().filter_map(File::shared);
+    let is_open = |name: &&[u8]| resolved.library_named(name).is_some() || indirect().any(|it| it.soname == *name);
+    let symbols = indirect().flat_map(|library| &library.symbols);
+    let supplied: FxHashSet<&[u8]> = symbols.filter(|it| it.is_defined()).map(|it| it.name).collect();
+
     let mut errors = Vec::new();
-    let is_in_link = |name: &&[u8]| resolved.library_named(name).is_some();
-    for &(file, library) in libraries.iter().filter(|(_, it)| it.needs.iter().all(is_in_link)) {
-        for id in unversioned_references(resolved, file, library) {
-            if program.symbols[id].exported || provider(program, id).is_some() {
+    let direct = libraries.iter().map(|&(file, _)| &resolved.files[file]);
+    for file in direct.chain(loaded_indirectly(resolved, libraries)) {
+        let Some(library) = file.shared().filter(|it| it.needs.iter().all(is_open)) else { continue };
+        for (entry, symbol) in file.interface.symbols.iter().zip(&library.symbols) {
+            if symbol.is_defined() || entry.weak || symbol.version > elf::VER_NDX_GLOBAL {
                 continue;
             }
-            let global = &resolved.names[id];
-            let error = if global.is_defined() || global.was_bitcode {
-                Diagnostic::new(format!("a shared library needs {}, which is hidden", demangle(global.name)))
+            let id = program.find(symbol.name);
+            let is_met = id.is_some_and(|id| program.symbols[id].exported || provider(program, id).is_some());
+            if is_met || supplied.contains(symbol.name) {
+                continue;
+            }
+            let error = if id.is_some_and(|id| resolved.names[id].is_defined() || resolved.names[id].was_bitcode) {
+                Diagnostic::new(format!("a shared library needs {}, which is hidden", demangle(symbol.name)))
                     .remedy("give the definition default visibility")
             } else {
-                Diagnostic::new(format!("undefined symbol: {}", demangle(global.name)))
+                Diagnostic::new(format!("undefined symbol: {}", demangle(symbol.name)))
                     .remedy("link the library that defines it, or pass --allow-shlib-undefined")
             };
-            errors.push(error.place(format!("referenced by {}", resolved.files[file].name())));
+            errors.push(error.place(format!("referenced by {}", file.name())));
         }
     }
     errors
+}
+
+/// The libraries outside the link that the needed ones bring with them.
+fn loaded_indirectly<'a>(resolved: &'a Resolved<'a>, libraries: &Libraries<'_>) -> Vec<&'a File<'a>> {
+    let mut names: FxHashSet<&[u8]> = libraries.iter().flat_map(|(_, it)| &it.needs).copied().collect();
+    let mut files = Vec::new();
+    // They were opened breadth first, so each comes after one that needs it.
+    for file in &resolved.indirect_libraries {
+        if let Some(library) = file.shared().filter(|it| names.contains(it.soname)) {
+            names.extend(&library.needs);
+            files.push(file);
+        }
+    }
+    files
 }

@@ -10,13 +10,18 @@ use ingot_linker_common::symbol_list::name_list;
 use rustc_hash::{FxHashMap, FxHashSet};
 use std::path::PathBuf;
 
-pub fn resolve<'data>(mut files: Vec<File<'data>>, loader: Loader<'data>) -> Result<Resolved<'data>> {
+/// `late` are the names that an earlier attempt needed only after LTO.
+pub fn resolve<'data>(
+    mut files: Vec<File<'data>>,
+    loader: Loader<'data>,
+    late: &[&'data [u8]],
+) -> Result<Resolved<'data>> {
     let options = loader.options;
     let surely_has_bitcode = files.iter().any(|file| !file.origin.lazy && file.bitcode().is_some());
     if options.rlib_lto && surely_has_bitcode {
         input::adopt_rlib_bitcode(&mut files, &loader)?;
     }
-    let mut resolved = Resolved::walk(files, loader)?;
+    let mut resolved = Resolved::walk(files, loader, late)?;
     // Whether an archive's bitcode is loaded shows only now. If it is, Rust's libraries change their form, and
     // with it the names that they define and need.
     if options.rlib_lto
@@ -24,14 +29,15 @@ pub fn resolve<'data>(mut files: Vec<File<'data>>, loader: Loader<'data>) -> Res
         && resolved.has_bitcode()
         && input::adopt_rlib_bitcode(&mut resolved.files, &resolved.loader)?
     {
-        resolved = Resolved::walk(std::mem::take(&mut resolved.files), resolved.loader)?;
+        resolved = Resolved::walk(std::mem::take(&mut resolved.files), resolved.loader, late)?;
     }
+    resolved.open_indirect_libraries()?;
     resolved.bind_versioned_references();
     Ok(resolved)
 }
 
 impl<'data> Resolved<'data> {
-    fn walk(files: Vec<File<'data>>, mut loader: Loader<'data>) -> Result<Self> {
+    fn walk(files: Vec<File<'data>>, mut loader: Loader<'data>, late: &[&'data [u8]]) -> Result<Self> {
         let options = loader.options;
         let mut read_lines = |path: &Option<PathBuf>| -> Result<Option<Vec<&'data [u8]>>> {
             path.as_ref().map(|path| name_list(path, loader.open_text(path)?, options.is_replay)).transpose()
@@ -52,6 +58,8 @@ impl<'data> Resolved<'data> {
             active_assignments: Vec::new(),
             extractions: Vec::new(),
             sonames: FxHashMap::default(),
+            indirect_libraries: Vec::new(),
+            common_clashes: Vec::new(),
             duplicates: Vec::new(),
             optimized: false,
             late_bitcode: Vec::new(),
@@ -60,6 +68,11 @@ impl<'data> Resolved<'data> {
         resolved.add_files(files);
         resolved.add_dependent_libraries(0)?;
         let settled = resolved.loaded.len();
+        resolved.copy_needed_libraries()?;
+        for name in late {
+            let symbol = resolved.keep(name);
+            resolved.want(symbol);
+        }
         resolved.apply_late_options()?;
         if resolved.has_bitcode() {
             resolved.load_libcall_bitcode();

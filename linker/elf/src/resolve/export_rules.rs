@@ -68,6 +68,9 @@ impl<'data> ExportRules<'data> {
         {
             rules.listed.add(pattern, ());
         }
+        for text in &options.listed_cpp_names {
+            rules.listed.add(Pattern::new(text.as_bytes(), false, true).map_err(Diagnostic::new)?, ());
+        }
         for text in &options.exported_patterns {
             rules.listed.add(Pattern::new(text, false, false).map_err(Diagnostic::new)?, ());
         }

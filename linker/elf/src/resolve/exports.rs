@@ -45,11 +45,11 @@ impl Resolved<'_> {
             None | Some(elf::VER_NDX_GLOBAL) => self.rules.default_version.unwrap_or(elf::VER_NDX_GLOBAL),
             Some(version) => version,
         };
-        let listed = self.rules.listed.find(name).is_some();
+        let listed = self.rules.listed.find(name).is_some() || options.lists_data && !is_function;
         let requested = listed || global.in_library;
         let exported = version != elf::VER_NDX_LOCAL && (options.shared || options.export_dynamic || requested);
         let bound_locally = match options.symbolic {
-            _ if !options.dynamic_lists.is_empty() => true,
+            _ if options.has_dynamic_list() => true,
             Symbolic::None => false,
             Symbolic::StrongFunctions => is_function && !is_weak,
             Symbolic::Functions => is_function,
@@ -59,6 +59,11 @@ impl Resolved<'_> {
         let preemptible =
             exported && options.shared && global.visibility == Visibility::Default && (listed || !bound_locally);
         Scope { exported, preemptible, requested, version }
+    }
+
+    /// The version that a version script gives a name, if it is one with a name of its own.
+    pub fn scripted_version(&self, name: &[u8]) -> Option<u16> {
+        self.rules.version_of.find(name).filter(|&version| version > elf::VER_NDX_GLOBAL)
     }
 
     fn is_from_excluded_library(&self, global: &Global<'_>) -> bool {

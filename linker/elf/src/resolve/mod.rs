@@ -11,8 +11,10 @@ mod export_rules;
 mod exports;
 mod libcalls;
 mod names;
+mod needed;
 mod optimize;
 mod overlaps;
+mod placement;
 mod report;
 mod script;
 mod walk;
@@ -50,12 +52,17 @@ pub struct Resolved<'data> {
     /// For each assignment of the script, whether it applies.
     pub active_assignments: Vec<bool>,
     pub extractions: Vec<Extraction>,
+    /// Those that the link's libraries need, as far as they were opened. They take no part in resolution.
+    pub indirect_libraries: Vec<File<'data>>,
     sonames: FxHashMap<&'data [u8], FileId>,
+    /// Under `--warn-common`: a name, the file of a common definition, and that of another definition.
+    common_clashes: Vec<(SymbolId, FileId, FileId)>,
     /// Definitions that clash with the one that their name already had.
     duplicates: Vec<(SymbolId, FileId, FileId)>,
     /// Set once the bitcode has been compiled, after which no more can join.
     optimized: bool,
-    late_bitcode: Vec<(SymbolId, FileId)>,
+    /// The names that were first needed after LTO, and that only bitcode defines.
+    pub late_bitcode: Vec<&'data [u8]>,
 }
 
 /// What resolution knows about one file.

@@ -3,7 +3,7 @@
 //! The optimizer may change or remove whatever only bitcode can see. So before it runs, every use that it cannot see is
 //! marked: those of native objects, options, scripts and shared libraries, and the calls that code generation may add.
 //! Afterwards each name that bitcode defined is undefined again, and the compiled objects join like any others. They
-//! may load native archive members but no more bitcode, since LTO runs once.
+//! may load native archive members but no more bitcode. A link that needs some starts again.
 
 use super::names::{Definition, Strength};
 use super::{Compiled, Resolved};
@@ -64,6 +64,7 @@ impl<'data> Resolved<'data> {
             inputs: inputs.collect(),
             strip_debug: self.options.strip != Strip::Nothing,
             bounded_sections: &self.bounded_sections(sources),
+            placements: &self.placements(sources),
         };
         optimizer.compile(&request, self.options.output_kind())
     }
@@ -172,6 +173,6 @@ impl<'data> Resolved<'data> {
         self.satisfy_script();
         self.loaded.extend(later);
         self.bind_versioned_references();
-        self.late_bitcode_errors()
+        Ok(())
     }
 }

@@ -1,9 +1,10 @@
 //! The errors of resolution, and what `--trace` prints about it.
 
 use super::Resolved;
+use super::names::{Definition, Strength};
 use crate::input;
 use ingot_bitcode::symtab::State;
-use ingot_diagnostics::{Diagnostic, Error, Result, demangle};
+use ingot_diagnostics::{Diagnostic, Reporter, demangle};
 use ingot_linker_common::collect::group_by_key;
 use ingot_linker_common::ids::{FileId, SymbolId};
 use std::io::Write as _;
@@ -38,14 +39,18 @@ impl Resolved<'_> {
         )
     }
 
-    pub(super) fn late_bitcode_errors(&self) -> Result<()> {
-        let errors = self.late_bitcode.iter().map(|&(symbol, file)| {
-            let name = self.names[symbol].name;
-            Diagnostic::new(format!("{} is first needed after LTO, but its definition is bitcode", demangle(name)))
-                .place(format!("defined in {}", self.files[file].name()))
-                .remedy(format!("load it before LTO with -Wl,-u,{}", String::from_utf8_lossy(name)))
-        });
-        Error::unless_empty(errors.collect())
+    pub fn warn_of_commons(&self, reporter: &Reporter) {
+        for &(symbol, common, other) in &self.common_clashes {
+            let name = demangle(self.names[symbol].name);
+            let headline = match self.names[symbol].definition {
+                Definition::Regular { strength: Strength::Common, .. } => format!("multiple common of {name}"),
+                _ => format!("common {name} is overridden"),
+            };
+            let warning = Diagnostic::new(headline)
+                .place(format!("common in {}", self.files[common].name()))
+                .place(self.describe_definer(other, symbol));
+            reporter.warn(&warning.remedy("define it in one file, and declare it extern in the others"));
+        }
     }
 
     /// Prints what `--trace` and `--trace-symbol` ask for.

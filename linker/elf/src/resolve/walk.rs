@@ -157,7 +157,7 @@ impl<'data> Resolved<'data> {
         let Definition::Lazy(member) = global.definition else { return None };
         global.definition = Definition::None;
         if self.optimized && self.files[member].bitcode().is_some() {
-            self.late_bitcode.push((symbol, member));
+            self.late_bitcode.push(global.name);
             return None;
         }
         Some(member)
@@ -169,6 +169,15 @@ impl<'data> Resolved<'data> {
             _ if entry.weak => Strength::Weak,
             _ => Strength::Strong,
         };
+        if self.options.warn_common
+            && let Definition::Regular { file: holder, strength: held, .. } = self.names[symbol].definition
+        {
+            if strength == Strength::Common {
+                self.common_clashes.push((symbol, file, holder));
+            } else if held == Strength::Common {
+                self.common_clashes.push((symbol, holder, file));
+            }
+        }
         let is_versioned = |index: u32| self.describe_definition(file, index as usize).0.contains(&b'@');
         let replaces = match self.names[symbol].definition {
             Definition::None | Definition::Lazy(_) | Definition::Shared { .. } => true,

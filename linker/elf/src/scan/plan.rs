@@ -190,6 +190,7 @@ fn is_thread_local(program: &Program<'_>, symbol: &Symbol<'_>) -> bool {
 /// Whether code can reach it with a 32-bit distance, wherever the output is loaded.
 fn is_near(program: &Program<'_>, symbol: &Symbol<'_>) -> bool {
     match symbol.place {
+        _ if symbol.is_far => false,
         // HWASan keeps a tag in the top bits of a symbol's value.
         Place::Section(section) => !program.sections[section].has(SHF_LARGE) && symbol.value >> 32 == 0,
         Place::Computed { .. } => false,

@@ -2,8 +2,9 @@
 
 use super::expression::{Builtin, Expression, OPERATORS};
 use super::lexer::Lexer;
-use super::{Assignment, Condition, Located, Script, Statement, versions};
+use super::{Assignment, Condition, Located, Prohibition, Script, Statement, versions};
 use ingot_diagnostics::Result;
+use ingot_files::Storage;
 use ingot_linker_common::Machine;
 use std::path::Path;
 
@@ -13,7 +14,12 @@ const MAX_INCLUDE_DEPTH: usize = 32;
 /// What the loader must do for a script.
 #[derive(Debug, PartialEq, Eq)]
 pub enum Command<'a> {
-    Input { name: &'a [u8], as_needed: bool },
+    Input {
+        name: &'a [u8],
+        as_needed: bool,
+    },
+    /// An input that goes before all others.
+    Startup(&'a [u8]),
     SearchDirectory(&'a [u8]),
 }
 
@@ -23,14 +29,21 @@ type Include<'a, 'p> = &'p mut dyn FnMut(&'a [u8], &[Command<'a>]) -> Result<(&'
 pub struct Parser<'a, 'p> {
     pub(super) lexer: Lexer<'a>,
     pub(super) script: &'p mut Script<'a>,
+    pub(super) storage: &'a Storage,
     commands: Vec<Command<'a>>,
     include: Include<'a, 'p>,
     depth: usize,
 }
 
 impl<'a, 'p> Parser<'a, 'p> {
-    pub fn new(path: &'a Path, text: &'a [u8], script: &'p mut Script<'a>, include: Include<'a, 'p>) -> Self {
-        Self { lexer: Lexer::new(path, text, PUNCTUATION), script, commands: Vec::new(), include, depth: 0 }
+    pub fn new(
+        path: &'a Path,
+        text: &'a [u8],
+        script: &'p mut Script<'a>,
+        storage: &'a Storage,
+        include: Include<'a, 'p>,
+    ) -> Self {
+        Self { lexer: Lexer::new(path, text, PUNCTUATION), script, storage, commands: Vec::new(), include, depth: 0 }
     }
 
     pub fn read_script(mut self) -> Result<Vec<Command<'a>>> {
@@ -108,6 +121,31 @@ impl<'a, 'p> Parser<'a, 'p> {
                         .error(&format!("the script is for {}, which is not supported", format.escape_ascii())));
                 }
             },
+            b"TARGET" => {
+                let format = self.arguments()?[0];
+                if !Machine::FORMATS.iter().any(|(name, _)| name.as_bytes() == format) {
+                    return Err(self.lexer.error("TARGET must name an ELF format; for plain data, use -b binary"));
+                }
+            }
+            b"OUTPUT" => {
+                let name = self.arguments()?[0];
+                self.script.output.get_or_insert(name);
+            }
+            b"STARTUP" => {
+                let name = self.arguments()?[0];
+                self.commands.push(Command::Startup(name));
+            }
+            b"NOCROSSREFS" => {
+                let names = self.arguments()?;
+                self.script.prohibitions.push(Prohibition { from: names.clone(), to: names });
+            }
+            b"NOCROSSREFS_TO" => {
+                let mut to = self.arguments()?;
+                let from = to.split_off(1);
+                self.script.prohibitions.push(Prohibition { from, to });
+            }
+            b"FORCE_COMMON_ALLOCATION" => self.script.defines_commons = true,
+            b"FORCE_GROUP_ALLOCATION" => self.script.dissolves_groups = true,
             b"ENTRY" => self.script.entry = Some(self.arguments()?[0]),
             b"EXTERN" => {
                 let names = self.arguments()?;

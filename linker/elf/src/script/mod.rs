@@ -7,6 +7,7 @@ mod commands;
 mod expression;
 mod lexer;
 mod memory;
+mod overlay;
 mod rules;
 mod sections;
 mod versions;
@@ -39,6 +40,18 @@ pub struct Script<'a> {
     pub versions: Vec<Version<'a>>,
     /// `OUTPUT_FORMAT(binary)`
     pub is_binary: bool,
+    /// The file that `OUTPUT` names.
+    pub output: Option<&'a [u8]>,
+    pub prohibitions: Vec<Prohibition<'a>>,
+    /// `FORCE_COMMON_ALLOCATION` and `FORCE_GROUP_ALLOCATION`
+    pub defines_commons: bool,
+    pub dissolves_groups: bool,
+}
+
+/// `NOCROSSREFS`: no output section of the first list may refer to another of the second.
+pub struct Prohibition<'a> {
+    pub from: Vec<&'a [u8]>,
+    pub to: Vec<&'a [u8]>,
 }
 
 /// The numbers are indices into the lists of [`Script`].
@@ -99,6 +112,8 @@ pub struct OutputDescription<'a> {
     pub segments: Vec<&'a [u8]>,
     /// `ONLY_IF_RW` or `ONLY_IF_RO`.
     pub only_if_writable: Option<bool>,
+    /// If it is part of an `OVERLAY`, the index of that overlay's first section.
+    pub overlay: Option<usize>,
 }
 
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
@@ -139,6 +154,21 @@ impl Script<'_> {
     pub fn rule_for(&self, origin: Option<&Origin>, name: &[u8], flags: u32, disabled: &[usize]) -> Option<u32> {
         let takes = |rule: &Rule<'_>| rule.takes(origin, name, flags) && !disabled.contains(&rule.output);
         self.rules.iter().position(takes).map(|index| index as u32)
+    }
+
+    /// LTO gives each definition a section of its own, which a script written for its `family`, such as plain `.text`,
+    /// does not expect.
+    pub fn rule_for_compiled(
+        &self,
+        origin: Option<&Origin>,
+        name: &[u8],
+        family: &[u8],
+        flags: u32,
+        disabled: &[usize],
+    ) -> Option<u32> {
+        let own = self.rule_for(origin, name, flags, disabled);
+        let is_meant = |&rule: &u32| own.is_none_or(|own| rule < own && self.rules[rule as usize].names_files());
+        self.rule_for(origin, family, flags, disabled).filter(is_meant).or(own)
     }
 
     pub fn has_keep(&self) -> bool {

@@ -68,6 +68,12 @@ impl<'a> Rule<'a> {
             && flags & (self.required_flags | self.forbidden_flags) == self.required_flags
     }
 
+    /// What each of its file patterns says of a file. Files with equal answers are alike to the rule.
+    pub fn view_of(&self, origin: &Origin) -> impl Iterator<Item = bool> {
+        let exclusions = self.excluded.iter().chain(self.sections.iter().flat_map(|(_, excluded)| excluded));
+        std::iter::once(&self.file).chain(exclusions).map(move |pattern| pattern.matches(Some(origin)))
+    }
+
     pub fn names_files(&self) -> bool {
         !matches!(self.file, FilePattern::Any)
             || !self.excluded.is_empty()

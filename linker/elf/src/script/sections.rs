@@ -13,6 +13,9 @@ impl<'a> Parser<'a, '_> {
                 parser.script.entry = Some(parser.label()?);
                 return parser.lexer.expect(")");
             }
+            if parser.take_overlay_keyword() {
+                return parser.overlay(&mut statements);
+            }
             let statement = match parser.symbol_statement()? {
                 Some(statement) => statement,
                 None => parser.output()?,
@@ -36,9 +39,6 @@ impl<'a> Parser<'a, '_> {
 
     fn output(&mut self) -> Result<Statement<'a>> {
         let mut output = OutputDescription { name: self.label()?, ..OutputDescription::default() };
-        if output.name == b"OVERLAY" {
-            return Err(self.lexer.error("OVERLAY is not supported; give each section its address and AT"));
-        }
         output.kind = self.output_type();
         if !self.lexer.take_punctuation(":") {
             output.address = Some(self.expression()?);
@@ -64,12 +64,13 @@ impl<'a> Parser<'a, '_> {
             ("COPY", OutputType::Unallocated),
             ("INFO", OutputType::Unallocated),
             ("DSECT", OutputType::Unallocated),
+            ("OVERLAY", OutputType::Unallocated),
         ];
         self.lexer.take(&["(", ")"]);
         types.into_iter().find(|(name, _)| self.lexer.take(&["(", name, ")"])).map(|(_, it)| it).unwrap_or_default()
     }
 
-    fn output_statement(&mut self, statements: &mut Vec<Statement<'a>>) -> Result<()> {
+    pub(super) fn output_statement(&mut self, statements: &mut Vec<Statement<'a>>) -> Result<()> {
         // These mean something only for object formats without named sections.
         if self.lexer.take(&["CONSTRUCTORS"]) || self.lexer.take(&["SORT", "(", "CONSTRUCTORS", ")"]) {
             return Ok(());
@@ -93,7 +94,7 @@ impl<'a> Parser<'a, '_> {
     }
 
     /// What follows the closing brace.
-    fn output_attributes(&mut self, output: &mut OutputDescription<'a>) -> Result<()> {
+    pub(super) fn output_attributes(&mut self, output: &mut OutputDescription<'a>) -> Result<()> {
         loop {
             let mut ahead = self.lexer.clone();
             if self.lexer.take_punctuation(">") {

@@ -23,6 +23,7 @@ pub fn gather<'a>(program: &Program<'a>, kept: &Kept, reporter: &Reporter) -> Re
         let section = &program.sections[id];
         match description(program, id) {
             Some(description) => (&b""[..], [description as u32, 0, 0, 0, u32::MAX]),
+            None if program.is_unique(section) => (section.name, [0, 0, 0, 0, id.0 + 1]),
             None if program.options.relocatable => (section.name, relocatable::kind_of(program, id)),
             None => (program.output_name(section), [section.flags & (elf::SHF_TLS | elf::SHF_ALLOC), 0, 0, 0, 0]),
         }
@@ -58,6 +59,7 @@ fn assemble<'a>(program: &Program<'a>, kept: &Kept, order: &Order, mut members: 
     let description = description(program, members[0]);
     let name = match description {
         Some(index) => program.resolved.script().outputs[index].name,
+        None if program.is_unique(first) => first.name,
         None => program.output_name(first),
     };
     order.sort(program, name, description.is_some(), &mut members);

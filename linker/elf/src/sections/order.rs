@@ -5,10 +5,12 @@ use crate::program::{Place, Program, Section, temperature, without_suffix};
 use crate::prune::Kept;
 use crate::script::Sort;
 use ingot_diagnostics::{Reporter, Result};
+use ingot_linker_common::Pattern;
 use ingot_linker_common::ids::SectionId;
 use object::elf;
 use rustc_hash::FxHashMap;
 use std::cmp::{Ordering, Reverse};
+use twox_hash::XxHash3_64;
 
 /// The positions of the sections that come first: those of `--symbol-ordering-file`, and then those of the call graph.
 pub struct Order(FxHashMap<SectionId, usize>);
@@ -38,12 +40,33 @@ impl Order {
             }),
             _ => {}
         }
+        if !matches!(output, b".init" | b".fini") {
+            shuffle(program, members);
+        }
         if !self.0.is_empty() && !matches!(output, b".init" | b".fini") {
             members.sort_by_key(|&id| position(id));
         }
         if is_described {
             members
                 .sort_by(|&a, &b| program.rule_of(a).cmp(&program.rule_of(b)).then_with(|| within_rule(program, a, b)));
+        }
+    }
+}
+
+/// `--shuffle-sections`: the members that match trade places among themselves.
+fn shuffle(program: &Program<'_>, members: &mut [SectionId]) {
+    for &(ref glob, seed) in &program.options.shuffled_sections {
+        let Ok(pattern) = Pattern::new(glob, false, false) else { continue };
+        let places: Vec<usize> =
+            (0..members.len()).filter(|&place| pattern.matches(program.sections[members[place]].name)).collect();
+        let mut chosen: Vec<SectionId> = places.iter().map(|&place| members[place]).collect();
+        if seed == -1 {
+            chosen.reverse();
+        } else {
+            chosen.sort_by_cached_key(|id| XxHash3_64::oneshot_with_seed(seed as u64, &id.0.to_le_bytes()));
+        }
+        for (place, id) in places.into_iter().zip(chosen) {
+            members[place] = id;
         }
     }
 }

@@ -55,8 +55,8 @@ pub enum Chunk {
     FrameRelocations(u32),
     /// One of an object's section groups.
     Group(ObjectId, u32),
-    /// An index into the layout's compressed contents.
-    Compressed(u32),
+    /// An index into the contents that were made after layout: indexes and compressed sections.
+    Prepared(u32),
 }
 
 impl OutputSection<'_> {

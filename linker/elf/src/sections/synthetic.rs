@@ -72,6 +72,8 @@ synthetics! {
     RelroPadding: ".relro_padding", SHT_NOBITS, WRITE, 1, 0, RelroZeros;
     /// Copies of a shared library's variables.
     Copies: ".dynbss", SHT_NOBITS, WRITE, 1, 0, Zeros;
+    /// Empty until the debug sections have their places.
+    GdbIndex: ".gdb_index", SHT_PROGBITS, 0, 4, 0, Unloaded;
     Symbols: ".symtab", SHT_SYMTAB, 0, 8, 24, Unloaded;
     SymbolSections: ".symtab_shndx", SHT_SYMTAB_SHNDX, 0, 4, 4, Unloaded;
     SymbolNames: ".strtab", SHT_STRTAB, 0, 1, 0, Unloaded;

@@ -17,6 +17,9 @@ use object::elf::*;
 const DT_RELRSZ: u32 = 35;
 const DT_RELR: u32 = 36;
 const DT_RELRENT: u32 = 37;
+const DT_X86_64_PLT: u32 = 0x7000_0000;
+const DT_X86_64_PLTSZ: u32 = 0x7000_0001;
+const DT_X86_64_PLTENT: u32 = 0x7000_0003;
 
 const ARRAYS: [(&[u8], u32, u32); 3] = [
     (b".preinit_array", DT_PREINIT_ARRAY, DT_PREINIT_ARRAYSZ),
@@ -41,7 +44,7 @@ pub fn entries(
     slots: &Slots,
     relocations: &Relocations,
     dynsym: &mut DynamicSymbols,
-    plt_tags: &[u32],
+    plt_tags: &[(u32, Value)],
 ) -> Vec<(u32, Value)> {
     let options = program.options;
     let mut entries = Vec::new();
@@ -78,17 +81,27 @@ pub fn entries(
     if flags_1 != 0 {
         entries.push((DT_FLAGS_1, Number(flags_1.into())));
     }
-    if !options.shared {
+    // The loader writes to this entry.
+    if !options.shared && !options.read_only_dynamic {
         entries.push((DT_DEBUG, Number(0)));
     }
     add_relocation_tables(&mut entries, relocations, slots);
     add_symbol_tables(&mut entries, dynsym);
-    entries.extend(plt_tags.iter().map(|&tag| (tag, Number(0))));
+    entries.extend(plt_tags);
     if slots.plt.iter().any(|&symbol| program.has_variant_calling_convention(symbol)) {
         entries.push((DT_VARIANT_PCS, Number(0)));
     }
-    entries.push((DT_NULL, Number(0)));
+    entries.extend(std::iter::repeat_n((DT_NULL, Number(0)), 1 + options.spare_dynamic_tags));
     entries
+}
+
+/// `-z mark-plt` describes the PLT, so that the loader can turn its indirect jumps into direct ones.
+pub fn plt_marks(entry_size: u64) -> [(u32, Value); 3] {
+    [
+        (DT_X86_64_PLT, Address(Synthetic::Plt)),
+        (DT_X86_64_PLTSZ, Size(Synthetic::Plt)),
+        (DT_X86_64_PLTENT, Number(entry_size)),
+    ]
 }
 
 fn add_relocation_tables(entries: &mut Vec<(u32, Value)>, relocations: &Relocations, slots: &Slots) {
@@ -143,7 +156,7 @@ fn flags(program: &Program<'_>, relocations: &Relocations) -> (u32, u32) {
         options.shared && relocations.at_start.iter().any(|it| it.kind == DynamicKind::ThreadPointerOffset);
     let is_symbolic = options.shared
         && options.symbolic == Symbolic::All
-        && options.dynamic_lists.is_empty()
+        && !options.has_dynamic_list()
         && options.exported_patterns.is_empty();
     let flags = bit(options.bind_now, DF_BIND_NOW)
         | bit(relocations.touch_text, DF_TEXTREL)

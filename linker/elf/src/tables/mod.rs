@@ -55,7 +55,10 @@ pub fn build<'a, A: Arch>(
     let relocations = relocations::Relocations::new(program, scan.dynamic, &mut slots, sections);
     let mut dynsym =
         dynsym::DynamicSymbols::new(program, libraries, &scan.needs, &slots, !relocations.packed.is_empty());
-    let plt_tags = A::plt_tags(notes.plt_style);
+    let mut plt_tags: Vec<_> = A::plt_tags(notes.plt_style).into_iter().map(|tag| (tag, Value::Number(0))).collect();
+    if program.options.marked_plt && !slots.plt.is_empty() {
+        plt_tags.extend(dynamic::plt_marks(A::plt_entry_size(notes.plt_style)));
+    }
     let dynamic = dynamic::entries(program, libraries, sections, &slots, &relocations, &mut dynsym, &plt_tags);
     let (frames, symtab) = rayon::join(
         || frames::EhFrameTable::new(program, kept),

@@ -27,8 +27,15 @@ impl Notes {
         let shared_by_all = claims.reduce(|all, one| all & one).unwrap_or(0);
         let features = (shared_by_all | program.options.forced_features) & !program.options.denied_features;
         let mut property = Vec::new();
-        put_u32s(&mut property, [A::FEATURE_PROPERTY, 4, features, 0]);
-        let properties = if features == 0 { Vec::new() } else { gnu_note(elf::NT_GNU_PROPERTY_TYPE_0, &property) };
+        for (kind, bits) in
+            [(A::FEATURE_PROPERTY, features), (elf::GNU_PROPERTY_X86_ISA_1_NEEDED, program.options.needed_isa)]
+        {
+            if bits != 0 {
+                put_u32s(&mut property, [kind, 4, bits, 0]);
+            }
+        }
+        let properties =
+            if property.is_empty() { Vec::new() } else { gnu_note(elf::NT_GNU_PROPERTY_TYPE_0, &property) };
         let build_id = match &program.options.build_id {
             BuildId::None => Vec::new(),
             BuildId::Hash(length) => gnu_note(elf::NT_GNU_BUILD_ID, &vec![0; *length]),
@@ -37,6 +44,7 @@ impl Notes {
         let metadata = program.options.package_metadata.as_ref();
         let package =
             metadata.map_or(Vec::new(), |json| note(b"FDO\0", NT_FDO_PACKAGING_METADATA, &[json, &b"\0"[..]].concat()));
+        let features = features | if program.options.ibt_plt { elf::GNU_PROPERTY_X86_FEATURE_1_IBT } else { 0 };
         Self { package, plt_style: PltStyle { features, signed: program.options.signed_plt }, properties, build_id }
     }
 }

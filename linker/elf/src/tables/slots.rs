@@ -106,6 +106,7 @@ impl Slots {
         let has_stub = needs.has(Needs::PLT)
             && !slots.canonical
             && !options.signed_plt
+            && !options.marked_plt
             && (options.bind_now || needs.has(Needs::GOT));
         if needs.has(Needs::GOT) || has_stub {
             slots.address = if symbol.preemptible {

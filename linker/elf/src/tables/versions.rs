@@ -10,6 +10,9 @@ use std::collections::BTreeMap;
 /// Needing it makes a C library that cannot unpack `.relr.dyn` refuse the program, where it would crash.
 const RELR_VERSION: &[u8] = b"GLIBC_ABI_DT_RELR";
 
+/// Older loaders add the addend of a marked PLT's relocations to the function's address.
+const MARKED_PLT_VERSION: &[u8] = b"GLIBC_2.36";
+
 #[derive(Default)]
 pub struct Versions {
     pub of_symbols: Vec<u8>,
@@ -50,9 +53,10 @@ impl Versions {
             }
         });
         let of_symbols = std::iter::once(elf::VER_NDX_LOCAL).chain(indices).flat_map(u16::to_le_bytes).collect();
-        if let Some(&(file, _)) = libraries.iter().find(|(_, it)| has_relr && it.versions.contains(&Some(RELR_VERSION)))
-        {
-            need(file, RELR_VERSION);
+        for (name, is_needed) in [(RELR_VERSION, has_relr), (MARKED_PLT_VERSION, program.options.marked_plt)] {
+            if is_needed && let Some(&(file, _)) = libraries.iter().find(|(_, it)| it.versions.contains(&Some(name))) {
+                need(file, name);
+            }
         }
         if defined.is_empty() && needed.is_empty() {
             return Self::default();

@@ -9,8 +9,10 @@ use crate::arch::Arch;
 use crate::layout::Image;
 use crate::sections::{Chunk, Member, OutputSection, Synthetic};
 use ingot_diagnostics::{Diagnostic, Error, Result};
+use ingot_linker_common::collect::all_or_errors;
 use ingot_linker_common::ids::SectionId;
 use object::elf;
+use rayon::prelude::*;
 
 const BLOCK_SIZE: u64 = 256 << 10;
 
@@ -86,10 +88,24 @@ pub fn fill<A: Arch>(image: &Image<'_>, block: &Block<'_>, buffer: &mut Vec<u8>)
             Chunk::Relocations(id) => retained::relocations(image, id, out, &mut errors),
             Chunk::FrameRelocations(part) => retained::frame_relocations(image, part, out, &mut errors),
             Chunk::Group(object, group) => retained::group(image, object, group, out),
-            Chunk::Compressed(index) => out.copy_from_slice(&image.layout.compressed[index as usize]),
+            Chunk::Prepared(index) => out.copy_from_slice(&image.layout.prepared[index as usize]),
         }
     }
     Error::unless_empty(errors)
+}
+
+/// All the bytes of a section, for what is derived from them.
+pub fn contents<A: Arch>(image: &Image<'_>, section: &OutputSection<'_>) -> Result<Vec<u8>> {
+    let blocks = all_or_errors(cut(image, section).into_par_iter().map(|block| {
+        let mut buffer = Vec::new();
+        fill::<A>(image, &block, &mut buffer)?;
+        Ok((block.start as usize, buffer))
+    }))?;
+    let mut bytes = vec![0; section.file_size() as usize];
+    for (start, block) in blocks {
+        bytes[start..][..block.len()].copy_from_slice(&block);
+    }
+    Ok(bytes)
 }
 
 fn input<A: Arch>(image: &Image<'_>, id: SectionId, address: u64, out: &mut [u8], errors: &mut Vec<Diagnostic>) {

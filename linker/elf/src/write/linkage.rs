@@ -44,7 +44,9 @@ pub fn plt_relocations<A: Arch>(image: &Image<'_>, out: &mut [u8]) {
     let relocations = (0..).zip(&image.tables.slots.plt).map(|(index, &symbol)| {
         let slot = plt_slot(image, index);
         if image.program.symbols[symbol].preemptible {
-            rela::<A>(DynamicKind::JumpSlot, image.tables.dynsym.indices[symbol], slot, 0)
+            let jump = image.plt_entry(PltEntry::Full(index)) + A::plt_jump_offset(image.plt.style);
+            let addend = if image.program.options.marked_plt { jump } else { 0 };
+            rela::<A>(DynamicKind::JumpSlot, image.tables.dynsym.indices[symbol], slot, addend)
         } else {
             rela::<A>(DynamicKind::Ifunc, 0, slot, image.definition(symbol).address)
         }

@@ -3,6 +3,7 @@
 
 mod blocks;
 mod compress;
+mod debug_index;
 mod encoding;
 mod frames;
 mod headers;
@@ -13,6 +14,7 @@ mod symbols;
 mod thunks;
 
 pub use compress::compress;
+pub use debug_index::debug_indexes;
 
 use crate::arch::Arch;
 use crate::layout::Image;
@@ -26,15 +28,20 @@ use ingot_linker_common::collect::all_or_errors;
 use object::elf;
 use rayon::prelude::*;
 use std::cmp::Reverse;
+use std::path::Path;
 use std::sync::atomic::AtomicUsize;
 use std::sync::atomic::Ordering::Relaxed;
 use twox_hash::XxHash3_128;
+
+pub fn create(path: &Path, size: u64) -> Result<OutputFile<'_>> {
+    if path == Path::new("-") { OutputFile::standard_output(size) } else { OutputFile::create(path, size) }
+}
 
 /// Returns the complete file, for the caller to commit.
 pub fn write<'a, A: Arch>(image: &Image<'a>) -> Result<OutputFile<'a>> {
     let options = image.program.options;
     let layout = image.layout;
-    let file = OutputFile::create(&options.output, layout.file_size())?;
+    let file = create(image.program.resolved.loader.output(), layout.file_size())?;
     let put = |offset: u64, bytes: &[u8]| {
         file.write_at(offset, bytes)?;
         Ok(if matches!(options.build_id, BuildId::Hash(_)) { XxHash3_128::oneshot(bytes) } else { 0 })

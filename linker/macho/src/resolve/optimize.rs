@@ -94,6 +94,7 @@ impl Resolved<'_> {
             // Debug info stays in the objects, and is of no use unless they are kept.
             strip_debug: self.options.strip_debug || self.options.lto_object_path.is_none(),
             bounded_sections: &sections,
+            placements: &[],
         };
         let output = match self.options.kind {
             Kind::Executable => OutputKind::PositionIndependentExecutable,

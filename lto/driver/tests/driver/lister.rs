@@ -110,7 +110,7 @@ pub fn link(folder: &Path, library: &str, options: &[&str]) -> Linked {
             comdats_kept: &[],
         },
     ];
-    let request = Request { inputs, strip_debug: false, bounded_sections: &[] };
+    let request = Request { inputs, strip_debug: false, bounded_sections: &[], placements: &[] };
 
     let cache = format!("thinlto-cache-dir={}", folder.join("cache").display());
     // Any use of libLLVM would fail.

@@ -10,6 +10,8 @@ pub struct Source {
     pub identity: u64,
     /// The `.symver` lines that govern all its code. The header's assembly is without them.
     pub(crate) version_bindings: Vec<u8>,
+    /// Modules that a linker script tells apart differ in this, and never share a partition.
+    pub(crate) placement_class: u32,
     /// The variables that debug info must describe without their storage.
     pub(crate) removed_variables: Vec<RemovedVariable>,
     /// How many globals passes have added to it.
@@ -28,6 +30,14 @@ pub struct RemovedVariable {
 
 impl Source {
     pub(crate) fn new(input: usize, header: Header, identity: u64) -> Self {
-        Self { input, header, identity, version_bindings: Vec::new(), removed_variables: Vec::new(), added: 0 }
+        Self {
+            input,
+            header,
+            identity,
+            version_bindings: Vec::new(),
+            placement_class: 0,
+            removed_variables: Vec::new(),
+            added: 0,
+        }
     }
 }

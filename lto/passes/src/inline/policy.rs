@@ -138,7 +138,10 @@ impl Policy {
             })
         };
         let shares_environment = view.facts(callee).environment == view.facts(caller).environment;
-        refuse_if(!shares_environment, "the two files have different code models or .symver lines")?;
+        refuse_if(
+            !shares_environment,
+            "the two files have different code models or .symver lines, or a script places them apart",
+        )?;
         refuse_if(call.tail == Tail::Must, "the call is a guaranteed tail call")?;
         refuse_if(body.has_bundles(id), "the call has an operand bundle")?;
         refuse_if(view.call_has(body, id, Attr::NoInline), "the call is noinline")?;

@@ -1,10 +1,13 @@
 //! What a file says about all its code that no attribute of a function carries: its code model and its `.symver` lines.
 //!
+//! The zone that a linker script gives a definition counts as part of it.
+//!
 //! A partition has one such environment, and takes it from its files. So code must not move between environments, by
 //! inlining or merging, and nor must an address that only its own environment is sure to reach.
 
 use super::linker::Linker;
 use crate::engine::{Program, Source};
+use ingot_bitcode::ir::GlobalId;
 use twox_hash::XxHash3_64;
 
 /// As the `Code Model` flag numbers it. It is every target's default.
@@ -19,6 +22,9 @@ impl Linker<'_, '_> {
         for (unit, model) in models.into_iter().enumerate() {
             let seed = model.code ^ u64::from(model.stays_pic) << 7 ^ model.large_data_threshold << 8;
             environments.push(XxHash3_64::oneshot_with_seed(seed, &program.sources[unit].version_bindings));
+            if let Some(placement) = self.request.placements.get(program.sources[unit].input) {
+                program.sources[unit].placement_class = placement.class;
+            }
             if are_mixed && (model.code != SMALL || model.stays_pic) {
                 for &id in &self.symbols.ids[unit] {
                     program.facts_mut(id).is_confined = true;
@@ -28,7 +34,8 @@ impl Linker<'_, '_> {
         for id in program.live().collect::<Vec<_>>() {
             let entry = self.entry(id);
             if program.interface(id).is_definition() {
-                program.facts_mut(id).environment = environments[program.origin(id).0 as usize];
+                let zone = u64::from(self.zone(program, id));
+                program.facts_mut(id).environment = environments[program.origin(id).0 as usize] ^ zone;
             } else if entry.resolution.redefined
                 && entry.mentions.iter().any(|&it| self.addresses_directly(program, it))
             {
@@ -38,6 +45,18 @@ impl Linker<'_, '_> {
                 facts.is_confined = true;
                 facts.is_direct_unless_pic = !is_always_direct;
             }
+        }
+    }
+
+    fn zone(&self, program: &Program<'_>, id: GlobalId) -> u32 {
+        let Some(placement) = self.request.placements.get(program.source(id).input) else { return 0 };
+        let name = program.source_name(id);
+        let name = name.strip_prefix(b"\x01").unwrap_or(name);
+        match placement.zones.binary_search_by(|(known, _)| known[..].cmp(name)) {
+            Ok(position) => placement.zones[position].1,
+            // A constant that is merged with another file's would take that file's place.
+            Err(_) if program.interface(id).function().is_none() => placement.class,
+            Err(_) => 0,
         }
     }
 }

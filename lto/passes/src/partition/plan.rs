@@ -156,6 +156,7 @@ fn cut(program: &Program<'_>, groups: Vec<Group>, target_weight: u64) -> Vec<Par
         a == b
             || first.header.named(flags) == second.header.named(flags)
                 && first.version_bindings == second.version_bindings
+                && first.placement_class == second.placement_class
     };
     // Module-level assembly gets a partition to itself and what is pinned to it, so its state reaches nothing else.
     let with_asm = program.sources.iter().enumerate().filter(|(_, source)| !source.header.asm.is_empty());

@@ -16,7 +16,7 @@ use ingot_bitcode::symtab::{SymbolTable, is_bitcode};
 use ingot_diagnostics::{Diagnostic, Error, Reporter, Result};
 use ingot_files::{Storage, text};
 use ingot_linker_common::collect::all_or_errors;
-use ingot_linker_common::{Machine, ParseError, ParseResult, archive};
+use ingot_linker_common::{Machine, ParseError, ParseResult, Pattern, archive};
 use object::{LittleEndian as LE, elf};
 use rayon::prelude::*;
 use rustc_hash::FxHashSet;
@@ -100,6 +100,29 @@ impl<'data> Loader<'data> {
         self.parse_pending()
     }
 
+    /// The library that a `DT_NEEDED` entry of `user` names. `None` if it is nowhere to be found.
+    pub fn load_needed_library(&mut self, name: &'data [u8], user: &File<'data>) -> Result<Option<File<'data>>> {
+        let Some(library) = user.shared() else { return Ok(None) };
+        let found = self.search.needed_library(name, Path::new(user.name()), library.run_path, self.options);
+        let Some(path) = found else { return Ok(None) };
+        let bytes = self.open(&path)?;
+        if !bytes.starts_with(&elf::ELFMAG) {
+            return Ok(None);
+        }
+        let origin = Origin { name: path.display().to_string(), ..Origin::default() };
+        let mode = InputMode { as_needed: true, copies_needed: library.copies_needed, ..InputMode::default() };
+        self.enqueue(Unparsed { origin, bytes, default_soname: name, mode });
+        Ok(self.parse_pending()?.pop().filter(|file| file.shared().is_some()))
+    }
+
+    /// The file to write. `-` stands for standard output.
+    pub fn output(&self) -> &'data Path {
+        match self.script.output {
+            Some(name) if !self.options.names_output => super::search::as_path(name),
+            _ => &self.options.output,
+        }
+    }
+
     pub fn open(&mut self, path: &Path) -> Result<&'data [u8]> {
         self.paths.push(path.to_owned());
         let cannot_open = |error| Diagnostic::new(format!("cannot open {}: {error}", path.display())).into();
@@ -132,6 +155,10 @@ impl<'data> Loader<'data> {
     }
 
     fn add_file(&mut self, path: &Path, named: Named, mode: InputMode) -> Result<()> {
+        let is_match =
+            |glob: &[u8]| Pattern::new(glob, false, false).is_ok_and(|it| it.matches(path.as_os_str().as_bytes()));
+        let remapped = self.options.remapped_inputs.iter().find(|(glob, _)| is_match(glob));
+        let path = remapped.map_or(path, |(_, replacement)| replacement);
         // Members stay available for the whole link, so a second mention of an archive adds nothing.
         if !mode.whole_archive && self.lazy_archives.contains(path) {
             return Ok(());
@@ -231,7 +258,7 @@ impl<'data> Loader<'data> {
             elf::ET_DYN if self.options.relocatable => unsupported("it is a shared library, and -r makes an object"),
             elf::ET_DYN if file.mode.static_only => unsupported("it is a shared library, and -static is in force"),
             elf::ET_DYN => {
-                let (shared, interface) = SharedFile::parse(file.bytes, file.default_soname, file.mode.as_needed)?;
+                let (shared, interface) = SharedFile::parse(file.bytes, file.default_soname, file.mode)?;
                 Ok((Contents::Shared(shared), interface))
             }
             _ => unsupported("it is an executable or a core file, not an object or a shared library"),

@@ -22,7 +22,7 @@ impl<'data> Loader<'data> {
             let path = self.search.script(as_path(name), earlier);
             Ok((keep(&path), self.open_text(&path).map_err(|error| mention(error, script))?))
         };
-        let commands = Parser::new(keep(script), text, &mut combined, &mut include).read_script();
+        let commands = Parser::new(keep(script), text, &mut combined, storage, &mut include).read_script();
         self.script = combined;
         let commands = commands?;
         self.open_scripts.push(identity);
@@ -35,6 +35,11 @@ impl<'data> Loader<'data> {
         for command in commands {
             match command {
                 Command::SearchDirectory(folder) => self.search.add(as_path(folder)),
+                Command::Startup(name) => {
+                    let earlier = self.pending.len();
+                    self.add_file(&self.search.script_input(name, script), Named::ByPath, mode)?;
+                    self.pending.rotate_left(earlier);
+                }
                 Command::Input { name, as_needed } => {
                     let mode = InputMode { as_needed: mode.as_needed || as_needed, ..mode };
                     if let Some(library) = name.strip_prefix(b"-l") {
@@ -51,7 +56,7 @@ impl<'data> Loader<'data> {
 
     pub(super) fn add_definition(&mut self, text: &'data [u8]) -> Result<()> {
         let mut include = |_: &[u8], _: &[Command<'_>]| Err(Diagnostic::new("--defsym cannot include a file").into());
-        Parser::new(Path::new("--defsym"), text, &mut self.script, &mut include).read_definition()
+        Parser::new(Path::new("--defsym"), text, &mut self.script, self.storage, &mut include).read_definition()
     }
 
     /// `--just-symbols` defines each global of a linked file as the number that it is there.

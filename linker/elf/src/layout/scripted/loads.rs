@@ -4,10 +4,11 @@ use super::evaluate::{Evaluator, align};
 use crate::layout::Layout;
 use crate::layout::segments::{self, FILE_HEADER_SIZE, PROGRAM_HEADER_SIZE, Segment};
 use crate::options::Options;
-use crate::script::SegmentDescription;
+use crate::script::{Script, SegmentDescription};
 use crate::sections::{OutputSection, Rank};
 use ingot_diagnostics::{Diagnostic, Error, Result};
 use object::elf;
+use std::cmp::Reverse;
 use std::ops::Range;
 
 /// Returns the segments, the address of the file's header, and the offset after the last loaded section.
@@ -201,7 +202,7 @@ fn congruent(lowest: u64, address: u64, alignment: u64) -> u64 {
     lowest + (address.wrapping_sub(lowest) & (alignment - 1))
 }
 
-pub fn check_overlaps(sections: &[OutputSection<'_>]) -> Result<()> {
+pub fn check_overlaps(script: &Script<'_>, sections: &[OutputSection<'_>]) -> Result<()> {
     let mut errors = Vec::new();
     let mut check = |what: &str, mut ranges: Vec<(u64, &OutputSection<'_>)>| {
         ranges.sort_by_key(|&(start, _)| start);
@@ -216,7 +217,12 @@ pub fn check_overlaps(sections: &[OutputSection<'_>]) -> Result<()> {
         }
     };
     let loaded = || sections.iter().filter(|section| section.occupies_memory());
-    check("in memory", loaded().map(|section| (section.address, section)).collect());
+    // The largest section of an overlay stands for all of them.
+    let overlay = |section: &OutputSection<'_>| script.outputs[section.description?].overlay;
+    let mut resident: Vec<&OutputSection<'_>> = loaded().collect();
+    resident.sort_by_key(|section| (overlay(section), overlay(section).map(|_| Reverse(section.size))));
+    resident.dedup_by(|a, b| overlay(a).is_some() && overlay(a) == overlay(b));
+    check("in memory", resident.into_iter().map(|section| (section.address, section)).collect());
     if loaded().any(|section| section.load_offset != 0) {
         check(
             "where they are loaded",

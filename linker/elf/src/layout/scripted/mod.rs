@@ -47,7 +47,7 @@ pub fn place<'a, A: Arch>(inputs: LayoutInputs<'_, 'a>, sections: Vec<OutputSect
         Ok(Layout::new::<A>(inputs, sections, segments, base, end))
     })?;
     if inputs.program.options.check_sections {
-        loads::check_overlaps(&layout.sections)?;
+        loads::check_overlaps(inputs.program.resolved.script(), &layout.sections)?;
     }
     if is_flat(inputs.program) {
         loads::flatten(&mut layout);

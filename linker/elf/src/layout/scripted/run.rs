@@ -113,7 +113,12 @@ fn place<'a>(
         }
         return section;
     }
+    // The region's next free address lies after the largest section of an overlay.
+    let taken = region.filter(|_| output.overlay.is_some()).map(|index| (index, evaluator.regions[index].next));
     occupy(evaluator, region, section.name, section.address, section.size);
+    if let Some((index, end)) = taken {
+        evaluator.regions[index].next = evaluator.regions[index].next.max(end);
+    }
     if section.kind != elf::SHT_NOBITS && load_region != region {
         occupy(evaluator, load_region, section.name, section.load_address(), section.size);
     }

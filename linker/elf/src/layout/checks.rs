@@ -1,0 +1,75 @@
+//! What options and scripts forbid of a finished layout: lax permissions, and references between certain sections.
+
+use super::image::Image;
+use crate::options::Severity;
+use crate::program::Place;
+use crate::script::Prohibition;
+use crate::sections::{Chunk, OutputSection};
+use ingot_diagnostics::{Diagnostic, Error, Reporter, Result};
+use object::elf;
+
+pub fn check(image: &Image<'_>, reporter: &Reporter) -> Result<()> {
+    if image.program.options.relocatable {
+        return Ok(());
+    }
+    check_permissions(image, reporter)?;
+    let prohibitions = image.program.resolved.script().prohibitions.iter();
+    Error::unless_empty(prohibitions.flat_map(|it| cross_references(image, it)).collect())
+}
+
+fn check_permissions(image: &Image<'_>, reporter: &Reporter) -> Result<()> {
+    let options = image.program.options;
+    let severity = |warns: Option<bool>, refuses: bool| match (warns, refuses) {
+        (Some(false), _) | (None, false) => Severity::Ignore,
+        (_, true) => Severity::Error,
+        (Some(true), false) => Severity::Warning,
+    };
+    if options.executable_stack {
+        let problem = Diagnostic::new("the output has an executable stack").remedy("leave out -z execstack");
+        severity(options.warn_executable_stack, options.refuse_executable_stack).report(vec![problem], reporter)?;
+    }
+    if options.warn_text_relocations && image.tables.relocations.touch_text {
+        reporter.warn(&Diagnostic::new("the output has text relocations").remedy("recompile with -fPIC"));
+    }
+    let both = elf::PF_W | elf::PF_X;
+    let segments = image.layout.segments.iter().filter(|it| it.kind == elf::PT_LOAD && it.flags & both == both);
+    let problems = segments.map(|segment| {
+        let sections = image.layout.sections[segment.sections.clone()].iter();
+        let names: Vec<String> = sections.map(|section| section.name.escape_ascii().to_string()).collect();
+        Diagnostic::new("the output has a segment with RWX permissions")
+            .place(format!("it holds {}", names.join(", ")))
+            .remedy("keep code and writable data on separate pages")
+    });
+    severity(options.warn_rwx_segments, options.refuse_rwx_segments).report(problems.collect(), reporter)
+}
+
+fn cross_references(image: &Image<'_>, prohibition: &Prohibition<'_>) -> Vec<Diagnostic> {
+    let program = image.program;
+    let is_among = |names: &[&[u8]], section: &OutputSection<'_>| names.contains(&section.name);
+    let mut errors = Vec::new();
+    for from in image.layout.sections.iter().filter(|section| is_among(&prohibition.from, section)) {
+        for member in &from.members {
+            let Chunk::Input(id) = member.chunk else { continue };
+            let Some(object) = program.object_of(&program.sections[id]) else { continue };
+            for relocation in program.sections[id].relocations.iter().map(|rela| object.decode(rela)) {
+                let symbol = relocation.symbol;
+                let Place::Section(_) = program.symbols[symbol].place else { continue };
+                let header = image.definition(symbol).header as usize;
+                let Some(to) = image.layout.sections.get(header.wrapping_sub(1)) else { continue };
+                if to.name == from.name || !is_among(&prohibition.to, to) {
+                    continue;
+                }
+                let headline = format!(
+                    "prohibited cross reference from {} to {} in {}",
+                    from.name.escape_ascii(),
+                    program.describe_symbol(symbol),
+                    to.name.escape_ascii()
+                );
+                let error = Diagnostic::new(headline).place(format!("referenced by {}", program.describe_section(id)));
+                errors.push(error.remedy("move one of the two, or change the script's NOCROSSREFS"));
+            }
+        }
+    }
+    errors.dedup();
+    errors
+}
