@@ -13,7 +13,8 @@ pub(crate) const DETAILS: &str = "\
 The compiler is $INGOT_CC, or else the newest supported clang on PATH.
 -fno-lto writes machine code instead of bitcode.
 -fuse-ld=bfd, gold or mold links with that linker and Ingot's plugin, as do
-targets for which Ingot writes no files itself.";
+targets for which Ingot writes no files itself.
+--ld-path=LINKER always links with that linker.";
 
 /// Names the linker that [`names::PLUGIN_LINKER`] is to run.
 const HOST_VARIABLE: &str = "INGOT_PLUGIN_HOST";
@@ -99,6 +100,8 @@ fn choose_linker(command: &mut Command, clang: &Path, words: &[String], support:
     let flags = match Route::choose(&triple, words.iter().map(String::as_str)) {
         _ if triple.is_empty() => vec![joined("--ld-path=", support.program()?)],
         Route::Elf => vec![joined("--ld-path=", support.program()?)],
+        Route::AsNamed if triple.contains("-apple-") => vec!["-fuse-ld=lld".into()],
+        Route::AsNamed => Vec::new(),
         // Otherwise clang writes the command line of an old ld64.
         Route::MachO => vec!["-fuse-ld=lld".into(), joined("--ld-path=", support.program()?)],
         Route::Plugin(asked) => {

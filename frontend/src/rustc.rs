@@ -1,7 +1,7 @@
 //! The stand-ins for rustc and rustdoc that `ingot cargo` has cargo run.
 
 use crate::process::{ask, joined, variable};
-use crate::route::Route;
+use crate::route::{Route, is_bare_metal};
 use crate::support::{Support, names};
 use ingot_diagnostics::{Diagnostic, Result};
 use std::ffi::OsString;
@@ -50,7 +50,9 @@ fn add_flags(command: &mut Command, arguments: &[OsString], may_optimize: bool, 
     let triple = values("--target=").next_back().unwrap_or(&host);
     let linker_flags = values("-Clink-arg=").chain(values("-Clink-args=").flat_map(str::split_whitespace));
     let route = Route::choose(triple, linker_flags);
-    if !triple.contains("-linux") || triple.contains("android") || values("--crate-name=").next().is_none() {
+    let is_firmware = is_bare_metal(triple) && route == Route::Elf;
+    let is_linux = triple.contains("-linux") && !triple.contains("android");
+    if !is_firmware && !is_linux || values("--crate-name=").next().is_none() {
         command.args(arguments);
         return Ok(());
     }
@@ -60,7 +62,14 @@ fn add_flags(command: &mut Command, arguments: &[OsString], may_optimize: bool, 
     // Unoptimized crates, as build scripts and procedural macros are, gain nothing from LTO and build faster without.
     let optimizes = may_optimize && values("-Copt-level=").next_back().is_some_and(|level| level != "0");
     let link_argument = |flag: OsString| joined("-Clink-arg=", flag);
-    if route == Route::Elf {
+    // Without an operating system, rustc runs the linker itself, unless the build names a compiler driver.
+    let has_driver = values("-Clinker=").next_back().is_some_and(|name| name.contains("cc") || name.contains("clang"));
+    if is_firmware && !has_driver {
+        command.args([joined("-Clinker=", support.program()?), "-Clinker-flavor=ld".into()]);
+        command.arg(if optimizes { "-Clinker-plugin-lto" } else { "-Clink-arg=--no-rlib-lto" });
+    } else if route == Route::AsNamed {
+        command.args(optimizes.then_some("-Clinker-plugin-lto"));
+    } else if route == Route::Elf {
         // Every version of gcc and clang looks for `ld.bfd` in a -B folder, and rustc's own has only `ld.lld`.
         let folder = support.file(names::LINKER)?.with_file_name("");
         command.args([joined("-B", folder), "-fuse-ld=bfd".into()].map(link_argument));

@@ -16,6 +16,7 @@ const RELOCATION_PIC: c_int = 2;
 const BACK_ENDS: &[(&str, &[&str])] = &[
     ("X86", &["x86_64", "amd64", "i386", "i486", "i586", "i686"]),
     ("AArch64", &["aarch64", "arm64"]),
+    ("ARM", &["arm", "thumb"]),
     ("RISCV", &["riscv"]),
     ("PowerPC", &["powerpc", "ppc"]),
     ("NVPTX", &["nvptx"]),

@@ -2,6 +2,7 @@
 
 mod arch;
 mod explain;
+mod format;
 mod input;
 mod layout;
 mod link;
@@ -11,6 +12,7 @@ mod options;
 mod origin;
 mod program;
 mod prune;
+mod relax;
 mod replay;
 mod report;
 mod reproduce;

@@ -10,21 +10,24 @@
 //! | `scan` | `Scan`: the GOT entries, PLT entries and dynamic relocations that the relocations need |
 //! | `tables` | `Tables`: the linker's own sections, with their sizes |
 //! | `layout` | `Layout` and `Image`: the address and file offset of everything |
+//! | `relax` | For RISC-V, shorter code. The phases from `scan` on are repeated until it settles |
 //! | `write` | The file |
 //!
-//! From `scan` on, the phases are generic over [`Arch`], which describes a processor's relocations and PLT. Thunks are
-//! outside that trait, and exist only for AArch64.
+//! From `scan` on, the phases are generic over [`Arch`], which describes a processor's relocations and PLT.
 
 use crate::arch::aarch64::AArch64;
+use crate::arch::arm::Arm;
+use crate::arch::riscv::RiscV;
 use crate::arch::{Arch, X86_64};
 use crate::layout::{self, Image};
 use crate::optimizer::ElfOptimizer;
 use crate::options::{Options, check_storable};
 use crate::program::{Program, check_executable_stack};
 use crate::prune::{Kept, Libraries};
+use crate::relax::Relaxer;
 use crate::resolve::{self, Resolved};
 use crate::{explain, input, prune, report, reproduce, scan, sections, tables, write};
-use ingot_diagnostics::{Diagnostic, Reporter, Result, show_mangled_names};
+use ingot_diagnostics::{Diagnostic, Error, Reporter, Result, show_mangled_names};
 use ingot_files::Storage;
 use ingot_linker_common::Machine;
 use ingot_linker_common::ids::SymbolId;
@@ -66,6 +69,9 @@ fn run_phases(storage: &Storage, options: &Options, optimizer: &dyn ElfOptimizer
     reporter.phase("write ELF", || match resolved.loader.machine() {
         Machine::X86_64 => link_objects::<X86_64>(&resolved, storage, reporter),
         Machine::AArch64 => link_objects::<AArch64>(&resolved, storage, reporter),
+        Machine::Arm => link_objects::<Arm>(&resolved, storage, reporter),
+        Machine::RiscV32 => link_objects::<RiscV<32>>(&resolved, storage, reporter),
+        Machine::RiscV64 => link_objects::<RiscV<64>>(&resolved, storage, reporter),
     })?;
     explain::write_time_trace(options, reporter)?;
     options.release(resolved);
@@ -97,11 +103,18 @@ fn link_objects<'a, A: Arch>(resolved: &'a Resolved<'a>, storage: &'a Storage, r
     let mut program = reporter.phase("read sections", || Program::build(resolved, storage))?;
     check_executable_stack(&program)?;
     let (kept, libraries) = prune::prune(&mut program, storage, reporter)?;
+    let mut relaxer = Relaxer::new(&program, &kept);
     loop {
         let checkpoint = reporter.checkpoint();
-        let Attempt::TooFar(symbols) = lay_out_and_write::<A>(&program, &kept, &libraries, reporter)? else { break };
-        for symbol in symbols {
-            program.symbols[symbol].is_far = true;
+        relaxer.apply(&mut program, storage)?;
+        match lay_out_and_write::<A>(&program, &kept, &libraries, &mut relaxer, reporter)? {
+            Attempt::Written => break,
+            Attempt::Relaxed => {}
+            Attempt::TooFar(symbols) => {
+                for symbol in symbols {
+                    program.symbols[symbol].is_far = true;
+                }
+            }
         }
         reporter.rewind(checkpoint);
     }
@@ -111,6 +124,8 @@ fn link_objects<'a, A: Arch>(resolved: &'a Resolved<'a>, storage: &'a Storage, r
 
 enum Attempt {
     Written,
+    /// Nothing was written, since the layout calls for other relaxations than it has.
+    Relaxed,
     /// Nothing was written, since loads of these from the GOT should not have been relaxed.
     TooFar(Vec<SymbolId>),
 }
@@ -119,6 +134,7 @@ fn lay_out_and_write<'a, A: Arch>(
     program: &'a Program<'a>,
     kept: &Kept,
     libraries: &Libraries<'a>,
+    relaxer: &mut Relaxer<'_>,
     reporter: &Reporter,
 ) -> Result<Attempt> {
     let options = program.options;
@@ -126,6 +142,10 @@ fn lay_out_and_write<'a, A: Arch>(
     let sections = reporter.phase("group sections", || sections::gather(program, kept, reporter))?;
     let tables = reporter.phase("build tables", || tables::build::<A>(program, kept, libraries, scan, &sections))?;
     let mut layout = reporter.phase("assign addresses", || layout::lay_out::<A>(program, kept, &tables, sections))?;
+    if A::MACHINE.is_riscv() && relaxer.revise(&Image::new::<A>(program, kept, &tables, &layout)) {
+        return Ok(Attempt::Relaxed);
+    }
+    Error::unless_empty(std::mem::take(&mut layout.errors))?;
     if options.gdb_index || options.merge_debug_names {
         let image = Image::new::<A>(program, kept, &tables, &layout);
         let indexes = reporter.phase("index debug sections", || write::debug_indexes::<A>(&image, reporter))?;

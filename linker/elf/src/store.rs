@@ -21,8 +21,8 @@ impl Resolved<'_> {
             return Err(problem.remedy("compile with -flto=thin").into());
         }
         for Section { name, contents } in reporter.phase("store bitcode", || optimizer.store(self.snapshot()?))? {
-            let object = self.loader.storage.keep(input::wrap_in_section(name, &contents, self.loader.machine()));
-            self.add_files(vec![input::File::compiled("the stored bitcode".into(), object)?]);
+            let object = input::wrap_in_section(name, &contents, self.loader.machine());
+            self.add_files(vec![input::File::compiled("the stored bitcode".into(), object, self.loader.storage)?]);
         }
         Ok(self)
     }

@@ -25,6 +25,8 @@ prints "$(cc --version)" ingot cc --version
 ingot cc -O2 main.c twice.c offset.c -Xlinker -S -o app
 linked_by_ingot app
 ingot cc -O2 --ld-path=ld.lld-22 main.c twice.c offset.c -o app
+has 'Linker: .*LLD' readelf -p .comment app
+ingot cc -O2 -fuse-ld=lld main.c twice.c offset.c -o app
 linked_by_ingot app
 fails ingot cc main.c twice.c offset.c -o
 has "argument to '-o' is missing" cat errors

@@ -1,5 +1,5 @@
 # shellcheck shell=bash
-# Targets for which Ingot writes no ELF get LTO through their own GNU ld.
+# Targets for which Ingot writes no ELF get LTO through their own GNU ld, as do others on request.
 # shellcheck source=tests/tools.sh
 source "$TESTS/tools.sh"
 small_program
@@ -20,11 +20,12 @@ for target in riscv64:riscv64 powerpc64le:ppc64le; do
     triple=${target%:*}-linux-gnu
     # RISC-V's ld 2.40 crashes on relocations in clang's DWARF 5, with or without LTO.
     ingot cc --target="$triple" -O2 -gdwarf-4 -c main.c twice.c offset.c varied.c
+    if [ "$triple" = riscv64-linux-gnu ]; then host=(-fuse-ld=bfd); else host=(); fi
     rm -f libparts.a
     ingot ar rc libparts.a twice.o offset.o
     for mode in -pie -static; do
         has '^inlined twice into main' "$TESTS/checked-link" cc --target="$triple" -O2 $mode main.o varied.o libparts.a \
-            -lm -o app -Wl,--lto-print-changes -Wl,--fatal-warnings 2>messages
+            "${host[@]}" -lm -o app -Wl,--lto-print-changes -Wl,--fatal-warnings 2>messages
         lacks 'warning:|Hard-float' cat messages
         prints 42 "qemu-${target#*:}" -L "/usr/$triple" ./app
         lacks twice llvm-nm-22 app

@@ -12,6 +12,11 @@ const RUNTIME: &str = "
     _Unwind_Resume __cxa_end_cleanup __cxa_atexit __rust_probestack __llvm_deoptimize __clear_cache
     __CheckForDebuggerJustMyCode mcount __fentry__ __cyg_profile_func_enter __cyg_profile_func_exit __cyg_profile_func_enter_bare
     fegetenv fesetenv fegetmode fesetmode __gnu_f2h_ieee __gnu_h2f_ieee
+    __aeabi_memcpy __aeabi_memcpy4 __aeabi_memcpy8 __aeabi_memmove __aeabi_memmove4 __aeabi_memmove8 __aeabi_read_tp
+    __aeabi_memset __aeabi_memset4 __aeabi_memset8 __aeabi_memclr __aeabi_memclr4 __aeabi_memclr8 __aeabi_atexit
+    __aeabi_idiv __aeabi_uidiv __aeabi_idivmod __aeabi_uidivmod __aeabi_ldivmod __aeabi_uldivmod __aeabi_lmul
+    __aeabi_llsl __aeabi_llsr __aeabi_lasr __aeabi_unwind_cpp_pr0 __aeabi_unwind_cpp_pr1 __aeabi_unwind_cpp_pr2
+    __aeabi_d2f __aeabi_f2d __aeabi_d2h __aeabi_f2h __aeabi_h2f __gnu_mcount_nc
     __bzero memset_pattern16 __sincos_stret __sincosf_stret __exp10 __exp10f __chkstk_darwin
     __atomic_load __atomic_store __atomic_exchange __atomic_compare_exchange";
 
@@ -27,6 +32,9 @@ const INTEGER_HELPERS: &str = "
     __clz#2 __ctz#2 __popcount#2";
 const FLOAT_HELPERS: &str = "
     __add#3 __sub#3 __mul#3 __div#3 __powi#2 __eq#2 __ne#2 __ge#2 __gt#2 __le#2 __lt#2 __unord#2";
+/// Arm's own have `f` or `d` in place of the `#`.
+const ARM_FLOAT_HELPERS: &str = "
+    #add #sub #mul #div #cmpeq #cmplt #cmple #cmpge #cmpgt #cmpun #2iz #2uiz #2lz #2ulz i2# ui2# l2# ul2#";
 const INTEGER_MODES: [&str; 3] = ["si", "di", "ti"];
 const FLOAT_MODES: [&str; 6] = ["bf", "hf", "sf", "df", "xf", "tf"];
 
@@ -44,6 +52,9 @@ pub fn runtime_functions() -> Vec<String> {
     }
     for function in ATOMICS.split_whitespace() {
         names.extend([1, 2, 4, 8, 16].map(|size| format!("{function}_{size}")));
+    }
+    for helper in ARM_FLOAT_HELPERS.split_whitespace() {
+        names.extend(["f", "d"].map(|letter| format!("__aeabi_{}", helper.replace('#', letter))));
     }
     for mode in INTEGER_MODES {
         names.extend(INTEGER_HELPERS.split_whitespace().map(|helper| helper.replace('#', mode)));

@@ -1,6 +1,7 @@
 //! Relocations in terms that hold for every processor: what one computes, where the result goes, and how its code may
 //! be relaxed.
 
+use super::{arm, riscv};
 use ingot_linker_common::RelocationError;
 use ingot_linker_common::aarch64::Immediate;
 
@@ -27,6 +28,12 @@ pub enum Formula {
     /// The same, from the start of the GOT's page.
     GotEntryFromGotPage,
     Size,
+    /// S + A, as one term of a distance between two labels, which is the same wherever the output is loaded.
+    Label,
+    /// The value of the relocation at S, of which this one takes the low bits.
+    LowPart,
+    /// S + A - `__global_pointer$`
+    FromGlobalPointer,
     GeneralDynamic,
     LocalDynamic,
     InitialExec,
@@ -50,13 +57,18 @@ impl Formula {
 /// Where the result goes, with its width in bytes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Field {
-    /// As wide as an address.
+    /// Eight bytes.
     Word,
+    /// The low bytes of any value. Four of them hold an address of a 32-bit processor.
+    Wrapping(u8),
     Signed(u8),
     Unsigned(u8),
     /// Read as signed by some and as unsigned by others.
     Either(u8),
+    /// Of AArch64.
     Instruction(Immediate),
+    Arm(arm::Operand),
+    RiscV(riscv::Operand),
 }
 
 impl Field {
@@ -65,7 +77,10 @@ impl Field {
     pub fn write(self, bytes: &mut [u8], offset: usize, value: u64, address: u64) -> Result<(), RelocationError> {
         let (width, min, max) = match self {
             Self::Instruction(immediate) => return immediate.write(bytes, offset, value, address),
+            Self::Arm(operand) => return operand.write(bytes, offset, value, address),
+            Self::RiscV(operand) => return operand.write(bytes, offset, value),
             Self::Word => (8, i64::MIN, i64::MAX),
+            Self::Wrapping(width) => (width, i64::MIN, i64::MAX),
             Self::Signed(width) => (width, -1 << (8 * width - 1), (1 << (8 * width - 1)) - 1),
             Self::Unsigned(width) => (width, 0, (1 << (8 * width)) - 1),
             Self::Either(width) => (width, -1 << (8 * width - 1), (1 << (8 * width)) - 1),
@@ -82,6 +97,71 @@ impl Field {
             _ => place.copy_from_slice(&value.to_le_bytes()[..width.into()]),
         }
         Ok(())
+    }
+
+    /// Stores the addend of a REL relocation in the place that it applies to.
+    pub fn write_addend(self, bytes: &mut [u8], offset: usize, addend: i64) -> Result<(), RelocationError> {
+        match self {
+            Self::Arm(operand) => operand.write_addend(bytes, offset, addend),
+            _ => self.write(bytes, offset, addend as u64, 0),
+        }
+    }
+
+    /// The lowest bit of a branch's destination if it stays in the branch's own instruction set.
+    pub fn mode(self) -> u64 {
+        matches!(self, Self::Arm(operand) if operand.is_thumb()).into()
+    }
+
+    /// The size of the instruction, if it is a branch of a processor that has thunks.
+    #[inline]
+    pub fn branch_size(self) -> Option<u64> {
+        match self {
+            Self::Instruction(_) => Some(4),
+            Self::Arm(operand) => operand.branch_size(),
+            _ => None,
+        }
+    }
+
+    /// How far beyond a branch the address lies that its operand counts from.
+    pub fn pipeline_offset(self) -> u64 {
+        match self {
+            Self::Arm(operand) => operand.pipeline_offset(),
+            _ => 0,
+        }
+    }
+}
+
+/// The `width` bits of a value from bit `from` on, moved to bit `to`.
+#[inline]
+pub(super) fn bits(value: u32, from: u32, width: u32, to: u32) -> u32 {
+    (value >> from & ((1 << width) - 1)) << to
+}
+
+/// Fails unless a value fits a signed field of this many bits, and is a multiple of the alignment.
+#[inline]
+pub(super) fn check_signed(value: i64, width: u32, alignment: u64) -> Result<u32, RelocationError> {
+    let min = -1 << (width - 1);
+    let max = (1 << (width - 1)) - 1;
+    if !(min..=max).contains(&value) {
+        return Err(RelocationError::Overflow { value, min, max });
+    }
+    if !(value as u64).is_multiple_of(alignment) {
+        return Err(RelocationError::Misaligned { alignment });
+    }
+    Ok(value as u32)
+}
+
+/// The little-endian number of `size` bytes at an offset.
+#[inline]
+pub(super) fn load(bytes: &[u8], offset: usize, size: usize) -> Result<u64, RelocationError> {
+    let place = bytes.get(offset..).and_then(|rest| rest.get(..size)).ok_or(RelocationError::OutsideSection)?;
+    Ok(place.iter().rev().fold(0, |value, &byte| value << 8 | u64::from(byte)))
+}
+
+/// Fills the start of some code with 32-bit words.
+pub(super) fn emit(code: &mut [u8], words: &[u32]) {
+    for (place, word) in code.chunks_exact_mut(4).zip(words) {
+        place.copy_from_slice(&word.to_le_bytes());
     }
 }
 

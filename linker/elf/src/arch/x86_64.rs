@@ -1,8 +1,9 @@
 //! Relocations, relaxations and PLT code of the x86-64 psABI.
 
+use super::attributes::Abi;
 use super::relocation::{DynamicKind, Field, Relaxation, Site, relocations};
 use super::target::{Arch, Plt, PltStyle};
-use ingot_linker_common::RelocationError;
+use ingot_linker_common::{Machine, RelocationError};
 use object::elf::{self, *};
 
 pub struct X86_64;
@@ -24,17 +25,19 @@ const LEA: u8 = 0x8D;
 const MOV_IMMEDIATE: u8 = 0xC7;
 
 impl Arch for X86_64 {
-    const MACHINE: u16 = elf::EM_X86_64;
+    const MACHINE: Machine = Machine::X86_64;
     const MAX_PAGE_SIZE: u64 = 4096;
     const COMMON_PAGE_SIZE: u64 = 4096;
     const IMAGE_BASE: u64 = 0x20_0000;
-    const INTERPRETER: &[u8] = b"/lib64/ld-linux-x86-64.so.2";
     const TRAP: u8 = 0xCC;
     const NOP: [u8; 4] = [0x90; 4];
-    const FEATURE_PROPERTY: u32 = elf::GNU_PROPERTY_X86_FEATURE_1_AND;
+    const FEATURE_PROPERTY: Option<u32> = Some(elf::GNU_PROPERTY_X86_FEATURE_1_AND);
     const GOT_BASE_IS_PLT_SLOTS: bool = true;
     const RELAXES_TLS_CALLS: bool = true;
-    const NEEDS_THUNKS: bool = false;
+
+    fn interpreter(_: &Abi) -> &'static [u8] {
+        b"/lib64/ld-linux-x86-64.so.2"
+    }
 
     relocations! {
         R_X86_64_NONE => None, Word;

@@ -58,7 +58,7 @@ pub fn assemble(
         ident.data = elf::ELFDATA2LSB;
         ident.version = elf::EV_CURRENT;
         header.e_type.set(LE, kind);
-        header.e_machine.set(LE, if machine == Machine::X86_64 { elf::EM_X86_64 } else { elf::EM_AARCH64 });
+        header.e_machine.set(LE, machine.elf_number());
         header.e_phoff.set(LE, if segments.is_empty() { 0 } else { size_of::<Header>() as u64 });
         header.e_phentsize.set(LE, size_of::<elf::ProgramHeader64<LE>>() as u16);
         header.e_phnum.set(LE, segments.len() as u16);

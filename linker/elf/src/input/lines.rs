@@ -13,12 +13,13 @@ pub struct Lines {
 
 impl Lines {
     /// Reads the relocated contents of `.debug_line` and `.debug_line_str`.
-    pub fn read(programs: &[u8], strings: &[u8]) -> Option<Self> {
+    pub fn read(programs: &[u8], strings: &[u8], address_size: u8) -> Option<Self> {
         let mut lines = Self::default();
         let mut offset = 0;
         while offset < programs.len() {
-            let program =
-                DebugLine::new(programs, LittleEndian).program(DebugLineOffset(offset), 8, None, None).ok()?;
+            let program = DebugLine::new(programs, LittleEndian)
+                .program(DebugLineOffset(offset), address_size, None, None)
+                .ok()?;
             let header = program.header();
             offset += header.unit_length() + usize::from(header.format().initial_length_size());
             let first_file = lines.files.len();

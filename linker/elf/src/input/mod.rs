@@ -13,6 +13,7 @@ mod search;
 mod shared;
 mod stub;
 mod symbols;
+mod widen;
 
 pub use assemble::wrap_in_section;
 pub use bitcode::{BitcodeFile, DefinedGlobal};
@@ -24,6 +25,7 @@ pub use symbols::{Name, SymbolEntry, split_version};
 
 use crate::origin::Origin;
 use ingot_diagnostics::Result;
+use ingot_files::Storage;
 use symbols::FileSymbols;
 
 pub struct File<'data> {
@@ -56,8 +58,9 @@ impl<'data> File<'data> {
     }
 
     /// Parses an object that the optimizer returned.
-    pub fn compiled(name: String, bytes: &'data [u8]) -> Result<Self> {
-        let (object, interface) = ObjectFile::parse(bytes).map_err(|error| error.in_file(&name))?;
+    pub fn compiled(name: String, bytes: Vec<u8>, storage: &'data Storage) -> Result<Self> {
+        let parsed = widen::widen(storage.keep(bytes), storage).and_then(ObjectFile::parse);
+        let (object, interface) = parsed.map_err(|error| error.in_file(&name))?;
         Ok(Self { origin: Origin { name, ..Origin::default() }, interface, contents: Contents::Object(object) })
     }
 }

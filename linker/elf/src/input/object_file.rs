@@ -1,6 +1,6 @@
 //! Relocatable ELF objects. Only the symbols and groups are read here, as most archive members are never loaded.
 
-use super::lines::Lines;
+use super::debug_info::ObjectLines;
 use super::symbols::{FileSymbols, Name, SymbolEntry};
 use ingot_bitcode::symtab::{State, Visibility, is_bitcode};
 use ingot_linker_common::{Machine, ParseError, ParseResult};
@@ -26,7 +26,7 @@ pub struct ObjectFile<'data> {
     section_names: &'data [u8],
     symbol_names: &'data [u8],
     symbol_table: SymbolTable<'data, Header>,
-    pub(super) lines: OnceLock<Box<Lines>>,
+    pub(super) lines: OnceLock<Box<ObjectLines>>,
 }
 
 /// Sections that are kept or dropped together.
@@ -74,6 +74,11 @@ impl<'data> ObjectFile<'data> {
         object.read_groups_and_libraries(&mut interface)?;
         interface.symbols = object.read_globals()?;
         Ok((object, interface))
+    }
+
+    /// Its `e_flags`.
+    pub fn flags(&self) -> u32 {
+        header(self.bytes).map_or(0, |header| header.e_flags.get(LE))
     }
 
     pub fn section_name(&self, section: &SectionHeader) -> ParseResult<&'data [u8]> {
@@ -193,14 +198,16 @@ pub fn linked_globals(bytes: &[u8]) -> ParseResult<Vec<(&[u8], u64)>> {
 pub fn decompress(bytes: &[u8]) -> ParseResult<(Vec<u8>, u64)> {
     let (header, packed) = object::pod::from_bytes::<elf::CompressionHeader64<LE>>(bytes)
         .map_err(|()| "a compressed section has no header")?;
-    let size = header.ch_size.get(LE);
-    let data = match header.ch_type.get(LE) {
+    Ok((unpack(header.ch_type.get(LE), packed, header.ch_size.get(LE))?, header.ch_addralign.get(LE)))
+}
+
+pub fn unpack(format: u32, packed: &[u8], size: u64) -> ParseResult<Vec<u8>> {
+    let data = match format {
         elf::ELFCOMPRESS_ZLIB => miniz_oxide::inflate::decompress_to_vec_zlib_with_limit(packed, size as usize).ok(),
         elf::ELFCOMPRESS_ZSTD => unzstd(packed, size),
         other => return Err(ParseError::Unsupported(format!("it uses the unknown compression type {other}"))),
     };
-    let data = data.filter(|data| data.len() as u64 == size).ok_or("a compressed section is corrupt")?;
-    Ok((data, header.ch_addralign.get(LE)))
+    Ok(data.filter(|data| data.len() as u64 == size).ok_or("a compressed section is corrupt")?)
 }
 
 fn unzstd(mut packed: &[u8], size: u64) -> Option<Vec<u8>> {

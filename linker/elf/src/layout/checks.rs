@@ -12,9 +12,29 @@ pub fn check(image: &Image<'_>, reporter: &Reporter) -> Result<()> {
     if image.program.options.relocatable {
         return Ok(());
     }
+    check_address_space(image)?;
     check_permissions(image, reporter)?;
     let prohibitions = image.program.resolved.script().prohibitions.iter();
     Error::unless_empty(prohibitions.flat_map(|it| cross_references(image, it)).collect())
+}
+
+fn check_address_space(image: &Image<'_>) -> Result<()> {
+    const LIMIT: u64 = 1 << 32;
+    if image.program.format.is_wide() {
+        return Ok(());
+    }
+    let fits = |start: u64, size: u64| start < LIMIT && size <= LIMIT - start;
+    let loaded = image.layout.sections.iter().filter(|section| section.occupies_memory());
+    let outside = loaded.filter(|it| !fits(it.address, it.size) || !fits(it.load_address() % LIMIT, it.file_size()));
+    let errors = outside.map(|section| {
+        Diagnostic::new(format!("section {} does not fit the 32-bit address space", section.name.escape_ascii()))
+            .place(format!("it has {:#x} bytes at {:#x}", section.size, section.address))
+    });
+    Error::unless_empty(errors.collect())?;
+    if image.layout.file_size() > LIMIT {
+        return Err(Diagnostic::new("the output is larger than the 4 GiB that 32-bit ELF can describe").into());
+    }
+    Ok(())
 }
 
 fn check_permissions(image: &Image<'_>, reporter: &Reporter) -> Result<()> {

@@ -17,13 +17,13 @@ pub fn lay_out<'a, A: Arch>(
     tables: &Tables<'_>,
     sections: Vec<OutputSection<'a>>,
 ) -> Result<Layout<'a>> {
-    let mut thunks = Thunks::default();
-    if !A::NEEDS_THUNKS {
+    let mut thunks = Thunks::new(A::thunk_shape(&program.abi, program.options.has_relative_thunks()));
+    if !A::NEEDS_THUNKS || program.options.relocatable {
         return place::<A>(program, kept, tables, sections, thunks);
     }
     loop {
         let layout = place::<A>(program, kept, tables, sections.clone(), thunks)?;
-        match thunk_search::extend(&Image::new::<A>(program, kept, tables, &layout)) {
+        match thunk_search::extend::<A>(&Image::new::<A>(program, kept, tables, &layout)) {
             Some(more) => thunks = more,
             None => return Ok(layout),
         }

@@ -27,13 +27,15 @@ impl<'a> Layout<'a> {
         let has_gdb_index = program.options.gdb_index && sections.iter().any(|section| section.name == b".debug_info");
         let may_overflow_indices = sections.len() + Synthetic::COUNT >= elf::SHN_LORESERVE.into();
         sections.extend(Synthetic::ALL.iter().filter(|it| it.ends_file()).filter_map(|&synthetic| match synthetic {
-            Synthetic::SectionNames => OutputSection::of_synthetic(synthetic, &[0]),
-            Synthetic::GdbIndex if has_gdb_index => OutputSection::of_synthetic(synthetic, &[0]),
+            Synthetic::SectionNames => OutputSection::of_synthetic(synthetic, A::FORMAT, &[0]),
+            Synthetic::GdbIndex if has_gdb_index => OutputSection::of_synthetic(synthetic, A::FORMAT, &[0]),
             Synthetic::SymbolSections if !may_overflow_indices => None,
-            _ => OutputSection::of_synthetic(synthetic, &tables.parts::<A>(synthetic)),
+            _ => OutputSection::of_synthetic(synthetic, A::FORMAT, &tables.parts::<A>(synthetic)),
         }));
         let tls = segments.iter().find(|segment| segment.kind == elf::PT_TLS);
         let mut layout = Self {
+            format: A::FORMAT,
+            errors: Vec::new(),
             placements: vec![Placement::default(); program.sections.len()].into(),
             base,
             tls_start: tls.map_or(0, |tls| tls.address),
@@ -69,7 +71,7 @@ impl<'a> Layout<'a> {
             section.members = Vec::new();
             section.size = 0;
             if are_compressed {
-                section.alignment = 8;
+                section.alignment = self.format.word;
                 section.flags |= elf::SHF_COMPRESSED;
             }
             section.append(Chunk::Prepared(self.prepared.len() as u32), bytes.len() as u64, 1);
@@ -140,6 +142,9 @@ impl<'a> Layout<'a> {
         for index in 0..self.sections.len() {
             let section = &self.sections[index];
             let link = match (section.synthetic, section.members.first().map(|member| member.chunk)) {
+                (Some(Synthetic::ExceptionIndex), _) => {
+                    tables.exception_index.first().map_or(0, |entry| self.placements[entry.code].header)
+                }
                 (Some(synthetic), _) => synthetic.link().map_or(0, |linked| self.header_of(linked)),
                 (_, Some(Chunk::Group(..) | Chunk::Relocations(_) | Chunk::FrameRelocations(_))) => {
                     self.header_of(Synthetic::Symbols)

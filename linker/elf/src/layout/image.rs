@@ -2,9 +2,9 @@
 
 use super::thunks::Slot;
 use super::{Layout, Placement};
-use crate::arch::{Arch, Plt};
+use crate::arch::{Arch, Field, Plt};
 use crate::number::parse_number;
-use crate::program::{LinkerSymbol, Place, Program};
+use crate::program::{LinkerSymbol, Place, Program, Relocation};
 use crate::prune::Kept;
 use crate::sections::Synthetic;
 use crate::tables::{PltEntry, Tables};
@@ -21,6 +21,8 @@ pub struct Image<'a> {
     pub plt: Plt,
     /// The value of `_GLOBAL_OFFSET_TABLE_`.
     pub got_base: u64,
+    /// The value of RISC-V's `gp`, if code may be relaxed to count from it.
+    pub global_pointer: Option<u64>,
     got: u64,
     /// The address of the first full PLT entry and of the first stub, each with the size of one.
     plt_entries: (u64, u64),
@@ -44,6 +46,7 @@ impl<'a> Image<'a> {
             tables,
             layout,
             got_base: layout.locate_linker_symbol::<A>(program, LinkerSymbol::GotBase).address,
+            global_pointer: None,
             got: layout.address_of(Synthetic::Got),
             plt_entries: (plt.address + A::plt_header_size(style), A::plt_entry_size(style)),
             stubs: (layout.address_of(Synthetic::Stubs), A::stub_size(style)),
@@ -53,6 +56,10 @@ impl<'a> Image<'a> {
         let addresses =
             (0..program.symbols.len()).into_par_iter().map(|index| image.placement(SymbolId::at(index)).address);
         image.addresses = addresses.collect::<Vec<_>>().into();
+        if program.options.relax_gp && !program.options.is_position_independent() {
+            let symbol = program.find(b"__global_pointer$").filter(|&id| program.symbols[id].is_defined());
+            image.global_pointer = symbol.map(|id| image.address(id));
+        }
         image
     }
 
@@ -82,6 +89,16 @@ impl<'a> Image<'a> {
         } else {
             self.target(symbol, addend)
         }
+    }
+
+    /// Where a branch in a section is to arrive, before any thunk.
+    #[inline]
+    pub fn branch_destination<A: Arch>(&self, section: SectionId, relocation: &Relocation, field: Field) -> u64 {
+        let symbol = &self.program.symbols[relocation.symbol];
+        let instruction = self.program.sections[section].data.get(relocation.offset as usize..).unwrap_or_default();
+        let is_function = symbol.preemptible || matches!(symbol.kind, elf::STT_FUNC | elf::STT_GNU_IFUNC);
+        let target = self.callee(relocation.symbol, relocation.addend);
+        A::branch_destination(&self.program.abi, field, instruction, target, is_function)
     }
 
     /// The address of a byte of an input section, if it is in the output.
@@ -115,11 +132,11 @@ impl<'a> Image<'a> {
 
     pub fn thunk_address(&self, slot: Slot) -> u64 {
         let host = self.layout.placements[slot.host].address;
-        slot.address(host.wrapping_add(self.program.sections[slot.host].size))
+        self.layout.thunks.address(slot, host.wrapping_add(self.program.sections[slot.host].size))
     }
 
     pub fn got_entry(&self, index: u32) -> u64 {
-        self.got + 8 * u64::from(index)
+        self.got + self.program.format.word * u64::from(index)
     }
 
     pub fn plt_entry(&self, entry: PltEntry) -> u64 {

@@ -44,7 +44,8 @@ impl Layout<'_> {
         let loaded = || (1..).zip(&self.sections).filter(|(_, it)| !matches!(it.rank, Rank::Unloaded | Rank::TlsZeros));
         let end_of_data = || loaded().filter(|(_, section)| section.kind != elf::SHT_NOBITS).last().map(end);
         let made = |name: &[u8]| {
-            let extent = self.synthetic(*Synthetic::ALL.iter().find(|synthetic| synthetic.name() == name)?)?;
+            let extent =
+                self.synthetic(*Synthetic::ALL.iter().find(|synthetic| synthetic.header(A::FORMAT).name == name)?)?;
             let at = |address| Placement { address, header: extent.header };
             Some((at(extent.address), at(extent.address + extent.size)))
         };

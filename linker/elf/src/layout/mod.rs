@@ -18,15 +18,20 @@ pub use checks::check;
 pub use converge::lay_out;
 pub use image::Image;
 pub use reach::far_symbols;
-pub use segments::{FILE_HEADER_SIZE, PROGRAM_HEADER_SIZE, SECTION_HEADER_SIZE, Segment};
-pub use thunks::{Slot, THUNK_SIZE, Thunk};
+pub use segments::Segment;
+pub use thunks::{Slot, Thunk};
 
+use crate::format::Format;
 use crate::sections::{Chunk, OutputSection, Synthetic};
+use ingot_diagnostics::Diagnostic;
 use ingot_linker_common::ids::{SectionId, SymbolId, Table};
 use rustc_hash::FxHashMap;
 use thunks::Thunks;
 
 pub struct Layout<'a> {
+    pub format: Format,
+    /// What is wrong with it. That counts only if it is the last.
+    pub errors: Vec<Diagnostic>,
     /// In file order. The section header of the first has index 1.
     pub sections: Vec<OutputSection<'a>>,
     pub segments: Vec<Segment>,
@@ -100,7 +105,7 @@ impl<'a> Layout<'a> {
 
     pub fn file_size(&self) -> u64 {
         let headers = if self.is_flat { 0 } else { self.sections.len() as u64 + 1 };
-        self.section_headers_offset + SECTION_HEADER_SIZE * headers
+        self.section_headers_offset + self.format.section_header_size() * headers
     }
 }
 

@@ -4,7 +4,7 @@
 //! is chosen to agree with its offset, not the other way round.
 
 use super::inputs::{LayoutInputs, align_thread_locals, check_size};
-use super::segments::{self, FILE_HEADER_SIZE, PROGRAM_HEADER_SIZE, Segment};
+use super::segments::{self, Segment};
 use super::thunks::Thunks;
 use super::{Layout, scripted};
 use crate::arch::Arch;
@@ -43,7 +43,7 @@ pub fn place<'a, A: Arch>(
     let made = Synthetic::ALL.iter().filter(|synthetic| !synthetic.ends_file()).filter_map(|&synthetic| {
         let parts =
             if synthetic == Synthetic::RelroPadding && has_relro { vec![0] } else { tables.parts::<A>(synthetic) };
-        let mut section = OutputSection::of_synthetic(synthetic, &parts)?;
+        let mut section = OutputSection::of_synthetic(synthetic, A::FORMAT, &parts)?;
         match synthetic {
             _ if options.relocatable => section.rank = Rank::Unloaded,
             Synthetic::GotPlt if options.bind_now => section.rank = Rank::Relro,
@@ -89,20 +89,20 @@ fn add_islands(section: &mut OutputSection<'_>, thunks: &Thunks) {
 fn place_by_rank<'a, A: Arch>(inputs: LayoutInputs<'_, 'a>, mut sections: Vec<OutputSection<'a>>) -> Layout<'a> {
     let LayoutInputs { program: Program { options, .. }, page_size, .. } = inputs;
     if options.relocatable {
-        return Layout::new::<A>(inputs, sections, Vec::new(), 0, FILE_HEADER_SIZE);
+        return Layout::new::<A>(inputs, sections, Vec::new(), 0, A::FORMAT.file_header_size());
     }
     align_thread_locals(sections.iter_mut());
     let relro = segments::span(&sections, |section| options.relro && section.rank.is_relro());
     let mut segments = segments::plan(&sections, segments::loads(&sections, options), relro, options);
     let loaded = sections.iter().filter(|section| section.rank != Rank::Unloaded);
     let base = inputs.base.next_multiple_of(loaded.map(|section| section.alignment).fold(page_size, u64::max));
-    let end = assign(&mut sections, &segments, options, base, page_size, inputs.common_page_size);
-    segments::measure(&mut segments, &sections, base, page_size);
+    let end = assign::<A>(&mut sections, &segments, options, base, page_size, inputs.common_page_size);
+    segments::measure(A::FORMAT, &mut segments, &sections, base, page_size);
     Layout::new::<A>(inputs, sections, segments, base, end)
 }
 
 /// Returns the file offset after the last section that is loaded.
-fn assign(
+fn assign<A: Arch>(
     sections: &mut [OutputSection<'_>],
     segments: &[Segment],
     options: &Options,
@@ -110,7 +110,7 @@ fn assign(
     page_size: u64,
     relro_page_size: u64,
 ) -> u64 {
-    let mut offset = FILE_HEADER_SIZE + PROGRAM_HEADER_SIZE * segments.len() as u64;
+    let mut offset = segments::headers_size(A::FORMAT, segments);
     let mut address = base + offset;
     let mut after_code = false;
     for (index, load) in segments.iter().filter(|segment| segment.kind == elf::PT_LOAD).enumerate() {

@@ -2,17 +2,19 @@
 
 use crate::program::Program;
 use crate::sections::{Chunk, OutputSection, Synthetic};
-use crate::tables::{ENTRY_SIZE, Tables};
+use crate::tables::Tables;
 use object::elf;
 
 pub fn add_relocation_sections<'a>(program: &Program<'a>, tables: &Tables<'_>, sections: &mut Vec<OutputSection<'a>>) {
+    let format = program.format;
+    let prefix: &[u8] = if format.has_addends { b".rela" } else { b".rel" };
     for index in 0..sections.len() {
         let target = &sections[index];
         let mut table = OutputSection {
-            name: program.resolved.loader.storage.keep([b".rela", target.name].concat()),
-            kind: elf::SHT_RELA,
+            name: program.resolved.loader.storage.keep([prefix, target.name].concat()),
+            kind: format.relocation_section_type(),
             flags: elf::SHF_INFO_LINK | target.flags & elf::SHF_GROUP,
-            entry_size: ENTRY_SIZE,
+            entry_size: format.relocation_size(),
             info: index as u32 + 1,
             ..OutputSection::default()
         };
@@ -26,7 +28,7 @@ pub fn add_relocation_sections<'a>(program: &Program<'a>, tables: &Tables<'_>, s
                 _ => continue,
             };
             if count > 0 {
-                table.append(chunk, count as u64 * ENTRY_SIZE, 8);
+                table.append(chunk, count as u64 * format.relocation_size(), format.word);
             }
         }
         if table.size > 0 {

@@ -1,15 +1,12 @@
 //! Groups the ordered output sections into segments. Their number is known before any address, as it must be: the
 //! program headers come first in the file.
 
+use crate::format::Format;
 use crate::options::Options;
 use crate::sections::{OutputSection, Rank, Synthetic};
 use crate::snapshot;
 use object::elf::{self, PF_R, PF_W, PF_X};
 use std::ops::Range;
-
-pub const FILE_HEADER_SIZE: u64 = size_of::<elf::FileHeader64<object::LittleEndian>>() as u64;
-pub const PROGRAM_HEADER_SIZE: u64 = size_of::<elf::ProgramHeader64<object::LittleEndian>>() as u64;
-pub const SECTION_HEADER_SIZE: u64 = size_of::<elf::SectionHeader64<object::LittleEndian>>() as u64;
 
 #[derive(Default)]
 pub struct Segment {
@@ -73,6 +70,7 @@ pub(super) fn plan(
     ));
     segments.extend(relro.map(|range| segment(elf::PT_GNU_RELRO, PF_R, range)));
     segments.extend(holding(elf::PT_GNU_EH_FRAME, PF_R, Synthetic::EhFrameHdr));
+    segments.extend(holding(elf::PT_ARM_EXIDX, PF_R, Synthetic::ExceptionIndex));
     let stack_flags = PF_R | PF_W | if options.executable_stack { PF_X } else { 0 };
     let stack = Segment { memory_size: options.stack_size, ..segment(elf::PT_GNU_STACK, stack_flags, 0..0) };
     if options.stack_segment {
@@ -119,9 +117,21 @@ pub(super) fn loads(sections: &[OutputSection<'_>], options: &Options) -> Vec<Se
     finished
 }
 
+/// The size of the file header and the program headers.
+pub(super) fn headers_size(format: Format, segments: &[Segment]) -> u64 {
+    format.file_header_size() + format.program_header_size() * segments.len() as u64
+}
+
 /// Derives each segment's extent from its sections, once they have addresses.
-pub(super) fn measure(segments: &mut [Segment], sections: &[OutputSection<'_>], base: u64, page_size: u64) {
-    let table_size = PROGRAM_HEADER_SIZE * segments.len() as u64;
+pub(super) fn measure(
+    format: Format,
+    segments: &mut [Segment],
+    sections: &[OutputSection<'_>],
+    base: u64,
+    page_size: u64,
+) {
+    let file_header_size = format.file_header_size();
+    let table_size = headers_size(format, segments) - file_header_size;
     for segment in segments {
         let members = &sections[segment.sections.clone()];
         if let Some(first) = members.first() {
@@ -131,17 +141,17 @@ pub(super) fn measure(segments: &mut [Segment], sections: &[OutputSection<'_>], 
         segment.alignment = members.iter().map(|section| section.alignment).max().unwrap_or(0);
         match segment.kind {
             elf::PT_PHDR => {
-                segment.offset = FILE_HEADER_SIZE;
-                segment.address = base + FILE_HEADER_SIZE;
-                segment.alignment = 8;
+                segment.offset = file_header_size;
+                segment.address = base + file_header_size;
+                segment.alignment = format.word;
                 segment.file_size = table_size;
                 segment.memory_size = table_size;
             }
             elf::PT_LOAD if segment.has_headers => {
                 segment.offset = 0;
                 segment.address = base;
-                segment.file_size = FILE_HEADER_SIZE + table_size;
-                segment.memory_size = FILE_HEADER_SIZE + table_size;
+                segment.file_size = file_header_size + table_size;
+                segment.memory_size = file_header_size + table_size;
             }
             elf::PT_GNU_RELRO => segment.alignment = 1,
             _ => {}

@@ -1,18 +1,14 @@
 //! The thunks of a layout, and where each stands. `thunk_search` decides which are needed.
 
+use crate::arch::ThunkShape;
 use ingot_linker_common::ids::{SectionId, SymbolId};
 use rustc_hash::FxHashMap;
 use std::collections::BTreeMap;
 
-pub const THUNK_SIZE: u64 = 16;
-
-/// A thunk may hold an address.
-const ISLAND_ALIGNMENT: u64 = 8;
-
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub enum Thunk {
-    /// Jumps to a target that a branch cannot reach, or to its landing pad.
-    Range { symbol: SymbolId, addend: i64, landing_pad: Option<Slot> },
+    /// Jumps to a target that a branch cannot reach, or to its landing pad. On Arm, `mode` is 1 for Thumb code.
+    Range { symbol: SymbolId, addend: i64, landing_pad: Option<Slot>, mode: u64 },
     /// Accepts the indirect jump of a range thunk under BTI, and branches on to the target.
     LandingPad { symbol: SymbolId, addend: i64 },
     /// Runs the instruction from this place, and goes back to the next.
@@ -27,6 +23,7 @@ pub struct Slot {
 
 #[derive(Clone, Default)]
 pub struct Thunks {
+    pub shape: ThunkShape,
     islands: FxHashMap<SectionId, Vec<Thunk>>,
     pub(super) slots: FxHashMap<(SectionId, Thunk), Slot>,
     /// By the section and offset of the branch.
@@ -36,6 +33,17 @@ pub struct Thunks {
 }
 
 impl Thunks {
+    pub(super) fn new(shape: ThunkShape) -> Self {
+        Self { shape, ..Self::default() }
+    }
+
+    /// Given the address at which the host's own bytes end.
+    pub fn address(&self, slot: Slot, host_end: u64) -> u64 {
+        let ThunkShape { size, alignment, .. } = self.shape;
+        let island = host_end.wrapping_add(alignment - 1) & !(alignment - 1);
+        island.wrapping_add(u64::from(slot.index) * size)
+    }
+
     pub fn is_empty(&self) -> bool {
         self.islands.is_empty()
     }
@@ -48,7 +56,7 @@ impl Thunks {
     pub fn extended_size(&self, host: SectionId, size: u64) -> u64 {
         match self.island(host).len() as u64 {
             0 => size,
-            count => size.next_multiple_of(ISLAND_ALIGNMENT) + ISLAND_ALIGNMENT + count * THUNK_SIZE,
+            count => size.next_multiple_of(self.shape.alignment) + self.shape.alignment + count * self.shape.size,
         }
     }
 
@@ -72,11 +80,5 @@ impl Thunks {
 impl Slot {
     pub fn first_of(host: SectionId) -> Self {
         Self { host, index: 0 }
-    }
-
-    /// Given the address at which the host's own bytes end.
-    pub fn address(self, host_end: u64) -> u64 {
-        let island = host_end.wrapping_add(ISLAND_ALIGNMENT - 1) & !(ISLAND_ALIGNMENT - 1);
-        island.wrapping_add(u64::from(self.index) * THUNK_SIZE)
     }
 }

@@ -116,6 +116,11 @@ pub struct Options {
     pub(crate) warn_text_relocations: bool,
     pub(crate) copy_relocations: bool,
     pub(crate) relax: bool,
+    pub(crate) relax_gp: bool,
+    pub(crate) pic_veneer: bool,
+    /// The relocations that Arm's `R_ARM_TARGET1` and `R_ARM_TARGET2` stand for, if not the usual ones.
+    pub(crate) target1: Option<u32>,
+    pub(crate) target2: Option<u32>,
 
     pub(crate) gc_sections: bool,
     pub(crate) start_stop_gc: bool,
@@ -294,6 +299,10 @@ impl Options {
     }
 
     pub(crate) fn check_machine(&self, machine: Machine) -> Result<()> {
+        if self.store_bitcode.is_some() && !matches!(machine, Machine::X86_64 | Machine::AArch64) {
+            let error = Diagnostic::new(format!("--store-bitcode is not supported for {}", machine.name()));
+            return Err(error.remedy("only programs for x86-64 and AArch64 can be retargeted").into());
+        }
         let foreign = self.machine_keywords.iter().filter(|(_, only)| *only != machine);
         let errors =
             foreign.map(|(keyword, only)| Diagnostic::new(format!("-z {keyword} is only for {}", only.name())));
@@ -302,6 +311,10 @@ impl Options {
 
     pub(crate) fn is_position_independent(&self) -> bool {
         self.shared || self.pie
+    }
+
+    pub(crate) fn has_relative_thunks(&self) -> bool {
+        self.is_position_independent() || self.pic_veneer
     }
 
     /// Drops a large value, unless the end of the process is about to do that faster.

@@ -38,7 +38,8 @@ const NOT_STORED: &str = "library library-path sysroot Bstatic Bdynamic as-neede
     opt-remarks-hotness-threshold copy-dt-needed-entries no-copy-dt-needed-entries rpath-link remap-inputs \
     remap-inputs-file no-warn-common force-group-allocation no-warnings no-demangle warn-execstack error-execstack \
     no-error-execstack warn-rwx-segments no-warn-rwx-segments error-rwx-segments no-error-rwx-segments warn-textrel \
-    warn-once no-color-diagnostics warn-constructors print-map-locals no-accept-unknown-input-arch";
+    warn-once no-color-diagnostics warn-constructors print-map-locals no-accept-unknown-input-arch relax-gp \
+    no-relax-gp pic-veneer target1-rel target1-abs target2 no-enum-size-warning";
 
 fn spelling(name: &str) -> Vec<u8> {
     format!("{}{name}", if name.len() == 1 { "-" } else { "--" }).into_bytes()

@@ -80,7 +80,7 @@ const INPUTS: &[Spec] = &[
     spec("remap-inputs GLOB=FILE", "Read FILE in place of the inputs that match; /dev/null drops them", Checked(remap_inputs)),
     spec("remap-inputs-file FILE", "The same for each line of FILE", Checked(remap_inputs_file)),
     spec("b|format FORMAT", "binary: later inputs are plain data; elf: they are not", Checked(|p, v| is_binary(v).map(|raw| p.mode.raw = raw))),
-    spec("m EMULATION", "elf_x86_64 or aarch64linux (default: as the first input)", Checked(|p, v| choice(v, Machine::EMULATIONS).map(|it| p.options.machine = Some(it)))),
+    spec("m EMULATION", "Such as elf_x86_64, aarch64linux, armelf or elf32lriscv (default: as the first input)", Checked(|p, v| choice(v, Machine::EMULATIONS).map(|it| p.options.machine = Some(it)))),
 ];
 
 #[rustfmt::skip]
@@ -172,7 +172,13 @@ const OUTPUT: &[Spec] = &[
     spec("eh-frame-hdr", "Add the lookup table for unwinding", Flag(|p| p.options.eh_frame_header = true)),
     spec("no-eh-frame-hdr", "", Flag(|p| p.options.eh_frame_header = false)),
     spec("relax", "", Flag(|p| p.options.relax = true)),
-    spec("no-relax", "Keep loads from the GOT as they are", Flag(|p| p.options.relax = false)),
+    spec("no-relax", "Keep loads from the GOT, and RISC-V's long sequences, as they are", Flag(|p| p.options.relax = false)),
+    spec("relax-gp", "RISC-V: reach data near __global_pointer$ through gp", Flag(|p| p.options.relax_gp = true)),
+    spec("no-relax-gp", "", Flag(|p| p.options.relax_gp = false)),
+    spec("pic-veneer", "Arm: make thunks position-independent", Flag(|p| p.options.pic_veneer = true)),
+    spec("target1-rel", "Arm: R_ARM_TARGET1 is a distance", Flag(|p| p.options.target1 = Some(elf::R_ARM_REL32))),
+    spec("target1-abs", "", Flag(|p| p.options.target1 = None)),
+    spec("target2 KIND", "Arm: R_ARM_TARGET2 is rel, abs or got-rel (default)", Checked(|p, v| choice(v, &[("rel", Some(elf::R_ARM_REL32)), ("abs", Some(elf::R_ARM_ABS32)), ("got-rel", None)]).map(|it| p.options.target2 = it))),
     spec("fix-cortex-a53-843419", "Work around that erratum of AArch64 processors", Flag(|p| p.options.fix_erratum_843419 = true)),
     spec("no-fix-cortex-a53-843419", "", Flag(|p| p.options.fix_erratum_843419 = false)),
     spec("z KEYWORD", "One of the keywords below", Checked(|p, v| keywords::apply(&mut p.options, v))),
@@ -280,11 +286,12 @@ const WITHOUT_EFFECT: &[Spec] = &[
     spec("(|)|start-group|end-group|EL|g|nostdlib|Qy|traditional-format|gc-keep-exported", "", Flag(|_| {})),
     spec("no-warn-search-mismatch|warn-once|no-warn-backrefs|no-keep-memory|warn-ifunc-textrel|no-warn-ifunc-textrel", "", Flag(|_| {})),
     spec("no-color-diagnostics|no-mmap-output-file|reduce-memory-overheads|no-fortran-common|warn-backrefs", "", Flag(|_| {})),
-    spec("apply-dynamic-relocs|no-apply-dynamic-relocs|pic-veneer|check-dynamic-relocations|no-check-dynamic-relocations", "", Flag(|_| {})),
+    spec("apply-dynamic-relocs|no-apply-dynamic-relocs|no-fix-cortex-a8|check-dynamic-relocations|no-check-dynamic-relocations", "", Flag(|_| {})),
     spec("no-ld-generated-unwind-info|ld-generated-unwind-info|mmap-output-file|stats|no-stats|no-optimize-bb-jumps", "", Flag(|_| {})),
     spec("warn-constructors|warn-multiple-gp|warn-section-align|warn-alternate-em|print-map-discarded|no-print-map-discarded", "", Flag(|_| {})),
     spec("print-map-locals|no-print-map-locals|enable-linker-version|disable-linker-version|no-use-android-relr-tags", "", Flag(|_| {})),
     spec("no-accept-unknown-input-arch|ctf-variables|no-ctf-variables|disable-multiple-abs-defs|no-print-icf-sections", "", Flag(|_| {})),
+    spec("no-enum-size-warning|no-wchar-size-warning|merge-exidx-entries|use-blx|long-plt", "", Flag(|_| {})),
     spec("color-diagnostics|sort-common", "", Optional(|_, _| Ok(()))),
     spec("plugin|hash-size|warn-backrefs-exclude|max-cache-size|ctf-share-types|assert|G|gpsize", "", Text(|_, _| {})),
     spec("O", "", Checked(|_, v| parse_number(v).map(drop))),
@@ -343,7 +350,7 @@ pub fn help(optimizer_options: &[(&str, &str)]) -> String {
         let _ = writeln!(text, "  {}", line.join(" "));
     }
     // libtool looks for this line before it will build shared libraries.
-    text + "\ningot: supported targets: elf64-x86-64 elf64-littleaarch64\n"
+    text + "\ningot: supported targets: elf64-x86-64 elf64-littleaarch64 elf32-littlearm elf32-littleriscv elf64-littleriscv\n"
 }
 
 #[cfg(test)]

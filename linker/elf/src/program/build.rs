@@ -2,18 +2,22 @@
 
 use super::frames::Frames;
 use super::loaded_object::LoadedObject;
-use super::section::Section;
+use super::section::{SHT_ATTRIBUTES, Section};
 use super::symbol::Symbol;
 use super::{Program, define_symbols, read_sections};
+use crate::arch::{Abi, Declaration, arm, riscv};
+use crate::format::Format;
 use crate::input::ObjectFile;
 use crate::resolve::Resolved;
 use ingot_diagnostics::Result;
 use ingot_files::Storage;
+use ingot_linker_common::Machine;
 use ingot_linker_common::ParseError;
 use ingot_linker_common::collect::{all_or_errors, running_totals, split_by_lengths};
 use ingot_linker_common::ids::{FileId, Id, ObjectId, SymbolId};
+use object::elf;
 use rayon::prelude::*;
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 use std::sync::OnceLock;
 
 impl<'a> Program<'a> {
@@ -60,6 +64,10 @@ impl<'a> Program<'a> {
         let mut program = Self {
             options,
             resolved,
+            machine: resolved.loader.machine(),
+            format: Format::of(resolved.loader.machine()),
+            abi: Abi::default(),
+            deletions: FxHashMap::default(),
             objects: objects.into(),
             sections: sections.into(),
             symbols: symbols.into(),
@@ -74,9 +82,30 @@ impl<'a> Program<'a> {
         if options.relocatable {
             program.sections.extend(Section::libraries_of_bitcode(resolved, storage));
         }
+        program.abi = program.merge_attributes()?;
         program.number_pieces();
         program.define_globals()?;
         Ok(program)
+    }
+
+    fn merge_attributes(&self) -> Result<Abi> {
+        let declarations = || -> Vec<Declaration<'_>> {
+            let declarations = self.objects.iter().map(|object| {
+                let sections = || object.sections().map(|id| &self.sections[id]);
+                Declaration {
+                    file: self.resolved.files[object.file].name(),
+                    flags: object.elf.flags(),
+                    section: sections().find(|it| it.kind == SHT_ATTRIBUTES).map_or(&[], |it| it.data),
+                    has_code: sections().any(|it| it.has(elf::SHF_EXECINSTR) && it.size > 0),
+                }
+            });
+            declarations.collect()
+        };
+        match self.machine {
+            Machine::Arm => arm::merge(&declarations()),
+            Machine::RiscV32 | Machine::RiscV64 => riscv::merge(&declarations()),
+            Machine::X86_64 | Machine::AArch64 => Ok(Abi::default()),
+        }
     }
 
     fn number_pieces(&mut self) {

@@ -1,6 +1,6 @@
 //! Cuts `.eh_frame` into its records, so that each function's unwind data can live or die with the function.
 
-use super::section::{Role, Section, keep_relocations};
+use super::section::{Role, Section};
 use crate::input::{ObjectFile, Rela, SymbolSection};
 use ingot_files::Storage;
 use ingot_linker_common::{ParseError, ParseResult};
@@ -36,14 +36,9 @@ pub struct Fde<'a> {
 impl<'a> Frames<'a> {
     pub(super) fn read(elf: &ObjectFile<'a>, sections: &mut [Section<'a>], storage: &'a Storage) -> ParseResult<Self> {
         let mut frames = Self::default();
-        for (index, section) in sections.iter().enumerate().filter(|(_, section)| section.role == Role::EhFrame) {
-            let mut relocations = section.relocations;
-            if !relocations.is_sorted_by_key(|rela| rela.r_offset.get(LE)) {
-                let mut sorted = relocations.to_vec();
-                sorted.sort_by_key(|rela| rela.r_offset.get(LE));
-                relocations = keep_relocations(&sorted, storage);
-            }
-            frames.split(elf, index as u32, section.data, relocations)?;
+        for (index, section) in sections.iter_mut().enumerate().filter(|(_, section)| section.role == Role::EhFrame) {
+            section.sort_relocations(storage);
+            frames.split(elf, index as u32, section.data, section.relocations)?;
         }
         frames.fdes.retain(|fde| sections[fde.function as usize].role == Role::Content);
         frames.fdes.sort_by_key(|fde| fde.function);

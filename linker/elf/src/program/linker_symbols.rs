@@ -4,6 +4,7 @@ use super::Program;
 use super::section::Role;
 use super::symbol::{LinkerSymbol, Place};
 use crate::resolve::Definition;
+use ingot_linker_common::Machine;
 use ingot_linker_common::ids::{Id, SymbolId};
 use object::elf;
 use rustc_hash::FxHashSet;
@@ -40,12 +41,26 @@ const IF_DYNAMIC: &[(&str, LinkerSymbol<'static>, u8)] = &[("_DYNAMIC", LinkerSy
 const IF_STATIC: &[(&str, LinkerSymbol<'static>, u8)] = &[
     ("__rela_iplt_start", LinkerSymbol::Start(b".rela.plt"), HIDDEN),
     ("__rela_iplt_end", LinkerSymbol::End(b".rela.plt"), HIDDEN),
+    ("__rel_iplt_start", LinkerSymbol::Start(b".rel.plt"), HIDDEN),
+    ("__rel_iplt_end", LinkerSymbol::End(b".rel.plt"), HIDDEN),
 ];
+
+const ON_ARM: &[(&str, LinkerSymbol<'static>, u8)] = &[
+    ("__exidx_start", LinkerSymbol::Start(b".ARM.exidx"), HIDDEN),
+    ("__exidx_end", LinkerSymbol::End(b".ARM.exidx"), HIDDEN),
+];
+
+/// A signed offset of twelve bits reaches this far back from RISC-V's `gp`.
+const GLOBAL_POINTER_OFFSET: u64 = 0x800;
 
 impl<'a> Program<'a> {
     pub(super) fn define_linker_symbols(&mut self) {
+        if self.machine.is_riscv() && !self.options.shared {
+            self.define_global_pointer();
+        }
+        let of_machine = if self.machine == Machine::Arm { ON_ARM } else { &[] };
         for &(name, linker_symbol, visibility) in
-            ALWAYS.iter().chain(if self.is_dynamic { IF_DYNAMIC } else { IF_STATIC })
+            ALWAYS.iter().chain(if self.is_dynamic { IF_DYNAMIC } else { IF_STATIC }).chain(of_machine)
         {
             if let Some(symbol) = self.find(name.as_bytes()) {
                 self.define_linker_symbol(symbol, linker_symbol, visibility);
@@ -69,6 +84,17 @@ impl<'a> Program<'a> {
         names.extend(self.descriptions().map(|(_, output)| output.name));
         for (symbol, linker_symbol, _) in bounds.into_iter().filter(|(.., section)| names.contains(section)) {
             self.define_linker_symbol(symbol, linker_symbol, self.options.start_stop_visibility);
+        }
+    }
+
+    fn define_global_pointer(&mut self) {
+        let Some(id) = self.find(b"__global_pointer$").filter(|&id| !self.resolved.names[id].is_defined()) else {
+            return;
+        };
+        let has_small_data = self.sections.iter().any(|it| it.role == Role::Content && it.is_named(".sdata"));
+        self.define_linker_symbol(id, LinkerSymbol::Start(if has_small_data { b".sdata" } else { b".data" }), VISIBLE);
+        if let Place::LinkerSymbol(_) = self.symbols[id].place {
+            self.symbols[id].value = GLOBAL_POINTER_OFFSET;
         }
     }
 

@@ -3,6 +3,7 @@
 mod assignments;
 mod build;
 mod define_symbols;
+mod deletions;
 mod frames;
 mod linker_symbols;
 mod loaded_object;
@@ -14,6 +15,7 @@ mod section;
 mod stack;
 mod symbol;
 
+pub use deletions::Deletions;
 pub use frames::Record;
 pub use loaded_object::{LoadedObject, Relocation};
 pub use pieces::Pieces;
@@ -22,19 +24,27 @@ pub use section::{Role, SHF_LARGE, Section, keep_relocations, temperature};
 pub use stack::check_executable_stack;
 pub use symbol::{LinkerSymbol, Place, Symbol, without_suffix};
 
+use crate::arch::Abi;
 use crate::arch::aarch64::STO_VARIANT_PCS;
+use crate::format::Format;
 use crate::input::{SharedFile, SharedSymbol};
 use crate::options::Options;
 use crate::resolve::Resolved;
 use ingot_diagnostics::demangle;
+use ingot_linker_common::Machine;
 use ingot_linker_common::ids::{ObjectId, SectionId, SymbolId, Table};
 use object::elf;
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 use std::ops::Range;
 
 pub struct Program<'a> {
     pub options: &'a Options,
     pub resolved: &'a Resolved<'a>,
+    pub machine: Machine,
+    pub format: Format,
+    pub abi: Abi,
+    /// For each section that relaxation has rewritten.
+    pub deletions: FxHashMap<SectionId, Deletions>,
     pub objects: Table<ObjectId, LoadedObject<'a>>,
     /// The sections of each object in turn, then those that the linker adds.
     pub sections: Table<SectionId, Section<'a>>,
@@ -82,6 +92,20 @@ impl<'a> Program<'a> {
     pub fn has_variant_calling_convention(&self, id: SymbolId) -> bool {
         self.variant_calls.contains(&id)
             || self.import(&self.symbols[id]).is_some_and(|(_, it)| it.elf.st_other & STO_VARIANT_PCS != 0)
+    }
+
+    /// Whether it holds entries of Arm's index for unwinding, which the output has in one sorted table instead.
+    pub fn is_exception_index(&self, section: &Section<'_>) -> bool {
+        self.machine == Machine::Arm && section.kind == elf::SHT_ARM_EXIDX && !self.options.relocatable
+    }
+
+    /// The section of such entries that describes some code.
+    pub fn exception_index_of(&self, code: SectionId) -> Option<SectionId> {
+        let object = self.object_of(&self.sections[code]).filter(|_| self.machine == Machine::Arm)?;
+        object.dependents_of(code).find(|&id| {
+            let section = &self.sections[id];
+            section.role == Role::Content && self.is_exception_index(section) && object.described_by(id) == Some(code)
+        })
     }
 
     /// Whether a call may lead to an address that is simply given, as that of a routine in ROM is.

@@ -39,7 +39,8 @@ impl<'a> Program<'a> {
     /// `main.c:12`, if the section is code with debug information.
     pub fn source_line(&self, section: SectionId, offset: u64) -> Option<String> {
         let object = self.object_of(&self.sections[section])?;
-        object.elf.source_line(section.index() - object.first_section, offset)
+        let offset = self.deletions.get(&section).map_or(offset, |deletions| deletions.original(offset));
+        object.elf.source_line(self.machine, section.index() - object.first_section, offset)
     }
 
     fn trace(&self, object: &LoadedObject<'_>, sources: &[FileId]) -> Vec<Option<FileId>> {

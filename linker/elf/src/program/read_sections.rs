@@ -3,12 +3,13 @@
 use super::frames::Frames;
 use super::loaded_object::LoadedObject;
 use super::pieces::Pieces;
-use super::section::{Role, Section};
+use super::section::{Role, SHT_ATTRIBUTES, Section};
+use crate::format::Format;
 use crate::options::{Options, Strip};
 use crate::resolve::Resolved;
 use ingot_files::Storage;
 use ingot_linker_common::ids::ObjectId;
-use ingot_linker_common::{ParseError, ParseResult};
+use ingot_linker_common::{Machine, ParseError, ParseResult};
 use object::read::elf::SectionHeader as _;
 use object::{LittleEndian as LE, elf};
 
@@ -22,6 +23,7 @@ pub(super) fn read<'a>(
     storage: &'a Storage,
 ) -> ParseResult<()> {
     let elf = object.elf;
+    let machine = resolved.loader.machine();
     for (section, header) in sections.iter_mut().zip(elf.sections) {
         section.object = Some(id);
         section.kind = header.sh_type(LE);
@@ -33,7 +35,8 @@ pub(super) fn read<'a>(
         section.entry_size = header.sh_entsize(LE) as u32;
         section.data = header.data(LE, elf.bytes)?;
         section.set_extent(header.sh_size(LE), header.sh_addralign(LE))?;
-        section.role = role(section, resolved.options)?;
+        let is_attributes = section.kind == SHT_ATTRIBUTES && (machine == Machine::Arm || machine.is_riscv());
+        section.role = if is_attributes { Role::Discarded } else { role(section, resolved.options)? };
     }
     for header in elf.sections.iter().filter(|header| header.sh_type(LE) == elf::SHT_RELA) {
         let target = sections.get_mut(header.sh_info(LE) as usize).ok_or("relocations apply to no section")?;
@@ -55,6 +58,13 @@ pub(super) fn read<'a>(
         if resolved.options.relocatable {
             continue;
         }
+        if machine == Machine::Arm {
+            section.choose_platform_relocations(resolved.options, storage);
+        }
+        // RISC-V's relocations find their partners by offset, and those of Arm's index their entries.
+        if machine.is_riscv() || machine == Machine::Arm && section.kind == elf::SHT_ARM_EXIDX {
+            section.sort_relocations(storage);
+        }
         if is_mergeable(section) {
             let pieces = Pieces::split(section.data, section.entry_size as usize, section.has(elf::SHF_STRINGS))?;
             section.pieces = Some(Box::new(pieces));
@@ -62,7 +72,7 @@ pub(super) fn read<'a>(
         // Without relocations it is an end marker, which old start-up files walk the list by.
         let is_list = section.is_named(".ctors") || section.is_named(".dtors");
         if is_list && !section.relocations.is_empty() && !resolved.script().has_sections {
-            section.convert_constructor_list(storage);
+            section.convert_constructor_list(Format::of(machine).word, storage);
         }
     }
     object.frames = Frames::read(elf, sections, storage)?;

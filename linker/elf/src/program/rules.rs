@@ -18,6 +18,7 @@ pub const NO_RULE: u32 = u32::MAX;
 const FAMILIES: &[&str] = &[
     ".text", ".rodata", ".data.rel.ro", ".data", ".bss.rel.ro", ".bss", ".gcc_except_table", ".tdata", ".tbss",
     ".init_array", ".fini_array", ".preinit_array", ".ctors", ".dtors", ".ltext", ".lrodata", ".ldata", ".lbss",
+    ".sdata", ".sbss", ".srodata", ".ARM.extab", ".ARM.exidx",
 ];
 #[rustfmt::skip]
 const DATA_FAMILIES: &[&str] = &[

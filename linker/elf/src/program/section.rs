@@ -2,6 +2,7 @@
 
 use super::pieces::Pieces;
 use crate::input::{Rela, SHT_LLVM_DEPENDENT_LIBRARIES};
+use crate::options::Options;
 use crate::resolve::Resolved;
 use ingot_files::Storage;
 use ingot_linker_common::ids::ObjectId;
@@ -11,6 +12,9 @@ use std::ops::Range;
 
 /// Marks data that the code reaches without a 32-bit distance, and which may therefore lie far away.
 pub const SHF_LARGE: u32 = 0x1000_0000;
+
+/// The type of the build attributes of both Arm and RISC-V.
+pub const SHT_ATTRIBUTES: u32 = elf::SHT_ARM_ATTRIBUTES;
 
 const MAX_SIZE: u64 = 1 << 44;
 
@@ -130,12 +134,40 @@ impl<'a> Section<'a> {
         Ok(())
     }
 
+    /// Gives Arm's two relocations whose meaning is up to the platform the one that the options choose.
+    pub(super) fn choose_platform_relocations(&mut self, options: &Options, storage: &'a Storage) {
+        let meaning = |rela: &Rela| match rela.r_type(LE, false) {
+            elf::R_ARM_TARGET1 => options.target1,
+            elf::R_ARM_TARGET2 => options.target2,
+            _ => None,
+        };
+        if self.relocations.iter().all(|rela| meaning(rela).is_none()) {
+            return;
+        }
+        let mut relocations = self.relocations.to_vec();
+        for rela in &mut relocations {
+            if let Some(kind) = meaning(rela) {
+                rela.set_r_info(LE, false, rela.r_sym(LE, false), kind);
+            }
+        }
+        self.relocations = keep_relocations(&relocations, storage);
+    }
+
+    /// Relocations at one offset keep their order.
+    pub(super) fn sort_relocations(&mut self, storage: &'a Storage) {
+        if !self.relocations.is_sorted_by_key(|rela| rela.r_offset.get(LE)) {
+            let mut sorted = self.relocations.to_vec();
+            sorted.sort_by_key(|rela| rela.r_offset.get(LE));
+            self.relocations = keep_relocations(&sorted, storage);
+        }
+    }
+
     /// Modern start-up code runs only `.init_array` and `.fini_array`, which go in the opposite direction.
-    pub(super) fn convert_constructor_list(&mut self, storage: &'a Storage) {
+    pub(super) fn convert_constructor_list(&mut self, word: u64, storage: &'a Storage) {
         self.kind = if self.is_named(".ctors") { elf::SHT_INIT_ARRAY } else { elf::SHT_FINI_ARRAY };
         let mut relocations = self.relocations.to_vec();
         for relocation in &mut relocations {
-            relocation.r_offset.set(LE, self.size.wrapping_sub(8).wrapping_sub(relocation.r_offset.get(LE)));
+            relocation.r_offset.set(LE, self.size.wrapping_sub(word).wrapping_sub(relocation.r_offset.get(LE)));
         }
         self.relocations = keep_relocations(&relocations, storage);
     }

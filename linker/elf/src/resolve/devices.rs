@@ -25,7 +25,7 @@ impl Resolved<'_> {
         }
         let objects = reporter.phase("link device code", || optimizer.link_devices(&self.device_inputs()))?;
         let storage = self.loader.storage;
-        let files = objects.into_iter().map(|bytes| File::compiled(REGISTRATION.into(), storage.keep(bytes)));
+        let files = objects.into_iter().map(|bytes| File::compiled(REGISTRATION.into(), bytes, storage));
         self.add_files(Error::gather(files)?);
         Ok(self)
     }

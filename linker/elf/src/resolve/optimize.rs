@@ -34,6 +34,7 @@ impl<'data> Resolved<'data> {
         };
         // The optimizer needs one definition for each name, and its work would be wasted on a link that fails.
         Error::unless_empty([self.duplicate_errors(), self.missing_name_errors()].concat())?;
+        self.check_float_abi_of_bitcode()?;
         self.hide_excluded_definitions();
         let mut sources = self.loaded.clone();
         sources.retain(|&file| self.files[file].bitcode().is_some());
@@ -140,7 +141,7 @@ impl<'data> Resolved<'data> {
         let parsed = all_or_errors(objects.into_par_iter().map(|Object { bytes, inputs }| {
             let sources: Vec<FileId> = inputs.iter().filter_map(|&input| sources.get(input).copied()).collect();
             let names: Vec<&str> = sources.iter().map(|&file| self.files[file].name()).collect();
-            let file = File::compiled(compiled_object_name(&names), storage.keep(bytes))?;
+            let file = File::compiled(compiled_object_name(&names), bytes, storage)?;
             Ok((file, Compiled { sources }))
         }))?;
 

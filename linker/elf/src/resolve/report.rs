@@ -2,9 +2,10 @@
 
 use super::Resolved;
 use super::names::{Definition, Strength};
+use crate::arch::arm::float_abi_clash;
 use crate::input;
 use ingot_bitcode::symtab::State;
-use ingot_diagnostics::{Diagnostic, Reporter, demangle};
+use ingot_diagnostics::{Diagnostic, Reporter, Result, demangle};
 use ingot_linker_common::collect::group_by_key;
 use ingot_linker_common::ids::{FileId, SymbolId};
 use std::io::Write as _;
@@ -30,13 +31,24 @@ impl Resolved<'_> {
             let object = self.files[file].object()?;
             let index = object.first_global + self.bindings[file].symbols.iter().position(|&it| it == symbol)?;
             let input::SymbolSection::Index(section) = object.symbol_section(index).ok()? else { return None };
-            object.source_line(section, object.symbols[index].st_value.get(object::LittleEndian))
+            object.source_line(self.loader.machine(), section, object.symbols[index].st_value.get(object::LittleEndian))
         };
         format!(
             "defined in {}{}",
             self.files[file].name(),
             line().map(|line| format!(", at {line}")).unwrap_or_default()
         )
+    }
+
+    /// Arm's triples say how floating-point arguments are passed. LTO would hide a difference from the later check.
+    pub(super) fn check_float_abi_of_bitcode(&self) -> Result<()> {
+        let with_suffix = |suffix: &str| {
+            self.bitcode_files(&self.loaded).find(|(_, it)| it.table.triple.ends_with(suffix)).map(|(file, _)| file)
+        };
+        match (with_suffix("eabihf"), with_suffix("eabi")) {
+            (Some(hard), Some(soft)) => Err(float_abi_clash(self.files[hard].name(), self.files[soft].name()).into()),
+            _ => Ok(()),
+        }
     }
 
     pub fn warn_of_commons(&self, reporter: &Reporter) {

@@ -6,7 +6,7 @@ use crate::program::{Place, Program, Relocation, without_suffix};
 use ingot_diagnostics::{Diagnostic, demangle};
 use ingot_linker_common::collect::group_by_key;
 use ingot_linker_common::ids::{FileId, Id, SectionId, SymbolId};
-use ingot_linker_common::{RelocationError, hints};
+use ingot_linker_common::{Machine, RelocationError, hints};
 use object::elf;
 use rayon::prelude::*;
 
@@ -168,10 +168,14 @@ pub fn describe_relocation_error<A: Arch>(
             Diagnostic::new(format!("{subject} needs an alignment of {alignment} bytes"))
                 .remedy("give the definition the type and alignment that its users declare")
         }
-        RelocationError::Overflow { value, min, max } => {
-            Diagnostic::new(format!("{subject} is out of range: {value} is not in [{min}, {max}]"))
-                .remedy("a program larger than 2 GiB needs -mcmodel=medium or -mcmodel=large")
-        }
+        RelocationError::Overflow { value, min, max } => Diagnostic::new(format!(
+            "{subject} is out of range: {value} is not in [{min}, {max}]"
+        ))
+        .remedy(match A::MACHINE {
+            Machine::Arm => "place the two closer together, or compile with -mlong-calls",
+            Machine::RiscV32 | Machine::RiscV64 => "place the two closer together, or compile with -mcmodel=medany",
+            _ => "a program larger than 2 GiB needs -mcmodel=medium or -mcmodel=large",
+        }),
     };
     Diagnostic { places: referrers(program, section, relocation), ..error }
 }

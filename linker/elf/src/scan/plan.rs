@@ -87,7 +87,7 @@ pub fn plan_relocation<A: Arch>(program: &Program<'_>, relocated: RelocatedBytes
     match formula {
         Formula::None => return Ok((Action::Nothing, Needs::NOTHING)),
         _ if symbol.place == Place::Discarded => return Err(ScanError::Discarded),
-        Formula::GotBase | Formula::Size => return write(Needs::NOTHING),
+        Formula::GotBase | Formula::Size | Formula::Label | Formula::LowPart => return write(Needs::NOTHING),
         _ if formula.is_thread_local() != is_thread_local(program, symbol) && symbol.place != Place::Undefined => {
             return Err(ScanError::ThreadLocalMismatch);
         }
@@ -99,15 +99,15 @@ pub fn plan_relocation<A: Arch>(program: &Program<'_>, relocated: RelocatedBytes
             Ok((Action::Relax(Relaxation::BypassGot), Needs::NOTHING))
         }
         Formula::GotEntry | Formula::GotEntryFromGotBase | Formula::GotEntryFromGotPage => write(Needs::GOT),
-        Formula::Absolute | Formula::PcRelative | Formula::FromGotBase => {
-            direct(program, relocated, symbol, formula, field)
+        Formula::Absolute | Formula::PcRelative | Formula::FromGotBase | Formula::FromGlobalPointer => {
+            direct::<A>(program, relocated, symbol, formula, field)
         }
         Formula::InitialExec if !options.shared && !is_imported(symbol) && can_bypass_got() => {
             Ok((Action::Relax(Relaxation::InitialToLocalExec), Needs::NOTHING))
         }
         Formula::InitialExec => write(Needs::THREAD_POINTER_OFFSET),
         Formula::LocalExec if options.shared || is_imported(symbol) => match field {
-            Field::Word if relocated.writable => {
+            _ if field == A::POINTER && relocated.writable => {
                 Ok((Action::Dynamic(DynamicKind::ThreadPointerOffset), Needs::DYNAMIC_SYMBOL))
             }
             _ => Err(ScanError::LocalExecOutsideExecutable),
@@ -145,7 +145,7 @@ fn relax_for_executable(formula: Formula, field: Field, imported: bool) -> (Acti
 
 /// A reference that names the address itself, without a table.
 #[inline]
-fn direct(
+fn direct<A: Arch>(
     program: &Program<'_>,
     relocated: RelocatedBytes<'_>,
     symbol: &Symbol<'_>,
@@ -154,7 +154,7 @@ fn direct(
 ) -> Plan {
     let options = program.options;
     let write = |needs| Ok((Action::Write(formula, field), needs));
-    let is_pointer = formula == Formula::Absolute && field == Field::Word;
+    let is_pointer = formula == Formula::Absolute && field == A::POINTER;
     let cause = if is_pointer { ScanError::ReadOnly } else { ScanError::NotPositionIndependent };
     let moves = formula == Formula::Absolute && options.is_position_independent();
     if !symbol.preemptible {

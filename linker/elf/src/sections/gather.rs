@@ -19,7 +19,8 @@ const MERGE_FLAGS: u32 = elf::SHF_MERGE | elf::SHF_STRINGS;
 /// The output sections that inputs make up, in order of first appearance, with their members at their offsets.
 pub fn gather<'a>(program: &Program<'a>, kept: &Kept, reporter: &Reporter) -> Result<Vec<OutputSection<'a>>> {
     let order = Order::new(program, kept, reporter)?;
-    let groups = group_by_key(program.sections.ids().filter(|&id| kept.is_emitted(id)), |&id| {
+    let is_member = |&id: &SectionId| kept.is_emitted(id) && !program.is_exception_index(&program.sections[id]);
+    let groups = group_by_key(program.sections.ids().filter(is_member), |&id| {
         let section = &program.sections[id];
         match description(program, id) {
             Some(description) => (&b""[..], [description as u32, 0, 0, 0, u32::MAX]),

@@ -2,6 +2,7 @@
 
 use super::rank::Rank;
 use super::synthetic::{Header, Synthetic};
+use crate::format::Format;
 use crate::program::NO_RULE;
 use ingot_linker_common::ids::{ObjectId, SectionId};
 use object::elf;
@@ -61,11 +62,11 @@ pub enum Chunk {
 
 impl OutputSection<'_> {
     /// A synthetic section, made of parts of these sizes with nothing between them. Without parts there is none.
-    pub fn of_synthetic(synthetic: Synthetic, parts: &[u64]) -> Option<Self> {
+    pub fn of_synthetic(synthetic: Synthetic, format: Format, parts: &[u64]) -> Option<Self> {
         if parts.is_empty() {
             return None;
         }
-        let Header { name, kind, flags, alignment, entry_size, rank } = synthetic.header();
+        let Header { name, kind, flags, alignment, entry_size, rank } = synthetic.header(format);
         let mut section =
             Self { name, kind, flags, alignment, entry_size, rank, synthetic: Some(synthetic), ..Self::default() };
         for (part, &size) in (0..).zip(parts) {

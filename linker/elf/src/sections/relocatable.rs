@@ -3,6 +3,7 @@
 use super::output::{Chunk, OutputSection};
 use crate::program::Program;
 use crate::prune::Kept;
+use ingot_linker_common::Machine;
 use ingot_linker_common::ids::{ObjectId, SectionId};
 use object::{LittleEndian as LE, elf};
 
@@ -12,6 +13,15 @@ pub fn kind_of(program: &Program<'_>, id: SectionId) -> [u32; 5] {
     let alignment = if section.has(elf::SHF_MERGE) { section.alignment_log2 } else { 0 };
     // The request for an executable stack is a flag that any one input may set.
     let flags = if section.name == b".note.GNU-stack" { 0 } else { section.flags };
+    // Linkers expect one index for unwinding for each section of code, so indexes are joined wherever their code is.
+    if program.machine == Machine::Arm
+        && section.kind == elf::SHT_ARM_EXIDX
+        && let Some(code) = program.object_of(section).and_then(|object| object.described_by(id))
+        && !program.is_tied(code)
+        && !program.is_unique(&program.sections[code])
+    {
+        return [section.kind, flags, program.sections[code].flags, program.rule_of(code), 0];
+    }
     [section.kind, flags, section.entry_size, alignment.into(), if program.is_tied(id) { id.0 + 1 } else { 0 }]
 }
 

@@ -1,11 +1,12 @@
 //! The entries of `.dynamic`, which tell the loader where everything else is.
 
 use super::dynsym::DynamicSymbols;
-use super::encoding::ENTRY_SIZE;
 use super::relocations::Relocations;
 use super::slots::Slots;
 use crate::arch::DynamicKind;
 use crate::arch::aarch64::DT_VARIANT_PCS;
+use crate::arch::riscv::DT_VARIANT_CC;
+use crate::format::Format;
 use crate::options::Symbolic;
 use crate::program::Program;
 use crate::prune::Libraries;
@@ -85,11 +86,11 @@ pub fn entries(
     if !options.shared && !options.read_only_dynamic {
         entries.push((DT_DEBUG, Number(0)));
     }
-    add_relocation_tables(&mut entries, relocations, slots);
-    add_symbol_tables(&mut entries, dynsym);
+    add_relocation_tables(&mut entries, program.format, relocations, slots);
+    add_symbol_tables(&mut entries, program.format, dynsym);
     entries.extend(plt_tags);
     if slots.plt.iter().any(|&symbol| program.has_variant_calling_convention(symbol)) {
-        entries.push((DT_VARIANT_PCS, Number(0)));
+        entries.push((if program.machine.is_riscv() { DT_VARIANT_CC } else { DT_VARIANT_PCS }, Number(0)));
     }
     entries.extend(std::iter::repeat_n((DT_NULL, Number(0)), 1 + options.spare_dynamic_tags));
     entries
@@ -104,21 +105,31 @@ pub fn plt_marks(entry_size: u64) -> [(u32, Value); 3] {
     ]
 }
 
-fn add_relocation_tables(entries: &mut Vec<(u32, Value)>, relocations: &Relocations, slots: &Slots) {
+fn add_relocation_tables(entries: &mut Vec<(u32, Value)>, format: Format, relocations: &Relocations, slots: &Slots) {
+    let [table_tag, size_tag, entry_size_tag, count_tag] = if format.has_addends {
+        [DT_RELA, DT_RELASZ, DT_RELAENT, DT_RELACOUNT]
+    } else {
+        [DT_REL, DT_RELSZ, DT_RELENT, DT_RELCOUNT]
+    };
     if !relocations.at_start.is_empty() {
         let table = Synthetic::Relocations;
-        entries.extend([(DT_RELA, Address(table)), (DT_RELASZ, Size(table)), (DT_RELAENT, Number(ENTRY_SIZE))]);
+        entries.extend([(table_tag, Address(table)), (size_tag, Size(table))]);
+        entries.push((entry_size_tag, Number(format.relocation_size())));
     }
     if relocations.relative_count > 0 {
-        entries.push((DT_RELACOUNT, Number(relocations.relative_count as u64)));
+        entries.push((count_tag, Number(relocations.relative_count as u64)));
     }
     if !relocations.packed.is_empty() {
         let table = Synthetic::PackedRelocations;
-        entries.extend([(DT_RELR, Address(table)), (DT_RELRSZ, Size(table)), (DT_RELRENT, Number(8))]);
+        entries.extend([(DT_RELR, Address(table)), (DT_RELRSZ, Size(table)), (DT_RELRENT, Number(format.word))]);
     }
     if !slots.plt.is_empty() {
         let table = Synthetic::PltRelocations;
-        entries.extend([(DT_JMPREL, Address(table)), (DT_PLTRELSZ, Size(table)), (DT_PLTREL, Number(DT_RELA.into()))]);
+        entries.extend([
+            (DT_JMPREL, Address(table)),
+            (DT_PLTRELSZ, Size(table)),
+            (DT_PLTREL, Number(table_tag.into())),
+        ]);
         entries.push((DT_PLTGOT, Address(Synthetic::GotPlt)));
     }
     if relocations.touch_text {
@@ -126,8 +137,8 @@ fn add_relocation_tables(entries: &mut Vec<(u32, Value)>, relocations: &Relocati
     }
 }
 
-fn add_symbol_tables(entries: &mut Vec<(u32, Value)>, dynsym: &DynamicSymbols) {
-    entries.extend([(DT_SYMTAB, Address(Synthetic::DynamicSymbols)), (DT_SYMENT, Number(ENTRY_SIZE))]);
+fn add_symbol_tables(entries: &mut Vec<(u32, Value)>, format: Format, dynsym: &DynamicSymbols) {
+    entries.extend([(DT_SYMTAB, Address(Synthetic::DynamicSymbols)), (DT_SYMENT, Number(format.symbol_size()))]);
     entries.extend([(DT_STRTAB, Address(Synthetic::DynamicStrings)), (DT_STRSZ, Size(Synthetic::DynamicStrings))]);
     let versions = &dynsym.versions;
     let optional = [

@@ -46,7 +46,7 @@ impl DynamicSymbols {
         let exports = program.globals().map(SymbolId::at).filter(|&id| has_address(id));
         let mut exports: Vec<(u32, SymbolId)> = exports.map(|id| (object::elf::gnu_hash(name(id)), id)).collect();
         if program.options.gnu_hash {
-            table.gnu_hash = hash::gnu_table(&mut exports, order.len() as u32 + 1);
+            table.gnu_hash = hash::gnu_table(&mut exports, order.len() as u32 + 1, program.format.word);
         }
         order.extend(exports.into_iter().map(|(_, id)| id));
         if program.options.sysv_hash {

@@ -9,6 +9,7 @@ mod dynamic;
 mod dynstr;
 mod dynsym;
 mod encoding;
+mod exception_index;
 mod frames;
 mod hash;
 mod notes;
@@ -18,11 +19,11 @@ mod symtab;
 mod versions;
 
 pub use dynamic::Value;
-pub use encoding::ENTRY_SIZE;
+pub use exception_index::{ENTRY_SIZE as INDEX_ENTRY_SIZE, IndexEntry, Unwinding};
 pub use frames::EhFramePart;
 pub use notes::{BUILD_ID_OFFSET, report_missing_features};
 pub use relocations::PackedWord;
-pub use slots::{GotEntry, PltEntry, RESERVED_PLT_SLOTS};
+pub use slots::{GotEntry, PltEntry};
 pub use symtab::SymtabEntry;
 
 use crate::arch::Arch;
@@ -30,7 +31,8 @@ use crate::program::Program;
 use crate::prune::{Kept, Libraries};
 use crate::scan::Scan;
 use crate::sections::{OutputSection, Synthetic};
-use ingot_diagnostics::Result;
+use ingot_diagnostics::{Diagnostic, Result};
+use ingot_linker_common::Machine;
 
 pub struct Tables<'a> {
     pub interpreter: Vec<u8>,
@@ -40,6 +42,9 @@ pub struct Tables<'a> {
     pub dynsym: dynsym::DynamicSymbols,
     pub dynamic: Vec<(u32, Value)>,
     pub frames: frames::EhFrameTable<'a>,
+    pub exception_index: Vec<IndexEntry>,
+    /// The merged build attributes.
+    pub attributes: &'a [u8],
     pub symtab: symtab::SymbolTable<'a>,
 }
 
@@ -52,6 +57,11 @@ pub fn build<'a, A: Arch>(
 ) -> Result<Tables<'a>> {
     let notes = notes::Notes::new::<A>(program);
     let mut slots = slots::Slots::assign(program, &scan)?;
+    if program.abi.arm.is_thumb_only && !(slots.plt.is_empty() && slots.stubs.is_empty()) {
+        let error =
+            Diagnostic::new("the output needs a PLT, which is not supported for processors that have only Thumb");
+        return Err(error.remedy("link statically, without ifuncs").into());
+    }
     let relocations = relocations::Relocations::new(program, scan.dynamic, &mut slots, sections);
     let mut dynsym =
         dynsym::DynamicSymbols::new(program, libraries, &scan.needs, &slots, !relocations.packed.is_empty());
@@ -65,14 +75,18 @@ pub fn build<'a, A: Arch>(
         || symtab::SymbolTable::new(program, kept, &dynsym, sections),
     );
     let interpreter = interpreter::<A>(program, sections).map_or(Vec::new(), |path| [path, b"\0"].concat());
-    Ok(Tables { interpreter, notes, slots, relocations, dynsym, dynamic, frames, symtab })
+    let exception_index = exception_index::plan(program, kept, sections)?;
+    let own = if A::MACHINE == Machine::Arm { Synthetic::ArmAttributes } else { Synthetic::RiscVAttributes };
+    let is_discarded = program.discards(program.rule_for_own(own.header(A::FORMAT).name, 0));
+    let attributes = if is_discarded { &[] } else { &program.abi.attributes[..] };
+    Ok(Tables { interpreter, notes, slots, relocations, dynsym, dynamic, frames, exception_index, attributes, symtab })
 }
 
 fn interpreter<'a, A: Arch>(program: &Program<'a>, sections: &[OutputSection<'_>]) -> Option<&'a [u8]> {
     let options = program.options;
     let is_supplied = sections.iter().any(|section| section.name == b".interp");
     let is_wanted = program.is_dynamic && !options.shared && !options.no_interpreter && !is_supplied;
-    is_wanted.then(|| options.interpreter.as_deref().unwrap_or(A::INTERPRETER))
+    is_wanted.then(|| options.interpreter.as_deref().unwrap_or(A::interpreter(&program.abi)))
 }
 
 impl Tables<'_> {
@@ -89,6 +103,7 @@ impl Tables<'_> {
             Synthetic::GnuHash => &self.dynsym.gnu_hash,
             Synthetic::SysvHash => &self.dynsym.sysv_hash,
             Synthetic::DynamicStrings => &self.dynsym.strings.bytes,
+            Synthetic::ArmAttributes | Synthetic::RiscVAttributes => self.attributes,
             _ => &[],
         }
     }
@@ -97,28 +112,36 @@ impl Tables<'_> {
     pub fn parts<A: Arch>(&self, synthetic: Synthetic) -> Vec<u64> {
         let Self { slots, relocations, symtab, .. } = self;
         let times = |count: usize, size: u64| count as u64 * size;
+        let format = A::FORMAT;
         let size = match synthetic {
+            Synthetic::ArmAttributes if A::MACHINE != Machine::Arm => 0,
+            Synthetic::RiscVAttributes if !A::MACHINE.is_riscv() => 0,
+            Synthetic::ExceptionIndex => times(self.exception_index.len(), INDEX_ENTRY_SIZE),
             Synthetic::EhFrame => return self.frames.parts.iter().map(EhFramePart::size).collect(),
-            Synthetic::Symbols => return symtab.batches().map(|batch| times(batch.len(), ENTRY_SIZE)).collect(),
+            Synthetic::Symbols => {
+                return symtab.batches().map(|batch| times(batch.len(), format.symbol_size())).collect();
+            }
             Synthetic::SymbolSections => return symtab.batches().map(|batch| times(batch.len(), 4)).collect(),
             Synthetic::SymbolNames => {
                 return symtab.name_offsets.windows(2).map(|pair| (pair[1] - pair[0]) as u64).collect();
             }
             Synthetic::Copies => return slots.copies.writable.parts(),
             Synthetic::RelroCopies => return slots.copies.read_only.parts(),
-            Synthetic::DynamicSymbols if !self.dynamic.is_empty() => times(self.dynsym.symbols.len() + 1, ENTRY_SIZE),
-            Synthetic::Relocations => times(relocations.at_start.len(), ENTRY_SIZE),
-            Synthetic::PltRelocations => times(slots.plt.len(), ENTRY_SIZE),
-            Synthetic::PackedRelocations => times(relocations.packed.len(), 8),
+            Synthetic::DynamicSymbols if !self.dynamic.is_empty() => {
+                times(self.dynsym.symbols.len() + 1, format.symbol_size())
+            }
+            Synthetic::Relocations => times(relocations.at_start.len(), format.relocation_size()),
+            Synthetic::PltRelocations => times(slots.plt.len(), format.relocation_size()),
+            Synthetic::PackedRelocations => times(relocations.packed.len(), format.word),
             Synthetic::EhFrameHdr => self.frames.index_size,
             Synthetic::Plt if !slots.plt.is_empty() => {
                 A::plt_header_size(self.notes.plt_style)
                     + times(slots.plt.len(), A::plt_entry_size(self.notes.plt_style))
             }
             Synthetic::Stubs => times(slots.stubs.len(), A::stub_size(self.notes.plt_style)),
-            Synthetic::Dynamic => times(self.dynamic.len(), 16),
-            Synthetic::Got => times(slots.got.len(), 8),
-            Synthetic::GotPlt if slots.has_got_plt => times(RESERVED_PLT_SLOTS + slots.plt.len(), 8),
+            Synthetic::Dynamic => times(self.dynamic.len(), 2 * format.word),
+            Synthetic::Got => times(slots.got.len(), format.word),
+            Synthetic::GotPlt if slots.has_got_plt => times(A::RESERVED_PLT_SLOTS + slots.plt.len(), format.word),
             _ => self.fixed_contents(synthetic).len() as u64,
         };
         if size == 0 { Vec::new() } else { vec![size] }

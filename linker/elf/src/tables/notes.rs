@@ -28,9 +28,9 @@ impl Notes {
         let features = (shared_by_all | program.options.forced_features) & !program.options.denied_features;
         let mut property = Vec::new();
         for (kind, bits) in
-            [(A::FEATURE_PROPERTY, features), (elf::GNU_PROPERTY_X86_ISA_1_NEEDED, program.options.needed_isa)]
+            [(A::FEATURE_PROPERTY, features), (Some(elf::GNU_PROPERTY_X86_ISA_1_NEEDED), program.options.needed_isa)]
         {
-            if bits != 0 {
+            if let Some(kind) = kind.filter(|_| bits != 0) {
                 put_u32s(&mut property, [kind, 4, bits, 0]);
             }
         }
@@ -81,7 +81,7 @@ fn read_features<A: Arch>(object: &LoadedObject<'_>, index: usize) -> Option<u32
     while let Some(note) = notes.next().ok()? {
         let Some(mut properties) = note.gnu_properties(LE) else { continue };
         while let Some(property) = properties.next().ok()? {
-            if property.pr_type() == A::FEATURE_PROPERTY {
+            if Some(property.pr_type()) == A::FEATURE_PROPERTY {
                 features |= property.data_u32(LE).ok()?;
             }
         }

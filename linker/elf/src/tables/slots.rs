@@ -12,9 +12,6 @@ use ingot_diagnostics::Result;
 use ingot_linker_common::ids::{SymbolId, Table};
 use object::elf;
 
-/// The words at the start of `.got.plt` that belong to the loader.
-pub const RESERVED_PLT_SLOTS: usize = 3;
-
 #[derive(Default)]
 pub struct Slots {
     pub got: Vec<GotEntry>,
@@ -28,6 +25,7 @@ pub struct Slots {
     pub has_got_plt: bool,
     /// The loader's share of filling the GOT and the copies.
     pub relocations: Vec<DynamicRelocation>,
+    word_size: u64,
     positions: Table<SymbolId, u32>,
     /// The first stands for all symbols that have none.
     assigned: Vec<SymbolSlots>,
@@ -68,6 +66,7 @@ impl Slots {
     pub fn assign(program: &Program<'_>, scan: &Scan) -> Result<Self> {
         let mut slots = Self {
             positions: vec![0; program.symbols.len()].into(),
+            word_size: program.format.word,
             assigned: vec![SymbolSlots::default()],
             ..Self::default()
         };
@@ -125,7 +124,9 @@ impl Slots {
         }
         if needs.has(Needs::THREAD_POINTER_OFFSET) {
             slots.thread_pointer_offset = if options.shared || symbol.preemptible {
-                self.word(GotEntry::Zero, Some(DynamicKind::ThreadPointerOffset), Some(id))
+                let has_addend_here = !program.format.has_addends && !symbol.preemptible;
+                let contents = if has_addend_here { GotEntry::ModuleOffset(id) } else { GotEntry::Zero };
+                self.word(contents, Some(DynamicKind::ThreadPointerOffset), Some(id))
             } else {
                 self.word(GotEntry::ThreadPointerOffset(id), None, None)
             };
@@ -157,7 +158,7 @@ impl Slots {
         let index = self.got.len() as u32;
         self.got.push(contents);
         let chunk = Chunk::Synthetic(Synthetic::Got, 0);
-        let offset = u64::from(index) * 8;
+        let offset = u64::from(index) * self.word_size;
         if let Some(kind) = kind {
             self.relocations.push(DynamicRelocation { kind, chunk, offset, symbol, addend: 0 });
         }

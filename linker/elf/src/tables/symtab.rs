@@ -145,7 +145,7 @@ fn is_present(program: &Program<'_>, kept: &Kept, id: SymbolId) -> bool {
     match symbol.place {
         Place::Section(section) => match &program.sections[section].pieces {
             Some(pieces) => kept.merged.translate(pieces, symbol.value).is_some(),
-            None => kept.live.sections[section],
+            None => kept.live.sections[section] && !program.is_exception_index(&program.sections[section]),
         },
         Place::Absolute | Place::LinkerSymbol(_) | Place::Computed { .. } | Place::Common => true,
         Place::Undefined => {

@@ -4,7 +4,7 @@
 //! only the inputs and the image, never another block's bytes. Threads can therefore fill them in any order.
 
 use super::relocate::{self, Destination};
-use super::{frames, linkage, retained, symbols, thunks};
+use super::{exception_index, frames, linkage, retained, symbols, thunks};
 use crate::arch::Arch;
 use crate::layout::Image;
 use crate::sections::{Chunk, Member, OutputSection, Synthetic};
@@ -115,12 +115,13 @@ fn input<A: Arch>(image: &Image<'_>, id: SectionId, address: u64, out: &mut [u8]
     }
     let bytes = &mut out[..section.data.len()];
     bytes.copy_from_slice(section.data);
-    if image.program.options.relocatable {
-        return;
-    }
     let Some(object) = image.program.object_of(section) else { return };
     let destination = Destination { bytes, address, section: id, start: 0, errors };
-    if section.has(elf::SHF_ALLOC) {
+    if image.program.options.relocatable {
+        if !A::FORMAT.has_addends {
+            retained::store_addends::<A>(image, object, section.relocations, destination);
+        }
+    } else if section.has(elf::SHF_ALLOC) {
         relocate::apply_loaded::<A>(image, object, section.relocations, destination);
     } else {
         relocate::apply_unloaded::<A>(image, object, destination);
@@ -149,6 +150,7 @@ fn synthetic<A: Arch>(
                 errors.push(error);
             }
         }
+        Synthetic::ExceptionIndex => exception_index::write(image, address, out, errors),
         Synthetic::DynamicSymbols => symbols::dynamic_symbols(image, out),
         Synthetic::Symbols => symbols::symbols(image, part, out),
         Synthetic::SymbolSections => symbols::extended_indices(image, part, out),
@@ -158,7 +160,7 @@ fn synthetic<A: Arch>(
         Synthetic::PackedRelocations => linkage::packed_relocations(image, out),
         Synthetic::Plt => linkage::plt::<A>(image, out),
         Synthetic::Stubs => linkage::stubs::<A>(image, out),
-        Synthetic::Got => linkage::got(image, out),
+        Synthetic::Got => linkage::got::<A>(image, out),
         Synthetic::GotPlt => linkage::got_plt::<A>(image, out),
         Synthetic::Dynamic => linkage::dynamic(image, out),
         Synthetic::SectionNames => out.copy_from_slice(&image.layout.section_names),

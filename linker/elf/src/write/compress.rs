@@ -1,6 +1,7 @@
 //! `--compress-debug-sections` and `--compress-sections`. Each section is cut into shards that threads compress by themselves.
 
 use super::blocks::contents;
+use super::encoding::append;
 use crate::arch::Arch;
 use crate::layout::Image;
 use crate::options::{Compression, Options};
@@ -9,7 +10,7 @@ use ingot_diagnostics::{Diagnostic, Result};
 use ingot_linker_common::Pattern;
 use ingot_linker_common::collect::all_or_errors;
 use miniz_oxide::deflate::core::{self as deflate, CompressorOxide, TDEFLFlush};
-use object::{LittleEndian as LE, U32, U64, elf, pod};
+use object::{LittleEndian as LE, U32, U64, elf};
 use rayon::prelude::*;
 
 const SHARD_SIZE: usize = 1 << 20;
@@ -25,7 +26,7 @@ pub fn compress<A: Arch>(image: &Image<'_>) -> Result<Vec<(usize, Vec<u8>)>> {
             let error = Diagnostic::new(format!("cannot compress {}, which is loaded", section.name.escape_ascii()));
             return Err(error.remedy("narrow the pattern of --compress-sections").into());
         }
-        let bytes = pack(&contents::<A>(image, section)?, section.alignment, compression);
+        let bytes = pack::<A>(&contents::<A>(image, section)?, section.alignment, compression);
         Ok(((bytes.len() as u64) < section.size).then_some((index, bytes)))
     }))?;
     Ok(packed.into_iter().flatten().collect())
@@ -41,7 +42,7 @@ fn choose(options: &Options, section: &OutputSection<'_>) -> Option<Compression>
     }
 }
 
-fn pack(bytes: &[u8], alignment: u64, Compression { format, level }: Compression) -> Vec<u8> {
+fn pack<A: Arch>(bytes: &[u8], alignment: u64, Compression { format, level }: Compression) -> Vec<u8> {
     let header = elf::CompressionHeader64 {
         ch_type: U32::new(LE, format),
         ch_reserved: U32::new(LE, 0),
@@ -52,10 +53,12 @@ fn pack(bytes: &[u8], alignment: u64, Compression { format, level }: Compression
         elf::ELFCOMPRESS_ZSTD => ruzstd::encoding::compress_to_vec(shard, ruzstd::encoding::CompressionLevel::Fastest),
         _ => deflate_shard(shard, level, (index + 1) * SHARD_SIZE >= bytes.len()),
     });
+    let mut packed = Vec::new();
+    append(A::FORMAT, &mut packed, &header);
     let shards = shards.collect::<Vec<_>>().concat();
     match format {
-        elf::ELFCOMPRESS_ZSTD => [pod::bytes_of(&header), &shards].concat(),
-        _ => [pod::bytes_of(&header), &ZLIB_HEADER, &shards, &adler2::adler32_slice(bytes).to_be_bytes()].concat(),
+        elf::ELFCOMPRESS_ZSTD => [packed, shards].concat(),
+        _ => [&packed[..], &ZLIB_HEADER, &shards, &adler2::adler32_slice(bytes).to_be_bytes()].concat(),
     }
 }
 

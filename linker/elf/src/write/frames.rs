@@ -32,6 +32,8 @@ pub fn records<A: Arch>(
         let destination = Destination { bytes, address, section, start: record.start, errors };
         if !image.program.options.relocatable {
             relocate::apply_loaded::<A>(image, object, record.relocations, destination);
+        } else if !A::FORMAT.has_addends {
+            super::retained::store_addends::<A>(image, object, record.relocations, destination);
         }
         address += record.bytes.len() as u64;
     };
@@ -49,7 +51,7 @@ pub fn records<A: Arch>(
 pub fn index(image: &Image<'_>, address: u64, out: &mut [u8]) -> Result<(), Diagnostic> {
     let Some(frames) = image.layout.synthetic(Synthetic::EhFrame) else { return Ok(()) };
     let relative = |target: u64| {
-        i32::try_from(target.wrapping_sub(address) as i64).map_err(|_| {
+        i32::try_from(image.program.format.wrap(target.wrapping_sub(address)) as i64).map_err(|_| {
             Diagnostic::new("code lies more than 2 GiB from .eh_frame_hdr").remedy("pass --no-eh-frame-hdr")
         })
     };

@@ -1,10 +1,11 @@
 //! The file header, the program headers and the section headers.
 
+use super::encoding::append;
 use crate::arch::Arch;
-use crate::layout::{FILE_HEADER_SIZE, Image, PROGRAM_HEADER_SIZE, SECTION_HEADER_SIZE, Segment};
+use crate::layout::{Image, Segment};
 use crate::program::Symbol;
 use crate::sections::{OutputSection, Synthetic};
-use object::{LittleEndian as LE, U16, U32, U64, elf, pod};
+use object::{LittleEndian as LE, U16, U32, U64, elf};
 
 pub fn file_and_program_headers<A: Arch>(image: &Image<'_>) -> Vec<u8> {
     let layout = image.layout;
@@ -31,7 +32,7 @@ pub fn file_and_program_headers<A: Arch>(image: &Image<'_>) -> Vec<u8> {
     let header = elf::FileHeader64 {
         e_ident: elf::Ident {
             magic: elf::ELFMAG,
-            class: elf::ELFCLASS64,
+            class: if A::FORMAT.is_wide() { elf::ELFCLASS64 } else { elf::ELFCLASS32 },
             data: elf::ELFDATA2LSB,
             version: elf::EV_CURRENT,
             os_abi: if needs_gnu { elf::ELFOSABI_GNU } else { elf::ELFOSABI_NONE },
@@ -39,21 +40,25 @@ pub fn file_and_program_headers<A: Arch>(image: &Image<'_>) -> Vec<u8> {
             padding: [0; 7],
         },
         e_type: U16::new(LE, kind),
-        e_machine: U16::new(LE, A::MACHINE),
+        e_machine: U16::new(LE, A::MACHINE.elf_number()),
         e_version: U32::new(LE, elf::EV_CURRENT.into()),
         e_entry: U64::new(LE, image.entry().unwrap_or(0)),
-        e_phoff: U64::new(LE, if layout.segments.is_empty() { 0 } else { FILE_HEADER_SIZE }),
+        e_phoff: U64::new(LE, if layout.segments.is_empty() { 0 } else { A::FORMAT.file_header_size() }),
         e_shoff: U64::new(LE, layout.section_headers_offset),
-        e_flags: U32::new(LE, 0),
-        e_ehsize: U16::new(LE, FILE_HEADER_SIZE as u16),
-        e_phentsize: U16::new(LE, if layout.segments.is_empty() { 0 } else { PROGRAM_HEADER_SIZE as u16 }),
+        e_flags: U32::new(LE, image.program.abi.flags),
+        e_ehsize: U16::new(LE, A::FORMAT.file_header_size() as u16),
+        e_phentsize: U16::new(LE, if layout.segments.is_empty() { 0 } else { A::FORMAT.program_header_size() as u16 }),
         e_phnum: U16::new(LE, layout.segments.len() as u16),
-        e_shentsize: U16::new(LE, SECTION_HEADER_SIZE as u16),
+        e_shentsize: U16::new(LE, A::FORMAT.section_header_size() as u16),
         e_shnum: U16::new(LE, short_index(layout.sections.len() as u32 + 1).unwrap_or(0)),
         e_shstrndx: U16::new(LE, short_index(layout.header_of(Synthetic::SectionNames)).unwrap_or(elf::SHN_XINDEX)),
     };
-    let segments: Vec<_> = layout.segments.iter().map(program_header).collect();
-    [pod::bytes_of(&header), pod::bytes_of_slice(&segments)].concat()
+    let mut bytes = Vec::new();
+    append(A::FORMAT, &mut bytes, &header);
+    for segment in &layout.segments {
+        append(A::FORMAT, &mut bytes, &program_header(segment));
+    }
+    bytes
 }
 
 /// A section index or count, if it fits the 16-bit fields.
@@ -79,9 +84,12 @@ pub fn section_headers(image: &Image<'_>) -> Vec<u8> {
     // The null header takes the numbers that are too large for the file header.
     let overflow = |number: u32| if short_index(number).is_some() { 0 } else { number };
     let null = OutputSection { size: overflow(layout.sections.len() as u32 + 1).into(), ..OutputSection::default() };
-    let mut headers = vec![section_header(&null, overflow(layout.header_of(Synthetic::SectionNames)))];
-    headers.extend(layout.sections.iter().map(|section| section_header(section, section.link)));
-    pod::bytes_of_slice(&headers).to_vec()
+    let mut bytes = Vec::new();
+    append(layout.format, &mut bytes, &section_header(&null, overflow(layout.header_of(Synthetic::SectionNames))));
+    for section in &layout.sections {
+        append(layout.format, &mut bytes, &section_header(section, section.link));
+    }
+    bytes
 }
 
 fn section_header(section: &OutputSection<'_>, link: u32) -> elf::SectionHeader64<LE> {

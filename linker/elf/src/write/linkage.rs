@@ -1,35 +1,49 @@
 //! Writes what joins the output to the loader: the GOT, the PLT, dynamic relocations and `.dynamic`.
 
-use super::encoding::put_all;
+use super::encoding::{put_relocations, put_words};
 use crate::arch::{Arch, DynamicKind};
 use crate::layout::Image;
 use crate::scan::DynamicRelocation;
 use crate::sections::Synthetic;
-use crate::tables::{GotEntry, PackedWord, PltEntry, RESERVED_PLT_SLOTS, Value};
+use crate::tables::{GotEntry, PackedWord, PltEntry, Value};
 use object::{I64, LittleEndian as LE, U64, elf};
 
-pub fn got(image: &Image<'_>, out: &mut [u8]) {
+pub fn got<A: Arch>(image: &Image<'_>, out: &mut [u8]) {
     let words = image.tables.slots.got.iter().map(|&word| match word {
         GotEntry::Zero => 0,
         GotEntry::ExecutableModule => 1,
         GotEntry::Address(symbol) => image.address(symbol),
         GotEntry::ThreadPointerOffset(symbol) => image.thread_pointer_offset(symbol),
-        GotEntry::ModuleOffset(symbol) => image.address(symbol).wrapping_sub(image.layout.tls_start),
+        GotEntry::ModuleOffset(symbol) => {
+            image.address(symbol).wrapping_sub(image.layout.tls_start + A::MODULE_OFFSET_BIAS)
+        }
     });
-    put_words(out, words);
+    put_words(image.program.format, out, words);
 }
 
 pub fn got_plt<A: Arch>(image: &Image<'_>, out: &mut [u8]) {
-    let reserved: [u64; RESERVED_PLT_SLOTS] = [image.layout.address_of(Synthetic::Dynamic), 0, 0];
-    let entries = (0..image.tables.slots.plt.len() as u32).map(|index| image.plt_entry(PltEntry::Full(index)));
-    put_words(out, reserved.into_iter().chain(entries.map(|entry| A::lazy_target(&image.plt, entry))));
+    let reserved = [image.layout.address_of(Synthetic::Dynamic), 0, 0].into_iter().take(A::RESERVED_PLT_SLOTS);
+    let slots = (0..).zip(&image.tables.slots.plt).map(|(index, &symbol)| {
+        // The addend of an ifunc's relocation is its resolver.
+        if !A::FORMAT.has_addends && !image.program.symbols[symbol].preemptible {
+            return image.definition(symbol).address;
+        }
+        A::lazy_target(&image.plt, image.plt_entry(PltEntry::Full(index)))
+    });
+    put_words(image.program.format, out, reserved.chain(slots));
 }
 
 pub fn plt<A: Arch>(image: &Image<'_>, out: &mut [u8]) {
     let (header, entries) = out.split_at_mut(A::plt_header_size(image.plt.style) as usize);
     A::write_plt_header(header, &image.plt);
     for (index, code) in (0..).zip(entries.chunks_mut(A::plt_entry_size(image.plt.style) as usize)) {
-        A::write_plt_entry(code, &image.plt, index, image.plt_entry(PltEntry::Full(index)), plt_slot(image, index));
+        A::write_plt_entry(
+            code,
+            &image.plt,
+            index,
+            image.plt_entry(PltEntry::Full(index)),
+            plt_slot::<A>(image, index),
+        );
     }
 }
 
@@ -42,7 +56,7 @@ pub fn stubs<A: Arch>(image: &Image<'_>, out: &mut [u8]) {
 
 pub fn plt_relocations<A: Arch>(image: &Image<'_>, out: &mut [u8]) {
     let relocations = (0..).zip(&image.tables.slots.plt).map(|(index, &symbol)| {
-        let slot = plt_slot(image, index);
+        let slot = plt_slot::<A>(image, index);
         if image.program.symbols[symbol].preemptible {
             let jump = image.plt_entry(PltEntry::Full(index)) + A::plt_jump_offset(image.plt.style);
             let addend = if image.program.options.marked_plt { jump } else { 0 };
@@ -51,7 +65,7 @@ pub fn plt_relocations<A: Arch>(image: &Image<'_>, out: &mut [u8]) {
             rela::<A>(DynamicKind::Ifunc, 0, slot, image.definition(symbol).address)
         }
     });
-    put_all(out, relocations);
+    put_relocations(A::FORMAT, out, relocations);
 }
 
 /// Relative relocations come first, for `DT_RELACOUNT`; the rest go by symbol, as the loader caches its last lookup.
@@ -69,7 +83,11 @@ pub fn relocations<A: Arch>(image: &Image<'_>, out: &mut [u8]) {
     };
     let mut entries: Vec<_> = image.tables.relocations.at_start.iter().map(resolve).collect();
     entries.sort();
-    put_all(out, entries.into_iter().map(|(kind, index, address, addend)| rela::<A>(kind, index, address, addend)));
+    put_relocations(
+        A::FORMAT,
+        out,
+        entries.into_iter().map(|(kind, index, address, addend)| rela::<A>(kind, index, address, addend)),
+    );
 }
 
 pub fn packed_relocations(image: &Image<'_>, out: &mut [u8]) {
@@ -77,7 +95,7 @@ pub fn packed_relocations(image: &Image<'_>, out: &mut [u8]) {
         PackedWord::Address(chunk, offset) => image.layout.chunk_address(chunk).wrapping_add(offset),
         PackedWord::Bitmap(bits) => bits,
     });
-    put_words(out, words);
+    put_words(image.program.format, out, words);
 }
 
 pub fn dynamic(image: &Image<'_>, out: &mut [u8]) {
@@ -93,11 +111,11 @@ pub fn dynamic(image: &Image<'_>, out: &mut [u8]) {
         };
         [tag.into(), value]
     });
-    put_words(out, words);
+    put_words(image.program.format, out, words);
 }
 
-fn plt_slot(image: &Image<'_>, index: u32) -> u64 {
-    image.plt.got_plt + 8 * (RESERVED_PLT_SLOTS as u64 + u64::from(index))
+fn plt_slot<A: Arch>(image: &Image<'_>, index: u32) -> u64 {
+    image.plt.got_plt + A::FORMAT.word * (A::RESERVED_PLT_SLOTS as u64 + u64::from(index))
 }
 
 fn rela<A: Arch>(kind: DynamicKind, symbol: u32, address: u64, addend: u64) -> elf::Rela64<LE> {
@@ -106,8 +124,4 @@ fn rela<A: Arch>(kind: DynamicKind, symbol: u32, address: u64, addend: u64) -> e
         r_info: U64::new(LE, u64::from(symbol) << 32 | u64::from(A::dynamic_type(kind))),
         r_addend: I64::new(LE, addend as i64),
     }
-}
-
-fn put_words(out: &mut [u8], words: impl Iterator<Item = u64>) {
-    put_all(out, words.map(|word| U64::new(LE, word)));
 }

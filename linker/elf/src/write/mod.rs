@@ -5,6 +5,7 @@ mod blocks;
 mod compress;
 mod debug_index;
 mod encoding;
+mod exception_index;
 mod frames;
 mod headers;
 mod linkage;

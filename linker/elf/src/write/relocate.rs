@@ -1,13 +1,12 @@
 //! Computes relocations and writes them into the bytes of the output.
 
-use crate::arch::{Arch, DynamicKind, Field, Formula, Relaxation, Site};
+use crate::arch::{Arch, DynamicKind, Field, Formula, Relaxation, Site, riscv};
 use crate::input::Rela;
 use crate::layout::Image;
 use crate::program::{LoadedObject, Place, Relocation, Role};
 use crate::scan::{Action, RelocatedBytes, describe_relocation_error, plan_relocation};
 use ingot_diagnostics::Diagnostic;
 use ingot_linker_common::RelocationError;
-use ingot_linker_common::aarch64::branch_reaches;
 use ingot_linker_common::ids::SectionId;
 use object::{LittleEndian as LE, elf};
 
@@ -34,21 +33,20 @@ pub fn apply_loaded<A: Arch>(image: &Image<'_>, object: &LoadedObject<'_>, reloc
         let result = match plan_relocation::<A>(image.program, relocated, &relocation) {
             // The scan has reported what is refused.
             Ok((Action::Nothing, _)) | Err(_) => Ok(()),
-            Ok((Action::Write(Formula::Call, field @ Field::Instruction(_)), _)) if A::NEEDS_THUNKS => {
-                let target = branch_target(image, out.section, &relocation, address);
-                field.write(out.bytes, offset as usize, target.wrapping_sub(address), address)
+            Ok((Action::Write(Formula::Call, field), _)) if A::NEEDS_THUNKS && field.branch_size().is_some() => {
+                let target = branch_target::<A>(image, out.section, &relocation, field, address);
+                let distance = target.wrapping_sub(address).wrapping_sub(field.pipeline_offset());
+                field.write(out.bytes, offset as usize, distance, address)
             }
+            Ok((Action::Write(Formula::LowPart, field), _)) => upper_part::<A>(image, object, &relocation)
+                .and_then(|value| field.write(out.bytes, offset as usize, value, address)),
             Ok((Action::Write(formula, field), _)) => {
-                field.write(out.bytes, offset as usize, evaluate(image, formula, &relocation, address), address)
+                let value = A::FORMAT.wrap(evaluate::<A>(image, formula, &relocation, address));
+                field.write(out.bytes, offset as usize, value, address)
             }
-            // A packed relative relocation has no addend but the word itself.
-            Ok((Action::Dynamic(DynamicKind::Relative), _)) => Field::Word.write(
-                out.bytes,
-                offset as usize,
-                image.target(relocation.symbol, relocation.addend),
-                address,
-            ),
-            Ok((Action::Dynamic(_), _)) => Field::Word.write(out.bytes, offset as usize, 0, address),
+            Ok((Action::Dynamic(kind), _)) => {
+                A::POINTER.write(out.bytes, offset as usize, stored_addend::<A>(image, kind, &relocation), address)
+            }
             Ok((Action::Relax(relaxation), _)) => {
                 let site = Site {
                     code: out.bytes,
@@ -70,15 +68,49 @@ pub fn apply_loaded<A: Arch>(image: &Image<'_>, object: &LoadedObject<'_>, reloc
     }
 }
 
+/// What a word that the loader finishes holds in the file.
 #[inline]
-fn evaluate(image: &Image<'_>, formula: Formula, relocation: &Relocation, place: u64) -> u64 {
+fn stored_addend<A: Arch>(image: &Image<'_>, kind: DynamicKind, relocation: &Relocation) -> u64 {
+    let Relocation { symbol, addend, .. } = *relocation;
+    match kind {
+        // A packed relative relocation has no addend but the word itself.
+        DynamicKind::Relative => image.target(symbol, addend),
+        _ if A::FORMAT.has_addends => 0,
+        _ if image.program.symbols[symbol].preemptible => addend as u64,
+        _ => image.target(symbol, addend).wrapping_sub(image.layout.tls_start),
+    }
+}
+
+/// The value of the relocation that another takes the low bits of. It is at the label that the other names.
+fn upper_part<A: Arch>(image: &Image<'_>, object: &LoadedObject<'_>, low: &Relocation) -> Result<u64, RelocationError> {
+    let program = image.program;
+    let (section, offset) = program.target(low.symbol, low.addend).ok_or(RelocationError::UnexpectedCode)?;
+    // The label of a section that was folded has moved with that of its leader.
+    let section = image.kept.leaders[section];
+    let object = program.object_of(&program.sections[section]).unwrap_or(object);
+    let all = program.sections[section].relocations;
+    let from_label = &all[all.partition_point(|rela| rela.r_offset.get(LE) < offset)..];
+    for upper in from_label.iter().map(|rela| object.decode(rela)).take_while(|it| it.offset == offset) {
+        if let Some((formula, Field::RiscV(riscv::Operand::Upper { .. }))) = A::describe(upper.kind) {
+            let place = image.layout.placements[section].address.wrapping_add(offset);
+            return Ok(evaluate::<A>(image, formula, &upper, place));
+        }
+    }
+    Err(RelocationError::UnexpectedCode)
+}
+
+#[inline]
+fn evaluate<A: Arch>(image: &Image<'_>, formula: Formula, relocation: &Relocation, place: u64) -> u64 {
     let Relocation { symbol, addend, .. } = *relocation;
     let slots = || image.tables.slots.of(symbol);
     let word = |index| image.got_entry(index).wrapping_add_signed(addend);
     let callee = || image.callee(symbol, addend);
     let (value, base) = match formula {
-        Formula::None | Formula::DescriptorCall => (0, 0),
-        Formula::Absolute => (image.target(symbol, addend), 0),
+        Formula::None | Formula::DescriptorCall | Formula::LowPart => (0, 0),
+        Formula::Absolute | Formula::Label => (image.target(symbol, addend), 0),
+        Formula::FromGlobalPointer => (image.target(symbol, addend), image.global_pointer.unwrap_or(0)),
+        // Address zero may be out of reach, and the call of an absent weak function is never made.
+        Formula::Call if A::MACHINE.is_riscv() && image.program.symbols[symbol].is_null() => (0, 0),
         Formula::PcRelative => (image.target(symbol, addend), place),
         Formula::Call => (callee(), place),
         Formula::FromGotBase => (image.target(symbol, addend), image.got_base),
@@ -93,21 +125,28 @@ fn evaluate(image: &Image<'_>, formula: Formula, relocation: &Relocation, place:
         Formula::InitialExec => (word(slots().thread_pointer_offset), place),
         Formula::Descriptor => (word(slots().descriptor), place),
         Formula::LocalExec => (image.thread_pointer_offset(symbol).wrapping_add_signed(addend), 0),
-        Formula::ModuleOffset => (image.target(symbol, addend), image.layout.tls_start),
+        Formula::ModuleOffset => (image.target(symbol, addend), image.layout.tls_start + A::MODULE_OFFSET_BIAS),
     };
     value.wrapping_sub(base)
 }
 
 /// A branch to an absent weak function goes to the next instruction, and one that is too short to a thunk.
-fn branch_target(image: &Image<'_>, section: SectionId, relocation: &Relocation, place: u64) -> u64 {
-    let callee = image.callee(relocation.symbol, relocation.addend);
+fn branch_target<A: Arch>(
+    image: &Image<'_>,
+    section: SectionId,
+    relocation: &Relocation,
+    field: Field,
+    place: u64,
+) -> u64 {
     if image.program.symbols[relocation.symbol].is_null() {
-        place.wrapping_add(4)
-    } else if branch_reaches(place, callee) {
-        callee
-    } else {
-        image.layout.thunks.thunk_for(section, relocation.offset).map_or(callee, |it| image.thunk_address(it))
+        return place.wrapping_add(field.branch_size().unwrap_or(0)) | field.mode();
     }
+    let destination = image.branch_destination::<A>(section, relocation, field);
+    if !A::needs_thunk(&image.program.abi, field, place, destination) {
+        return destination;
+    }
+    let thunk = image.layout.thunks.thunk_for(section, relocation.offset);
+    thunk.map_or(destination, |it| image.thunk_address(it) | field.mode())
 }
 
 fn relaxation_target(image: &Image<'_>, relaxation: Relaxation, relocation: &Relocation) -> u64 {
@@ -147,8 +186,8 @@ pub fn apply_unloaded<A: Arch>(image: &Image<'_>, object: &LoadedObject<'_>, out
             field.write(out.bytes, offset, target.map_or(tombstone, |target| target.wrapping_sub(base)), 0)
         };
         let result = match A::describe(relocation.kind) {
-            Some((Formula::Absolute, field)) => write(field, 0),
-            Some((Formula::ModuleOffset, field)) => write(field, image.layout.tls_start),
+            Some((Formula::Absolute | Formula::Label, field)) => write(field, 0),
+            Some((Formula::ModuleOffset, field)) => write(field, image.layout.tls_start + A::MODULE_OFFSET_BIAS),
             Some((Formula::PcRelative | Formula::Call, field)) => {
                 write(field, out.address.wrapping_add(relocation.offset))
             }

@@ -1,12 +1,16 @@
 //! Writes the relocations and section groups that `-r` and `--emit-relocs` carry over from the inputs.
 
-use super::encoding::put_all;
+use super::encoding::{put_all, put_relocations};
+use super::relocate::Destination;
 use super::relocate::tombstone;
+use crate::arch::{Arch, Formula};
 use crate::input::Rela;
 use crate::layout::Image;
 use crate::program::{LoadedObject, Place, Relocation};
+use crate::scan::describe_relocation_error;
 use crate::sections::{Chunk, Synthetic};
 use ingot_diagnostics::Diagnostic;
+use ingot_linker_common::RelocationError;
 use ingot_linker_common::ids::{ObjectId, SectionId};
 use object::{I64, LittleEndian as LE, U32, U64, elf};
 
@@ -14,7 +18,11 @@ pub fn relocations(image: &Image<'_>, id: SectionId, out: &mut [u8], errors: &mu
     let section = &image.program.sections[id];
     let Some(object) = image.program.object_of(section) else { return };
     let address = image.layout.placements[id].address;
-    put_all(out, section.relocations.iter().map(|rela| translate(image, object, id, rela, address, errors)));
+    put_relocations(
+        image.program.format,
+        out,
+        section.relocations.iter().map(|rela| translate(image, object, id, rela, address, errors)),
+    );
 }
 
 pub fn frame_relocations(image: &Image<'_>, part: u32, out: &mut [u8], errors: &mut Vec<Diagnostic>) {
@@ -26,7 +34,32 @@ pub fn frame_relocations(image: &Image<'_>, part: u32, out: &mut [u8], errors: &
         all.extend(record.relocations.iter().map(|rela| translate(image, object, section, rela, base, errors)));
         address += record.bytes.len() as u64;
     }
-    put_all(out, all);
+    put_relocations(image.program.format, out, all.into_iter());
+}
+
+/// In an object with REL relocations, the new addends go into the section's bytes.
+pub fn store_addends<A: Arch>(
+    image: &Image<'_>,
+    object: &LoadedObject<'_>,
+    relocations: &[Rela],
+    out: Destination<'_>,
+) {
+    for rela in relocations {
+        let relocation = object.decode(rela);
+        // A reference that cannot be translated is reported with the table of relocations.
+        let addend = translate(image, object, out.section, rela, 0, &mut Vec::new()).r_addend.get(LE);
+        let result = match A::describe(relocation.kind) {
+            _ if addend == relocation.addend => Ok(()),
+            Some((Formula::None, _)) => Ok(()),
+            Some((_, field)) => {
+                field.write_addend(out.bytes, relocation.offset.wrapping_sub(out.start) as usize, addend)
+            }
+            None => Err(RelocationError::UnexpectedCode),
+        };
+        if let Err(error) = result {
+            out.errors.push(describe_relocation_error::<A>(image.program, out.section, &relocation, error));
+        }
+    }
 }
 
 pub fn group(image: &Image<'_>, object: ObjectId, group: u32, out: &mut [u8]) {

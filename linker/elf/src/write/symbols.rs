@@ -1,6 +1,6 @@
 //! Writes `.symtab`, `.strtab` and `.dynsym`.
 
-use super::encoding::put_all;
+use super::encoding::{put_all, put_symbols};
 use super::headers::short_index;
 use crate::arch::aarch64::STO_VARIANT_PCS;
 use crate::layout::{Image, Placement};
@@ -31,7 +31,7 @@ pub fn symbols(image: &Image<'_>, batch: u32, out: &mut [u8]) {
         name = name.wrapping_add(table.name(image.program, listed).len() as u32 + 1);
         entry
     });
-    put_all(out, entries);
+    put_symbols(image.program.format, out, entries);
 }
 
 #[inline]
@@ -75,7 +75,7 @@ pub fn dynamic_symbols(image: &Image<'_>, out: &mut [u8]) {
         }
         entry
     });
-    put_all(out, std::iter::once(elf::Sym64::default()).chain(entries));
+    put_symbols(image.program.format, out, std::iter::once(elf::Sym64::default()).chain(entries));
 }
 
 fn entry(image: &Image<'_>, id: SymbolId, name: u32, placement: Placement) -> elf::Sym64<LE> {

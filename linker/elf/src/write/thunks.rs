@@ -3,8 +3,10 @@
 use super::relocate::{self, Destination};
 use crate::arch::aarch64::AArch64;
 use crate::arch::aarch64::code::Assembler;
-use crate::layout::{Image, Slot, THUNK_SIZE, Thunk};
+use crate::arch::arm;
+use crate::layout::{Image, Slot, Thunk};
 use ingot_diagnostics::Diagnostic;
+use ingot_linker_common::Machine;
 use ingot_linker_common::ids::SectionId;
 
 /// `out` holds the relocated section, and room for its island.
@@ -15,10 +17,15 @@ pub fn finish_section(image: &Image<'_>, id: SectionId, address: u64, out: &mut 
     }
     let first = image.thunk_address(Slot::first_of(id));
     for (index, &thunk) in (0..).zip(thunks.island(id)) {
-        let place = first + index * THUNK_SIZE;
+        let place = first + index * thunks.shape.size;
         let code = &mut out[(place - address) as usize..];
         match thunk {
-            Thunk::Range { symbol, addend, landing_pad } => {
+            Thunk::Range { symbol, addend, mode, .. } if image.program.machine == Machine::Arm => {
+                let target = image.callee(symbol, 0).wrapping_add_signed(addend);
+                let is_relative = image.program.options.has_relative_thunks();
+                arm::thunks::write(code, image.program.abi.arm, is_relative, place | mode, target);
+            }
+            Thunk::Range { symbol, addend, landing_pad, .. } => {
                 let target = match landing_pad {
                     Some(pad) => image.thunk_address(pad),
                     None => image.callee(symbol, addend),

@@ -2,12 +2,14 @@
 
 pub mod code;
 
-use super::relocation::{DynamicKind, Relaxation, Site, relocations};
-use super::target::{Arch, Plt, PltStyle};
+use super::attributes::Abi;
+use super::relocation::{DynamicKind, Field, Relaxation, Site, relocations};
+use super::target::{Arch, Plt, PltStyle, ThunkShape};
 use code::Assembler;
+use ingot_linker_common::Machine;
 use ingot_linker_common::RelocationError;
 use ingot_linker_common::aarch64::Immediate::*;
-use ingot_linker_common::aarch64::{LDR, OPERATION, load_to_add, read_instruction};
+use ingot_linker_common::aarch64::{LDR, OPERATION, branch_reaches, load_to_add, read_instruction};
 use object::elf::*;
 
 pub struct AArch64;
@@ -23,17 +25,20 @@ pub const STO_VARIANT_PCS: u8 = 0x80;
 const THREAD_CONTROL_BLOCK: u64 = 16;
 
 impl Arch for AArch64 {
-    const MACHINE: u16 = EM_AARCH64;
+    const MACHINE: Machine = Machine::AArch64;
     const MAX_PAGE_SIZE: u64 = 64 << 10;
     const COMMON_PAGE_SIZE: u64 = 4096;
     const IMAGE_BASE: u64 = 0x20_0000;
-    const INTERPRETER: &[u8] = b"/lib/ld-linux-aarch64.so.1";
     const TRAP: u8 = 0;
     const NOP: [u8; 4] = code::NOP.to_le_bytes();
-    const FEATURE_PROPERTY: u32 = GNU_PROPERTY_AARCH64_FEATURE_1_AND;
+    const FEATURE_PROPERTY: Option<u32> = Some(GNU_PROPERTY_AARCH64_FEATURE_1_AND);
     const GOT_BASE_IS_PLT_SLOTS: bool = false;
     const RELAXES_TLS_CALLS: bool = false;
     const NEEDS_THUNKS: bool = true;
+
+    fn interpreter(_: &Abi) -> &'static [u8] {
+        b"/lib/ld-linux-aarch64.so.1"
+    }
 
     // The low bits of an address count as relative to the place: like a distance, they are the same wherever the
     // output is loaded.
@@ -150,8 +155,13 @@ impl Arch for AArch64 {
             )
     }
 
-    fn relocations_replaced(_: Relaxation) -> usize {
-        0
+    // A thunk may hold an address.
+    fn thunk_shape(_: &Abi, _: bool) -> ThunkShape {
+        ThunkShape { size: 16, alignment: 8, spacing: 96 << 20 }
+    }
+
+    fn needs_thunk(_: &Abi, field: Field, from: u64, destination: u64) -> bool {
+        field == Field::Instruction(Branch) && !branch_reaches(from, destination)
     }
 
     fn relax(relaxation: Relaxation, site: Site<'_>, target: u64) -> Result<(), RelocationError> {

@@ -8,6 +8,7 @@ use super::object_file::{self, ObjectFile};
 use super::search::SearchPath;
 use super::shared::SharedFile;
 use super::symbols::FileSymbols;
+use super::widen::widen;
 use super::{Contents, File, ir_text, raw};
 use crate::options::{InputMode, Options, Source};
 use crate::origin::Origin;
@@ -244,9 +245,10 @@ impl<'data> Loader<'data> {
         }
         let unsupported = |what: &str| Err(ParseError::Unsupported(what.to_owned()));
         object_file::check_machine(file.bytes, self.machine())?;
-        match object_file::header(file.bytes)?.e_type.get(LE) {
+        let bytes = widen(file.bytes, self.storage)?;
+        match object_file::header(bytes)?.e_type.get(LE) {
             elf::ET_REL => {
-                let (object, interface) = ObjectFile::parse(file.bytes)?;
+                let (object, interface) = ObjectFile::parse(bytes)?;
                 if self.options.fat_lto_objects
                     && let Some(bitcode) = object.bitcode_in(b".llvm.lto")
                 {
@@ -258,7 +260,7 @@ impl<'data> Loader<'data> {
             elf::ET_DYN if self.options.relocatable => unsupported("it is a shared library, and -r makes an object"),
             elf::ET_DYN if file.mode.static_only => unsupported("it is a shared library, and -static is in force"),
             elf::ET_DYN => {
-                let (shared, interface) = SharedFile::parse(file.bytes, file.default_soname, file.mode)?;
+                let (shared, interface) = SharedFile::parse(bytes, file.default_soname, file.mode)?;
                 Ok((Contents::Shared(shared), interface))
             }
             _ => unsupported("it is an executable or a core file, not an object or a shared library"),

@@ -3,6 +3,7 @@
 use super::{Loader, Named, mention};
 use crate::input::object_file;
 use crate::input::search::as_path;
+use crate::input::widen::widen;
 use crate::options::InputMode;
 use crate::script::{Command, Parser};
 use ingot_diagnostics::{Diagnostic, Result};
@@ -61,8 +62,8 @@ impl<'data> Loader<'data> {
 
     /// `--just-symbols` defines each global of a linked file as the number that it is there.
     pub(super) fn add_symbols_of(&mut self, path: &Path) -> Result<()> {
-        let symbols =
-            object_file::linked_globals(self.open(path)?).map_err(|it| it.in_file(&path.display().to_string()))?;
+        let symbols = widen(self.open(path)?, self.storage).and_then(object_file::linked_globals);
+        let symbols = symbols.map_err(|it| it.in_file(&path.display().to_string()))?;
         for (name, value) in symbols {
             let symbol = [b"\"", name, b"\""].concat();
             let value = value.to_string();

@@ -2,11 +2,11 @@
 
 use super::evaluate::{Evaluator, align};
 use crate::layout::Layout;
-use crate::layout::segments::{self, FILE_HEADER_SIZE, PROGRAM_HEADER_SIZE, Segment};
+use crate::layout::segments::{self, Segment};
 use crate::options::Options;
 use crate::script::{Script, SegmentDescription};
 use crate::sections::{OutputSection, Rank};
-use ingot_diagnostics::{Diagnostic, Error, Result};
+use ingot_diagnostics::Diagnostic;
 use object::elf;
 use std::cmp::Reverse;
 use std::ops::Range;
@@ -16,9 +16,10 @@ pub fn arrange<'a>(evaluator: &mut Evaluator<'_, 'a>, sections: &mut [OutputSect
     let program = evaluator.inputs.program;
     let page_size = evaluator.inputs.page_size;
     let options = program.options;
+    let format = program.format;
     let script = program.resolved.script();
     if options.relocatable {
-        return (Vec::new(), 0, FILE_HEADER_SIZE);
+        return (Vec::new(), 0, format.file_header_size());
     }
     let mut segments = match &script.segments {
         Some(descriptions) => described(evaluator, descriptions, sections),
@@ -30,7 +31,7 @@ pub fn arrange<'a>(evaluator: &mut Evaluator<'_, 'a>, sections: &mut [OutputSect
         }
     };
     // It only grows, or else a segment that appears because of it could take it back.
-    let header_size = evaluator.values.header_size.max(FILE_HEADER_SIZE + PROGRAM_HEADER_SIZE * segments.len() as u64);
+    let header_size = evaluator.values.header_size.max(segments::headers_size(format, &segments));
     evaluator.values.header_size = header_size;
 
     let start = |segment: &Segment| sections[segment.sections.clone()].first().map(|section| section.address);
@@ -53,7 +54,7 @@ pub fn arrange<'a>(evaluator: &mut Evaluator<'_, 'a>, sections: &mut [OutputSect
     }
     let alignment = if options.paged { page_size } else { 1 };
     let end = assign_offsets(evaluator, sections, &segments, base, alignment);
-    segments::measure(&mut segments, sections, base, alignment);
+    segments::measure(format, &mut segments, sections, base, alignment);
     for (segment, description) in segments.iter_mut().zip(script.segments.iter().flatten()) {
         if let Some(address) = &description.load_address {
             segment.load_address = evaluator.value(address);
@@ -202,7 +203,7 @@ fn congruent(lowest: u64, address: u64, alignment: u64) -> u64 {
     lowest + (address.wrapping_sub(lowest) & (alignment - 1))
 }
 
-pub fn check_overlaps(script: &Script<'_>, sections: &[OutputSection<'_>]) -> Result<()> {
+pub fn overlaps(script: &Script<'_>, sections: &[OutputSection<'_>]) -> Vec<Diagnostic> {
     let mut errors = Vec::new();
     let mut check = |what: &str, mut ranges: Vec<(u64, &OutputSection<'_>)>| {
         ranges.sort_by_key(|&(start, _)| start);
@@ -229,7 +230,7 @@ pub fn check_overlaps(script: &Script<'_>, sections: &[OutputSection<'_>]) -> Re
             loaded().filter(|it| it.file_size() > 0).map(|it| (it.load_address(), it)).collect(),
         );
     }
-    Error::unless_empty(errors)
+    errors
 }
 
 /// Turns the file into an image of memory from the lowest load address on.

@@ -46,8 +46,8 @@ pub fn place<'a, A: Arch>(inputs: LayoutInputs<'_, 'a>, sections: Vec<OutputSect
         let (segments, base, end) = loads::arrange(evaluator, &mut sections);
         Ok(Layout::new::<A>(inputs, sections, segments, base, end))
     })?;
-    if inputs.program.options.check_sections {
-        loads::check_overlaps(inputs.program.resolved.script(), &layout.sections)?;
+    if inputs.program.options.check_sections && layout.errors.is_empty() {
+        layout.errors = loads::overlaps(inputs.program.resolved.script(), &layout.sections);
     }
     if is_flat(inputs.program) {
         loads::flatten(&mut layout);
@@ -81,7 +81,11 @@ fn converge<'m, 'a>(
         if count > 0 && !has_moved && before == evaluator.values {
             record_symbols(&evaluator, &mut layout);
             layout.regions = evaluator.regions;
-            Error::unless_empty(evaluator.errors)?;
+            layout.errors = evaluator.errors;
+            // Relaxation may yet make the code fit its region.
+            if !evaluator.inputs.program.machine.is_riscv() {
+                Error::unless_empty(std::mem::take(&mut layout.errors))?;
+            }
             return Ok(layout);
         }
         evaluator.previous = Some(layout);

@@ -75,7 +75,7 @@ pub fn plan<'a>(program: &Program<'a>, sections: Vec<OutputSection<'a>>) -> Resu
 /// Some tables answer to the name that other linkers give them, or to that of the section that they would be in.
 fn rule_for(program: &Program<'_>, section: &OutputSection<'_>) -> Result<u32> {
     let names: &[&[u8]] = match section.synthetic {
-        Some(Synthetic::PltRelocations) if !program.is_dynamic => &[b".rela.iplt", section.name],
+        Some(Synthetic::PltRelocations) if !program.is_dynamic => &[b".rela.iplt", b".rel.iplt", section.name],
         Some(Synthetic::Stubs) => &[section.name, b".plt"],
         Some(Synthetic::Copies) => &[section.name, b".bss"],
         _ => &[section.name],

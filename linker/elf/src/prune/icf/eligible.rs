@@ -34,7 +34,9 @@ pub fn sections(program: &Program<'_>, live: &Liveness, probes: &Probes, folding
     for object in program.objects.iter() {
         for &(owner, dependent) in &object.dependents {
             let is_described = live.sections[dependent] && object.described_by(dependent) == Some(owner);
-            eligible[owner] &= !is_described || is_exception_table(&program.sections[dependent]);
+            let description = &program.sections[dependent];
+            eligible[owner] &=
+                !is_described || is_exception_table(description) || program.is_exception_index(description);
         }
     }
     eligible

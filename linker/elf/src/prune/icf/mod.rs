@@ -110,6 +110,10 @@ impl<'a> ContentHasher<'a> {
         self.text(section.data);
         if let Some(object) = self.program.object_of(section) {
             self.relocations(object, section.relocations, 0);
+            if let Some(index) = self.program.exception_index_of(id).map(|it| &self.program.sections[it]) {
+                self.text(index.data);
+                self.relocations(object, index.relocations, 0);
+            }
             for fde in object.frames.of(section) {
                 self.record(object, &fde.record);
                 self.record(object, &object.frames.cies[fde.cie as usize]);
