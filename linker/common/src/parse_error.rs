@@ -29,7 +29,7 @@ impl ParseError {
             }
             Self::GccIr => (
                 format!("{name} holds GCC's LTO code, which only GCC can compile"),
-                "rebuild it with clang, without -flto, or with -ffat-lto-objects",
+                "link through gcc, which passes its plugin; or rebuild it with clang, or with -ffat-lto-objects",
             ),
             Self::Unsupported(what) => return Diagnostic::new(format!("cannot link {name}: {what}")).into(),
         };

@@ -3,6 +3,7 @@
 mod arch;
 mod explain;
 mod format;
+mod gcc_plugin;
 mod input;
 mod layout;
 mod link;

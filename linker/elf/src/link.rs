@@ -95,6 +95,7 @@ fn resolve_and_optimize<'a>(
         // A mistake in the output's path should not wait for LTO to finish.
         write::create(resolved.loader.output(), 0)?;
     }
+    let resolved = resolved.compile_gcc_code(reporter)?;
     resolved.link_devices(optimizer, reporter)?.compile_bitcode(optimizer, reporter)
 }
 

@@ -3,6 +3,7 @@
 mod assemble;
 mod bitcode;
 mod debug_info;
+mod gcc;
 mod ir_text;
 mod lines;
 mod loader;
@@ -38,6 +39,7 @@ pub enum Contents<'data> {
     Object(ObjectFile<'data>),
     Bitcode(BitcodeFile<'data>),
     Shared(SharedFile<'data>),
+    GccCode(crate::gcc_plugin::Location),
 }
 
 impl<'data> File<'data> {

@@ -102,6 +102,11 @@ impl<'data> ObjectFile<'data> {
         Ok(SymbolSection::Index(section.ok_or("a symbol is in a section that does not exist")?))
     }
 
+    /// Whether it has GCC's intermediate code beside its machine code.
+    pub fn has_gcc_code(&self) -> bool {
+        memchr::memmem::find(self.section_names, b".gnu.lto_.symtab").is_some()
+    }
+
     /// The bitcode in the section of this name.
     pub fn bitcode_in(&self, name: &[u8]) -> Option<&'data [u8]> {
         let is_unloaded = |section: &&SectionHeader| section.sh_flags(LE) & u64::from(elf::SHF_EXECINSTR) == 0;

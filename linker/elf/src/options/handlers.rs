@@ -195,3 +195,11 @@ pub fn threads(parser: &mut Parser, value: &[u8]) -> Outcome {
     parser.options.threads = Some(count as usize);
     Ok(())
 }
+
+/// Any other plugin is LLVM's, whose work Ingot does itself.
+pub fn plugin(parser: &mut Parser, path: Vec<u8>) {
+    let path = values::path(path);
+    if path.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b"liblto_plugin")) {
+        parser.options.gcc_plugin = Some(path);
+    }
+}

@@ -58,6 +58,7 @@ pub struct Options {
     pub(crate) dependent_libraries: bool,
     pub(crate) fat_lto_objects: bool,
     pub(crate) rlib_lto: bool,
+    pub(crate) gcc_plugin: Option<PathBuf>,
 
     pub(crate) entry: Option<Vec<u8>>,
     pub(crate) init: Vec<u8>,

@@ -34,7 +34,7 @@ const NOT_STORED: &str = "library library-path sysroot Bstatic Bdynamic as-neede
     trace trace-symbol print-gc-sections no-print-gc-sections print-icf-sections why-live why-extract lto-report time-trace \
     time-trace-granularity reproduce Map print-map cref print-memory-usage dependency-file v store-bitcode \
     start-group demangle no-warn-execstack warn-common apply-dynamic-relocs no-ld-generated-unwind-info color-diagnostics \
-    plugin O flavor lto opt-remarks-filename opt-remarks-passes opt-remarks-format opt-remarks-with-hotness \
+    hash-size plugin O flavor lto opt-remarks-filename opt-remarks-passes opt-remarks-format opt-remarks-with-hotness \
     opt-remarks-hotness-threshold copy-dt-needed-entries no-copy-dt-needed-entries rpath-link remap-inputs \
     remap-inputs-file no-warn-common force-group-allocation no-warnings no-demangle warn-execstack error-execstack \
     no-error-execstack warn-rwx-segments no-warn-rwx-segments error-rwx-segments no-error-rwx-segments warn-textrel \

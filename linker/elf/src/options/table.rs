@@ -226,6 +226,7 @@ const OPTIMIZER: &[Spec] = &[
     spec("llvm-library FILE", "The libLLVM to generate code with", Forward),
     spec("why-inline GLOB", "Explain why each call of these functions is inlined or not", Forward),
     spec("no-warn-mismatch", "Do not warn of declarations whose type differs from the definition's", Optional(|p, _| p.forward(b"no-warn-mismatch"))),
+    spec("plugin FILE", "GCC's LTO plugin, as gcc passes it; any other is ignored", Text(plugin)),
     spec("plugin-opt OPTION", "An option in the spelling of LLVM's plugin", Forward),
     spec("mllvm OPTION", "An option for libLLVM", Forward),
     spec("opt-remarks-filename FILE", "Write the optimization remarks of Ingot and LLVM", Forward),
@@ -292,8 +293,8 @@ const WITHOUT_EFFECT: &[Spec] = &[
     spec("print-map-locals|no-print-map-locals|enable-linker-version|disable-linker-version|no-use-android-relr-tags", "", Flag(|_| {})),
     spec("no-accept-unknown-input-arch|ctf-variables|no-ctf-variables|disable-multiple-abs-defs|no-print-icf-sections", "", Flag(|_| {})),
     spec("no-enum-size-warning|no-wchar-size-warning|merge-exidx-entries|use-blx|long-plt", "", Flag(|_| {})),
-    spec("color-diagnostics|sort-common", "", Optional(|_, _| Ok(()))),
-    spec("plugin|hash-size|warn-backrefs-exclude|max-cache-size|ctf-share-types|assert|G|gpsize", "", Text(|_, _| {})),
+    spec("color-diagnostics|sort-common|flto|flto-partition", "", Optional(|_, _| Ok(()))),
+    spec("hash-size|warn-backrefs-exclude|max-cache-size|ctf-share-types|assert|G|gpsize", "", Text(|_, _| {})),
     spec("O", "", Checked(|_, v| parse_number(v).map(drop))),
     spec("flavor", "", Checked(|_, v| choice(v, &[("gnu", ())]))),
 ];

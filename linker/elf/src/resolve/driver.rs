@@ -62,6 +62,7 @@ impl<'data> Resolved<'data> {
             common_clashes: Vec::new(),
             duplicates: Vec::new(),
             optimized: false,
+            gcc_has_run: false,
             late_bitcode: Vec::new(),
         };
         resolved.apply_early_options();

@@ -9,6 +9,7 @@ mod devices;
 mod driver;
 mod export_rules;
 mod exports;
+mod gcc;
 mod libcalls;
 mod names;
 mod needed;
@@ -61,6 +62,8 @@ pub struct Resolved<'data> {
     duplicates: Vec<(SymbolId, FileId, FileId)>,
     /// Set once the bitcode has been compiled, after which no more can join.
     optimized: bool,
+    /// The same for GCC's intermediate code.
+    gcc_has_run: bool,
     /// The names that were first needed after LTO, and that only bitcode defines.
     pub late_bitcode: Vec<&'data [u8]>,
 }

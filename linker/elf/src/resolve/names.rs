@@ -39,6 +39,7 @@ pub enum Strength {
 pub enum ComdatOwner {
     Native,
     Bitcode,
+    Gcc,
 }
 
 #[derive(Default)]

@@ -142,7 +142,7 @@ impl<'data> Resolved<'data> {
             let sources: Vec<FileId> = inputs.iter().filter_map(|&input| sources.get(input).copied()).collect();
             let names: Vec<&str> = sources.iter().map(|&file| self.files[file].name()).collect();
             let file = File::compiled(compiled_object_name(&names), bytes, storage)?;
-            Ok((file, Compiled { sources }))
+            Ok((file, Some(Compiled { sources })))
         }))?;
 
         self.optimized = true;
@@ -153,12 +153,18 @@ impl<'data> Resolved<'data> {
                 global.was_bitcode = true;
             }
         }
+        self.add_compiled(parsed, position);
+        Ok(())
+    }
+
+    /// Adds an optimizer's objects at this position among the loaded files.
+    pub(super) fn add_compiled(&mut self, parsed: Vec<(File<'data>, Option<Compiled>)>, position: usize) {
         let natives = self.loaded.clone();
         let later = self.loaded.split_off(position);
         let mut compiled_files = Vec::new();
         for (file, compiled) in parsed {
             let file = self.register(file);
-            self.bindings[file].compiled = Some(compiled);
+            self.bindings[file].compiled = compiled;
             self.add_definitions(file);
             compiled_files.push(file);
         }
@@ -174,6 +180,5 @@ impl<'data> Resolved<'data> {
         self.satisfy_script();
         self.loaded.extend(later);
         self.bind_versioned_references();
-        Ok(())
     }
 }

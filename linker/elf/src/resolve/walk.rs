@@ -58,7 +58,7 @@ impl<'data> Resolved<'data> {
         self.claim_comdats(file);
 
         let is_shared = self.files[file].shared().is_some();
-        let is_native = self.files[file].object().is_some();
+        let is_native = self.files[file].object().is_some() || self.files[file].gcc_code().is_some();
         for index in 0..self.bindings[file].symbols.len() {
             let (symbol, entry) = self.symbol_entry(file, index);
             let global = &mut self.names[symbol];
@@ -83,7 +83,11 @@ impl<'data> Resolved<'data> {
     /// The first copy of a group is kept. A group that bitcode won passes to the object compiled from it. Those that
     /// appear only in code generation, such as `DW.ref.*` and the groups of inline assembly, compete like any other.
     fn claim_comdats(&mut self, file: FileId) {
-        let owner = if self.files[file].bitcode().is_some() { ComdatOwner::Bitcode } else { ComdatOwner::Native };
+        let owner = match self.files[file].contents {
+            Contents::Bitcode(_) => ComdatOwner::Bitcode,
+            Contents::GccCode(_) => ComdatOwner::Gcc,
+            Contents::Object(_) | Contents::Shared(_) => ComdatOwner::Native,
+        };
         let is_compiled = self.bindings[file].compiled.is_some();
         let comdats = self.files[file].interface.comdats.iter().map(|&name| {
             let group = self.names.intern(name);
@@ -156,7 +160,8 @@ impl<'data> Resolved<'data> {
         global.wanted = true;
         let Definition::Lazy(member) = global.definition else { return None };
         global.definition = Definition::None;
-        if self.optimized && self.files[member].bitcode().is_some() {
+        let file = &self.files[member];
+        if self.optimized && file.bitcode().is_some() || self.gcc_has_run && file.gcc_code().is_some() {
             self.late_bitcode.push(global.name);
             return None;
         }

@@ -9,7 +9,8 @@ use super::search::SearchPath;
 use super::shared::SharedFile;
 use super::symbols::FileSymbols;
 use super::widen::widen;
-use super::{Contents, File, ir_text, raw};
+use super::{Contents, File, gcc, ir_text, raw};
+use crate::gcc_plugin::Location;
 use crate::options::{InputMode, Options, Source};
 use crate::origin::Origin;
 use crate::script::Script;
@@ -30,6 +31,8 @@ pub struct Loader<'data> {
     /// Every file that was read, in order.
     pub paths: Vec<PathBuf>,
     pub script: Script<'data>,
+    /// The contents of each of those.
+    contents: Vec<&'data [u8]>,
     reporter: &'data Reporter,
     search: SearchPath<'data>,
     lazy_archives: FxHashSet<PathBuf>,
@@ -58,6 +61,7 @@ impl<'data> Loader<'data> {
             options,
             storage,
             paths: Vec::new(),
+            contents: Vec::new(),
             script: Script::default(),
             reporter,
             search: SearchPath::new(options),
@@ -125,9 +129,11 @@ impl<'data> Loader<'data> {
     }
 
     pub fn open(&mut self, path: &Path) -> Result<&'data [u8]> {
+        let cannot_open = |error| Diagnostic::new(format!("cannot open {}: {error}", path.display()));
+        let bytes = self.storage.open(path).map_err(cannot_open)?;
         self.paths.push(path.to_owned());
-        let cannot_open = |error| Diagnostic::new(format!("cannot open {}: {error}", path.display())).into();
-        self.storage.open(path).map_err(cannot_open)
+        self.contents.push(bytes);
+        Ok(bytes)
     }
 
     pub fn find_script(&self, name: &Path) -> PathBuf {
@@ -224,11 +230,21 @@ impl<'data> Loader<'data> {
         }));
         let mut errors = std::mem::take(&mut self.errors);
         match files {
-            Ok(files) if errors.is_empty() => return Ok(files),
+            Ok(mut files) if errors.is_empty() => {
+                gcc::read_symbols(&mut files, self.options, self.storage)?;
+                return Ok(files);
+            }
             Ok(_) => {}
             Err(error) => errors.extend(error.0),
         }
         Err(Error(errors))
+    }
+
+    /// Where on disk a file or an archive member is.
+    fn locate(&self, bytes: &[u8]) -> Option<Location> {
+        let position = self.contents.iter().position(|whole| whole.as_ptr_range().contains(&bytes.as_ptr()))?;
+        let offset = bytes.as_ptr().addr() - self.contents[position].as_ptr().addr();
+        Some(Location { path: self.paths[position].clone(), offset: offset as u64, size: bytes.len() as u64 })
     }
 
     fn parse(&self, file: &Unparsed<'data>) -> ParseResult<(Contents<'data>, FileSymbols<'data>)> {
@@ -248,7 +264,18 @@ impl<'data> Loader<'data> {
         let bytes = widen(file.bytes, self.storage)?;
         match object_file::header(bytes)?.e_type.get(LE) {
             elf::ET_REL => {
-                let (object, interface) = ObjectFile::parse(bytes)?;
+                let parsed = ObjectFile::parse(bytes);
+                let is_for_gcc = || match &parsed {
+                    Ok((object, _)) => object.has_gcc_code() && gcc::is_lto_requested(),
+                    Err(error) => matches!(error, ParseError::GccIr),
+                };
+                if self.options.gcc_plugin.is_some()
+                    && is_for_gcc()
+                    && let Some(location) = self.locate(file.bytes)
+                {
+                    return Ok((Contents::GccCode(location), FileSymbols::default()));
+                }
+                let (object, interface) = parsed?;
                 if self.options.fat_lto_objects
                     && let Some(bitcode) = object.bitcode_in(b".llvm.lto")
                 {
