@@ -35,7 +35,8 @@ pub fn run_with(
         Task::PrintHelp => io::stdout().write_all(Options::help(&ingot_driver::help()).as_bytes()),
         Task::PrintVersion | Task::PrintVersionAndLink => {
             // libtool looks for "GNU" here, and Meson allows ThinLTO only if it finds "LLD".
-            writeln!(io::stdout(), "{IDENTITY} (compatible with GNU linkers and LLD)")
+            // Linux's build also wants a version after that word.
+            writeln!(io::stdout(), "{IDENTITY} (compatible with GNU linkers and LLD 22.0.0)")
         }
     };
     if matches!(options.task, Task::PrintHelp | Task::PrintVersion) {

@@ -74,3 +74,8 @@ done
 fails "$INGOT" --defsym=STACK_SIZE=9K -T board.ld steps.o start.o
 grep -Eq "section .stack ends [0-9]+ bytes beyond region RAM" errors
 grep -q "board.ld:20: no room for the stack" errors
+
+# A driver may put --defsym after the script.
+echo 'SECTIONS { .room : { . += DEFINED(room) ? room : 8; } }' >room.ld
+"$INGOT" -T room.ld --defsym=room=64 steps.o -e 0 -o app
+has '^\.room +64 ' llvm-size-22 -A app

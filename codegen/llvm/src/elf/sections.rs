@@ -13,11 +13,15 @@ use std::ffi::{c_int, c_uint};
 const NO_DEDUPLICATE: c_int = 3;
 const INTEGER_TYPE: c_int = 8;
 const ARRAY_TYPE: c_int = 11;
+/// Larger variables are buffers, which scripts place by the names of their sections.
+const MAX_POOLED_SIZE: u64 = 16;
 
 pub fn separate(module: &Module) {
     let api = module.api;
     let mut taken: HashSet<ComdatRef> = module.objects().filter_map(Global::comdat).collect();
-    for global in module.objects().filter(|&global| needs_own_section(module, global)) {
+    let shares_bases = ["arm", "thumb", "riscv"].iter().any(|name| module.triple().starts_with(name));
+    let stays_in_pool = |global| shares_bases && is_small_local_variable(module, global);
+    for global in module.objects().filter(|&global| needs_own_section(module, global) && !stays_in_pool(global)) {
         let mut name = c_string(global.name()).into_bytes();
         // SAFETY: the module and the global are live, and LLVM copies the name.
         unsafe {
@@ -41,6 +45,20 @@ fn needs_own_section(module: &Module, global: Global) -> bool {
         && !global.has_explicit_section()
         && !global.belongs_to_llvm()
         && !is_mergeable(module, global)
+}
+
+/// On Arm and RISC-V, LLVM joins such variables so that one base address reaches several, but never those in a comdat.
+fn is_small_local_variable(module: &Module, global: Global) -> bool {
+    let api = module.api;
+    if global.linkage() != linkage::INTERNAL || global.constant_value().is_some() || global.is_thread_local_variable() {
+        return false;
+    }
+    // SAFETY: the global is live, and a variable that is emitted has an initializer.
+    unsafe {
+        let layout = (api.LLVMGetModuleDataLayout)(module.raw);
+        let size = |variable| (api.LLVMABISizeOfType)(layout, (api.LLVMTypeOf)((api.LLVMGetInitializer)(variable)));
+        (api.LLVMIsAGlobalVariable)(global.raw).non_null().is_some_and(|variable| size(variable) <= MAX_POOLED_SIZE)
+    }
 }
 
 /// Whether LLVM will put it in a `.rodata.str*` or `.rodata.cst*` section, which linkers take apart anyway.

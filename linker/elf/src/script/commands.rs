@@ -56,7 +56,8 @@ impl<'a, 'p> Parser<'a, 'p> {
     /// The value of `--defsym`.
     pub fn read_definition(mut self) -> Result<()> {
         match self.assignment(Condition::Always, false)? {
-            Some(statement @ Statement::Assign(_)) if self.lexer.at_end() => {
+            Some(statement @ Statement::Assign(index)) if self.lexer.at_end() => {
+                self.script.predefined.insert(self.script.assignments[index].name);
                 self.script.statements.push(statement);
                 Ok(())
             }

@@ -20,6 +20,7 @@ pub use versions::{Version, parse_versions};
 
 use crate::origin::Origin;
 use rules::Rule;
+use rustc_hash::FxHashSet;
 
 #[derive(Default)]
 pub struct Script<'a> {
@@ -34,6 +35,8 @@ pub struct Script<'a> {
     pub assignments: Vec<Assignment<'a>>,
     /// Every symbol that an expression outside an assignment mentions, and those of `EXTERN`.
     pub needed: Vec<&'a [u8]>,
+    /// The names of `--defsym`. They count as defined all through a script, wherever a driver puts the option.
+    pub predefined: FxHashSet<&'a [u8]>,
     pub regions: Vec<Region<'a>>,
     pub segments: Option<Vec<SegmentDescription<'a>>>,
     pub entry: Option<&'a [u8]>,

@@ -12,6 +12,7 @@ use crate::program::Program;
 use crate::prune::Libraries;
 use crate::sections::{OutputSection, Synthetic};
 use Value::{Address, Number, Size};
+use ingot_linker_common::Machine;
 use ingot_linker_common::ids::SymbolId;
 use object::elf::*;
 
@@ -75,7 +76,7 @@ pub fn entries(
         }
     }
 
-    let (flags, flags_1) = flags(program, relocations);
+    let (flags, flags_1) = flags(program, relocations, slots);
     if flags != 0 {
         entries.push((DT_FLAGS, Number(flags.into())));
     }
@@ -160,7 +161,7 @@ fn add_symbol_tables(entries: &mut Vec<(u32, Value)>, format: Format, dynsym: &D
     }
 }
 
-fn flags(program: &Program<'_>, relocations: &Relocations) -> (u32, u32) {
+fn flags(program: &Program<'_>, relocations: &Relocations, slots: &Slots) -> (u32, u32) {
     let options = program.options;
     let bit = |condition: bool, bit: u32| if condition { bit } else { 0 };
     let has_static_tls =
@@ -169,7 +170,10 @@ fn flags(program: &Program<'_>, relocations: &Relocations) -> (u32, u32) {
         && options.symbolic == Symbolic::All
         && !options.has_dynamic_list()
         && options.exported_patterns.is_empty();
-    let flags = bit(options.bind_now, DF_BIND_NOW)
+    // glibc's loader for Arm accepts an ifunc's relocation only among those that it applies at once.
+    let has_ifuncs = || slots.plt.last().is_some_and(|&symbol| program.symbols[symbol].is_local_ifunc());
+    let binds_now = options.bind_now || program.machine == Machine::Arm && has_ifuncs();
+    let flags = bit(binds_now, DF_BIND_NOW)
         | bit(relocations.touch_text, DF_TEXTREL)
         | bit(has_static_tls, DF_STATIC_TLS)
         | bit(is_symbolic, DF_SYMBOLIC);

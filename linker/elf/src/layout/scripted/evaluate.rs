@@ -145,6 +145,7 @@ impl<'m, 'a> Evaluator<'m, 'a> {
             Builtin::HeaderSize => self.values.header_size,
             Builtin::MaxPageSize => self.inputs.page_size,
             Builtin::CommonPageSize => self.inputs.common_page_size,
+            Builtin::Defined if program.resolved.script().predefined.contains(name) => 1,
             Builtin::Defined => {
                 let is_by_input = |id| matches!(program.resolved.names[id].definition, Definition::Regular { .. });
                 program.find(name).is_some_and(|id| is_by_input(id) || self.assigned.contains(&id)).into()

@@ -43,7 +43,7 @@ pub fn sections(program: &Program<'_>, live: &Liveness, probes: &Probes, folding
 }
 
 fn is_constant(section: &Section<'_>) -> bool {
-    let is_ordinary = [".text", ".rodata", ".gcc_except_table"].iter().any(|base| section.is_named(base));
+    let is_ordinary = section.is_named(".text") || section.is_named(".rodata") || is_exception_table(section);
     section.kind == elf::SHT_PROGBITS
         && section.size > 0
         && section.pieces.is_none()
@@ -54,7 +54,7 @@ fn is_constant(section: &Section<'_>) -> bool {
 }
 
 fn is_exception_table(section: &Section<'_>) -> bool {
-    section.is_named(".gcc_except_table")
+    section.is_named(".gcc_except_table") || section.is_named(".ARM.extab")
 }
 
 fn section_of(program: &Program<'_>, symbol: SymbolId) -> Option<SectionId> {
