@@ -22,6 +22,8 @@ pub struct Placement {
     pub class: u32,
     /// The functions outside zone 0, sorted by name. Nothing may be inlined or merged from one zone into another.
     pub zones: Vec<(Vec<u8>, u32)>,
+    /// The zone of the input's plain `.text`. A function in another is placed by the name of its own section.
+    pub default_zone: u32,
 }
 
 /// A bitcode file, with what symbol resolution decided about it.

@@ -78,3 +78,8 @@ llvm-readelf-22 -x .ARM.exidx ours >index
 # lld ends the table with one more entry, even after one that says that nothing can be unwound.
 diff <(readelf -u theirs | grep '^0x' | head -n -1) <(readelf -u ours | grep '^0x')
 has 'EXIDX' readelf -l ours
+
+# Code that cannot be unwound may lie beyond the index's reach.
+echo 'SECTIONS { .text 0x8000 : { unwinds.o(.text*) } .ARM.exidx : { *(.ARM.exidx*) } .far 0x80000000 : { *(.text) } }' >far.ld
+"$INGOT" -T far.ld unwinds.o defines.o -e 0 -o ours
+has cantunwind readelf -u ours

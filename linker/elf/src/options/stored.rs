@@ -31,7 +31,8 @@ const NOT_STORED: &str = "library library-path sysroot Bstatic Bdynamic as-neede
     no-undefined-version warn-symbol-ordering no-warn-symbol-ordering orphan-handling fat-lto-objects no-fat-lto-objects \
     rlib-lto no-rlib-lto cuda-path ptxas no-cubin llvm-library why-inline no-warn-mismatch plugin-opt mllvm \
     thinlto-cache-dir thinlto-cache-policy save-temps threads no-threads time error-limit fatal-warnings no-fatal-warnings \
-    trace trace-symbol print-gc-sections no-print-gc-sections print-icf-sections why-live why-extract lto-report time-trace \
+    trace trace-symbol print-gc-sections no-print-gc-sections print-icf-sections no-print-icf-sections \
+    why-live why-extract lto-report time-trace \
     time-trace-granularity reproduce Map print-map cref print-memory-usage dependency-file v store-bitcode \
     start-group demangle no-warn-execstack warn-common apply-dynamic-relocs no-ld-generated-unwind-info color-diagnostics \
     hash-size plugin O flavor lto opt-remarks-filename opt-remarks-passes opt-remarks-format opt-remarks-with-hotness \

@@ -45,7 +45,9 @@ impl Resolved<'_> {
             let zones = functions.map(|function| (function.name.clone(), zone(script, origin, function)));
             let mut zones: Vec<_> = zones.filter(|&(_, zone)| zone != 0).collect();
             zones.sort_unstable();
-            Placement { class, zones }
+            // LLVM's outliner makes up such names.
+            let unnamed = DefinedGlobal { name: b"OUTLINED".into(), is_local: true, is_function: true, section: None };
+            Placement { class, zones, default_zone: zone(script, origin, &unnamed) }
         });
         placements.collect()
     }

@@ -23,6 +23,12 @@ pub struct IndexEntry {
     pub unwinding: Unwinding,
 }
 
+impl IndexEntry {
+    pub fn cannot_unwind(&self) -> bool {
+        matches!(self.unwinding, Unwinding::Inline(CANNOT_UNWIND))
+    }
+}
+
 #[derive(Clone, Copy)]
 pub enum Unwinding {
     /// The instructions fit the entry itself.

@@ -6,10 +6,20 @@ use crate::scan::describe_relocation_error;
 use crate::tables::{INDEX_ENTRY_SIZE, IndexEntry, Unwinding};
 use ingot_diagnostics::Diagnostic;
 
+/// What a distance of 31 bits spans, less room for the table itself.
+const REACH: u32 = (1 << 30) - (16 << 20);
+
 pub fn write(image: &Image<'_>, address: u64, out: &mut [u8], errors: &mut Vec<Diagnostic>) {
     let program = image.program;
     let start_of = |entry: &IndexEntry| image.layout.placements[entry.code].address.wrapping_add(entry.offset);
     let mut entries: Vec<&IndexEntry> = image.tables.exception_index.iter().collect();
+    // Code that cannot be unwound may lie out of the table's reach. A repeat of another entry fills its place.
+    let is_near = |entry: &IndexEntry| (start_of(entry).wrapping_sub(address) as i32).unsigned_abs() < REACH;
+    if let Some(near) = entries.iter().copied().find(|entry| is_near(entry)) {
+        for entry in entries.iter_mut().filter(|entry| entry.cannot_unwind() && !is_near(entry)) {
+            *entry = near;
+        }
+    }
     // Where one section ends and the next starts, the search must find the start.
     entries.sort_by_key(|entry| (start_of(entry), entry.offset < program.sections[entry.code].size));
     for (position, entry) in (0..).step_by(INDEX_ENTRY_SIZE as usize).zip(entries) {

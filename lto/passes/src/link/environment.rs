@@ -7,7 +7,7 @@
 
 use super::linker::Linker;
 use crate::engine::{Program, Source};
-use ingot_bitcode::ir::GlobalId;
+use ingot_bitcode::ir::{GlobalId, Name};
 use twox_hash::XxHash3_64;
 
 /// As the `Code Model` flag numbers it. It is every target's default.
@@ -34,8 +34,9 @@ impl Linker<'_, '_> {
         for id in program.live().collect::<Vec<_>>() {
             let entry = self.entry(id);
             if program.interface(id).is_definition() {
-                let zone = u64::from(self.zone(program, id));
-                program.facts_mut(id).environment = environments[program.origin(id).0 as usize] ^ zone;
+                let zone = self.zone(program, id);
+                self.fix_section(program, id, zone);
+                program.facts_mut(id).environment = environments[program.origin(id).0 as usize] ^ u64::from(zone);
             } else if entry.resolution.redefined
                 && entry.mentions.iter().any(|&it| self.addresses_directly(program, it))
             {
@@ -45,6 +46,17 @@ impl Linker<'_, '_> {
                 facts.is_confined = true;
                 facts.is_direct_unless_pic = !is_always_direct;
             }
+        }
+    }
+
+    /// Code that is outlined or cloned from a function, or that turns out to be cold, would get another section's name.
+    fn fix_section(&self, program: &mut Program<'_>, id: GlobalId, zone: u32) {
+        let Some(placement) = self.request.placements.get(program.source(id).input) else { return };
+        let global = program.interface(id);
+        if zone != placement.default_zone && global.function().is_some() && global.section == Name::EMPTY {
+            let name = program.source_name(id);
+            let section = program.context.name([b".text.", name.strip_prefix(b"\x01").unwrap_or(name)].concat());
+            program.interface_mut(id).section = section;
         }
     }
 
