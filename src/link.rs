@@ -14,6 +14,9 @@ use std::io::{self, Write};
 use std::process::ExitCode;
 use std::sync::OnceLock;
 
+/// libtool looks for "GNU" here. Meson allows ThinLTO only if it finds "LLD", and Linux wants a version after that.
+const COMPATIBILITY: &str = "(compatible with GNU linkers and LLD 22.0.0)";
+
 /// Links as the `ingot` command does, with its arguments, messages and exit status.
 pub fn run(arguments: impl Iterator<Item = OsString>) -> ExitCode {
     run_with(arguments, |_| Ok(()))
@@ -33,13 +36,13 @@ pub fn run_with(
     let _ = match options.task {
         Task::Link => Ok(()),
         Task::PrintHelp => io::stdout().write_all(Options::help(&ingot_driver::help()).as_bytes()),
-        Task::PrintVersion | Task::PrintVersionAndLink => {
-            // libtool looks for "GNU" here, and Meson allows ThinLTO only if it finds "LLD".
-            // Linux's build also wants a version after that word.
-            writeln!(io::stdout(), "{IDENTITY} (compatible with GNU linkers and LLD 22.0.0)")
+        Task::PrintVersion => writeln!(io::stdout(), "{IDENTITY} {COMPATIBILITY}"),
+        // libtool takes a word that starts with `0.` or `1.` for an ancient GNU ld, and then writes no version script.
+        Task::AnnounceVersion | Task::PrintVersionAndLink => {
+            writeln!(io::stdout(), "{} {COMPATIBILITY}", IDENTITY.replace(' ', " v"))
         }
     };
-    if matches!(options.task, Task::PrintHelp | Task::PrintVersion) {
+    if matches!(options.task, Task::PrintHelp | Task::PrintVersion | Task::AnnounceVersion) {
         return ExitCode::SUCCESS;
     }
     let result = timed("link", options.time, |reporter| link(&options, configure, reporter));

@@ -72,6 +72,19 @@ link main.o library.o -Wl,--dynamic-list-data -o app
 has ' variable$' llvm-nm-22 -D app
 lacks ' function$' llvm-nm-22 -D app
 
+echo 'void *operator new(unsigned long) { return (void *)8; } int *own() { return new int; } void *user() { return own(); }' >new.cpp
+cxx -fPIC -c new.cpp
+"$INGOT" -shared new.o --dynamic-list-cpp-new --spare-dynamic-tags=2 -Bgroup -o library.so
+has 'JUMP_SLOT.* _Znwm' readelf -rW library.so
+lacks own readelf -rW library.so
+has 'Flags: GROUP' readelf -d library.so
+spare=$(llvm-size-22 -A library.so | awk '$1 == ".dynamic" { print $2 / 16 }')
+has "contains $((spare - 2)) entries" readelf -d library.so
+
+echo '.quad variable' | cc -c -xassembler - -o text.o
+fails "$INGOT" -shared text.o -z notext --warn-textrel --fatal-warnings
+grep -q 'has text relocations' errors
+
 "$INGOT" -r inline.o -o grouped.o
 has 'COMDAT' readelf -g grouped.o
 "$INGOT" -r inline.o --force-group-allocation -o plain.o
@@ -97,6 +110,8 @@ llvm-dwarfdump-22 --verify app
 
 link main.o writable.o -Wl,--remap-inputs='writ*=/dev/null' -o app
 lacks trampoline readelf -SW app
+echo 'absent.o=main.o # moved' >remap.txt
+link -Wl,absent.o,--remap-inputs-file=remap.txt -o app
 echo 'from_script = 5;' >default.ld
 link main.o -Wl,--default-script=default.ld -o app
 has from_script llvm-nm-22 app

@@ -16,5 +16,8 @@ cmp $'\xFE' "the app"
 
 has "^ingot [0-9.]+ .*compatible with GNU linkers" "$INGOT" --version
 has "compatible with GNU linkers" "$INGOT" -v
+# What libtool would take for a linker without version scripts, and what Linux's build looks for.
+lacks " [01]\." "$INGOT" -v
+has " LLD [0-9]+\." "$INGOT" --version
 has "compatible with GNU linkers" link_c -Wl,--version
 has "--gc-sections +Remove" "$INGOT" --help

@@ -26,6 +26,8 @@ pub enum Task {
     #[default]
     Link,
     PrintVersion,
+    /// `-v` without inputs.
+    AnnounceVersion,
     /// `-v` with inputs.
     PrintVersionAndLink,
     PrintHelp,

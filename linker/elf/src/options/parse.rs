@@ -74,7 +74,7 @@ fn parse_words(words: Vec<Vec<u8>>) -> Result<Options> {
     Error::unless_empty(errors)?;
     options.reconcile()?;
     match (announce_version, options.inputs.iter().all(|input| matches!(input.source, Source::Definition(_)))) {
-        (true, true) => options.task = Task::PrintVersion,
+        (true, true) => options.task = Task::AnnounceVersion,
         (true, false) => options.task = Task::PrintVersionAndLink,
         (false, true) => return Err(Diagnostic::new("no input files").remedy("see `ingot --help`").into()),
         (false, false) => {}
