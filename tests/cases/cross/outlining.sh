@@ -2,9 +2,10 @@
 # A function that a script puts in RAM by its section's name calls no code that was outlined into flash.
 number=0
 for name in in_ram first second third; do
+    number=$((number + 1))
     cat >$name.c <<EOF
 extern volatile int ports[8];
-int $name(int x) { ports[0] = x; ports[3] = x * 7; ports[2] = x ^ 99; ports[5] = x + 12; ports[1] = 3; return x + $((++number)); }
+int $name(int x) { ports[0] = x; ports[3] = x * 7; ports[2] = x ^ 99; ports[5] = x + 12; ports[1] = 3; return x + $number; }
 EOF
 done
 cat >image.ld <<'EOF'
