@@ -2,6 +2,8 @@
 
 mod arch;
 mod explain;
+mod format;
+mod gcc_plugin;
 mod input;
 mod layout;
 mod link;
@@ -11,6 +13,7 @@ mod options;
 mod origin;
 mod program;
 mod prune;
+mod relax;
 mod replay;
 mod report;
 mod reproduce;

@@ -21,8 +21,8 @@ impl Resolved<'_> {
             return Err(problem.remedy("compile with -flto=thin").into());
         }
         for Section { name, contents } in reporter.phase("store bitcode", || optimizer.store(self.snapshot()?))? {
-            let object = self.loader.storage.keep(input::wrap_in_section(name, &contents, self.loader.machine()));
-            self.add_files(vec![input::File::compiled("the stored bitcode".into(), object)?]);
+            let object = input::wrap_in_section(name, &contents, self.loader.machine());
+            self.add_files(vec![input::File::compiled("the stored bitcode".into(), object, self.loader.storage)?]);
         }
         Ok(self)
     }
@@ -51,11 +51,12 @@ impl Resolved<'_> {
             });
             files.extend(unloaded);
         }
-        Ok(Snapshot {
-            machine: self.loader.machine(),
-            options: stored_options(self.options, self.loader.storage, |name| self.loader.find_script(name))?,
-            files,
-        })
+        let mut options = stored_options(self.options, self.loader.storage, |name| self.loader.find_script(name))?;
+        // The libraries that use these are not stored.
+        for symbol in self.used_by_indirect_libraries() {
+            options.push(("export-dynamic-symbol".into(), Some(self.names[symbol].name.to_vec())));
+        }
+        Ok(Snapshot { machine: self.loader.machine(), options, files })
     }
 
     fn stored_file(&self, id: FileId, in_use: &FxHashSet<&[u8]>) -> Option<File> {

@@ -116,7 +116,7 @@ impl<'a> Resolved<'a> {
             let Module { name, bytes, .. } = &self.modules[number];
             Input { name, bytes, table: &self.tables[number], resolutions, comdats_kept }
         });
-        let request = Request { inputs: inputs.collect(), strip_debug: false, bounded_sections: &[] };
+        let request = Request { inputs: inputs.collect(), strip_debug: false, bounded_sections: &[], placements: &[] };
         let object = backend.compile(&request, OutputKind::Executable)?.pop();
         Ok(object
             .ok_or_else(|| Diagnostic::new(format!("there is no device code for {}", backend.config().cpu)))?

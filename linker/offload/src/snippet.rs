@@ -32,6 +32,6 @@ pub fn compile(backend: &Backend<'_>, name: &str, triple: &str, source: &str) ->
     });
     let resolutions = &resolutions.collect::<Vec<_>>();
     let inputs = vec![Input { name, bytes, table, resolutions, comdats_kept: &[] }];
-    let request = Request { inputs, strip_debug: true, bounded_sections: &[] };
+    let request = Request { inputs, strip_debug: true, bounded_sections: &[], placements: &[] };
     Ok(backend.compile(&request, OutputKind::SharedLibrary)?.into_iter().map(|object| object.bytes).collect())
 }

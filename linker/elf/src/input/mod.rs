@@ -3,6 +3,7 @@
 mod assemble;
 mod bitcode;
 mod debug_info;
+mod gcc;
 mod ir_text;
 mod lines;
 mod loader;
@@ -13,9 +14,10 @@ mod search;
 mod shared;
 mod stub;
 mod symbols;
+mod widen;
 
 pub use assemble::wrap_in_section;
-pub use bitcode::BitcodeFile;
+pub use bitcode::{BitcodeFile, DefinedGlobal};
 pub use loader::{Loader, is_linkable};
 pub use object_file::{ObjectFile, Rela, SHT_LLVM_DEPENDENT_LIBRARIES, SymbolSection, decompress};
 pub use rlib::adopt_rlib_bitcode;
@@ -24,6 +26,7 @@ pub use symbols::{Name, SymbolEntry, split_version};
 
 use crate::origin::Origin;
 use ingot_diagnostics::Result;
+use ingot_files::Storage;
 use symbols::FileSymbols;
 
 pub struct File<'data> {
@@ -36,6 +39,7 @@ pub enum Contents<'data> {
     Object(ObjectFile<'data>),
     Bitcode(BitcodeFile<'data>),
     Shared(SharedFile<'data>),
+    GccCode(crate::gcc_plugin::Location),
 }
 
 impl<'data> File<'data> {
@@ -56,8 +60,9 @@ impl<'data> File<'data> {
     }
 
     /// Parses an object that the optimizer returned.
-    pub fn compiled(name: String, bytes: &'data [u8]) -> Result<Self> {
-        let (object, interface) = ObjectFile::parse(bytes).map_err(|error| error.in_file(&name))?;
+    pub fn compiled(name: String, bytes: Vec<u8>, storage: &'data Storage) -> Result<Self> {
+        let parsed = widen::widen(storage.keep(bytes), storage).and_then(ObjectFile::parse);
+        let (object, interface) = parsed.map_err(|error| error.in_file(&name))?;
         Ok(Self { origin: Origin { name, ..Origin::default() }, interface, contents: Contents::Object(object) })
     }
 }

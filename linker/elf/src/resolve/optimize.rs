@@ -3,7 +3,7 @@
 //! The optimizer may change or remove whatever only bitcode can see. So before it runs, every use that it cannot see is
 //! marked: those of native objects, options, scripts and shared libraries, and the calls that code generation may add.
 //! Afterwards each name that bitcode defined is undefined again, and the compiled objects join like any others. They
-//! may load native archive members but no more bitcode, since LTO runs once.
+//! may load native archive members but no more bitcode. A link that needs some starts again.
 
 use super::names::{Definition, Strength};
 use super::{Compiled, Resolved};
@@ -34,6 +34,7 @@ impl<'data> Resolved<'data> {
         };
         // The optimizer needs one definition for each name, and its work would be wasted on a link that fails.
         Error::unless_empty([self.duplicate_errors(), self.missing_name_errors()].concat())?;
+        self.check_float_abi_of_bitcode()?;
         self.hide_excluded_definitions();
         let mut sources = self.loaded.clone();
         sources.retain(|&file| self.files[file].bitcode().is_some());
@@ -64,6 +65,7 @@ impl<'data> Resolved<'data> {
             inputs: inputs.collect(),
             strip_debug: self.options.strip != Strip::Nothing,
             bounded_sections: &self.bounded_sections(sources),
+            placements: &self.placements(sources),
         };
         optimizer.compile(&request, self.options.output_kind())
     }
@@ -139,8 +141,8 @@ impl<'data> Resolved<'data> {
         let parsed = all_or_errors(objects.into_par_iter().map(|Object { bytes, inputs }| {
             let sources: Vec<FileId> = inputs.iter().filter_map(|&input| sources.get(input).copied()).collect();
             let names: Vec<&str> = sources.iter().map(|&file| self.files[file].name()).collect();
-            let file = File::compiled(compiled_object_name(&names), storage.keep(bytes))?;
-            Ok((file, Compiled { sources }))
+            let file = File::compiled(compiled_object_name(&names), bytes, storage)?;
+            Ok((file, Some(Compiled { sources })))
         }))?;
 
         self.optimized = true;
@@ -151,12 +153,18 @@ impl<'data> Resolved<'data> {
                 global.was_bitcode = true;
             }
         }
+        self.add_compiled(parsed, position);
+        Ok(())
+    }
+
+    /// Adds an optimizer's objects at this position among the loaded files.
+    pub(super) fn add_compiled(&mut self, parsed: Vec<(File<'data>, Option<Compiled>)>, position: usize) {
         let natives = self.loaded.clone();
         let later = self.loaded.split_off(position);
         let mut compiled_files = Vec::new();
         for (file, compiled) in parsed {
             let file = self.register(file);
-            self.bindings[file].compiled = Some(compiled);
+            self.bindings[file].compiled = compiled;
             self.add_definitions(file);
             compiled_files.push(file);
         }
@@ -172,6 +180,5 @@ impl<'data> Resolved<'data> {
         self.satisfy_script();
         self.loaded.extend(later);
         self.bind_versioned_references();
-        self.late_bitcode_errors()
     }
 }

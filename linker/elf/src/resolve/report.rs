@@ -1,9 +1,11 @@
 //! The errors of resolution, and what `--trace` prints about it.
 
 use super::Resolved;
+use super::names::{Definition, Strength};
+use crate::arch::arm::float_abi_clash;
 use crate::input;
 use ingot_bitcode::symtab::State;
-use ingot_diagnostics::{Diagnostic, Error, Result, demangle};
+use ingot_diagnostics::{Diagnostic, Reporter, Result, demangle};
 use ingot_linker_common::collect::group_by_key;
 use ingot_linker_common::ids::{FileId, SymbolId};
 use std::io::Write as _;
@@ -29,7 +31,7 @@ impl Resolved<'_> {
             let object = self.files[file].object()?;
             let index = object.first_global + self.bindings[file].symbols.iter().position(|&it| it == symbol)?;
             let input::SymbolSection::Index(section) = object.symbol_section(index).ok()? else { return None };
-            object.source_line(section, object.symbols[index].st_value.get(object::LittleEndian))
+            object.source_line(self.loader.machine(), section, object.symbols[index].st_value.get(object::LittleEndian))
         };
         format!(
             "defined in {}{}",
@@ -38,14 +40,29 @@ impl Resolved<'_> {
         )
     }
 
-    pub(super) fn late_bitcode_errors(&self) -> Result<()> {
-        let errors = self.late_bitcode.iter().map(|&(symbol, file)| {
-            let name = self.names[symbol].name;
-            Diagnostic::new(format!("{} is first needed after LTO, but its definition is bitcode", demangle(name)))
-                .place(format!("defined in {}", self.files[file].name()))
-                .remedy(format!("load it before LTO with -Wl,-u,{}", String::from_utf8_lossy(name)))
-        });
-        Error::unless_empty(errors.collect())
+    /// Arm's triples say how floating-point arguments are passed. LTO would hide a difference from the later check.
+    pub(super) fn check_float_abi_of_bitcode(&self) -> Result<()> {
+        let with_suffix = |suffix: &str| {
+            self.bitcode_files(&self.loaded).find(|(_, it)| it.table.triple.ends_with(suffix)).map(|(file, _)| file)
+        };
+        match (with_suffix("eabihf"), with_suffix("eabi")) {
+            (Some(hard), Some(soft)) => Err(float_abi_clash(self.files[hard].name(), self.files[soft].name()).into()),
+            _ => Ok(()),
+        }
+    }
+
+    pub fn warn_of_commons(&self, reporter: &Reporter) {
+        for &(symbol, common, other) in &self.common_clashes {
+            let name = demangle(self.names[symbol].name);
+            let headline = match self.names[symbol].definition {
+                Definition::Regular { strength: Strength::Common, .. } => format!("multiple common of {name}"),
+                _ => format!("common {name} is overridden"),
+            };
+            let warning = Diagnostic::new(headline)
+                .place(format!("common in {}", self.files[common].name()))
+                .place(self.describe_definer(other, symbol));
+            reporter.warn(&warning.remedy("define it in one file, and declare it extern in the others"));
+        }
     }
 
     /// Prints what `--trace` and `--trace-symbol` ask for.

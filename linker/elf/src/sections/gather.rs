@@ -19,10 +19,12 @@ const MERGE_FLAGS: u32 = elf::SHF_MERGE | elf::SHF_STRINGS;
 /// The output sections that inputs make up, in order of first appearance, with their members at their offsets.
 pub fn gather<'a>(program: &Program<'a>, kept: &Kept, reporter: &Reporter) -> Result<Vec<OutputSection<'a>>> {
     let order = Order::new(program, kept, reporter)?;
-    let groups = group_by_key(program.sections.ids().filter(|&id| kept.is_emitted(id)), |&id| {
+    let is_member = |&id: &SectionId| kept.is_emitted(id) && !program.is_exception_index(&program.sections[id]);
+    let groups = group_by_key(program.sections.ids().filter(is_member), |&id| {
         let section = &program.sections[id];
         match description(program, id) {
             Some(description) => (&b""[..], [description as u32, 0, 0, 0, u32::MAX]),
+            None if program.is_unique(section) => (section.name, [0, 0, 0, 0, id.0 + 1]),
             None if program.options.relocatable => (section.name, relocatable::kind_of(program, id)),
             None => (program.output_name(section), [section.flags & (elf::SHF_TLS | elf::SHF_ALLOC), 0, 0, 0, 0]),
         }
@@ -58,6 +60,7 @@ fn assemble<'a>(program: &Program<'a>, kept: &Kept, order: &Order, mut members: 
     let description = description(program, members[0]);
     let name = match description {
         Some(index) => program.resolved.script().outputs[index].name,
+        None if program.is_unique(first) => first.name,
         None => program.output_name(first),
     };
     order.sort(program, name, description.is_some(), &mut members);

@@ -4,13 +4,15 @@
 //! only the inputs and the image, never another block's bytes. Threads can therefore fill them in any order.
 
 use super::relocate::{self, Destination};
-use super::{frames, linkage, retained, symbols, thunks};
+use super::{exception_index, frames, linkage, retained, symbols, thunks};
 use crate::arch::Arch;
 use crate::layout::Image;
 use crate::sections::{Chunk, Member, OutputSection, Synthetic};
 use ingot_diagnostics::{Diagnostic, Error, Result};
+use ingot_linker_common::collect::all_or_errors;
 use ingot_linker_common::ids::SectionId;
 use object::elf;
+use rayon::prelude::*;
 
 const BLOCK_SIZE: u64 = 256 << 10;
 
@@ -86,10 +88,24 @@ pub fn fill<A: Arch>(image: &Image<'_>, block: &Block<'_>, buffer: &mut Vec<u8>)
             Chunk::Relocations(id) => retained::relocations(image, id, out, &mut errors),
             Chunk::FrameRelocations(part) => retained::frame_relocations(image, part, out, &mut errors),
             Chunk::Group(object, group) => retained::group(image, object, group, out),
-            Chunk::Compressed(index) => out.copy_from_slice(&image.layout.compressed[index as usize]),
+            Chunk::Prepared(index) => out.copy_from_slice(&image.layout.prepared[index as usize]),
         }
     }
     Error::unless_empty(errors)
+}
+
+/// All the bytes of a section, for what is derived from them.
+pub fn contents<A: Arch>(image: &Image<'_>, section: &OutputSection<'_>) -> Result<Vec<u8>> {
+    let blocks = all_or_errors(cut(image, section).into_par_iter().map(|block| {
+        let mut buffer = Vec::new();
+        fill::<A>(image, &block, &mut buffer)?;
+        Ok((block.start as usize, buffer))
+    }))?;
+    let mut bytes = vec![0; section.file_size() as usize];
+    for (start, block) in blocks {
+        bytes[start..][..block.len()].copy_from_slice(&block);
+    }
+    Ok(bytes)
 }
 
 fn input<A: Arch>(image: &Image<'_>, id: SectionId, address: u64, out: &mut [u8], errors: &mut Vec<Diagnostic>) {
@@ -99,12 +115,13 @@ fn input<A: Arch>(image: &Image<'_>, id: SectionId, address: u64, out: &mut [u8]
     }
     let bytes = &mut out[..section.data.len()];
     bytes.copy_from_slice(section.data);
-    if image.program.options.relocatable {
-        return;
-    }
     let Some(object) = image.program.object_of(section) else { return };
     let destination = Destination { bytes, address, section: id, start: 0, errors };
-    if section.has(elf::SHF_ALLOC) {
+    if image.program.options.relocatable {
+        if !A::FORMAT.has_addends {
+            retained::store_addends::<A>(image, object, section.relocations, destination);
+        }
+    } else if section.has(elf::SHF_ALLOC) {
         relocate::apply_loaded::<A>(image, object, section.relocations, destination);
     } else {
         relocate::apply_unloaded::<A>(image, object, destination);
@@ -133,6 +150,7 @@ fn synthetic<A: Arch>(
                 errors.push(error);
             }
         }
+        Synthetic::ExceptionIndex => exception_index::write(image, address, out, errors),
         Synthetic::DynamicSymbols => symbols::dynamic_symbols(image, out),
         Synthetic::Symbols => symbols::symbols(image, part, out),
         Synthetic::SymbolSections => symbols::extended_indices(image, part, out),
@@ -142,7 +160,7 @@ fn synthetic<A: Arch>(
         Synthetic::PackedRelocations => linkage::packed_relocations(image, out),
         Synthetic::Plt => linkage::plt::<A>(image, out),
         Synthetic::Stubs => linkage::stubs::<A>(image, out),
-        Synthetic::Got => linkage::got(image, out),
+        Synthetic::Got => linkage::got::<A>(image, out),
         Synthetic::GotPlt => linkage::got_plt::<A>(image, out),
         Synthetic::Dynamic => linkage::dynamic(image, out),
         Synthetic::SectionNames => out.copy_from_slice(&image.layout.section_names),

@@ -3,7 +3,7 @@
 //! Ingot's own takes what it can, unless the level wants libLLVM's code for the function. That is decided by what the
 //! function is and how often it runs, never by a share of the program, so an edit moves no other function.
 
-use crate::analysis::{Frequencies, is_busy};
+use crate::analysis::Frequencies;
 use crate::config::Config;
 use crate::engine::{Analysis, Code, Program, View};
 use crate::session::Session;
@@ -145,7 +145,6 @@ fn preference(program: &Program<'_>, config: &Config, id: GlobalId, assessment: 
         _ if is_cold => None,
         _ if config.level == Level::O3 => Some(Obstacle::Level),
         _ if assessment.has_plain_loop => Some(Obstacle::Loop),
-        _ if is_busy(program, id) && std::env::var_os("T_BUSY").is_some() => Some(Obstacle::Hot),
         _ => None,
     }
 }

@@ -119,6 +119,7 @@ fn are_alike(program: &Program<'_>, a: usize, b: usize) -> bool {
     a == b
         || first.header.named(flags()) == second.header.named(flags())
             && first.version_bindings == second.version_bindings
+            && first.placement_class == second.placement_class
 }
 
 fn single_part(program: &Program<'_>, definitions: Vec<GlobalId>) -> Part {

@@ -8,7 +8,9 @@ use super::object_file::{self, ObjectFile};
 use super::search::SearchPath;
 use super::shared::SharedFile;
 use super::symbols::FileSymbols;
-use super::{Contents, File, ir_text, raw};
+use super::widen::widen;
+use super::{Contents, File, gcc, ir_text, raw};
+use crate::gcc_plugin::Location;
 use crate::options::{InputMode, Options, Source};
 use crate::origin::Origin;
 use crate::script::Script;
@@ -16,7 +18,7 @@ use ingot_bitcode::symtab::{SymbolTable, is_bitcode};
 use ingot_diagnostics::{Diagnostic, Error, Reporter, Result};
 use ingot_files::{Storage, text};
 use ingot_linker_common::collect::all_or_errors;
-use ingot_linker_common::{Machine, ParseError, ParseResult, archive};
+use ingot_linker_common::{Machine, ParseError, ParseResult, Pattern, archive};
 use object::{LittleEndian as LE, elf};
 use rayon::prelude::*;
 use rustc_hash::FxHashSet;
@@ -29,6 +31,8 @@ pub struct Loader<'data> {
     /// Every file that was read, in order.
     pub paths: Vec<PathBuf>,
     pub script: Script<'data>,
+    /// The contents of each of those.
+    contents: Vec<&'data [u8]>,
     reporter: &'data Reporter,
     search: SearchPath<'data>,
     lazy_archives: FxHashSet<PathBuf>,
@@ -57,6 +61,7 @@ impl<'data> Loader<'data> {
             options,
             storage,
             paths: Vec::new(),
+            contents: Vec::new(),
             script: Script::default(),
             reporter,
             search: SearchPath::new(options),
@@ -100,10 +105,35 @@ impl<'data> Loader<'data> {
         self.parse_pending()
     }
 
+    /// The library that a `DT_NEEDED` entry of `user` names. `None` if it is nowhere to be found.
+    pub fn load_needed_library(&mut self, name: &'data [u8], user: &File<'data>) -> Result<Option<File<'data>>> {
+        let Some(library) = user.shared() else { return Ok(None) };
+        let found = self.search.needed_library(name, Path::new(user.name()), library.run_path, self.options);
+        let Some(path) = found else { return Ok(None) };
+        let bytes = self.open(&path)?;
+        if !bytes.starts_with(&elf::ELFMAG) {
+            return Ok(None);
+        }
+        let origin = Origin { name: path.display().to_string(), ..Origin::default() };
+        let mode = InputMode { as_needed: true, copies_needed: library.copies_needed, ..InputMode::default() };
+        self.enqueue(Unparsed { origin, bytes, default_soname: name, mode });
+        Ok(self.parse_pending()?.pop().filter(|file| file.shared().is_some()))
+    }
+
+    /// The file to write. `-` stands for standard output.
+    pub fn output(&self) -> &'data Path {
+        match self.script.output {
+            Some(name) if !self.options.names_output => super::search::as_path(name),
+            _ => &self.options.output,
+        }
+    }
+
     pub fn open(&mut self, path: &Path) -> Result<&'data [u8]> {
+        let cannot_open = |error| Diagnostic::new(format!("cannot open {}: {error}", path.display()));
+        let bytes = self.storage.open(path).map_err(cannot_open)?;
         self.paths.push(path.to_owned());
-        let cannot_open = |error| Diagnostic::new(format!("cannot open {}: {error}", path.display())).into();
-        self.storage.open(path).map_err(cannot_open)
+        self.contents.push(bytes);
+        Ok(bytes)
     }
 
     pub fn find_script(&self, name: &Path) -> PathBuf {
@@ -132,6 +162,10 @@ impl<'data> Loader<'data> {
     }
 
     fn add_file(&mut self, path: &Path, named: Named, mode: InputMode) -> Result<()> {
+        let is_match =
+            |glob: &[u8]| Pattern::new(glob, false, false).is_ok_and(|it| it.matches(path.as_os_str().as_bytes()));
+        let remapped = self.options.remapped_inputs.iter().find(|(glob, _)| is_match(glob));
+        let path = remapped.map_or(path, |(_, replacement)| replacement);
         // Members stay available for the whole link, so a second mention of an archive adds nothing.
         if !mode.whole_archive && self.lazy_archives.contains(path) {
             return Ok(());
@@ -200,11 +234,21 @@ impl<'data> Loader<'data> {
         }));
         let mut errors = std::mem::take(&mut self.errors);
         match files {
-            Ok(files) if errors.is_empty() => return Ok(files),
+            Ok(mut files) if errors.is_empty() => {
+                gcc::read_symbols(&mut files, self.options, self.storage)?;
+                return Ok(files);
+            }
             Ok(_) => {}
             Err(error) => errors.extend(error.0),
         }
         Err(Error(errors))
+    }
+
+    /// Where on disk a file or an archive member is.
+    fn locate(&self, bytes: &[u8]) -> Option<Location> {
+        let position = self.contents.iter().position(|whole| whole.as_ptr_range().contains(&bytes.as_ptr()))?;
+        let offset = bytes.as_ptr().addr() - self.contents[position].as_ptr().addr();
+        Some(Location { path: self.paths[position].clone(), offset: offset as u64, size: bytes.len() as u64 })
     }
 
     fn parse(&self, file: &Unparsed<'data>) -> ParseResult<(Contents<'data>, FileSymbols<'data>)> {
@@ -221,9 +265,21 @@ impl<'data> Loader<'data> {
         }
         let unsupported = |what: &str| Err(ParseError::Unsupported(what.to_owned()));
         object_file::check_machine(file.bytes, self.machine())?;
-        match object_file::header(file.bytes)?.e_type.get(LE) {
+        let bytes = widen(file.bytes, self.storage)?;
+        match object_file::header(bytes)?.e_type.get(LE) {
             elf::ET_REL => {
-                let (object, interface) = ObjectFile::parse(file.bytes)?;
+                let parsed = ObjectFile::parse(bytes);
+                let is_for_gcc = || match &parsed {
+                    Ok((object, _)) => object.has_gcc_code() && gcc::is_lto_requested(),
+                    Err(error) => matches!(error, ParseError::GccIr),
+                };
+                if self.options.gcc_plugin.is_some()
+                    && is_for_gcc()
+                    && let Some(location) = self.locate(file.bytes)
+                {
+                    return Ok((Contents::GccCode(location), FileSymbols::default()));
+                }
+                let (object, interface) = parsed?;
                 if self.options.fat_lto_objects
                     && let Some(bitcode) = object.bitcode_in(b".llvm.lto")
                 {
@@ -235,7 +291,7 @@ impl<'data> Loader<'data> {
             elf::ET_DYN if self.options.relocatable => unsupported("it is a shared library, and -r makes an object"),
             elf::ET_DYN if file.mode.static_only => unsupported("it is a shared library, and -static is in force"),
             elf::ET_DYN => {
-                let (shared, interface) = SharedFile::parse(file.bytes, file.default_soname, file.mode.as_needed)?;
+                let (shared, interface) = SharedFile::parse(bytes, file.default_soname, file.mode)?;
                 Ok((Contents::Shared(shared), interface))
             }
             _ => unsupported("it is an executable or a core file, not an object or a shared library"),

@@ -3,6 +3,7 @@
 use super::{Loader, Named, mention};
 use crate::input::object_file;
 use crate::input::search::as_path;
+use crate::input::widen::widen;
 use crate::options::InputMode;
 use crate::script::{Command, Parser};
 use ingot_diagnostics::{Diagnostic, Result};
@@ -22,7 +23,7 @@ impl<'data> Loader<'data> {
             let path = self.search.script(as_path(name), earlier);
             Ok((keep(&path), self.open_text(&path).map_err(|error| mention(error, script))?))
         };
-        let commands = Parser::new(keep(script), text, &mut combined, &mut include).read_script();
+        let commands = Parser::new(keep(script), text, &mut combined, storage, &mut include).read_script();
         self.script = combined;
         let commands = commands?;
         self.open_scripts.push(identity);
@@ -35,6 +36,11 @@ impl<'data> Loader<'data> {
         for command in commands {
             match command {
                 Command::SearchDirectory(folder) => self.search.add(as_path(folder)),
+                Command::Startup(name) => {
+                    let earlier = self.pending.len();
+                    self.add_file(&self.search.script_input(name, script), Named::ByPath, mode)?;
+                    self.pending.rotate_left(earlier);
+                }
                 Command::Input { name, as_needed } => {
                     let mode = InputMode { as_needed: mode.as_needed || as_needed, ..mode };
                     if let Some(library) = name.strip_prefix(b"-l") {
@@ -51,13 +57,13 @@ impl<'data> Loader<'data> {
 
     pub(super) fn add_definition(&mut self, text: &'data [u8]) -> Result<()> {
         let mut include = |_: &[u8], _: &[Command<'_>]| Err(Diagnostic::new("--defsym cannot include a file").into());
-        Parser::new(Path::new("--defsym"), text, &mut self.script, &mut include).read_definition()
+        Parser::new(Path::new("--defsym"), text, &mut self.script, self.storage, &mut include).read_definition()
     }
 
     /// `--just-symbols` defines each global of a linked file as the number that it is there.
     pub(super) fn add_symbols_of(&mut self, path: &Path) -> Result<()> {
-        let symbols =
-            object_file::linked_globals(self.open(path)?).map_err(|it| it.in_file(&path.display().to_string()))?;
+        let symbols = widen(self.open(path)?, self.storage).and_then(object_file::linked_globals);
+        let symbols = symbols.map_err(|it| it.in_file(&path.display().to_string()))?;
         for (name, value) in symbols {
             let symbol = [b"\"", name, b"\""].concat();
             let value = value.to_string();

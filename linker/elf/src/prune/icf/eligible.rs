@@ -34,14 +34,16 @@ pub fn sections(program: &Program<'_>, live: &Liveness, probes: &Probes, folding
     for object in program.objects.iter() {
         for &(owner, dependent) in &object.dependents {
             let is_described = live.sections[dependent] && object.described_by(dependent) == Some(owner);
-            eligible[owner] &= !is_described || is_exception_table(&program.sections[dependent]);
+            let description = &program.sections[dependent];
+            eligible[owner] &=
+                !is_described || is_exception_table(description) || program.is_exception_index(description);
         }
     }
     eligible
 }
 
 fn is_constant(section: &Section<'_>) -> bool {
-    let is_ordinary = [".text", ".rodata", ".gcc_except_table"].iter().any(|base| section.is_named(base));
+    let is_ordinary = section.is_named(".text") || section.is_named(".rodata") || is_exception_table(section);
     section.kind == elf::SHT_PROGBITS
         && section.size > 0
         && section.pieces.is_none()
@@ -52,7 +54,7 @@ fn is_constant(section: &Section<'_>) -> bool {
 }
 
 fn is_exception_table(section: &Section<'_>) -> bool {
-    section.is_named(".gcc_except_table")
+    section.is_named(".gcc_except_table") || section.is_named(".ARM.extab")
 }
 
 fn section_of(program: &Program<'_>, symbol: SymbolId) -> Option<SectionId> {
