@@ -40,6 +40,7 @@ pub struct LlvmGenerator<'a> {
     tools: OnceLock<Option<std::result::Result<Tools, Diagnostic>>>,
     /// Whether jobs may have placeholders for their line numbers.
     allows_placeholders: bool,
+    is_replaceable: bool,
 }
 
 /// All that decides what becomes of a job, and so all that a worker is sent.
@@ -88,6 +89,7 @@ impl<'a> LlvmGenerator<'a> {
         Self {
             reason_for_version: needs.reason,
             allows_placeholders: !options.need_real_lines(has_descriptors),
+            is_replaceable: options.are_plain(has_descriptors),
             ..Self::with_state(state, options, file_versions, reporter)
         }
     }
@@ -122,6 +124,7 @@ impl<'a> LlvmGenerator<'a> {
             swapped_profile: OnceLock::new(),
             tools: OnceLock::new(),
             allows_placeholders: false,
+            is_replaceable: false,
         }
     }
 
@@ -140,7 +143,7 @@ impl<'a> LlvmGenerator<'a> {
 
     /// Whether another back end can stand in: no option asks for something that only LLVM does.
     pub fn is_replaceable(&self) -> bool {
-        self.options.are_plain()
+        self.is_replaceable
     }
 
     /// The library, loaded on first use.

@@ -118,9 +118,10 @@ impl Options {
             || self.arguments.iter().any(has_effect)
     }
 
-    pub(crate) fn are_plain(&self) -> bool {
+    /// Whether they leave the code as any back end would make it.
+    pub(crate) fn are_plain(&self, has_descriptors: bool) -> bool {
         let Profiles { sample, context_sensitive, instruments } = &self.profiles;
-        !self.need_real_lines(true)
+        !self.need_real_lines(has_descriptors)
             && self.opt_level.is_none()
             && sample.is_none()
             && context_sensitive.is_none()

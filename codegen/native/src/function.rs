@@ -34,6 +34,11 @@ pub fn compile(
     let section = add_section(unit, id, global, facts, function.is_small);
     let assembled = assemble(&generated.code, &unit.target.branches, &mut unit.object[section]);
     unit.object.define(symbol, section, 0, assembled.size.into(), elf::STT_FUNC);
+    // A label that no jump reaches still needs an address.
+    for label in global.body().into_iter().flat_map(|body| &body.blocks).filter_map(|block| block.label) {
+        let label = unit.label(id, label);
+        unit.object[label].place = Place::Section(section, 0);
+    }
     define_labels(unit, &generated.code, &assembled, section);
     let personality = global.function().and_then(|function| function.personality);
     let personality = personality.and_then(|it| unit.context.as_global(it)).map(|it| unit.member(it)).transpose()?;

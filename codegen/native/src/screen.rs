@@ -103,15 +103,15 @@ impl Screen for NativeScreen {
     }
 
     fn definition(&self, subject: Subject<'_>, body: Option<&Body>) -> Verdict {
-        let Subject { context, layout, id, global, triple, declarations } = subject;
+        let Subject { context, layout, global, triple, declarations, .. } = subject;
         let target = Target::of(triple).ok_or(Obstacle::Target)?;
         check_interface(context, global)?;
         match (&global.kind, body) {
             (GlobalKind::Variable(variable), _) => {
                 require(global.attributes == AttrsId::NONE, Obstacle::Attribute)?;
-                variable.initializer.map_or(Ok(()), |value| check_initializer(context, layout, id, value))
+                variable.initializer.map_or(Ok(()), |value| check_initializer(subject, value))
             }
-            (GlobalKind::Alias(target), _) => check_initializer(context, layout, id, *target),
+            (GlobalKind::Alias(target), _) => check_initializer(subject, *target),
             (GlobalKind::Function(function), Some(body)) => {
                 Traits::of(context, target, global.attributes, &self.settings)?;
                 require(function.gc.is_none() && function.prefix.or(function.prologue).is_none(), Obstacle::Symbol)?;

@@ -1,7 +1,6 @@
 //! Reduces an initializer to bytes and relocations.
 
 use ingot_bitcode::ir::{BinaryOp, ConstId, ConstKind, Context, DataLayout, Expression, GlobalId, Type, TypeId};
-use ingot_codegen::Obstacle;
 
 /// Deeper expressions go to libLLVM, which keeps the recursion here shallow.
 const MAX_DEPTH: u32 = 64;
@@ -34,15 +33,6 @@ pub struct Reader<'a> {
     pub layout: &'a DataLayout,
     /// The variable that has the initializer.
     pub owner: GlobalId,
-}
-
-pub fn check_initializer(
-    context: &Context,
-    layout: &DataLayout,
-    owner: GlobalId,
-    value: ConstId,
-) -> Result<(), Obstacle> {
-    Reader { context, layout, owner }.walk(value, 0, &mut |_, _| {}).ok_or(Obstacle::Constant)
 }
 
 impl Reader<'_> {

@@ -4,7 +4,7 @@ use super::constants::{Piece, Reader, Referent, Sum};
 use super::{Place, Relocation, SectionId, SymbolId};
 use crate::unit::{Unit, is_emitted};
 use ingot_bitcode::ir::{ConstId, ConstKind, Global, GlobalId, GlobalKind, Header, Linkage, Type, UnnamedAddr};
-use ingot_codegen::{Obstacle, Partition};
+use ingot_codegen::{Obstacle, Partition, Subject};
 use object::elf::{self, SHF_ALLOC, SHF_TLS, SHF_WRITE, SHT_NOBITS, SHT_PROGBITS};
 
 const DEFAULT_PRIORITY: u128 = 65535;
@@ -113,6 +113,42 @@ struct Needs {
     has_addresses: bool,
 }
 
+impl Needs {
+    fn of(reader: Reader<'_>, value: ConstId) -> Result<Self, Obstacle> {
+        let mut needs = Self::default();
+        let mut note = |_, piece: Piece<'_>| match piece {
+            Piece::Bytes(bytes) => needs.has_bytes = needs.has_bytes || bytes.iter().any(|&byte| byte != 0),
+            Piece::Address(_, sum, _) => {
+                needs.has_relocations = true;
+                needs.has_addresses |= sum.minus.is_none();
+            }
+        };
+        reader.walk(value, 0, &mut note).ok_or(Obstacle::Constant)?;
+        Ok(needs)
+    }
+}
+
+/// For the value of a variable or an alias.
+pub fn check_initializer(subject: Subject<'_>, value: ConstId) -> Result<(), Obstacle> {
+    let Subject { context, layout, id, global, .. } = subject;
+    let needs = Needs::of(Reader { context, layout, owner: id }, value)?;
+    named_section(context.text(global.section), &needs).map(drop)
+}
+
+/// The type, if any, and the flags that the name of a section implies.
+fn named_section(name: &[u8], needs: &Needs) -> Result<(Option<u32>, u32), Obstacle> {
+    /// LLVM has rules of its own for these.
+    const RESERVED: [&[u8]; 4] = [b".llvm", b"llvm.", b"__llvm_cov", b".gnu.linkonce"];
+    let is_named = |stem: &[u8]| name.strip_prefix(stem).is_some_and(|rest| matches!(rest, [] | [b'.', ..]));
+    match NAMED_SECTIONS.iter().find(|(stem, ..)| is_named(stem)) {
+        Some(&(_, SHT_NOBITS, _)) if needs.has_bytes || needs.has_relocations => Err(Obstacle::Symbol),
+        Some(&(_, kind, flags)) => Ok((Some(kind), flags)),
+        None if name.starts_with(b".note") => Ok((Some(elf::SHT_NOTE), 0)),
+        None if RESERVED.iter().any(|start| name.starts_with(start)) => Err(Obstacle::Symbol),
+        None => Ok((None, 0)),
+    }
+}
+
 fn choose_section(
     unit: &mut Unit<'_>,
     id: GlobalId,
@@ -121,15 +157,7 @@ fn choose_section(
     size: u64,
     align: u64,
 ) -> Result<SectionId, Obstacle> {
-    let mut needs = Needs::default();
-    let mut note = |_, piece: Piece<'_>| match piece {
-        Piece::Bytes(bytes) => needs.has_bytes = needs.has_bytes || bytes.iter().any(|&byte| byte != 0),
-        Piece::Address(_, sum, _) => {
-            needs.has_relocations = true;
-            needs.has_addresses |= sum.minus.is_none();
-        }
-    };
-    reader(unit, id).walk(value, 0, &mut note).ok_or(Obstacle::Constant)?;
+    let needs = Needs::of(reader(unit, id), value)?;
     let explicit = unit.context.text(global.section);
     let is_constant = global.variable().is_some_and(|variable| variable.constant);
     let is_zero = !needs.has_bytes && !needs.has_relocations && !is_constant && explicit.is_empty();
@@ -146,20 +174,8 @@ fn choose_section(
     let is_mergeable = flags == 0 && !needs.has_relocations && global.unnamed_addr == UnnamedAddr::Global;
     flags |= SHF_ALLOC | if is_retained { elf::SHF_GNU_RETAIN } else { 0 };
     if !explicit.is_empty() {
-        let is_named = |name: &[u8]| explicit.strip_prefix(name).is_some_and(|rest| matches!(rest, [] | [b'.', ..]));
-        let (kind, more) = match NAMED_SECTIONS.iter().find(|(name, ..)| is_named(name)) {
-            Some(&(_, SHT_NOBITS, _)) if needs.has_bytes || needs.has_relocations => return Err(Obstacle::Symbol),
-            Some(&(_, kind, more)) => (kind, more),
-            None if explicit.starts_with(b".note") => (elf::SHT_NOTE, 0),
-            // LLVM has rules of its own for these.
-            None if [&b".llvm"[..], b"llvm.", b"__llvm_cov", b".gnu.linkonce"]
-                .iter()
-                .any(|it| explicit.starts_with(it)) =>
-            {
-                return Err(Obstacle::Symbol);
-            }
-            None => (kind, 0),
-        };
+        let (named_kind, more) = named_section(explicit, &needs)?;
+        let kind = named_kind.unwrap_or(kind);
         return Ok(unit.object.shared_section(explicit, kind, flags | more, group));
     }
     if is_mergeable && group.is_none() && !is_retained {

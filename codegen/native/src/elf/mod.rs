@@ -6,8 +6,7 @@ mod exceptions;
 mod frames;
 mod write;
 
-pub use constants::check_initializer;
-pub use data::{add_data, add_notes};
+pub use data::{add_data, add_notes, check_initializer};
 pub use exceptions::ExceptionTable;
 pub use frames::{Frames, add_frame};
 

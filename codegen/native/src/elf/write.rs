@@ -145,7 +145,6 @@ impl Object {
         };
         let mut is_listed: Vec<bool> = self.symbols.iter().map(is_defined).collect();
         let relocated = self.sections.iter().flat_map(|section| &section.relocations).map(|it| it.symbol);
-        // A label that no jump can reach has no place, and stands for address zero.
         for symbol in relocated.filter(|&symbol| !self[symbol].is_temporary) {
             is_listed[symbol.0 as usize] = true;
         }

@@ -146,6 +146,8 @@ pub enum Op {
     FloatToInt {
         is_signed: bool,
     },
+    /// To an `I64`, rounding as the floating-point environment says. Only for a target without [`Op::FRound`].
+    FloatToNearest,
 
     /// Works on each lane of this type.
     Lanes(VectorOp, Ty),

@@ -44,10 +44,10 @@ pub struct Prepared {
 
 pub fn run(function: &mut Function, unit: &mut Unit<'_>, plan: Plan) -> Prepared {
     // Even unoptimized code must lose the calls that `__builtin_constant_p` has ruled out.
-    simplifycfg::clean(function, plan.optimizes);
+    let mut has_constants = simplifycfg::clean(function, plan.optimizes);
     let optimizes = plan.optimizes && !function.calls_twice_returning();
     if plan.optimizes {
-        simplify_thoroughly(function, optimizes);
+        has_constants = simplify_thoroughly(function, optimizes);
     }
     let has_copies = copies::expand(function);
     if plan.optimizes {
@@ -55,7 +55,12 @@ pub fn run(function: &mut Function, unit: &mut Unit<'_>, plan: Plan) -> Prepared
             simplify::run(function);
         }
         dce::remove_dead(function);
-        simplifycfg::clean(function, true);
+        has_constants |= simplifycfg::clean(function, true);
+    }
+    if has_constants {
+        simplify::fold_constants(function);
+    }
+    if plan.optimizes {
         if plan.allows_jump_tables {
             lookup::replace_switches(function, unit);
         }
@@ -81,7 +86,8 @@ pub fn run(function: &mut Function, unit: &mut Unit<'_>, plan: Plan) -> Prepared
     }
 }
 
-fn simplify_thoroughly(function: &mut Function, promotes: bool) {
+/// Says whether constants are yet to be folded.
+fn simplify_thoroughly(function: &mut Function, promotes: bool) -> bool {
     for round in 0..MAX_ROUNDS {
         if round > 0 && promotes && !function.slots.is_empty() {
             // A dead sum would keep a slot's address in use.
@@ -97,7 +103,8 @@ fn simplify_thoroughly(function: &mut Function, promotes: bool) {
         if threading::thread_jumps(function) {
             simplifycfg::clean(function, true);
         } else if !has_decided {
-            break;
+            return false;
         }
     }
+    true
 }

@@ -82,6 +82,24 @@ pub fn run(function: &mut Function) -> bool {
     has_decided
 }
 
+/// Folds the nodes that have a constant argument, and changes nothing else. Selection relies on what folding promises.
+pub fn fold_constants(function: &mut Function) {
+    let cfg = function.cfg();
+    let mut builder = Builder::new(function, BlockId::ENTRY);
+    for &block in &cfg.order {
+        builder.block = block;
+        for value in std::mem::take(&mut builder[block].nodes) {
+            builder.resolve_args(value);
+            if builder[value].uses().iter().any(|&arg| builder.is_floating(arg)) {
+                builder.add_again(value);
+            } else {
+                builder[block].nodes.push(value);
+            }
+        }
+    }
+    function.resolve_all();
+}
+
 /// A comparison and its inverse ask the same.
 fn question(function: &Function, flag: Value) -> (Question, bool) {
     let node = &function[flag];

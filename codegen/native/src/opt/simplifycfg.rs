@@ -21,7 +21,8 @@ pub fn incoming(function: &Function) -> Incoming {
     Adjacency::new(function.blocks.len(), &edges)
 }
 
-pub fn clean(function: &mut Function, optimizes: bool) {
+/// Says whether a parameter has given way to a constant, whose users are then yet to be folded.
+pub fn clean(function: &mut Function, optimizes: bool) -> bool {
     if optimizes {
         skip_empty_blocks(function);
     }
@@ -30,11 +31,12 @@ pub fn clean(function: &mut Function, optimizes: bool) {
     }
     let cfg = remove_unreachable(function);
     let incoming = incoming(function);
-    remove_trivial_params(function, &cfg, &incoming);
+    let has_constants = remove_trivial_params(function, &cfg, &incoming);
     if optimizes {
         merge_blocks(function, &cfg, &incoming);
     }
     function.resolve_all();
+    has_constants
 }
 
 /// Empties the blocks that nothing reaches. The result still lists them as predecessors.
@@ -127,8 +129,8 @@ fn keep_if_params_escape(function: &Function, is_skipped: &mut [bool]) {
     }
 }
 
-/// Replaces each parameter that only ever has one value.
-fn remove_trivial_params(function: &mut Function, cfg: &Cfg, incoming: &Incoming) {
+/// Replaces each parameter that only ever has one value. Says whether any such value is a constant.
+fn remove_trivial_params(function: &mut Function, cfg: &Cfg, incoming: &Incoming) -> bool {
     let with_params: Vec<BlockId> = cfg.order.iter().copied().filter(|&it| !function[it].params.is_empty()).collect();
     for _ in 0..MAX_SWEEPS {
         let mut changed = false;
@@ -142,9 +144,12 @@ fn remove_trivial_params(function: &mut Function, cfg: &Cfg, incoming: &Incoming
             break;
         }
     }
+    let mut params = with_params.iter().flat_map(|&block| &function[block].params);
+    let has_constants = params.any(|&param| function.is_floating(function.resolve(param)));
     for block in with_params {
         retain_params(function, incoming, block, |function, param| function[param].op == Op::Param);
     }
+    has_constants
 }
 
 fn replace_if_trivial(function: &mut Function, edges: &[(BlockId, u32)], param: Value, index: usize) -> bool {

@@ -47,13 +47,7 @@ impl Translator<'_, '_> {
         match op {
             FloatOp::Abs => self.b.unary(Op::FAbs, value),
             FloatOp::Sqrt => self.b.unary(Op::FSqrt, value),
-            FloatOp::CopySign => {
-                let [magnitude, sign] = [value, args[1]].map(|float| self.b.reinterpret(float, ty.as_int()));
-                let magnitude = self.b.mask(magnitude, ty.bits() - 1);
-                let sign = self.b.immediate(Op::And, sign, 1 << (ty.bits() - 1));
-                let bits = self.b.binary(Op::Or, magnitude, sign);
-                self.b.reinterpret(bits, ty)
-            }
+            FloatOp::CopySign => self.copy_sign(value, args[1]),
             FloatOp::Fma | FloatOp::MulAdd if self.features.has_fma => self.b.add(Op::Fma, ty, args),
             FloatOp::Fma => self.call_math("fma", args, ty),
             FloatOp::MulAdd => {
@@ -79,16 +73,67 @@ impl Translator<'_, '_> {
             }
             FloatOp::Extreme(cond) => self.extreme(cond, value, args[1]),
             FloatOp::Library(name) => self.call_math(name, args, result),
-            FloatOp::ToLong(name) => {
-                let long = self.call_math(name, args, Ty::I64);
+            FloatOp::RoundAway if self.features.has_rounding => self.round_away(value),
+            FloatOp::RoundAway => self.call_math("round", args, ty),
+            FloatOp::AwayToInt | FloatOp::NearestInt => {
+                let long = self.round_to_long(op, value);
                 self.b.zero_extend(long, result)
             }
+            FloatOp::PowerOfInt if let Some(exponent) = self.b.as_constant(args[1]) => self.power(value, exponent),
             FloatOp::PowerOfInt => {
                 let name = if ty == Ty::F32 { "__powisf2" } else { "__powidf2" };
                 call_runtime(&mut self.b, self.unit, name, args, &[ty])[0]
             }
             FloatOp::Classify => self.classify(value, self.b.as_constant(args[1]).unwrap_or(0)),
         }
+    }
+
+    fn copy_sign(&mut self, magnitude: Value, sign: Value) -> Value {
+        let ty = self.b.ty(magnitude);
+        let [magnitude, sign] = [magnitude, sign].map(|float| self.b.reinterpret(float, ty.as_int()));
+        let magnitude = self.b.mask(magnitude, ty.bits() - 1);
+        let sign = self.b.immediate(Op::And, sign, 1 << (ty.bits() - 1));
+        let bits = self.b.binary(Op::Or, magnitude, sign);
+        self.b.reinterpret(bits, ty)
+    }
+
+    /// Adding exactly a half would carry the number just below it up to one.
+    fn round_away(&mut self, value: Value) -> Value {
+        let ty = self.b.ty(value);
+        let half = self.b.float(ty, 0.5);
+        let nearly_half = self.b.as_constant(half).unwrap_or(0) - 1;
+        let nearly_half = self.b.constant(ty, nearly_half);
+        let step = self.copy_sign(nearly_half, value);
+        let sum = self.b.binary(Op::FAdd, value, step);
+        self.b.unary(Op::FRound(Rounding::TowardZero), sum)
+    }
+
+    fn round_to_long(&mut self, op: FloatOp, value: Value) -> Value {
+        let whole = match (op, self.features.has_rounding) {
+            (FloatOp::AwayToInt, false) => return self.call_math("lround", &[value], Ty::I64),
+            (FloatOp::AwayToInt, true) => self.round_away(value),
+            (_, false) => return self.b.add(Op::FloatToNearest, Ty::I64, &[value]),
+            (_, true) => self.b.unary(Op::FRound(Rounding::CurrentExact), value),
+        };
+        self.b.add(Op::FloatToInt { is_signed: true }, Ty::I64, &[whole])
+    }
+
+    /// Multiplies in the order of the runtime's `__powidf2`.
+    fn power(&mut self, base: Value, exponent: i64) -> Value {
+        let ty = self.b.ty(base);
+        let one = self.b.float(ty, 1.0);
+        let mut product = None;
+        let mut square = base;
+        let mut rest = exponent.unsigned_abs();
+        while rest != 0 {
+            if rest & 1 != 0 {
+                product = Some(product.map_or(square, |product| self.b.binary(Op::FMul, product, square)));
+            }
+            square = self.b.binary(Op::FMul, square, square);
+            rest >>= 1;
+        }
+        let product = product.unwrap_or(one);
+        if exponent < 0 { self.b.binary(Op::FDiv, one, product) } else { product }
     }
 
     /// The first if the comparison holds, and else the second.

@@ -76,17 +76,20 @@ pub enum FloatOp {
     Extreme(FloatCond),
     /// The C library's function of this name.
     Library(&'static str),
-    /// The same, for one that returns a `long`.
-    ToLong(&'static str),
+    /// With halves going away from zero.
+    RoundAway,
+    /// The same, to an integer.
+    AwayToInt,
+    /// To an integer, as the floating-point environment says.
+    NearestInt,
     PowerOfInt,
     Classify,
 }
 
-const LIBRARY: [&str; 19] = [
+const LIBRARY: [&str; 18] = [
     "acos", "asin", "atan", "atan2", "cos", "cosh", "exp", "exp2", "exp10", "ldexp", "log", "log10", "log2", "pow",
-    "round", "sin", "sinh", "tan", "tanh",
+    "sin", "sinh", "tan", "tanh",
 ];
-const TO_LONG: [&str; 4] = ["llrint", "llround", "lrint", "lround"];
 
 impl Intrinsic {
     /// The name is without its `llvm.`.
@@ -151,6 +154,9 @@ impl Intrinsic {
             "trunc" => Float(FloatOp::Round(Rounding::TowardZero)),
             "nearbyint" => Float(FloatOp::Round(Rounding::Current)),
             "rint" => Float(FloatOp::Round(Rounding::CurrentExact)),
+            "round" => Float(FloatOp::RoundAway),
+            "lround" | "llround" => Float(FloatOp::AwayToInt),
+            "lrint" | "llrint" => Float(FloatOp::NearestInt),
             "minnum" => Float(FloatOp::Choose(FloatCond::LESS)),
             "maxnum" => Float(FloatOp::Choose(FloatCond::GREATER)),
             "minimum" => Float(FloatOp::Extreme(FloatCond::LESS)),
@@ -168,8 +174,7 @@ impl Intrinsic {
             "vector.reduce.smax" => Self::ReduceBy(Cond::SGt),
             "vector.reduce.umin" => Self::ReduceBy(Cond::ULt),
             "vector.reduce.umax" => Self::ReduceBy(Cond::UGt),
-            _ if let Some(name) = LIBRARY.into_iter().find(|&known| known == name) => Float(FloatOp::Library(name)),
-            _ => Float(FloatOp::ToLong(TO_LONG.into_iter().find(|&known| known == name)?)),
+            _ => Float(FloatOp::Library(LIBRARY.into_iter().find(|&known| known == name)?)),
         })
     }
 }

@@ -453,10 +453,15 @@ impl Encoder<'_, '_> {
     fn thread_local(&mut self, result: Reg, symbol: SymbolId, model: TlsModel) {
         if model == TlsModel::Dynamic {
             // The linker rewrites these sixteen bytes as one.
-            let (resolver, _) = self.unit.runtime_function("__tls_get_addr");
+            let (resolver, is_through_got) = self.unit.runtime_function("__tls_get_addr");
             self.code.bytes.push(0x66);
             binary(&mut self.code, forms::LEA, Ty::I64, RDI, Mem::relative(symbol, elf::R_X86_64_TLSGD, 0));
             self.code.next.is_glued = true;
+            if is_through_got {
+                self.code.bytes.extend([0x66, 0x48]);
+                let entry = Mem::relative(resolver, elf::R_X86_64_GOTPCRELX, 0);
+                return unary(&mut self.code, forms::CALL, Ty::I32, entry, 0);
+            }
             self.code.bytes.extend([0x66, 0x66, 0x48]);
             return encode::to_symbol(&mut self.code, encode::CALL, resolver);
         }

@@ -157,6 +157,8 @@ forms! {
     CVTSD2SS   = "cvtsd2ss"   0xF2 [0x0F, 0x5A]       Xmm,      Rm::Xmm(8),     None,      ONE;
     CVTSI2SS   = "cvtsi2ss"   0xF3 [0x0F, 0x2A]       Xmm,      Rm::Int,        None,      WIDE;
     CVTSI2SD   = "cvtsi2sd"   0xF2 [0x0F, 0x2A]       Xmm,      Rm::Int,        None,      WIDE;
+    CVTSS2SI   = "cvtss2si"   0xF3 [0x0F, 0x2D]       Int,      Rm::Xmm(4),     None,      WIDE;
+    CVTSD2SI   = "cvtsd2si"   0xF2 [0x0F, 0x2D]       Int,      Rm::Xmm(8),     None,      WIDE;
     CVTTSS2SI  = "cvttss2si"  0xF3 [0x0F, 0x2C]       Int,      Rm::Xmm(4),     None,      WIDE;
     CVTTSD2SI  = "cvttsd2si"  0xF2 [0x0F, 0x2C]       Int,      Rm::Xmm(8),     None,      WIDE;
 

@@ -48,6 +48,7 @@ impl Rules {
             Op::FConvert => Self::convert(s, value, by_type(ty, forms::CVTSD2SS, forms::CVTSS2SD), Ty::I32),
             Op::IntToFloat { .. } => Self::convert(s, value, by_type(ty, forms::CVTSI2SS, forms::CVTSI2SD), from),
             Op::FloatToInt { .. } => Self::read(s, value, by_type(from, forms::CVTTSS2SI, forms::CVTTSD2SI), ty, a),
+            Op::FloatToNearest => Self::read(s, value, by_type(from, forms::CVTSS2SI, forms::CVTSD2SI), ty, a),
             Op::FRound(mode) => {
                 let control = match mode {
                     Rounding::Even => 8,

@@ -24,8 +24,8 @@ pub fn chain(program: &Program<'_>, mut id: GlobalId) -> Vec<GlobalId> {
     if program.interface(id).initializer().is_some() { chain } else { Vec::new() }
 }
 
-/// Completes the declaration `import` of a global. `is_aliased` says that some alias leads to it.
-pub fn describe(program: &Program<'_>, id: GlobalId, is_aliased: bool, import: &mut LazyGlobal) {
+/// Completes the declaration `import` of a global. With `needs_definition`, a variable gets one that only describes it.
+pub fn describe(program: &Program<'_>, id: GlobalId, needs_definition: bool, import: &mut LazyGlobal) {
     let original = program.interface(id);
     if let GlobalKind::Alias(target) = original.kind {
         if chain(program, id).is_empty() {
@@ -35,7 +35,7 @@ pub fn describe(program: &Program<'_>, id: GlobalId, is_aliased: bool, import: &
             import.linkage = Linkage::AvailableExternally;
         }
     } else if let GlobalKind::Variable(variable) = &mut import.kind
-        && is_aliased
+        && needs_definition
         && variable.initializer.is_none()
     {
         variable.initializer = Some(program.context.zero(import.value_type));

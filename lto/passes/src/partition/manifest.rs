@@ -118,10 +118,11 @@ impl Manifests<'_> {
         let members = part.definitions.iter().enumerate();
         let definitions = members.map(|(position, &id)| self.member(id, position, &mut extra)).collect();
         extra.extend(self.lists(part));
+        let asks_for_sizes = self.purpose == Purpose::Compile && self.asks_for_sizes(part);
         Manifest {
             header: self.header(part),
             definitions,
-            imports: part.imports.iter().map(|&id| (id, self.import(part, id))).collect(),
+            imports: part.imports.iter().map(|&id| (id, self.import(part, id, asks_for_sizes))).collect(),
             extra,
             shares_types: part.shares_types,
             is_native: part.is_native,
@@ -192,7 +193,12 @@ impl Manifests<'_> {
         global
     }
 
-    fn import(&self, part: &Part, id: GlobalId) -> LazyGlobal {
+    /// Whether a function has `llvm.objectsize` still to be answered, as for `_FORTIFY_SOURCE`.
+    fn asks_for_sizes(&self, part: &Part) -> bool {
+        part.imports.iter().any(|&id| self.program.facts(id).intrinsic == Some(Intrinsic::ObjectSize))
+    }
+
+    fn import(&self, part: &Part, id: GlobalId, asks_for_sizes: bool) -> LazyGlobal {
         let program = self.program;
         let context = self.program.context;
         let original = self.program.interface(id);
@@ -217,7 +223,10 @@ impl Manifests<'_> {
             global.linkage = Linkage::AvailableExternally;
         }
         if self.purpose == Purpose::Compile {
-            aliases::describe(program, id, self.plan.is_aliased[id.index()], &mut global);
+            // LLVM trusts the size only of a definition.
+            let is_buffer = program.facts(id).exact && original.variable().is_some_and(|it| !it.constant);
+            let needs_definition = self.plan.is_aliased[id.index()] || asks_for_sizes && is_buffer;
+            aliases::describe(program, id, needs_definition, &mut global);
         }
         global
     }
