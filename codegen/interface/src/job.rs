@@ -37,11 +37,13 @@ pub struct Prepared {
     /// The real values, if the job has placeholders for line numbers and file checksums. Such a job survives an edit
     /// that only moves lines, and the driver writes the values into its object.
     pub placeholders: Placeholders,
+    /// What `--save-temps` keeps of a finished job, in place of its code.
+    pub source: Vec<u8>,
 }
 
 impl From<Job> for Prepared {
     fn from(job: Job) -> Self {
-        Self { job, placeholders: Placeholders::default() }
+        Self { job, placeholders: Placeholders::default(), source: Vec::new() }
     }
 }
 

@@ -60,7 +60,7 @@ fn write(partition: &Partition<'_>, stages: &[Stage]) -> Prepared {
     } else {
         (write_view(partition.context, &view), Placeholders::default())
     };
-    Prepared { job: job(bitcode, stages, partition.weight), placeholders }
+    Prepared { placeholders, ..job(bitcode, stages, partition.weight).into() }
 }
 
 /// A module that Ingot cannot model gets what its compiler would have run without LTO.

@@ -162,7 +162,7 @@ impl<'a> Backend<'a> {
         }
         let dwo_prefix = options.dwo_prefix.clone();
         let llvm = LlvmGenerator::new(self.generator_settings(output), options, &request.inputs, self.reporter);
-        let combined = Combined::new(&llvm, self.generator_settings(output), self.reporter);
+        let combined = Combined::new(&llvm, self.generator_settings(output), self.config().save_temps, self.reporter);
         let mut objects = self.link(request, &combined, &llvm)?;
         combined.check()?;
         if let Some(prefix) = dwo_prefix {

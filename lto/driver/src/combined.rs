@@ -1,6 +1,6 @@
 //! The code generator of a link: Ingot's own back end for the partitions that are meant for it, and libLLVM for the rest.
 
-use ingot_codegen::{CodeGenerator, Compiled, Identity, Job, Partition, Prepared, Screen, WorkerSetup};
+use ingot_codegen::{CodeGenerator, Compiled, Identity, Job, Partition, Prepared, Screen, Settings, WorkerSetup};
 use ingot_diagnostics::{Diagnostic, Reporter, Result};
 use ingot_llvm::LlvmGenerator;
 use ingot_native::{Failure, NativeScreen};
@@ -9,14 +9,15 @@ use std::sync::Mutex;
 pub struct Combined<'a> {
     llvm: &'a LlvmGenerator<'a>,
     native: NativeScreen,
+    saves_temps: bool,
     reporter: &'a Reporter,
     /// What the back end's own checks have found.
     faults: Mutex<Vec<Diagnostic>>,
 }
 
 impl<'a> Combined<'a> {
-    pub fn new(llvm: &'a LlvmGenerator<'a>, settings: ingot_codegen::Settings, reporter: &'a Reporter) -> Self {
-        Self { llvm, native: NativeScreen { settings }, reporter, faults: Mutex::default() }
+    pub fn new(llvm: &'a LlvmGenerator<'a>, settings: Settings, saves_temps: bool, reporter: &'a Reporter) -> Self {
+        Self { llvm, native: NativeScreen { settings }, saves_temps, reporter, faults: Mutex::default() }
     }
 
     /// Fails if the back end has caught itself in a fault.
@@ -43,7 +44,10 @@ impl CodeGenerator for Combined<'_> {
         }
         let _span = self.reporter.span("compile partition", || "with Ingot's back end".to_owned());
         match ingot_native::compile(&partition, &self.native.settings) {
-            Ok(object) => return Job::finished(object).into(),
+            Ok(object) => {
+                let source = if self.saves_temps { self.llvm.prepare(partition).job.code } else { Vec::new() };
+                return Prepared { source, ..Job::finished(object).into() };
+            }
             Err(Failure::Declined(obstacle)) => {
                 self.reporter.count("partitions passed on to libLLVM", 1);
                 self.reporter

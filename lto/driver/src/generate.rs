@@ -94,10 +94,8 @@ fn look_up(link: &Link<'_>, number: usize, partition: PreparedPartition, reasons
     let PreparedPartition { prepared, inputs, is_self_contained, .. } = partition;
     let cache = link.usable_cache();
     let keys = cache.map(|(_, identity)| ObjectKeys::of(&prepared, identity));
-    let Prepared { job, placeholders } = prepared;
-    if !job.is_finished {
-        save(link, number, link.generator.code_extension(), &job.code)?;
-    }
+    let Prepared { job, placeholders, source } = prepared;
+    save(link, number, link.generator.code_extension(), if job.is_finished { &source } else { &job.code })?;
     let names: Vec<&str> = inputs.iter().map(|&input| link.request.inputs[input].name).collect();
     let task = Some(Task { name: names.join(", "), job });
     let mut slot = Slot { keys, placeholders, inputs, is_self_contained, task, compiled: None };
@@ -216,6 +214,6 @@ fn save(link: &Link<'_>, number: usize, extension: &str, bytes: &[u8]) -> Result
 }
 
 fn unexpected_debug_info(link: &Link<'_>, inputs: &[usize]) -> Diagnostic {
-    let problem = Diagnostic::new("internal error: libLLVM's debug info is not of the expected form");
+    let problem = Diagnostic::new("internal error: the code generator's debug info is not of the expected form");
     link.name_inputs(problem, inputs).remedy("please report this; --strip-debug avoids it")
 }

@@ -47,7 +47,7 @@ pub struct ObjectKeys {
 }
 
 impl ObjectKeys {
-    pub fn of(Prepared { job, placeholders }: &Prepared, identity: Identity) -> Self {
+    pub fn of(Prepared { job, placeholders, .. }: &Prepared, identity: Identity) -> Self {
         let generated = Key::of(("object", identity, job.key()));
         let finished = if placeholders.is_empty() { generated } else { Key::of((generated, placeholders)) };
         Self { generated, finished }

@@ -90,11 +90,8 @@ pub fn choose(program: &Program<'_>, session: &mut Session<'_>, screen: Option<&
     let Some(screen) = screen.filter(|_| config.backend != Choice::Llvm) else {
         return vec![Some(Obstacle::Option); program.len()];
     };
-    let sources = program.sources.par_iter().map(|source| match source.version_bindings.is_empty() {
-        true => screen.module(program.context, &source.header).err(),
-        false => Some(Obstacle::Assembly),
-    });
-    let sources: Vec<Option<Obstacle>> = sources.collect();
+    let modules = (0..program.sources.len() as u32).into_par_iter();
+    let sources: Vec<Option<Obstacle>> = modules.map(|module| screen_module(program, screen, module)).collect();
     let judge = |id: GlobalId| {
         if !program.facts(id).live || !program.interface(id).is_definition() {
             return None;
@@ -118,6 +115,32 @@ pub fn choose(program: &Program<'_>, session: &mut Session<'_>, screen: Option<&
         }
     }
     obstacles
+}
+
+/// The answer is cached, because it takes the module's debug info, which a relink otherwise leaves unread.
+fn screen_module(program: &Program<'_>, screen: &dyn Screen, module: u32) -> Option<Obstacle> {
+    let context = program.context;
+    let source = &program.sources[module as usize];
+    if !source.version_bindings.is_empty() {
+        return Some(Obstacle::Assembly);
+    }
+    let ask = || {
+        let mut header = source.header.clone();
+        let units = context.name("llvm.dbg.cu");
+        for (_, nodes) in header.named_metadata.iter_mut().filter(|(name, _)| *name == units) {
+            *nodes = program.compile_units(module).to_vec();
+        }
+        screen.module(context, &header).err()
+    };
+    let Some(cache) = program.cache() else { return ask() };
+    let key = (0, cache.key(context, "screen").put(&cache.contents(module)).put(&source.header).fingerprint());
+    cache.find(context, module, key, |entry| entry.get()).unwrap_or_else(|| {
+        let obstacle = ask();
+        cache.add(context, module, key, |entry| {
+            entry.put(&obstacle);
+        });
+        obstacle
+    })
 }
 
 /// Why libLLVM should have a function that either could compile.
