@@ -58,6 +58,10 @@ pub fn write(dwarf: &mut Dwarf, unit: &mut Unit<'_>) -> Result<()> {
                 RelocationTarget::Symbol(symbol) => SymbolId(symbol as u32),
                 RelocationTarget::Section(id) => object[*added.get(&id).ok_or(Obstacle::DebugInfo)?].symbol,
             };
+            if target == RelocationTarget::Section(SectionId::DebugAbbrev) {
+                // The driver finds each unit's table without applying relocations.
+                object[section].bytes[offset..][..4].copy_from_slice(&(addend as u32).to_le_bytes());
+            }
             let mut kind = if size == 4 { kinds.absolute_32 } else { kinds.absolute_64 };
             if object[symbol].kind == elf::STT_TLS {
                 // gimli can relocate only the operand of `DW_OP_addr`, and this is an offset rather than an address.
