@@ -11,6 +11,7 @@
 mod job;
 mod key;
 mod partition;
+mod pragmas;
 mod screen;
 mod settings;
 pub mod split_dwarf;
@@ -18,6 +19,7 @@ pub mod split_dwarf;
 pub use job::{Compiled, Job, Prepared};
 pub use key::Key;
 pub use partition::{FunctionFacts, Heat, Partition};
+pub use pragmas::has_loop_pragma;
 pub use screen::{Choice, Declaration, Declarations, Obstacle, Screen, Subject};
 pub use settings::{Level, Relocation, Settings};
 

@@ -2,7 +2,8 @@
 
 use crate::intrinsics::Intrinsics;
 use ingot_bitcode::analysis::{LoopId, LoopTree};
-use ingot_bitcode::ir::{BlockId, Body, Cfg, Context, InstId, Name, Op};
+use ingot_bitcode::ir::{BlockId, Body, Cfg, Context, InstId, Op};
+use ingot_codegen::has_loop_pragma;
 
 /// A block with fewer operations of one kind has nothing worth packing into vectors.
 const MIN_FLOAT_OPERATIONS: usize = 2;
@@ -11,8 +12,6 @@ const MIN_INTEGER_OPERATIONS: usize = 4;
 pub const MAX_PLAIN_LOOP_BLOCKS: usize = 24;
 /// Interpreters have a few hundred cases.
 const HUGE_SWITCH_CASES: usize = 1_000;
-/// Deeper loops count as part of the one around them, which keeps the analysis linear.
-const MAX_LOOP_DEPTH: u32 = 8;
 
 pub struct Shape {
     pub has_loop: bool,
@@ -35,7 +34,7 @@ impl Shape {
             blocks.len() <= MAX_PLAIN_LOOP_BLOCKS && !blocks.iter().flat_map(|&it| &body[it].insts).any(is_opaque_call)
         };
         let terminators = || cfg.order.iter().map(|&block| body.terminator(block));
-        let has_pragma = terminators().any(|id| has_pragma(context, body, id));
+        let has_pragma = terminators().any(|id| has_loop_pragma(context, body, id));
         Self {
             has_loop: !loops.is_empty(),
             has_plain_loop: has_pragma || loops.ids().any(is_plain),
@@ -46,20 +45,8 @@ impl Shape {
     }
 }
 
-/// The blocks of each loop that is not too deep to count.
-pub fn outer_loops(loops: &LoopTree) -> impl Iterator<Item = &[BlockId]> {
-    loops.ids().filter(|&id| loops[id].depth <= MAX_LOOP_DEPTH).map(|id| loops.blocks(id))
-}
-
 fn is_huge_switch(body: &Body, terminator: InstId) -> bool {
     body[terminator].op == Op::Switch && body.operands(terminator).len() / 2 > HUGE_SWITCH_CASES
-}
-
-fn has_pragma(context: &Context, body: &Body, terminator: InstId) -> bool {
-    let Some(hints) = body.attachment(terminator, Name::LOOP) else { return false };
-    let hints = context.tuple_operands(hints);
-    let mut names = hints.filter_map(|hint| context.metadata_text(context.tuple_operands(hint).next()?));
-    names.any(|name| [&b".enable"[..], b".count", b".full", b".width"].iter().any(|ending| name.ends_with(ending)))
 }
 
 fn repeats_stores(body: &Body, block: BlockId) -> bool {

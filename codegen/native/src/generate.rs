@@ -71,9 +71,10 @@ pub fn generate<B: Backend>(
         !probes && traits.signing != Signing::Always && outside.all(|&block| !allocation.needs_frame(problem, block))
     };
     let start = frame_start.filter(is_avoided).unwrap_or(BlockId::ENTRY);
+    let named = function.assemblies.iter().fold(0, |set, assembly| set | assembly.registers());
     let plan = FramePlan {
         has_frame_pointer,
-        saved: allocation.used & registers.preserved,
+        saved: (allocation.used | named) & registers.preserved,
         has_calls,
         start,
         has_unknown_callers,

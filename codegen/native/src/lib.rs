@@ -6,6 +6,7 @@
 //! can put the rest into partitions for libLLVM.
 
 mod aarch64;
+mod assembly;
 mod dwarf;
 mod elf;
 mod function;

@@ -3,10 +3,11 @@
 //! It shares the translator's tables of types, conventions and intrinsics. What slips through still does no harm: the
 //! translator declines it, and libLLVM then gets the whole partition.
 
+use crate::assembly::Assembly;
 use crate::elf::check_initializer;
 use crate::target::Target;
 use crate::traits::Traits;
-use crate::translate::{Attributes, IntOp, Intrinsic, Scalar, check_atomic, is_barrier, is_known_atomic, leaves};
+use crate::translate::{Attributes, IntOp, Intrinsic, Scalar, check_atomic, is_known_atomic, leaves};
 use ingot_bitcode::ir::{
     Attr, Attribute, AttrsId, BinaryOp, Body, Call, ConstKind, Context, DataLayout, Expression, Global, GlobalId,
     GlobalKind, Header, InstId, Name, Op, Ordering, Slot, Tail, TypeId, Value,
@@ -227,7 +228,8 @@ impl Checker<'_> {
         let callee = self.body.operands(id)[0].as_constant().map(|callee| &context.constant(callee).kind);
         let declared = match callee {
             Some(ConstKind::InlineAsm(asm)) => {
-                return require(is_barrier(context, asm) && !self.body[id].op.is_terminator(), Obstacle::Assembly);
+                let is_known = Assembly::new(context, self.target, asm).is_some();
+                return require(is_known && !self.body[id].op.is_terminator(), Obstacle::Assembly);
             }
             Some(&ConstKind::Global(callee)) => Some(self.declaration(callee)),
             _ => None,

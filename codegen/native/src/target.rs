@@ -1,5 +1,6 @@
 //! All that the shared code knows of a target.
 
+use crate::assembly::Assembler;
 use crate::generate::Generate;
 use crate::lir::{Builder, Ty, Value, VectorOp};
 use crate::machine::{Branches, Reg, Registers, UnwindState};
@@ -26,6 +27,7 @@ pub struct Target {
     /// Fills a `va_list`, given the first variable argument on the stack, the saved registers, and how many integer and
     /// floating-point ones the named arguments take.
     pub start_list: fn(&mut Builder<'_>, Value, Value, Value, [i64; 2]),
+    pub assembler: Assembler,
     pub has_vector_op: fn(VectorOp, Ty) -> bool,
     /// From a CPU and a list of features. `None` if they ask for something that the back end does not do.
     pub features: fn(&[u8], &[u8]) -> Option<Features>,

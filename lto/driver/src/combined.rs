@@ -42,7 +42,8 @@ impl CodeGenerator for Combined<'_> {
         if !partition.is_native {
             return self.llvm.prepare(partition);
         }
-        let _span = self.reporter.span("compile partition", || "with Ingot's back end".to_owned());
+        let source = String::from_utf8_lossy(&partition.header.source_filename).into_owned();
+        let _span = self.reporter.span("compile partition", || format!("{source}, with Ingot's back end"));
         match ingot_native::compile(&partition, &self.native.settings) {
             Ok(object) => {
                 let source = if self.saves_temps { self.llvm.prepare(partition).job.code } else { Vec::new() };

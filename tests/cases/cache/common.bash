@@ -25,8 +25,8 @@ C
     link_program -Wl,--no-lto-cache -o cold
 }
 
-# Leaves what --time and warnings say in ./report.
-link_program() { cc --ld-path="$INGOT" main.o a.o b.o c.o d.o -Wl,--time "$@" 2>report; }
+# Leaves what --time and warnings say in ./report. A case that is about libLLVM's jobs sets `backend`.
+link_program() { cc --ld-path="$INGOT" main.o a.o b.o c.o d.o -Wl,--time ${backend:+"-Wl,--lto-backend=$backend"} "$@" 2>report; }
 
 # relink [FLAG...]: the link gives the same bytes as one without a cache.
 # shellcheck disable=SC2120 # Most callers have no flags.

@@ -1,6 +1,6 @@
 # shellcheck shell=bash
 # With -g, warm links equal cold ones when an edit moves a shared type or changes what becomes of a variable, and the
-# edit recompiles few partitions.
+# edit gives libLLVM few partitions to compile.
 {
     echo 'struct pair { int first, second; }; enum side { LEFT, RIGHT }; typedef struct { enum side side; } rare;'
     echo 'extern int factor, seen; volatile int total;'
@@ -16,21 +16,26 @@ echo 'extern int factor, seen; extern void *const volatile all[]; int main(int n
 # relink MOST: rebuilds at most that many partitions.
 relink() {
     cc -O1 -g -flto=thin -c big.c values.c main.c
-    cc --ld-path="$INGOT" big.o values.o main.o -Wl,--time -o app 2>report
+    link_with auto
+    link_with llvm
+    [ "$(grep 'partitions rebuilt' report | grep -Eo '[0-9]+' | awk '{ sum += $1 } END { print sum + 0 }')" -le "$1" ]
+}
+link_with() {
+    local link=(cc --ld-path="$INGOT" big.o values.o main.o "-Wl,--lto-backend=$1")
+    "${link[@]}" -Wl,--time -o "$1" 2>report
     cat report
     lacks 'an entry was wrong' cat report
-    [ "$(grep 'partitions rebuilt' report | grep -Eo '[0-9]+' | awk '{ sum += $1 } END { print sum + 0 }')" -le "$1" ]
-    cc --ld-path="$INGOT" big.o values.o main.o -Wl,--no-lto-cache,--threads=1 -o cold
-    cmp app cold
-    cc --ld-path="$INGOT" big.o values.o main.o -o app
-    cmp app cold
-    llvm-dwarfdump-22 --verify --quiet app
-    ./app
+    "${link[@]}" -Wl,--no-lto-cache,--threads=1 -o cold
+    cmp "$1" cold
+    "${link[@]}" -o "$1"
+    cmp "$1" cold
+    llvm-dwarfdump-22 --verify --quiet "$1"
+    "./$1"
 }
-shows() { has "= $2\$" gdb -nx -batch -ex "print $1" ./app; }
+shows() { for app in auto llvm; do has "= $2\$" gdb -nx -batch -ex "print $1" ./$app; done; }
 
 relink 100
-[ "$(llvm-dwarfdump-22 app | grep -c 'DW_TAG_imported_unit')" -gt 5 ]
+[ "$(llvm-dwarfdump-22 auto | grep -c 'DW_TAG_imported_unit')" -gt 5 ]
 shows seen 4
 
 # The first partition takes a type from a later one.

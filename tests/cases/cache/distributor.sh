@@ -2,6 +2,7 @@
 # A DTLTO distributor compiles the cache's misses; whatever it loses is compiled here.
 # shellcheck source=tests/cases/cache/common.bash
 source "$TESTS/cases/cache/common.bash"
+backend=llvm
 make_program
 cat >distribute <<'END'
 #!/usr/bin/env python3

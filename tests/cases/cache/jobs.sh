@@ -2,6 +2,7 @@
 # The jobserver, --thinlto-jobs and the memory budget each hold back partitions.
 # shellcheck source=tests/cases/cache/common.bash
 source "$TESTS/cases/cache/common.bash"
+backend=llvm
 make_program
 at_once() { count 'partitions compiled at once, at most'; }
 flags=-Wl,--no-lto-cache,--threads=3
@@ -14,7 +15,7 @@ for limit in --thinlto-jobs=1 -plugin-opt=jobs=1 --lto-memory-budget=1m; do
 done
 
 # A real make, with tokens in a pipe. It complains about any that do not come back.
-printf 'app:\n\t+clang-22 --ld-path=%s main.o a.o b.o c.o d.o %s,--time -o app 2>report\n' "$INGOT" $flags >Makefile
+printf 'app:\n\t+clang-22 --ld-path=%s main.o a.o b.o c.o d.o %s,--time,--lto-backend=llvm -o app 2>report\n' "$INGOT" $flags >Makefile
 printf 'busy: app other\nother:\n\t@until [ -e app ]; do sleep 0.05; done\n' >>Makefile
 rm app
 MAKEFLAGS='' make -j2 busy 2>complaints

@@ -1,5 +1,6 @@
 # shellcheck shell=bash
-# With -g, an edit that only moves lines compiles nothing, and the debug info is as if everything had been compiled.
+# With -g, an edit that only moves lines gives libLLVM nothing to compile,
+# and the debug info is as if everything had been compiled.
 files <<'END'
 --- shapes.h
 struct Shape { virtual ~Shape(); virtual int area() const = 0; int sides = 4; };
@@ -27,6 +28,7 @@ int lib::scale(int x) {
 #include "shapes.h"
 int main(int n, char **) { return lib::scale(lib::square(n)->area()) != 6; }
 END
+llvm=-Wl,--lto-backend=llvm
 # Any option for LLVM makes it compile the real lines; this one changes nothing else.
 literal=-Wl,-mllvm,-enable-misched=true
 # What a debugger sees: entries without their offsets, files with their checksums, and the rows of the line table.
@@ -38,15 +40,15 @@ describe() {
 for flags in -gdwarf-5 -gdwarf-4 '-g -gdwarf64'; do
     read -ra flags <<<"$flags"
     cxx -O2 -flto=thin "${flags[@]}" -c main.cpp shapes.cpp
-    link_cxx main.o shapes.o -o app
+    link_cxx main.o shapes.o $llvm -o app
     sed -i -e '2s/^/\n\n\n/' -e 's/#line 7000/#line 7010/' -e 's/^again:/\n&/' shapes.cpp
     cxx -O2 -flto=thin "${flags[@]}" -c shapes.cpp
-    link_cxx main.o shapes.o -Wl,--time -o app 2>report
+    link_cxx main.o shapes.o $llvm -Wl,--time -o app 2>report
     has 'partitions reused with new line numbers' cat report
-    lacks 'rebuilt|libLLVM' cat report
+    lacks 'rebuilt|load libLLVM' cat report
     ./app
 
-    link_cxx main.o shapes.o -Wl,--no-lto-cache -o cold
+    link_cxx main.o shapes.o $llvm -Wl,--no-lto-cache -o cold
     cmp app cold
     link_cxx main.o shapes.o "$literal" -o literal
     describe app >ours

@@ -2,6 +2,7 @@
 # A real Slurm of one node, in a network of its own, compiles Ingot's jobs and lld's.
 # shellcheck source=tests/cases/cache/common.bash
 source "$TESTS/cases/cache/common.bash"
+backend=llvm
 make_program
 mkdir state
 cat >slurm.conf <<END
@@ -24,7 +25,7 @@ PartitionName=build Nodes=localhost Default=YES
 END
 export SLURM_CONF=$PWD/slurm.conf PATH=$PATH:/usr/sbin
 # sudo lets no exported function through.
-declare -f >helpers.bash
+{ declare -f && declare -p backend; } >helpers.bash
 [ "$(id -u)" = 0 ] || as_root=(sudo --preserve-env env "PATH=$PATH")
 # Every process of the cluster ends with the namespace.
 "${as_root[@]}" unshare --net --mount --uts --pid --fork --kill-child --mount-proc bash -eux <<'END'

@@ -29,7 +29,7 @@ for signal in KILL TERM; do
     printf '#!/bin/sh\nls -A out >during\nkill -%s $PPID\n' $signal >distributor
     chmod +x distributor
     status=0
-    "$INGOT" main.o --thinlto-distributor=./distributor -o out/app || status=$?
+    "$INGOT" main.o --lto-backend=llvm --thinlto-distributor=./distributor -o out/app || status=$?
     prints $signal kill -l "$status"
     grep -q ingot-jobs during
     soon untouched

@@ -3,7 +3,7 @@
 //!
 //! LLVM would join blocks that a plain branch connects, so each piece ends in an empty `asm goto`. It costs no code.
 
-use crate::shape::{MAX_PLAIN_LOOP_BLOCKS, outer_loops};
+use crate::shape::MAX_PLAIN_LOOP_BLOCKS;
 use ingot_bitcode::analysis::LoopTree;
 use ingot_bitcode::ir::{
     BlockId, Body, Call, Cfg, ConstId, ConstKind, Context, Dominators, InlineAsm, InstId, Op, TypeId, Value, detach,
@@ -105,4 +105,11 @@ fn movable_code(body: &Body, block: BlockId) -> Vec<usize> {
         .rfind(|(_, op)| op.is_phi() || op.is_pad() || matches!(op, Op::Alloca { .. }))
         .map_or(0, |(at, _)| at + 1);
     ops().skip(start).filter(|(_, op)| !op.is_debug()).map(|(at, _)| at).collect()
+}
+
+/// The blocks of each loop that is not too deep to count.
+fn outer_loops(loops: &LoopTree) -> impl Iterator<Item = &[BlockId]> {
+    /// Deeper loops count as part of the one around them, which keeps the analysis linear.
+    const MAX_LOOP_DEPTH: u32 = 8;
+    loops.ids().filter(|&id| loops[id].depth <= MAX_LOOP_DEPTH).map(|id| loops.blocks(id))
 }

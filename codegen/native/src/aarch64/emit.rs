@@ -293,6 +293,7 @@ impl Encoder<'_, '_> {
                 code.fix_up(if is_tail { R_AARCH64_JUMP26 } else { R_AARCH64_CALL26 }, symbol, 0);
                 if is_tail { forms::B } else { forms::BL }.plain().put(code, &[]);
             }
+            Callee::Assembly(index) => code.add_assembly(&self.function.assemblies[index as usize]),
             Callee::Pointer => if is_tail { forms::BR } else { forms::BLR }.plain().put(code, &[site.cursor().reg()]),
         }
         if call.returns_twice {

@@ -12,6 +12,7 @@ mod select;
 mod select_floats;
 mod select_memory;
 
+use crate::assembly::Assembler;
 use crate::lir::{Builder, Ty, Value};
 use crate::machine::{Reg, Registers, UnwindState};
 use crate::target::{Features, Relocations, Target, feature_list};
@@ -96,6 +97,8 @@ pub const TARGET: Target = Target {
     ),
     list_size: 32,
     start_list,
+    // Only assembly without instructions is taken.
+    assembler: Assembler { register: |_| None, statement: |_, _| None },
     has_vector_op: |op, lane| select_floats::vector_word(op, lane).is_some(),
     features,
     generate: crate::generate::generate::<emit::AArch64>,

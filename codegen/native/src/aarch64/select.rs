@@ -294,9 +294,11 @@ impl Rules {
 
     fn call(s: &mut S<'_>, site: u32, pointer: Value) {
         let is_tail = s.ends_block() && s.function[s.block].exit == Exit::TailCall;
-        if s.function.calls[site as usize].callee == Callee::Pointer {
+        match s.function.calls[site as usize].callee {
+            Callee::Assembly(index) => return s.finish_assembly(index, A::Call(site, false)),
             // Only a jump through this register may land where a call could.
-            s.read(pointer, if is_tail { Role::Fixed(CARRIER) } else { Role::Use });
+            Callee::Pointer => s.read(pointer, if is_tail { Role::Fixed(CARRIER) } else { Role::Use }),
+            Callee::Direct(_) => {}
         }
         s.add_passed();
         if is_tail {

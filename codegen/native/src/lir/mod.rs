@@ -20,9 +20,10 @@ pub use flow::Flow;
 pub use ingot_bitcode::ir::BlockId;
 pub use op::{Area, Atomic, Cond, Effect, FloatCond, Op, Order, Overflow, Rounding, TlsModel, Ty, VectorOp};
 
+use crate::assembly::Assembly;
 use crate::elf::SymbolId;
 use ingot_bitcode::ir::{Cfg, ConstId, LocationId, MdId};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
 use std::ops::{Index, IndexMut};
 
@@ -180,6 +181,8 @@ pub enum Callee {
     Direct(SymbolId),
     /// The call's operand.
     Pointer,
+    /// A position in the function's list of inline assembly. It leaves alone the registers that it does not name.
+    Assembly(u32),
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -238,6 +241,7 @@ pub struct Function {
     pub nodes: Vec<Node>,
     pub blocks: Vec<Block>,
     pub calls: Vec<CallSite>,
+    pub assemblies: Vec<Assembly>,
     pub slots: Vec<Slot>,
     pub vectors: Vec<u128>,
     pub debug_records: Vec<DebugRecord>,
@@ -252,6 +256,10 @@ pub struct Function {
     pub keeps_calls_apart: bool,
     /// Size matters more than speed.
     pub is_small: bool,
+    /// Some loop is the remainder of a vectorized one, or must stay scalar.
+    pub forbids_vectorizing: bool,
+    /// The floating-point additions whose order may change.
+    pub reassociable: FxHashSet<Value>,
     floating: FxHashMap<(Op, Ty), Value>,
 }
 

@@ -54,8 +54,11 @@ struct Jump {
 
 struct Placed {
     id: BlockId,
+    /// Without its jumps.
     size: u32,
     is_aligned: bool,
+    /// Assembly in it asks for alignment, so its size depends on its offset.
+    has_padding: bool,
     jumps: SmallVec<[Jump; 2]>,
 }
 
@@ -64,7 +67,7 @@ pub fn assemble(code: &Code, branches: &Branches, section: &mut Section) -> Asse
     let mut placed = choose_jumps(code, branches);
     let mut offsets = vec![0; code.blocks.len()];
     for sweep in 0.. {
-        assign_offsets(&placed, branches, &mut offsets);
+        assign_offsets(code, &mut placed, branches, &mut offsets);
         if !grow_jumps(&mut placed, branches, &offsets, sweep >= MAX_SWEEPS) {
             break;
         }
@@ -85,6 +88,11 @@ pub fn assemble(code: &Code, branches: &Branches, section: &mut Section) -> Asse
         }
         for atom in &block.atoms {
             assembled.add(code, atom, section);
+            if atom.align > 0 {
+                let offset = section.bytes.len() as u32;
+                (branches.pad)(&mut section.bytes, offset.next_multiple_of(1 << atom.align) - offset);
+                section.align = section.align.max(1 << atom.align);
+            }
         }
         for jump in jumps {
             let offset = section.bytes.len() as u32;
@@ -159,12 +167,13 @@ fn choose_jumps(code: &Code, branches: &Branches) -> Vec<Placed> {
             jump(None, target);
         }
         let size = block.atoms.iter().map(|atom| u32::from(atom.length)).sum();
-        placed.push(Placed { id, size, is_aligned: block.is_aligned, jumps });
+        let has_padding = block.atoms.iter().any(|atom| atom.align > 0);
+        placed.push(Placed { id, size, is_aligned: block.is_aligned, has_padding, jumps });
     }
     placed
 }
 
-fn assign_offsets(placed: &[Placed], branches: &Branches, offsets: &mut [u32]) {
+fn assign_offsets(code: &Code, placed: &mut [Placed], branches: &Branches, offsets: &mut [u32]) {
     let mut offset = 0u32;
     for block in placed {
         let aligned = offset.next_multiple_of(LOOP_ALIGN);
@@ -172,6 +181,11 @@ fn assign_offsets(placed: &[Placed], branches: &Branches, offsets: &mut [u32]) {
             offset = aligned;
         }
         offsets[block.id.index()] = offset;
+        if block.has_padding {
+            let atoms = code.blocks[block.id.index()].atoms.iter();
+            let end = atoms.fold(offset, |at, atom| at.next_multiple_of(1 << atom.align) + u32::from(atom.length));
+            block.size = end - offset;
+        }
         offset += block.size + block.jumps.iter().map(|it| (branches.size)(it.condition, it.is_long)).sum::<u32>();
     }
 }

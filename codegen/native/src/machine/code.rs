@@ -1,6 +1,7 @@
 //! Encoded code whose blocks have no addresses yet. Only the jumps between blocks are still to be encoded.
 
 use super::{Reg, RegSet, Site};
+use crate::assembly::{Assembly, Statement};
 use crate::elf::SymbolId;
 use crate::lir::{BlockId, CallSite, Exit, Function};
 use ingot_bitcode::ir::LocationId;
@@ -46,6 +47,8 @@ pub struct Atom {
     pub state: u8,
     /// No jump may be put between it and the instruction before.
     pub is_glued: bool,
+    /// If this is not zero it has no bytes, and stands for padding up to a multiple of two to this power.
+    pub align: u8,
     pub fixup: Option<Fixup>,
     pub unwinding: Unwinding,
     /// The point of the allocator at which it runs. `None` if it stands for several.
@@ -113,6 +116,7 @@ impl Code {
             length: 0,
             state: 0,
             is_glued: false,
+            align: 0,
             fixup: None,
             unwinding: Unwinding::Never,
             point: None,
@@ -162,6 +166,19 @@ impl Code {
     pub fn instruction(&mut self, bytes: &[u8]) {
         self.bytes.extend_from_slice(bytes);
         self.finish_instruction();
+    }
+
+    pub fn add_assembly(&mut self, assembly: &Assembly) {
+        for statement in &assembly.statements {
+            match *statement {
+                Statement::Instruction(ref bytes) => self.instruction(bytes),
+                Statement::Align(power) => {
+                    self.next.align = power;
+                    self.finish_instruction();
+                    self.next.align = 0;
+                }
+            }
+        }
     }
 
     pub fn state(&self) -> UnwindState {

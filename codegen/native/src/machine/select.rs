@@ -328,6 +328,18 @@ impl<'a, T: Select> Selector<'a, T> {
         });
     }
 
+    /// Adds the current call, which is this inline assembly.
+    pub fn finish_assembly(&mut self, index: u32, op: T::Op) {
+        self.add_passed();
+        self.add_results();
+        for reg in Reg::members(self.function.assemblies[index as usize].clobbers) {
+            if !self.operands.iter().any(|operand| operand.role == Role::FixedDef(reg)) {
+                self.clobber(reg);
+            }
+        }
+        self.finish(op);
+    }
+
     /// Whether the current node is its block's last.
     pub fn ends_block(&self) -> bool {
         self.position + 1 == self.function[self.block].nodes.len()

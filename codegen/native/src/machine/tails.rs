@@ -95,7 +95,15 @@ fn forward(code: &mut Code) {
 #[derive(PartialEq, Eq, Hash)]
 enum Tail<'a> {
     End(End, u8),
-    Atom { rest: u32, bytes: &'a [u8], state: u8, is_glued: bool, fixup: Option<Fixup>, unwinding: Unwinding },
+    Atom {
+        rest: u32,
+        bytes: &'a [u8],
+        state: u8,
+        is_glued: bool,
+        align: u8,
+        fixup: Option<Fixup>,
+        unwinding: Unwinding,
+    },
 }
 
 /// A block keeps its instructions up to a position, and jumps to a position in another.
@@ -170,8 +178,8 @@ fn find_merges(code: &Code, is_small: bool) -> Vec<Merge> {
         let mut rest = tails.entry(Tail::End(block.end, state)).or_insert((count, id, 0)).0;
         let mut best = None;
         for (position, atom) in block.atoms.iter().enumerate().rev() {
-            let Atom { state, is_glued, fixup, unwinding, .. } = *atom;
-            let tail = Tail::Atom { rest, bytes: code.bytes_of(atom), state, is_glued, fixup, unwinding };
+            let Atom { state, is_glued, align, fixup, unwinding, .. } = *atom;
+            let tail = Tail::Atom { rest, bytes: code.bytes_of(atom), state, is_glued, align, fixup, unwinding };
             let count = tails.len() as u32;
             let (number, owner, at) = *tails.entry(tail).or_insert((count, id, position));
             if owner != id && !is_glued {

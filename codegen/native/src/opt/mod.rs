@@ -4,6 +4,7 @@
 mod conditions;
 mod copies;
 mod dce;
+mod induction;
 mod lookup;
 mod motion;
 mod protector;
@@ -15,6 +16,7 @@ mod sroa;
 mod ssa;
 mod switch;
 mod threading;
+mod vectorize;
 
 pub use copies::MAX_INLINE_COPY;
 pub use protector::Protection;
@@ -78,7 +80,15 @@ pub fn run(function: &mut Function, unit: &mut Unit<'_>, plan: Plan) -> Prepared
         return Prepared { flow: Flow::new(function), frame_start: None };
     }
     motion::insert_preheaders(function);
-    let flow = Flow::new(function);
+    let mut flow = Flow::new(function);
+    if vectorize::run(function, &flow, unit.target) {
+        simplifycfg::remove_unreachable(function);
+        dce::remove_dead(function);
+        flow = Flow::new(function);
+    }
+    if induction::advance_late(function, &flow) {
+        dce::remove_dead(function);
+    }
     motion::schedule(function, &flow);
     match shrink_wrap::split_at_frame(function, &flow) {
         Some(start) => Prepared { flow: Flow::new(function), frame_start: Some(start) },

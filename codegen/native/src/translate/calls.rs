@@ -2,7 +2,8 @@
 
 use super::abi::{Attributes, Place};
 use super::{Intrinsic, Result, Translator, one};
-use crate::lir::{Area, Builder, CallSite, Callee, Cond, Edge, Exit, Op, Order, Tail, Ty, Value, Values};
+use crate::assembly::Assembly;
+use crate::lir::{Area, Builder, CallSite, Callee, Cond, Edge, Exit, Op, Tail, Ty, Value, Values};
 use crate::unit::Unit;
 use ingot_bitcode::ir::{self, Attr, AttrsId, GlobalId, InstId, Slot, TypeId};
 use ingot_codegen::Obstacle;
@@ -26,14 +27,6 @@ pub fn call_runtime(b: &mut Builder<'_>, unit: &mut Unit<'_>, name: &str, args: 
     registers.zip(results).map(|(reg, &ty)| b.add(Op::Receive(reg), ty, &[])).collect()
 }
 
-/// Whether assembly has no instructions and no operands, and so only keeps memory accesses from moving across it.
-pub fn is_barrier(context: &ir::Context, asm: &ir::InlineAsm) -> bool {
-    const HARMLESS: [&[u8]; 6] = [b"", b"~{memory}", b"~{cc}", b"~{dirflag}", b"~{fpsr}", b"~{flags}"];
-    asm.text.trim_ascii().is_empty()
-        && context.signature(asm.signature) == Some((TypeId::VOID, &[], false))
-        && asm.constraints.split(|&byte| byte == b',').all(|constraint| HARMLESS.contains(&constraint))
-}
-
 impl Translator<'_, '_> {
     fn callee(&self, id: InstId) -> Option<GlobalId> {
         self.body[id].op.call()?;
@@ -48,14 +41,28 @@ impl Translator<'_, '_> {
         let attributes = self.body[id].op.call().map_or(AttrsId::NONE, |call| call.attributes);
         self.b.keeps_calls_apart |= self.context.attributes(attributes, Slot::Function).has(Attr::NoMerge);
         let callee = self.body.operands(id)[0].as_constant().map(|callee| &self.context.constant(callee).kind);
-        if matches!(callee, Some(ir::ConstKind::InlineAsm(asm)) if is_barrier(self.context, asm)) {
-            self.b.add(Op::Fence(Order::Relaxed), Ty::Void, &[]);
-            return Ok(Values::new());
+        if let Some(ir::ConstKind::InlineAsm(asm)) = callee {
+            return self.assembly(asm, id);
         }
         match self.intrinsic_of(id) {
             Some(intrinsic) => self.intrinsic(intrinsic, id),
             None => self.call_function(id, None),
         }
+    }
+
+    fn assembly(&mut self, asm: &ir::InlineAsm, id: InstId) -> Result<Values> {
+        let assembly = Assembly::new(self.context, self.unit.target, asm).ok_or(Obstacle::Assembly)?;
+        let arguments = self.body.arguments(id).iter().map(|&argument| self.single(argument));
+        let arguments: Values = arguments.collect::<Result<_>>()?;
+        for (&(reg, _), argument) in assembly.inputs.iter().zip(arguments) {
+            self.b.add(Op::Pass(reg), Ty::Void, &[argument]);
+        }
+        let callee = Callee::Assembly(self.b.assemblies.len() as u32);
+        self.b.calls.push(CallSite { callee, tail: Tail::Never, may_unwind: false, returns_twice: false, action: 0 });
+        self.b.add(Op::Call(self.b.calls.len() as u32 - 1), Ty::Void, &[]);
+        let results = assembly.outputs.iter().map(|&(reg, ty)| self.b.add(Op::Receive(reg), ty, &[])).collect();
+        self.b.assemblies.push(assembly);
+        Ok(results)
     }
 
     /// An invoke has its action and its two edges, and goes on in the first one's target.

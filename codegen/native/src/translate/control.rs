@@ -58,6 +58,7 @@ impl Translator<'_, '_> {
     }
 
     pub(super) fn terminator(&mut self, block: BlockId, id: InstId) -> Result<()> {
+        self.b.forbids_vectorizing |= self.stays_scalar(id);
         match (self.body[id].op, self.body.operands(id)) {
             (ir::Op::Ret, operands) => self.leave(operands.first().copied())?,
             (ir::Op::Br, &[target]) => {
@@ -86,6 +87,23 @@ impl Translator<'_, '_> {
             _ => self.b.end(Exit::Unreachable, Value::NONE, []),
         }
         Ok(())
+    }
+
+    /// Whether a branch closes a loop whose hints rule vectors out.
+    fn stays_scalar(&self, branch: InstId) -> bool {
+        let context = self.context;
+        let mut hints = self.body.attachment(branch, Name::LOOP).into_iter().flat_map(|it| context.tuple_operands(it));
+        hints.any(|hint| {
+            let mut operands = context.tuple_operands(hint);
+            let name = operands.next().and_then(|name| context.metadata_text(name));
+            let number = operands.next().and_then(|number| context.metadata_int(number));
+            matches!(
+                (name.unwrap_or_default(), number),
+                (b"llvm.loop.isvectorized" | b"llvm.loop.disable_nonforced", _)
+                    | (b"llvm.loop.vectorize.enable", Some(0))
+                    | (b"llvm.loop.vectorize.width", Some(1))
+            )
+        })
     }
 
     pub(super) fn current(&mut self) -> &mut crate::lir::Block {

@@ -3,7 +3,7 @@
 use super::intrinsic_table::FloatOp;
 use super::{Scalar, Translator, call_runtime, one};
 use crate::lir::{Cond, FloatCond, Op, Rounding, Ty, Value, Values, VectorOp, low_bits};
-use ingot_bitcode::ir::BinaryOp;
+use ingot_bitcode::ir::{self, BinaryOp, Flags, InstId};
 
 impl Translator<'_, '_> {
     pub(super) fn float_binary(&mut self, op: BinaryOp, left: Value, right: Value) -> Value {
@@ -15,6 +15,28 @@ impl Translator<'_, '_> {
             _ => return self.call_math("fmod", &[left, right], self.b.ty(left)),
         };
         self.b.binary(op, left, right)
+    }
+
+    pub(super) fn note_reassociable(&mut self, id: InstId, result: &[Value]) {
+        let flags = match self.body[id].op {
+            ir::Op::Binary(BinaryOp::FAdd, flags) => flags,
+            ir::Op::Call(call) => call.flags,
+            _ => return,
+        };
+        // Folding may have given back an operand, which has flags of its own.
+        if let &[sum] = result
+            && flags.contains(Flags::REASSOCIATE)
+            && self.b[sum].op == Op::FAdd
+            && self.b[self.b.block].nodes.last() == Some(&sum)
+            && !self
+                .body
+                .operands(id)
+                .iter()
+                .filter_map(|it| it.as_inst())
+                .any(|it| self.results[it.index()][..] == [sum])
+        {
+            self.b.reassociable.insert(sum);
+        }
     }
 
     pub(super) fn negate_float(&mut self, ty: Scalar, value: Value) -> Values {

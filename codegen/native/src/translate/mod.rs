@@ -22,7 +22,7 @@ mod vectors;
 
 pub use abi::{Attributes, Convention};
 pub use atomics::{check as check_atomic, is_known as is_known_atomic};
-pub use calls::{call_runtime, is_barrier};
+pub use calls::call_runtime;
 pub use intrinsic_table::{IntOp, Intrinsic};
 pub use types::{Scalar, leaves};
 
@@ -171,6 +171,7 @@ impl Translator<'_, '_> {
                 return Err(Obstacle::Instruction);
             }
         };
+        self.note_reassociable(id, &result);
         self.results[id.index()] = result;
         Ok(())
     }

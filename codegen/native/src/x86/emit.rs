@@ -428,6 +428,7 @@ impl Encoder<'_, '_> {
             (Callee::Direct(symbol), _) => {
                 encode::to_symbol(&mut self.code, if is_tail { encode::JUMP } else { encode::CALL }, symbol);
             }
+            (Callee::Assembly(index), _) => self.code.add_assembly(&self.function.assemblies[index as usize]),
             (Callee::Pointer, source) => {
                 let target = self.arg(source.unwrap_or(Source::Operand), operands);
                 unary(&mut self.code, if is_tail { forms::JMP } else { forms::CALL }, Ty::I32, target, 0);

@@ -308,5 +308,10 @@ fn pad(bytes: &mut Vec<u8>, length: u32) {
         &[0x66, 0x0F, 0x1F, 0x84, 0x00, 0x00, 0x00, 0x00, 0x00],
         &[0x66, 0x2E, 0x0F, 0x1F, 0x84, 0x00, 0x00, 0x00, 0x00, 0x00],
     ];
-    bytes.extend(NOPS[length as usize - 1]);
+    let mut rest = length as usize;
+    while rest > 0 {
+        let nop = NOPS[rest.min(NOPS.len()) - 1];
+        bytes.extend(nop);
+        rest -= nop.len();
+    }
 }

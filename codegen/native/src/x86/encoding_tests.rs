@@ -127,7 +127,8 @@ fn instructions_without_a_form_are_right() {
     use encode::*;
     let fixed =
         [("ret", RET), ("ud2", UD2), ("int3", INT3), ("pause", PAUSE), ("mfence", MFENCE), ("endbr64", ENDBR64)];
-    for (text, bytes) in fixed.into_iter().chain([("cdq", CDQ), ("cqo", CQO)]) {
+    for (text, bytes) in fixed.into_iter().chain([("cdq", CDQ), ("cqo", CQO)]).chain(super::assembler::WITHOUT_OPERANDS)
+    {
         samples.add(text, bytes);
     }
     samples.add("ud1 eax, dword ptr [eax + 7]", &[UD1, &[7]].concat());

@@ -1,6 +1,7 @@
 //! x86-64 with the System V ABI, in the small code model. This file has its tables of registers and conventions.
 
 mod address;
+mod assembler;
 mod condition;
 mod emit;
 mod emit_conditions;
@@ -101,6 +102,7 @@ pub const TARGET: Target = Target {
     property: (elf::GNU_PROPERTY_X86_FEATURE_1_AND, &["cf-protection-branch", "cf-protection-return"]),
     list_size: 24,
     start_list,
+    assembler: assembler::ASSEMBLER,
     has_vector_op: |op, lane| select_floats::vector_form(op, lane).is_some(),
     features,
     generate: crate::generate::generate::<emit::X86>,

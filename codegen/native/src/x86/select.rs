@@ -512,6 +512,7 @@ impl Rules {
     fn call(s: &mut S<'_>, site: u32, pointer: Value) {
         let is_tail = s.ends_block() && s.function[s.block].exit == Exit::TailCall;
         let source = match s.function.calls[site as usize].callee {
+            Callee::Assembly(index) => return s.finish_assembly(index, X::Call(site, None, false)),
             Callee::Direct(_) => None,
             Callee::Pointer if let Op::Got(symbol) = s.function[pointer].op => {
                 Some(Source::Memory(Address { base: Base::Got(symbol), scale: None, displacement: 0 }))

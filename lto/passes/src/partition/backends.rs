@@ -3,7 +3,7 @@
 //! Ingot's own takes what it can, unless the level wants libLLVM's code for the function. That is decided by what the
 //! function is and how often it runs, never by a share of the program, so an edit moves no other function.
 
-use crate::analysis::Frequencies;
+use super::kernels;
 use crate::config::Config;
 use crate::engine::{Analysis, Code, Program, View};
 use crate::session::Session;
@@ -36,11 +36,10 @@ impl Encodable for Assess<'_> {
 struct Assessment {
     obstacle: Option<Obstacle>,
     has_loop: bool,
-    /// It has a warm loop that makes no call.
-    has_plain_loop: bool,
+    has_kernels: bool,
 }
 
-encodable!(struct Assessment { obstacle, has_loop, has_plain_loop });
+encodable!(struct Assessment { obstacle, has_loop, has_kernels });
 
 impl Assess<'_> {
     fn screen(&self, view: &View<'_>, id: GlobalId, body: Option<&Body>) -> Option<Obstacle> {
@@ -69,19 +68,9 @@ impl Analysis for Assess<'_> {
         let loops = LoopTree::new(cfg);
         let obstacle = self.screen(view, id, Some(body));
         if loops.is_empty() {
-            return Assessment { obstacle, has_loop: false, has_plain_loop: false };
+            return Assessment { obstacle, has_loop: false, has_kernels: false };
         }
-        let frequencies = Frequencies::new(view, body, cfg);
-        let is_warm = |block| frequencies.coldness(block) == Default::default();
-        let is_call = |&inst: &_| {
-            let callee = view.callee(body, inst);
-            body[inst].op.call().is_some() && !callee.is_some_and(|callee| view.name(callee).starts_with(b"llvm."))
-        };
-        let is_plain = |id| {
-            let blocks = loops.blocks(id);
-            is_warm(blocks[0]) && !blocks.iter().any(|&block| is_warm(block) && body[block].insts.iter().any(is_call))
-        };
-        Assessment { obstacle, has_loop: true, has_plain_loop: loops.ids().any(is_plain) }
+        Assessment { obstacle, has_loop: true, has_kernels: kernels::matter(view, body, cfg, &loops) }
     }
 }
 
@@ -167,7 +156,7 @@ fn preference(program: &Program<'_>, config: &Config, id: GlobalId, assessment: 
     match () {
         _ if is_cold => None,
         _ if config.level == Level::O3 => Some(Obstacle::Level),
-        _ if assessment.has_plain_loop => Some(Obstacle::Loop),
+        _ if assessment.has_kernels => Some(Obstacle::Loop),
         _ => None,
     }
 }

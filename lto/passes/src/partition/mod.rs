@@ -6,6 +6,7 @@ mod backends;
 mod debug;
 mod extract;
 mod groups;
+mod kernels;
 mod manifest;
 mod names;
 mod plan;
