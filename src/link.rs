@@ -67,6 +67,8 @@ fn link(options: &Options, configure: impl FnOnce(&mut Config) -> Result<()>, re
     if backend.config().store {
         ingot_retarget::llvm_options::check(&backend.llvm_options().arguments)?;
         backend.config_mut().pipeline_mut().push(ingot_retarget::SplitMultiplyAdds);
+        // Retargeting must round as this link does, and two back ends may order fast math differently.
+        backend.config_mut().backend = ingot_passes::Choice::Llvm;
     }
     backend.config_mut().is_partial = options.relocatable;
     backend.start_threads(options.threads)?;

@@ -117,6 +117,8 @@ fn retarget(mut arguments: Arguments, reporter: &Reporter) -> Result<()> {
         ingot_passes::Config::parse(&[format!("lto-O{}", arguments.level.as_ref().unwrap_or(&header.level))])?.level;
     config.cpu = header.default_cpu.clone();
     config.no_mismatch_warnings = true;
+    // Only libLLVM has the newer instructions.
+    config.backend = ingot_passes::Choice::Llvm;
     let mut pipeline = Pipeline::default();
     pipeline.push(MoveToCpu {
         cpu,

@@ -96,9 +96,7 @@ fn add_section(unit: &mut Unit<'_>, id: GlobalId, global: &Global, facts: &Funct
         unit.object.add_section(name, elf::SHT_PROGBITS, elf::SHF_ALLOC | elf::SHF_EXECINSTR | retain, *group);
     let (least, fast) = unit.target.function_align;
     let preferred = global.function().and_then(|function| function.preferred_align.bytes()).unwrap_or(fast);
-    let is_padded = !is_small && (facts.is_busy || facts.heat == Heat::Hot || preferred != fast);
-    unit.object[section].align =
-        global.align.bytes().unwrap_or(1).max(if is_padded { preferred } else { 1 }).max(least);
+    unit.object[section].align = global.align.bytes().unwrap_or(1).max(if is_small { 1 } else { preferred }).max(least);
     section
 }
 

@@ -24,7 +24,7 @@ pub use builtins::{BUILTINS, Builtin};
 pub use config::Config;
 pub use engine::stale::{Start, will_retry_after_panic, with_cold_retry};
 pub use engine::{Entries, Facts, Interface, Program, QueryStore};
-pub use ingot_codegen::Level;
+pub use ingot_codegen::{Choice, Level};
 pub use ingot_lto_interface::{Input, Request};
 pub use optimize::{Output, optimize};
 pub use partition::{Export, Piece, PreparedPartition, RESHAPED, Reused, Store, TypeLinks};

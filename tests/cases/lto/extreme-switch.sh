@@ -21,7 +21,9 @@ int main(int n, char **v) {
 }
 END
 cc -fuse-ld=lld ./*.c -o native
-link_c -O1 -flto ./*.c -Wl,--save-temps -o app
+link_c -O1 -flto ./*.c -o app
+prints "$(./native)" ./app
+link_c -O1 -flto ./*.c -Wl,--save-temps,--lto-backend=llvm -o app
 prints "$(./native)" ./app
 lacks 'call .*@mix' ir
 lacks ' asm ' ir constants

@@ -8,7 +8,7 @@ prints '' cat errors
 
 # The link cannot finish before something reads this pipe.
 mkfifo app.lto.0.bc
-TERM=xterm script --quiet --flush --return --command "clang-22 -O2 -flto --ld-path='$INGOT' -Wl,--save-temps main.o -o app" screen >/dev/null &
+TERM=xterm script --quiet --flush --return --command "clang-22 -O2 -flto --ld-path='$INGOT' -Wl,--save-temps,--lto-backend=llvm main.o -o app" screen >/dev/null &
 for _ in $(seq 600); do
     if grep -qs 'ingot: generating code' screen; then break; fi
     sleep 0.1

@@ -18,7 +18,7 @@ done
 ingot ar rc foreign.a foreign.o
 fails ingot cc -fuse-ld=bfd main.o twice.o foreign.a
 has 'foreign.a\(foreign.o\) is for riscv64' cat errors
-INGOT_LLVM=absent.so fails ingot cc -fuse-ld=bfd main.o twice.o offset.o
+INGOT_LLVM=absent.so fails ingot cc -fuse-ld=bfd -Wl,-plugin-opt=lto-backend=llvm main.o twice.o offset.o
 has 'absent.so cannot be loaded' cat errors
 
 # clang -flto names LLVM's plugin first, which leaves ours nothing.

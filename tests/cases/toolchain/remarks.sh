@@ -20,7 +20,7 @@ cc -O2 -g -flto=thin -c "it's.c" -o main.o
 cc -O2 -g -flto=thin -c parts.c
 link() { cc -O2 -flto=thin --ld-path="$INGOT" main.o parts.o "$@"; }
 code() { llvm-objdump-22 -d "$1" | tail -n +3; }
-link -o plain
+link -Wl,--lto-backend=llvm -o plain
 # LLVM's reader of remarks does not undo the quoting that its writer does.
 cp "it's.c" "it''s.c"
 

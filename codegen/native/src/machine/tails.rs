@@ -11,11 +11,8 @@ use rustc_hash::FxHashMap;
 
 /// About the bytes of a jump.
 const JUMP_SIZE: u32 = 4;
-/// A block that runs this often for each call gains a jump only to save at least [`WARM_SAVING`] bytes more.
+/// A block that runs this often for each call never gains a jump.
 const WARM: f32 = 0.25;
-const WARM_SAVING: u32 = 8;
-/// And one that runs this often never does.
-const HOT: f32 = 1.5;
 const ROUNDS: usize = 3;
 /// A block that ends in a jump through a register is copied into its predecessors up to this size, so that the CPU
 /// predicts each of them apart.
@@ -192,8 +189,7 @@ fn find_merges(code: &Code, is_small: bool) -> Vec<Merge> {
         let least = match block.frequency {
             _ if !adds_jump => 1,
             _ if is_small => JUMP_SIZE,
-            HOT.. => u32::MAX,
-            WARM.. => JUMP_SIZE + WARM_SAVING,
+            WARM.. => u32::MAX,
             _ => JUMP_SIZE + 1,
         };
         let is_tiny = gains_jump && size_of(&block.atoms[merge.kept..]) < JUMP_SIZE;

@@ -79,6 +79,7 @@ pub fn run(function: &mut Function, unit: &mut Unit<'_>, plan: Plan) -> Prepared
     if !optimizes {
         return Prepared { flow: Flow::new(function), frame_start: None };
     }
+    shrink_wrap::separate_returns(function);
     motion::insert_preheaders(function);
     let mut flow = Flow::new(function);
     if vectorize::run(function, &flow, unit.target) {

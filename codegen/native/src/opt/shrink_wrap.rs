@@ -3,12 +3,56 @@
 //! That part is all that one block dominates, and control must never leave it. Values that enter it are passed as
 //! arguments, so that they move to callee-saved registers only after the prologue has saved those.
 
-use crate::lir::{BlockId, Edge, Exit, Flow, Function, Op, TlsModel, Value};
+use crate::lir::{BlockId, Edge, Exit, Flow, Function, Node, Op, TlsModel, Value};
 use rustc_hash::FxHashMap;
 
 const MAX_CANDIDATES: usize = 8;
 /// The prologue stays at the entry if it would run nearly as often elsewhere.
 const MAX_FREQUENCY: f32 = 0.9;
+
+/// Gives the paths that need no frame their own copy of a short block that returns, so that they never join the others.
+pub fn separate_returns(function: &mut Function) {
+    const MAX_COPIED: usize = 5;
+    if function.is_small || function.calls.is_empty() {
+        return;
+    }
+    let cfg = function.cfg();
+    let mut is_frameless = vec![false; function.blocks.len()];
+    for &id in &cfg.order {
+        let predecessors = cfg.predecessors(id);
+        let has_mixed_ways = predecessors.iter().any(|from| !is_frameless[from.index()]);
+        let is_light = predecessors.is_empty() || predecessors.iter().any(|from| is_frameless[from.index()]);
+        if !is_light || needs_frame(function, id) {
+            continue;
+        }
+        is_frameless[id.index()] = !has_mixed_ways;
+        let is_short =
+            function.real_nodes(id).filter(|&it| !matches!(function[it].op, Op::Lifetime(..))).count() <= MAX_COPIED;
+        if has_mixed_ways && is_short && function[id].exit == Exit::Return {
+            let from: Vec<BlockId> = predecessors.iter().copied().filter(|from| is_frameless[from.index()]).collect();
+            copy_for(function, id, &from);
+        }
+    }
+}
+
+/// The block has no successors, so nothing else uses its values.
+fn copy_for(function: &mut Function, id: BlockId, predecessors: &[BlockId]) {
+    let mut block = function[id].clone();
+    let copy = function.add_block();
+    let mut renamed: FxHashMap<Value, Value> = FxHashMap::default();
+    for value in block.params.iter_mut().chain(&mut block.nodes) {
+        let node = function[*value];
+        let new = function.create(node.op, node.ty, &[]);
+        function[new] = Node { args: node.args.map(|arg| renamed.get(&arg).copied().unwrap_or(arg)), ..node };
+        renamed.insert(std::mem::replace(value, new), new);
+    }
+    function[copy] = block;
+    for &from in predecessors {
+        for edge in function[from].edges.iter_mut().filter(|edge| edge.target == id) {
+            edge.target = copy;
+        }
+    }
+}
 
 /// Returns the new block that is to hold the prologue.
 pub fn split_at_frame(function: &mut Function, flow: &Flow) -> Option<BlockId> {
