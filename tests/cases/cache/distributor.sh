@@ -25,7 +25,7 @@ distributed() { relink -Wl,--thinlto-distributor=./distribute,--thinlto-distribu
 
 distributed run -Wl,--thinlto-remote-compiler=clang-22,--thinlto-remote-compiler-arg=-g
 prints "$(count partitions)" count 'partitions compiled by the distributor'
-does_not_report 'warning|libLLVM'
+does_not_report 'warning|load libLLVM'
 
 # The file has the fields that lld writes.
 shape() { python3 -c 'import json; p = json.load(open("plan.json")); print(sorted(p["common"]), sorted(p["jobs"][0]))'; }

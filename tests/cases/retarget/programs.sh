@@ -41,12 +41,12 @@ store -o ../pie
 store -no-pie -s -o ../stripped
 store -static -s -o ../static
 store -shared -Wl,--version-script="$PWD/exports.map",-soname,librun.so -o ../librun.so
-link_cxx main.o sum.o libnative.a -Wl,--wrap=puts,--gc-sections -o ../plain
+link_cxx main.o sum.o libnative.a -Wl,--wrap=puts,--gc-sections,--lto-backend=llvm -o ../plain
 cd .. && rm -r build-folder
 retarget() { PATH='' "$INGOT" retarget "$@"; }
 code() { llvm-objdump-22 -d "$1"; }
 
-# Storing changes no code.
+# Storing changes none of libLLVM's code.
 code_and_data() { llvm-size-22 "$1" | awk 'END { print $1, $2 }'; }
 prints "$(code_and_data plain)" code_and_data pie
 has 'compiled for +x86-64, as first linked' retarget pie --info
