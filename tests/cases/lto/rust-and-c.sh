@@ -30,3 +30,10 @@ rustc --edition=2024 -O -Clinker-plugin-lto -Clinker=clang-22 -Cstrip=debuginfo 
 prints 'dropped 7 Some("positive")' ./app
 has "inlined rust_double into c_add" cat changes
 has "inlined c_add into main::main" cat changes
+
+# What only names the frames of a backtrace is cold, so it is small and quick to compile.
+echo 'fn main() { assert!(std::env::args().count() > 1); }' >fails.rs
+rustc -O -g -Clinker-plugin-lto -Clinker=clang-22 -Clink-arg=--ld-path="$INGOT" -Clink-arg=-Wl,-Map=map fails.rs
+has '\.text\.unlikely\..*gimli.*parse_attribute' cat map
+RUST_BACKTRACE=1 ./fails 2>trace || true
+has 'at .*fails\.rs:1' cat trace

@@ -47,22 +47,26 @@ pub fn assign_heat(program: &mut Program<'_>, uses: &Uses, graph: &CallGraph) {
         }
     }
     mark_failure_handlers(program, graph);
+    mark_backtraces(program, graph);
     let sites: Vec<Vec<Site>> =
         (0..program.len()).into_par_iter().map(|index| call_sites(program, GlobalId::new(index))).collect();
     assign_activity(program, uses, graph, &sites);
-    let is_stated = assign_initial_heat(program, uses, graph);
-    propagate_heat(program, graph, &sites, &is_stated);
+    let stated = assign_initial_heat(program, uses, graph);
+    propagate_heat(program, graph, &sites, &stated);
 }
 
-/// Returns, for each global, whether the source or the profile states its heat.
-fn assign_initial_heat(program: &mut Program<'_>, uses: &Uses, graph: &CallGraph) -> Vec<bool> {
+/// Returns, for each global, the heat that the source or the profile states.
+fn assign_initial_heat(program: &mut Program<'_>, uses: &Uses, graph: &CallGraph) -> Vec<Option<Heat>> {
     let thresholds = Thresholds::of(program);
-    let mut is_stated = vec![false; program.len()];
+    let mut stated = vec![None; program.len()];
     for &id in &graph.postorder {
-        let stated = stated_heat(program, id, thresholds);
-        is_stated[id.index()] = stated.is_some();
+        stated[id.index()] = stated_heat(program, id, thresholds);
         let from_outside = if uses.has_only_known_calls(program, id) { Heat::Failing } else { Heat::Normal };
-        program.facts_mut(id).heat = stated.unwrap_or(from_outside);
+        program.facts_mut(id).heat = match stated[id.index()] {
+            // If only failures reach it, its loops must not warm up what it calls.
+            Some(Heat::Cold) => from_outside.min(Heat::Cold),
+            heat => heat.unwrap_or(from_outside),
+        };
     }
     let mut entry_points: Vec<GlobalId> =
         program.constructors.iter().filter_map(|&(_, function)| program.context.as_global(function)).collect();
@@ -70,20 +74,21 @@ fn assign_initial_heat(program: &mut Program<'_>, uses: &Uses, graph: &CallGraph
         entry_points.push(main);
     }
     for id in entry_points {
-        if !is_stated[id.index()] && !uses.is_address_taken(id) {
+        if stated[id.index()].is_none() && !uses.is_address_taken(id) {
             program.facts_mut(id).heat = if graph.is_recursive(id) { Heat::Normal } else { Heat::Once };
         }
     }
-    is_stated
+    stated
 }
 
-fn propagate_heat(program: &mut Program<'_>, graph: &CallGraph, sites: &[Vec<Site>], is_stated: &[bool]) {
+fn propagate_heat(program: &mut Program<'_>, graph: &CallGraph, sites: &[Vec<Site>], stated: &[Option<Heat>]) {
     let mut pending = graph.postorder.clone();
     while let Some(caller) = pending.pop() {
         for &Site { callee, coldness, in_loop, .. } in &sites[caller.index()] {
             let repeats = in_loop || graph.is_recursive(callee);
-            let heat = block_heat(program.facts(caller).heat, coldness, repeats).min(Heat::Normal);
-            if !is_stated[callee.index()] && heat > program.facts(callee).heat {
+            let heat = block_heat(program.facts(caller).heat, coldness, repeats);
+            let heat = heat.min(stated[callee.index()].unwrap_or(Heat::Normal)).min(Heat::Normal);
+            if heat > program.facts(callee).heat {
                 program.facts_mut(callee).heat = heat;
                 pending.push(callee);
             }
@@ -193,6 +198,18 @@ fn mark_failure_handlers(program: &mut Program<'_>, graph: &CallGraph) {
             program.facts_mut(id).heat = if is_handler { Heat::Failing } else { Heat::Normal };
             is_handler
         });
+    }
+}
+
+/// Rust's standard library reads DWARF to name the frames of a backtrace, which is most of a small program's code. A
+/// panic gets there through pointers, so no call shows that it is cold.
+fn mark_backtraces(program: &mut Program<'_>, graph: &CallGraph) {
+    let path = [&b"12backtrace_rs9symbolize"[..], b"7resolve"].map(memchr::memmem::Finder::new);
+    for &id in &graph.postorder {
+        let name = program.name(id);
+        if name.starts_with(b"_R") && path.iter().all(|part| part.find(name).is_some()) {
+            program.facts_mut(id).heat = Heat::Failing;
+        }
     }
 }
 
