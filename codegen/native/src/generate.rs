@@ -1,6 +1,6 @@
 //! The steps from optimized LIR to encoded blocks, for any target.
 
-use crate::lir::{BlockId, Flow, Function};
+use crate::lir::{BlockId, Exit, Flow, Function};
 use crate::machine::{self, Code, Emit, FrameObjects, FramePlan, Select, Selection};
 use crate::opt::Prepared;
 use crate::regalloc::{self, Allocation, Problem};
@@ -81,8 +81,20 @@ pub fn generate<B: Backend>(
     let mut encoder = B::encoder(unit, function, Setting { plan, objects: &mut objects, traits });
     machine::emit(&mut encoder, function, &flow, (&selection, &ops), &allocation, plan);
     let mut code = B::finish(encoder);
+    if !optimizes {
+        keep_jumps(&mut code, function);
+    }
     machine::merge_tails(&mut code, function.is_small, optimizes && !function.keeps_calls_apart);
     Ok(Generated { code, flow, selection, allocation, objects })
+}
+
+/// Gives `break`, `continue` and `goto` an instruction. A jump may go only if it ends other code and leads to the block
+/// that is next in the source.
+fn keep_jumps(code: &mut Code, function: &Function) {
+    for id in function.block_ids().filter(|&id| function[id].exit == Exit::Jump) {
+        let block = &mut code.blocks[id.index()];
+        block.keeps_jump = block.atoms.is_empty() || function[id].edges[0].target.index() != id.index() + 1;
+    }
 }
 
 fn wants_frame_pointer(function: &Function, traits: &Traits, has_calls: bool) -> bool {

@@ -46,12 +46,30 @@ F void chosen(long which) {
     if (which) { int is_20 = 20; result = is_20; } else { int is_21 = cell[21]; result = is_21; }
     if (result == 20) { long is_20 = result; other(is_20); } else { long is_21 = result; sink = is_21; }
 }
+F void converted(signed char minus_1, _Bool is_1, int minus_8, long wide) {
+    long minus_2 = minus_1 * 2, is_255 = (unsigned char)minus_1;
+    int minus_4 = minus_8 >> 1;
+    unsigned is_3 = (unsigned)wide >> 1;
+    __int128 is_7 = cell[7];
+    other(is_1);
+    sink = minus_1 + is_1 + minus_8 + wide + (is_7 * wide >> cell[3]);
+}
+// A weak function is inlined only by the link, which leaves its slot to the back end.
+__attribute__((weak)) void store(long *to, long value) { *to = value; }
+F void promoted(long which) {
+    long is_5, is_6;
+    store(&is_5, cell[5]);
+    if (which) store(&is_6, 6); else other(which), store(&is_6, cell[6]);
+    other(which);
+    sink = is_5 * is_6;
+}
 F void stepped(void) {
+    converted(-cell[1], cell[1], -cell[8], cell[6] + (cell[1] << 32));
     spills();
     sink = arguments(-cell[1], -cell[2], cell[3], cell[4], cell[5], cell[6], cell[7], cell[8], cell[9]);
     sink = swapped(cell[1], cell[2], cell[3]);
     rare_call(cell[2], cell[3]);
-    for (int at = 0; at < cell[2]; at++) sink = early_exit(at, cell[5], cell[6]), same_tails(at), chosen(at);
+    for (int at = 0; at < cell[2]; at++) sink = early_exit(at, cell[5], cell[6]), same_tails(at), chosen(at), promoted(at);
 }
 int main(void) { stepped(); return sink == 99; }
 END

@@ -14,7 +14,7 @@ look() {
 # agrees NAME...: ./app shows only true values, and has one for each name.
 agrees() {
     look app >actual
-    if grep -Ev 'optimized out|synthetic pointer' actual | grep -vxFf truth; then false; fi
+    if grep -v 'optimized out' actual | grep -vxFf truth; then false; fi
     for name; do has " $name = [^<]*\$" cat actual; done
 }
 
@@ -35,7 +35,8 @@ check() {
     printf '%s\n' global grid ratio packed >expressions
     # LLVM does not describe them for AArch64.
     if [ "$target" = x86_64 ]; then echo per_thread >>expressions; fi
-    check_language cc debugged.c ninth product pair big array aligned bits calls doubled widened first grid packed
+    check_language cc debugged.c ninth flag twice product pair huge big array aligned bits calls doubled widened count \
+        first promoted grid packed
     printf '%s\n' space::Diamond::{count,fixed} space::v1::version hidden >expressions
     check_language cxx debugged.cpp index result caught array space::Diamond::count
 }
@@ -49,4 +50,4 @@ look theirs >truth
 rust_by ingot -g -Clink-arg=stops.o debugged.rs -o app
 look app | diff truth -
 rust_by ingot -g -O -Clink-arg=stops.o debugged.rs -o app
-agrees shapes niches
+agrees shapes niches pair

@@ -31,6 +31,7 @@ fields! {
     scoped { SCOPE = 1, NAME = 2, LINKAGE_NAME = 3 }
     block { FILE = 2, DISCRIMINATOR = 3 }
     local { FILE = 3, TYPE = 5, POSITION = 6, FLAGS = 7 }
+    label { FILE = 3 }
     global { FILE = 4, TYPE = 6, IS_LOCAL = 7, IS_DEFINITION = 8, DECLARATION = 9, TEMPLATE_PARAMETERS = 10, ALIGN = 11 }
     global_expression { VARIABLE = 1, OPERATIONS = 2 }
     import { TAG = 1, SCOPE = 2, ENTITY = 3, LINE = 4, NAME = 5, FILE = 6 }

@@ -1,7 +1,9 @@
 //! A function's entry, with an entry for each inlined call and each block that has code, and their variables.
 
-use super::fields::scoped;
-use super::locations::{self, Whereabouts};
+use super::fields::{local, scoped};
+use super::locations;
+use super::pieces::Whereabouts;
+use super::places::Places;
 use super::{DebugInfo, Die, Result};
 use crate::elf::SectionId;
 use crate::generate::Generated;
@@ -126,7 +128,8 @@ impl DebugInfo<'_> {
 
         let mut scopes = self.find_scopes(subprogram, body, code);
         if self.units[unit].is_full {
-            let located = locations::find(self.context, object.target, body, function, generated, code);
+            let places = Places { context: self.context, target: object.target, function, generated };
+            let located = locations::find(places, code, |variable| self.size_of_variable(variable));
             self.add_variables(&mut scopes, located);
         }
         let mut dies: Vec<Die> = Vec::new();
@@ -145,6 +148,9 @@ impl DebugInfo<'_> {
                 let own = self.instance_entry((variable, None), die, is_concrete)?;
                 self.set_location(own, start, whereabouts);
             }
+            if scope.parent.is_none() && self.units[unit].is_full && self.is_variadic(node) {
+                self.add(die, DW_TAG_unspecified_parameters);
+            }
             dies.push(die);
         }
         let mut frame_base = Expression::new();
@@ -153,7 +159,12 @@ impl DebugInfo<'_> {
         self.complete()
     }
 
-    /// Gives each scope that has code its variables, with or without a location.
+    fn size_of_variable(&self, variable: MdId) -> u64 {
+        let node = self.context.node_of_kind(self.own(variable), NodeKind::LocalVariable);
+        self.size_of(node.and_then(|node| self.reference(node, local::TYPE)))
+    }
+
+    /// Gives each scope that has code its variables and labels, with or without a location.
     fn add_variables(&self, scopes: &mut Scopes, located: Vec<(Instance, Whereabouts)>) {
         let mut variables: Vec<(Instance, Whereabouts)> = Vec::new();
         for &Scope { instance: (scope, inlined_at), .. } in &scopes.all {
@@ -205,8 +216,8 @@ impl DebugInfo<'_> {
     }
 
     fn set_ranges(&mut self, die: Die, start: Address, ranges: &[Range<u32>]) {
-        if let ([only], Address::Symbol { symbol, .. }) = (ranges, start) {
-            self.set(die, DW_AT_low_pc, AttributeValue::Address(Address::Symbol { symbol, addend: only.start.into() }));
+        if let [only] = ranges {
+            self.set(die, DW_AT_low_pc, address_at(start, only.start));
             return self.set(die, DW_AT_high_pc, AttributeValue::Udata(only.len() as u64));
         }
         let pairs = ranges.iter().map(|it| write::Range::OffsetPair { begin: it.start.into(), end: it.end.into() });
@@ -218,6 +229,7 @@ impl DebugInfo<'_> {
     fn set_location(&mut self, die: Die, start: Address, whereabouts: Whereabouts) {
         let location = match whereabouts {
             Whereabouts::Nowhere => return,
+            Whereabouts::Code(offset) => return self.set(die, DW_AT_low_pc, address_at(start, offset)),
             Whereabouts::Always(bytes) => AttributeValue::Exprloc(Expression::raw(bytes)),
             Whereabouts::Ranges(ranges) => {
                 let mut list = vec![write::Location::BaseAddress { address: start }];
@@ -231,4 +243,11 @@ impl DebugInfo<'_> {
         };
         self.set(die, DW_AT_location, location);
     }
+}
+
+fn address_at(start: Address, offset: u32) -> AttributeValue {
+    AttributeValue::Address(match start {
+        Address::Symbol { symbol, addend } => Address::Symbol { symbol, addend: addend + i64::from(offset) },
+        Address::Constant(address) => Address::Constant(address + u64::from(offset)),
+    })
 }

@@ -1,17 +1,24 @@
-//! Where global variables are, or what they hold.
+//! The entries of global variables, with where they are or what they hold.
 
 use super::expressions::{Operations, piece, push_bytes};
-use super::fields::{global, global_expression, unit};
-use super::{DebugInfo, Result};
+use super::fields::{global, global_expression, scoped, unit};
+use super::{DebugInfo, Die, Result};
 use crate::elf::SymbolId;
 use crate::unit::Unit;
 use gimli::constants::*;
 use gimli::write::{Address, AttributeValue, Expression};
-use ingot_bitcode::ir::{MdId, Name, Node};
+use ingot_bitcode::ir::{GlobalId, MdId, Name, Node};
+use ingot_codegen::Partition;
 use rustc_hash::FxHashMap;
 
 /// The symbol that each expression is attached to, and whether it is thread-local. One that cannot be described has none.
 pub type Addresses = FxHashMap<MdId, Option<(SymbolId, bool)>>;
+
+/// The symbols of the globals that have one address.
+pub fn find_symbols(partition: &Partition<'_>, object: &Unit<'_>) -> FxHashMap<GlobalId, SymbolId> {
+    let members = partition.globals.iter().filter_map(|&(id, _)| Some((id, object.member(id).ok()?)));
+    members.filter(|(_, it)| it.tls_model.is_none() && it.intrinsic.is_none()).map(|(id, it)| (id, it.named)).collect()
+}
 
 impl DebugInfo<'_> {
     pub(super) fn find_addresses(&self, object: &Unit<'_>) -> Addresses {
@@ -25,6 +32,15 @@ impl DebugInfo<'_> {
             }
         }
         addresses
+    }
+
+    /// The expression for a constant that is the address of a global which the partition knows.
+    pub(super) fn address_value(&self, value: MdId) -> Option<Expression> {
+        let global = self.context.as_global(self.context.metadata_constant(value)?)?;
+        let mut expression = Expression::new();
+        expression.op_addr(Address::Symbol { symbol: self.symbols.get(&global)?.0 as usize, addend: 0 });
+        expression.op(DW_OP_stack_value);
+        Some(expression)
     }
 
     pub(super) fn add_globals(&mut self, position: usize, addresses: &Addresses) -> Result<()> {
@@ -45,6 +61,21 @@ impl DebugInfo<'_> {
             }
         }
         Ok(())
+    }
+
+    pub(super) fn fill_global(&mut self, die: Die, node: &Node) -> Result<()> {
+        if node.reference(global::DECLARATION).is_some() {
+            self.link_field(die, DW_AT_specification, node, global::DECLARATION)?;
+        } else {
+            self.set_text(die, DW_AT_name, node, scoped::NAME);
+            self.set_flag(die, DW_AT_external, node.number(global::IS_LOCAL) == 0);
+            self.set_position(die, node, global::FILE)?;
+        }
+        self.link_field(die, DW_AT_type, node, global::TYPE)?;
+        self.set_flag(die, DW_AT_declaration, node.number(global::IS_DEFINITION) == 0);
+        self.set_nonzero(die, DW_AT_alignment, node.number(global::ALIGN) / 8);
+        self.set_text(die, DW_AT_linkage_name, node, scoped::LINKAGE_NAME);
+        self.add_template_parameters(die, &self.list(node, global::TEMPLATE_PARAMETERS))
     }
 
     fn locate_global(
@@ -82,9 +113,7 @@ impl DebugInfo<'_> {
         for (operations, address) in &pieces {
             let (start, bits) = operations.fragment.unwrap_or((0, u64::MAX));
             let Some(gap) = start.checked_sub(done) else { continue };
-            if gap > 0 {
-                push_bytes(&mut location, &piece(gap));
-            }
+            push_bytes(&mut location, &piece(gap));
             if let Some((symbol, is_thread_local)) = *address {
                 location.op_addr(Address::Symbol { symbol: symbol.0 as usize, addend: 0 });
                 push_bytes(&mut location, is_thread_local.then_some(DW_OP_GNU_push_tls_address.0).as_slice());
@@ -92,11 +121,13 @@ impl DebugInfo<'_> {
             if bits > 0 {
                 push_bytes(&mut location, &operations.after(Vec::new(), true).unwrap_or_default());
             }
-            if bits > 0 && operations.fragment.is_some() {
+            if operations.fragment.is_some() {
                 push_bytes(&mut location, &piece(bits));
             }
             done = start.saturating_add(bits);
         }
+        let size = self.size_of(self.reference(variable, global::TYPE));
+        push_bytes(&mut location, &piece(size.saturating_sub(done)));
         Ok((!pieces.is_empty()).then_some((DW_AT_location, AttributeValue::Exprloc(location))))
     }
 }

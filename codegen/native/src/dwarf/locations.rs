@@ -3,103 +3,166 @@
 //! Debug records say which value a variable has from some point on. That carries into a block if all predecessors agree.
 //! The variable is then wherever the allocator keeps the value, for as long as that is live.
 
-use super::expressions::{Fragment, Operations, piece};
-use crate::elf::{push_sleb, push_uleb};
+use super::arguments::arrival;
+use super::pieces::{Span, Whereabouts, combine};
+use super::places::{Place, Places};
 use crate::generate::Generated;
-use crate::lir::{Area, BlockId, DebugRecord, Function, Op, Value};
+use crate::lir::{BlockId, DebugOperand, DebugRecord, Edge, Fragment, Function, Value};
 use crate::machine::{Assembled, Location};
-use crate::regalloc::{Segment, covers};
-use crate::target::Target;
-use gimli::constants::*;
-use ingot_bitcode::ir::{Body, ConstKind, Context, MdId};
+use crate::regalloc::{Segment, covers, first_after};
+use ingot_bitcode::ir::{MdId, NodeKind};
 use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
 use std::ops::Range;
 
 /// A block starts with at most this many known variables, which keeps the work linear.
 const MAX_TRACKED: usize = 200;
 const MAX_SWEEPS: usize = 10;
 
-/// A variable, and the call that it was inlined at.
+/// A variable or a label, and the call that it was inlined at.
 type Instance = (MdId, Option<MdId>);
-
-pub enum Whereabouts {
-    Nowhere,
-    Always(Vec<u8>),
-    Ranges(Vec<(Range<u32>, Vec<u8>)>),
-}
 
 /// What a part of a variable holds.
 #[derive(Clone, Copy, PartialEq)]
 struct Binding {
     variable: u32,
-    fragment: Option<Fragment>,
     record: DebugRecord,
     value: Value,
 }
 
 impl Binding {
     fn overlaps(&self, other: &Self) -> bool {
-        let are_apart = |(a, b): (Fragment, Fragment)| a.0 + a.1 <= b.0 || b.0 + b.1 <= a.0;
-        self.variable == other.variable && !self.fragment.zip(other.fragment).is_some_and(are_apart)
+        let are_apart = |(a, b): (Fragment, Fragment)| a.0.saturating_add(a.1) <= b.0 || b.0.saturating_add(b.1) <= a.0;
+        self.variable == other.variable && !self.record.fragment.zip(other.record.fragment).is_some_and(are_apart)
     }
 }
 
-type Span = (Range<u32>, Option<Fragment>, Vec<u8>);
+struct Variable {
+    instance: Instance,
+    /// Zero if it is unknown.
+    bits: u64,
+    spans: Vec<Span>,
+}
+
+/// The code that runs at a point.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+struct Row {
+    point: u32,
+    offset: u32,
+    end: u32,
+    has_line: bool,
+}
 
 struct Tracker<'a> {
-    context: &'a Context,
-    target: &'a Target,
+    places: Places<'a>,
     function: &'a Function,
     generated: &'a Generated,
-    /// The point, the offset and the end of each row that has a point, in the order of the points.
-    rows: Vec<(u32, u32, u32)>,
+    code: &'a Assembled,
+    /// In the order of their points.
+    rows: Vec<Row>,
+    /// The position of each call.
+    calls: Vec<u32>,
     /// In order, each with its point.
     bindings: Vec<(u32, Binding)>,
-    /// For each variable.
-    spans: Vec<Vec<Span>>,
+    /// Those that hold from the function's start.
+    arguments: Vec<Binding>,
+    variables: Vec<Variable>,
+    labels: Vec<(Instance, Whereabouts)>,
 }
 
-pub fn find(
-    context: &Context,
-    target: &Target,
-    body: &Body,
-    function: &Function,
-    generated: &Generated,
-    code: &Assembled,
-) -> Vec<(Instance, Whereabouts)> {
-    let mut rows: Vec<_> = code.rows_with_ends().filter_map(|(row, end)| Some((row.point?, row.offset, end))).collect();
-    rows.sort_unstable();
-    let mut tracker = Tracker { context, target, function, generated, rows, bindings: Vec::new(), spans: Vec::new() };
-    let mut variables: Vec<Instance> = Vec::new();
-    let mut numbers = FxHashMap::default();
-    for &(inst, node) in &generated.selection.debug_records {
-        let Op::Debug(index) = function[node].op else { continue };
-        let record = function.debug_records[index as usize];
-        let instance = (record.variable, function[node].location.and_then(|id| body[id].inlined_at));
-        let variable = *numbers.entry(instance).or_insert(variables.len() as u32);
-        if variable as usize == variables.len() {
-            variables.push(instance);
-        }
-        let fragment = tracker.operations(record).fragment;
-        tracker.bindings.push((4 * inst, Binding { variable, fragment, record, value: function[node].args[0] }));
-    }
-    tracker.spans = vec![Vec::new(); variables.len()];
-    tracker.take_slots(code.size);
+/// `size_of` gives the bits of a variable, or zero.
+pub fn find(places: Places<'_>, code: &Assembled, size_of: impl Fn(MdId) -> u64) -> Vec<(Instance, Whereabouts)> {
+    let mut tracker = Tracker::new(places, code);
+    tracker.read_records(size_of);
+    tracker.take_slots();
+    tracker.add_arrivals();
     let states = tracker.solve();
-    for &block in &generated.selection.order {
-        tracker.add_spans(block, states[block.index()].clone());
+    for &block in &places.generated.selection.order {
+        tracker.add_spans(block, &states[block.index()]);
     }
-    variables.into_iter().zip(tracker.spans.into_iter().map(|spans| combine(spans, code.size))).collect()
+    let variables = tracker.variables.into_iter().map(|it| (it.instance, combine(it.spans, it.bits, code.size)));
+    variables.chain(tracker.labels).collect()
 }
 
-impl Tracker<'_> {
-    fn operations(&self, record: DebugRecord) -> Operations {
-        self.context.node(record.expression).map(Operations::of).unwrap_or_default()
+/// The part of a fragment that is within its variable: `None` for nothing, and no fragment for all of it.
+fn confine(record: DebugRecord, size: u64) -> Option<DebugRecord> {
+    let Some((start, bits)) = record.fragment.filter(|_| size != 0) else { return Some(record) };
+    let bits = bits.min(size.saturating_sub(start));
+    (bits > 0).then_some(DebugRecord { fragment: (bits < size).then_some((start, bits)), ..record })
+}
+
+impl<'a> Tracker<'a> {
+    fn new(places: Places<'a>, code: &'a Assembled) -> Self {
+        let Places { function, generated, .. } = places;
+        let mut rows = Vec::with_capacity(code.rows.len());
+        for (row, end) in code.rows_with_ends() {
+            rows.extend(row.point.map(|point| Row {
+                point,
+                offset: row.offset,
+                end,
+                has_line: row.location.is_some(),
+            }));
+        }
+        rows.sort_unstable();
+        let insts = generated.selection.insts.iter().zip(0..);
+        Self {
+            places,
+            function,
+            generated,
+            code,
+            rows,
+            calls: insts.filter(|(inst, _)| inst.is_call).map(|(_, position)| position).collect(),
+            bindings: Vec::new(),
+            arguments: Vec::new(),
+            variables: Vec::new(),
+            labels: Vec::new(),
+        }
+    }
+
+    fn read_records(&mut self, size_of: impl Fn(MdId) -> u64) {
+        let mut numbers = FxHashMap::default();
+        let mut labels = FxHashMap::default();
+        for &(inst, node) in &self.generated.selection.debug_records {
+            let Some(record) = self.function.debug_record(node) else { continue };
+            let instance = (record.variable, record.inlined_at);
+            if self.places.context.node_of_kind(record.variable, NodeKind::Label).is_some() {
+                // A label that was copied has the address of its first copy.
+                if labels.insert(instance, inst).is_none() {
+                    self.labels.push((instance, self.code_at(inst)));
+                }
+                continue;
+            }
+            let variable = *numbers.entry(instance).or_insert(self.variables.len() as u32);
+            if variable as usize == self.variables.len() {
+                self.variables.push(Variable { instance, bits: size_of(record.variable), spans: Vec::new() });
+            }
+            let Some(record) = confine(record, self.variables[variable as usize].bits) else { continue };
+            let mut binding = Binding { variable, record, value: self.function[node].args[0] };
+            if record.operand == DebugOperand::Argument {
+                // It must compare equal to a later record of the same value.
+                binding.record.operand = DebugOperand::Value;
+                self.arguments.retain(|known| !known.overlaps(&binding));
+                self.arguments.push(binding);
+            }
+            self.bindings.push((4 * inst, binding));
+        }
+    }
+
+    /// The first code for an instruction or for the rest of its block, past the prologue.
+    fn code_at(&self, inst: u32) -> Whereabouts {
+        let block = self.generated.selection.insts[inst as usize].block;
+        let first = self.rows_in(4 * inst..self.points(block).end).iter().find(|row| row.has_line);
+        first.map_or(Whereabouts::Nowhere, |row| Whereabouts::Code(row.offset))
     }
 
     fn points(&self, block: BlockId) -> Range<u32> {
         let insts = &self.generated.selection.blocks[block.index()];
         4 * insts.start..4 * insts.end
+    }
+
+    fn rows_in(&self, points: Range<u32>) -> &[Row] {
+        let [first, last] = [points.start, points.end].map(|point| self.rows.partition_point(|row| row.point < point));
+        &self.rows[first..last.max(first)]
     }
 
     fn bindings_in(&self, block: BlockId) -> &[(u32, Binding)] {
@@ -109,26 +172,44 @@ impl Tracker<'_> {
     }
 
     /// A variable that has a slot is there throughout.
-    fn take_slots(&mut self, size: u32) {
-        for &(_, binding) in self.bindings.iter().filter(|(_, it)| it.record.is_address && it.value.is_some()) {
-            let is_new = self.spans[binding.variable as usize].iter().all(|span| span.1 != binding.fragment);
-            if matches!(self.function[binding.value].op, Op::Frame(..)) && is_new {
-                let span = self.describe(binding).map(|bytes| (0..size, binding.fragment, bytes));
-                self.spans[binding.variable as usize].extend(span);
+    fn take_slots(&mut self) {
+        for &(_, Binding { variable, record, value }) in &self.bindings {
+            let spans = &mut self.variables[variable as usize].spans;
+            let fragment = record.fragment;
+            if record.operand == DebugOperand::Address
+                && value.is_some()
+                && self.function.is_frame_address(value)
+                && spans.iter().all(|span| span.fragment.is_some() && span.fragment != fragment)
+                && let Some(bytes) = self.places.describe(record, value, Place::Constant)
+            {
+                spans.push(Span { code: 0..self.code.size, fragment, bytes });
             }
         }
-        self.bindings.retain(|(_, binding)| self.spans[binding.variable as usize].is_empty());
+        let is_open = |binding: &Binding| self.variables[binding.variable as usize].spans.is_empty();
+        self.bindings.retain(|(_, binding)| is_open(binding));
+        self.arguments.retain(is_open);
     }
 
-    fn is_constant(&self, binding: &Binding) -> bool {
-        binding.record.constant.is_some() || binding.value.is_some() && self.function.is_floating(binding.value)
+    fn add_arrivals(&mut self) {
+        for &Binding { variable, record, value } in &self.arguments {
+            if let Some((place, end)) = arrival(self.function, self.generated, self.code, value)
+                && let Some(bytes) = self.places.describe(record, value, place)
+            {
+                self.variables[variable as usize].spans.push(Span { code: 0..end, fragment: record.fragment, bytes });
+            }
+        }
+    }
+
+    fn is_constant(&self, &Binding { record, value, .. }: &Binding) -> bool {
+        matches!(record.operand, DebugOperand::Number(_))
+            || value.is_some() && (self.function.is_floating(value) || self.function.is_frame_address(value))
     }
 
     /// What is known at the start of each block.
     fn solve(&self) -> Vec<Vec<Binding>> {
         let cfg = &self.generated.flow.cfg;
         let mut states: Vec<Option<Vec<Binding>>> = vec![None; self.function.blocks.len()];
-        states[0] = Some(Vec::new());
+        states[0] = Some(self.arguments.clone());
         for _ in 0..MAX_SWEEPS {
             let mut is_settled = true;
             for &block in &cfg.order {
@@ -139,7 +220,7 @@ impl Tracker<'_> {
                 }
                 for edge in &self.function[block].edges {
                     let arriving: Vec<Binding> =
-                        state.iter().rev().filter_map(|&it| self.cross(it, edge)).take(MAX_TRACKED).collect();
+                        state.iter().rev().flat_map(|&it| self.cross(it, edge)).take(MAX_TRACKED).collect();
                     let known =
                         states[edge.target.index()].get_or_insert_with(|| arriving.iter().rev().copied().collect());
                     let count = known.len();
@@ -154,22 +235,21 @@ impl Tracker<'_> {
         vec![Vec::new(); states.len()]
     }
 
-    /// A value that is not live in the target may go on as one of its parameters.
-    fn cross(&self, binding: Binding, edge: &crate::lir::Edge) -> Option<Binding> {
-        if self.is_constant(&binding) {
-            return Some(binding);
-        }
+    /// A value goes on as itself if it is live in the target, and as the parameter that it is passed to. The other
+    /// edges decide which of the two holds there.
+    fn cross(&self, binding: Binding, edge: &Edge) -> impl Iterator<Item = Binding> + use<> {
         let params = &self.function[edge.target].params;
-        let range = self.generated.allocation.ranges.get(binding.value.index())?;
-        if !params.contains(&binding.value) && covers(range, self.points(edge.target).start) {
-            return Some(binding);
-        }
-        Some(Binding { value: params[edge.args.iter().position(|&arg| arg == binding.value)?], ..binding })
+        let range = self.generated.allocation.ranges.get(binding.value.index());
+        let is_live = range.is_some_and(|range| covers(range, self.points(edge.target).start));
+        let stays = self.is_constant(&binding) || is_live && !params.contains(&binding.value);
+        let position = edge.args.iter().position(|&arg| arg == binding.value);
+        let passed = position.map(|position| Binding { value: params[position], ..binding });
+        [stays.then_some(binding), passed].into_iter().flatten()
     }
 
-    fn add_spans(&mut self, block: BlockId, state: Vec<Binding>) {
+    fn add_spans(&mut self, block: BlockId, state: &[Binding]) {
         let points = self.points(block);
-        let mut open: Vec<(u32, Binding)> = state.into_iter().map(|binding| (points.start, binding)).collect();
+        let mut open: Vec<(u32, Binding)> = state.iter().map(|&binding| (points.start, binding)).collect();
         let mut closed = Vec::new();
         for &(point, binding) in self.bindings_in(block) {
             closed
@@ -181,119 +261,50 @@ impl Tracker<'_> {
         }
         closed.extend(open.into_iter().map(|(start, binding)| (start..points.end, binding)));
         for (span, binding) in closed {
-            let Some(bytes) = self.describe(binding) else { continue };
-            let Some(span) = self.clip(span, binding, points.start) else { continue };
-            let [first, last] = [span.start, span.end].map(|point| self.rows.partition_point(|row| row.0 < point));
-            let spans = &mut self.spans[binding.variable as usize];
-            let earlier = spans.len();
-            for &(_, offset, end) in &self.rows[first..last.max(first)] {
-                match spans[earlier..].last_mut() {
-                    Some(last) if last.0.end == offset => last.0.end = end,
-                    _ => spans.push((offset..end, binding.fragment, bytes.clone())),
-                }
+            for (span, place) in self.locate(span, &binding, points.start).into_iter().flatten() {
+                self.add_span(span, binding, place);
             }
         }
     }
 
-    /// The part of a span of one block in which the value is in its home.
-    fn clip(&self, span: Range<u32>, binding: Binding, block_start: u32) -> Option<Range<u32>> {
-        if self.is_constant(&binding) {
-            return Some(span);
+    fn add_span(&mut self, points: Range<u32>, Binding { variable, record, value }: Binding, place: Place) {
+        let Some(bytes) = self.places.describe(record, value, place) else { return };
+        let mut spans: Vec<Span> = Vec::new();
+        for row in self.rows_in(points) {
+            match spans.last_mut() {
+                Some(last) if last.code.end == row.offset => last.code.end = row.end,
+                _ => spans.push(Span { code: row.offset..row.end, fragment: record.fragment, bytes: bytes.clone() }),
+            }
         }
-        let Generated { allocation, selection, .. } = self.generated;
-        let &Segment { start, end } =
-            crate::regalloc::first_after(&allocation.ranges[binding.value.index()], span.start)?;
-        let mut span = span.start.max(start.next_multiple_of(4))..span.end.min(end);
-        if allocation.is_saved[binding.value.index()] {
-            let call =
-                (block_start.max(start) / 4..span.end.div_ceil(4)).find(|&it| selection.insts[it as usize].is_call);
-            span.end = span.end.min(call.map_or(u32::MAX, |call| 4 * call));
-        }
-        Some(span)
+        self.variables[variable as usize].spans.append(&mut spans);
     }
 
-    fn describe(&self, Binding { record, value, .. }: Binding) -> Option<Vec<u8>> {
-        let operations = self.operations(record);
-        let is_plain = operations.bytes.is_empty() && !operations.is_unknown && !record.is_address;
-        let with_unsigned = |op: DwOp, number: u64| {
-            let mut bytes = vec![op.0];
-            push_uleb(&mut bytes, number);
-            bytes
-        };
-        let in_frame = |offset: i64| {
-            let mut bytes = vec![DW_OP_fbreg.0];
-            push_sleb(&mut bytes, offset);
-            bytes
-        };
-        let objects = &self.generated.objects;
-        let operand = match record.constant.map(|id| &self.context.constant(id).kind) {
-            Some(&ConstKind::Int([number, 0]) | &ConstKind::Float([number, 0])) => with_unsigned(DW_OP_constu, number),
-            Some(ConstKind::Zero) => vec![DW_OP_lit0.0],
-            Some(_) => return None,
-            None => match self.function.nodes.get(value.index())? {
-                node if let Op::Const(number) = node.op => with_unsigned(DW_OP_constu, node.ty.unsigned(number)),
-                node if let Op::Frame(area, offset) = node.op => match area {
-                    Area::Slot(slot) => in_frame(i64::from(offset) - i64::from(objects.slot_depth(slot)?)),
-                    _ => in_frame(offset.into()),
-                },
-                _ => match self.generated.allocation.homes[value.index()]? {
-                    Location::Reg(reg) => {
-                        let number = (self.target.dwarf_number)(reg);
-                        match (is_plain, number < 32) {
-                            (true, true) => return Some(vec![DW_OP_reg0.0 + number]),
-                            (true, false) => return Some(with_unsigned(DW_OP_regx, number.into())),
-                            (false, true) if !reg.is_float() => vec![DW_OP_breg0.0 + number, 0],
-                            _ => return None,
-                        }
-                    }
-                    Location::Spill(spill) => {
-                        let mut bytes = in_frame(-i64::from(objects.spill_depth(spill)));
-                        if is_plain {
-                            return Some(bytes);
-                        }
-                        bytes.extend([DW_OP_deref_size.0, self.function[value].ty.bytes().min(8) as u8]);
-                        bytes
-                    }
-                    Location::Constant(_) => return None,
-                },
-            },
-        };
-        operations.after(operand, record.is_address)
-    }
-}
-
-/// Joins the spans of a variable's parts into one expression for each range of code.
-fn combine(mut spans: Vec<Span>, size: u32) -> Whereabouts {
-    spans.sort_by_key(|span| span.0.start);
-    let mut bounds: Vec<u32> = spans.iter().flat_map(|span| [span.0.start, span.0.end]).collect();
-    bounds.sort_unstable();
-    bounds.dedup();
-    let mut rest = spans.iter().peekable();
-    let mut active: Vec<&Span> = Vec::new();
-    let mut ranges: Vec<(Range<u32>, Vec<u8>)> = Vec::new();
-    for pair in bounds.windows(2) {
-        active.retain(|span| span.0.end > pair[0]);
-        active.extend(std::iter::from_fn(|| rest.next_if(|span| span.0.start == pair[0])));
-        active.sort_by_key(|span| span.1);
-        let mut bytes = Vec::new();
-        let mut done = 0;
-        for (_, fragment, own) in &active {
-            let (start, bits) = fragment.unwrap_or((0, u64::MAX));
-            let Some(gap) = start.checked_sub(done) else { continue };
-            bytes.extend(if gap > 0 { piece(gap) } else { Vec::new() });
-            bytes.extend(own);
-            bytes.extend(if fragment.is_some() { piece(bits) } else { Vec::new() });
-            done = start.saturating_add(bits);
+    /// The places of a value within a span of one block.
+    fn locate(
+        &self,
+        span: Range<u32>,
+        binding: &Binding,
+        block_start: u32,
+    ) -> Option<SmallVec<[(Range<u32>, Place); 2]>> {
+        let mut found = SmallVec::new();
+        if self.is_constant(binding) {
+            found.push((span, Place::Constant));
+            return Some(found);
         }
-        match ranges.last_mut() {
-            _ if bytes.is_empty() => {}
-            Some((last, same)) if last.end == pair[0] && *same == bytes => last.end = pair[1],
-            _ => ranges.push((pair[0]..pair[1], bytes)),
+        let allocation = &self.generated.allocation;
+        let index = binding.value.index();
+        let &Segment { start, end } = first_after(allocation.ranges.get(index)?, span.start)?;
+        let start = start.next_multiple_of(4);
+        let mut in_home = span.start.max(start)..span.end.min(end);
+        // From the first call that it outlives to the end of the block, only its slot is sure to have it.
+        if let Some(slot) = allocation.saves[index]
+            && let Some(&call) = self.calls.get(self.calls.partition_point(|&it| 4 * it < block_start.max(start)))
+            && 4 * call + 3 <= end
+        {
+            found.push((in_home.start.max(4 * call + 2)..in_home.end, self.places.of(Location::Spill(slot))?));
+            in_home.end = in_home.end.min(4 * call);
         }
-    }
-    match ranges.as_mut_slice() {
-        [] => Whereabouts::Nowhere,
-        [(range, bytes)] if *range == (0..size) => Whereabouts::Always(std::mem::take(bytes)),
-        _ => Whereabouts::Ranges(ranges),
+        found.push((in_home, self.places.of(allocation.homes[index]?)?));
+        Some(found)
     }
 }

@@ -7,6 +7,8 @@
 // gimli spells its constants as the standard does.
 #![allow(non_upper_case_globals)]
 
+mod arguments;
+mod attributes;
 mod entries;
 mod expressions;
 mod fields;
@@ -14,13 +16,20 @@ mod functions;
 mod globals;
 mod lines;
 mod locations;
+mod pieces;
+mod places;
 mod sections;
+mod subprograms;
+mod types;
 
+pub use expressions::split_fragment;
+
+use crate::elf::SymbolId;
 use crate::unit::Unit;
 use fields::unit;
 use gimli::write::{Address, AttributeValue, Dwarf, FileId, Range, RangeList, UnitEntryId, UnitId};
 use gimli::{Encoding, Format, constants::*};
-use ingot_bitcode::ir::{Context, Header, MdId, Node, NodeKind};
+use ingot_bitcode::ir::{Context, GlobalId, Header, MdId, Node, NodeKind};
 use ingot_codegen::{Obstacle, Partition};
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -29,7 +38,9 @@ type Result<T> = std::result::Result<T, Obstacle>;
 const NO_DEBUG: u64 = 0;
 const FULL_DEBUG: u64 = 1;
 const LINE_TABLES_ONLY: u64 = 2;
-const GNU_NAME_TABLE: u64 = 1;
+const NO_NAME_TABLE: u64 = 2;
+/// Scopes and types may form a cycle in damaged input.
+const MAX_DEPTH: u32 = 200;
 /// The languages from here on are for private use, and mark the driver's scratch units.
 const SCRATCH_LANGUAGES: u64 = 0x8000;
 const EXPORTS_LANGUAGE: u64 = 0xFFFF;
@@ -64,6 +75,7 @@ pub struct DebugInfo<'a> {
     pending: Vec<(MdId, Die)>,
     /// The subprograms that have exactly one instance, which is a function. The entries of all others are abstract.
     concrete: FxHashSet<MdId>,
+    symbols: FxHashMap<GlobalId, SymbolId>,
 }
 
 /// Declines the kinds of debug info that only LLVM writes.
@@ -76,7 +88,7 @@ pub fn check_units(context: &Context, header: &Header) -> Result<()> {
         let has_macros = node.reference(unit::MACROS).is_some_and(|list| context.tuple_operands(list).next().is_some());
         node.number(unit::EMISSION) <= LINE_TABLES_ONLY
             && node.number(unit::LANGUAGE) <= EXPORTS_LANGUAGE
-            && node.number(unit::NAME_TABLE) != GNU_NAME_TABLE
+            && (node.number(unit::NAME_TABLE) == NO_NAME_TABLE || node.number(unit::EMISSION) == NO_DEBUG)
             && node.reference(unit::SPLIT_FILE).is_none()
             && node.number(unit::DWO_ID) == 0
             && !has_source
@@ -101,6 +113,7 @@ impl<'a> DebugInfo<'a> {
             entries: FxHashMap::default(),
             pending: Vec::new(),
             concrete: FxHashSet::default(),
+            symbols: FxHashMap::default(),
         };
         for &id in partition.header.named(context.name("llvm.dbg.cu")) {
             info.add_unit(info.own(id))?;
@@ -108,6 +121,7 @@ impl<'a> DebugInfo<'a> {
         if info.units.is_empty() {
             return Ok(None);
         }
+        info.symbols = globals::find_symbols(partition, object);
         info.find_concrete_subprograms();
         let addresses = info.find_addresses(object);
         for position in 0..info.units.len() {

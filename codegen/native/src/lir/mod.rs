@@ -8,6 +8,7 @@
 //! or `i24`, is zero-extended to the next that is.
 
 mod builder;
+mod debug;
 mod flow;
 mod fold;
 mod fold_compare;
@@ -16,12 +17,13 @@ mod fold_float;
 mod op;
 
 pub use builder::{Builder, low_bits};
+pub use debug::{DebugOperand, DebugRecord, Fragment};
 pub use flow::Flow;
 pub use ingot_bitcode::ir::BlockId;
 pub use op::{Area, Atomic, Cond, Effect, FloatCond, Op, Order, Overflow, Rounding, TlsModel, Ty, VectorOp};
 
 use crate::elf::SymbolId;
-use ingot_bitcode::ir::{Cfg, ConstId, LocationId, MdId};
+use ingot_bitcode::ir::{Cfg, LocationId};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 use std::ops::{Index, IndexMut};
@@ -220,17 +222,6 @@ pub enum Risk {
     /// An array that is large enough for `-fstack-protector`.
     Buffer,
     Guard,
-}
-
-/// Says what a source variable holds from here on. The value is the node's first argument, if it has one.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct DebugRecord {
-    pub variable: MdId,
-    pub expression: MdId,
-    /// The value, if it is a number.
-    pub constant: Option<ConstId>,
-    /// The value is the variable's address.
-    pub is_address: bool,
 }
 
 #[derive(Default)]

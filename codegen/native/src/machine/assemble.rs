@@ -155,7 +155,7 @@ fn choose_jumps(code: &Code, branches: &Branches) -> Vec<Placed> {
                 Some(no)
             }
         };
-        if let Some(target) = last.filter(|_| last != next) {
+        if let Some(target) = last.filter(|_| last != next || block.keeps_jump) {
             jump(None, target);
         }
         let size = block.atoms.iter().map(|atom| u32::from(atom.length)).sum();

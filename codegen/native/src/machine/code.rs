@@ -88,6 +88,8 @@ pub struct CodeBlock {
     pub frequency: f32,
     /// It starts a loop that is worth aligning.
     pub is_aligned: bool,
+    /// Its jump is a statement to stop at, so it stays even if it leads to the next block.
+    pub keeps_jump: bool,
 }
 
 pub struct Code {

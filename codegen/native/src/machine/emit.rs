@@ -185,7 +185,7 @@ impl<E: Emit> Walk<'_, E> {
     fn block(&mut self, id: BlockId, targets: &[BlockId]) {
         let condition = self.steps(id, self.allocation.block_steps(id), targets);
         let exit = &self.function[id].exit;
-        if *exit == Exit::Jump {
+        if *exit == Exit::Jump && !self.allocation.edge_steps(id, 0).is_empty() {
             self.encoder.code().next.point = None;
             self.steps(id, self.allocation.edge_steps(id, 0), targets);
         }

@@ -48,7 +48,7 @@ fn forward(code: &mut Code) {
     let destination = |mut block: BlockId| {
         for _ in 0..MAX_STEPS {
             match &code.blocks[block.index()] {
-                CodeBlock { atoms, end: End::Jump(next), .. } if atoms.is_empty() => block = *next,
+                CodeBlock { atoms, end: End::Jump(next), keeps_jump: false, .. } if atoms.is_empty() => block = *next,
                 _ => break,
             }
         }
@@ -125,6 +125,7 @@ fn merge(code: &mut Code, is_small: bool) -> bool {
     let mut splits = Vec::new();
     for group in merges.chunk_by(|a, b| (a.owner, a.at) == (b.owner, b.at)) {
         let Merge { owner, at, .. } = group[0];
+        code.blocks[owner.index()].end_point = None;
         let tail = if at == 0 { owner } else { code.add_block() };
         splits.extend((at > 0).then_some((owner, at, tail)));
         for merge in group {

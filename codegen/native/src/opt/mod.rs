@@ -4,6 +4,7 @@
 mod conditions;
 mod copies;
 mod dce;
+mod debug_records;
 mod lookup;
 mod motion;
 mod protector;

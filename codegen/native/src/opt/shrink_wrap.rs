@@ -52,6 +52,7 @@ pub fn split_at_frame(function: &mut Function, flow: &Flow) -> Option<BlockId> {
         }
         function[id] = block;
     }
+    super::debug_records::rename(function, region(), &renamed);
     function[inner].params = params.into();
     outer.jump(Edge::with(inner, &args));
     function[start] = outer;

@@ -93,6 +93,7 @@ fn skip_empty_blocks(function: &mut Function) {
     if function.block_ids().any(|block| is_skipped[block.index()] && !function[block].params.is_empty()) {
         keep_if_params_escape(function, &mut is_skipped);
     }
+    super::debug_records::move_past(function, &is_skipped);
     for from in function.block_ids() {
         if function[from].exit == Exit::Invoke {
             continue;

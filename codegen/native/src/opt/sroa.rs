@@ -3,6 +3,7 @@
 //! Loads and stores cut the slot into slices. Those that overlap share one, which is then read and written in parts.
 //! What only copies touch is cut into slices that a register holds. Each slice becomes a variable.
 
+use super::debug_records::{Residents, as_resident};
 use super::ssa;
 use crate::lir::{Area, Builder, Function, Op, Order, Ty, Value, Values, low_bits};
 use smallvec::SmallVec;
@@ -44,9 +45,10 @@ pub fn promote_slots(function: &mut Function) -> bool {
     if slots.iter().all(Option::is_none) {
         return false;
     }
+    let residents = &Residents::find(function);
     for block in function.block_ids() {
         let nodes = std::mem::take(&mut function[block].nodes);
-        let mut rewriter = Rewriter { builder: Builder::new(function, block), slots: &slots };
+        let mut rewriter = Rewriter { builder: Builder::new(function, block), slots: &slots, residents };
         for value in nodes {
             rewriter.builder.resolve_args(value);
             rewriter.builder.location = rewriter.builder[value].location;
@@ -162,6 +164,7 @@ fn pieces(mut range: Range<u32>) -> impl Iterator<Item = (u32, Ty)> {
 struct Rewriter<'a> {
     builder: Builder<'a>,
     slots: &'a [Option<Vec<Slice>>],
+    residents: &'a Residents,
 }
 
 impl<'a> Rewriter<'a> {
@@ -196,11 +199,12 @@ impl<'a> Rewriter<'a> {
                 }
             }
             Op::Lifetime(slot, _) if let Some(slices) = &self.slots[slot as usize] => {
-                for slice in slices {
+                for &slice in slices {
                     let nothing = self.builder.floating(Op::Undef, slice.ty);
-                    self.builder.add(Op::Set(slice.variable), Ty::Void, &[nothing]);
+                    self.set(slot as usize, slice, nothing);
                 }
             }
+            Op::Debug(_) if as_resident(&self.builder, value).is_some_and(|(slot, ..)| self.slots[slot].is_some()) => {}
             _ => return false,
         }
         true
@@ -255,7 +259,14 @@ impl<'a> Rewriter<'a> {
             value = self.insert(old, start + offset - slice.start, value);
         }
         let value = self.builder.reinterpret(value, slice.ty);
+        if let Some((slot, _)) = as_slot(&self.builder, address) {
+            self.set(slot, slice, value);
+        }
+    }
+
+    fn set(&mut self, slot: usize, slice: Slice, value: Value) {
         self.builder.add(Op::Set(slice.variable), Ty::Void, &[value]);
+        self.residents.assign(&mut self.builder, slot, slice.start, value);
     }
 
     /// A value as one integer, or a vector as two.

@@ -74,8 +74,8 @@ pub struct Allocation {
     pub homes: Vec<Option<Location>>,
     /// The range of each value.
     pub ranges: Vec<Segments>,
-    /// For each value, whether calls overwrite its register.
-    pub is_saved: Vec<bool>,
+    /// For each value whose register calls overwrite, the spill slot that has it during them.
+    pub saves: Vec<Option<u32>>,
     steps: Vec<Step>,
     blocks: Vec<Range<u32>>,
     /// For each block, the position of its first edge in `edges`.

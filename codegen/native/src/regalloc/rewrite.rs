@@ -2,7 +2,7 @@
 //!
 //! A register that a call has overwritten is filled again only when it is next read, or at the end of the block.
 
-use super::assign::{Allocator, Holder, NONE};
+use super::assign::{Allocator, Holder, Interval, NONE};
 use super::moves::ParallelMove;
 use super::occupancy::Points;
 use super::segments::{Segment, covers};
@@ -47,8 +47,7 @@ pub fn rewrite(allocator: &Allocator<'_>) -> Allocation {
     for (interval, id) in allocator.intervals.iter().zip(0..) {
         let Some(reg) = interval.reg else { continue };
         out.used |= reg.bit();
-        let is_preserved = problem.registers.preserved & reg.bit() != 0 && interval.kind != Kind::Vector;
-        for &segment in interval.segments.iter().filter(|_| interval.is_saved && !is_preserved) {
+        for &segment in interval.segments.iter().filter(|_| is_saved(allocator, interval)) {
             saved.extend(
                 allocator.occupancy.calls[allocator.occupancy.calls_in(segment)].iter().map(|&call| (call, id)),
             );
@@ -73,6 +72,12 @@ pub fn rewrite(allocator: &Allocator<'_>) -> Allocation {
     rewriter.finish()
 }
 
+/// Whether the calls that an interval crosses overwrite its register.
+fn is_saved(allocator: &Allocator<'_>, interval: &Interval) -> bool {
+    let is_preserved = interval.reg.is_some_and(|reg| allocator.problem.registers.preserved & reg.bit() != 0);
+    interval.is_saved && !(is_preserved && interval.kind != Kind::Vector)
+}
+
 impl Rewriter<'_> {
     fn finish(mut self) -> Allocation {
         let allocator = self.allocator;
@@ -83,7 +88,11 @@ impl Rewriter<'_> {
             let slot =
                 is_stored.then(|| self.slots.get(&self.slot_key(value))).flatten().map(|&it| Location::Spill(it));
             self.out.homes.push(web.and_then(|web| web.reg).map(Location::Reg).or(slot));
-            self.out.is_saved.push(web.is_some_and(|web| web.is_saved));
+            let saved = match web {
+                Some(web) if let Holder::Web(members) = &web.holder => is_saved(allocator, web).then(|| members[0]),
+                _ => None,
+            };
+            self.out.saves.push(saved.and_then(|first| self.slots.get(&self.slot_key(first)).copied()));
         }
         self.out
     }

@@ -6,11 +6,14 @@ use crate::lir::{Area, Cond, Edge, Exit, Op, Order, Risk, Ty, Value, Values};
 use crate::machine::Reg;
 use ingot_bitcode::ir;
 use ingot_codegen::Obstacle;
+use rustc_hash::FxHashMap;
 
 #[derive(Default)]
 pub struct Frame {
     /// The bytes of its slots so far.
     pub size: u64,
+    /// The slot that holds the address of each dynamic object.
+    pub address_slots: FxHashMap<Value, Value>,
     result: Passing,
     /// To be returned, if the result is in memory.
     result_address: Option<Value>,

@@ -69,7 +69,8 @@ impl Translator<'_, '_> {
         let slack = align.saturating_sub(STACK_ALIGN);
         let count = self.single(count)?;
         let count = self.b.zero_extend(count, Ty::I64);
-        let start = match self.b.as_constant(count).filter(|_| block == BlockId::ENTRY) {
+        let fixed_count = self.b.as_constant(count).filter(|_| block == BlockId::ENTRY);
+        let mut address = match fixed_count {
             Some(count) => {
                 let size = layout.size.saturating_mul(count as u64).max(1).saturating_add(slack);
                 self.frame.size = self.frame.size.saturating_add(size);
@@ -87,11 +88,22 @@ impl Translator<'_, '_> {
                 self.b.unary(Op::Alloca, size)
             }
         };
-        if slack == 0 {
-            return Ok(start);
+        if slack > 0 {
+            let raised = self.b.offset(address, slack as i64);
+            address = self.b.immediate(Op::And, raised, -(align as i64));
         }
-        let raised = self.b.offset(start, slack as i64);
-        Ok(self.b.immediate(Op::And, raised, -(align as i64)))
+        if fixed_count.is_none() {
+            self.keep_address(address);
+        }
+        Ok(address)
+    }
+
+    /// A debugger needs a dynamic object's address after its last use: gdb shows an array without one as a null pointer.
+    /// The store is there without `-g` too, which must not change the code.
+    fn keep_address(&mut self, address: Value) {
+        let slot = self.b.add_slot(8, 8, Risk::None);
+        self.b.add(Op::Store(Order::Relaxed), Ty::Void, &[slot, address]);
+        self.frame.address_slots.insert(address, slot);
     }
 
     fn risk(&self, ty: TypeId, count: u64) -> Risk {

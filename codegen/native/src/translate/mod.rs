@@ -111,7 +111,7 @@ impl Translator<'_, '_> {
         let result = match inst.op {
             Phi(_) | LandingPad { .. } => return Ok(()),
             Debug(record) => {
-                self.debug_record(record, operands);
+                self.debug_record(id, record);
                 return Ok(());
             }
             Ret | Br | Switch | IndirectBr | Resume | Unreachable => return self.terminator(block, id),

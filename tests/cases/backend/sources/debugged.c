@@ -68,11 +68,21 @@ F int listed(int count, ...) {
     stop();
     return first + count + va_arg(list, int);
 }
+// The slot is promoted only after the link has inlined `fill`.
+void fill(struct mixed *, int);
+F int after_inlining(int n) {
+    struct mixed promoted;
+    fill(&promoted, n);
+    stop();
+    return promoted.x * promoted.y + promoted.n;
+}
+__attribute__((weak)) void fill(struct mixed *mixed, int n) { mixed->x = n; mixed->y = n / 2.0f; mixed->n = n + one; }
 int main(void) {
     long sum = scalars(-one, 60000 * one, -3 * one, 1l << 40 * one, one, -one, 7 * one, 8 * one, 9 * one);
     sum += reals(1.5f * one, -2.25 * one, __builtin_complex(1.0 * one, 2.0 * one), (floats){1, 2, 3, one});
     sum += records((struct pair){one, -one}, (struct mixed){one, 2.5 * one, one}, (struct big){{one, 2, 3, 4, 5}}, (__int128)one << 100);
     sum += in_memory(3 * one) + scopes(2 * one) + derived(300 * one, -one) + dead_argument(one + 4, one) + listed(2 * one, 21, 22);
+    sum += after_inlining(5 * one);
     keep(grid), keep(&global), keep(&per_thread), keep(&ratio);
     stop();
     return sum == 0;
