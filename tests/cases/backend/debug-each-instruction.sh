@@ -48,7 +48,7 @@ F void chosen(long which) {
 }
 F void converted(signed char minus_1, _Bool is_1, int minus_8, long wide) {
     long minus_2 = minus_1 * 2, is_255 = (unsigned char)minus_1;
-    int minus_4 = minus_8 >> 1;
+    int minus_4 = minus_8 >> 1, minus_3 = (int)-wide >> 1;
     unsigned is_3 = (unsigned)wide >> 1;
     __int128 is_7 = cell[7];
     other(is_1);

@@ -14,7 +14,8 @@ look() {
 # agrees NAME...: ./app shows only true values, and has one for each name.
 agrees() {
     look app >actual
-    if grep -v 'optimized out' actual | grep -vxFf truth; then false; fi
+    # gdb shows an array of unknown length by its address.
+    if grep -Ev 'optimized out|\[\]\) ADDRESS' actual | grep -vxFf truth; then false; fi
     for name; do has " $name = [^<]*\$" cat actual; done
 }
 

@@ -29,6 +29,7 @@ impl Operations {
         let mut words = (1..node.len()).map(|index| node.number(index));
         // The width and the sign that the last operation has given to the value, if that was a conversion.
         let mut converted = None;
+        let mut is_narrowed = false;
         while let Some(word) = words.next() {
             let previous = converted.take();
             let op = DwOp(word as u8);
@@ -43,9 +44,12 @@ impl Operations {
                     }
                     extend(&mut all.bytes, bits as u32, false);
                     all.ends_with_load = false;
+                    is_narrowed = bits < 64;
                     converted = Some((bits as u32, encoding == u64::from(DW_ATE_signed.0)));
                 }
                 _ if word > u8::MAX.into() => return Self::unknown(node),
+                // A conversion has cleared the bits that would have the sign.
+                DW_OP_shra | DW_OP_div | DW_OP_mod if is_narrowed => return Self::unknown(node),
                 DW_OP_stack_value => all.is_value = true,
                 _ => {
                     all.bytes.push(op.0);

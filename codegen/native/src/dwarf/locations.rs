@@ -171,12 +171,17 @@ impl<'a> Tracker<'a> {
         &self.bindings[first..last]
     }
 
-    /// A variable that has a slot is there throughout.
+    /// A variable that has a slot is there throughout. So is a dynamic one, unless its code was copied.
     fn take_slots(&mut self) {
+        let mut counts = vec![0; self.variables.len()];
+        for (_, binding) in &self.bindings {
+            counts[binding.variable as usize] += 1;
+        }
         for &(_, Binding { variable, record, value }) in &self.bindings {
             let spans = &mut self.variables[variable as usize].spans;
             let fragment = record.fragment;
-            if record.operand == DebugOperand::Address
+            let is_only = counts[variable as usize] == 1;
+            if (record.operand == DebugOperand::Address || record.operand == DebugOperand::Indirect && is_only)
                 && value.is_some()
                 && self.function.is_frame_address(value)
                 && spans.iter().all(|span| span.fragment.is_some() && span.fragment != fragment)

@@ -3,6 +3,7 @@
 //! A record that is merely dropped would leave its variable with the value from before.
 
 use crate::lir::{Area, BlockId, Builder, DebugOperand, DebugRecord, Function, Op, Ty, Value};
+use ingot_bitcode::ir::MdId;
 use rustc_hash::FxHashMap;
 
 /// Each store to a promoted slot gets a record for each variable in it, so this keeps their number linear.
@@ -56,15 +57,18 @@ pub fn as_resident(function: &Function, node: Value) -> Option<(usize, u32, Debu
 }
 
 /// Moves the records of the blocks that edges will skip to the blocks that those jump to. Where other paths join there,
-/// their variables become unknown.
+/// their variables become unknown, unless those paths are a loop that leaves them alone.
 pub fn move_past(function: &mut Function, is_skipped: &[bool]) {
     if function.debug_records.is_empty() {
         return;
     }
     let cfg = function.cfg();
+    let mut counts = None;
     for &id in cfg.order.iter().filter(|&&id| is_skipped[id.index()] && id != BlockId::ENTRY) {
         let edge = function[id].edges[0].clone();
-        let joins = cfg.predecessors(edge.target).iter().any(|&from| from != id);
+        let others = || cfg.predecessors(edge.target).iter().filter(|&&from| from != id && cfg.is_reachable(from));
+        let joins = others().next().is_some();
+        let enters_loop = joins && others().all(|&from| cfg.rank(from) >= cfg.rank(edge.target));
         let nodes = std::mem::take(&mut function[id].nodes);
         for &node in &nodes {
             let value = function[node].args[0];
@@ -72,8 +76,12 @@ pub fn move_past(function: &mut Function, is_skipped: &[bool]) {
                 let position = edge.args.iter().position(|&arg| arg == value);
                 function[node].args[0] = position.map_or(Value::NONE, |at| function[edge.target].params[at]);
             }
-            if joins {
-                forget(function, node);
+            let Some(record) = function.debug_record(node) else { continue };
+            let holds_throughout = enters_loop
+                && !function[edge.target].params.contains(&function[node].args[0])
+                && counts.get_or_insert_with(|| count_records(function))[&(record.variable, record.inlined_at)] == 1;
+            if joins && !holds_throughout {
+                forget(function, node, record);
             }
         }
         // The header of a loop has had its turn already.
@@ -84,9 +92,17 @@ pub fn move_past(function: &mut Function, is_skipped: &[bool]) {
     }
 }
 
+/// For each variable, with the call that it was inlined at.
+fn count_records(function: &Function) -> FxHashMap<(MdId, Option<MdId>), u32> {
+    let mut counts = FxHashMap::default();
+    for record in &function.debug_records {
+        *counts.entry((record.variable, record.inlined_at)).or_default() += 1;
+    }
+    counts
+}
+
 /// A variable that has a slot keeps it, whatever the path.
-fn forget(function: &mut Function, node: Value) {
-    let Some(record) = function.debug_record(node) else { return };
+fn forget(function: &mut Function, node: Value, record: DebugRecord) {
     let value = function[node].args[0];
     if record.operand == DebugOperand::Address && value.is_some() && function.is_frame_address(value) {
         return;
