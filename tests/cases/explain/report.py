@@ -21,6 +21,12 @@ assert [symbols[name]["state"] for name in ("relay", "twin_b", "unused")] == ["i
 savings = data["savings"]
 assert savings["removed"]["bytes"] >= symbols["unused"]["size"] > 0
 assert savings["merged"]["estimated_bytes"] > 0 and savings["inlined"]["calls"] == 1
+assert symbols["leaf"]["backend"] == "ingot" and "backend" not in symbols["native"]
+assert (symbols["square"]["backend"], symbols["square"]["backend_reason"]) == ("llvm", "a type")
+assert data["backends"] == [
+    {"backend": "ingot", "functions": 3, "bytes": sum(symbols[name]["size"] for name in ("main", "twin_a", "leaf"))},
+    {"backend": "llvm", "backend_reason": "a type", "functions": 1, "bytes": symbols["square"]["size"]},
+]
 
 # This acts as a user does, and leaves what it saw in the page.
 USER = """<script>
@@ -45,6 +51,10 @@ seen.hostile = get("results").querySelector("span").textContent;
 type("puts");
 act(() => get("results").firstChild.click());
 seen.chain = [...get("details").querySelectorAll("li")].map((step) => step.textContent);
+seen.backends = [...get("backends").children].map((share) => share.textContent);
+act(() => get("backends").lastChild.click());
+act(() => get("results").firstChild.click());
+seen.declined = get("summary").textContent + get("details").textContent;
 type("");
 click("treemap", 20, 22);
 seen.path = get("path").textContent;
@@ -69,6 +79,8 @@ print(seen)
 assert seen["summary"].startswith("11 symbols")
 assert seen["hostile"] == HOSTILE and seen["markup"] == 0
 assert seen["chain"][:2] == ["referenced by leaf (leaf.o)", "referenced by native (native.o)"]
+assert re.fullmatch(r"Ingot's back end\d+% · \d+ B · 3 functions", seen["backends"][0])
+assert re.match("1 symbol, .*square.*compiled by libLLVM: a type", seen["declined"])
 assert seen["path"].startswith("Everything › (objects) › <i>&amp;.o")
 assert seen["colours"] > 1
 assert "Show all" in seen["zoomed"] and "Show all" not in seen["timeline"]

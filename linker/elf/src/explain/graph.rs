@@ -1,5 +1,6 @@
 //! The symbols of a link, what refers to what, and the shortest chain from a root to each.
 
+use ingot_diagnostics::remarks::Backend;
 use ingot_diagnostics::{NameFilter, demangle};
 use rustc_hash::FxHashMap;
 use std::collections::VecDeque;
@@ -40,6 +41,8 @@ pub struct Node {
     pub parent: Option<(usize, Relation)>,
     /// Why it needs no parent.
     pub root: Option<&'static str>,
+    /// Who compiled it, if it is a function of the bitcode.
+    pub backend: Option<Backend>,
 }
 
 #[derive(Clone, Copy, Default, PartialEq, Eq)]

@@ -138,6 +138,7 @@ impl<'a> Builder<'a> {
                 if let Some((source, position)) = namesakes.find(|(_, it)| !self.graph.definitions.contains_key(it)) {
                     file = source;
                     self.graph.definitions.insert(position, node);
+                    self.graph.nodes[node].backend = remarks[position].backend;
                 }
                 self.graph.nodes[node].file = file;
             }

@@ -4,9 +4,10 @@ use super::graph::{Graph, Node, State, readable};
 use super::optimized::bytes_per_unit;
 use crate::options::Options;
 use ingot_diagnostics::Reporter;
-use ingot_diagnostics::remarks::{Definition, Outcome};
+use ingot_diagnostics::remarks::{Backend, Definition, Outcome};
 use rayon::prelude::*;
 use serde_json::{Value, json};
+use std::collections::BTreeMap;
 use std::path::Path;
 
 pub fn render(graph: &Graph, options: &Options, reporter: &Reporter, path: &Path) -> String {
@@ -35,6 +36,7 @@ fn data(graph: &Graph, options: &Options, reporter: &Reporter) -> Value {
         "output": options.output.to_string_lossy(),
         "size": bytes_in(graph, State::Live),
         "savings": savings(graph, reporter.remarks()),
+        "backends": backends(graph),
         "counts": reporter.counts().into_iter().map(|(name, count)| (name, json!(count))).collect::<Value>(),
         "files": files.collect::<Value>(),
         "timeline": timeline.collect::<Value>(),
@@ -60,7 +62,39 @@ fn symbol(node: &Node) -> Value {
     if let Some(reason) = node.parent.map(|(_, relation)| relation.phrase()).or(node.root) {
         symbol["reason"] = reason.into();
     }
+    if let Some(backend) = node.backend {
+        name_backend(&mut symbol, backend);
+    }
     symbol
+}
+
+fn name_backend(object: &mut Value, backend: Backend) {
+    match backend {
+        Backend::Ingot => object["backend"] = "ingot".into(),
+        Backend::Llvm(reason) => {
+            object["backend"] = "llvm".into();
+            object["backend_reason"] = reason.into();
+        }
+    }
+}
+
+/// The share of Ingot's back end, and libLLVM's for each reason, the largest first.
+fn backends(graph: &Graph) -> Value {
+    let mut shares: BTreeMap<Backend, (usize, u64)> = BTreeMap::new();
+    for node in graph.nodes.iter().filter(|node| node.state == State::Live) {
+        let Some(backend) = node.backend else { continue };
+        let (functions, bytes) = shares.entry(backend).or_default();
+        *functions += 1;
+        *bytes += node.size;
+    }
+    let mut shares: Vec<_> = shares.into_iter().collect();
+    shares.sort_by_key(|&(_, (_, bytes))| std::cmp::Reverse(bytes));
+    let describe = |(backend, (functions, bytes))| {
+        let mut share = json!({"functions": functions, "bytes": bytes});
+        name_backend(&mut share, backend);
+        share
+    };
+    shares.into_iter().map(describe).collect()
 }
 
 fn bytes_in(graph: &Graph, state: State) -> u64 {

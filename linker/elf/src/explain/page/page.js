@@ -30,6 +30,9 @@ function shortName({ name, library }) {
   return member.slice(member.lastIndexOf("/") + 1);
 }
 
+const backendOf = ({ backend, backend_reason }) =>
+  backend && (backend === "ingot" ? "Ingot's back end" : `libLLVM: ${backend_reason}`);
+
 const isUnloaded = (symbol) => /^\.(debug|symtab|strtab|shstrtab|comment)/.test(symbol.section);
 
 // The output, its libraries, their files, and their symbols.
@@ -112,19 +115,21 @@ function showSymbol(symbol) {
   const facts = [symbol.state, symbol.size && bytes(symbol.size), symbol.section, data.files[symbol.file].name];
   const otherNames = [symbol.symbol, ...(symbol.aliases ?? [])].filter(Boolean).map((name) => element("small", name));
   const lines = [element("h2", symbol.name), element("small", facts.filter(Boolean).join(" · ")), ...otherNames];
+  if (symbol.backend) lines.push(element("small", `compiled by ${backendOf(symbol)}`));
   byId("details").replaceChildren(...lines, chain);
   showMap();
 }
 
-// Lists the symbols whose name or file has every word of the search, and gives them.
-function search() {
+// Lists the symbols of a back end's share, or else those whose name or file has every word of the search, and gives them.
+function search(share) {
   const words = byId("search").value.toLowerCase().split(/\s+/).filter(Boolean);
   const found = largestFirst.filter((symbol) => {
+    if (share) return symbol.state === "live" && backendOf(symbol) === backendOf(share);
     if (!words.length) return symbol.above;
     symbol.key ??= [symbol.name, symbol.symbol, symbol.aliases, data.files[symbol.file].name].join("\n").toLowerCase();
     return words.every((word) => symbol.key.includes(word));
   });
-  view.found = words.length ? new Set(found) : null;
+  view.found = share || words.length ? new Set(found) : null;
   const size = found.reduce((sum, symbol) => sum + (symbol.state === "live" ? symbol.size : 0), 0);
   byId("summary").textContent = `${counted(found.length, "symbol")}, ${bytes(size)}`;
   byId("results").replaceChildren(...found.slice(0, MAX_RESULTS).map((symbol) => {
@@ -151,6 +156,18 @@ function showTotals() {
   document.title = `${byId("output").textContent} · ${document.title}`;
 }
 
+function showBackends() {
+  const total = data.backends.reduce((sum, share) => sum + share.bytes, 0) || 1;
+  for (const share of data.backends) {
+    const amount = `${Math.round((100 * share.bytes) / total)}% · ${bytes(share.bytes)} · ${counted(share.functions, "function")}`;
+    const list = () => {
+      byId("search").value = "";
+      search(share);
+    };
+    byId("backends").append(button(list, element("span", backendOf(share)), element("span", amount)));
+  }
+}
+
 function watch(canvas, boxes, describe, choose) {
   const tip = byId("tip");
   canvas.onmouseleave = () => (tip.hidden = true);
@@ -172,7 +189,7 @@ watch(byId("treemap"), () => view.boxes, (item) => `${item.name}\n${bytes(item.s
   showMap(item.children ? item : item.above);
 });
 watch(byId("timeline"), () => view.events, (item) => `${item.name} ${item.detail}\n${milliseconds(item.duration)}`, showTimeline);
-byId("search").oninput = search;
+byId("search").oninput = () => search();
 byId("unloaded").onchange = () => {
   view.group = buildTree();
   search();
@@ -185,6 +202,7 @@ onresize = () => {
 // An address that ends in #search=WORDS opens with that search, and with its first result.
 byId("search").value = new URLSearchParams(location.hash.slice(1)).get("search") ?? "";
 showTotals();
+showBackends();
 showTimeline();
 const [first] = search();
 if (first) showSymbol(first);
