@@ -30,15 +30,24 @@ use ingot_codegen::{Obstacle, Partition, Settings};
 /// Why there is no object.
 #[derive(Debug)]
 pub enum Failure {
-    /// The partition has something that only libLLVM can compile.
-    Declined(Obstacle),
+    /// The partition has something that only libLLVM can compile, in this function or outside all.
+    Declined { function: Option<Vec<u8>>, obstacle: Obstacle },
     /// A check that [`Settings::verify`] asks for has found a fault of the back end, in this function.
     Fault { function: Vec<u8>, problem: String },
 }
 
 impl From<Obstacle> for Failure {
     fn from(obstacle: Obstacle) -> Self {
-        Self::Declined(obstacle)
+        Self::Declined { function: None, obstacle }
+    }
+}
+
+impl Failure {
+    fn within(self, name: &[u8]) -> Self {
+        match self {
+            Self::Declined { obstacle, .. } => Self::Declined { function: Some(name.to_vec()), obstacle },
+            fault @ Self::Fault { .. } => fault,
+        }
     }
 }
 
@@ -49,7 +58,8 @@ pub fn compile(partition: &Partition<'_>, settings: &Settings) -> Result<Vec<u8>
     for facts in &partition.functions {
         let (id, global) = &partition.globals[facts.position];
         if unit::is_emitted(global) {
-            function::compile(&mut unit, debug_info.as_mut(), *id, global, facts)?;
+            function::compile(&mut unit, debug_info.as_mut(), *id, global, facts)
+                .map_err(|failure| failure.within(partition.context.text(global.name)))?;
         }
     }
     elf::add_data(&mut unit, partition)?;

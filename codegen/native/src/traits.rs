@@ -145,6 +145,8 @@ impl Traits {
                 (b"disable-tail-calls", value) => traits.plan.allows_tail_calls = value != b"true",
                 (b"no-jump-tables", value) => traits.plan.allows_jump_tables = value != b"true",
                 (key, _) if key.starts_with(b"no-builtin") => knows_library = false,
+                // A saved partition names the stages that libLLVM would run.
+                (key, _) if key.starts_with(b"ingot-step-") => {}
                 (key, _) if WITHOUT_EFFECT.iter().any(|known| known.as_bytes() == key) => {}
                 _ => return Err(Obstacle::Attribute),
             }

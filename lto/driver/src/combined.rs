@@ -44,7 +44,7 @@ impl CodeGenerator for Combined<'_> {
         let _span = self.reporter.span("compile partition", || "with Ingot's back end".to_owned());
         match ingot_native::compile(&partition, &self.native.settings) {
             Ok(object) => return Job::finished(object).into(),
-            Err(Failure::Declined(obstacle)) => {
+            Err(Failure::Declined { obstacle, .. }) => {
                 self.reporter.count("partitions passed on to libLLVM", 1);
                 self.reporter
                     .remark(format!("back end: a partition was passed on to libLLVM for {}", obstacle.reason()));
