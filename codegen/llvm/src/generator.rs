@@ -33,6 +33,8 @@ pub struct LlvmGenerator<'a> {
     reporter: &'a Reporter,
     /// The library's path and hash.
     file: OnceLock<Option<(PathBuf, Key)>>,
+    /// Whether there was no file to load when it was first looked for.
+    is_missing: OnceLock<bool>,
     loaded: OnceLock<Result<Llvm>>,
     /// What libLLVM reads in the place of [`State::counts`].
     swapped_profile: OnceLock<NamedTempFile>,
@@ -118,6 +120,7 @@ impl<'a> LlvmGenerator<'a> {
             reason_for_version: None,
             reporter,
             file: OnceLock::new(),
+            is_missing: OnceLock::new(),
             loaded: OnceLock::new(),
             swapped_profile: OnceLock::new(),
             tools: OnceLock::new(),
@@ -234,13 +237,22 @@ impl<'a> LlvmGenerator<'a> {
         }
     }
 
+    /// Whether there is no library. A link that needs none can still go on, and nothing that it makes depends on one.
+    fn is_absent(&self) -> bool {
+        // The system looks for a bare name in places of its own.
+        let is_missing = |path: PathBuf| path.parent().is_some_and(|it| !it.as_os_str().is_empty()) && !path.exists();
+        let is_known = matches!(self.file.get(), Some(Some(_))) || matches!(self.loaded.get(), Some(Ok(_)));
+        !is_known && *self.is_missing.get_or_init(|| self.locate().is_none_or(is_missing))
+    }
+
     /// The file's name usually tells, which spares loading it.
     fn major_version(&self) -> Option<u32> {
         let path = match self.file.get() {
             Some(Some((path, _))) => Some(path.clone()),
             _ => self.locate(),
         };
-        match path.as_deref().and_then(major_in_name) {
+        let major_of = |path: PathBuf| major_in_name(&path).or_else(|| major_in_name(&path.canonicalize().ok()?));
+        match path.and_then(major_of) {
             Some(major) => Some(major),
             None => Some(self.library().ok()?.version().major),
         }
@@ -257,7 +269,10 @@ impl CodeGenerator for LlvmGenerator<'_> {
         {
             return Err("a file that an LLVM option names is changing, or cannot be hashed");
         }
-        let program = self.library_key(None).ok_or("libLLVM's file is not known; give its path with --llvm-library")?;
+        let program = self.library_key(None);
+        if program.is_none() && !self.is_absent() {
+            return Err("libLLVM's file is not known; give its path with --llvm-library");
+        }
         Ok(Identity { program: Key::of((program, self.tools_key()?)), options: self.options_key })
     }
 
@@ -317,7 +332,7 @@ impl CodeGenerator for LlvmGenerator<'_> {
     }
 
     fn can_share_types(&self) -> bool {
-        !self.options.change_dwarf() && self.major_version().is_some_and(release::can_share_types)
+        !self.options.change_dwarf() && (self.is_absent() || self.major_version().is_some_and(release::can_share_types))
     }
 
     fn worker_setup(&self) -> Option<WorkerSetup> {
