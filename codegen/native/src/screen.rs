@@ -3,10 +3,11 @@
 //! It shares the translator's tables of types, conventions and intrinsics. What slips through still does no harm: the
 //! translator declines it, and libLLVM then gets the whole partition.
 
+use crate::assembly::Assembly;
 use crate::elf::check_initializer;
 use crate::target::Target;
 use crate::traits::Traits;
-use crate::translate::{Attributes, IntOp, Intrinsic, Scalar, check_atomic, is_barrier, is_known_atomic, leaves};
+use crate::translate::{Attributes, IntOp, Intrinsic, Scalar, check_atomic, is_known_atomic, leaves};
 use ingot_bitcode::ir::{
     Attr, Attribute, AttrsId, BinaryOp, Body, Call, ConstKind, Context, DataLayout, Expression, Global, GlobalId,
     GlobalKind, Header, InstId, Name, Op, Ordering, Slot, Tail, TypeId, Value,
@@ -103,15 +104,15 @@ impl Screen for NativeScreen {
     }
 
     fn definition(&self, subject: Subject<'_>, body: Option<&Body>) -> Verdict {
-        let Subject { context, layout, id, global, triple, declarations } = subject;
+        let Subject { context, layout, global, triple, declarations, .. } = subject;
         let target = Target::of(triple).ok_or(Obstacle::Target)?;
         check_interface(context, global)?;
         match (&global.kind, body) {
             (GlobalKind::Variable(variable), _) => {
                 require(global.attributes == AttrsId::NONE, Obstacle::Attribute)?;
-                variable.initializer.map_or(Ok(()), |value| check_initializer(context, layout, id, value))
+                variable.initializer.map_or(Ok(()), |value| check_initializer(subject, value))
             }
-            (GlobalKind::Alias(target), _) => check_initializer(context, layout, id, *target),
+            (GlobalKind::Alias(target), _) => check_initializer(subject, *target),
             (GlobalKind::Function(function), Some(body)) => {
                 Traits::of(context, target, global.attributes, &self.settings)?;
                 require(function.gc.is_none() && function.prefix.or(function.prologue).is_none(), Obstacle::Symbol)?;
@@ -227,7 +228,8 @@ impl Checker<'_> {
         let callee = self.body.operands(id)[0].as_constant().map(|callee| &context.constant(callee).kind);
         let declared = match callee {
             Some(ConstKind::InlineAsm(asm)) => {
-                return require(is_barrier(context, asm) && !self.body[id].op.is_terminator(), Obstacle::Assembly);
+                let is_known = Assembly::new(context, self.target, asm).is_some();
+                return require(is_known && !self.body[id].op.is_terminator(), Obstacle::Assembly);
             }
             Some(&ConstKind::Global(callee)) => Some(self.declaration(callee)),
             _ => None,

@@ -5,6 +5,7 @@ mod conditions;
 mod copies;
 mod dce;
 mod debug_records;
+mod induction;
 mod lookup;
 mod motion;
 mod protector;
@@ -16,6 +17,7 @@ mod sroa;
 mod ssa;
 mod switch;
 mod threading;
+mod vectorize;
 
 pub use copies::MAX_INLINE_COPY;
 pub use protector::Protection;
@@ -45,10 +47,10 @@ pub struct Prepared {
 
 pub fn run(function: &mut Function, unit: &mut Unit<'_>, plan: Plan) -> Prepared {
     // Even unoptimized code must lose the calls that `__builtin_constant_p` has ruled out.
-    simplifycfg::clean(function, plan.optimizes);
+    let mut has_constants = simplifycfg::clean(function, plan.optimizes);
     let optimizes = plan.optimizes && !function.calls_twice_returning();
     if plan.optimizes {
-        simplify_thoroughly(function, optimizes);
+        has_constants = simplify_thoroughly(function, optimizes);
     }
     let has_copies = copies::expand(function);
     if plan.optimizes {
@@ -56,7 +58,12 @@ pub fn run(function: &mut Function, unit: &mut Unit<'_>, plan: Plan) -> Prepared
             simplify::run(function);
         }
         dce::remove_dead(function);
-        simplifycfg::clean(function, true);
+        has_constants |= simplifycfg::clean(function, true);
+    }
+    if has_constants {
+        simplify::fold_constants(function);
+    }
+    if plan.optimizes {
         if plan.allows_jump_tables {
             lookup::replace_switches(function, unit);
         }
@@ -74,7 +81,15 @@ pub fn run(function: &mut Function, unit: &mut Unit<'_>, plan: Plan) -> Prepared
         return Prepared { flow: Flow::new(function), frame_start: None };
     }
     motion::insert_preheaders(function);
-    let flow = Flow::new(function);
+    let mut flow = Flow::new(function);
+    if vectorize::run(function, &flow, unit.target) {
+        simplifycfg::remove_unreachable(function);
+        dce::remove_dead(function);
+        flow = Flow::new(function);
+    }
+    if induction::advance_late(function, &flow) {
+        dce::remove_dead(function);
+    }
     motion::schedule(function, &flow);
     match shrink_wrap::split_at_frame(function, &flow) {
         Some(start) => Prepared { flow: Flow::new(function), frame_start: Some(start) },
@@ -82,7 +97,8 @@ pub fn run(function: &mut Function, unit: &mut Unit<'_>, plan: Plan) -> Prepared
     }
 }
 
-fn simplify_thoroughly(function: &mut Function, promotes: bool) {
+/// Says whether constants are yet to be folded.
+fn simplify_thoroughly(function: &mut Function, promotes: bool) -> bool {
     for round in 0..MAX_ROUNDS {
         if round > 0 && promotes && !function.slots.is_empty() {
             // A dead sum would keep a slot's address in use.
@@ -98,7 +114,8 @@ fn simplify_thoroughly(function: &mut Function, promotes: bool) {
         if threading::thread_jumps(function) {
             simplifycfg::clean(function, true);
         } else if !has_decided {
-            break;
+            return false;
         }
     }
+    true
 }

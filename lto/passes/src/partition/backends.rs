@@ -3,7 +3,7 @@
 //! Ingot's own takes what it can, unless the level wants libLLVM's code for the function. That is decided by what the
 //! function is and how often it runs, never by a share of the program, so an edit moves no other function.
 
-use crate::analysis::Frequencies;
+use super::kernels;
 use crate::config::Config;
 use crate::engine::{Analysis, Code, Program, View};
 use crate::session::Session;
@@ -36,11 +36,10 @@ impl Encodable for Assess<'_> {
 struct Assessment {
     obstacle: Option<Obstacle>,
     has_loop: bool,
-    /// It has a warm loop that makes no call.
-    has_plain_loop: bool,
+    has_kernels: bool,
 }
 
-encodable!(struct Assessment { obstacle, has_loop, has_plain_loop });
+encodable!(struct Assessment { obstacle, has_loop, has_kernels });
 
 impl Assess<'_> {
     fn screen(&self, view: &View<'_>, id: GlobalId, body: Option<&Body>) -> Option<Obstacle> {
@@ -69,19 +68,9 @@ impl Analysis for Assess<'_> {
         let loops = LoopTree::new(cfg);
         let obstacle = self.screen(view, id, Some(body));
         if loops.is_empty() {
-            return Assessment { obstacle, has_loop: false, has_plain_loop: false };
+            return Assessment { obstacle, has_loop: false, has_kernels: false };
         }
-        let frequencies = Frequencies::new(view, body, cfg);
-        let is_warm = |block| frequencies.coldness(block) == Default::default();
-        let is_call = |&inst: &_| {
-            let callee = view.callee(body, inst);
-            body[inst].op.call().is_some() && !callee.is_some_and(|callee| view.name(callee).starts_with(b"llvm."))
-        };
-        let is_plain = |id| {
-            let blocks = loops.blocks(id);
-            is_warm(blocks[0]) && !blocks.iter().any(|&block| is_warm(block) && body[block].insts.iter().any(is_call))
-        };
-        Assessment { obstacle, has_loop: true, has_plain_loop: loops.ids().any(is_plain) }
+        Assessment { obstacle, has_loop: true, has_kernels: kernels::matter(view, body, cfg, &loops) }
     }
 }
 
@@ -90,11 +79,8 @@ pub fn choose(program: &Program<'_>, session: &mut Session<'_>, screen: Option<&
     let Some(screen) = screen.filter(|_| config.backend != Choice::Llvm) else {
         return vec![Some(Obstacle::Option); program.len()];
     };
-    let sources = program.sources.par_iter().map(|source| match source.version_bindings.is_empty() {
-        true => screen.module(program.context, &source.header).err(),
-        false => Some(Obstacle::Assembly),
-    });
-    let sources: Vec<Option<Obstacle>> = sources.collect();
+    let modules = (0..program.sources.len() as u32).into_par_iter();
+    let sources: Vec<Option<Obstacle>> = modules.map(|module| screen_module(program, screen, module)).collect();
     let judge = |id: GlobalId| {
         if !program.facts(id).live || !program.interface(id).is_definition() {
             return None;
@@ -118,6 +104,32 @@ pub fn choose(program: &Program<'_>, session: &mut Session<'_>, screen: Option<&
         }
     }
     obstacles
+}
+
+/// The answer is cached, because it takes the module's debug info, which a relink otherwise leaves unread.
+fn screen_module(program: &Program<'_>, screen: &dyn Screen, module: u32) -> Option<Obstacle> {
+    let context = program.context;
+    let source = &program.sources[module as usize];
+    if !source.version_bindings.is_empty() {
+        return Some(Obstacle::Assembly);
+    }
+    let ask = || {
+        let mut header = source.header.clone();
+        let units = context.name("llvm.dbg.cu");
+        for (_, nodes) in header.named_metadata.iter_mut().filter(|(name, _)| *name == units) {
+            *nodes = program.compile_units(module).to_vec();
+        }
+        screen.module(context, &header).err()
+    };
+    let Some(cache) = program.cache() else { return ask() };
+    let key = (0, cache.key(context, "screen").put(&cache.contents(module)).put(&source.header).fingerprint());
+    cache.find(context, module, key, |entry| entry.get()).unwrap_or_else(|| {
+        let obstacle = ask();
+        cache.add(context, module, key, |entry| {
+            entry.put(&obstacle);
+        });
+        obstacle
+    })
 }
 
 /// Why libLLVM should have a function that either could compile.
@@ -144,7 +156,7 @@ fn preference(program: &Program<'_>, config: &Config, id: GlobalId, assessment: 
     match () {
         _ if is_cold => None,
         _ if config.level == Level::O3 => Some(Obstacle::Level),
-        _ if assessment.has_plain_loop => Some(Obstacle::Loop),
+        _ if assessment.has_kernels => Some(Obstacle::Loop),
         _ => None,
     }
 }
