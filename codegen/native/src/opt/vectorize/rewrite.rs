@@ -1,7 +1,9 @@
 //! Builds the checks and the vector loop of a plan.
 
 use super::plan::{Plan, Test, data_type, vector_op};
-use crate::lir::{BlockId, Builder, Cond, DebugRecord, Edge, Function, Op, Order, Ty, Value, Values, VectorOp};
+use crate::lir::{
+    BlockId, Builder, Cond, DebugOperand, DebugRecord, Edge, Function, Op, Order, Ty, Value, Values, VectorOp,
+};
 use rustc_hash::FxHashMap;
 
 const VECTOR_BYTES: i64 = 16;
@@ -219,11 +221,10 @@ impl Rewriter<'_> {
     /// The variables that the loop changes have no one value in the vector loop.
     fn forget_variables(&mut self) {
         for value in self.b[self.plan.block].nodes.clone() {
-            let Op::Debug(record) = self.b[value].op else { continue };
-            let record = DebugRecord { constant: None, ..self.b.debug_records[record as usize] };
-            self.b.debug_records.push(record);
+            let Some(record) = self.b.debug_record(value) else { continue };
+            let op = self.b.add_debug_record(DebugRecord { operand: DebugOperand::Value, ..record });
             self.b.location = self.b[value].location;
-            self.b.add(Op::Debug(self.b.debug_records.len() as u32 - 1), Ty::Void, &[]);
+            self.b.add(op, Ty::Void, &[]);
         }
     }
 
