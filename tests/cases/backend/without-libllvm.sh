@@ -21,16 +21,19 @@ END
 cxx -O2 -g -flto=thin -c ./*.cpp
 absent=--llvm-library=absent/libLLVM.so.22.1
 
-# traced ARGUMENT...: links, and leaves the dynamic loader's log and the output of --time in ./log.
-traced() { LD_DEBUG=files cxx --ld-path="$INGOT" main.o shape.o unused.o -Wl,--time -o app "$@" 2>log; }
-# clang loads libLLVM too, so only what follows the start of the linker counts.
-linker_log() { sed -n '/needed by .*ingot/,$p' log; }
-starts() { linker_log | grep -c 'transferring control'; }
+# traced ARGUMENT...: links, and leaves the output of --time in ./log, and the dynamic loader's in a file for each process.
+traced() {
+    rm -f loader.*
+    LD_DEBUG=files LD_DEBUG_OUTPUT=loader cxx --ld-path="$INGOT" main.o shape.o unused.o -Wl,--time -o app "$@" 2>log
+    # clang loads libLLVM too.
+    grep -l 'transferring control: .*clang[^/]*$' loader.* | xargs rm
+}
+processes() { find . -name 'loader.*' | wc -l; }
 alone() {
     traced "$@"
     ./app
-    lacks libLLVM linker_log
-    prints 1 starts
+    lacks libLLVM cat loader.*
+    prints 1 processes
 }
 
 for level in O0 O1; do
@@ -48,7 +51,7 @@ done
 
 # What libLLVM has compiled is never taken from the cache for a link without it.
 traced -Wl,--lto-O1 patched.o
-has 'calling init: .*libLLVM' linker_log
-[ "$(starts)" -gt 1 ]
+has libLLVM cat loader.*
+[ "$(processes)" -gt 1 ]
 fails cxx --ld-path="$INGOT" main.o shape.o unused.o patched.o -Wl,--lto-O1,$absent -o app
 has 'absent/libLLVM.so.22.1 cannot be loaded' cat errors

@@ -29,6 +29,7 @@ check() {
 }
 on_both_targets check
 
+target=x86_64
 # A partition that a link has saved for libLLVM suits both.
 link_by llvm cxx -O2 main.cpp -Wl,--save-temps -o linked
 for backend in llvm ingot; do
