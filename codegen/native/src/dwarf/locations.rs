@@ -22,6 +22,9 @@ const MAX_SWEEPS: usize = 10;
 /// A variable or a label, and the call that it was inlined at.
 type Instance = (MdId, Option<MdId>);
 
+/// The points at which a value is in a place.
+type Stay = (Range<u32>, Place);
+
 /// What a part of a variable holds.
 #[derive(Clone, Copy, PartialEq)]
 struct Binding {
@@ -285,12 +288,7 @@ impl<'a> Tracker<'a> {
     }
 
     /// The places of a value within a span of one block.
-    fn locate(
-        &self,
-        span: Range<u32>,
-        binding: &Binding,
-        block_start: u32,
-    ) -> Option<SmallVec<[(Range<u32>, Place); 2]>> {
+    fn locate(&self, span: Range<u32>, binding: &Binding, block_start: u32) -> Option<SmallVec<[Stay; 2]>> {
         let mut found = SmallVec::new();
         if self.is_constant(binding) {
             found.push((span, Place::Constant));
