@@ -37,7 +37,7 @@ impl Translator<'_, '_> {
             return self.b.reinterpret(moved, lane);
         }
         let half = if start >= 64 { self.b.unary(Op::HighHalf, vector) } else { vector };
-        if start % 64 == 0 {
+        if start.is_multiple_of(64) {
             return self.b.reinterpret(half, lane);
         }
         let word = self.b.reinterpret(half, Ty::I64);
