@@ -49,7 +49,7 @@ impl CodeGenerator for Combined<'_> {
                 let source = if self.saves_temps { self.llvm.prepare(partition).job.code } else { Vec::new() };
                 return Prepared { source, ..Job::finished(object).into() };
             }
-            Err(Failure::Declined(obstacle)) => {
+            Err(Failure::Declined { obstacle, .. }) => {
                 self.reporter.count("partitions passed on to libLLVM", 1);
                 self.reporter
                     .remark(format!("back end: a partition was passed on to libLLVM for {}", obstacle.reason()));
