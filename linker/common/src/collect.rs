@@ -35,6 +35,19 @@ pub fn group_by_key<T, K: Hash + Eq>(items: impl Iterator<Item = T>, key: impl F
     groups
 }
 
+/// As [`group_by_key`], on all threads.
+pub fn par_group_by_key<T, K>(items: &[T], key: impl Fn(&T) -> K + Sync) -> Vec<Vec<T>>
+where
+    T: Copy + Send + Sync,
+    K: Hash + Eq,
+{
+    const CHUNK: usize = 8192;
+    let runs: Vec<Vec<T>> =
+        items.par_chunks(CHUNK).flat_map_iter(|chunk| group_by_key(chunk.iter().copied(), &key)).collect();
+    let groups = group_by_key(runs.into_iter(), |run| key(&run[0]));
+    groups.into_par_iter().map(|runs| runs.concat()).collect()
+}
+
 /// Runs jobs that may fail, and keeps either all their values or all their errors, in order.
 pub fn all_or_errors<T: Send>(jobs: impl ParallelIterator<Item = Result<T>>) -> Result<Vec<T>> {
     Error::gather(jobs.collect::<Vec<_>>())

@@ -73,7 +73,7 @@ pub enum Field {
 
 impl Field {
     /// `address` is that of the field.
-    #[inline]
+    #[inline(always)]
     pub fn write(self, bytes: &mut [u8], offset: usize, value: u64, address: u64) -> Result<(), RelocationError> {
         let (width, min, max) = match self {
             Self::Instruction(immediate) => return immediate.write(bytes, offset, value, address),

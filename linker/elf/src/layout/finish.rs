@@ -10,6 +10,7 @@ use crate::arch::Arch;
 use crate::program::Role;
 use crate::sections::{Chunk, OutputSection, Rank, Synthetic};
 use object::elf;
+use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
 impl<'a> Layout<'a> {
@@ -123,9 +124,11 @@ impl<'a> Layout<'a> {
         // Start-up code marks the beginning of the unwind data with a symbol in an empty `.eh_frame`.
         let frames =
             Placement { address: self.address_of(Synthetic::EhFrame), header: self.header_of(Synthetic::EhFrame) };
-        for (id, _) in program.sections.entries().filter(|(_, section)| section.role == Role::EhFrame) {
-            self.placements[id] = frames;
-        }
+        self.placements.par_iter_mut().zip(program.sections.par_iter()).for_each(|(placement, section)| {
+            if section.role == Role::EhFrame {
+                *placement = frames;
+            }
+        });
         for segment in &mut self.segments {
             if let Some(extent) = segment.synthetic.and_then(|synthetic| self.synthetics[synthetic as usize]) {
                 segment.load_address = segment.load_address.wrapping_add(extent.address.wrapping_sub(segment.address));

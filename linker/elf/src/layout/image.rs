@@ -28,6 +28,18 @@ pub struct Image<'a> {
     plt_entries: (u64, u64),
     stubs: (u64, u64),
     addresses: Table<SymbolId, u64>,
+    anchors: Table<SymbolId, Anchor>,
+}
+
+/// How a symbol and an addend become an address. Most relocations need only this byte and the symbol's address, which
+/// stay in the cache far better than the symbol and its section do.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Anchor {
+    /// In a section that is copied whole, so the addend is simply added.
+    Plain,
+    /// In such a section that is not in the output.
+    Removed,
+    Other,
 }
 
 impl<'a> Image<'a> {
@@ -52,15 +64,29 @@ impl<'a> Image<'a> {
             stubs: (layout.address_of(Synthetic::Stubs), A::stub_size(style)),
             plt,
             addresses: Table::default(),
+            anchors: Table::default(),
         };
-        let addresses =
-            (0..program.symbols.len()).into_par_iter().map(|index| image.placement(SymbolId::at(index)).address);
-        image.addresses = addresses.collect::<Vec<_>>().into();
+        let ids = (0..program.symbols.len()).into_par_iter().map(SymbolId::at);
+        let (addresses, anchors): (Vec<_>, Vec<_>) = ids.map(|id| image.anchor(id)).unzip();
+        image.addresses = addresses.into();
+        image.anchors = anchors.into();
         if program.options.relax_gp && !program.options.is_position_independent() {
             let symbol = program.find(b"__global_pointer$").filter(|&id| program.symbols[id].is_defined());
             image.global_pointer = symbol.map(|id| image.address(id));
         }
         image
+    }
+
+    fn anchor(&self, id: SymbolId) -> (u64, Anchor) {
+        let symbol = &self.program.symbols[id];
+        if let Place::Section(section) = symbol.place
+            && self.program.sections[section].pieces.is_none()
+            && !self.tables.slots.of(id).canonical
+        {
+            let Placement { address, header } = self.layout.placements[section];
+            return (address.wrapping_add(symbol.value), if header == 0 { Anchor::Removed } else { Anchor::Plain });
+        }
+        (self.placement(id).address, Anchor::Other)
     }
 
     /// The address that the program sees for a symbol.
@@ -72,12 +98,35 @@ impl<'a> Image<'a> {
     /// The address that a symbol and an addend mean together.
     #[inline]
     pub fn target(&self, id: SymbolId, addend: i64) -> u64 {
+        if self.anchors[id] == Anchor::Plain {
+            return self.addresses[id].wrapping_add_signed(addend);
+        }
         let symbol = &self.program.symbols[id];
         match symbol.place {
             Place::Section(section) if symbol.kind == elf::STT_SECTION => {
                 self.locate(section, symbol.value.wrapping_add_signed(addend)).unwrap_or(0)
             }
             _ => self.addresses[id].wrapping_add_signed(addend),
+        }
+    }
+
+    /// What debug information means by them: the definition itself, never a PLT entry. `None` if the output lacks it.
+    #[inline(always)]
+    pub fn described_target(&self, id: SymbolId, addend: i64) -> Option<u64> {
+        match self.anchors[id] {
+            Anchor::Plain => return Some(self.addresses[id].wrapping_add_signed(addend)),
+            Anchor::Removed => return None,
+            Anchor::Other => {}
+        }
+        let symbol = &self.program.symbols[id];
+        match symbol.place {
+            Place::Section(section) => {
+                let within = if symbol.kind == elf::STT_SECTION { addend } else { 0 };
+                let address = self.locate(section, symbol.value.wrapping_add_signed(within))?;
+                Some(address.wrapping_add_signed(addend.wrapping_sub(within)))
+            }
+            Place::Absolute | Place::LinkerSymbol(_) | Place::Computed { .. } => Some(self.target(id, addend)),
+            _ => None,
         }
     }
 

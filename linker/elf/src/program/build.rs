@@ -1,6 +1,7 @@
 //! Builds the [`Program`]. Ids are handed out first, so that each object then fills its own ranges on its own thread.
 
 use super::frames::Frames;
+use super::huge_pages::prefer_huge_pages;
 use super::loaded_object::LoadedObject;
 use super::section::{SHT_ATTRIBUTES, Section};
 use super::symbol::Symbol;
@@ -109,7 +110,8 @@ impl<'a> Program<'a> {
     }
 
     fn number_pieces(&mut self) {
-        for pieces in self.sections.iter_mut().filter_map(|section| section.pieces.as_mut()) {
+        let all: Vec<_> = self.sections.par_iter_mut().filter_map(|section| section.pieces.as_mut()).collect();
+        for pieces in all {
             pieces.first = self.piece_count;
             self.piece_count += pieces.len();
         }
@@ -119,6 +121,7 @@ impl<'a> Program<'a> {
 /// Fills a large vector on all threads, which share its page faults. It leaves room for the linker's additions.
 fn filled<T: Send>(length: usize, value: fn() -> T) -> Vec<T> {
     let mut values = Vec::with_capacity(length + 1024);
+    prefer_huge_pages(&mut values.spare_capacity_mut()[..length]);
     values.par_extend((0..length).into_par_iter().map(|_| value()));
     values
 }

@@ -5,6 +5,7 @@ mod build;
 mod define_symbols;
 mod deletions;
 mod frames;
+mod huge_pages;
 mod linker_symbols;
 mod loaded_object;
 mod origins;

@@ -7,8 +7,8 @@
 use super::gc::Liveness;
 use crate::program::{Pieces, Program, Section};
 use hashbrown::hash_table::{Entry, HashTable};
-use ingot_linker_common::collect::group_by_key;
-use ingot_linker_common::ids::SectionId;
+use ingot_linker_common::collect::par_group_by_key;
+use ingot_linker_common::ids::{Id, SectionId};
 use object::elf;
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
@@ -24,11 +24,22 @@ pub struct Merged {
     sizes: FxHashMap<SectionId, u64>,
 }
 
-/// Where a piece is, in the shrunken section that holds it.
-#[derive(Clone, Copy, Default)]
+/// Where a piece ends, in the shrunken section that holds it. A string that is stored inside another ends where that does.
 struct Location {
-    section: SectionId,
-    offset: u32,
+    section: AtomicU32,
+    end: AtomicU32,
+}
+
+impl Location {
+    #[inline]
+    fn get(&self) -> (SectionId, u32) {
+        (SectionId(self.section.load(Relaxed)), self.end.load(Relaxed))
+    }
+
+    fn set(&self, (section, end): (SectionId, u32)) {
+        self.section.store(section.0, Relaxed);
+        self.end.store(end, Relaxed);
+    }
 }
 
 impl Merged {
@@ -36,8 +47,9 @@ impl Merged {
     #[inline]
     pub fn translate(&self, pieces: &Pieces, offset: u64) -> Option<(SectionId, u64)> {
         let (piece, within) = pieces.find(offset);
-        let Location { section, offset } = self.locations[piece];
-        (offset != DEAD).then_some((section, within.wrapping_add(offset.into())))
+        let (section, end) = self.locations[piece].get();
+        let start = end.wrapping_sub(pieces.range(piece - pieces.first).len() as u32);
+        (end != DEAD).then_some((section, within.wrapping_add(start.into())))
     }
 
     pub fn size_of(&self, section: SectionId) -> u64 {
@@ -46,12 +58,23 @@ impl Merged {
 
     /// Copies the pieces that a section owns.
     pub fn write(&self, data: &[u8], pieces: &Pieces, out: &mut [u8]) {
+        // Pieces that are neighbours both in the input and in the output are copied together.
+        let mut run = 0..0;
+        let mut run_end = 0;
         for (local, piece) in (pieces.first..pieces.first + pieces.len()).enumerate() {
-            if self.owners[piece] == piece as u32 {
-                let bytes = &data[pieces.range(local)];
-                out[self.locations[piece].offset as usize..][..bytes.len()].copy_from_slice(bytes);
+            if self.owners[piece] != piece as u32 {
+                continue;
             }
+            let range = pieces.range(local);
+            let end = self.locations[piece].get().1 as usize;
+            if range.start != run.end || end != run_end + range.len() {
+                out[run_end - run.len()..run_end].copy_from_slice(&data[run.clone()]);
+                run.start = range.start;
+            }
+            run.end = range.end;
+            run_end = end;
         }
+        out[run_end - run.len()..run_end].copy_from_slice(&data[run]);
     }
 }
 
@@ -72,7 +95,7 @@ impl<'a> Member<'a> {
 
 pub fn merge(program: &Program<'_>, live: &Liveness) -> Merged {
     let groups = group(program, live);
-    let owners: Vec<AtomicU32> = (0..program.piece_count).map(|_| AtomicU32::new(DEAD)).collect();
+    let owners: Vec<AtomicU32> = (0..program.piece_count).into_par_iter().map(|_| AtomicU32::new(DEAD)).collect();
     groups.par_iter().for_each(|members| {
         let count: usize = members.iter().map(|member| member.pieces.len()).sum();
         let shards = (count / 4096).clamp(1, rayon::current_num_threads().min(32)).next_power_of_two();
@@ -83,22 +106,24 @@ pub fn merge(program: &Program<'_>, live: &Liveness) -> Merged {
         }
     });
     let owners: Vec<u32> = owners.into_iter().map(AtomicU32::into_inner).collect();
-    let mut merged = Merged {
-        locations: vec![Location { offset: DEAD, ..Location::default() }; owners.len()],
-        owners,
-        sizes: FxHashMap::default(),
-    };
-    for members in groups.iter() {
-        merged.locate(members);
-    }
+    let nowhere = |_| Location { section: AtomicU32::new(0), end: AtomicU32::new(DEAD) };
+    let locations = (0..owners.len()).into_par_iter().map(nowhere).collect();
+    let mut merged = Merged { owners, locations, sizes: FxHashMap::default() };
+    let members = || groups.par_iter().flatten();
+    let sizes = members().map(|member| (member.id, merged.place_owned_pieces(member)));
+    merged.sizes = sizes.filter(|&(_, size)| size > 0).collect();
+    members().for_each(|member| merged.place_copies(member.pieces));
     merged
 }
 
 /// Sections may share pieces if they go to the same output section and agree on the pieces' form.
 fn group<'a>(program: &'a Program<'a>, live: &Liveness) -> Vec<Vec<Member<'a>>> {
-    let sections = program.sections.entries().filter(|&(id, _)| live.sections[id]);
-    let members = sections.filter_map(|(id, section)| Some(Member { id, section, pieces: section.pieces.as_ref()? }));
-    group_by_key(members, |&Member { id, section, .. }| {
+    let ids = (0..program.sections.len()).into_par_iter().map(SectionId::at);
+    let members = ids.filter(|&id| live.sections[id]).filter_map(|id| {
+        let section = &program.sections[id];
+        Some(Member { id, section, pieces: section.pieces.as_ref()? })
+    });
+    par_group_by_key(&members.collect::<Vec<_>>(), |&Member { id, section, .. }| {
         let flags = section.flags & (elf::SHF_ALLOC | elf::SHF_STRINGS | elf::SHF_EXECINSTR | elf::SHF_TLS);
         (program.rule_of(id), program.output_name(section), flags, section.entry_size, section.alignment_log2)
     })
@@ -147,29 +172,29 @@ fn find_tails(members: &[Member<'_>], owners: &[AtomicU32]) {
 }
 
 impl Merged {
-    fn locate(&mut self, members: &[Member<'_>]) {
-        // A piece ends where its owner ends, so ends are recorded first and starts derived from them.
-        for member in members {
-            let mut end = 0_usize;
-            for local in 0..member.pieces.len() {
-                let piece = member.pieces.first + local;
-                let range = member.pieces.range(local);
-                if self.owners[piece] == piece as u32 {
-                    end = end.next_multiple_of(member.section.alignment() as usize) + range.len();
-                    self.locations[piece] = Location { section: member.id, offset: end as u32 };
-                }
-            }
-            self.sizes.insert(member.id, end as u64);
-        }
-        let pieces = || members.iter().flat_map(|member| member.contents());
-        // A copy comes after its first occurrence, which by then has the end of any string that hosts it.
-        for (piece, _) in pieces() {
-            if let Some(&location) = self.locations.get(self.owners[piece] as usize) {
-                self.locations[piece] = location;
+    /// Returns the size of the shrunken section.
+    fn place_owned_pieces(&self, member: &Member<'_>) -> u64 {
+        let alignment = member.section.alignment() as usize;
+        let mut end = 0_usize;
+        for local in 0..member.pieces.len() {
+            let piece = member.pieces.first + local;
+            if self.owners[piece] == piece as u32 {
+                end = end.next_multiple_of(alignment) + member.pieces.range(local).len();
+                self.locations[piece].set((member.id, end as u32));
             }
         }
-        for (piece, bytes) in pieces().filter(|&(piece, _)| self.owners[piece] != DEAD) {
-            self.locations[piece].offset = self.locations[piece].offset.wrapping_sub(bytes.len() as u32);
+        end as u64
+    }
+
+    /// This reads only the locations of owned pieces and writes only the others, so sections can go in any order.
+    fn place_copies(&self, pieces: &Pieces) {
+        for piece in pieces.first..pieces.first + pieces.len() {
+            let owner = self.owners[piece];
+            if owner != DEAD && owner != piece as u32 {
+                // The first copy may itself be the tail of a longer string.
+                let host = self.owners[owner as usize];
+                self.locations[piece].set(self.locations[host as usize].get());
+            }
         }
     }
 }

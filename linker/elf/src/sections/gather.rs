@@ -8,8 +8,8 @@ use crate::options::{Options, Severity};
 use crate::program::{NO_RULE, Program, SHF_LARGE};
 use crate::prune::Kept;
 use ingot_diagnostics::{Diagnostic, Reporter, Result};
-use ingot_linker_common::collect::group_by_key;
-use ingot_linker_common::ids::SectionId;
+use ingot_linker_common::collect::par_group_by_key;
+use ingot_linker_common::ids::{Id, SectionId};
 use object::elf;
 use rayon::prelude::*;
 
@@ -20,7 +20,9 @@ const MERGE_FLAGS: u32 = elf::SHF_MERGE | elf::SHF_STRINGS;
 pub fn gather<'a>(program: &Program<'a>, kept: &Kept, reporter: &Reporter) -> Result<Vec<OutputSection<'a>>> {
     let order = Order::new(program, kept, reporter)?;
     let is_member = |&id: &SectionId| kept.is_emitted(id) && !program.is_exception_index(&program.sections[id]);
-    let groups = group_by_key(program.sections.ids().filter(is_member), |&id| {
+    let ids = (0..program.sections.len()).into_par_iter().map(SectionId::at);
+    let members: Vec<SectionId> = ids.filter(is_member).collect();
+    let groups = par_group_by_key(&members, |&id| {
         let section = &program.sections[id];
         match description(program, id) {
             Some(description) => (&b""[..], [description as u32, 0, 0, 0, u32::MAX]),
@@ -29,7 +31,8 @@ pub fn gather<'a>(program: &Program<'a>, kept: &Kept, reporter: &Reporter) -> Re
             None => (program.output_name(section), [section.flags & (elf::SHF_TLS | elf::SHF_ALLOC), 0, 0, 0, 0]),
         }
     });
-    let mut sections: Vec<_> = groups.into_par_iter().map(|members| assemble(program, kept, &order, members)).collect();
+    let mut sections: Vec<_> =
+        groups.into_par_iter().with_max_len(1).map(|members| assemble(program, kept, &order, members)).collect();
     // A section that has no member cannot be referred to either.
     sections.retain(|section| !section.members.is_empty());
     for (symbol, section) in (1..).zip(&mut sections) {

@@ -8,6 +8,7 @@ use ingot_diagnostics::{Reporter, Result};
 use ingot_linker_common::Pattern;
 use ingot_linker_common::ids::SectionId;
 use object::elf;
+use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 use std::cmp::{Ordering, Reverse};
 use twox_hash::XxHash3_64;
@@ -30,10 +31,10 @@ impl Order {
         let sections = &program.sections;
         let position = |id: SectionId| self.0.get(&id).copied().unwrap_or(usize::MAX);
         match if is_described { b"" } else { output } {
-            b".text" => members.sort_by_cached_key(|&id| temperature(&sections[id])),
+            b".text" => members.par_sort_by_cached_key(|&id| temperature(&sections[id])),
             b".init_array" | b".fini_array" => return members.sort_by_cached_key(|&id| priority(&sections[id])),
             // No program may depend on the order of constants, and this one leaves the least padding.
-            b".rodata" | b".data.rel.ro" => members.sort_by_key(|&id| Reverse(sections[id].alignment_log2)),
+            b".rodata" | b".data.rel.ro" => members.par_sort_by_cached_key(|&id| Reverse(sections[id].alignment_log2)),
             _ if members.iter().any(|&id| sections[id].has(elf::SHF_LINK_ORDER)) => members.sort_by_cached_key(|&id| {
                 let described = program.object_of(&sections[id]).and_then(|object| object.described_by(id));
                 described.map(|it| (program.rule_of(it), position(it), temperature(&sections[it]), it))

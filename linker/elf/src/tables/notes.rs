@@ -7,6 +7,7 @@ use crate::program::{LoadedObject, Program};
 use ingot_diagnostics::{Diagnostic, Reporter, Result};
 use object::read::elf::SectionHeader;
 use object::{LittleEndian as LE, elf};
+use rayon::prelude::*;
 
 /// Where a GNU note's contents start.
 pub const BUILD_ID_OFFSET: u64 = 16;
@@ -23,8 +24,8 @@ pub struct Notes {
 
 impl Notes {
     pub fn new<A: Arch>(program: &Program<'_>) -> Self {
-        let claims = program.objects.iter().filter_map(|object| claimed_features::<A>(program, object));
-        let shared_by_all = claims.reduce(|all, one| all & one).unwrap_or(0);
+        let claims = program.objects.par_iter().filter_map(|object| claimed_features::<A>(program, object));
+        let shared_by_all = claims.reduce_with(|all, one| all & one).unwrap_or(0);
         let features = (shared_by_all | program.options.forced_features) & !program.options.denied_features;
         let mut property = Vec::new();
         for (kind, bits) in

@@ -3,12 +3,12 @@
 use crate::arch::{Arch, DynamicKind, Field, Formula, Relaxation, Site, riscv};
 use crate::input::Rela;
 use crate::layout::Image;
-use crate::program::{LoadedObject, Place, Relocation, Role};
+use crate::program::{LoadedObject, Relocation, Role};
 use crate::scan::{Action, RelocatedBytes, describe_relocation_error, plan_relocation};
 use ingot_diagnostics::Diagnostic;
 use ingot_linker_common::RelocationError;
 use ingot_linker_common::ids::SectionId;
-use object::{LittleEndian as LE, elf};
+use object::LittleEndian as LE;
 
 /// A copy of a section, or of one record of it, at its place in the output.
 pub struct Destination<'a> {
@@ -169,34 +169,28 @@ pub fn apply_unloaded<A: Arch>(image: &Image<'_>, object: &LoadedObject<'_>, out
     let section = &image.program.sections[out.section];
     let tombstone = tombstone(section.name);
     for relocation in section.relocations.iter().map(|rela| object.decode(rela)) {
-        let symbol = &image.program.symbols[relocation.symbol];
-        let target = match symbol.place {
-            Place::Section(defining) => {
-                let within = if symbol.kind == elf::STT_SECTION { relocation.addend } else { 0 };
-                let address = image.locate(defining, symbol.value.wrapping_add_signed(within));
-                address.map(|address| address.wrapping_add_signed(relocation.addend.wrapping_sub(within)))
-            }
-            Place::Absolute | Place::LinkerSymbol(_) | Place::Computed { .. } => {
-                Some(image.target(relocation.symbol, relocation.addend))
-            }
-            _ => None,
-        };
+        let target = image.described_target(relocation.symbol, relocation.addend);
         let offset = relocation.offset as usize;
-        let mut write = |field: Field, base: u64| {
-            field.write(out.bytes, offset, target.map_or(tombstone, |target| target.wrapping_sub(base)), 0)
-        };
+        let from = |base: u64| target.map_or(tombstone, |target| target.wrapping_sub(base));
         let result = match A::describe(relocation.kind) {
-            Some((Formula::Absolute | Formula::Label, field)) => write(field, 0),
-            Some((Formula::ModuleOffset, field)) => write(field, image.layout.tls_start + A::MODULE_OFFSET_BIAS),
-            Some((Formula::PcRelative | Formula::Call, field)) => {
-                write(field, out.address.wrapping_add(relocation.offset))
-            }
-            Some((Formula::FromGotBase, field)) => write(field, image.got_base),
-            Some((Formula::Size, field)) => {
-                field.write(out.bytes, offset, symbol.size.wrapping_add_signed(relocation.addend), 0)
-            }
+            // Nearly all are of these two kinds, which thus get code for their own width.
+            Some((Formula::Absolute, Field::Word)) => Field::Word.write(out.bytes, offset, from(0), 0),
+            Some((Formula::Absolute, Field::Unsigned(4))) => Field::Unsigned(4).write(out.bytes, offset, from(0), 0),
             Some((Formula::None, _)) => Ok(()),
-            _ => Err(RelocationError::UnexpectedCode),
+            Some((formula, field)) => {
+                let value = match formula {
+                    Formula::Absolute | Formula::Label => Ok(from(0)),
+                    Formula::ModuleOffset => Ok(from(image.layout.tls_start + A::MODULE_OFFSET_BIAS)),
+                    Formula::PcRelative | Formula::Call => Ok(from(out.address.wrapping_add(relocation.offset))),
+                    Formula::FromGotBase => Ok(from(image.got_base)),
+                    Formula::Size => {
+                        Ok(image.program.symbols[relocation.symbol].size.wrapping_add_signed(relocation.addend))
+                    }
+                    _ => Err(RelocationError::UnexpectedCode),
+                };
+                value.and_then(|value| field.write(out.bytes, offset, value, 0))
+            }
+            None => Err(RelocationError::UnexpectedCode),
         };
         if let Err(error) = result {
             out.errors.push(describe_relocation_error::<A>(image.program, out.section, &relocation, error));
