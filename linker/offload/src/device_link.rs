@@ -5,7 +5,7 @@ use crate::arch::Arch;
 use crate::code_object::{self, Failure};
 use crate::image::Language;
 use crate::libraries::{self, LIBDEVICE_PREFIX, OPENMP_PREFIXES};
-use crate::module::{Description, Module};
+use crate::module::{Description, Module, has_static_mark};
 use crate::ptx;
 use crate::resolve::{self, Resolved};
 use crate::toolkit::Toolkit;
@@ -79,8 +79,8 @@ impl<'a> DeviceLink<'a> {
         let mut missing = BTreeSet::new();
         // OpenMP's entries also describe things that have no symbol.
         if self.language != Language::OpenMp {
-            missing
-                .extend(self.roots.iter().filter(|(name, _)| !resolved.defines(name)).map(|(name, _)| name.to_vec()));
+            let undefined = self.roots.iter().map(|&(name, _)| name).filter(|name| !resolved.defines(name));
+            missing.extend(undefined.filter(|name| !self.is_static_variable(name)).map(Vec::from));
         }
         match &self.arch {
             Arch::Nvidia(_) => {
@@ -153,6 +153,12 @@ impl<'a> DeviceLink<'a> {
 
     fn descriptions(&self) -> impl Iterator<Item = (&Module<'a>, &Description)> {
         self.modules.iter().filter_map(|module| Some((module, module.description.as_ref()?)))
+    }
+
+    /// clang also registers `static` variables that it leaves local, such as `used` ones, and constants that it does not
+    /// emit. No other file could define those, and the runtime looks for a variable only when the host asks for it.
+    fn is_static_variable(&self, name: &[u8]) -> bool {
+        has_static_mark(name) || self.descriptions().any(|(_, it)| it.local_variables.iter().any(|local| local == name))
     }
 
     /// That of the oldest LLVM that compiled any of the program's own code.

@@ -49,6 +49,11 @@ pub struct Description {
     /// The external variables that the host may look up.
     pub visible_variables: Vec<Vec<u8>>,
     pub other_variables: Vec<Vec<u8>>,
+    pub local_variables: Vec<Vec<u8>>,
+}
+
+pub fn has_static_mark(name: &[u8]) -> bool {
+    STATIC_MARKS.iter().any(|mark| name.windows(mark.len()).any(|part| part == *mark))
 }
 
 pub fn ptx_version(features: &str) -> u32 {
@@ -144,8 +149,14 @@ fn read_description(bitcode: &[u8]) -> ingot_bitcode::Result<Description> {
         let version = reader.header().number_flag(&context, "amdhsa_code_object_version");
         description.code_object_version = description.code_object_version.or(version);
         for (index, record) in outline.globals.iter().enumerate() {
-            if record.is_definition && !record.linkage.is_local() {
-                description.add(&context, record.name, &reader.global(index)?);
+            if !record.is_definition || record.linkage == Linkage::Private {
+                continue;
+            }
+            let global = reader.global(index)?;
+            if !record.linkage.is_local() {
+                description.add(&context, record.name, &global);
+            } else if global.variable().is_some() {
+                description.local_variables.push(record.name.to_vec());
             }
         }
     }
