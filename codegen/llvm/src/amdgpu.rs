@@ -1,6 +1,6 @@
 //! Makes the functions of an AMD GPU's program agree with the target of the link.
 
-use ingot_bitcode::ir::{Attribute, Slot};
+use ingot_bitcode::ir::{Attr, Attribute, Slot};
 use ingot_codegen::{Partition, Settings};
 
 const PTX_KERNEL: u16 = 71;
@@ -12,6 +12,18 @@ pub fn restore_kernels(partition: &mut Partition<'_>) {
     for function in partition.globals.iter_mut().filter_map(|(_, global)| global.function_mut()) {
         if function.convention == PTX_KERNEL {
             function.convention = AMDGPU_KERNEL;
+        }
+    }
+}
+
+/// No function can call a kernel. The link withdraws `norecurse` from the callers of a replaced weak function, and LLVM
+/// needs it on a kernel to prove the same of its callees.
+pub fn mark_kernels_nonrecursive(partition: &mut Partition<'_>) {
+    let context = partition.context;
+    for (_, global) in &mut partition.globals {
+        if global.function().is_some_and(|function| function.convention == AMDGPU_KERNEL) {
+            global.attributes =
+                context.with_attribute(global.attributes, Slot::Function, Attribute::Flag(Attr::NoRecurse));
         }
     }
 }

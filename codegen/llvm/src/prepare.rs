@@ -32,6 +32,7 @@ pub fn gpu_program(mut partition: Partition<'_>, settings: &Settings, openmp: Op
         Vendor::Nvidia => ptx::order_variables(partition.context, &mut partition.globals),
         Vendor::Amd => {
             amdgpu::restore_kernels(&mut partition);
+            amdgpu::mark_kernels_nonrecursive(&mut partition);
             amdgpu::set_processor(&mut partition, settings);
         }
     }

@@ -39,6 +39,8 @@ pub fn stages(vendor: Vendor, level: Level, is_openmp: bool) -> Vec<Stage> {
         pipelines.push("globalopt,globaldce".to_owned());
     }
     if let Vendor::Amd = vendor {
+        // A kernel that may recurse gets a stack of guessed size. This also clears functions with `optnone` of that.
+        pipelines.push("rpo-function-attrs".to_owned());
         // These need the whole program. A function's shared memory gets its place in each kernel that can call it, and
         // a kernel is then given only the registers and hidden arguments that its callees use.
         pipelines.push(format!("globaldce,{AMD_SHARED_MEMORY},function(infer-address-spaces),amdgpu-attributor"));
