@@ -3,7 +3,7 @@
 use super::frames::Frames;
 use super::huge_pages::prefer_huge_pages;
 use super::loaded_object::LoadedObject;
-use super::section::{SHT_ATTRIBUTES, Section};
+use super::section::{SHF_LARGE, SHT_ATTRIBUTES, Section};
 use super::symbol::Symbol;
 use super::{Program, define_symbols, read_sections};
 use crate::arch::{Abi, Declaration, arm, riscv};
@@ -20,6 +20,8 @@ use object::elf;
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 use std::sync::OnceLock;
+use std::sync::atomic::AtomicBool;
+use std::sync::atomic::Ordering::Relaxed;
 
 impl<'a> Program<'a> {
     pub fn build(resolved: &'a Resolved<'a>, storage: &'a Storage) -> Result<Self> {
@@ -41,6 +43,7 @@ impl<'a> Program<'a> {
             split_by_lengths(&mut symbols[global_count..], local_counts()),
         );
         let shares = shares.into_par_iter().with_max_len(1).enumerate();
+        let has_large_sections = AtomicBool::new(false);
         let objects = all_or_errors(shares.map(|(index, (&(file, elf), sections, locals))| {
             let first_local = global_count + first_locals[index];
             let local_ids = (first_local..first_local + locals.len()).map(SymbolId::at);
@@ -58,6 +61,9 @@ impl<'a> Program<'a> {
             let in_file = |error: ParseError| error.in_file(resolved.files[file].name());
             read_sections::read(&mut object, ObjectId::at(index), sections, resolved, storage).map_err(in_file)?;
             define_symbols::read_locals(&object, sections, locals).map_err(in_file)?;
+            if sections.iter().any(|section| section.has(SHF_LARGE)) {
+                has_large_sections.store(true, Relaxed);
+            }
             Ok(object)
         }))?;
 
@@ -74,6 +80,7 @@ impl<'a> Program<'a> {
             symbols: symbols.into(),
             linker_symbols: Vec::new(),
             piece_count: 0,
+            has_large_sections: has_large_sections.into_inner(),
             rules: Vec::new(),
             disabled_outputs: Vec::new(),
             variant_calls: FxHashSet::default(),

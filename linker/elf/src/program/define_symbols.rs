@@ -21,7 +21,7 @@ pub(super) fn read_locals<'a>(
     locals: &mut [Symbol<'a>],
 ) -> ParseResult<()> {
     for (index, local) in locals.iter_mut().enumerate() {
-        *local = read(object, index, |section| sections[section].role)?;
+        *local = read(object, index, sections)?;
         local.binding = elf::STB_LOCAL;
         if index == 0 {
             local.place = Place::Absolute;
@@ -30,22 +30,26 @@ pub(super) fn read_locals<'a>(
     Ok(())
 }
 
-fn read<'a>(object: &LoadedObject<'a>, index: usize, role: impl Fn(usize) -> Role) -> ParseResult<Symbol<'a>> {
+/// `sections` start with the object's own.
+fn read<'a>(object: &LoadedObject<'a>, index: usize, sections: &[Section<'_>]) -> ParseResult<Symbol<'a>> {
     let entry = &object.elf.symbols[index];
-    let place = match object.elf.symbol_section(index)? {
+    let section = object.elf.symbol_section(index)?;
+    let is_section = entry.st_type() == elf::STT_SECTION;
+    let place = match section {
         SymbolSection::Undefined | SymbolSection::Common => Place::Discarded,
         SymbolSection::Absolute => Place::Absolute,
-        SymbolSection::Index(section) if role(section) == Role::Discarded => Place::Discarded,
+        SymbolSection::Index(section) if sections[section].role == Role::Discarded => Place::Discarded,
         SymbolSection::Index(section) => Place::Section(object.section(section)),
     };
     Ok(Symbol {
-        name: if entry.st_type() == elf::STT_SECTION { &[] } else { object.elf.symbol_name(entry)? },
+        name: if is_section { &[] } else { object.elf.symbol_name(entry)? },
         value: entry.st_value.get(LE),
         size: entry.st_size.get(LE),
         place,
         kind: if entry.st_type() == elf::STT_COMMON { elf::STT_OBJECT } else { entry.st_type() },
         binding: entry.st_bind(),
         visibility: entry.st_visibility(),
+        is_tls_section: is_section && matches!(section, SymbolSection::Index(it) if sections[it].has(elf::SHF_TLS)),
         ..Symbol::default()
     })
 }
@@ -66,14 +70,14 @@ impl<'a> Program<'a> {
             object_of[object.file] = id;
         }
         let objects = &self.objects;
-        let sections = &self.sections;
+        let sections = self.sections.as_slice();
         self.symbols.par_iter_mut().zip(resolved.names.globals.par_iter()).for_each(|(symbol, global)| {
             *symbol = match global.definition {
                 Definition::Regular { file, index, .. } => {
                     let object = &objects[object_of[file]];
-                    let role = |section| sections[object.section(section)].role;
+                    let own = &sections[object.first_section..];
                     // This entry was read once already, when the file was parsed.
-                    let symbol = read(object, object.elf.first_global + index as usize, role).unwrap_or_default();
+                    let symbol = read(object, object.elf.first_global + index as usize, own).unwrap_or_default();
                     with_scope(symbol, global, resolved)
                 }
                 _ => not_defined_here(global, resolved),

@@ -53,6 +53,8 @@ pub struct Program<'a> {
     pub linker_symbols: Vec<LinkerSymbol<'a>>,
     /// The number of pieces in all mergeable sections.
     pub piece_count: usize,
+    /// Some section has [`SHF_LARGE`]. Knowing that none has spares many relocations a look at their target's.
+    pub has_large_sections: bool,
     /// The output has a dynamic section.
     pub is_dynamic: bool,
     /// The functions that objects mark as passing values in registers that lazy binding would overwrite.

@@ -24,6 +24,8 @@ pub struct Symbol<'a> {
     pub preemptible: bool,
     /// A layout has shown that some code reaches it only through the GOT.
     pub is_far: bool,
+    /// It is the symbol of a thread-local section. Relocations ask this too often to look at the section.
+    pub is_tls_section: bool,
     /// For a global definition, its entry in `.gnu.version`; `VER_NDX_LOCAL` makes it local.
     pub version: u16,
 }

@@ -10,7 +10,7 @@
 
 use super::probes::Probes;
 use crate::input::Rela;
-use crate::program::{LinkerSymbol, LoadedObject, Place, Program, Role, Section};
+use crate::program::{LinkerSymbol, LoadedObject, Pieces, Place, Program, Role, Section};
 use ingot_linker_common::ids::{Id, SectionId, SymbolId, Table};
 use object::elf;
 use rayon::prelude::*;
@@ -39,6 +39,7 @@ pub fn mark(program: &Program<'_>, probes: &Probes) -> Liveness {
     let flags = |count| (0..count).map(|_| AtomicBool::new(false)).collect::<Vec<_>>();
     let walk = Walk {
         program,
+        forms: program.sections.par_iter().map(Form::of).collect::<Vec<_>>().into(),
         sections: flags(program.sections.len()).into(),
         pieces: flags(program.piece_count),
         imports: flags(program.globals().end).into(),
@@ -56,10 +57,29 @@ pub fn mark(program: &Program<'_>, probes: &Probes) -> Liveness {
 
 struct Walk<'a> {
     program: &'a Program<'a>,
+    forms: Table<SectionId, Form>,
     sections: Table<SectionId, AtomicBool>,
     pieces: Vec<AtomicBool>,
     imports: Table<SymbolId, AtomicBool>,
     bounded: FxHashMap<&'a [u8], Bounded>,
+}
+
+/// All that following a reference needs to know of its section. Reading the section itself would miss the cache.
+#[derive(Clone, Copy)]
+struct Form {
+    is_content: bool,
+    is_mergeable: bool,
+    is_root: bool,
+}
+
+impl Form {
+    fn of(section: &Section<'_>) -> Self {
+        Self {
+            is_content: section.role == Role::Content,
+            is_mergeable: section.pieces.is_some(),
+            is_root: is_root(section),
+        }
+    }
 }
 
 /// The sections that a reference to `__start_NAME` or `__stop_NAME` keeps.
@@ -72,10 +92,8 @@ struct Bounded {
 impl Walk<'_> {
     fn roots(&self) -> Vec<SectionId> {
         let program = self.program;
-        let roots = program.sections.par_iter().enumerate().filter(|(_, section)| is_root(section));
-        let roots: Vec<SectionId> = roots.map(|(index, _)| SectionId::at(index)).collect();
         let mut pending = Vec::new();
-        for section in roots {
+        for (section, _) in self.forms.entries().filter(|(_, form)| form.is_root) {
             self.reach_whole(section, &mut pending);
         }
         let exported = program.globals().map(SymbolId::at).filter(|&symbol| program.symbols[symbol].exported);
@@ -127,7 +145,7 @@ impl Walk<'_> {
 
     fn reach_symbol(&self, symbol: SymbolId, addend: i64, pending: &mut Vec<SectionId>) {
         if let Some((section, offset)) = self.program.target(symbol, addend) {
-            if let Some(pieces) = &self.program.sections[section].pieces {
+            if let Some(pieces) = self.pieces_of(section) {
                 claim(&self.pieces[pieces.find(offset).0]);
             }
             return self.reach(section, pending);
@@ -152,7 +170,7 @@ impl Walk<'_> {
     }
 
     fn reach_whole(&self, section: SectionId, pending: &mut Vec<SectionId>) {
-        if let Some(pieces) = &self.program.sections[section].pieces {
+        if let Some(pieces) = self.pieces_of(section) {
             for piece in self.pieces[pieces.first..][..pieces.len()].iter() {
                 piece.store(true, Relaxed);
             }
@@ -160,8 +178,13 @@ impl Walk<'_> {
         self.reach(section, pending);
     }
 
+    #[inline]
+    fn pieces_of(&self, section: SectionId) -> Option<&Pieces> {
+        if self.forms[section].is_mergeable { self.program.sections[section].pieces.as_deref() } else { None }
+    }
+
     fn reach(&self, section: SectionId, pending: &mut Vec<SectionId>) {
-        if self.program.sections[section].role == Role::Content && claim(&self.sections[section]) {
+        if self.forms[section].is_content && claim(&self.sections[section]) {
             pending.push(section);
         }
     }

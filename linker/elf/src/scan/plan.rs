@@ -88,7 +88,7 @@ pub fn plan_relocation<A: Arch>(program: &Program<'_>, relocated: RelocatedBytes
         Formula::None => return Ok((Action::Nothing, Needs::NOTHING)),
         _ if symbol.place == Place::Discarded => return Err(ScanError::Discarded),
         Formula::GotBase | Formula::Size | Formula::Label | Formula::LowPart => return write(Needs::NOTHING),
-        _ if formula.is_thread_local() != is_thread_local(program, symbol) && symbol.place != Place::Undefined => {
+        _ if formula.is_thread_local() != is_thread_local(symbol) && symbol.place != Place::Undefined => {
             return Err(ScanError::ThreadLocalMismatch);
         }
         _ => {}
@@ -180,11 +180,8 @@ fn is_imported(symbol: &Symbol<'_>) -> bool {
     symbol.preemptible && !symbol.is_defined()
 }
 
-fn is_thread_local(program: &Program<'_>, symbol: &Symbol<'_>) -> bool {
-    match symbol.place {
-        Place::Section(section) if symbol.kind == elf::STT_SECTION => program.sections[section].has(elf::SHF_TLS),
-        _ => symbol.kind == elf::STT_TLS,
-    }
+fn is_thread_local(symbol: &Symbol<'_>) -> bool {
+    symbol.is_tls_section || symbol.kind == elf::STT_TLS
 }
 
 /// Whether code can reach it with a 32-bit distance, wherever the output is loaded.
@@ -192,7 +189,8 @@ fn is_near(program: &Program<'_>, symbol: &Symbol<'_>) -> bool {
     match symbol.place {
         _ if symbol.is_far => false,
         // HWASan keeps a tag in the top bits of a symbol's value.
-        Place::Section(section) => !program.sections[section].has(SHF_LARGE) && symbol.value >> 32 == 0,
+        Place::Section(_) if symbol.value >> 32 != 0 => false,
+        Place::Section(section) => !(program.has_large_sections && program.sections[section].has(SHF_LARGE)),
         Place::Computed { .. } => false,
         _ => !symbol.is_absolute(),
     }
