@@ -5,6 +5,7 @@ mod build;
 mod define_symbols;
 mod deletions;
 mod frames;
+mod huge_pages;
 mod linker_symbols;
 mod loaded_object;
 mod origins;
@@ -52,6 +53,8 @@ pub struct Program<'a> {
     pub linker_symbols: Vec<LinkerSymbol<'a>>,
     /// The number of pieces in all mergeable sections.
     pub piece_count: usize,
+    /// Some section has [`SHF_LARGE`]. Knowing that none has spares many relocations a look at their target's.
+    pub has_large_sections: bool,
     /// The output has a dynamic section.
     pub is_dynamic: bool,
     /// The functions that objects mark as passing values in registers that lazy binding would overwrite.
