@@ -289,7 +289,7 @@ impl CodeGenerator for LlvmGenerator<'_> {
 
     fn compile(&self, name: &str, job: &Job) -> Result<Compiled> {
         let Settings { cpu, features, relocation, level, verify } = &self.state.settings;
-        let stages = prepare::stages_of(job).ok_or_else(|| Diagnostic::new(format!("{name} is no job for libLLVM")))?;
+        let recipe = prepare::recipe_of(job).ok_or_else(|| Diagnostic::new(format!("{name} is no job for libLLVM")))?;
         let opt_level = match level {
             Level::O0 => OptLevel::O0,
             Level::O1 => OptLevel::O1,
@@ -310,8 +310,10 @@ impl CodeGenerator for LlvmGenerator<'_> {
             code_model: CodeModel::Default,
             opt_level: self.state.opt_level.unwrap_or(opt_level),
             fast_isel: self.state.opt_level.unwrap_or(opt_level) <= OptLevel::O1,
+            // `llc` would reject an option that its release lacks.
+            is_for_flash: recipe.is_for_flash && tools.is_none() && *level != Level::O0,
             verify: *verify,
-            stages: &stages,
+            stages: &recipe.stages,
         };
         self.library()?.compile_with_tools(&invocation, tools)
     }

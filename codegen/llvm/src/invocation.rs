@@ -18,6 +18,8 @@ pub struct Invocation<'a> {
     pub opt_level: OptLevel,
     /// Selects instructions faster, for slightly worse code.
     pub fast_isel: bool,
+    /// Sets the back end's heuristics for the smallest Thumb code.
+    pub is_for_flash: bool,
     /// Runs LLVM's verifier before anything else.
     pub verify: bool,
     #[serde(skip)]

@@ -10,6 +10,7 @@ mod command_line;
 mod context_profile;
 mod elf;
 mod failure;
+mod flash;
 mod frame_pointers;
 mod generator;
 mod global;

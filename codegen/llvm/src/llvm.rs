@@ -1,6 +1,7 @@
 //! What can be asked of libLLVM. Each call borrows a worker process, so any number of threads can ask at once.
 
 use crate::command_line;
+use crate::flash;
 use crate::invocation::Invocation;
 use crate::library::{Search, Version};
 use crate::tools::Tools;
@@ -16,7 +17,8 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 pub struct Llvm {
     setup: Setup,
     loaded: Loaded,
-    idle: Mutex<Vec<Worker>>,
+    /// Each with whether it has the options for flash, which cannot be taken back.
+    idle: Mutex<Vec<(Worker, bool)>>,
 }
 
 impl Llvm {
@@ -35,6 +37,7 @@ impl Llvm {
         let loaded = first.loaded()?;
         idle.push(first);
         setup.search.explicit = Some(loaded.path.clone());
+        let idle = idle.into_iter().map(|worker| (worker, false)).collect();
         Ok(Self { setup, loaded, idle: Mutex::new(idle) })
     }
 
@@ -85,7 +88,7 @@ impl Llvm {
     /// Ends the workers that are not busy, to free their memory. Later calls start new ones.
     pub(crate) fn end_idle_workers(&self) {
         let mut workers = std::mem::take(&mut *self.idle());
-        for worker in &mut workers {
+        for (worker, _) in &mut workers {
             worker.dismiss();
         }
     }
@@ -97,17 +100,30 @@ impl Llvm {
     }
 
     fn exchange<T: DeserializeOwned>(&self, request: &Request<'_>, job: Option<&str>) -> Result<Answer<T>> {
-        let idle = self.idle().pop();
-        let mut worker = match idle {
-            Some(worker) => worker,
-            None => Worker::start(&self.setup)?,
-        };
+        let is_for_flash = matches!(request, Request::Compile(invocation, ..) if invocation.is_for_flash);
+        let mut worker = self.take_worker(is_for_flash)?;
         let answer = worker.ask(request, job)?;
-        self.idle().push(worker);
+        self.idle().push((worker, is_for_flash));
         Ok(answer)
     }
 
-    fn idle(&self) -> MutexGuard<'_, Vec<Worker>> {
+    fn take_worker(&self, is_for_flash: bool) -> Result<Worker> {
+        let mut idle = self.idle();
+        if let Some(position) = idle.iter().rposition(|&(_, has_options)| has_options == is_for_flash) {
+            return Ok(idle.remove(position).0);
+        }
+        // One of the other kind makes room, so that there are no more workers than threads.
+        let replaced = idle.pop();
+        drop(idle);
+        drop(replaced);
+        let mut setup = self.setup.clone();
+        if is_for_flash {
+            setup.options = flash::command_line(&setup.options);
+        }
+        Worker::start(&setup)
+    }
+
+    fn idle(&self) -> MutexGuard<'_, Vec<(Worker, bool)>> {
         self.idle.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }

@@ -1,6 +1,7 @@
 //! Turns a partition into a job for libLLVM: bitcode, and the stages to run on it.
 
 use crate::amdgpu;
+use crate::flash;
 use crate::frame_pointers;
 use crate::intrinsics::Intrinsics;
 use crate::invocation::Stage;
@@ -13,6 +14,14 @@ use crate::ptx;
 use ingot_bitcode::ir::MdId;
 use ingot_bitcode::write::{Placeholders, View, write_view, write_view_with_placeholders};
 use ingot_codegen::{Job, Level, Partition, Prepared, Settings};
+use serde::{Deserialize, Serialize};
+
+/// What a job asks for besides its bitcode.
+#[derive(Serialize, Deserialize)]
+pub struct Recipe {
+    pub stages: Vec<Stage>,
+    pub is_for_flash: bool,
+}
 
 /// `first` are the stages to run before any other.
 pub fn partition(mut partition: Partition<'_>, level: Level, first: &[Stage]) -> Prepared {
@@ -60,24 +69,25 @@ fn write(partition: &Partition<'_>, stages: &[Stage]) -> Prepared {
     } else {
         (write_view(partition.context, &view), Placeholders::default())
     };
-    Prepared { job: job(bitcode, stages, partition.weight), placeholders }
+    let recipe = Recipe { stages: stages.to_vec(), is_for_flash: flash::suits(partition) };
+    Prepared { job: job(bitcode, &recipe, partition.weight), placeholders }
 }
 
 /// A module that Ingot cannot model gets what its compiler would have run without LTO.
 pub fn unmodelled(bitcode: &[u8], level: Level) -> Job {
     // LLVM 23 has no pipeline for size, and goes by each function's attributes.
     let level = if level == Level::Os { Level::O2 } else { level };
-    let stages = [Stage::everywhere(format!("default<{level:?}>"))];
-    job(bitcode.to_vec(), &stages, bitcode.len() as u64 / 16)
+    let stages = vec![Stage::everywhere(format!("default<{level:?}>"))];
+    job(bitcode.to_vec(), &Recipe { stages, is_for_flash: false }, bitcode.len() as u64 / 16)
 }
 
-/// The stages of a job that this module made.
-pub fn stages_of(job: &Job) -> Option<Vec<Stage>> {
+/// That of a job that this module made.
+pub fn recipe_of(job: &Job) -> Option<Recipe> {
     postcard::from_bytes(&job.recipe).ok()
 }
 
-fn job(bitcode: Vec<u8>, stages: &[Stage], weight: u64) -> Job {
-    let recipe = postcard::to_allocvec(stages).expect("strings can always be encoded");
+fn job(bitcode: Vec<u8>, recipe: &Recipe, weight: u64) -> Job {
+    let recipe = postcard::to_allocvec(recipe).expect("strings can always be encoded");
     let memory = (4 << 20) + 2048 * weight + 32 * bitcode.len() as u64;
     Job { code: bitcode, recipe, weight, memory, is_finished: false }
 }

@@ -63,6 +63,7 @@ fn run_phases(storage: &Storage, options: &Options, optimizer: &dyn ElfOptimizer
         late.extend(&resolved.late_bitcode);
         reporter.rewind(checkpoint);
     };
+    let resolved = resolved.add_secure_gateways(reporter)?;
     resolved.trace();
     explain::write_extractions(&resolved)?;
     let resolved = resolved.store(optimizer, reporter)?;
@@ -141,8 +142,10 @@ fn lay_out_and_write<'a, A: Arch>(
     let options = program.options;
     let scan = reporter.phase("scan relocations", || scan::scan::<A>(program, kept, libraries, reporter))?;
     let sections = reporter.phase("group sections", || sections::gather(program, kept, reporter))?;
-    let tables = reporter.phase("build tables", || tables::build::<A>(program, kept, libraries, scan, &sections))?;
-    let mut layout = reporter.phase("assign addresses", || layout::lay_out::<A>(program, kept, &tables, sections))?;
+    let mut tables =
+        reporter.phase("build tables", || tables::build::<A>(program, kept, libraries, scan, &sections))?;
+    let mut layout =
+        reporter.phase("assign addresses", || layout::lay_out::<A>(program, kept, &mut tables, sections))?;
     if A::MACHINE.is_riscv() && relaxer.revise(&Image::new::<A>(program, kept, &tables, &layout)) {
         return Ok(Attempt::Relaxed);
     }
@@ -154,7 +157,7 @@ fn lay_out_and_write<'a, A: Arch>(
     }
     if options.compression.is_some() || !options.compressed_sections.is_empty() {
         let image = Image::new::<A>(program, kept, &tables, &layout);
-        let compressed = reporter.phase("compress debug sections", || write::compress::<A>(&image))?;
+        let compressed = reporter.phase("compress debug sections", || write::compress::<A>(&image, reporter))?;
         layout.replace_contents(compressed, true);
     }
     let image = Image::new::<A>(program, kept, &tables, &layout);
@@ -169,6 +172,7 @@ fn lay_out_and_write<'a, A: Arch>(
         return Err(Diagnostic::new("warnings are errors under --fatal-warnings").into());
     }
     let output = reporter.phase("write output", || write::write::<A>(&image))?;
+    write::import_library(&image)?;
     report::print_requested(&image)?;
     explain::explain_output(&image, reporter)?;
     reporter.phase("replace output", || output.commit())?;

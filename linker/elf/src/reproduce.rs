@@ -17,7 +17,8 @@ use std::path::{Component, Path, PathBuf};
 /// Options that would make the replay depend on this machine, or repeat this step.
 const DROPPED: &[&str] = &["--reproduce", "--sysroot", "--plugin", "--llvm-library", "--thinlto-cache-dir"];
 /// Options whose value is a file to write.
-const OUTPUTS: &[&str] = &["-o", "--Map", "--dependency-file", "--why-extract", "--lto-report", "--time-trace"];
+const OUTPUTS: &[&str] =
+    &["-o", "--Map", "--dependency-file", "--why-extract", "--lto-report", "--time-trace", "--out-implib"];
 /// Options whose value means something at run time, even if a file of that name was read.
 const LITERALS: &[&str] = &["--dynamic-linker", "--soname", "--rpath", "--filter", "--auxiliary", "-l"];
 

@@ -9,3 +9,4 @@ target=(--target=arm-linux-gnueabihf -mthumb)
 thread_local_storage
 has 'hard-float ABI' readelf -h app
 has 'Tag_ABI_VFP_args: VFP registers' readelf -A app
+has 'ldr\s+pc, \[r12\]' llvm-objdump-22 -d -j .plt app

@@ -21,8 +21,13 @@ while read -r cpu near far; do
         for option in --no-pie --pic-veneer; do
             "$INGOT" -T image.ld $option near.o far.o -o app
             qemu-arm -cpu "$cpu" app
+            if [ $address = 0x20000 ]; then continue; fi
+            # Its symbols let a disassembler follow a thunk to its last instruction.
+            has 'bx\s+ip|pop\s+\{r0, pc\}' arm-linux-gnueabihf-objdump -d --disassemble=__far_add_veneer app
         done
     done
+    "$INGOT" -T image.ld --emit-relocs near.o far.o -o app
+    has 'R_ARM_(THM_)?CALL .* far_add$' readelf -rW app
 done <<'EOF'
 ti925t armv4t thumbv4t
 arm926 thumbv5te armv5te

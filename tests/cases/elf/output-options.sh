@@ -38,6 +38,8 @@ for format in zlib zstd; do
     llvm-objcopy-22 --dump-section=.debug_big=actual unpacked /dev/null
     cmp expected actual
 done
+link_c main.o big.o -Wl,--compress-debug-sections=zstd:19 -o app 2>warnings
+grep -q "zstd's level 19 is not supported" warnings
 
 cc -O2 -fPIC -c main.c
 for flags in -Ttext=0x800000 --section-start=.data=900000 -Ttext-segment=0x400000 --no-rosegment -z,separate-loadable-segments; do

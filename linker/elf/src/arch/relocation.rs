@@ -34,6 +34,8 @@ pub enum Formula {
     LowPart,
     /// S + A - `__global_pointer$`
     FromGlobalPointer,
+    /// S + A, from the start of the segment that holds S. Arm's `-frwpi` keeps that start in `r9`.
+    FromStaticBase,
     GeneralDynamic,
     LocalDynamic,
     InitialExec,

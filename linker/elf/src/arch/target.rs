@@ -35,6 +35,10 @@ pub trait Arch {
 
     fn describe(relocation: u32) -> Option<(Formula, Field)>;
     fn relocation_name(relocation: u32) -> String;
+    /// What a relocation that `describe` does not know belongs to, if it is a valid one.
+    fn unsupported_feature(_relocation: u32) -> Option<Unsupported> {
+        None
+    }
     fn dynamic_type(kind: DynamicKind) -> u32;
 
     /// Whether the instruction that loads from the GOT here can compute the value itself.
@@ -84,6 +88,11 @@ pub trait Arch {
     fn write_stub(code: &mut [u8], plt: &Plt, address: u64, slot: u64);
 }
 
+pub struct Unsupported {
+    pub feature: &'static str,
+    pub remedy: &'static str,
+}
+
 #[derive(Clone, Copy, Default)]
 pub struct ThunkShape {
     pub size: u64,
@@ -104,4 +113,6 @@ pub struct PltStyle {
     pub features: u32,
     /// Entries authenticate the pointers in their slots.
     pub signed: bool,
+    /// They are Arm's Thumb code.
+    pub is_thumb: bool,
 }

@@ -1,6 +1,8 @@
 //! Bitcode files, whether they stand alone or ride in a section of a native object.
 
 use super::symbols::{FileSymbols, Name, SymbolEntry};
+use ingot_bitcode::ir::{Context, Slot};
+use ingot_bitcode::read;
 use ingot_bitcode::symtab::SymbolTable;
 use ingot_files::Storage;
 use ingot_linker_common::bitcode::read_symbol_table;
@@ -52,10 +54,30 @@ impl<'data> BitcodeFile<'data> {
         Ok((Self { bytes, table, definitions: OnceLock::new() }, interface))
     }
 
+    /// The functions that non-secure code may call. Their symbols say so only once they are compiled.
+    pub fn secure_entry_functions(&self) -> Vec<Vec<u8>> {
+        let mut names = Vec::new();
+        let architecture = self.table.triple.split('-').next().unwrap_or_default();
+        if !architecture.ends_with("m.base") && !architecture.ends_with("m.main") {
+            return names;
+        }
+        let context = Context::default();
+        let mark = context.name("cmse_nonsecure_entry");
+        for outline in read::File::read(self.bytes).map(|file| file.modules).unwrap_or_default() {
+            let Ok(module) = read::read_module(&context, &outline) else { continue };
+            for (record, global) in outline.globals.iter().zip(&module.globals) {
+                if record.is_definition && context.attributes(global.attributes, Slot::Function).text(mark).is_some() {
+                    names.push(outline.symbol_name(record).into_owned());
+                }
+            }
+        }
+        names
+    }
+
     /// Only scripts and reports need these, so they are read on demand. The optimizer reports a file that is damaged.
     pub fn definitions(&self) -> &[DefinedGlobal] {
         self.definitions.get_or_init(|| {
-            let modules = ingot_bitcode::read::File::read(self.bytes).map(|file| file.modules).unwrap_or_default();
+            let modules = read::File::read(self.bytes).map(|file| file.modules).unwrap_or_default();
             let all = modules.iter().flat_map(|module| {
                 module.globals.iter().filter(|global| global.is_definition).map(|global| DefinedGlobal {
                     name: module.symbol_name(global).into_owned(),

@@ -3,6 +3,7 @@
 mod assemble;
 mod bitcode;
 mod debug_info;
+mod gateways;
 mod gcc;
 mod ir_text;
 mod lines;
@@ -18,6 +19,7 @@ mod widen;
 
 pub use assemble::wrap_in_section;
 pub use bitcode::{BitcodeFile, DefinedGlobal};
+pub use gateways::{ENTRY_PREFIX, GATEWAY_ALIGNMENT, GATEWAY_SIZE, gateway_object, read_import_library};
 pub use loader::{Loader, is_linkable};
 pub use object_file::{ObjectFile, Rela, SHT_LLVM_DEPENDENT_LIBRARIES, SymbolSection, decompress};
 pub use rlib::adopt_rlib_bitcode;

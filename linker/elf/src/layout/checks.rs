@@ -14,6 +14,7 @@ pub fn check(image: &Image<'_>, reporter: &Reporter) -> Result<()> {
     }
     check_address_space(image)?;
     check_permissions(image, reporter)?;
+    check_gateways(image)?;
     let prohibitions = image.program.resolved.script().prohibitions.iter();
     Error::unless_empty(prohibitions.flat_map(|it| cross_references(image, it)).collect())
 }
@@ -33,6 +34,18 @@ fn check_address_space(image: &Image<'_>) -> Result<()> {
     Error::unless_empty(errors.collect())?;
     if image.layout.file_size() > LIMIT {
         return Err(Diagnostic::new("the output is larger than the 4 GiB that 32-bit ELF can describe").into());
+    }
+    Ok(())
+}
+
+fn check_gateways(image: &Image<'_>) -> Result<()> {
+    for gateway in &image.program.resolved.gateways {
+        let address = image.address(gateway.symbol);
+        if let Some(promised) = gateway.promised.filter(|&promised| promised != address) {
+            let name = image.program.describe_symbol(gateway.symbol);
+            let error = Diagnostic::new(format!("the gateway of {name} has moved from {promised:#x} to {address:#x}"));
+            return Err(error.remedy("put .gnu.sgstubs where it was when the old import library was written").into());
+        }
     }
     Ok(())
 }

@@ -112,7 +112,8 @@ impl<'a> Image<'a> {
     pub fn placement(&self, id: SymbolId) -> Placement {
         let slots = self.tables.slots.of(id);
         if slots.canonical {
-            return Placement { address: self.plt_entry(slots.plt), header: self.layout.header_of(Synthetic::Plt) };
+            let address = self.plt_entry(slots.plt) | u64::from(self.plt.style.is_thumb);
+            return Placement { address, header: self.layout.header_of(Synthetic::Plt) };
         }
         self.definition(id)
     }
@@ -128,6 +129,12 @@ impl<'a> Image<'a> {
             },
             _ => self.layout.definition(self.program, self.kept, id),
         }
+    }
+
+    /// Where the segment starts that holds an address.
+    pub fn segment_start(&self, address: u64) -> u64 {
+        let loads = self.layout.segments.iter().filter(|segment| segment.kind == elf::PT_LOAD);
+        loads.map(|segment| segment.address).filter(|&start| start <= address).max().unwrap_or(0)
     }
 
     pub fn thunk_address(&self, slot: Slot) -> u64 {

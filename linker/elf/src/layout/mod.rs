@@ -5,6 +5,7 @@ mod converge;
 mod finish;
 mod image;
 mod inputs;
+mod labels;
 mod locate;
 mod place;
 mod reach;

@@ -121,6 +121,8 @@ pub struct Options {
     pub(crate) relax: bool,
     pub(crate) relax_gp: bool,
     pub(crate) pic_veneer: bool,
+    pub(crate) old_import_library: Option<PathBuf>,
+    pub(crate) new_import_library: Option<PathBuf>,
     /// The relocations that Arm's `R_ARM_TARGET1` and `R_ARM_TARGET2` stand for, if not the usual ones.
     pub(crate) target1: Option<u32>,
     pub(crate) target2: Option<u32>,
@@ -305,6 +307,10 @@ impl Options {
         if self.store_bitcode.is_some() && !matches!(machine, Machine::X86_64 | Machine::AArch64) {
             let error = Diagnostic::new(format!("--store-bitcode is not supported for {}", machine.name()));
             return Err(error.remedy("only programs for x86-64 and AArch64 can be retargeted").into());
+        }
+        let has_import_library = self.old_import_library.is_some() || self.new_import_library.is_some();
+        if has_import_library && (machine != Machine::Arm || self.relocatable) {
+            return Err(Diagnostic::new("--in-implib and --out-implib are only for linked Arm images").into());
         }
         let foreign = self.machine_keywords.iter().filter(|(_, only)| *only != machine);
         let errors =

@@ -41,7 +41,7 @@ const NOT_STORED: &str = "library library-path sysroot Bstatic Bdynamic as-neede
     no-error-execstack warn-rwx-segments no-warn-rwx-segments error-rwx-segments no-error-rwx-segments warn-textrel \
     warn-once no-color-diagnostics warn-constructors print-map-locals no-accept-unknown-input-arch relax-gp \
     no-relax-gp pic-veneer target1-rel target1-abs target2 no-enum-size-warning compress-fatbin rocm-path \
-    device-lib-path";
+    device-lib-path in-implib out-implib";
 
 fn spelling(name: &str) -> Vec<u8> {
     format!("{}{name}", if name.len() == 1 { "-" } else { "--" }).into_bytes()

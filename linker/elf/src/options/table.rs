@@ -176,6 +176,8 @@ const OUTPUT: &[Spec] = &[
     spec("relax-gp", "RISC-V: reach data near __global_pointer$ through gp", Flag(|p| p.options.relax_gp = true)),
     spec("no-relax-gp", "", Flag(|p| p.options.relax_gp = false)),
     spec("pic-veneer", "Arm: make thunks position-independent", Flag(|p| p.options.pic_veneer = true)),
+    spec("out-implib FILE", "Arm: write the import library of a secure image's entry functions", Text(|p, v| p.options.new_import_library = Some(path(v)))),
+    spec("in-implib FILE", "Arm: keep the entry functions at their addresses in this import library", Text(|p, v| p.options.old_import_library = Some(path(v)))),
     spec("target1-rel", "Arm: R_ARM_TARGET1 is a distance", Flag(|p| p.options.target1 = Some(elf::R_ARM_REL32))),
     spec("target1-abs", "", Flag(|p| p.options.target1 = None)),
     spec("target2 KIND", "Arm: R_ARM_TARGET2 is rel, abs or got-rel (default)", Checked(|p, v| choice(v, &[("rel", Some(elf::R_ARM_REL32)), ("abs", Some(elf::R_ARM_ABS32)), ("got-rel", None)]).map(|it| p.options.target2 = it))),
@@ -296,7 +298,7 @@ const WITHOUT_EFFECT: &[Spec] = &[
     spec("warn-constructors|warn-multiple-gp|warn-section-align|warn-alternate-em|print-map-discarded|no-print-map-discarded", "", Flag(|_| {})),
     spec("print-map-locals|no-print-map-locals|enable-linker-version|disable-linker-version|no-use-android-relr-tags", "", Flag(|_| {})),
     spec("no-accept-unknown-input-arch|ctf-variables|no-ctf-variables|disable-multiple-abs-defs", "", Flag(|_| {})),
-    spec("no-enum-size-warning|no-wchar-size-warning|merge-exidx-entries|use-blx|long-plt", "", Flag(|_| {})),
+    spec("no-enum-size-warning|no-wchar-size-warning|merge-exidx-entries|use-blx|long-plt|no-fix-arm1176|no-check-uleb128|cmse-implib", "", Flag(|_| {})),
     spec("color-diagnostics|sort-common|flto|flto-partition", "", Optional(|_, _| Ok(()))),
     spec("hash-size|warn-backrefs-exclude|max-cache-size|ctf-share-types|assert|G|gpsize", "", Text(|_, _| {})),
     spec("O", "", Checked(|_, v| parse_number(v).map(drop))),
@@ -305,10 +307,12 @@ const WITHOUT_EFFECT: &[Spec] = &[
 
 #[rustfmt::skip]
 const UNSUPPORTED: &[Spec] = &[
-    spec("EB|be8|fortran-common|no-define-common|enable-non-contiguous-regions|optimize-bb-jumps|cmse-implib", "", Unsupported { takes_value: false }),
+    spec("EB|be8|fortran-common|no-define-common|enable-non-contiguous-regions|optimize-bb-jumps", "", Unsupported { takes_value: false }),
     spec("use-android-relr-tags|android-memtag-heap|android-memtag-stack|default-imported-symver|fix-cortex-a8", "", Unsupported { takes_value: false }),
     spec("ignore-data-address-equality|ignore-function-address-equality|accept-unknown-input-arch|embedded-relocs", "", Unsupported { takes_value: false }),
-    spec("load-pass-plugin|in-implib|out-implib|android-memtag-mode|Trodata-segment|Tldata-segment|mri-script", "", Unsupported { takes_value: true }),
+    spec("load-pass-plugin|android-memtag-mode|Trodata-segment|Tldata-segment|mri-script", "", Unsupported { takes_value: true }),
+    spec("fix-v4bx|fix-v4bx-interworking|fix-arm1176|no-merge-exidx-entries|fix-stm32l4xx-629360", "", Unsupported { takes_value: false }),
+    spec("thumb-entry|stub-group-size|vfp11-denorm-fix", "", Unsupported { takes_value: true }),
     spec("print-archive-stats|print-symbol-order|error-handling-script|randomize-section-padding", "", Unsupported { takes_value: true }),
 ];
 

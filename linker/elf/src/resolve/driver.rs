@@ -57,6 +57,7 @@ impl<'data> Resolved<'data> {
             redirects: FxHashMap::default(),
             active_assignments: Vec::new(),
             extractions: Vec::new(),
+            gateways: Vec::new(),
             sonames: FxHashMap::default(),
             indirect_libraries: Vec::new(),
             common_clashes: Vec::new(),

@@ -9,6 +9,7 @@ mod devices;
 mod driver;
 mod export_rules;
 mod exports;
+mod gateways;
 mod gcc;
 mod libcalls;
 mod names;
@@ -55,6 +56,8 @@ pub struct Resolved<'data> {
     pub extractions: Vec<Extraction>,
     /// Those that the link's libraries need, as far as they were opened. They take no part in resolution.
     pub indirect_libraries: Vec<File<'data>>,
+    /// Those of a secure image's entry functions.
+    pub gateways: Vec<gateways::Gateway>,
     sonames: FxHashMap<&'data [u8], FileId>,
     /// Under `--warn-common`: a name, the file of a common definition, and that of another definition.
     common_clashes: Vec<(SymbolId, FileId, FileId)>,

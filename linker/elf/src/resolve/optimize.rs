@@ -40,6 +40,7 @@ impl<'data> Resolved<'data> {
         sources.retain(|&file| self.files[file].bitcode().is_some());
         sources.sort_unstable();
         self.expose_kept_definitions(&sources);
+        self.expose_secure_entry_functions(&sources);
         let objects = reporter.phase("LTO", || self.optimize(&sources, optimizer))?;
         reporter.phase("resolve again", || self.replace_bitcode(&sources, objects, position))?;
         Ok(self)

@@ -47,7 +47,10 @@ fn describe<A: Arch>(program: &Program<'_>, failure: &FailedRelocation) -> Diagn
         if program.options.shared { ("a shared library", "-fPIC") } else { ("a PIE", "-fPIE, or link with -no-pie") };
     let (headline, remedy) = match failure.cause {
         ScanError::Undefined => return undefined(program, id),
-        ScanError::UnknownType => (format!("unknown relocation {kind} against {name}"), "rebuild the object".into()),
+        ScanError::UnknownType => match A::unsupported_feature(failure.relocation.kind) {
+            Some(it) => (format!("{} are not supported, and {name} is reached by one", it.feature), it.remedy.into()),
+            None => (format!("unknown relocation {kind} against {name}"), "rebuild the object".into()),
+        },
         ScanError::Discarded => (
             format!("reference to {name}, which is in a discarded section"),
             if program.resolved.script().outputs.iter().any(|output| output.discards()) {

@@ -102,6 +102,8 @@ pub fn plan_relocation<A: Arch>(program: &Program<'_>, relocated: RelocatedBytes
         Formula::Absolute | Formula::PcRelative | Formula::FromGotBase | Formula::FromGlobalPointer => {
             direct::<A>(program, relocated, symbol, formula, field)
         }
+        Formula::FromStaticBase if symbol.preemptible => Err(ScanError::NotPositionIndependent),
+        Formula::FromStaticBase => write(Needs::NOTHING),
         Formula::InitialExec if !options.shared && !is_imported(symbol) && can_bypass_got() => {
             Ok((Action::Relax(Relaxation::InitialToLocalExec), Needs::NOTHING))
         }

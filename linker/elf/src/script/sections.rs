@@ -75,6 +75,10 @@ impl<'a> Parser<'a, '_> {
         if self.lexer.take(&["CONSTRUCTORS"]) || self.lexer.take(&["SORT", "(", "CONSTRUCTORS", ")"]) {
             return Ok(());
         }
+        // Otherwise it would pass for the name of a file.
+        if self.lexer.take(&["ASCIZ"]) {
+            return Err(self.lexer.error("ASCIZ is not supported; spell the string with BYTE"));
+        }
         let mut statement = self.symbol_statement()?;
         for (keyword, width) in [("BYTE", 1), ("SHORT", 2), ("LONG", 4), ("QUAD", 8), ("SQUAD", 8), ("FILL", 0)] {
             if statement.is_none() {

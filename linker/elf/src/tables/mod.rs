@@ -24,7 +24,7 @@ pub use frames::EhFramePart;
 pub use notes::{BUILD_ID_OFFSET, report_missing_features};
 pub use relocations::PackedWord;
 pub use slots::{GotEntry, PltEntry};
-pub use symtab::SymtabEntry;
+pub use symtab::{Label, SymtabEntry};
 
 use crate::arch::Arch;
 use crate::program::Program;
@@ -57,9 +57,8 @@ pub fn build<'a, A: Arch>(
 ) -> Result<Tables<'a>> {
     let notes = notes::Notes::new::<A>(program);
     let mut slots = slots::Slots::assign(program, &scan)?;
-    if program.abi.arm.is_thumb_only && !(slots.plt.is_empty() && slots.stubs.is_empty()) {
-        let error =
-            Diagnostic::new("the output needs a PLT, which is not supported for processors that have only Thumb");
+    if program.abi.arm.is_baseline && !(slots.plt.is_empty() && slots.stubs.is_empty()) {
+        let error = Diagnostic::new("the output needs a PLT, which is not supported for ARMv6-M and ARMv8-M Baseline");
         return Err(error.remedy("link statically, without ifuncs").into());
     }
     let relocations = relocations::Relocations::new(program, scan.dynamic, &mut slots, sections);

@@ -45,7 +45,9 @@ impl Notes {
         let package =
             metadata.map_or(Vec::new(), |json| note(b"FDO\0", NT_FDO_PACKAGING_METADATA, &[json, &b"\0"[..]].concat()));
         let features = features | if program.options.ibt_plt { elf::GNU_PROPERTY_X86_FEATURE_1_IBT } else { 0 };
-        Self { package, plt_style: PltStyle { features, signed: program.options.signed_plt }, properties, build_id }
+        let plt_style =
+            PltStyle { features, signed: program.options.signed_plt, is_thumb: program.abi.arm.is_thumb_only };
+        Self { package, plt_style, properties, build_id }
     }
 }
 

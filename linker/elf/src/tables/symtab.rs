@@ -23,6 +23,18 @@ pub enum SymtabEntry {
     Section(SectionId),
     /// Only there to name the section group at this index.
     Signature(u32),
+    /// An index into [`SymbolTable::labels`].
+    Label(u32),
+}
+
+/// A local symbol for code that the linker writes.
+pub struct Label {
+    pub name: Vec<u8>,
+    pub address: u64,
+    /// The index of its section's header.
+    pub header: u32,
+    /// That of a function, and zero for a mere place.
+    pub size: u64,
 }
 
 #[derive(Default)]
@@ -36,6 +48,7 @@ pub struct SymbolTable<'a> {
     /// The index of the symbol that names each section group.
     pub signatures: Vec<u32>,
     group_names: Vec<&'a [u8]>,
+    pub labels: Vec<Label>,
 }
 
 impl<'a> SymbolTable<'a> {
@@ -74,17 +87,35 @@ impl<'a> SymbolTable<'a> {
         if options.keeps_relocations() {
             table.number(program, &groups);
         }
-        let name_size = |&entry: &SymtabEntry| table.name(program, entry).len() + 1;
-        let sizes: Vec<usize> =
-            table.entries.par_chunks(BATCH).map(|batch| batch.iter().map(name_size).sum()).collect();
-        Self { name_offsets: running_totals(sizes.into_iter()), ..table }
+        table.measure_names(program);
+        table
+    }
+
+    /// They become the last locals. It may be called once.
+    pub fn add_labels(&mut self, program: &Program<'a>, labels: Vec<Label>) {
+        let count = labels.len() as u32;
+        let end = self.first_global;
+        self.entries.splice(end as usize..end as usize, (0..count).map(SymtabEntry::Label));
+        for index in self.indices.iter_mut().chain(&mut self.signatures).filter(|index| **index >= end) {
+            *index += count;
+        }
+        self.first_global += count;
+        self.labels = labels;
+        self.measure_names(program);
+    }
+
+    fn measure_names(&mut self, program: &Program<'a>) {
+        let name_size = |&entry: &SymtabEntry| self.name(program, entry).len() + 1;
+        let sizes: Vec<usize> = self.entries.par_chunks(BATCH).map(|batch| batch.iter().map(name_size).sum()).collect();
+        self.name_offsets = running_totals(sizes.into_iter());
     }
 
     #[inline]
-    pub fn name(&self, program: &Program<'a>, entry: SymtabEntry) -> &'a [u8] {
+    pub fn name(&self, program: &Program<'a>, entry: SymtabEntry) -> &[u8] {
         match entry {
             SymtabEntry::Symbol(id) => program.symbols[id].name,
             SymtabEntry::Signature(group) => self.group_names[group as usize],
+            SymtabEntry::Label(index) => &self.labels[index as usize].name,
             SymtabEntry::Null | SymtabEntry::Separator | SymtabEntry::Section(_) => b"",
         }
     }

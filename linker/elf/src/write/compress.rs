@@ -6,7 +6,7 @@ use crate::arch::Arch;
 use crate::layout::Image;
 use crate::options::{Compression, Options};
 use crate::sections::OutputSection;
-use ingot_diagnostics::{Diagnostic, Result};
+use ingot_diagnostics::{Diagnostic, Reporter, Result};
 use ingot_linker_common::Pattern;
 use ingot_linker_common::collect::all_or_errors;
 use miniz_oxide::deflate::core::{self as deflate, CompressorOxide, TDEFLFlush};
@@ -18,7 +18,12 @@ const SHARD_SIZE: usize = 1 << 20;
 const ZLIB_HEADER: [u8; 2] = [0x78, 0x01];
 
 /// The new contents of each chosen section that gets smaller, with its index.
-pub fn compress<A: Arch>(image: &Image<'_>) -> Result<Vec<(usize, Vec<u8>)>> {
+pub fn compress<A: Arch>(image: &Image<'_>, reporter: &Reporter) -> Result<Vec<(usize, Vec<u8>)>> {
+    let mut choices = image.layout.sections.iter().filter_map(|section| choose(image.program.options, section));
+    if let Some(it) = choices.find(|it| it.format == elf::ELFCOMPRESS_ZSTD && it.level > 1) {
+        let warning = Diagnostic::new(format!("zstd's level {} is not supported, so level 1 is used", it.level));
+        reporter.warn(&warning.remedy("for smaller sections, ask for zlib:9"));
+    }
     let sections = image.layout.sections.par_iter().enumerate().filter(|(_, it)| it.file_size() > 0);
     let chosen = sections.filter_map(|(index, it)| Some((index, it, choose(image.program.options, it)?)));
     let packed = all_or_errors(chosen.map(|(index, section, compression)| {

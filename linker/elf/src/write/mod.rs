@@ -8,6 +8,7 @@ mod encoding;
 mod exception_index;
 mod frames;
 mod headers;
+mod import_library;
 mod linkage;
 mod relocate;
 mod retained;
@@ -16,6 +17,7 @@ mod thunks;
 
 pub use compress::compress;
 pub use debug_index::debug_indexes;
+pub use import_library::import_library;
 
 use crate::arch::Arch;
 use crate::layout::Image;

@@ -6,8 +6,8 @@ use crate::layout::Image;
 use crate::program::{LoadedObject, Place, Relocation, Role};
 use crate::scan::{Action, RelocatedBytes, describe_relocation_error, plan_relocation};
 use ingot_diagnostics::Diagnostic;
-use ingot_linker_common::RelocationError;
 use ingot_linker_common::ids::SectionId;
+use ingot_linker_common::{Machine, RelocationError};
 use object::{LittleEndian as LE, elf};
 
 /// A copy of a section, or of one record of it, at its place in the output.
@@ -40,6 +40,12 @@ pub fn apply_loaded<A: Arch>(image: &Image<'_>, object: &LoadedObject<'_>, reloc
             }
             Ok((Action::Write(Formula::LowPart, field), _)) => upper_part::<A>(image, object, &relocation)
                 .and_then(|value| field.write(out.bytes, offset as usize, value, address)),
+            Ok((Action::Write(Formula::PcRelative, field), _))
+                if is_nearer_to_zero::<A>(image, &relocation, address) =>
+            {
+                riscv::count_from_zero(out.bytes, offset as usize);
+                field.write(out.bytes, offset as usize, image.target(relocation.symbol, relocation.addend), address)
+            }
             Ok((Action::Write(formula, field), _)) => {
                 let value = A::FORMAT.wrap(evaluate::<A>(image, formula, &relocation, address));
                 field.write(out.bytes, offset as usize, value, address)
@@ -93,10 +99,23 @@ fn upper_part<A: Arch>(image: &Image<'_>, object: &LoadedObject<'_>, low: &Reloc
     for upper in from_label.iter().map(|rela| object.decode(rela)).take_while(|it| it.offset == offset) {
         if let Some((formula, Field::RiscV(riscv::Operand::Upper { .. }))) = A::describe(upper.kind) {
             let place = image.layout.placements[section].address.wrapping_add(offset);
+            let formula = if is_nearer_to_zero::<A>(image, &upper, place) { Formula::Absolute } else { formula };
             return Ok(evaluate::<A>(image, formula, &upper, place));
         }
     }
     Err(RelocationError::UnexpectedCode)
+}
+
+/// Whether an `auipc` cannot reach an address that `lui` can. Code above 2 GiB takes such addresses of absent weak
+/// symbols, of devices and of sizes that a script defines.
+#[inline]
+fn is_nearer_to_zero<A: Arch>(image: &Image<'_>, relocation: &Relocation, place: u64) -> bool {
+    if A::MACHINE != Machine::RiscV64 || relocation.kind != elf::R_RISCV_PCREL_HI20 {
+        return false;
+    }
+    let fits = |value: u64| i32::try_from(value.wrapping_add(0x800) as i64).is_ok();
+    let target = image.target(relocation.symbol, relocation.addend);
+    !image.program.options.is_position_independent() && !fits(target.wrapping_sub(place)) && fits(target)
 }
 
 #[inline]
@@ -109,6 +128,7 @@ fn evaluate<A: Arch>(image: &Image<'_>, formula: Formula, relocation: &Relocatio
         Formula::None | Formula::DescriptorCall | Formula::LowPart => (0, 0),
         Formula::Absolute | Formula::Label => (image.target(symbol, addend), 0),
         Formula::FromGlobalPointer => (image.target(symbol, addend), image.global_pointer.unwrap_or(0)),
+        Formula::FromStaticBase => (image.target(symbol, addend), image.segment_start(image.address(symbol))),
         // Address zero may be out of reach, and the call of an absent weak function is never made.
         Formula::Call if A::MACHINE.is_riscv() && image.program.symbols[symbol].is_null() => (0, 0),
         Formula::PcRelative => (image.target(symbol, addend), place),
@@ -192,6 +212,9 @@ pub fn apply_unloaded<A: Arch>(image: &Image<'_>, object: &LoadedObject<'_>, out
                 write(field, out.address.wrapping_add(relocation.offset))
             }
             Some((Formula::FromGotBase, field)) => write(field, image.got_base),
+            Some((Formula::FromStaticBase, field)) => {
+                write(field, image.segment_start(image.address(relocation.symbol)))
+            }
             Some((Formula::Size, field)) => {
                 field.write(out.bytes, offset, symbol.size.wrapping_add_signed(relocation.addend), 0)
             }

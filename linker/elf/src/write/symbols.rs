@@ -27,6 +27,10 @@ pub fn symbols(image: &Image<'_>, batch: u32, out: &mut [u8]) {
             SymtabEntry::Separator => elf::Sym64 { st_shndx: U16::new(LE, elf::SHN_ABS), ..plain(elf::STT_FILE, 0) },
             SymtabEntry::Section(_) => plain(elf::STT_SECTION, 0),
             SymtabEntry::Signature(_) => plain(elf::STT_NOTYPE, name),
+            SymtabEntry::Label(index) => match table.labels[index as usize].size {
+                0 => plain(elf::STT_NOTYPE, name),
+                size => elf::Sym64 { st_size: U64::new(LE, size), ..plain(elf::STT_FUNC, name) },
+            },
         };
         name = name.wrapping_add(table.name(image.program, listed).len() as u32 + 1);
         entry
@@ -43,6 +47,10 @@ fn placement(image: &Image<'_>, listed: SymtabEntry) -> Placement {
             Placement { address: image.layout.sections[header as usize - 1].address, header }
         }
         SymtabEntry::Signature(group) => Placement { address: 0, header: group + 1 },
+        SymtabEntry::Label(index) => {
+            let label = &image.tables.symtab.labels[index as usize];
+            Placement { address: label.address, header: label.header }
+        }
         SymtabEntry::Null | SymtabEntry::Separator => Placement::default(),
     }
 }

@@ -39,6 +39,8 @@ pub struct Features {
     pub has_long_calls: bool,
     pub has_movw: bool,
     pub is_thumb_only: bool,
+    /// ARMv6-M and the baseline of ARMv8-M have few 32-bit instructions, and cannot load `pc`.
+    pub is_baseline: bool,
 }
 
 pub fn merge(declarations: &[Declaration<'_>]) -> Result<Abi> {
@@ -105,5 +107,6 @@ fn features(attributes: &Attributes) -> Features {
         has_long_calls,
         has_movw: has_long_calls && !matches!(architecture, V6_M | V6S_M),
         is_thumb_only,
+        is_baseline: matches!(architecture, V6_M | V6S_M | V8_M_BASELINE),
     }
 }

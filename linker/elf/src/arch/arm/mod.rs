@@ -1,22 +1,22 @@
-//! Relocations and PLT code of 32-bit Arm, with Thumb.
+//! Relocations of 32-bit Arm, with Thumb.
 //!
 //! The symbol of a Thumb function has its lowest bit set, so addresses computed from it say which instruction set they
 //! lead to. A call becomes `bl` or `blx` by that bit, and a jump to the other set goes through a thunk.
 
 mod abi;
 mod operand;
+pub mod plt;
 pub mod thunks;
 
 pub use abi::{Features, float_abi_clash, merge};
 pub use operand::Operand;
 
 use super::attributes::Abi;
-use super::relocation::{DynamicKind, Field, Formula, emit, load, relocations};
-use super::target::{Arch, Plt, PltStyle, ThunkShape};
+use super::relocation::{DynamicKind, Field, Formula, load, relocations};
+use super::target::{Arch, Plt, PltStyle, ThunkShape, Unsupported};
 use Operand::*;
 use ingot_linker_common::Machine;
 use object::elf::*;
-use thunks::{ADD_PC_TO_IP, LOAD_IP};
 
 pub struct Arm;
 
@@ -83,6 +83,11 @@ impl Arch for self::Arm {
         R_ARM_THM_ALU_ABS_G1_NC => Absolute, Field::Arm(ThumbByte(8));
         R_ARM_THM_ALU_ABS_G2_NC => Absolute, Field::Arm(ThumbByte(16));
         R_ARM_THM_ALU_ABS_G3 => Absolute, Field::Arm(ThumbByte(24));
+        R_ARM_SBREL32 => FromStaticBase, Wrapping(4);
+        R_ARM_MOVW_BREL_NC => FromStaticBase, Field::Arm(Move(0));
+        R_ARM_MOVT_BREL => FromStaticBase, Field::Arm(Move(16));
+        R_ARM_THM_MOVW_BREL_NC => FromStaticBase, Field::Arm(ThumbMove(0));
+        R_ARM_THM_MOVT_BREL => FromStaticBase, Field::Arm(ThumbMove(16));
         R_ARM_LDR_PC_G0 => PcRelative, Field::Arm(Literal);
         R_ARM_ALU_PC_G0 => PcRelative, Field::Arm(Address);
         R_ARM_THM_PC8 => PcRelative, Field::Arm(ThumbShortLiteral);
@@ -98,6 +103,18 @@ impl Arch for self::Arm {
         R_ARM_TLS_LDO32 => ModuleOffset, Wrapping(4);
         R_ARM_TLS_IE32 => InitialExec, Wrapping(4);
         R_ARM_TLS_LE32 => LocalExec, Wrapping(4);
+    }
+
+    fn unsupported_feature(relocation: u32) -> Option<Unsupported> {
+        match relocation {
+            R_ARM_TLS_GOTDESC..=R_ARM_THM_TLS_CALL | R_ARM_THM_TLS_DESCSEQ16 | R_ARM_THM_TLS_DESCSEQ32 => {
+                Some(Unsupported { feature: "TLS descriptors", remedy: "recompile with -mtls-dialect=gnu" })
+            }
+            R_ARM_ALU_PC_G0_NC..=R_ARM_LDC_SB_G2 => {
+                Some(Unsupported { feature: "group relocations", remedy: "load the address with movw and movt" })
+            }
+            _ => None,
+        }
     }
 
     fn dynamic_type(kind: DynamicKind) -> u32 {
@@ -152,35 +169,49 @@ impl Arch for self::Arm {
     }
 
     fn plt_header_size(_: PltStyle) -> u64 {
-        32
+        plt::HEADER_SIZE
     }
 
     fn plt_entry_size(_: PltStyle) -> u64 {
-        16
+        plt::ENTRY_SIZE
     }
 
     fn stub_size(_: PltStyle) -> u64 {
-        16
+        plt::ENTRY_SIZE
     }
 
-    // The loader expects the caller's `lr` on the stack, its own slot's address in `lr`, and the function's in `ip`.
     fn write_plt_header(code: &mut [u8], plt: &Plt) {
-        let distance = plt.got_plt.wrapping_sub(plt.address + 16) as u32;
-        // push {lr}; ldr lr, [pc, #4]; add lr, pc, lr; ldr pc, [lr, #8]!
-        emit(code, &[0xE52D_E004, 0xE59F_E004, 0xE08F_E00E, 0xE5BE_F008, distance]);
+        plt::write_header(code, plt);
     }
 
     fn write_plt_entry(code: &mut [u8], plt: &Plt, _: u32, address: u64, slot: u64) {
-        Self::write_stub(code, plt, address, slot);
+        plt::write_entry(code, plt.style, address, slot);
     }
 
     fn lazy_target(plt: &Plt, _: u64) -> u64 {
-        plt.address
+        plt.address | u64::from(plt.style.is_thumb)
     }
 
-    fn write_stub(code: &mut [u8], _: &Plt, address: u64, slot: u64) {
-        // The third is `ldr pc, [ip]`.
-        emit(code, &[LOAD_IP | 4, ADD_PC_TO_IP, 0xE59C_F000, slot.wrapping_sub(address + 12) as u32]);
+    fn write_stub(code: &mut [u8], plt: &Plt, address: u64, slot: u64) {
+        plt::write_entry(code, plt.style, address, slot);
+    }
+}
+
+/// What a mapping symbol tells a disassembler about the bytes from it on.
+#[derive(Clone, Copy)]
+pub enum Mapping {
+    Arm,
+    Thumb,
+    Data,
+}
+
+impl Mapping {
+    pub fn name(self) -> &'static [u8] {
+        match self {
+            Self::Arm => b"$a",
+            Self::Thumb => b"$t",
+            Self::Data => b"$d",
+        }
     }
 }
 

@@ -2,6 +2,7 @@
 //!
 //! A thunk is in its caller's instruction set, changes no register but `ip`, and starts on a word boundary.
 
+use super::Mapping;
 use super::abi::Features;
 use super::operand::Operand::{Move, ThumbMove};
 use crate::arch::relocation::emit;
@@ -16,10 +17,10 @@ const BX_IP: u32 = 0xE12F_FF1C;
 
 const THUMB_MOVW_IP: u32 = 0xF240_0C00;
 const THUMB_MOVT_IP: u32 = 0xF2C0_0C00;
-const THUMB_ADD_PC_TO_IP: u32 = 0x44FC;
+pub const THUMB_ADD_PC_TO_IP: u32 = 0x44FC;
 const THUMB_BX_IP: u32 = 0x4760;
 const THUMB_BX_PC: u32 = 0x4778;
-const THUMB_NOP: u32 = 0x46C0;
+pub const THUMB_NOP: u32 = 0x46C0;
 
 pub fn size(features: Features, is_relative: bool) -> u64 {
     let plain = if features.is_thumb_only || features.has_movw { 12 } else { 16 };
@@ -31,15 +32,13 @@ pub fn write(code: &mut [u8], features: Features, is_relative: bool, address: u6
     let start = address as u32 & !1;
     // What to load, if the code then adds a `pc` that reads as this far into the thunk.
     let operand = |pc: u32| (target as u32).wrapping_sub(if is_relative { start.wrapping_add(pc) } else { 0 });
-    let pair = |first: u32, second: u32| second << 16 | first;
     if address & 1 == 0 {
         return write_arm(code, features, is_relative, operand);
     }
     if features.has_movw {
-        let half =
-            |instruction, value: u32| ThumbMove(0).encode(instruction, value.into()).unwrap_or(0).rotate_left(16);
+        let [low, high] = thumb_load_ip(operand(12));
         let jump = if is_relative { pair(THUMB_ADD_PC_TO_IP, THUMB_BX_IP) } else { pair(THUMB_BX_IP, THUMB_NOP) };
-        emit(code, &[half(THUMB_MOVW_IP, operand(12)), half(THUMB_MOVT_IP, operand(12) >> 16), jump]);
+        emit(code, &[low, high, jump]);
     } else if !features.is_thumb_only {
         emit(code, &[pair(THUMB_BX_PC, THUMB_NOP)]);
         write_arm(&mut code[4..], features, is_relative, |pc| operand(pc + 4));
@@ -63,4 +62,30 @@ fn write_arm(code: &mut [u8], features: Features, is_relative: bool, operand: im
         (false, true) => emit(code, &[LOAD_IP | 4, ADD_PC_TO_IP, BX_IP, operand(12)]),
         (false, false) => emit(code, &[LOAD_IP, BX_IP, operand(0)]),
     }
+}
+
+/// The instruction sets and the literal of what [`write`] writes, by their offsets.
+pub fn mappings(features: Features, is_relative: bool, is_thumb: bool) -> Vec<(u64, Mapping)> {
+    let mut mappings = vec![(0, if is_thumb { Mapping::Thumb } else { Mapping::Arm })];
+    if features.has_movw {
+        return mappings;
+    }
+    let mut literal = if is_relative { 12 } else { 8 };
+    if is_thumb && !features.is_thumb_only {
+        mappings.push((4, Mapping::Arm));
+        literal += 4;
+    }
+    mappings.push((literal, Mapping::Data));
+    mappings
+}
+
+/// Two halfwords of Thumb code as one word.
+pub fn pair(first: u32, second: u32) -> u32 {
+    second << 16 | first
+}
+
+/// `movw` and `movt`
+pub fn thumb_load_ip(value: u32) -> [u32; 2] {
+    let half = |instruction, value: u32| ThumbMove(0).encode(instruction, value.into()).unwrap_or(0).rotate_left(16);
+    [half(THUMB_MOVW_IP, value), half(THUMB_MOVT_IP, value >> 16)]
 }

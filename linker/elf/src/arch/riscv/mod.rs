@@ -8,7 +8,7 @@ pub use operand::Operand;
 
 use super::attributes::Abi;
 use super::relocation::{DynamicKind, Field, emit, relocations};
-use super::target::{Arch, Plt, PltStyle};
+use super::target::{Arch, Plt, PltStyle, Unsupported};
 use Operand::*;
 use ingot_linker_common::Machine;
 use object::elf::*;
@@ -19,6 +19,9 @@ pub struct RiscV<const XLEN: u32>;
 const R_RISCV_GOT32_PCREL: u32 = 41;
 const R_RISCV_PLT32: u32 = 59;
 const R_RISCV_TLSDESC: u32 = 12;
+const R_RISCV_TLSDESC_HI20: u32 = 62;
+const R_RISCV_TLSDESC_CALL: u32 = 65;
+const R_RISCV_VENDOR: u32 = 191;
 pub const DT_VARIANT_CC: u32 = 0x7000_0001;
 
 pub const NOP: u32 = 0x13;
@@ -44,6 +47,14 @@ impl<const XLEN: u32> RiscV<XLEN> {
     fn jump_through(code: &mut [u8], address: u64, slot: u64, jump: u32) {
         let distance = slot.wrapping_sub(address);
         emit(code, &[upper(AUIPC_T3, distance), Self::load_word(T3, T3, distance), jump, NOP]);
+    }
+}
+
+/// Turns the `auipc` at an offset into `lui`, which counts from zero and not from its own address.
+pub fn count_from_zero(code: &mut [u8], offset: usize) {
+    const LUI_NOT_AUIPC: u8 = 0x20;
+    if let Some(opcode) = code.get_mut(offset) {
+        *opcode |= LUI_NOT_AUIPC;
     }
 }
 
@@ -125,6 +136,19 @@ impl<const XLEN: u32> Arch for RiscV<XLEN> {
         R_RISCV_SUB64 => Label, Field::RiscV(Subtract(64));
         R_RISCV_SET_ULEB128 => Label, Field::RiscV(SetUleb128);
         R_RISCV_SUB_ULEB128 => Label, Field::RiscV(SubtractUleb128);
+    }
+
+    fn unsupported_feature(relocation: u32) -> Option<Unsupported> {
+        match relocation {
+            R_RISCV_TLSDESC_HI20..=R_RISCV_TLSDESC_CALL => {
+                Some(Unsupported { feature: "TLS descriptors", remedy: "recompile with -mtls-dialect=trad" })
+            }
+            R_RISCV_VENDOR..=255 => Some(Unsupported {
+                feature: "vendors' relocations",
+                remedy: "recompile without the vendor's extensions",
+            }),
+            _ => None,
+        }
     }
 
     fn dynamic_type(kind: DynamicKind) -> u32 {

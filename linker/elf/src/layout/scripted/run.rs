@@ -4,7 +4,7 @@ use super::contents::Contents;
 use super::evaluate::{Bounds, Evaluator, align, checked_alignment};
 use super::steps::Step;
 use crate::layout::segments;
-use crate::script::OutputDescription;
+use crate::script::{OutputDescription, OutputType};
 use crate::sections::{OutputSection, Rank};
 use ingot_diagnostics::Diagnostic;
 use object::elf;
@@ -65,8 +65,13 @@ fn place<'a>(
         section.alignment = section.alignment.max(checked_alignment(evaluator, alignment));
     }
     let fixed = options.section_starts.iter().rfind(|(name, _)| name == section.name).map(|&(_, address)| address);
+    // CMSIS's scripts mark out their heaps and stacks by `(COPY)` sections, which have addresses but are not loaded.
+    let is_marker = output.kind == OutputType::Unallocated
+        && !options.relocatable
+        && (output.region.is_some() || output.address.is_some());
+    let has_address = is_loaded || is_marker;
     let (region, load_region) =
-        if is_loaded { regions(evaluator, planned, output, previous, fixed.is_some()) } else { (None, None) };
+        if has_address { regions(evaluator, planned, output, previous, fixed.is_some()) } else { (None, None) };
     if let Some(region) = region {
         evaluator.dot = evaluator.regions[region].next;
     }
@@ -77,7 +82,7 @@ fn place<'a>(
     }
     let start = evaluator.dot.max(if section.rank == Rank::TlsZeros { previous.end_of_thread_zeros } else { 0 });
     section.address = match (fixed, &output.address) {
-        _ if !is_loaded => 0,
+        _ if !has_address => 0,
         (Some(address), _) => address,
         (None, Some(address)) => evaluator.value(address),
         (None, None) => align(start, section.alignment),
@@ -106,6 +111,10 @@ fn place<'a>(
     Contents { evaluator, section: &mut section, fill: None }.place(output, &planned.members);
     evaluator.values.sections.insert(section.name, bounds(&section, section.size));
 
+    if is_marker && region.is_some() {
+        occupy(evaluator, region, section.name, section.address, section.size);
+        return section;
+    }
     if !is_loaded || section.rank == Rank::TlsZeros {
         evaluator.dot = before;
         if is_loaded {
