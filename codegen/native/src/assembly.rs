@@ -36,6 +36,8 @@ pub struct Assembler {
 pub struct Assembly {
     pub outputs: Vec<Operand>,
     pub inputs: Vec<Operand>,
+    /// The inputs that other compilers write as immediates if they are constant, so the text may read them at any width.
+    pub immediates: RegSet,
     /// Those of the outputs included.
     pub clobbers: RegSet,
     pub statements: Vec<Statement>,
@@ -88,8 +90,11 @@ impl Assembly {
                 self.clobbers |= usable_register(target, braced(clobber)?).map_or(0, Reg::bit);
             } else {
                 let tied = constraint.parse::<usize>().ok().map(|position| Some(self.outputs.get(position)?.0));
-                self.inputs
-                    .push((tied.unwrap_or_else(|| choose(constraint))?, integer_type(context, parameters.next()?)?));
+                let reg = tied.unwrap_or_else(|| choose(constraint))?;
+                self.inputs.push((reg, integer_type(context, parameters.next()?)?));
+                if allows_register(constraint) && constraint.contains('i') {
+                    self.immediates |= reg.bit();
+                }
             }
         }
         let are_apart = |operands: &[Operand]| {

@@ -1,6 +1,8 @@
 //! Ingot's own back end: from a partition's IR straight to an ELF object, for x86-64 and AArch64.
 //!
-//!     IR ─ translate ─ LIR ─ opt ─ select ─ regalloc ─ emit ─ merge tails ─ assemble ─ ELF, unwind tables, DWARF
+//! ```text
+//! IR ─ translate ─ LIR ─ opt ─ select ─ regalloc ─ emit ─ merge tails ─ assemble ─ ELF, unwind tables, DWARF
+//! ```
 //!
 //! It takes a subset of the IR. [`NativeScreen`] says beforehand whether a definition is in it, so that the optimizer
 //! can put the rest into partitions for libLLVM.

@@ -22,6 +22,10 @@ static unsigned long add_wide(unsigned long low, unsigned long high, unsigned lo
     __asm__("addq %2, %0; adcq %q3, %1" : "+&r"(low), "+&r"(high) : "r"(more), "r"(0L) : "cc");
     return low ^ high;
 }
+static long less(long x) {
+    __asm__("addq %q1, %0; addq %q2, %0" : "+&r"(x) : "ri"(-1), "g"((short)-2) : "cc");
+    return x;
+}
 // The callers keep values in rbx, which this overwrites.
 __attribute__((noinline)) static unsigned vendor(void) {
     unsigned a = 0, b, c = 0, d;
@@ -48,6 +52,7 @@ int main(int n, char **v) {
         int is_same = vendor() == swapped_vendor();
         printf("%s %lx %d %ld\n", above(i, n, "yes", "no"), add_wide(-2L, n, i), is_same, aligned(i + 3));
     }
+    printf("%ld\n", less(n));
 }
 --- harder.c
 int main(int n, char **v) { __asm__("incl %0" : "+m"(n)); return n - 2; }

@@ -20,3 +20,33 @@ check() {
     done
 }
 on_both_targets check
+
+# A sum keeps its order though an equal one need not, whichever comes first.
+files <<'END'
+--- sum.ll
+target triple = "x86_64-unknown-linux-gnu"
+define float @sum(ptr %values, i64 %count, ptr %other) {
+entry:
+  br label %loop
+loop:
+  %i = phi i64 [ 0, %entry ], [ %next, %loop ]
+  %sum = phi float [ 0.0, %entry ], [ %first, %loop ]
+  %address = getelementptr float, ptr %values, i64 %i
+  %value = load float, ptr %address
+  %first = fadd FIRST float %sum, %value
+  %second = fadd SECOND float %sum, %value
+  %next = add i64 %i, 1
+  %more = icmp ult i64 %next, %count
+  br i1 %more, label %loop, label %done
+done:
+  store float %second, ptr %other
+  ret float %first
+}
+END
+code_with() {
+    sed "s/FIRST/$1/; s/SECOND/$2/" sum.ll | "$INGOT" llc -backend=ingot -filetype=obj -o sum.o
+    llvm-objdump-22 -d sum.o
+}
+has addps code_with reassoc reassoc
+lacks addps code_with reassoc ''
+lacks addps code_with '' reassoc

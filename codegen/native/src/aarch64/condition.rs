@@ -2,9 +2,10 @@
 
 use super::encode::{Word, arithmetic_immediate, invert, logical_immediate};
 use super::op::{Op as A, Test};
-use super::select::{Rules, S, clears_upper_bits, size_of};
+use super::select::{Rules, S, size_of};
 use super::{cc, forms};
 use crate::lir::{Cond, FloatCond, Op, Overflow, Ty, Value};
+use crate::machine::Select;
 use crate::machine::{Kind, Role};
 use smallvec::{SmallVec, smallvec};
 
@@ -72,7 +73,7 @@ impl Rules {
     /// A narrow integer in a whole 32-bit register.
     fn extended(s: &mut S<'_>, value: Value, is_signed: bool) -> Value {
         let ty = s.function[value].ty;
-        if ty >= Ty::I32 || !is_signed && clears_upper_bits(s.function, value) {
+        if ty >= Ty::I32 || !is_signed && Self::clears_upper_bits(s.function, value) {
             return value;
         }
         let wide = s.temporary(Kind::Narrow);
@@ -198,7 +199,7 @@ impl Rules {
         match mask {
             _ if !cond.is_equality() => None,
             Some(mask) if mask.is_power_of_two() => Some((when(on_bit(mask.ilog2()), cond == Cond::Eq), bits)),
-            _ if is_masked || ty < Ty::I32 && !clears_upper_bits(function, value) => None,
+            _ if is_masked || ty < Ty::I32 && !Self::clears_upper_bits(function, value) => None,
             _ => Some((when(forms::CBZ.of(ty), cond == Cond::Eq), value)),
         }
     }

@@ -16,50 +16,38 @@ pub fn size_of(ty: Ty) -> Ty {
     ty.max(Ty::I32)
 }
 
-/// Whether the instruction that gives an integer leaves zeros in all of the register above it.
-pub fn clears_upper_bits(function: &Function, value: Value) -> bool {
-    use Op::*;
-    let node = &function[value];
-    match node.op {
-        Load(_) | ZExt | Cmp(_) | FCmp(_) | CmpXchg(_) | Rmw(..) => true,
-        Const(number) => number >= 0,
-        And if node.ty < Ty::I32 => function.as_constant(node.args[1]).is_some_and(|mask| mask >= 0),
-        Add
-        | Sub
-        | Mul
-        | And
-        | Or
-        | Xor
-        | Shl
-        | LShr
-        | AShr
-        | Rotl
-        | Rotr
-        | Div { .. }
-        | Clz
-        | Ctz
-        | Bswap
-        | SExt
-        | Select
-        | FloatToInt { .. }
-        | SignBits(_)
-        | Checked(_) => node.ty == Ty::I32,
-        _ => false,
-    }
-}
-
 impl Select for Rules {
     type Op = A;
 
-    fn alias(function: &Function, value: Value) -> Option<Value> {
+    fn clears_upper_bits(function: &Function, value: Value) -> bool {
+        use Op::*;
         let node = &function[value];
-        let is_alias = match node.op {
-            Op::Trunc | Op::Freeze => true,
-            Op::ZExt => clears_upper_bits(function, node.args[0]),
-            Op::Bitcast => function[node.args[0]].ty == Ty::V128 && !node.ty.is_int(),
+        match node.op {
+            Load(_) | ZExt | Cmp(_) | FCmp(_) | CmpXchg(_) | Rmw(..) => true,
+            Const(number) => number >= 0,
+            And if node.ty < Ty::I32 => function.as_constant(node.args[1]).is_some_and(|mask| mask >= 0),
+            Add
+            | Sub
+            | Mul
+            | And
+            | Or
+            | Xor
+            | Shl
+            | LShr
+            | AShr
+            | Rotl
+            | Rotr
+            | Div { .. }
+            | Clz
+            | Ctz
+            | Bswap
+            | SExt
+            | Select
+            | FloatToInt { .. }
+            | SignBits(_)
+            | Checked(_) => node.ty == Ty::I32,
             _ => false,
-        };
-        is_alias.then_some(node.args[0])
+        }
     }
 
     fn select(s: &mut S<'_>, value: Value) {

@@ -25,7 +25,7 @@ pub use op::{Area, Atomic, Cond, Effect, FloatCond, Op, Order, Overflow, Roundin
 use crate::assembly::Assembly;
 use crate::elf::SymbolId;
 use ingot_bitcode::ir::{Cfg, LocationId};
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 use std::ops::{Index, IndexMut};
 
@@ -249,8 +249,8 @@ pub struct Function {
     pub is_small: bool,
     /// Some loop is the remainder of a vectorized one, or must stay scalar.
     pub forbids_vectorizing: bool,
-    /// The floating-point additions whose order may change.
-    pub reassociable: FxHashSet<Value>,
+    /// Some floating-point sum must keep its order. Equal nodes are merged, so one node cannot say this for itself.
+    pub has_strict_sum: bool,
     floating: FxHashMap<(Op, Ty), Value>,
 }
 

@@ -4,7 +4,7 @@
 //! register. A node that its users have all folded into themselves therefore makes no code.
 
 use super::{Inst, Kind, Operand, Reg, Role, Selection};
-use crate::lir::{BlockId, Effect, Exit, Flow, Function, Op, Order, Value};
+use crate::lir::{BlockId, Effect, Exit, Flow, Function, Op, Order, Ty, Value};
 use ingot_bitcode::ir::LocationId;
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
@@ -14,8 +14,8 @@ use std::ops::Range;
 pub trait Select: Sized {
     type Op: Copy;
 
-    /// The value whose register already holds this one, as after a truncation.
-    fn alias(function: &Function, value: Value) -> Option<Value>;
+    /// Whether the instruction that gives an integer leaves zeros in all of the register above it.
+    fn clears_upper_bits(function: &Function, value: Value) -> bool;
 
     fn select(selector: &mut Selector<'_, Self>, value: Value);
 
@@ -102,10 +102,22 @@ pub fn select<T: Select>(
     (selection, ops)
 }
 
+/// The value whose register already holds this one, as after a truncation.
+fn alias<T: Select>(function: &Function, value: Value) -> Option<Value> {
+    let node = &function[value];
+    let is_alias = match node.op {
+        Op::Trunc | Op::Freeze => true,
+        Op::ZExt => T::clears_upper_bits(function, node.args[0]),
+        Op::Bitcast => function[node.args[0]].ty == Ty::V128 && !node.ty.is_int(),
+        _ => false,
+    };
+    is_alias.then_some(node.args[0])
+}
+
 /// The value that has the register, and whether this one needs more of it.
 fn root<T: Select>(function: &Function, mut value: Value) -> (Value, bool) {
     let mut is_widened = false;
-    while let Some(source) = T::alias(function, value) {
+    while let Some(source) = alias::<T>(function, value) {
         is_widened |= Kind::of(function[value].ty) > Kind::of(function[source].ty);
         value = source;
     }

@@ -55,6 +55,8 @@ impl Translator<'_, '_> {
         let arguments = self.body.arguments(id).iter().map(|&argument| self.single(argument));
         let arguments: Values = arguments.collect::<Result<_>>()?;
         for (&(reg, _), argument) in assembly.inputs.iter().zip(arguments) {
+            let immediate = self.b.as_constant(argument).filter(|_| assembly.immediates & reg.bit() != 0);
+            let argument = immediate.map_or(argument, |number| self.b.constant(Ty::I64, number));
             self.b.add(Op::Pass(reg), Ty::Void, &[argument]);
         }
         let callee = Callee::Assembly(self.b.assemblies.len() as u32);

@@ -17,26 +17,14 @@ impl Translator<'_, '_> {
         self.b.binary(op, left, right)
     }
 
-    pub(super) fn note_reassociable(&mut self, id: InstId, result: &[Value]) {
+    pub(super) fn note_strict_sum(&mut self, id: InstId, result: &[Value]) {
         let flags = match self.body[id].op {
-            ir::Op::Binary(BinaryOp::FAdd, flags) => flags,
+            ir::Op::Binary(_, flags) => flags,
             ir::Op::Call(call) => call.flags,
             _ => return,
         };
-        // Folding may have given back an operand, which has flags of its own.
-        if let &[sum] = result
-            && flags.contains(Flags::REASSOCIATE)
-            && self.b[sum].op == Op::FAdd
-            && self.b[self.b.block].nodes.last() == Some(&sum)
-            && !self
-                .body
-                .operands(id)
-                .iter()
-                .filter_map(|it| it.as_inst())
-                .any(|it| self.results[it.index()][..] == [sum])
-        {
-            self.b.reassociable.insert(sum);
-        }
+        let is_sum = result.iter().any(|&part| self.b[part].op == Op::FAdd);
+        self.b.has_strict_sum |= is_sum && !flags.contains(Flags::REASSOCIATE);
     }
 
     pub(super) fn negate_float(&mut self, ty: Scalar, value: Value) -> Values {

@@ -171,7 +171,7 @@ impl Translator<'_, '_> {
                 return Err(Obstacle::Instruction);
             }
         };
-        self.note_reassociable(id, &result);
+        self.note_strict_sum(id, &result);
         self.results[id.index()] = result;
         Ok(())
     }

@@ -32,36 +32,6 @@ fn size_of(ty: Ty) -> Ty {
     ty.max(Ty::I32)
 }
 
-/// Whether the instruction that gives an integer leaves zeros in all of the register above it.
-fn clears_upper_bits(function: &Function, value: Value) -> bool {
-    use Op::*;
-    let node = &function[value];
-    match node.op {
-        Load(_) | ZExt => true,
-        And if node.ty < Ty::I32 => function.as_constant(node.args[1]).is_some_and(|mask| mask >= 0),
-        Add
-        | Sub
-        | Mul
-        | And
-        | Or
-        | Xor
-        | Shl
-        | LShr
-        | AShr
-        | Rotl
-        | Rotr
-        | Div { .. }
-        | Popcount
-        | Bswap
-        | SExt
-        | Select
-        | FloatToInt { .. }
-        | SignBits(_)
-        | Checked(_) => node.ty == Ty::I32,
-        _ => false,
-    }
-}
-
 fn alu_of(op: Op) -> Option<&'static Alu> {
     match op {
         Op::Add | Op::Rmw(Atomic::Add, _) | Op::Checked(Overflow::SignedAdd) => Some(forms::ADD),
@@ -88,15 +58,33 @@ pub fn load_form(ty: Ty) -> (&'static Form, Ty) {
 impl Select for Rules {
     type Op = X;
 
-    fn alias(function: &Function, value: Value) -> Option<Value> {
+    fn clears_upper_bits(function: &Function, value: Value) -> bool {
+        use Op::*;
         let node = &function[value];
-        let is_alias = match node.op {
-            Op::Trunc | Op::Freeze => true,
-            Op::ZExt => clears_upper_bits(function, node.args[0]),
-            Op::Bitcast => function[node.args[0]].ty == Ty::V128 && !node.ty.is_int(),
+        match node.op {
+            Load(_) | ZExt => true,
+            And if node.ty < Ty::I32 => function.as_constant(node.args[1]).is_some_and(|mask| mask >= 0),
+            Add
+            | Sub
+            | Mul
+            | And
+            | Or
+            | Xor
+            | Shl
+            | LShr
+            | AShr
+            | Rotl
+            | Rotr
+            | Div { .. }
+            | Popcount
+            | Bswap
+            | SExt
+            | Select
+            | FloatToInt { .. }
+            | SignBits(_)
+            | Checked(_) => node.ty == Ty::I32,
             _ => false,
-        };
-        is_alias.then_some(node.args[0])
+        }
     }
 
     fn select(s: &mut S<'_>, value: Value) {

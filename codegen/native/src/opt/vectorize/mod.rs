@@ -1,7 +1,9 @@
 //! Gives a loop of one block a copy that does a 128-bit vector's worth of rounds at a time.
 //!
-//!     preheader ─ checks ─ vector loop ─ sums ─ the loop as it was
-//!                    └──────────────────────────┘
+//! ```text
+//! preheader ─ checks ─ vector loop ─ sums ─ the loop as it was
+//!                └──────────────────────────┘
+//! ```
 //!
 //! The old loop stays and always does the last round, so all that the code after it uses is still computed there. The
 //! vector loop therefore needs only a lower bound on the number of rounds, and only the work that goes into stores

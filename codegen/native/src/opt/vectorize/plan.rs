@@ -174,7 +174,7 @@ fn reduction(function: &Function, nodes: &[Value], next: &[Value], param: Value,
         let (Some(user), None, 0) = (users.next(), users.next(), times_passed(link)) else { return None };
         let is_associative = match function[user].op {
             Op::Add | Op::And | Op::Or | Op::Xor => true,
-            Op::FAdd => function.reassociable.contains(&user),
+            Op::FAdd => !function.has_strict_sum,
             _ => false,
         };
         if !is_associative || function[user].op != op {
