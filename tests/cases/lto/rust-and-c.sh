@@ -37,3 +37,11 @@ rustc -O -g -Clinker-plugin-lto -Clinker=clang-22 -Clink-arg=--ld-path="$INGOT" 
 has '\.text\.unlikely\..*gimli.*parse_attribute' cat map
 RUST_BACKTRACE=1 ./fails 2>trace || true
 has 'at .*fails\.rs:1' cat trace
+# Cargo's release profile links at -O3, where Ingot's back end has the cold code, though the library wants it small.
+rustc -Copt-level=3 -Clinker-plugin-lto -Clinker=clang-22 -Clink-arg=--ld-path="$INGOT" \
+    -Clink-arg=-Wl,--lto-report=report.json fails.rs
+python3 - <<'END'
+import json
+symbols = json.load(open("report.json"))["symbols"]
+assert {it.get("backend") for it in symbols if it["state"] == "live" and "gimli::Context>::new" in it["name"]} == {"ingot"}
+END

@@ -141,7 +141,9 @@ fn preference(program: &Program<'_>, config: &Config, id: GlobalId, assessment: 
     {
         return None;
     }
-    if config.level == Level::Os || attributes.has_any(&[Attr::MinSize, Attr::OptimizeForSize]) {
+    // At `-O3` size is not the aim, though a library may ask for it in its cold code, as Rust's does.
+    let is_small = config.level != Level::O3 && attributes.has_any(&[Attr::MinSize, Attr::OptimizeForSize]);
+    if config.level == Level::Os || is_small {
         return Some(Obstacle::Level);
     }
     let has_profile = program.interface(id).attachment(Name::PROF).is_some();
