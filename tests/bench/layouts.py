@@ -10,7 +10,6 @@ import shutil
 import subprocess
 import sys
 import tempfile
-from dataclasses import dataclass
 from pathlib import Path
 
 from corpus import read_description
@@ -19,11 +18,8 @@ from measuring import measure
 PADDINGS = [0, 16, 32, 48]
 
 
-@dataclass
-class Linked:
-    # One for each of PADDINGS.
-    programs: list[Path]
-    link_cpu: float
+def lld() -> str:
+    return shutil.which("ld.lld-22") or sys.exit("ld.lld-22 is missing: install lld-22")
 
 
 def programs_of(folder: Path, label: str) -> list[Path]:
@@ -38,31 +34,25 @@ def padding_object(size: int, scratch: Path) -> Path:
     return path
 
 
-def link(folder: Path, label: str, flags: list[str]) -> Linked:
+def link(folder: Path, label: str, flags: list[str]) -> list[Path]:
+    """Returns a program for each of PADDINGS."""
     driver, *arguments = read_description(folder)["link"]
     programs = programs_of(folder, label)
     programs[0].parent.mkdir(exist_ok=True)
-    costs = []
     with tempfile.TemporaryDirectory() as name:
         scratch = Path(name)
         for padding, program in zip(PADDINGS, programs, strict=True):
             first = [str(padding_object(padding, scratch))] if padding else []
             cache = f"-Wl,--thinlto-cache-dir={scratch}/cache"
-            costs.append(measure([driver, *first, *arguments, *flags, cache, "-o", str(program)], scratch))
-    return Linked(programs, costs[0].cpu)
+            measure([driver, *first, *arguments, *flags, cache, "-o", str(program)], scratch)
+    return programs
 
 
-def link_with_lld(folder: Path) -> Linked:
+def link_with_lld(folder: Path) -> list[Path]:
     """Keeps the programs until the workload is built again or lld changes."""
-    lld = shutil.which("ld.lld-22")
-    if not lld:
-        sys.exit("ld.lld-22 is missing: install lld-22")
     record = folder / "speed/lld.json"
-    inputs = [path.stat().st_mtime_ns for path in (folder / "workload.json", Path(lld))]
-    if record.exists():
-        kept = json.loads(record.read_text())
-        if kept["inputs"] == inputs:
-            return Linked(programs_of(folder, "lld"), kept["link_cpu"])
-    linked = link(folder, "lld", [f"--ld-path={lld}"])
-    record.write_text(json.dumps({"inputs": inputs, "link_cpu": linked.link_cpu}))
-    return linked
+    inputs = [path.stat().st_mtime_ns for path in (folder / "workload.json", Path(lld()))]
+    if not record.exists() or json.loads(record.read_text())["inputs"] != inputs:
+        link(folder, "lld", [f"--ld-path={lld()}"])
+        record.write_text(json.dumps({"inputs": inputs}))
+    return programs_of(folder, "lld")
