@@ -7,6 +7,7 @@ mod emit;
 mod frame;
 mod lifetimes;
 mod order;
+mod rotate;
 mod select;
 mod tails;
 

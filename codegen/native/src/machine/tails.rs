@@ -5,6 +5,7 @@
 //! frequent ones, come first and keep their code.
 
 use super::code::CodeBlock;
+use super::rotate::rotate_loops;
 use super::{Atom, Code, End, Fixup, Unwinding};
 use crate::lir::BlockId;
 use rustc_hash::FxHashMap;
@@ -13,6 +14,9 @@ use rustc_hash::FxHashMap;
 const JUMP_SIZE: u32 = 4;
 /// A block that runs this often for each call never gains a jump.
 const WARM: f32 = 0.25;
+/// Each case of a large `switch` in a loop seems rare, but together they are all of its work. So a block with this share
+/// of the jumps to a place in a loop counts as warm.
+const CASE_SHARE: f32 = 1.0 / 512.0;
 const ROUNDS: usize = 3;
 /// A block that ends in a jump through a register is copied into its predecessors up to this size, so that the CPU
 /// predicts each of them apart.
@@ -22,6 +26,9 @@ pub fn merge_tails(code: &mut Code, is_small: bool, optimizes: bool) {
     forward(code);
     if !optimizes {
         return;
+    }
+    if !is_small {
+        rotate_loops(code);
     }
     for _ in 0..ROUNDS {
         if code.order.len() < 3 || !merge(code, is_small) {
@@ -166,21 +173,23 @@ fn find_merges(code: &Code, is_small: bool) -> Vec<Merge> {
     let frequency = |id: BlockId| code.blocks[id.index()].frequency;
     candidates.sort_by(|a, b| b.1.cmp(&a.1).then(frequency(b.0).total_cmp(&frequency(a.0))));
 
-    // The number of each tail, and where it first came up.
-    let mut tails: FxHashMap<Tail<'_>, (u32, BlockId, usize)> = FxHashMap::default();
+    // The number of each tail, where it first came up, and whether a jump follows it there.
+    let mut tails: FxHashMap<Tail<'_>, (u32, BlockId, usize, bool)> = FxHashMap::default();
     let mut merges = Vec::new();
     for (id, gains_jump) in candidates {
         let block = &code.blocks[id.index()];
         let count = tails.len() as u32;
         let state = if block.end == End::Stop { 0 } else { block.end_state };
-        let mut rest = tails.entry(Tail::End(block.end, state)).or_insert((count, id, 0)).0;
+        let mut rest = tails.entry(Tail::End(block.end, state)).or_insert((count, id, 0, false)).0;
+        let is_case = |target| frequency(target) > 1.0 && block.frequency >= frequency(target) * CASE_SHARE;
+        let avoids_second_jump = !is_small && matches!(block.end, End::Jump(target) if is_case(target));
         let mut best = None;
         for (position, atom) in block.atoms.iter().enumerate().rev() {
             let Atom { state, is_glued, align, fixup, unwinding, .. } = *atom;
             let tail = Tail::Atom { rest, bytes: code.bytes_of(atom), state, is_glued, align, fixup, unwinding };
             let count = tails.len() as u32;
-            let (number, owner, at) = *tails.entry(tail).or_insert((count, id, position));
-            if owner != id && !is_glued {
+            let (number, owner, at, jumps) = *tails.entry(tail).or_insert((count, id, position, !gains_jump));
+            if owner != id && !is_glued && !(avoids_second_jump && jumps && position > 0) {
                 best = Some(Merge { block: id, kept: position, owner, at });
             }
             rest = number;
