@@ -2,15 +2,20 @@
 //!
 //! Those spend a good part of their time in *kernels*: innermost loops that make no call and leave only by a counter.
 //! LLVM vectorizes and unrolls them. On loops that search, parse or follow pointers, the two make equally fast code.
+//!
+//! The other kind is the loop of a large interpreter, whose state LLVM keeps in registers by splitting live ranges.
 
 use crate::analysis::Frequencies;
 use crate::engine::View;
 use ingot_bitcode::analysis::{LoopId, LoopTree};
 use ingot_bitcode::ir::{BinaryOp, BlockId, Body, Cfg, InstId, Op, Value};
 use ingot_codegen::has_loop_pragma;
+use rustc_hash::FxHashSet;
 
 /// Most large functions have some small kernel. At zero, libLLVM gets a third of a program, and it runs no faster.
 const MIN_SHARE: f32 = 0.1;
+/// A smaller interpreter's state fits the registers either way.
+const MIN_OPCODES: usize = 64;
 
 struct Finder<'a> {
     view: &'a View<'a>,
@@ -19,9 +24,13 @@ struct Finder<'a> {
     frequencies: Frequencies,
 }
 
-/// Whether kernels take at least [`MIN_SHARE`] of the function's own time, or a pragma asks something of a loop.
+/// Whether kernels take at least [`MIN_SHARE`] of the function's own time, a pragma asks something of a loop, or a loop
+/// is an interpreter's.
 pub fn matter(view: &View<'_>, body: &Body, cfg: &Cfg, loops: &LoopTree) -> bool {
     if cfg.order.iter().any(|&block| has_loop_pragma(view.context, body, body.terminator(block))) {
+        return true;
+    }
+    if cfg.order.iter().any(|&block| dispatches(body, loops, block)) {
         return true;
     }
     let finder = Finder { view, body, loops, frequencies: Frequencies::new(view, body, cfg) };
@@ -29,6 +38,15 @@ pub fn matter(view: &View<'_>, body: &Body, cfg: &Cfg, loops: &LoopTree) -> bool
     let in_kernels: f32 = kernels.flat_map(|id| loops.blocks(id)).map(|&block| finder.time(block)).sum();
     let total: f32 = cfg.order.iter().map(|&block| finder.time(block)).sum();
     in_kernels > total * MIN_SHARE
+}
+
+/// Whether a block chooses among [`MIN_OPCODES`] ways round its loop.
+fn dispatches(body: &Body, loops: &LoopTree, block: BlockId) -> bool {
+    if body.successors(block).nth(MIN_OPCODES - 1).is_none() {
+        return false;
+    }
+    let cases: FxHashSet<BlockId> = body.successors(block).filter(|&case| loops.loop_of(case).is_some()).collect();
+    loops.loop_of(block).is_some() && cases.len() >= MIN_OPCODES
 }
 
 impl Finder<'_> {
