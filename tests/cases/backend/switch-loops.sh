@@ -1,7 +1,7 @@
 # shellcheck shell=bash
 # No case of a switch in a loop takes more than one jump to get back to the dispatch.
-# shellcheck source=tests/cases/backend/both-targets.bash
-source "$TESTS/cases/backend/both-targets.bash"
+# shellcheck source=tests/cases/backend/debugger.bash
+source "$TESTS/cases/backend/debugger.bash"
 files <<'END'
 --- machine.c
 #include <stdio.h>
@@ -17,10 +17,29 @@ __attribute__((noinline)) double evaluate(const char *code, double *stack) {
     }
 }
 int main(int n, char **v) { printf("%g\n", evaluate(v[1], (double[9]){n})); }
+--- recursive.c
+volatile int state;
+__attribute__((noinline)) int step(const char *code, int value) {
+    switch (*code) {
+        case 0: state = 1; break;
+        case 1: state += 5; break;
+        case 2: state ^= value; break;
+        case 3: state -= 77; break;
+        case 4: state *= 9; break;
+        case 5: return state;
+    }
+    state = value;
+    return step(code + 1, value);
+}
+char code[] = {5};
+int main(int n, char **v) { return step(code, n + 6); }
 END
 evaluates() {
     ours cc -O2 machine.c -o app
     prints 2.75 run ./app abcbeadbf
+    # This loop's entry jumps past cases before it comes to any line.
+    ours cc -O2 -g recursive.c -o app
+    has 'Breakpoint 1.*, step \(.*value=7\)' debug ./app -ex 'break step' -ex continue
 }
 on_both_targets evaluates
 

@@ -124,7 +124,7 @@ impl DebugInfo<'_> {
         let Some(unit) = self.unit_of(node) else { return Ok(()) };
         let start = Address::Symbol { symbol: object.object[section].symbol.0 as usize, addend: 0 };
         self.units[unit].ranges.push(write::Range::StartLength { begin: start, length: code.size.into() });
-        self.add_lines(unit, node, body, start, code)?;
+        self.add_lines(unit, node, body, start, (&generated.code, code))?;
 
         let mut scopes = self.find_scopes(subprogram, body, code);
         if self.units[unit].is_full {

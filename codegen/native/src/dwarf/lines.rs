@@ -2,10 +2,10 @@
 
 use super::fields::{block, file, subprogram};
 use super::{DebugInfo, Result};
-use crate::machine::Assembled;
+use crate::machine::{Assembled, Code, End};
 use gimli::LineEncoding;
 use gimli::write::{Address, FileId, FileInfo, LineProgram, LineString};
-use ingot_bitcode::ir::{Body, MdId, Node, NodeKind};
+use ingot_bitcode::ir::{Body, LocationId, MdId, Node, NodeKind};
 
 const MD5: u64 = 1;
 
@@ -54,15 +54,21 @@ impl DebugInfo<'_> {
         function: &Node,
         body: &Body,
         start: Address,
-        code: &Assembled,
+        (blocks, code): (&Code, &Assembled),
     ) -> Result<()> {
         let Some(own_file) = self.file_of(unit, function)? else { return Ok(()) };
         let opening = [subprogram::SCOPE_LINE, subprogram::LINE].map(|field| function.number(field));
         // The offset, the file, the line, the column and the discriminator.
         let mut rows = vec![(0, (own_file, if opening[0] != 0 { opening[0] } else { opening[1] }, 0, 0))];
         let mut previous = None;
-        for row in code.rows.iter().skip_while(|row| row.location.is_none_or(|id| body[id].line == 0)) {
-            if previous.replace(row.location) == Some(row.location) {
+        let entered = entered_at(body, blocks, code);
+        let mut prologue_end = None;
+        for row in code.rows.iter().skip_while(|row| !has_line(body, row.location)) {
+            let ends_prologue = prologue_end.is_none() && row.offset >= entered && has_line(body, row.location);
+            if ends_prologue {
+                prologue_end = Some(rows.len());
+            }
+            if previous.replace(row.location) == Some(row.location) && !ends_prologue {
                 continue;
             }
             let (_, last) = rows[rows.len() - 1];
@@ -78,7 +84,7 @@ impl DebugInfo<'_> {
                     discriminator,
                 );
             }
-            if place != last || rows.len() == 1 {
+            if place != last || rows.len() == 1 || ends_prologue {
                 rows.push((row.offset, place));
             }
         }
@@ -92,11 +98,29 @@ impl DebugInfo<'_> {
             row.line = line;
             row.column = column;
             row.discriminator = discriminator;
-            row.prologue_end = index == 1;
-            row.is_statement = line != 0 && (statement.replace((file, line)) != Some((file, line)) || index == 1);
+            row.prologue_end = prologue_end == Some(index);
+            row.is_statement = line != 0 && (statement.replace((file, line)) != Some((file, line)) || row.prologue_end);
             program.generate_row();
         }
         program.end_sequence(code.size.into());
         Ok(())
     }
+}
+
+fn has_line(body: &Body, location: Option<LocationId>) -> bool {
+    location.is_some_and(|id| body[id].line != 0)
+}
+
+/// Where to look for the first line that runs. The entry may jump into a rotated loop before it has come to any.
+fn entered_at(body: &Body, code: &Code, assembled: &Assembled) -> u32 {
+    for pair in code.order.windows(2) {
+        let block = &code.blocks[pair[0].index()];
+        match block.end {
+            _ if block.atoms.iter().any(|atom| has_line(body, atom.location)) => break,
+            End::Jump(target) if target == pair[1] => {}
+            End::Jump(target) if !has_line(body, block.end_location) => return assembled.offsets[target.index()],
+            _ => break,
+        }
+    }
+    0
 }
